@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/engine/engines.hpp"
+#include "core/export/export.hpp"
+#include "core/movie/open_movie.hpp"
+
+// Results go to standard output, and progress and messages to standard error. Failures are thrown.
+namespace cellreel::cli {
+
+struct MovieArguments {
+  std::string location;
+  MovieOptions options;
+  Selection selection;
+};
+
+struct RecipeArguments {
+  std::string recipe;
+  std::vector<std::string> settings;
+
+  Recipe load() const;
+};
+
+struct RunArguments {
+  MovieArguments movie;
+  RecipeArguments recipe;
+  std::string out;
+  std::string timings;
+  std::optional<FrameRange> frames;
+  BackendChoice backend = BackendChoice::Auto;
+  bool overwrite = false;
+};
+
+struct BenchArguments {
+  std::string movie = "demo:sheet";
+  RecipeArguments recipe{"spatiotemporal", {}};
+  int side = 2048;
+  int frames = 30;
+  /// Auto times both.
+  BackendChoice backend = BackendChoice::Auto;
+  bool sweep = false;
+  bool json = false;
+};
+
+enum class Listing { Text, Json, Markdown };
+
+void showInfo(const MovieArguments& arguments, bool json);
+void runRecipe(Engines& engines, const RunArguments& arguments);
+void listStages(Listing listing);
+void bench(Engines& engines, const BenchArguments& arguments);
+
+void printNotices(const std::vector<std::string>& notices);
+
+}  // namespace cellreel::cli

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "app/cli/commands.hpp"
+#include "core/bench/backend_choice.hpp"
+#include "core/recipe/recipe_file.hpp"
+
+namespace cellreel::cli {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// Shows progress on a terminal, and turns Ctrl+C into a cancellation, which removes the unfinished file.
+class TerminalProgress {
+ public:
+  TerminalProgress() {
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { interrupted = 1; });
+  }
+  TerminalProgress(const TerminalProgress&) = delete;
+  TerminalProgress& operator=(const TerminalProgress&) = delete;
+  ~TerminalProgress() {
+    if (!shown_.empty()) std::fputs("\r\033[K", stderr);
+  }
+
+  void show(const std::string& task, double share) {
+    if (interrupted != 0) throw Cancelled();
+    const std::string line = fmt::format("{} {:.0f}%", task, 100 * share);
+    if (isatty(STDERR_FILENO) != 0 && std::exchange(shown_, line) != line) fmt::print(stderr, "\r{}\033[K", line);
+  }
+
+ private:
+  std::string shown_;
+};
+
+Json timingsOf(const ExportReport& report, const Engine& engine) {
+  Json stages = Json::array();
+  for (const StageTime& stage : report.stages) stages.push_back({{"id", stage.id}, {"mean_ms", jsonOrNull(stage.ms)}});
+  return {{"backend", nameOf(engine.kind())},
+          {"hardware", engine.backend().hardwareName()},
+          {"frames", report.frames},
+          {"total_ms", report.totalMs},
+          {"upload_mean_ms", report.uploadMs},
+          {"download_mean_ms", report.downloadMs},
+          {"stages", stages},
+          {"derived", report.derived}};
+}
+
+}  // namespace
+
+Recipe RecipeArguments::load() const {
+  Recipe loaded = loadRecipe(recipe);
+  for (const std::string& setting : settings) loaded.apply(setting);
+  return loaded;
+}
+
+void runRecipe(Engines& engines, const RunArguments& arguments) {
+  const Recipe recipe = arguments.recipe.load();
+  const Source source(openMovie(arguments.movie.location, arguments.movie.options),
+                      arguments.movie.selection.orElse(recipe.selection));
+  Engine& engine = chooseEngine(engines, arguments.backend, recipe, source.size());
+  std::optional<PendingFile> timings;
+  if (!arguments.timings.empty()) {
+    refuseToReplace(source.info(), arguments.timings);
+    timings.emplace(arguments.timings, arguments.overwrite);
+  }
+  const ExportReport report = [&] {
+    TerminalProgress progress;
+    return exportMovie(engine, {source, recipe, arguments.out, arguments.frames, arguments.overwrite},
+                       [&](const std::string& task, double share) { progress.show(task, share); });
+  }();
+  if (timings) {
+    timings->write(jsonText(timingsOf(report, engine)) + "\n");
+    timings->commit();
+  }
+  printNotices(report.notices);
+  fmt::print(stderr, "{} frame{} in {:.2f} s on the {} ({}){}.\n", report.frames, report.frames == 1 ? "" : "s",
+             report.totalMs / 1000, engine.kind() == BackendKind::Gpu ? "GPU" : "CPU", engine.backend().hardwareName(),
+             arguments.out.empty() ? "; no frames were written, as there is no --out"
+                                   : ", written to " + inQuotes(arguments.out));
+}
+
+}  // namespace cellreel::cli

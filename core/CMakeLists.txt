@@ -1,0 +1,47 @@
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX codecs/module)
+if(CELLREEL_TSAN)
+  list(FILTER sources EXCLUDE REGEX parallel_tbb)
+else()
+  list(FILTER sources EXCLUDE REGEX parallel_threads)
+endif()
+add_library(cellreel_core STATIC ${sources})
+
+file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
+foreach(recipe IN LISTS recipes)
+  file(READ ${recipe} text)
+  string(APPEND recipe_literals "R\"json(${text})json\",\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_recipes.inc CONTENT "@recipe_literals@" @ONLY)
+set_source_files_properties(recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
+# Debian ships OpenCV's CMake package only with all of its modules, so the few that are used are found by name.
+find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+foreach(module core imgproc imgcodecs videoio photo)
+  find_library(OPENCV_${module} opencv_${module} REQUIRED)
+endforeach()
+add_library(cellreel_opencv INTERFACE)
+target_include_directories(cellreel_opencv SYSTEM INTERFACE ${OPENCV_INCLUDE})
+target_link_libraries(cellreel_opencv INTERFACE ${OPENCV_imgproc} ${OPENCV_core})
+
+target_include_directories(cellreel_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERSION}")
+# The kernels keep vectors in arrays, which vectors of unknown size do not allow.
+target_compile_definitions(cellreel_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+target_link_libraries(cellreel_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE cellreel_opencv hwy::hwy pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
+
+add_library(cellreel_codecs MODULE codecs/module.cpp)
+set_target_properties(cellreel_codecs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cellreel)
+target_include_directories(cellreel_codecs PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cellreel_codecs PRIVATE cellreel_opencv ${OPENCV_imgcodecs} ${OPENCV_videoio})

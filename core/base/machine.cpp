@@ -1,0 +1,30 @@
+#include "core/base/machine.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/base/text.hpp"
+
+namespace cellreel {
+
+std::string processorName() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);)
+    if (line.starts_with("model name")) return std::string(trimmed(line.substr(line.find(':') + 1)));
+  return "CPU";
+}
+
+std::size_t physicalMemoryBytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
+}
+
+Path stateFolder() {
+  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state != '\0')
+    return Path(state) / "cellreel";
+  const char* home = std::getenv("HOME");
+  return Path(home != nullptr ? home : ".") / ".local/state/cellreel";
+}
+
+}  // namespace cellreel

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cellreel {
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// The pieces between separators, trimmed, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// A finite number with a decimal point, whatever the locale.
+std::optional<double> parseNumber(std::string_view text);
+std::optional<int> parseInteger(std::string_view text);
+
+/// "512M", "1.5 GB" and the like, in powers of 1024.
+std::optional<std::size_t> parseBytes(std::string_view text);
+std::string formatBytes(std::size_t bytes);
+
+/// Orders "t2" before "t10", ignoring letter case.
+bool naturalLess(std::string_view a, std::string_view b);
+
+/// In quotes where it needs them.
+std::string csvField(std::string_view text);
+
+/// One word for a POSIX shell.
+std::string shellQuoted(std::string_view text);
+
+}  // namespace cellreel

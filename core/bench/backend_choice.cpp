@@ -1,0 +1,52 @@
+#include "core/bench/backend_choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "core/base/json.hpp"
+#include "core/base/machine.hpp"
+
+namespace cellreel {
+namespace {
+
+Path storePath() {
+  return stateFolder() / "crossovers.json";
+}
+
+/// A missing or damaged store only costs a measurement.
+Json readStore() {
+  const Json store = Json::parse(std::ifstream(storePath()), nullptr, false);
+  return store.is_object() ? store : Json::object();
+}
+
+std::string keyOf(const std::string& cpuName, const std::string& gpuName, const Recipe& recipe) {
+  std::string key = cpuName + " | " + gpuName + " |";
+  for (const Stage& stage : recipe.stages)
+    if (stage.enabled) key += " " + stage.type->name;
+  return key;
+}
+
+}  // namespace
+
+void rememberSweep(const Sweep& sweep, const Recipe& recipe) {
+  if (sweep.gpuName.empty() || sweep.bySide.empty()) return;
+  const auto crossover = crossoverOf(sweep.bySide);
+  Json store = readStore();
+  // Outside the sizes measured, the nearest measurement holds.
+  store[keyOf(sweep.cpuName, sweep.gpuName, recipe)] =
+      crossover == sweep.bySide.front().extent ? 0 : crossover.value_or(2.0 * maxFrameSide);
+  std::error_code ignored;
+  std::filesystem::create_directories(stateFolder(), ignored);
+  writeTextFile(storePath(), jsonText(store));
+}
+
+Engine& chooseEngine(Engines& engines, BackendChoice choice, const Recipe& recipe, Size size) {
+  if (choice == BackendChoice::Gpu) return engines.requireGpu();
+  Engine* gpu = choice == BackendChoice::Auto ? engines.gpu() : nullptr;
+  if (gpu == nullptr) return engines.cpu();
+  const Json side = readStore()[keyOf(engines.cpu().backend().hardwareName(), gpu->backend().hardwareName(), recipe)];
+  return side.is_number() && std::sqrt(static_cast<double>(size.pixels())) < side.get<double>() ? engines.cpu() : *gpu;
+}
+
+}  // namespace cellreel

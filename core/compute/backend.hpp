@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/base/parallel.hpp"
+#include "core/compute/worker.hpp"
+
+namespace cellreel {
+
+enum class BackendKind { Cpu, Gpu };
+
+inline std::string nameOf(BackendKind kind) {
+  return kind == BackendKind::Cpu ? "cpu" : "gpu";
+}
+
+struct DownloadCounts {
+  std::size_t imageBytes = 0;
+  std::size_t tableBytes = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual BackendKind kind() const = 0;
+  virtual std::string hardwareName() const = 0;
+  virtual std::unique_ptr<Worker> makeWorker(Priority priority) = 0;
+  virtual std::size_t defaultBudgetBytes() const = 0;
+  virtual DownloadCounts downloads() const { return {}; }
+  /// Why the backend can no longer be used, or nothing.
+  virtual std::string failure() const { return {}; }
+};
+
+/// A GPU, or the reason why there is none.
+struct GpuProbe {
+  std::shared_ptr<Backend> backend;
+  std::string absence;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/frame/frame.hpp"
+
+namespace cellreel {
+
+/// Moves device frames into the view's textures without a trip through the host.
+/// Call it on the interface thread only, with the view's context current.
+class FramePresenter {
+ public:
+  virtual ~FramePresenter() = default;
+  /// False where the display is on another GPU.
+  virtual bool reachesDisplay() = 0;
+  /// The frame is finished, and the texture has its size and format.
+  virtual void copyToTexture(const Frame& frame, unsigned texture) = 0;
+  /// Call before a texture is deleted or resized.
+  virtual void releaseTexture(unsigned texture) = 0;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <stop_token>
+#include <typeindex>
+#include <vector>
+
+#include "core/base/error.hpp"
+#include "core/frame/frame.hpp"
+
+namespace cellreel {
+
+class Worker;
+
+/// An operation is a struct of arguments. It yields a frame unless it declares another `Result`.
+template <class Op>
+struct ResultOf {
+  using Type = Frame;
+};
+
+template <class Op>
+  requires requires { typename Op::Result; }
+struct ResultOf<Op> {
+  using Type = typename Op::Result;
+};
+
+template <class... Ops>
+struct OpList {};
+
+/// One backend's code for each operation.
+class KernelTable {
+ public:
+  using Kernel = std::function<void(Worker&, const void* op, void* result)>;
+
+  template <class Op, class BackendWorker>
+  void add(typename ResultOf<Op>::Type (*kernel)(BackendWorker&, const Op&)) {
+    kernels_[typeid(Op)] = [kernel](Worker& worker, const void* op, void* result) {
+      *static_cast<typename ResultOf<Op>::Type*>(result) =
+          kernel(static_cast<BackendWorker&>(worker), *static_cast<const Op*>(op));
+    };
+  }
+
+  /// Adds operations that bring their own code, written once over the backend's `forEachPixel`.
+  template <class BackendWorker, class... Ops>
+  void addPortable(OpList<Ops...> /*ops*/) {
+    (add<Ops, BackendWorker>([](BackendWorker& worker, const Ops& op) { return op.run(worker); }), ...);
+  }
+
+  const std::map<std::type_index, Kernel>& kernels() const { return kernels_; }
+
+ private:
+  std::map<std::type_index, Kernel> kernels_;
+};
+
+/// One thread's access to a backend: a CUDA stream or a share of the CPU's threads.
+/// Work may still be running when a call returns. Until `finish`, results are good for this worker only, and the
+/// caller keeps alive any input that another worker allocated.
+class Worker {
+ public:
+  explicit Worker(const KernelTable& kernels) : kernels_(kernels) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  virtual ~Worker() = default;
+
+  template <class Op>
+  typename ResultOf<Op>::Type run(const Op& op) {
+    throwIfStopped(stop_);
+    typename ResultOf<Op>::Type result;
+    execute([&] { kernels_.kernels().at(typeid(Op))(*this, &op, &result); });
+    return result;
+  }
+
+  virtual Frame allocate(Size size, PixelType type) = 0;
+  virtual void clear(const Frame& frame) = 0;
+  /// Host memory that `upload` moves fastest.
+  virtual Frame allocateForUpload(Size size, PixelType type) = 0;
+  virtual Frame upload(const Frame& frame) = 0;
+  /// Waits for the frame and returns it in host memory.
+  virtual Frame download(const Frame& frame) = 0;
+
+  /// Tables are small arrays of any plain type, such as histograms, held as frames. They start as zeros.
+  template <class T>
+  Frame allocateTable(int count) {
+    static_assert(sizeof(T) % sizeof(u32) == 0);
+    constexpr std::size_t words = sizeof(T) / bytesPerPixel(PixelType::U32);
+    Frame table = allocate({count * static_cast<int>(words), 1}, PixelType::U32);
+    clear(table);
+    return table;
+  }
+
+  template <class T>
+  Frame uploadTable(const std::vector<T>& values) {
+    const Frame table =
+        allocateForUpload({static_cast<int>(std::span(values).size_bytes() / sizeof(u32)), 1}, PixelType::U32);
+    std::memcpy(table.data(), values.data(), table.bytes());
+    return upload(table);
+  }
+
+  /// Waits for the table.
+  template <class T>
+  std::vector<T> readTable(const Frame& table) {
+    std::vector<T> values(table.bytes() / sizeof(T));
+    copyTable(table, values.data());
+    return values;
+  }
+
+  /// Grows the backend's memory pool ahead of timed work.
+  virtual void prepare(std::size_t /*bytes*/) {}
+  /// Marks this point in the work, for `elapsedMs` after `finish`.
+  virtual int mark() = 0;
+  virtual double elapsedMs(int fromMark, int toMark) = 0;
+  virtual void forgetMarks() = 0;
+  virtual void finish() = 0;
+
+  void setStopToken(std::stop_token stop) { stop_ = std::move(stop); }
+  const std::stop_token& stopToken() const { return stop_; }
+
+ protected:
+  virtual void execute(const std::function<void()>& work) = 0;
+  virtual void copyTable(const Frame& table, void* destination) = 0;
+
+ private:
+  const KernelTable& kernels_;
+  std::stop_token stop_;
+};
+
+}  // namespace cellreel

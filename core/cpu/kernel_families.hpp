@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/compute/worker.hpp"
+
+namespace cellreel::cpu {
+
+void addPortableKernels(KernelTable& table);
+void addHistogramKernels(KernelTable& table);
+void addMedianKernels(KernelTable& table);
+void addSeparableKernel(KernelTable& table);
+void addNonLocalMeansKernel(KernelTable& table);
+void addLocalRankKernel(KernelTable& table);
+
+}  // namespace cellreel::cpu

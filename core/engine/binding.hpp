@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/engine/lane.hpp"
+#include "core/recipe/recipe.hpp"
+
+namespace cellreel {
+
+/// Reports a named task and the share of it that is done.
+using Progress = std::function<void(const std::string& task, double share)>;
+
+enum class Passes {
+  /// Run the whole-movie passes that are missing.
+  Finish,
+  /// Use those that have ended, and mark the plan provisional if some have not.
+  UseFinished
+};
+
+/// Settles every "auto", share of a cell and whole-movie value. Throws an InputError if the chain makes no sense.
+Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes = Passes::Finish,
+                const Progress& progress = {});
+
+/// The stages' notices, each led by its stage's id.
+std::vector<std::string> noticesOf(const Plan& plan);
+
+}  // namespace cellreel

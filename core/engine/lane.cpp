@@ -1,0 +1,167 @@
+#include "core/engine/lane.hpp"
+
+#include <algorithm>
+
+#include "core/base/stopwatch.hpp"
+
+namespace cellreel {
+namespace {
+
+/// Before the first frame and after the last, the nearest one repeats.
+std::vector<int> framesAround(int frame, int reach, int frameCount) {
+  std::vector<int> frames;
+  for (int other = frame - reach; other <= frame + reach; ++other) frames.push_back(clamped(other, 0, frameCount - 1));
+  return frames;
+}
+
+template <class FrameOf>
+StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
+  StageRun run{worker, node.stage->arguments, node.stage->findings, {}, {}, frame};
+  for (const int other : framesAround(frame, node.reach, plan.source().frameCount()))
+    run.window.push_back(frameOf(node.input, other));
+  for (const auto& [name, other] : node.named) run.named[name] = frameOf(other, frame);
+  return run;
+}
+
+}  // namespace
+
+Lane::Lane(Engine& engine, LaneOptions options)
+    : Lane(engine, options, engine.backend().makeWorker(options.priority)) {}
+
+Lane::Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker)
+    : engine_(engine), options_(options), worker_(std::move(worker)) {}
+
+Lane Lane::branch() const {
+  return {engine_, options_, worker_};
+}
+
+void Lane::rest() {
+  window_.clear();
+  reservations_.clear();
+  reservedBytes_ = 0;
+}
+
+void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
+  const std::size_t bytes = plan.workingSetBytes(targets);
+  if (bytes == reservedBytes_) return;
+  reservations_.clear();
+  reservedBytes_ = 0;
+  reservations_.push_back(engine_.cache().reserve(bytes, options_.optional ? bytes : 0));
+  if (engine_.kind() == BackendKind::Gpu) {
+    // Each source frame passes through pinned memory.
+    const std::size_t frames = lesser(2 * greater(0, plan.reaches(targets).front()) + 1, plan.source().frameCount());
+    reservations_.push_back(
+        engine_.hostCache().reserve(frames * plan.source().size().pixels() * bytesPerPixel(plan.source().type())));
+  }
+  reservedBytes_ = bytes;
+}
+
+void Lane::keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame) {
+  std::erase_if(window_, [&](const auto& entry) {
+    const auto node = std::ranges::find(plan.nodes(), entry.first.chain, &Node::key);
+    return node == plan.nodes().end() || std::abs(entry.first.frame - frame) > reaches[node - plan.nodes().begin()];
+  });
+}
+
+Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int frame) {
+  Needs needs(plan.nodes().size());
+  for (const int target : targets) needs[target].try_emplace(frame);
+  for (auto index = std::ssize(needs) - 1; index >= 0; --index) {
+    const Node& node = plan.nodes()[index];
+    for (auto& [time, found] : needs[index]) {
+      if (const auto held = window_.find({node.key, time}); held != window_.end())
+        found = held->second;
+      else if (options_.cache != CachePolicy::Bypass)
+        found = engine_.cache().find({node.key, time});
+      if (found || node.source) continue;
+      for (const int other : framesAround(time, node.reach, plan.source().frameCount()))
+        needs[node.input].try_emplace(other);
+      for (const auto& [name, other] : node.named) needs[other].try_emplace(time);
+    }
+  }
+  return needs;
+}
+
+Lane::Step Lane::compute(const Plan& plan, Needs& needs, int node, int frame) {
+  throwIfStopped(worker_->stopToken());
+  const Node& planned = plan.nodes()[node];
+  Step step{node, frame};
+  Frame& result = needs[node].at(frame);
+  if (const auto& source = planned.source) {
+    const Stopwatch reading;
+    const Frame host = reader_ ? reader_(*source, frame) : worker_->allocateForUpload(source->size(), source->type());
+    if (!reader_) source->read(frame, host);
+    step.readMs = reading.elapsedMs();
+    step.startMark = worker_->mark();
+    result = worker_->upload(host);
+  } else {
+    const StageRun run =
+        makeRun(*worker_, plan, planned, frame, [&](int other, int time) { return needs[other].at(time); });
+    step.startMark = worker_->mark();
+    result = planned.stage->type->run(run);
+  }
+  step.endMark = worker_->mark();
+  // A short queue lets the view's work in between.
+  if (options_.priority == Priority::Background) worker_->finish();
+  return step;
+}
+
+Evaluation Lane::evaluate(const Plan& plan, const std::vector<int>& targets, int frame) {
+  const std::vector<int> reaches = plan.reaches(targets);
+  keepWindow(plan, reaches, frame);
+  reserve(plan, targets);
+  worker_->prepare(reservedBytes_);
+  worker_->forgetMarks();
+  Needs needs = gather(plan, targets, frame);
+  std::vector<Step> steps;
+  try {
+    for (int node = 0; node < std::ssize(needs); ++node)
+      for (const auto& [time, found] : needs[node])
+        if (!found) steps.push_back(compute(plan, needs, node, time));
+  } catch (...) {
+    worker_->finish();  // queued work may still be reading other lanes' frames
+    throw;
+  }
+  worker_->finish();
+
+  Evaluation evaluation;
+  for (const int target : targets) evaluation.frames.push_back(needs[target].at(frame));
+  for (std::size_t node = 0; node < needs.size(); ++node)
+    for (const auto& [time, found] : needs[node])
+      if (reaches[node] > 0) window_[{plan.nodes()[node].key, time}] = found;
+  if (options_.cache == CachePolicy::ReadAndWrite)
+    for (const Step& step : steps)
+      engine_.cache().insert({plan.nodes()[step.node].key, step.frame}, needs[step.node].at(step.frame));
+  time(plan, steps, evaluation);
+  return evaluation;
+}
+
+void Lane::time(const Plan& plan, const std::vector<Step>& steps, Evaluation& evaluation) {
+  evaluation.computed = static_cast<int>(steps.size());
+  // After a seek a node runs for several frames; their mean is its cost in steady play.
+  std::map<int, double> meanMs;
+  for (const Step& step : steps) {
+    const auto runs = static_cast<double>(std::ranges::count(steps, step.node, &Step::node));
+    meanMs[step.node] += worker_->elapsedMs(step.startMark, step.endMark) / runs;
+    if (step.node == 0) evaluation.readMs = evaluation.readMs.value_or(0) + step.readMs / runs;
+  }
+  for (const auto& [node, ms] : meanMs) engine_.keepMs(plan.nodes()[node].key, ms);
+  if (meanMs.contains(0) && engine_.kind() == BackendKind::Gpu) evaluation.uploadMs = meanMs.at(0);
+  for (int stage = 0; stage < plan.stageCount(); ++stage) {
+    if (!plan.stages()[stage]->enabled) continue;
+    StageTime total{plan.stages()[stage]->id, {}, !meanMs.contains(plan.nodeAfter(stage + 1))};
+    for (int node = plan.nodeAfter(stage + 1); node != plan.nodeAfter(stage); node = plan.nodes()[node].input)
+      if (const auto ms = meanMs.contains(node) ? meanMs.at(node) : engine_.lastMs(plan.nodes()[node].key))
+        total.ms = total.ms.value_or(0) + *ms;
+    evaluation.stages.push_back(total);
+  }
+}
+
+StageRun Lane::runOf(const Plan& plan, int stage, int frame) {
+  int node = plan.nodeAfter(stage + 1);
+  while (plan.nodes()[node].input != plan.nodeAfter(stage)) node = plan.nodes()[node].input;
+  return makeRun(*worker_, plan, plan.nodes()[node], frame,
+                 [&](int other, int time) { return frameOf(plan, other, time); });
+}
+
+}  // namespace cellreel

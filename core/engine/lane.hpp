@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/engine/plan.hpp"
+
+namespace cellreel {
+
+enum class CachePolicy { ReadAndWrite, ReadOnly, Bypass };
+
+struct LaneOptions {
+  Priority priority = Priority::Interactive;
+  CachePolicy cache = CachePolicy::ReadAndWrite;
+  /// The lane gives way: it runs only while a second working set like its own would still fit.
+  bool optional = false;
+};
+
+struct StageTime {
+  std::string id;
+  /// For one frame, all passes together. Nothing if it has never run.
+  std::optional<double> ms;
+  /// The time is from an earlier run.
+  bool cached = false;
+};
+
+struct Evaluation {
+  /// One for each target, finished, in the backend's memory.
+  std::vector<Frame> frames;
+  /// One for each stage of the plan that is switched on.
+  std::vector<StageTime> stages;
+  /// For one source frame; nothing where none was read.
+  std::optional<double> readMs;
+  std::optional<double> uploadMs;
+  /// How many frames of nodes were computed or read.
+  int computed = 0;
+};
+
+/// The evaluator. One thread uses a lane at a time; preview, export and benchmarks differ only in their options.
+class Lane {
+ public:
+  /// Returns a source's frame in host memory.
+  using Reader = std::function<Frame(const Source&, int frame)>;
+
+  explicit Lane(Engine& engine, LaneOptions options = {});
+  /// A lane for work on the side, with the same worker and its own temporal window.
+  Lane branch() const;
+
+  Engine& engine() const { return engine_; }
+  Worker& worker() const { return *worker_; }
+  void setReader(Reader reader) { reader_ = std::move(reader); }
+
+  /// Throws a MemoryError unless the working set fits. `evaluate` calls it too.
+  void reserve(const Plan& plan, const std::vector<int>& targets);
+  Evaluation evaluate(const Plan& plan, const std::vector<int>& targets, int frame);
+  Frame frameOf(const Plan& plan, int node, int frame) { return evaluate(plan, {node}, frame).frames.front(); }
+  /// The input and named frames with which a stage's first pass runs.
+  StageRun runOf(const Plan& plan, int stage, int frame);
+  /// Gives back the temporal window and the reservations.
+  void rest();
+
+ private:
+  /// The frames of each node that one evaluation uses; empty until computed.
+  using Needs = std::vector<std::map<int, Frame>>;
+  struct Step {
+    int node = 0;
+    int frame = 0;
+    int startMark = 0;
+    int endMark = 0;
+    double readMs = 0;
+  };
+
+  Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker);
+  void keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame);
+  Needs gather(const Plan& plan, const std::vector<int>& targets, int frame);
+  Step compute(const Plan& plan, Needs& needs, int node, int frame);
+  void time(const Plan& plan, const std::vector<Step>& steps, Evaluation& evaluation);
+
+  Engine& engine_;
+  LaneOptions options_;
+  std::shared_ptr<Worker> worker_;
+  Reader reader_;
+  /// Frames that the next frame in order reads again.
+  std::map<FrameKey, Frame> window_;
+  std::size_t reservedBytes_ = 0;
+  std::vector<FrameCache::Reservation> reservations_;
+};
+
+}  // namespace cellreel

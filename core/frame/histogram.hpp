@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "core/compute/worker.hpp"
+#include "core/ops/level_rules.hpp"
+
+namespace cellreel {
+
+/// A frame's histogram on the host.
+struct Histogram {
+  std::vector<u32> counts;
+  LevelScale scale;
+
+  /// The lowest value that `share` of the pixels do not exceed.
+  double quantile(double share) const;
+  double mean() const;
+  /// The median of the darkest large population and its standard deviation, judged by its darker half.
+  std::pair<double, double> background() const;
+  /// The histogram of the negated frame.
+  Histogram negated() const;
+};
+
+Histogram histogramOf(Worker& worker, const Frame& frame);
+ValueRange rangeOf(Worker& worker, const Frame& frame);
+
+/// The standard deviation of the frame's noise, from the median residue.
+double noiseOf(Worker& worker, const Frame& frame);
+
+/// The mean of a(x, y) × b(x + dx, y + dy).
+double meanProductOf(Worker& worker, const Frame& a, const Frame& b, int dx = 0, int dy = 0);
+
+}  // namespace cellreel

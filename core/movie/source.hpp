@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "core/movie/movie.hpp"
+#include "core/movie/selection.hpp"
+
+namespace cellreel {
+
+/// What a chain reads: one channel of a movie, as one slice or a projection. Copies share their identity.
+class Source {
+ public:
+  explicit Source(std::shared_ptr<const Movie> movie, Selection selection = {});
+
+  const MovieInfo& info() const { return movie_->info(); }
+  Size size() const { return info().size; }
+  int frameCount() const { return info().frames; }
+  int channel() const { return channel_; }
+  int z() const { return z_; }
+  PixelType type() const;
+  /// Equal for sources that give the same pixels.
+  std::string identity() const;
+  std::vector<std::string> notices() const;
+
+  Source with(Selection selection) const;
+  /// For plain conversion, which must not touch NaN or infinity.
+  Source keepingNonFinite() const;
+
+  /// `frame` is host memory of this source's size and type.
+  void read(int time, const Frame& frame) const;
+  Frame read(int time) const;
+
+ private:
+  struct Shared {
+    u64 serial = 0;
+    std::atomic<bool> sawNonFinite = false;
+  };
+
+  void select(Selection selection);
+  void readSlice(int time, int slice, const Frame& frame) const;
+  void project(int time, const Frame& frame) const;
+  void replaceNonFinite(const Frame& frame) const;
+
+  std::shared_ptr<const Movie> movie_;
+  std::shared_ptr<Shared> shared_;
+  Selection chosen_;
+  int channel_ = 0;
+  int z_ = 0;
+  bool keepNonFinite_ = false;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/recipe/recipe.hpp"
+
+namespace cellreel {
+
+/// The type of the stage that measures cells, from which "0.2 cell" takes its size.
+constexpr std::string_view cellSizeType = "cell_size";
+
+struct ChainProblem {
+  int stage = 0;
+  std::string message;
+};
+
+/// The first stage that cannot run, and why.
+std::optional<ChainProblem> findProblem(const Recipe& recipe);
+
+/// What the first `stageCount` stages give.
+Kind kindAfter(const Recipe& recipe, int stageCount);
+
+/// Whether the parameter's value is the id of a stage or the source.
+bool namesAStage(const Parameter& parameter, const Arguments& arguments);
+
+}  // namespace cellreel

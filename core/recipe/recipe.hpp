@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/movie/selection.hpp"
+#include "core/stages/stage_type.hpp"
+
+namespace cellreel {
+
+constexpr int maxStages = 200;
+
+/// The id by which a stage names the movie itself.
+constexpr std::string_view sourceId = "source";
+
+struct Stage {
+  const StageType* type = nullptr;
+  std::string id;
+  Arguments arguments;
+  bool enabled = true;
+
+  /// Throws unless the parameter exists and allows the value.
+  void set(const std::string& name, const Value& value);
+  bool operator==(const Stage&) const = default;
+};
+
+struct Recipe {
+  std::string name;
+  std::string help;
+  Selection selection;
+  std::vector<Stage> stages;
+
+  std::optional<int> indexOf(std::string_view id) const;
+  /// `wanted`, numbered if a stage already has it.
+  std::string freeId(const std::string& wanted) const;
+  /// A stage with its defaults and a free id, not yet in the chain.
+  Stage makeStage(std::string_view type) const;
+  /// The first `count` stages.
+  Recipe upTo(int count) const;
+  /// Applies "ID.PARAM=VALUE".
+  void apply(std::string_view setting);
+  bool operator==(const Recipe&) const = default;
+};
+
+}  // namespace cellreel

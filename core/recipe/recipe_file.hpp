@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/files.hpp"
+#include "core/base/json.hpp"
+#include "core/recipe/recipe.hpp"
+
+namespace cellreel {
+
+constexpr int recipeVersion = 1;
+constexpr std::size_t maxRecipeBytes = std::size_t{1} << 20U;
+
+Recipe recipeFromJson(const Json& json);
+/// Spells out every parameter, so that a changed default cannot change a saved recipe.
+Json toJson(const Recipe& recipe);
+Json toJson(const Value& value);
+
+const std::vector<Recipe>& builtInRecipes();
+
+/// A built-in name, or else a file.
+Recipe loadRecipe(const std::string& nameOrPath);
+void saveRecipe(const Recipe& recipe, const Path& path);
+
+}  // namespace cellreel

@@ -1,0 +1,169 @@
+#include "core/stages/parameter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/text.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr double largestCellShare = 1000;
+constexpr double largestGridValue = 1e6;
+
+std::optional<Value> acceptFlag(const std::string& word) {
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return {};
+}
+
+}  // namespace
+
+std::string textOf(const Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+std::string nameOf(ParameterType type) {
+  constexpr std::array names{"integer", "number", "flag", "choice", "stage", "grid"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::string nameOf(Unit unit) {
+  constexpr std::array names{"", "px", "px²", "grey", "frames"};
+  return names.at(static_cast<std::size_t>(unit));
+}
+
+std::optional<Grid> parseGrid(std::string_view text) {
+  Grid grid;
+  for (const std::string& row : split(text, "/;\n")) {
+    const auto cells = split(row, " \t");
+    if (grid.height++ > 0 && std::ssize(cells) != grid.width) return {};
+    grid.width = static_cast<int>(cells.size());
+    for (const std::string& cell : cells) {
+      // A comma may part numbers, but inside one it could be a decimal mark.
+      const auto number = parseNumber(cell.ends_with(',') ? cell.substr(0, cell.size() - 1) : cell);
+      if (!number || std::abs(*number) > largestGridValue) return {};
+      grid.cells.push_back(*number);
+    }
+  }
+  const bool shaped = grid.width % 2 == 1 && grid.height % 2 == 1 && std::max(grid.width, grid.height) <= Grid::maxSide;
+  if (!shaped || std::ranges::all_of(grid.cells, [](double cell) { return cell == 0; })) return {};
+  return grid;
+}
+
+std::string textOf(const Grid& grid) {
+  std::vector<std::string> rows;
+  for (auto row = grid.cells.begin(); row != grid.cells.end(); row += grid.width)
+    rows.push_back(fmt::format("{}", fmt::join(row, row + grid.width, " ")));
+  return joined(rows, " / ");
+}
+
+std::optional<double> cellShareOf(const Value& value) {
+  const std::string text = lowerCase(trimmed(textOf(value)));
+  for (const std::string_view suffix : {"cell", "cells"})
+    if (text.ends_with(suffix)) return parseNumber(text.substr(0, text.size() - suffix.size()));
+  return {};
+}
+
+Value cellShare(double share) {
+  return fmt::format("{} cell", share);
+}
+
+Parameter Parameter::integer(std::string name, int fallback, int least, int most, Unit unit, std::string help) {
+  return {std::move(name),
+          ParameterType::Integer,
+          static_cast<double>(fallback),
+          std::move(help),
+          unit,
+          static_cast<double>(least),
+          static_cast<double>(most)};
+}
+
+Parameter Parameter::number(std::string name, Value fallback, double least, double most, Unit unit, std::string help) {
+  Parameter parameter{std::move(name), ParameterType::Number, std::move(fallback), std::move(help), unit, least, most};
+  if (const auto* word = std::get_if<std::string>(&parameter.fallback)) parameter.words = {*word};
+  return parameter;
+}
+
+Parameter Parameter::flag(std::string name, bool fallback, std::string help) {
+  return {std::move(name), ParameterType::Flag, fallback, std::move(help)};
+}
+
+Parameter Parameter::choice(std::string name, std::vector<std::string> choices, std::string help) {
+  const Parameter parameter{std::move(name), ParameterType::Choice, choices.front(), std::move(help)};
+  return parameter.orWords(std::move(choices));
+}
+
+Parameter Parameter::stage(std::string name, std::vector<std::string> words, std::string help) {
+  Parameter parameter = choice(std::move(name), std::move(words), std::move(help));
+  parameter.type = ParameterType::Stage;
+  return parameter;
+}
+
+Parameter Parameter::grid(std::string name, std::string fallback, std::string help) {
+  return {std::move(name), ParameterType::Grid, std::move(fallback), std::move(help)};
+}
+
+Parameter Parameter::orWords(std::vector<std::string> allowed) const {
+  Parameter copy = *this;
+  copy.words = std::move(allowed);
+  return copy;
+}
+
+Parameter Parameter::onlyWhen(std::string other, std::vector<std::string> allowed) const {
+  Parameter copy = *this;
+  copy.governor = std::move(other);
+  copy.governorWords = std::move(allowed);
+  return copy;
+}
+
+bool Parameter::appliesTo(const Arguments& arguments) const {
+  return governor.empty() || std::ranges::count(governorWords, arguments.text(governor)) > 0;
+}
+
+std::string Parameter::expectation() const {
+  if (type == ParameterType::Flag) return "true or false";
+  if (type == ParameterType::Choice) return "one of " + joined(words);
+  if (type == ParameterType::Grid)
+    return fmt::format("rows of numbers such as 0 1 0 / 1 1 1 / 0 1 0, not all zero, with odd sides up to {}",
+                       Grid::maxSide);
+  std::string text = type == ParameterType::Integer ? "a whole number" : "a number";
+  if (type == ParameterType::Stage)
+    text = "an earlier stage's id, source";
+  else if (most < anyGrey)
+    text += fmt::format(" from {} to {}", least, most);
+  else if (least > -anyGrey)
+    text += fmt::format(" from {}", least);
+  return words.empty() ? text : text + " or " + joined(words, " or ");
+}
+
+std::optional<Value> Parameter::accept(const Value& value) const {
+  const std::string text(trimmed(textOf(value)));
+  const std::string word = lowerCase(text);
+  if (std::ranges::count(words, word) > 0) return word;
+  if (type == ParameterType::Flag) return acceptFlag(word);
+  if (type == ParameterType::Choice || text.empty()) return {};
+  if (type == ParameterType::Stage) return text;
+  if (type == ParameterType::Grid) {
+    const auto parsed = parseGrid(text);
+    return parsed ? std::optional<Value>(textOf(*parsed)) : std::nullopt;
+  }
+  if (const auto share = cellShareOf(value); share && scalesWithCells() && *share >= 0 && *share <= largestCellShare)
+    return cellShare(*share);
+  const auto amount = parseNumber(text);
+  if (!amount || *amount < least || *amount > most ||
+      (type == ParameterType::Integer && *amount != std::round(*amount)))
+    return {};
+  return *amount;
+}
+
+double Parameter::fromCells(double share, double diameterPx) const {
+  const double amount = share * (unit == Unit::Pixels ? diameterPx : std::numbers::pi / 4 * diameterPx * diameterPx);
+  return std::clamp(type == ParameterType::Integer ? std::round(amount) : amount, least, most);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace cellreel {
+
+using Value = std::variant<bool, double, std::string>;
+
+/// As a user would type it.
+std::string textOf(const Value& value);
+
+/// A stage's values, by parameter name.
+struct Arguments {
+  std::map<std::string, Value> values;
+
+  double number(const std::string& name) const { return std::get<double>(values.at(name)); }
+  int integer(const std::string& name) const { return static_cast<int>(number(name)); }
+  bool flag(const std::string& name) const { return std::get<bool>(values.at(name)); }
+  std::string text(const std::string& name) const { return textOf(values.at(name)); }
+  bool is(const std::string& name, std::string_view word) const { return text(name) == word; }
+  bool operator==(const Arguments&) const = default;
+};
+
+enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid };
+enum class Unit { None, Pixels, SquarePixels, Grey, Frames };
+
+std::string nameOf(ParameterType type);
+std::string nameOf(Unit unit);
+
+/// The bound of parameters in grey values, whose useful range depends on the movie.
+constexpr double anyGrey = 1e30;
+
+/// A small matrix with odd sides, typed as "0 1 0 / 1 1 1 / 0 1 0".
+struct Grid {
+  static constexpr int maxSide = 31;
+  int width = 0;
+  int height = 0;
+  std::vector<double> cells;
+};
+
+std::optional<Grid> parseGrid(std::string_view text);
+std::string textOf(const Grid& grid);
+
+struct Parameter {
+  std::string name;
+  ParameterType type = ParameterType::Number;
+  Value fallback;
+  std::string help;
+  Unit unit = Unit::None;
+  double least = 0;
+  double most = 0;
+  /// The choices, or the words that may stand in place of a number or a stage's id.
+  std::vector<std::string> words{};
+  /// The parameter matters only while `governor` has one of `governorWords`.
+  std::string governor{};
+  std::vector<std::string> governorWords{};
+
+  static Parameter integer(std::string name, int fallback, int least, int most, Unit unit, std::string help);
+  static Parameter number(std::string name, Value fallback, double least, double most, Unit unit, std::string help);
+  static Parameter flag(std::string name, bool fallback, std::string help);
+  /// The first choice is the default.
+  static Parameter choice(std::string name, std::vector<std::string> choices, std::string help);
+  /// An earlier stage's id, "source", or one of `words`, the first of which is the default.
+  static Parameter stage(std::string name, std::vector<std::string> words, std::string help);
+  static Parameter grid(std::string name, std::string fallback, std::string help);
+
+  Parameter orWords(std::vector<std::string> allowed) const;
+  Parameter onlyWhen(std::string other, std::vector<std::string> allowed) const;
+
+  bool isNumeric() const { return type == ParameterType::Integer || type == ParameterType::Number; }
+  bool scalesWithCells() const { return unit == Unit::Pixels || unit == Unit::SquarePixels; }
+  bool appliesTo(const Arguments& arguments) const;
+  /// "a whole number from 0 to 15"
+  std::string expectation() const;
+  /// The value in its one stored form, or nothing if it is not allowed.
+  std::optional<Value> accept(const Value& value) const;
+  /// A share of a cell's diameter or area in this parameter's unit and range.
+  double fromCells(double share, double diameterPx) const;
+};
+
+/// The 0.2 of "0.2 cell".
+std::optional<double> cellShareOf(const Value& value);
+Value cellShare(double share);
+
+}  // namespace cellreel

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/statistics.hpp"
+#include "core/frame/histogram.hpp"
+#include "core/ops/level_ops.hpp"
+#include "core/stages/blur.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+std::vector<std::string> histogramMethods() {
+  return {"otsu", "triangle", "li", "gradient"};
+}
+
+std::optional<LevelRule> levelRuleOf(const Arguments& arguments) {
+  const auto methods = histogramMethods();
+  const auto found = std::ranges::find(methods, arguments.text("method"));
+  return found == methods.end() ? std::nullopt : std::optional(static_cast<LevelRule>(found - methods.begin()));
+}
+
+op::CutRule cutRuleOf(const Arguments& arguments) {
+  return {arguments.is("method", "manual") ? 1 : arguments.number("factor"),
+          arguments.is("floor", "off") ? -HUGE_VAL : arguments.number("floor"), arguments.flag("dark")};
+}
+
+Frame weightsFor(Worker& worker, LevelRule rule, const Frame& levels) {
+  return rule == LevelRule::Gradient ? worker.run(op::SumLaplacianByLevel{levels}) : Frame();
+}
+
+Frame frameThreshold(Worker& worker, const Frame& input, LevelRule rule, const op::CutRule& cut) {
+  const auto [levels, scale] = worker.run(op::ToLevels{input});
+  const Frame level =
+      worker.run(op::ChooseLevel{rule, worker.run(op::CountLevels{levels}), weightsFor(worker, rule, levels)});
+  return worker.run(op::LevelToThreshold{level, scale, cut});
+}
+
+/// A table of one double.
+Frame thresholdOf(const StageRun& run) {
+  const op::CutRule cut = cutRuleOf(run.arguments);
+  const auto rule = levelRuleOf(run.arguments);
+  if (!rule) return run.worker.uploadTable<double>({cut.adjust(run.arguments.number("value"))});
+  if (const auto known = run.findings.at("threshold", run.frame))
+    return run.worker.uploadTable<double>({std::isfinite(*known) ? cut.adjust(*known) : cut.unreachable()});
+  return frameThreshold(run.worker, run.input(), *rule, cut);
+}
+
+Findings smoothThresholds(const AnalysisRun& run) {
+  const LevelRule rule = levelRuleOf(run.arguments).value_or(LevelRule::Otsu);
+  std::vector<double> own;
+  for (int frame = 0; frame < run.frameCount; ++frame) {
+    own.push_back(run.worker.readTable<double>(frameThreshold(run.worker, run.input(frame), rule, {})).front());
+    run.report(static_cast<double>(frame) / run.frameCount);
+  }
+  Findings findings;
+  const int reach = run.arguments.integer("window");
+  for (int frame = 0; frame < run.frameCount; ++frame) {
+    std::vector<double> near;
+    for (int other = frame - reach; other <= frame + reach; ++other)
+      if (const double value = own[clamped(other, 0, run.frameCount - 1)]; std::isfinite(value)) near.push_back(value);
+    // The mean of the middle half: an empty frame cannot pull it, and it does not jump between two values as a median
+    // does.
+    std::ranges::sort(near);
+    const auto quarter = std::ssize(near) / 4;
+    const double sum = std::accumulate(near.begin() + quarter, near.end() - quarter, 0.0);
+    findings.series["threshold"].push_back(
+        std::isfinite(own[frame]) ? sum / static_cast<double>(std::ssize(near) - 2 * quarter) : HUGE_VAL);
+  }
+  return findings;
+}
+
+Findings poolThreshold(const AnalysisRun& run) {
+  Worker& worker = run.worker;
+  const LevelRule rule = levelRuleOf(run.arguments).value_or(LevelRule::Otsu);
+  // Floats need a first pass, for the range that all frames are binned over.
+  const bool floats = run.input(0).type() == PixelType::F32;
+  const double steps = run.frameCount * (floats ? 2.0 : 1.0);
+  int done = 0;
+  ValueRange range;
+  for (int frame = 0; floats && frame < run.frameCount; ++frame) {
+    const ValueRange own = rangeOf(worker, run.input(frame));
+    range = {greater(range.invertedLowKey, own.invertedLowKey), greater(range.highKey, own.highKey)};
+    run.report(++done / steps);
+  }
+  std::vector<u64> counts(levelCount);
+  std::vector<u64> weights(levelCount);
+  for (int frame = 0; frame < run.frameCount; ++frame) {
+    const Frame levels = worker.run(op::ToLevels{run.input(frame), worker.uploadTable<ValueRange>({range})}).levels;
+    std::ranges::transform(counts, worker.readTable<u32>(worker.run(op::CountLevels{levels})), counts.begin(),
+                           std::plus<u64>());
+    if (const Frame own = weightsFor(worker, rule, levels))
+      std::ranges::transform(weights, worker.readTable<u64>(own), weights.begin(), std::plus<u64>());
+    run.report(++done / steps);
+  }
+  const int level = chooseLevel(rule, counts.data(), weights.data());
+  Findings findings;
+  findings.series["threshold"].assign(
+      run.frameCount, level == noLevel ? HUGE_VAL : (floats ? LevelScale::over(range) : LevelScale()).cutAbove(level));
+  return findings;
+}
+
+Findings findFloor(const AnalysisRun& run) {
+  constexpr double spreadsAboveBackground = 6;
+  const bool dark = run.arguments.flag("dark");
+  std::vector<double> floors;
+  for (const int frame : run.sampleFrames()) {
+    const Histogram histogram = histogramOf(run.worker, run.input(frame));
+    const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
+    floors.push_back((dark ? -1 : 1) * (level + spreadsAboveBackground * spread));
+  }
+  Findings findings;
+  findings.values["floor"] = median(floors);
+  return findings;
+}
+
+Frame applyThreshold(const StageRun& run) {
+  if (!run.arguments.is("method", "local"))
+    return run(op::Cut{run.input(), thresholdOf(run), run.arguments.flag("dark")});
+  const Frame surroundings = boxBlur(run.worker, run.input(), run.arguments.integer("radius"));
+  return run(op::CutLocally{run.input(), surroundings, run.arguments.number("offset"), cutRuleOf(run.arguments)});
+}
+
+StageType threshold() {
+  const auto scoped = [](const char* scope) {
+    return [scope](const Arguments& given) { return levelRuleOf(given) && given.is("scope", scope); };
+  };
+  return {
+      .name = "threshold",
+      .title = "Threshold",
+      .family = "Masks",
+      .help = "Turns grey frames into a mask of what is brighter than a level.",
+      .definition =
+          "The mask of value > threshold. `otsu` maximises the variance between the two classes, `triangle` takes the "
+          "level deepest below the line from the "
+          "histogram's peak to its longer tail, `li` minimises cross entropy, and `gradient` takes the level whose "
+          "pixels have the largest mean absolute "
+          "8-neighbour Laplacian. Among equally good levels the lowest wins, and a constant frame gives an empty mask. "
+          "`local` compares each pixel with the mean of "
+          "the square around it. Scope `smoothed` takes the mean of the middle half of the nearby frames' thresholds, "
+          "and `movie` pools all frames' histograms. "
+          "Floor `auto` lies 6 standard deviations of the background beyond the background.",
+      .accepts = {Kind::Grey},
+      .output = PixelType::U8,
+      .parameters =
+          {Parameter::choice("method", {"otsu", "triangle", "li", "gradient", "local", "manual"},
+                             "How the threshold is chosen."),
+           Parameter::choice("scope", {"frame", "smoothed", "movie"},
+                             "One threshold for each frame, smoothed over time against flicker, or one for the movie.")
+               .onlyWhen("method", histogramMethods()),
+           Parameter::integer("window", 5, 1, 100, Unit::Frames, "Frames to each side that are smoothed over.")
+               .onlyWhen("scope", {"smoothed"}),
+           Parameter::number("value", 0.0, -anyGrey, anyGrey, Unit::Grey, "The threshold.")
+               .onlyWhen("method", {"manual"}),
+           Parameter::integer("radius", 25, 1, 255, Unit::Pixels, "Reach of the surroundings.")
+               .onlyWhen("method", {"local"}),
+           Parameter::number("offset", 0.0, -anyGrey, anyGrey, Unit::Grey,
+                             "How far a pixel must stand out from its surroundings.")
+               .onlyWhen("method", {"local"}),
+           Parameter::number("factor", 1.0, 0, 10, Unit::None, "Multiplies the chosen threshold.")
+               .onlyWhen("method", {"otsu", "triangle", "li", "gradient", "local"}),
+           Parameter::number("floor", "off", -anyGrey, anyGrey, Unit::Grey,
+                             "The least threshold, which keeps an empty frame empty; with dark, the greatest.")
+               .orWords({"off", "auto"}),
+           Parameter::flag("dark", false, "Cells are darker than the background.")},
+      .run = applyThreshold,
+      .analyses =
+          {{"Measuring the background",
+            Reading::FewFrames,
+            {"dark"},
+            [](const Arguments& given) { return given.is("floor", "auto"); },
+            findFloor},
+           {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},
+           {"Pooling histograms", Reading::WholeMovie, {"method"}, scoped("movie"), poolThreshold}},
+      .marks = [](const StageRun& run) {
+        return run.arguments.is("method", "local") ? std::vector<double>()
+                                                   : run.worker.readTable<double>(thresholdOf(run)); },
+          .moveMark = [](Arguments& given, double value) {
+            given.values["method"] = "manual";
+            given.values["value"] = value;
+          }};
+}
+
+}  // namespace
+
+std::vector<StageType> thresholdStages() {
+  return {threshold()};
+}
+
+}  // namespace cellreel::stages

@@ -1,0 +1,74 @@
+#include "gpu/gpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include "core/ops/level_ops.hpp"
+#include "gpu/gpu_worker.hpp"
+#include "gpu/kernels/kernel_families.hpp"
+
+namespace cellreel {
+namespace {
+
+class GpuBackend final : public Backend {
+ public:
+  BackendKind kind() const override { return BackendKind::Gpu; }
+  std::string hardwareName() const override { return static_cast<const char*>(device_->properties.name); }
+  std::unique_ptr<Worker> makeWorker(Priority priority) override {
+    return std::make_unique<gpu::GpuWorker>(*gpuKernels(), device_, priority);
+  }
+  std::size_t defaultBudgetBytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    return cudaMemGetInfo(&free, &total) == cudaSuccess ? free / 2 : 0;
+  }
+  DownloadCounts downloads() const override { return {device_->downloadedImageBytes, device_->downloadedTableBytes}; }
+  std::string failure() const override { return gpu::stickyFailure(); }
+
+ private:
+  std::shared_ptr<gpu::Device> device_ = std::make_shared<gpu::Device>();
+};
+
+std::string whyNoDevice() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "No NVIDIA driver is installed.";
+  int devices = 0;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  constexpr int major = CUDART_VERSION / 1000;
+  if (status == cudaErrorInsufficientDriver)
+    return fmt::format("The NVIDIA driver is too old: CUDA {} needs version {} or later.", major,
+                       major >= 13 ? 580 : 525);
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && devices == 0)) return "No NVIDIA GPU was found.";
+  return status == cudaSuccess ? std::string() : fmt::format("CUDA cannot start: {}.", cudaGetErrorString(status));
+}
+
+}  // namespace
+
+GpuProbe probeGpu() {
+  if (auto reason = whyNoDevice(); !reason.empty()) return {nullptr, reason};
+  try {
+    const auto backend = std::make_shared<GpuBackend>();
+    // One small kernel shows whether this build holds code for the card.
+    const auto worker = backend->makeWorker(Priority::Interactive);
+    worker->run(op::FindRange{worker->allocateTable<u32>(1)});
+    worker->finish();
+    return {backend, {}};
+  } catch (const Error& error) {
+    return {nullptr, error.what()};
+  }
+}
+
+const KernelTable* gpuKernels() {
+  static const KernelTable table = [] {
+    KernelTable kernels;
+    gpu::addPortableKernels(kernels);
+    gpu::addHistogramKernels(kernels);
+    gpu::addMedianKernels(kernels);
+    gpu::addSeparableKernel(kernels);
+    gpu::addNonLocalMeansKernel(kernels);
+    gpu::addLocalRankKernel(kernels);
+    return kernels;
+  }();
+  return &table;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,106 @@
+#include "gpu/gpu_worker.hpp"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include "core/base/on_exit.hpp"
+
+namespace cellreel::gpu {
+
+GpuWorker::GpuWorker(const KernelTable& kernels, std::shared_ptr<Device> device, Priority priority)
+    : Worker(kernels), device_(std::move(device)), stream_(std::make_shared<Stream>(priority)) {}
+
+GpuWorker::~GpuWorker() {
+  cudaStreamSynchronize(stream());
+  for (cudaEvent_t event : events_) cudaEventDestroy(event);
+}
+
+std::shared_ptr<void> GpuWorker::allocateBytes(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocFromPoolAsync(&memory, greater<std::size_t>(bytes, 1), device_->pool, stream()));
+  return {memory, [device = device_, stream = stream_](void* address) { cudaFreeAsync(address, stream->get()); }};
+}
+
+Frame GpuWorker::allocate(Size size, PixelType type) {
+  return {size, type, Memory::Device, allocateBytes(size.pixels() * bytesPerPixel(type))};
+}
+
+void GpuWorker::clear(const Frame& frame) {
+  check(cudaMemsetAsync(frame.data(), 0, frame.bytes(), stream()));
+}
+
+Frame GpuWorker::allocateForUpload(Size size, PixelType type) {
+  return {size, type, Memory::Host,
+          device_->pinned->take(greater<std::size_t>(size.pixels() * bytesPerPixel(type), 1))};
+}
+
+Frame GpuWorker::upload(const Frame& frame) {
+  if (frame.memory() == Memory::Device) return frame;
+  Frame result = allocate(frame.size(), frame.type());
+  uploading_.push_back(frame);
+  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyHostToDevice, stream()));
+  return result;
+}
+
+Frame GpuWorker::download(const Frame& frame) {
+  if (frame.memory() == Memory::Host) return frame;
+  Frame result = allocateForUpload(frame.size(), frame.type());
+  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyDeviceToHost, stream()));
+  finish();
+  device_->downloadedImageBytes += frame.bytes();
+  return result;
+}
+
+void GpuWorker::copyTable(const Frame& table, void* destination) {
+  check(cudaMemcpyAsync(destination, table.data(), table.bytes(), cudaMemcpyDeviceToHost, stream()));
+  finish();
+  device_->downloadedTableBytes += table.bytes();
+}
+
+void GpuWorker::prepare(std::size_t bytes) {
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  check(cudaMemPoolGetAttribute(device_->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+  check(cudaMemPoolGetAttribute(device_->pool, cudaMemPoolAttrUsedMemCurrent, &used));
+  if (reserved < used + bytes) allocateBytes(bytes);
+}
+
+int GpuWorker::mark() {
+  if (marksUsed_ == events_.size()) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event));
+    events_.push_back(event);
+  }
+  check(cudaEventRecord(events_[marksUsed_], stream()));
+  return static_cast<int>(marksUsed_++);
+}
+
+double GpuWorker::elapsedMs(int fromMark, int toMark) {
+  float ms = 0;
+  check(cudaEventElapsedTime(&ms, events_[fromMark], events_[toMark]));
+  return ms;
+}
+
+void GpuWorker::finish() {
+  check(cudaStreamSynchronize(stream()));
+  uploading_.clear();
+}
+
+void GpuWorker::forEachBand(Size size, double stepsPerPixel, int rowMultiple,
+                            const std::function<void(int, int)>& launchBand) {
+  constexpr double stepsPerMultiprocessor = 1e9;  // about 10 ms
+  const double fitting = stepsPerMultiprocessor * multiprocessors() / (stepsPerPixel * size.width);
+  const int rows = divideUp(static_cast<int>(clamped<double>(fitting, 1, size.height)), rowMultiple) * rowMultiple;
+  for (int top = 0; top < size.height; top += rows) {
+    if (top > 0) finish();
+    throwIfStopped(stopToken());
+    launchBand(top, lesser(rows, size.height - top));
+  }
+}
+
+void GpuWorker::execute(const std::function<void()>& work) {
+  nvtxRangePushA("cellreel operation");
+  const OnExit range([] { nvtxRangePop(); });
+  work();
+}
+
+}  // namespace cellreel::gpu

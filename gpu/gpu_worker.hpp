@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/compute/worker.hpp"
+#include "gpu/device.hpp"
+
+namespace cellreel::gpu {
+
+constexpr int warpLanes = 32;
+constexpr unsigned wholeWarp = 0xFFFFFFFFU;
+
+#ifdef __CUDACC__
+template <class Body>
+__global__ void visitPixels(Size size, Body body) {
+  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+  if (x < size.width && y < size.height) body(x, y);
+}
+#endif
+
+/// One CUDA stream. Frames come from the device's pool and go back to it in stream order.
+class GpuWorker final : public Worker {
+ public:
+  GpuWorker(const KernelTable& kernels, std::shared_ptr<Device> device, Priority priority);
+  GpuWorker(const GpuWorker&) = delete;
+  GpuWorker& operator=(const GpuWorker&) = delete;
+  ~GpuWorker() override;
+
+  Frame allocate(Size size, PixelType type) override;
+  void clear(const Frame& frame) override;
+  Frame allocateForUpload(Size size, PixelType type) override;
+  Frame upload(const Frame& frame) override;
+  Frame download(const Frame& frame) override;
+  void prepare(std::size_t bytes) override;
+  int mark() override;
+  double elapsedMs(int fromMark, int toMark) override;
+  void forgetMarks() override { marksUsed_ = 0; }
+  void finish() override;
+
+  cudaStream_t stream() const { return stream_->get(); }
+  int multiprocessors() const { return device_->properties.multiProcessorCount; }
+  std::shared_ptr<void> allocateBytes(std::size_t bytes);
+
+#ifdef __CUDACC__
+  struct Launch {
+    Size blocks;
+    Size threads;
+    std::size_t sharedBytes = 0;
+  };
+
+  template <class... Parameters, class... Values>
+  void launch(void (*kernel)(Parameters...), Launch shape, Values... values) {
+    kernel<<<dim3(shape.blocks.width, shape.blocks.height), dim3(shape.threads.width, shape.threads.height),
+             shape.sharedBytes, stream()>>>(values...);
+    check(cudaGetLastError());
+  }
+
+  /// Calls `body(x, y)` for each pixel.
+  template <class Body>
+  void forEachPixel(Size size, const Body& body) {
+    if (size.pixels() == 0) return;
+    const Size threads = size.height == 1 ? Size{256, 1} : Size{64, 4};
+    launch(visitPixels<Body>, {{divideUp(size.width, threads.width), divideUp(size.height, threads.height)}, threads},
+           size, body);
+  }
+#endif
+
+  /// Splits heavy work into runs of rows, so that it can be cancelled and does not freeze the desktop.
+  void forEachBand(Size size, double stepsPerPixel, int rowMultiple,
+                   const std::function<void(int top, int rows)>& launchBand);
+
+ protected:
+  void execute(const std::function<void()>& work) override;
+  void copyTable(const Frame& table, void* destination) override;
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<Stream> stream_;
+  std::vector<cudaEvent_t> events_;
+  std::size_t marksUsed_ = 0;
+  std::vector<Frame> uploading_;
+};
+
+/// The number of blocks of `block` that cover `size`.
+constexpr Size blocksOver(Size size, Size block) {
+  return {divideUp(size.width, block.width), divideUp(size.height, block.height)};
+}
+
+}  // namespace cellreel::gpu

@@ -1,0 +1,153 @@
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "core/ops/level_ops.hpp"
+#include "gpu/gpu_worker.hpp"
+#include "gpu/kernels/indices.cuh"
+#include "gpu/kernels/kernel_families.hpp"
+
+namespace cellreel::gpu {
+namespace {
+
+constexpr int rangeThreads = 256;
+
+__global__ void raiseRange(FloatView in, ValueRange* range) {
+  const auto wider = [](ValueRange a, ValueRange b) {
+    return ValueRange{greater(a.invertedLowKey, b.invertedLowKey), greater(a.highKey, b.highKey)};
+  };
+  ValueRange seen;
+  for (int y = blockX(); y < in.size.height; y += static_cast<int>(gridDim.x))
+    for (int x = threadX(); x < in.size.width; x += rangeThreads)
+      seen = wider(seen, ValueRange::between(in(x, y), in(x, y)));
+  using Reduce = cub::BlockReduce<ValueRange, rangeThreads>;
+  __shared__ Reduce::TempStorage storage;
+  seen = Reduce(storage).Reduce(seen, wider);
+  if (threadX() != 0) return;
+  atomicMax(&range->invertedLowKey, seen.invertedLowKey);
+  atomicMax(&range->highKey, seen.highKey);
+}
+
+Frame findRange(GpuWorker& worker, const op::FindRange& op) {
+  Frame table = worker.allocateTable<ValueRange>(1);
+  worker.launch(raiseRange, {{lesser(op.input.height(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}},
+                op.input.floats(), table.data<ValueRange>());
+  return table;
+}
+
+constexpr int countThreads = 1024;
+
+/// All levels do not fit in shared memory, but the common ones do: each slot counts the first level that claims it.
+__global__ void __launch_bounds__(countThreads) countCached(const u16* levels, std::size_t pixels, u32* counts) {
+  constexpr u32 slots = 6007;  // a prime, so that evenly spaced levels spread over all slots
+  constexpr u32 unclaimed = ~0U;
+  __shared__ u32 owners[slots];
+  __shared__ u32 cached[slots];
+  for (u32 slot = threadIdx.x; slot < slots; slot += countThreads) {
+    owners[slot] = unclaimed;
+    cached[slot] = 0;
+  }
+  __syncthreads();
+  for (std::size_t index = gridX(); index < pixels; index += static_cast<std::size_t>(gridDim.x) * countThreads) {
+    const u32 level = levels[index];
+    const u32 slot = level % slots;
+    const u32 owner = atomicCAS(&owners[slot], unclaimed, level);
+    if (owner == unclaimed || owner == level)
+      atomicAdd(&cached[slot], 1U);
+    else
+      atomicAdd(&counts[level], 1U);
+  }
+  __syncthreads();
+  for (u32 slot = threadIdx.x; slot < slots; slot += countThreads)
+    if (cached[slot] > 0) atomicAdd(&counts[owners[slot]], cached[slot]);
+}
+
+Frame countLevels(GpuWorker& worker, const op::CountLevels& op) {
+  Frame table = worker.allocateTable<u32>(levelCount);
+  const std::size_t pixels = op.levels.size().pixels();
+  const auto blocks = static_cast<int>(clamped<std::size_t>(pixels / countThreads / 4, 1, worker.multiprocessors()));
+  worker.launch(countCached, {{blocks, 1}, {countThreads, 1}}, op.levels.data<const u16>(), pixels, table.data<u32>());
+  return table;
+}
+
+Frame runningSum(GpuWorker& worker, const op::RunningSum& op) {
+  Frame result = worker.allocate(op.values.size(), PixelType::U32);
+  std::size_t bytes = 0;
+  const auto scan = [&](void* scratch) {
+    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(),
+                                        static_cast<int>(result.size().pixels()), worker.stream()));
+  };
+  scan(nullptr);
+  scan(worker.allocateBytes(bytes).get());
+  return result;
+}
+
+// The levels are rated one to a thread, in blocks that each need the summary of all blocks before them.
+constexpr int levelsPerBlock = 256;
+constexpr int levelBlocks = levelCount / levelsPerBlock;
+static_assert(levelBlocks == levelsPerBlock);
+
+struct Join {
+  __device__ HistogramSummary operator()(const HistogramSummary& low, const HistogramSummary& high) const {
+    return low.followedBy(high);
+  }
+  __device__ LevelChoice operator()(const LevelChoice& a, const LevelChoice& b) const { return a.orBetter(b); }
+};
+
+using SummaryScan = cub::BlockScan<HistogramSummary, levelsPerBlock, cub::BLOCK_SCAN_WARP_SCANS>;
+using ChoiceReduce = cub::BlockReduce<LevelChoice, levelsPerBlock>;
+
+__global__ void summariseLevels(const u32* counts, HistogramSummary* upToLevel) {
+  __shared__ SummaryScan::TempStorage storage;
+  HistogramSummary own;
+  own.add(gridX(), counts[gridX()]);
+  SummaryScan(storage).InclusiveScan(own, upToLevel[gridX()], Join());
+}
+
+__global__ void rateLevels(LevelRule rule, const u32* counts, const u64* weights, const HistogramSummary* upToLevel,
+                           LevelChoice* bestOfBlock) {
+  __shared__ SummaryScan::TempStorage scanStorage;
+  __shared__ ChoiceReduce::TempStorage reduceStorage;
+  __shared__ cub::Uninitialized<HistogramSummary> earlierBlocks;
+  HistogramSummary earlier;
+  HistogramSummary all;
+  SummaryScan(scanStorage)
+      .ExclusiveScan(upToLevel[(threadX() + 1) * levelsPerBlock - 1], earlier, HistogramSummary(), Join(), all);
+  if (threadX() == blockX()) earlierBlocks.Alias() = earlier;
+  __syncthreads();
+  const int level = gridX();
+  const LevelChoice own = rateLevel(rule, level, counts[level], weights != nullptr ? weights[level] : 0,
+                                    earlierBlocks.Alias().followedBy(upToLevel[level]), all);
+  const LevelChoice best = ChoiceReduce(reduceStorage).Reduce(own, Join());
+  if (threadX() == 0) bestOfBlock[blockX()] = best;
+}
+
+__global__ void pickLevel(const LevelChoice* bestOfBlock, int* level) {
+  __shared__ ChoiceReduce::TempStorage storage;
+  const LevelChoice best = ChoiceReduce(storage).Reduce(bestOfBlock[threadX()], Join());
+  if (threadX() == 0) *level = best.level;
+}
+
+Frame choose(GpuWorker& worker, const op::ChooseLevel& op) {
+  const auto summaries =
+      std::static_pointer_cast<HistogramSummary>(worker.allocateBytes(levelCount * sizeof(HistogramSummary)));
+  const auto choices = std::static_pointer_cast<LevelChoice>(worker.allocateBytes(levelBlocks * sizeof(LevelChoice)));
+  Frame level = worker.allocate({1, 1}, PixelType::U32);
+  const GpuWorker::Launch everyLevel{{levelBlocks, 1}, {levelsPerBlock, 1}};
+  worker.launch(summariseLevels, everyLevel, op.counts.data<const u32>(), summaries.get());
+  worker.launch(rateLevels, everyLevel, op.rule, op.counts.data<const u32>(), op.weights.data<const u64>(),
+                summaries.get(), choices.get());
+  worker.launch(pickLevel, {{1, 1}, {levelBlocks, 1}}, choices.get(), level.data<int>());
+  return level;
+}
+
+}  // namespace
+
+void addHistogramKernels(KernelTable& table) {
+  table.add(findRange);
+  table.add(countLevels);
+  table.add(runningSum);
+  table.add(choose);
+}
+
+}  // namespace cellreel::gpu

@@ -1,0 +1,64 @@
+#include "core/ops/filter_ops.hpp"
+#include "core/ops/pixel_ops.hpp"
+#include "gpu/gpu_worker.hpp"
+#include "gpu/kernels/indices.cuh"
+#include "gpu/kernels/kernel_families.hpp"
+
+namespace cellreel::gpu {
+namespace {
+
+constexpr int centresPerThread = 8;
+
+/// Compares each pixel of the window with a column of eight centres. A saturating float subtraction gives 1.0 or 0.0
+/// in one instruction, and the integer unit sums those bit patterns two at a time, so both units stay busy.
+__global__ void countRanks(View<const float> padded, int radius, int bandTop, View<u16> out) {
+  const int x = gridX();
+  const int top = bandTop + gridY() * centresPerThread;
+  if (!out.size.contains(x, top)) return;
+  const int side = 2 * radius + 1;
+  float ceilings[centresPerThread];
+  u32 counts[centresPerThread] = {};
+#pragma unroll
+  for (int i = 0; i < centresPerThread; ++i) ceilings[i] = padded.nearest(x + radius, top + i + radius) + 1;
+  for (int row = 0; row < side + centresPerThread - 1; ++row) {
+    const float* line = &padded.nearest(x, top + row);
+    u32 sums[centresPerThread];
+    const auto passes = [&](int i, float value) { return __float_as_uint(__saturatef(ceilings[i] - value)); };
+#pragma unroll
+    for (int i = 0; i < centresPerThread; ++i) sums[i] = passes(i, __ldg(line));
+#pragma unroll 4
+    for (int dx = 1; dx < side; dx += 2) {
+      const float first = __ldg(line + dx);
+      const float second = __ldg(line + dx + 1);
+#pragma unroll
+      for (int i = 0; i < centresPerThread; ++i) sums[i] += passes(i, first) + passes(i, second);
+    }
+    // 1.0 is 127 << 23, so a row's sum holds 127 × count modulo 512, and 383 is the inverse of 127.
+#pragma unroll
+    for (int i = 0; i < centresPerThread; ++i) counts[i] += row >= i && row < side + i ? sums[i] * 383U >> 23U : 0;
+  }
+#pragma unroll
+  for (int i = 0; i < centresPerThread; ++i)
+    if (top + i < out.size.height) out(x, top + i) = op::shareAsLevel(counts[i], static_cast<u64>(side) * side);
+}
+
+Frame localRank(GpuWorker& worker, const op::LocalRank& op) {
+  const Frame padded = worker.run(op::PadAsFloat{op.levels, op.radius});
+  Frame result = worker.allocate(op.levels.size(), PixelType::U16);
+  const Size threads{warpLanes, 4};
+  const Size block{threads.width, threads.height * centresPerThread};
+  const double side = 2 * op.radius + 1;
+  worker.forEachBand(result.size(), 2 * side * side, block.height, [&](int top, int rows) {
+    worker.launch(countRanks, {blocksOver({result.width(), rows}, block), threads}, padded.view<const float>(),
+                  op.radius, top, result.view<u16>());
+  });
+  return result;
+}
+
+}  // namespace
+
+void addLocalRankKernel(KernelTable& table) {
+  table.add(localRank);
+}
+
+}  // namespace cellreel::gpu

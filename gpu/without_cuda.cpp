@@ -1,0 +1,18 @@
+#include "gpu/gpu_backend.hpp"
+#include "gpu/interop.hpp"
+
+namespace cellreel {
+
+GpuProbe probeGpu() {
+  return {nullptr, "Cellreel was built without the CUDA Toolkit."};
+}
+
+const KernelTable* gpuKernels() {
+  return nullptr;
+}
+
+std::unique_ptr<FramePresenter> makeInteropPresenter() {
+  return nullptr;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,104 @@
+#include "tests/support/cli.hpp"
+
+#include "core/bench/backend_choice.hpp"
+#include "core/recipe/recipe_file.hpp"
+#include "core/session/command_line.hpp"
+
+namespace cellreel::test {
+namespace {
+
+using testing::HasSubstr;
+
+class CommandLine : public testing::Test {
+ protected:
+  Outcome cli(const std::string& arguments) const { return shell("cellreel-cli " + arguments, folder_.path()); }
+  TemporaryFolder folder_;
+};
+
+TEST_F(CommandLine, InfoPrintsTheContractsFields) {
+  const Json info = parseJson(cli("info demo:sheet --json --interval 2.5").out);
+  for (
+      const Json expected = parseJson(
+          R"({"width": 768, "height": 576, "frames": 60, "channels": 1, "slices": 1, "positions": 1, "dtype": "uint16", "pixel_size_um": 0.65, "frame_interval_s": 2.5})");
+      const auto& [name, value] : expected.items())
+    EXPECT_EQ(info.at(name), value) << name;
+}
+
+TEST_F(CommandLine, RunWritesWhatTheEngineComputesOnARealMovie) {
+  CELLREEL_NEED_DATA();
+  const std::string movie = (dataFolder() / "movies/epithelium/images").string();
+  const Outcome outcome =
+      cli("run " + shellQuoted(movie) + " --recipe spatiotemporal --out masks.tif --timings t.json");
+  ASSERT_EQ(outcome.status, 0) << outcome.messages;
+  EXPECT_THAT(outcome.messages, HasSubstr("register")) << "these cells move too fast for a temporal median";
+  const Recipe recipe = loadRecipe("spatiotemporal");
+  const Source source(openMovie(movie));
+  EXPECT_TRUE(matches(framesOf(Source(openMovie(folder_ / "masks.tif"))),
+                      process(chooseEngine(engines(), BackendChoice::Auto, recipe, source.size()), source, recipe)));
+  EXPECT_EQ(parseJson(readTextFile(folder_ / "t.json", "timings", maxRecipeBytes)).at("stages").size(), 5);
+}
+
+TEST_F(CommandLine, ACopiedCommandReproducesTheExport) {
+  Recipe changed = loadRecipe("spatiotemporal");
+  changed.apply("nlm.search_radius=2");
+  const MovieChoice movie{"demo:nuclei", {{}, {}, 2, {}, {0.5, {}}}};
+  for (const Recipe& recipe : {changed, chain(R"({"type": "median", "id": "it's $HOME; `x` ü", "radius": 2})")}) {
+    const ExportRequest request{Source(openMovie(movie.location, movie.options), {1, {}}), recipe,
+                                folder_ / "a 'b' $c.tif", FrameRange{1, 2}};
+    exportMovie(engines().cpu(), request);
+    const std::string expected = readTextFile(request.path, "export", 1 << 24);
+    std::filesystem::remove(request.path);
+    ASSERT_EQ(shell(commandLineFor(movie, request, BackendKind::Cpu)).status, 0);
+    EXPECT_TRUE(readTextFile(request.path, "export", 1 << 24) == expected);
+    std::filesystem::remove(request.path);
+  }
+}
+
+TEST_F(CommandLine, FailuresGiveOneLineStatusOneAndNoOutput) {
+  writeTextFile(folder_ / "bad.json", R"({"stages": [{"type": "median", "radius": -1}]})");
+  writeTextFile(folder_ / "cut.tif", std::string("II*\0\x08\0\0\0\x0e", 9));
+  for (const auto& [arguments, cause] :
+       std::map<std::string, std::string>{{"missing.tif --recipe spatiotemporal", "No such file"},
+                                          {"cut.tif --recipe spatiotemporal", "cut short"},
+                                          {"bad.json --recipe spatiotemporal", "not a TIFF"},
+                                          {"demo:sheet --recipe bad.json", "median.radius"},
+                                          {"demo:sheet --recipe spatiotemporal --frames 0:60", "frames 0 to 59"},
+                                          {"demo:sheet --recipe spatiotemporal --backend cpu --memory 1M", "--memory"},
+                                          {"demo:sheet --recipe spatiotemporal --set nlm.k=1", "no parameter 'k'"}}) {
+    const Outcome outcome = cli("run " + arguments + " --out o.tif --timings t.json");
+    EXPECT_EQ(outcome.status, 1) << arguments;
+    EXPECT_THAT(outcome.messages, HasSubstr(cause));
+    EXPECT_EQ(std::ranges::count(outcome.messages, '\n'), 1) << outcome.messages;
+    EXPECT_THAT(folder_.names(), testing::UnorderedElementsAre("bad.json", "cut.tif"));
+  }
+}
+
+TEST_F(CommandLine, WrongUsageGivesStatusTwo) {
+  for (const char* arguments :
+       {"", "run demo:sheet", "info demo:sheet --z top", "run demo:sheet --recipe spatiotemporal --frames 5:2",
+        "bench --backend fast", "info demo:sheet --pixel-size 0"})
+    EXPECT_EQ(cli(arguments).status, 2) << arguments;
+}
+
+TEST_F(CommandLine, TheGpuBackendNeverFallsBackToTheCpu) {
+  const Outcome outcome =
+      shell("CUDA_VISIBLE_DEVICES=-1 cellreel-cli run demo:sheet --recipe spatiotemporal --backend gpu --out o.tif",
+            folder_.path());
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.messages, HasSubstr("GPU backend cannot be used"));
+}
+
+TEST_F(CommandLine, BenchReportsEveryStage) {
+  const Json cpu = parseJson(cli("bench --json --size 64 --frames 3").out).at("backends").at("cpu");
+  for (const Stage& stage : loadRecipe("spatiotemporal").stages)
+    EXPECT_GT(cpu.at("stages").at(stage.id).at("median_ms").get<double>(), 0);
+}
+
+TEST_F(CommandLine, TheStagePageIsWhatTheDescriptorsGive) {
+  EXPECT_EQ(parseJson(cli("stages --json").out).size(), stageTypes().size());
+  EXPECT_TRUE(cli("stages --markdown").out == readTextFile(sourceFolder() / "docs/stages.md", "page", maxRecipeBytes))
+      << "Run: build/bin/cellreel-cli stages --markdown > docs/stages.md";
+}
+
+}  // namespace
+}  // namespace cellreel::test
