@@ -5,3 +5,8 @@ add_executable(cellreel-cli ${cli_sources})
 # Argument parsing is slow to optimise and runs once.
 target_compile_options(cellreel-cli PRIVATE -O1)
 target_link_libraries(cellreel-cli PRIVATE cellreel_core cellreel_gpu CLI11::CLI11)
+
+if(CELLREEL_WINDOW)
+  add_executable(cellreel window/main.cpp)
+  target_link_libraries(cellreel PRIVATE cellreel_ui cellreel_interop)
+endif()

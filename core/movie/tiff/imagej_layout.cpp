@@ -32,6 +32,8 @@ void addPagesWithoutDirectories(TiffLayout& layout, std::size_t images) {
   const u64 step = next.page.plainBytes();
   if (!next.page.plainOffset) return;
   const u64 start = *next.page.plainOffset;
+  // Other programs put a directory between the planes.
+  if (next.file->lastDirectory() > start && next.file->lastDirectory() < start + images * step) return;
   if (layout.pages.size() > 1 && layout.pages[1].page.plainOffset != start + step) return;
   // One directory and no second plane's worth of bytes is a single image with a stale description.
   for (u64 index = layout.pages.size(); index < images && start + (index + 1) * step <= next.file->bytes(); ++index) {

@@ -57,6 +57,7 @@ TiffFile::TiffFile(Path path) : path_(std::move(path)), handle_(path_, "rmc") {
   bytes_ = std::filesystem::file_size(path_);
   readHeadTags();
   while (true) {
+    lastDirectory_ = TIFFCurrentDirOffset(tiff);
     if ((field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) {
       const auto page = describeDirectory();
       cutShort_ = !page;

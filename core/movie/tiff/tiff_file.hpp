@@ -35,6 +35,8 @@ class TiffFile {
   /// At least one. Thumbnails, and pages that the file's end cuts off, are left out.
   const std::vector<TiffPage>& pages() const { return pages_; }
   bool cutShort() const { return cutShort_; }
+  /// Where the last readable directory lies, even if its pixels are cut off.
+  u64 lastDirectory() const { return lastDirectory_; }
   const std::string& description() const { return description_; }
   /// 1 / XResolution, in the unit that the description gives.
   std::optional<double> pixelWidth() const { return pixelWidth_; }
@@ -55,6 +57,7 @@ class TiffFile {
   mutable std::mutex mutex_;
   mutable TiffHandle handle_;
   u64 bytes_ = 0;
+  u64 lastDirectory_ = 0;
   std::vector<TiffPage> pages_;
   std::string description_;
   std::optional<double> pixelWidth_;

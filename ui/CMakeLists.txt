@@ -1,0 +1,10 @@
+find_package(QCustomPlotQt6 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+add_library(cellreel_ui STATIC ${sources})
+set_target_properties(cellreel_ui PROPERTIES AUTOMOC ON)
+file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/shaders/*)
+qt_add_resources(cellreel_ui shaders BASE ${PROJECT_SOURCE_DIR}/resources FILES ${shaders})
+# The work is in core and Qt; optimising the wiring further only slows the build.
+target_compile_options(cellreel_ui PRIVATE -O1)
+target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGLWidgets PRIVATE Qt6::PrintSupport ${QCustomPlot_LIBRARIES})

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QBoxLayout>
+
+#include "ui/chain/parameter_row.hpp"
+#include "ui/common/histogram_view.hpp"
+#include "ui/state/live_preview.hpp"
+
+namespace cellreel::ui {
+
+/// The selected stage's help, problems, histogram and parameters.
+class StageEditor : public QWidget {
+ public:
+  StageEditor(Document& document, LivePreview& preview);
+
+ private:
+  void refresh();
+  void rebuild(const Stage* stage);
+  void dragMark(int mark, double value);
+
+  Document& document_;
+  LivePreview& preview_;
+  std::pair<std::string, const StageType*> built_;
+  QLabel* help_;
+  QLabel* problem_;
+  QLabel* notices_;
+  HistogramView* histogram_;
+  QVBoxLayout* rowLayout_ = new QVBoxLayout;
+  std::vector<ParameterRow*> rows_;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QString>
+#include <string>
+
+#include "core/movie/movie.hpp"
+
+namespace cellreel::ui {
+
+inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+
+/// Tooltips guess at rich text, so text from files must be escaped.
+inline QString plainTip(const QString& text) { return "<p>" + text.toHtmlEscaped() + "</p>"; }
+
+/// Its number, and its name if the file gives one.
+QString channelTitle(const MovieInfo& info, int channel);
+
+/// About `digits` significant digits, without an exponent for everyday sizes.
+QString shortNumber(double value, int digits = 3);
+
+/// "45 s", "12:30 min" or "3:05 h", in a unit that suits durations up to `longestS`.
+QString durationText(double seconds, double longestS);
+
+}  // namespace cellreel::ui

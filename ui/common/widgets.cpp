@@ -1,0 +1,83 @@
+#include "ui/common/widgets.hpp"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QToolButton>
+
+#include "ui/common/theme.hpp"
+
+namespace cellreel::ui {
+
+QLabel* plainLabel(const QString& text, Tone tone) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  setTone(label, tone);
+  return label;
+}
+
+QLabel* wrappedLabel(const QString& text, Tone tone) {
+  QLabel* label = plainLabel(text, tone);
+  label->setWordWrap(true);
+  label->setMinimumWidth(1);  // a long path must not widen its panel
+  return label;
+}
+
+void setTone(QWidget* widget, Tone tone) {
+  constexpr std::array colours{theme::text, theme::quiet, theme::warning, theme::error};
+  QPalette palette = widget->palette();
+  palette.setColor(QPalette::WindowText, colours.at(static_cast<std::size_t>(tone)));
+  widget->setPalette(palette);
+}
+
+void showText(QLabel* label, const QString& text) {
+  label->setText(text);
+  label->setHidden(text.isEmpty());
+}
+
+QAbstractButton* textButton(const QString& text, std::function<void()> onClick) {
+  auto* button = named(new QPushButton(text), text);
+  button->setFocusPolicy(Qt::TabFocus);
+  button->setAutoDefault(false);
+  QObject::connect(button, &QAbstractButton::clicked, button, std::move(onClick));
+  return button;
+}
+
+QAbstractButton* checkBox(const QString& text, std::function<void(bool)> onClick) {
+  auto* box = named(new QCheckBox(text), text);
+  box->setFocusPolicy(Qt::TabFocus);
+  QObject::connect(box, &QAbstractButton::clicked, box, std::move(onClick));
+  return box;
+}
+
+QAbstractButton* actionButton(QAction* action) {
+  auto* button = named(new QToolButton, action->iconText());
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  button->setFocusPolicy(Qt::TabFocus);
+  return button;
+}
+
+QHBoxLayout* row(std::initializer_list<QWidget*> widgets) {
+  auto* layout = new QHBoxLayout;
+  layout->setContentsMargins({});
+  for (QWidget* widget : widgets) {
+    if (widget != nullptr) layout->addWidget(widget);
+    else layout->addStretch();
+  }
+  return layout;
+}
+
+QWidget* scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QAbstractButton>
+#include <QBoxLayout>
+#include <QLabel>
+#include <functional>
+
+namespace cellreel::ui {
+
+/// Runs `work` on the thread of `receiver`, unless that has been destroyed by then.
+inline void post(QObject* receiver, std::function<void()> work) { QMetaObject::invokeMethod(receiver, std::move(work), Qt::QueuedConnection); }
+
+/// Gives a control the name that screen readers say.
+template <class Widget>
+Widget* named(Widget* widget, const QString& name) {
+  widget->setAccessibleName(name);
+  return widget;
+}
+
+enum class Tone { Normal, Quiet, Warning, Error };
+
+/// A label that never reads its text as markup.
+QLabel* plainLabel(const QString& text = {}, Tone tone = Tone::Normal);
+QLabel* wrappedLabel(const QString& text = {}, Tone tone = Tone::Normal);
+void setTone(QWidget* widget, Tone tone);
+/// Hides the label while it has nothing to say.
+void showText(QLabel* label, const QString& text);
+
+/// Buttons take the focus from the keyboard only, so that a click leaves the space bar to playback.
+QAbstractButton* textButton(const QString& text, std::function<void()> onClick);
+QAbstractButton* checkBox(const QString& text, std::function<void(bool)> onClick);
+QAbstractButton* actionButton(QAction* action);
+
+/// A null entry is a stretch.
+QHBoxLayout* row(std::initializer_list<QWidget*> widgets);
+QWidget* scrolling(QWidget* content);
+
+}  // namespace cellreel::ui

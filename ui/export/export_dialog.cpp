@@ -1,0 +1,171 @@
+#include "ui/export/export_dialog.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QSettings>
+
+#include "core/bench/backend_choice.hpp"
+#include "core/recipe/chain_check.hpp"
+#include "core/session/command_line.hpp"
+#include "ui/common/ask_for_path.hpp"
+#include "ui/common/qt_text.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr int kindRole = Qt::UserRole + 1;
+
+struct Format {
+  ExportKind kind;
+  const char* title;
+  const char* ending;
+};
+constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"}, Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"}, Format{ExportKind::Picture, "PNG", ".png"}, Format{ExportKind::Video, "MP4, H.264", ".mp4"}, Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
+
+/// The longest of the formats' endings that the name has.
+QString endingOf(const QString& name) {
+  static const QRegularExpression ending(R"((\.ome)?\.tiff?$|\.(png|mp4|avi)$)", QRegularExpression::CaseInsensitiveOption);
+  return ending.match(name).captured();
+}
+
+QString formatOf(const QString& name) { return endingOf(name).toLower().replace("tiff", "tif"); }
+QString stemOf(const QString& name) { return name.chopped(endingOf(name).size()); }
+
+QString wordFor(Kind kind) {
+  if (kind == Kind::Grey) return QObject::tr("filtered");
+  return kind == Kind::Mask ? QObject::tr("masks") : QObject::tr("labels");
+}
+
+}  // namespace
+
+ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& preview, Exporter& exporter, double framesPerSecond) : QDialog(parent), document_(document), preview_(preview) {
+  setWindowTitle(tr("Export"));
+  setAttribute(Qt::WA_DeleteOnClose);
+  listContents();
+  for (QSpinBox* end : {named(first_, tr("First frame")), named(last_, tr("Last frame"))}) end->setMaximum(document.frameCount() - 1);
+  const auto setFrames = [this](FrameRange range) {
+    first_->setValue(range.first);
+    last_->setValue(range.last);
+  };
+  setFrames(document.range());
+  frames_->setLayout(row({first_, plainLabel(tr("to")), last_, textButton(tr("All"), [=, this] { setFrames({0, last_->maximum()}); }), textButton(tr("This frame"), [=, this] { setFrames({document_.frame(), document_.frame()}); }), nullptr}));
+  rate_->setRange(1, 120);
+  rate_->setValue(qRound(framesPerSecond));
+  QAbstractButton* browse = textButton(tr("Browse…"), [this] {
+    askForPath(this, PathKind::ToSave, tr("Export to"), {}, path(), [this](const QString& chosen) {
+      file_->setText(chosen);
+      followTypedName();
+    })->setOption(QFileDialog::DontConfirmOverwrite);
+  });
+  form_->addRow(tr("What"), named(what_, tr("What")));
+  form_->addRow(tr("Frames"), frames_);
+  form_->addRow(tr("Frames/s"), named(rate_, tr("Frames per second of the video")));
+  form_->addRow(tr("Format"), named(format_, tr("Format")));
+  form_->addRow(tr("File"), row({named(file_, tr("File")), browse}));
+  copy_ = textButton(tr("Copy as command"), [this] { copyCommand(); });
+  copy_->setToolTip(tr("Copy the cellreel-cli line that writes the same file."));
+  named(export_, tr("Export"))->setDefault(true);
+  named(note_, tr("Note"))->setMinimumHeight(2 * fontMetrics().lineSpacing());
+  auto* layout = new QVBoxLayout(this);
+  layout->addLayout(form_);
+  layout->addWidget(note_, 1);
+  layout->addLayout(row({copy_, nullptr, textButton(tr("Cancel"), [this] { reject(); }), export_}));
+  setMinimumWidth(600);
+
+  connect(what_, &QComboBox::currentIndexChanged, this, &ExportDialog::listFormats);
+  connect(format_, &QComboBox::activated, this, [this] { file_->setText(stemOf(file_->text()) + format_->currentData().toString()); });
+  connect(file_, &QLineEdit::textEdited, this, &ExportDialog::followTypedName);
+  connect(file_, &QLineEdit::textChanged, this, &ExportDialog::check);
+  for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &ExportDialog::check);
+  connect(&document, &Document::movieChanged, this, &QDialog::reject);
+  connect(export_, &QPushButton::clicked, this, [this, &exporter] {
+    QSettings().setValue("folder", QFileInfo(path()).path());
+    exporter.start(job());
+    accept();
+  });
+  listFormats();
+}
+
+void ExportDialog::listContents() {
+  const auto add = [this](const QString& text, ExportKind kind, int stages) {
+    what_->addItem(text, stages);
+    what_->setItemData(what_->count() - 1, static_cast<int>(kind), kindRole);
+  };
+  const Recipe recipe = document_.usableRecipe();
+  for (auto count = static_cast<int>(recipe.stages.size()); count > 0; --count) {
+    const Stage& stage = recipe.stages[count - 1];
+    if (!stage.enabled) continue;
+    const QString word = wordFor(kindAfter(recipe, count));
+    add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The chain's result: %1").arg(word) : tr("After %1: %2").arg(qt(stage.id), word), ExportKind::Frames, count);
+  }
+  add(tr("The frames as recorded"), ExportKind::Frames, 0);
+  add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
+  add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
+}
+
+ExportKind ExportDialog::kind() const { return static_cast<ExportKind>(what_->currentData(kindRole).toInt()); }
+
+int ExportDialog::stageCount() const { return what_->currentData().toInt(); }
+
+QString ExportDialog::path() const {
+  QString name = file_->text().trimmed();
+  if (name.startsWith("~/")) name.replace(0, 1, QDir::homePath());
+  const QString ending = format_->currentData().toString();
+  return QDir(QSettings().value("folder").toString()).absoluteFilePath(formatOf(name) == ending ? name : stemOf(name) + ending);
+}
+
+ExportJob ExportDialog::job() const {
+  const FrameRange range = kind() == ExportKind::Picture ? FrameRange{document_.frame(), document_.frame()} : FrameRange{first_->value(), last_->value()};
+  return {kind(), {document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range, export_->property("replaces").toBool()}, static_cast<double>(rate_->value())};
+}
+
+void ExportDialog::listFormats() {
+  format_->clear();
+  for (const Format& format : formats)
+    if (format.kind == kind()) format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
+  format_->setCurrentIndex(greater(0, format_->findData(formatOf(file_->text()))));
+  QString stem = stemOf(file_->text());
+  if (!nameChosen_) {
+    const QFileInfo movie(QDir::cleanPath(qt(document_.movie().location)));
+    const QDir folder(movie.exists() ? movie.absolutePath() : QSettings().value("folder").toString());
+    const QString content = stageCount() == 0 ? tr("frames") : wordFor(kindAfter(document_.recipe(), stageCount()));
+    stem = folder.absoluteFilePath(stemOf(movie.fileName()).replace(':', '-') + "-" + (kind() == ExportKind::Frames ? content : tr("view")));
+  }
+  file_->setText(stem + format_->currentData().toString());
+  form_->setRowVisible(frames_, kind() != ExportKind::Picture);
+  form_->setRowVisible(rate_, kind() == ExportKind::Video);
+  check();
+}
+
+void ExportDialog::followTypedName() {
+  nameChosen_ = true;
+  if (const int index = format_->findData(formatOf(file_->text())); index >= 0) format_->setCurrentIndex(index);
+  check();
+}
+
+void ExportDialog::check() {
+  const QFileInfo file(path());
+  QString obstacle;
+  if (kind() != ExportKind::Picture && first_->value() > last_->value()) obstacle = tr("The first frame lies after the last.");
+  if (!file.dir().exists()) obstacle = tr("The folder '%1' does not exist.").arg(file.path());
+  if (stemOf(file.fileName()).isEmpty()) obstacle = tr("Enter a name for the file.");
+  QStringList notes;
+  if (file.exists()) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
+  if (const auto problem = findProblem(document_.recipe())) notes << tr("The chain stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
+  note_->setText(obstacle.isEmpty() ? notes.join(' ') : obstacle);
+  setTone(note_, obstacle.isEmpty() ? Tone::Warning : Tone::Error);
+  export_->setText(file.exists() ? tr("Replace") : tr("Export"));
+  export_->setProperty("replaces", file.exists());
+  export_->setEnabled(obstacle.isEmpty());
+  copy_->setEnabled(obstacle.isEmpty() && kind() == ExportKind::Frames);
+}
+
+void ExportDialog::copyCommand() {
+  const ExportRequest request = job().request;
+  const Engine& engine = chooseEngine(preview_.engines(), preview_.backend(), request.recipe, request.source.size());
+  QApplication::clipboard()->setText(qt(commandLineFor(document_.movie(), request, engine.kind())));
+  note_->setText(tr("The command is on the clipboard."));
+  setTone(note_, Tone::Quiet);
+}
+
+}  // namespace cellreel::ui

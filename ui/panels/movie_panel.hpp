@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QSpinBox>
+
+#include "ui/common/widgets.hpp"
+#include "ui/state/document.hpp"
+
+namespace cellreel::ui {
+
+/// Which part of the movie the chain sees, and corrections to what the file says.
+class MoviePanel : public QWidget {
+ public:
+  explicit MoviePanel(Document& document);
+
+ private:
+  template <class Widget>
+  Widget* addField(const QString& name, Widget* widget);
+  QSpinBox* addCount(const QString& name, const std::function<void(MovieOptions&, int)>& set);
+  QLineEdit* addCalibration(const QString& name, std::optional<double> Calibration::* value);
+  void reopen(const std::function<void(MovieOptions&)>& change);
+  void showMovie();
+  void showSelection();
+
+  Document& document_;
+  QFormLayout* form_ = new QFormLayout(this);
+  QLabel* summary_ = wrappedLabel({}, Tone::Quiet);
+  QLabel* complaint_ = wrappedLabel({}, Tone::Error);
+  QSpinBox* position_ = nullptr;
+  QComboBox* channel_ = nullptr;
+  QComboBox* z_ = nullptr;
+  QLineEdit* pixelSize_ = nullptr;
+  QLineEdit* interval_ = nullptr;
+  QComboBox* slicesAs_ = nullptr;
+  QSpinBox* stackChannels_ = nullptr;
+  QSpinBox* stackSlices_ = nullptr;
+};
+
+}  // namespace cellreel::ui

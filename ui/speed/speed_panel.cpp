@@ -1,0 +1,145 @@
+#include "ui/speed/speed_panel.hpp"
+
+#include "core/base/text.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/speed/sweep_dialog.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr double traceSeconds = 15;
+
+QString differenceText(const Comparison& comparison) {
+  if (comparison.differingShare == 0) return QObject::tr("CPU and GPU results are identical.");
+  if (comparison.kind == Kind::Grey) return QObject::tr("CPU and GPU differ by at most %1 grey levels.").arg(shortNumber(comparison.largestDifference, 2));
+  return QObject::tr("CPU and GPU differ in %1% of the pixels.").arg(shortNumber(100 * comparison.differingShare, 2));
+}
+
+QString usageText(const FrameCache& cache) {
+  const FrameCache::Usage usage = cache.usage();
+  return QObject::tr("%1 of %2").arg(qt(formatBytes(usage.cachedBytes + usage.reservedBytes)), qt(formatBytes(usage.budgetBytes)));
+}
+
+void tint(QLabel* label, QColor colour) {
+  QPalette palette = label->palette();
+  palette.setColor(QPalette::WindowText, colour);
+  label->setPalette(palette);
+}
+
+}  // namespace
+
+SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
+    : document_(document), preview_(preview), trace_(makePlot(tr("Frames per second"))), compare_(checkBox(tr("Compare"), [this](bool on) { preview_.setComparing(on); })) {
+  named(backend_, tr("Backend"))->addItems({tr("auto"), tr("CPU"), tr("GPU")});
+  backend_->setToolTip(tr("Where the view and exports are computed. Auto takes the GPU unless a sweep found the CPU faster."));
+  connect(backend_, &QComboBox::activated, this, [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
+  compare_->setToolTip(tr("Also run each frame on the other backend. The view does not wait for it."));
+  QAction* sweep = addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, document_, preview_))->open(); });
+  QAbstractButton* sweepButton = textButton(tr("Sweep…"), [sweep] { sweep->trigger(); });
+  sweepButton->setToolTip(tr("Time this chain against frame size and movie length."));
+  chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
+  tint(cpu_, theme::cpu);
+  tint(gpu_, theme::gpu);
+  gpu_->setAccessibleName(tr("GPU"));
+  figures_->setAccessibleName(tr("Transfers and memory"));
+  figures_->setAlignment(Qt::AlignTop);
+  trace_->setFixedHeight(46);
+  trace_->xAxis->setVisible(false);
+  trace_->yAxis->ticker()->setTickCount(2);
+  addCurve(trace_, {}, theme::accent);
+  QCPItemText* rate = addText(trace_, {0, 0}, Qt::AlignLeft | Qt::AlignTop, {}, theme::text);
+  rate->position->setType(QCPItemPosition::ptAxisRectRatio);
+  rate->position->setCoords(0, 0);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(4, 4, 6, 4);
+  layout->setSpacing(3);
+  layout->addLayout(row({backend_, compare_, nullptr, sweepButton}));
+  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_}) layout->addWidget(widget, widget == chart_ ? 1 : 0);
+
+  const auto allowSweep = [=, this] {
+    sweep->setEnabled(document_.hasMovie() && !document_.usableRecipe().stages.empty());
+    sweepButton->setEnabled(sweep->isEnabled());
+  };
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged}) connect(&document, change, this, allowSweep);
+  connect(&preview, &LivePreview::machineChanged, this, &SpeedPanel::showMachine);
+  connect(&preview, &LivePreview::ticked, this, &SpeedPanel::refresh);
+  allowSweep();
+  showMachine();
+}
+
+void SpeedPanel::showMachine() {
+  const Engine* gpu = preview_.gpu();
+  cpu_->setText(tr("CPU: %1").arg(qt(preview_.engines().cpu().backend().hardwareName())));
+  if (gpu != nullptr) gpu_->setText(tr("GPU: %1").arg(qt(gpu->backend().hardwareName())));
+  else gpu_->setText(preview_.gpuKnown() ? tr("No GPU bars. %1").arg(qt(preview_.engines().gpuAbsence())) : tr("Looking for a GPU…"));
+  tint(gpu_, gpu != nullptr ? theme::gpu : theme::quiet);
+  qobject_cast<QStandardItemModel*>(backend_->model())->item(static_cast<int>(BackendChoice::Gpu))->setEnabled(gpu != nullptr);
+  compare_->setEnabled(gpu != nullptr);
+  compare_->setChecked(gpu != nullptr && preview_.comparing());
+}
+
+std::vector<TimeRow> SpeedPanel::measuredRows() {
+  const auto& times = preview_.speed().stages;
+  std::vector<TimeRow> rows;
+  TimeRow total{tr("chain, ms"), {0, true}, {0, true}};
+  for (const Stage& stage : document_.usableRecipe().stages) {
+    if (!stage.enabled) continue;
+    TimeRow& row = rows.emplace_back(TimeRow{qt(stage.id), {}, {}});
+    for (const auto& [backend, side] : {std::pair{BackendKind::Cpu, &TimeRow::cpu}, {BackendKind::Gpu, &TimeRow::gpu}}) {
+      TimeBar& bar = row.*side;
+      TimeBar& sum = total.*side;
+      if (const auto time = times.find({stage.id, backend}); time != times.end()) bar = {time->second.ms, time->second.cached};
+      sum = {sum.ms && bar.ms ? std::optional(*sum.ms + *bar.ms) : std::nullopt, sum.cached && bar.cached};
+    }
+  }
+  if (!rows.empty()) rows.push_back(total);
+  return rows;
+}
+
+void SpeedPanel::showRate() {
+  SpeedRecord& speed = preview_.speed();
+  const double rate = speed.framesPerSecond();
+  const double now = speed.clock.elapsedMs() / 1000;
+  QCPGraph* curve = trace_->graph();
+  curve->addData(now, rate);
+  curve->data()->removeBefore(now - traceSeconds);
+  bool found = false;
+  const double highest = curve->getValueRange(found).upper;
+  // An idle window draws nothing.
+  if (std::exchange(traceFlat_, highest == 0) && traceFlat_) return;
+  trace_->xAxis->setRange(now - traceSeconds, now);
+  trace_->yAxis->setRange(0, greater(10.0, 1.2 * highest));
+  qobject_cast<QCPItemText*>(trace_->item())->setText(tr("%1 frames/s").arg(rate));
+  trace_->replot(QCustomPlot::rpQueuedRefresh);
+}
+
+void SpeedPanel::showFigures() {
+  const SpeedRecord& speed = preview_.speed();
+  const auto milliseconds = [](std::optional<double> ms) { return ms ? tr("%1 ms").arg(shortNumber(*ms, 2)) : tr("none"); };
+  const Engine* gpu = preview_.gpu();
+  QStringList lines{tr("Display %1").arg(milliseconds(speed.displayMs)), tr("Memory %1").arg(usageText(preview_.engines().cpu().hostCache()))};
+  if (gpu != nullptr) {
+    lines[0] += tr(", upload %1, download %2").arg(milliseconds(speed.uploadMs), milliseconds(speed.downloadMs));
+    lines[1] += tr(", GPU %1").arg(usageText(gpu->cache()));
+    if (preview_.comparing()) lines << (speed.comparison ? differenceText(*speed.comparison) : QString());
+  }
+  figures_->setText(lines.join('\n'));
+}
+
+void SpeedPanel::refresh() {
+  if (visibleRegion().isEmpty()) return;
+  backend_->setCurrentIndex(static_cast<int>(preview_.backend()));
+  // Where a bar's text goes depends on the layout, which follows a drawing.
+  if (auto rows = measuredRows(); rows != rows_ || drawnIn_ != chart_->axisRect()->rect()) {
+    rows_ = std::move(rows);
+    drawnIn_ = chart_->axisRect()->rect();
+    drawStageTimes(*chart_, rows_);
+  }
+  showRate();
+  showFigures();
+}
+
+}  // namespace cellreel::ui

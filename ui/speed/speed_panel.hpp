@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QComboBox>
+
+#include "ui/common/widgets.hpp"
+#include "ui/speed/stage_chart.hpp"
+#include "ui/state/live_preview.hpp"
+
+namespace cellreel::ui {
+
+/// What the chain costs on this machine's CPU and GPU. Its `actions()` belong in the View menu.
+class SpeedPanel : public QWidget {
+ public:
+  SpeedPanel(Document& document, LivePreview& preview);
+  const std::vector<TimeRow>& rows() const { return rows_; }
+
+ private:
+  std::vector<TimeRow> measuredRows();
+  void showMachine();
+  void showRate();
+  void showFigures();
+  void refresh();
+
+  Document& document_;
+  LivePreview& preview_;
+  std::vector<TimeRow> rows_;
+  QRect drawnIn_;
+  QCustomPlot* chart_ = makeStageChart();
+  QCustomPlot* trace_;
+  bool traceFlat_ = false;
+  QComboBox* backend_ = new QComboBox;
+  QAbstractButton* compare_;
+  QLabel* cpu_ = wrappedLabel();
+  QLabel* gpu_ = wrappedLabel();
+  QLabel* figures_ = wrappedLabel({}, Tone::Quiet);
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,104 @@
+#include "ui/speed/sweep_dialog.hpp"
+
+#include "core/bench/backend_choice.hpp"
+#include "ui/common/ask_for_path.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/theme.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+QCustomPlot* makeSweepPlot(const QString& across, const QString& up, const std::vector<int>& extents) {
+  QCustomPlot* plot = makePlot(across);
+  makeLogarithmic(plot->xAxis);
+  makeLogarithmic(plot->yAxis);
+  const auto ticks = QSharedPointer<QCPAxisTickerText>::create();
+  for (int last = 0; const int extent : extents)
+    if (extent > 1.5 * std::exchange(last, extent)) ticks->addTick(extent, QString::number(extent));
+  plot->xAxis->setTicker(ticks);
+  plot->xAxis->setRange(extents.front() / 1.3, extents.back() * 1.3);
+  plot->xAxis->setLabel(across);
+  plot->yAxis->setLabel(up);
+  plot->legend->setVisible(true);
+  plot->setMinimumSize(400, 360);
+  return plot;
+}
+
+void markCrossover(QCustomPlot& plot, const std::vector<SweepPoint>& points) {
+  const auto crossover = crossoverOf(points);
+  if (!crossover) return;
+  auto* line = new QCPItemStraightLine(&plot);
+  line->point1->setCoords(*crossover, 1);
+  line->point2->setCoords(*crossover, 10);
+  line->setPen(QPen(theme::warning, 1, Qt::DashLine));
+  const bool late = *crossover > std::sqrt(plot.xAxis->range().lower * plot.xAxis->range().upper);
+  addText(&plot, {*crossover, plot.yAxis->range().lower * 1.1}, Qt::AlignBottom | (late ? Qt::AlignRight : Qt::AlignLeft), QObject::tr("the GPU is ahead from %1").arg(std::ceil(*crossover - 1e-6)), theme::warning);
+}
+
+void drawSweep(QCustomPlot& plot, const Sweep& sweep, const std::vector<SweepPoint>& points) {
+  plot.clearGraphs();
+  plot.clearItems();
+  for (const auto& [name, colour, ms] : {std::tuple{sweep.cpuName, theme::cpu, &SweepPoint::cpuMs}, {sweep.gpuName, theme::gpu, &SweepPoint::gpuMs}}) {
+    if (name.empty()) continue;
+    QCPGraph* curve = addCurve(&plot, qt(name), colour);
+    curve->setScatterStyle({QCPScatterStyle::ssDisc, 6});
+    for (const SweepPoint& point : points)
+      if (const auto time = point.*ms) curve->addData(point.extent, *time);
+  }
+  if (!points.empty()) {
+    plot.yAxis->rescale();
+    plot.yAxis->setRange(plot.yAxis->range().lower / 4, plot.yAxis->range().upper * 8);
+  }
+  markCrossover(plot, points);
+  plot.replot(QCustomPlot::rpQueuedRefresh);
+}
+
+}  // namespace
+
+SweepDialog::SweepDialog(QWidget* parent, Document& document, LivePreview& preview)
+    : QDialog(parent),
+      bySide_(makeSweepPlot(tr("Side of the frame, px"), tr("ms for one frame"), SweepExtents().sides)),
+      byLength_(makeSweepPlot(tr("Length of the movie, frames"), tr("ms for the movie"), SweepExtents().lengths)),
+      status_(named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))),
+      runner_([this](const std::string& message) { post(this, [this, message] { status_->setText(qt(message)); }); }) {
+  setWindowTitle(tr("Speed sweep"));
+  setAttribute(Qt::WA_DeleteOnClose);
+  charts_->setLayout(row({bySide_, byLength_}));
+  QHBoxLayout* bottom = row({status_, textButton(tr("Save CSV…"), [this] { save(tr("Save the table"), "csv", [this](const Path& path) { writeTextFile(path, toCsv(sweep_)); }); }),
+                             textButton(tr("Save PNG…"), [this] { save(tr("Save the charts"), "png", [this](const Path& path) { savePng(charts_->grab().toImage(), path); }); }),
+                             textButton(tr("Close"), [this] { reject(); })});
+  bottom->setStretch(0, 1);
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(charts_, 1);
+  layout->addLayout(bottom);
+  resize(940, 480);
+
+  preview.setQuiet(true);
+  connect(this, &QDialog::finished, &preview, [&preview] { preview.setQuiet(false); });
+  runner_.submit([this, &preview, source = document.source(), recipe = document.usableRecipe()](const std::stop_token& stop) {
+    // Work that is still under way would be timed too.
+    while (!preview.idle() && !stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const Sweep sweep = runSweep(preview.engines(), source, recipe, {}, [this](const Sweep& sofar) { post(this, [this, sofar] { showSweep(sofar); }); }, stop);
+    rememberSweep(sweep, recipe);
+    post(this, [this, alone = sweep.gpuName.empty()] { status_->setText(alone ? tr("Done. There is no GPU to compare with.") : tr("Done. The backend 'auto' now follows this measurement for this chain.")); });
+  });
+}
+
+void SweepDialog::showSweep(const Sweep& sweep) {
+  sweep_ = sweep;
+  drawSweep(*bySide_, sweep, sweep.bySide);
+  drawSweep(*byLength_, sweep, sweep.byLength);
+}
+
+void SweepDialog::save(const QString& title, const QString& extension, const std::function<void(const Path&)>& write) {
+  askForPath(this, PathKind::ToSave, title, "*." + extension, "sweep." + extension, [this, write](const QString& path) {
+    try {
+      write(path.toStdString());
+    } catch (const Error& error) {
+      status_->setText(error.what());
+    }
+  });
+}
+
+}  // namespace cellreel::ui

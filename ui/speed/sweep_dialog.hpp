@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QDialog>
+
+#include "core/bench/sweep.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/state/live_preview.hpp"
+
+class QCustomPlot;
+
+namespace cellreel::ui {
+
+/// Times the chain against frame size and movie length, and plots the points as they come.
+class SweepDialog : public QDialog {
+ public:
+  SweepDialog(QWidget* parent, Document& document, LivePreview& preview);
+
+ private:
+  void showSweep(const Sweep& sweep);
+  void save(const QString& title, const QString& extension, const std::function<void(const Path&)>& write);
+
+  Sweep sweep_;
+  QWidget* charts_ = new QWidget;
+  QCustomPlot* bySide_;
+  QCustomPlot* byLength_;
+  QLabel* status_;
+  LatestRunner runner_;
+};
+
+}  // namespace cellreel::ui

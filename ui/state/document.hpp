@@ -1,0 +1,94 @@
+#pragma once
+
+#include <QObject>
+
+#include "core/base/latest_runner.hpp"
+#include "core/recipe/chain_check.hpp"
+#include "core/session/chain_history.hpp"
+#include "core/session/project.hpp"
+
+namespace cellreel::ui {
+
+/// The open movie, the chain and the view's settings. Panels change it and follow its signals, never each other.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  Document();
+
+  /// Opens in the background and keeps the chain. If it fails, the movie that is open stays.
+  void openMovie(const MovieChoice& movie);
+  /// Takes the project's chain even if its movie is gone.
+  void openProject(const Project& project, const Path& path);
+  bool opening() const { return opening_; }
+  bool hasMovie() const { return source_.has_value(); }
+  const MovieChoice& movie() const { return movie_; }
+  /// The open movie as last asked for, so that quick corrections add up.
+  const MovieChoice& wantedMovie() const { return opening_ && wanted_.location == movie_.location ? wanted_ : movie_; }
+  /// With the recipe's channel and z, as far as the movie has them. Throws without a movie.
+  Source source() const;
+  int frameCount() const { return source_ ? source_->frameCount() : 0; }
+  Calibration calibration() const { return source_ ? source_->info().calibration : Calibration(); }
+
+  const Recipe& recipe() const { return history_.recipe(); }
+  const ChainHistory& history() const { return history_; }
+  void edit(const std::function<void(Recipe&)>& change);
+  /// Replaces the chain, as one step that can be undone.
+  void useRecipe(Recipe recipe);
+  void beginGesture() { history_.beginGesture(); }
+  void endGesture();
+  void undo();
+  void redo();
+
+  /// The stages before the first one that cannot run.
+  Recipe usableRecipe() const;
+  /// -1 for the source.
+  int selectedStage() const;
+  void selectStage(int index);
+  /// The number of stages whose result is on view.
+  int shownStages() const;
+
+  const ViewSettings& view() const { return view_; }
+  void changeView(const std::function<void(ViewSettings&)>& change);
+  int frame() const { return view_.frame; }
+  void setFrame(int frame);
+  FrameRange range() const { return view_.range.value_or(FrameRange{0, greater(0, frameCount() - 1)}); }
+
+  Project project() const { return {movie_, recipe(), view_}; }
+  const Path& projectPath() const { return projectPath_; }
+  /// The chain, or a correction to the movie, exists nowhere else.
+  bool modified() const;
+  void markRecipeSaved();
+  void markProjectSaved(const Path& path);
+  void markUnsaved();
+
+ signals:
+  void movieChanged();
+  void recipeChanged();
+  void viewChanged();
+  void frameChanged();
+  void statusChanged();
+  void failed(const QString& message);
+  void noticed(const QString& message);
+
+ private:
+  void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view);
+  void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view);
+  void fitViewToMovie();
+  Selection fitted(Selection selection) const;
+  void noticeMissingSelection();
+
+  MovieChoice movie_;
+  MovieChoice wanted_;
+  std::optional<Source> source_;
+  ChainHistory history_;
+  ViewSettings view_;
+  Path projectPath_;
+  std::vector<Stage> savedStages_;
+  MovieOptions savedOptions_;
+  bool opening_ = false;
+  u64 openings_ = 0;
+  LatestRunner opener_;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,189 @@
+#include "ui/state/live_preview.hpp"
+
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr int tickMs = 100;
+
+}  // namespace
+
+LivePreview::LivePreview(Document& document, Engines& engines) : document_(document), engines_(engines), gpuStarter_(makeListener().failure), preview_(engines, makeListener()) {
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged}) connect(&document, change, this, [this] { ask(); });
+  connect(&ticker_, &QTimer::timeout, this, &LivePreview::tick);
+  ticker_.start(tickMs);
+  gpuStarter_.submit([this](const std::stop_token& /*stop*/) {
+    engines_.gpu();
+    post(this, [this] {
+      gpuKnown_ = true;
+      emit machineChanged();
+    });
+  });
+}
+
+PreviewListener LivePreview::makeListener() {
+  return {[this](const Picture& picture) { post(this, [this, picture] { accept(picture); }); },
+          [this](const ChainDetails& details) { post(this, [this, details] { accept(details); }); },
+          [this](const Comparison& comparison) {
+            post(this, [this, comparison] {
+              if (!comparing_) return;
+              speed_.keep(comparison.backend, comparison.times);
+              if (comparison.uploadMs) speed_.uploadMs = comparison.uploadMs;
+              speed_.comparison = comparison;
+            });
+          },
+          [this](const std::string& task, double share) {
+            const int percent = task.empty() ? -1 : static_cast<int>(100 * share);
+            if (passPercent_.exchange(percent) == percent && !task.empty()) return;
+            post(this, [this, task, percent] {
+              emit passMoved(qt(task), percent);
+              if (task.empty()) ask(true);
+            });
+          },
+          [this](const std::string& message) {
+            post(this, [this, message] {
+              emit failed(qt(message));
+              emit machineChanged();
+              // A GPU that has failed is off, and the CPU can take over.
+              if (picture_ && picture_->engine->kind() == BackendKind::Gpu && gpu() == nullptr) {
+                picture_.reset();
+                backend_ = BackendChoice::Auto;
+                ask(true);
+              }
+            });
+          }};
+}
+
+void LivePreview::ask(bool evenIfUnchanged) {
+  if (!document_.hasMovie()) return;
+  PreviewRequest request{document_.source(), document_.usableRecipe(), {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false}, document_.selectedStage(), backend_, comparing_, playing_, !quiet_, 0};
+  if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
+  const auto content = [](const PreviewRequest& of) { return std::tie(of.recipe.stages, of.spec.shown, of.spec.composite, of.backend); };
+  const auto manner = [](const PreviewRequest& of) { return std::tie(of.spec.frame, of.spec.limits, of.selected, of.compare, of.playing, of.workAhead); };
+  const bool otherSource = !asked_ || asked_->source.identity() != request.source.identity();
+  const bool otherChain = !asked_ || otherSource || content(*asked_) != content(request);
+  if (asked_ && !otherChain && !evenIfUnchanged && manner(*asked_) == manner(request)) return;
+
+  request.sequence = ++sequence_;
+  if (otherChain) chainSequence_ = sequence_;
+  if (otherSource) {
+    sourceSequence_ = sequence_;
+    picture_.reset();
+    automatic_.clear();
+    stages_.clear();
+    told_ = request.source.notices();
+    speed_.stages.clear();
+    speed_.comparison.reset();
+    emit pictureChanged();
+  }
+  // Histograms need not keep up with playback, but a new layer has no contrast without one.
+  request.spec.withDistributions = !playing_ || !picture_ || outdated() || sinceDistributions_.elapsedMs() >= tickMs;
+  if (request.spec.withDistributions) sinceDistributions_ = {};
+  asked_ = request;
+  preview_.request(request);
+}
+
+void LivePreview::accept(const Picture& picture) {
+  if (picture.sequence < sourceSequence_) return;
+  if (picture_) {
+    const bool sameFrame = picture.frame == picture_->frame;
+    const bool fillsIn = sameFrame && picture.complete && !picture_->complete;
+    const bool takesAway = sameFrame && !picture.complete && picture_->complete;
+    if (takesAway || (!fillsIn && picture.sequence <= picture_->sequence)) return;
+  }
+  const auto learn = [&](const Layer& layer, ChainKey chain) {
+    if (!layer.distribution) return;
+    distributions_[layer.name] = layer.distribution;
+    if (std::exchange(automaticFor_[layer.name], chain) != chain || !automatic_.contains(layer.name)) automatic_[layer.name] = layer.distribution->automatic;
+  };
+  for (const Layer& layer : picture.raw) learn(layer, 0);
+  if (picture.result) learn(*picture.result, picture.result->chain);
+  picture_ = picture;
+  paintedYet_ = false;
+  emit pictureChanged();
+  // Charts that change in the same breath as the picture cost no screen update of their own.
+  if (sinceTick_.elapsedMs() >= 0.9 * tickMs) tick();
+}
+
+void LivePreview::accept(const ChainDetails& details) {
+  if (details.sequence < sourceSequence_) return;
+  for (auto& [key, time] : speed_.stages) time.cached = time.cached || key.second == details.backend;
+  speed_.keep(details.backend, details.times);
+  if (details.uploadMs) speed_.uploadMs = details.uploadMs;
+  if (details.fromView) speed_.downloadMs = details.downloadMs;
+  if (details.sequence < chainSequence_) return;
+  if (details.selectedInput) selectedDetails_ = details;
+  std::vector<std::string> notices = document_.source().notices();
+  for (const auto& stage : details.stages) {
+    stages_[stage->id] = stage;
+    notices.insert(notices.end(), stage->findings.notices.begin(), stage->findings.notices.end());
+  }
+  for (const std::string& notice : notices) {
+    if (std::ranges::count(told_, notice) > 0) continue;
+    told_.push_back(notice);
+    emit noticed(qt(notice));
+  }
+  emit detailsChanged();
+}
+
+void LivePreview::tick() {
+  sinceTick_ = {};
+  ticker_.start(playing_ ? 2 * tickMs : tickMs);
+  emit ticked();
+}
+
+void LivePreview::notePainted(double ms) {
+  if (!picture_ || std::exchange(paintedYet_, true)) return;
+  speed_.displayMs = ms;
+  if (picture_->complete) speed_.paintedAtMs.push_back(speed_.clock.elapsedMs());
+  emit painted();
+}
+
+bool LivePreview::settled() const { return picture_ && picture_->complete && !picture_->provisional && picture_->sequence == sequence_; }
+
+std::shared_ptr<const Distribution> LivePreview::distributionOf(const std::string& layer) const { return distributions_.contains(layer) ? distributions_.at(layer) : nullptr; }
+
+void LivePreview::autoContrast(const std::string& layer) {
+  if (const auto distribution = distributionOf(layer)) automatic_[layer] = distribution->automatic;
+  document_.changeView([&](ViewSettings& view) { view.layers[layer].contrast.reset(); });
+  emit pictureChanged();
+}
+
+std::vector<int> LivePreview::readyFrames() const {
+  if (!picture_ || outdated() || !picture_->complete) return {};
+  return picture_->engine->cache().framesOf(picture_->result.value_or(picture_->raw[picture_->ownChannel]).chain);
+}
+
+const BoundStage* LivePreview::boundStage(const std::string& id) const { return stages_.contains(id) ? stages_.at(id).get() : nullptr; }
+
+void LivePreview::setBackend(BackendChoice backend) {
+  backend_ = backend;
+  ask();
+}
+
+void LivePreview::setComparing(bool comparing) {
+  comparing_ = comparing;
+  speed_.comparison.reset();
+  speed_.stages.clear();
+  ask();
+}
+
+void LivePreview::setPlaying(bool playing) {
+  playing_ = playing;
+  ask();
+}
+
+void LivePreview::setQuiet(bool quiet) {
+  quiet_ = quiet;
+  if (quiet) emit silenced();
+  ask();
+}
+
+void LivePreview::setLimits(DisplayLimits limits) {
+  limits_ = limits;
+  ask();
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <QPoint>
+#include <QTimer>
+
+#include "ui/state/document.hpp"
+#include "ui/state/looks.hpp"
+#include "ui/state/speed_record.hpp"
+
+namespace cellreel::ui {
+
+/// Keeps asking the preview for what the document wants, and holds the answers that are fit to show.
+class LivePreview : public QObject {
+  Q_OBJECT
+
+ public:
+  LivePreview(Document& document, Engines& engines);
+
+  Engines& engines() const { return engines_; }
+  /// Null until the first frame of the open movie arrives.
+  const Picture* picture() const { return picture_ ? &*picture_ : nullptr; }
+  /// The picture was made with an earlier chain.
+  bool outdated() const { return picture_ && picture_->sequence < chainSequence_; }
+  /// The picture is the final result of what the document now says.
+  bool settled() const;
+  bool idle() const { return preview_.idle(); }
+  Looks looks() const { return {document_.view(), automatic_}; }
+  std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const;
+  /// Fits a layer's contrast to the frame on view.
+  void autoContrast(const std::string& layer);
+  std::vector<int> readyFrames() const;
+
+  /// A stage with its derived values, or null if it has not run yet.
+  const BoundStage* boundStage(const std::string& id) const;
+  const ChainDetails& selectedDetails() const { return selectedDetails_; }
+  SpeedRecord& speed() { return speed_; }
+
+  /// Null while the driver starts, and where there is none.
+  Engine* gpu() const { return gpuKnown_ ? engines_.gpu() : nullptr; }
+  bool gpuKnown() const { return gpuKnown_; }
+  BackendChoice backend() const { return backend_; }
+  void setBackend(BackendChoice backend);
+  bool comparing() const { return comparing_; }
+  void setComparing(bool comparing);
+  bool playing() const { return playing_; }
+  void setPlaying(bool playing);
+  /// Stops background work, so that something else can be timed.
+  void setQuiet(bool quiet);
+  void setLimits(DisplayLimits limits);
+  DisplayLimits limits() const { return limits_; }
+
+  /// The view has drawn the picture.
+  void notePainted(double ms);
+
+ signals:
+  void pictureChanged();
+  void painted();
+  void detailsChanged();
+  void machineChanged();
+  void silenced();
+  /// About ten times a second, for charts and gauges.
+  void ticked();
+  /// An empty task means that none is running.
+  void passMoved(const QString& task, int percent);
+  void failed(const QString& message);
+  void noticed(const QString& message);
+
+ private:
+  PreviewListener makeListener();
+  void ask(bool evenIfUnchanged = false);
+  void accept(const Picture& picture);
+  void accept(const ChainDetails& details);
+  void tick();
+
+  Document& document_;
+  Engines& engines_;
+  BackendChoice backend_ = BackendChoice::Auto;
+  DisplayLimits limits_;
+  bool comparing_ = true;
+  bool playing_ = false;
+  bool quiet_ = false;
+  bool gpuKnown_ = false;
+
+  std::optional<PreviewRequest> asked_;
+  u64 sequence_ = 0;
+  u64 sourceSequence_ = 0;
+  u64 chainSequence_ = 0;
+  Stopwatch sinceDistributions_;
+
+  std::optional<Picture> picture_;
+  bool paintedYet_ = false;
+  std::map<std::string, Contrast> automatic_;
+  std::map<std::string, ChainKey> automaticFor_;
+  std::map<std::string, std::shared_ptr<const Distribution>> distributions_;
+  std::map<std::string, std::shared_ptr<const BoundStage>> stages_;
+  ChainDetails selectedDetails_;
+  std::vector<std::string> told_;
+  SpeedRecord speed_;
+
+  QTimer ticker_;
+  Stopwatch sinceTick_;
+  std::atomic<int> passPercent_ = -1;
+  LatestRunner gpuStarter_;
+  Preview preview_;
+};
+
+}  // namespace cellreel::ui

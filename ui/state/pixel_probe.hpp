@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QPoint>
+
+#include "ui/state/live_preview.hpp"
+
+namespace cellreel::ui {
+
+/// Describes the pixel under the cursor. The values may be on the GPU, so they are fetched on another thread.
+class PixelProbe : public QObject {
+  Q_OBJECT
+
+ public:
+  PixelProbe(Document& document, LivePreview& preview);
+  void pointAt(std::optional<QPoint> pixel);
+
+ signals:
+  void described(const QString& text);
+
+ private:
+  void fetch();
+  QString describe(const Picture& picture, QPoint pixel, Calibration calibration);
+
+  Document& document_;
+  LivePreview& preview_;
+  std::optional<QPoint> pixel_;
+  u64 describedSequence_ = 0;
+  std::map<Engine*, std::unique_ptr<Worker>> workers_;
+  LatestRunner runner_;
+};
+
+}  // namespace cellreel::ui

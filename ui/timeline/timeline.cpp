@@ -1,0 +1,94 @@
+#include "ui/timeline/timeline.hpp"
+
+#include <QAction>
+#include <QComboBox>
+#include <QSpinBox>
+
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cellreel::ui {
+
+Timeline::Timeline(Document& document, LivePreview& preview, Player& player)
+    : document_(document), preview_(preview), player_(player), position_(named(plainLabel(), tr("Frame"))), range_(plainLabel({}, Tone::Quiet)) {
+  QAction* play = command(tr("Play or Pause"), Qt::Key_Space, [this] { player_.setPlaying(!player_.playing()); });
+  QAction* previous = command(tr("Previous Frame"), Qt::Key_Left, [this] { document_.setFrame(document_.frame() - 1); });
+  QAction* next = command(tr("Next Frame"), Qt::Key_Right, [this] { document_.setFrame(document_.frame() + 1); });
+  command(tr("First Frame"), Qt::Key_Home, [this] { document_.setFrame(0); });
+  command(tr("Last Frame"), Qt::Key_End, [this] { document_.setFrame(document_.frameCount() - 1); });
+  play->setIcon(theme::iconOf(theme::Glyph::Play));
+  previous->setIcon(theme::iconOf(theme::Glyph::Previous));
+  next->setIcon(theme::iconOf(theme::Glyph::Next));
+  position_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(6, 4, 8, 4);
+  layout->setSpacing(2);
+  layout->addLayout(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_}));
+  layout->addLayout(makePlaybackRow());
+  setEnabled(false);
+
+  connect(bar_, &FrameBar::valueChanged, &document, &Document::setFrame);
+  connect(&document, &Document::movieChanged, this, [this] {
+    setEnabled(true);
+    const QSignalBlocker quiet(bar_);
+    bar_->setMaximum(document_.frameCount() - 1);
+    position_->setFixedWidth(fontMetrics().horizontalAdvance(QString("%1 / %1").arg(bar_->maximum())) + 8);
+    showFrame(document_.frame());
+    showRange();
+  });
+  // In playback the bar moves with the picture, which saves a screen update for each frame.
+  connect(&document, &Document::frameChanged, this, [this] {
+    if (!player_.playing()) showFrame(document_.frame());
+  });
+  connect(&preview, &LivePreview::pictureChanged, this, [this] { showFrame(document_.frame()); });
+  connect(&preview, &LivePreview::ticked, this, &Timeline::showRange);
+  connect(&document, &Document::viewChanged, this, &Timeline::showRange);
+  connect(&player, &Player::playingChanged, this, [this, play] { play->setIcon(theme::iconOf(player_.playing() ? theme::Glyph::Pause : theme::Glyph::Play)); });
+}
+
+QAction* Timeline::command(const QString& text, const QKeySequence& key, const std::function<void()>& run) {
+  QAction* action = addAction(text, key, this, run);
+  if (!key.isEmpty()) action->setToolTip(QString("%1 (%2)").arg(text, key.toString(QKeySequence::NativeText)));
+  return action;
+}
+
+QLayout* Timeline::makePlaybackRow() {
+  Player::Settings& settings = player_.settings();
+  auto* rate = named(new QSpinBox, tr("Playback rate"));
+  rate->setRange(1, 1000);
+  rate->setSuffix(tr(" fps"));
+  rate->setValue(static_cast<int>(settings.framesPerSecond));
+  connect(rate, &QSpinBox::valueChanged, this, [&settings](int value) { settings.framesPerSecond = value; });
+  auto* pace = named(new QComboBox, tr("When the chain is slower"));
+  pace->addItems({tr("Every frame"), tr("Hold the rate")});
+  pace->setToolTip(tr("When the chain is slower than the rate: show every frame, or skip frames."));
+  connect(pace, &QComboBox::currentIndexChanged, this, [&settings](int index) { settings.everyFrame = index == 0; });
+  QAbstractButton* loop = checkBox(tr("Loop"), [&settings](bool on) { settings.loop = on; });
+  loop->setChecked(settings.loop);
+
+  const auto setRange = [this](int first, int last) { document_.changeView([=](ViewSettings& view) { view.range = FrameRange{first, last}; }); };
+  QAction* start = command(tr("Start the Range Here"), Qt::Key_I, [=, this] { setRange(document_.frame(), document_.range().last < document_.frame() ? document_.frameCount() : document_.range().last); });
+  QAction* end = command(tr("End the Range Here"), Qt::Key_O, [=, this] { setRange(document_.range().first > document_.frame() ? 0 : document_.range().first, document_.frame()); });
+  wholeMovie_ = command(tr("Use the Whole Movie"), {}, [=, this] { setRange(0, document_.frameCount()); });
+  start->setIconText(tr("Start"));
+  end->setIconText(tr("End"));
+  wholeMovie_->setIconText(tr("All"));
+  range_->setToolTip(tr("The frames that are played and exported"));
+  return row({rate, pace, loop, nullptr, range_, actionButton(start), actionButton(end), actionButton(wholeMovie_)});
+}
+
+void Timeline::showFrame(int frame) {
+  const QSignalBlocker quiet(bar_);
+  bar_->setValue(frame);
+  position_->setText(QString("%1 / %2").arg(frame).arg(bar_->maximum()));
+}
+
+void Timeline::showRange() {
+  const FrameRange range = document_.range();
+  bar_->setMarks(range, preview_.readyFrames());
+  range_->setText(tr("Range %1–%2").arg(range.first).arg(range.last));
+  wholeMovie_->setEnabled(document_.view().range.has_value());
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QLabel>
+
+#include "ui/state/player.hpp"
+#include "ui/timeline/frame_bar.hpp"
+
+namespace cellreel::ui {
+
+/// Scrubbing, playback and the range. Its `actions()` are the Go menu.
+class Timeline : public QWidget {
+ public:
+  Timeline(Document& document, LivePreview& preview, Player& player);
+
+ private:
+  QAction* command(const QString& text, const QKeySequence& key, const std::function<void()>& run);
+  QLayout* makePlaybackRow();
+  void showFrame(int frame);
+  void showRange();
+
+  Document& document_;
+  LivePreview& preview_;
+  Player& player_;
+  FrameBar* bar_ = new FrameBar;
+  QLabel* position_;
+  QLabel* range_;
+  QAction* wholeMovie_ = nullptr;
+};
+
+}  // namespace cellreel::ui

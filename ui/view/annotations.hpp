@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QPainter>
+
+#include "ui/view/renderer.hpp"
+
+namespace cellreel::ui {
+
+struct Annotations {
+  Calibration calibration;
+  int frameCount = 1;
+  /// Says why the picture is not the final one.
+  QString badge;
+};
+
+/// The longest of 1, 2 and 5 times a power of ten that is at most `limit`.
+double roundLengthBelow(double limit);
+
+/// Draws the scale bar, time stamp, split line and badge, in logical pixels.
+void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement, const Annotations& annotations);
+
+}  // namespace cellreel::ui

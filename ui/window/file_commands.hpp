@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QMenu>
+
+#include "ui/state/document.hpp"
+#include "ui/window/message_bar.hpp"
+
+namespace cellreel::ui {
+
+/// Opening and saving movies, recipes and projects.
+class FileCommands : public QObject {
+ public:
+  FileCommands(QWidget& window, Document& document, MessageBar& messages);
+
+  const QList<QAction*>& openActions() const { return openActions_; }
+  const QList<QAction*>& demoActions() const { return demoActions_; }
+  void fill(QMenu& menu);
+  /// A movie, a folder, a recipe or a project.
+  void open(const QString& location);
+  void useRecipe(const QString& nameOrPath);
+  /// Runs `proceed` once the user has saved or given up any unsaved work.
+  void afterSaving(const std::function<void()>& proceed);
+
+ private:
+  /// Shows any error, and says whether there was none.
+  bool attempt(const std::function<void()>& work);
+  void saveProjectAs(const std::function<void()>& then = {});
+  void saveProjectTo(const Path& path, const std::function<void()>& then);
+  void save(const std::function<void()>& then = {});
+  void saveRecipeAs();
+  void listRecent(QMenu& menu);
+
+  QWidget& window_;
+  Document& document_;
+  MessageBar& messages_;
+  QList<QAction*> openActions_;
+  QList<QAction*> demoActions_;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/export/exporter.hpp"
+#include "ui/state/workspace.hpp"
+#include "ui/window/file_commands.hpp"
+#include "ui/window/recovery.hpp"
+
+namespace cellreel::ui {
+
+/// Assembles the view, the panels and the menus.
+class MainWindow : public QMainWindow {
+ public:
+  MainWindow(Workspace& workspace, FramePresenter* presenter);
+
+  FileCommands& files() { return files_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QWidget* makeCentre(QWidget* timeline);
+  QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
+  void addPanels(QMenu& editMenu, QMenu& viewMenu);
+  void addFileCommands(QMenu& menu);
+  void addUndoCommands(QMenu& menu);
+  void addZoomCommands(QMenu& menu);
+  void routeMessages();
+  void showTitle();
+  void closeForGood();
+
+  Workspace& workspace_;
+  Document& document_;
+  LivePreview& preview_;
+  MessageBar* messages_ = new MessageBar;
+  MovieView* view_;
+  FileCommands files_;
+  Exporter exporter_;
+  Recovery recovery_;
+  QAction* export_ = nullptr;
+  bool mayClose_ = false;
+};
+
+}  // namespace cellreel::ui

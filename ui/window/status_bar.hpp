@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QStatusBar>
+
+#include "ui/export/exporter.hpp"
+
+namespace cellreel::ui {
+
+/// The pixel under the cursor, work in progress, the zoom, and the path by which frames reach the screen.
+QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& view, Exporter& exporter);
+
+}  // namespace cellreel::ui
