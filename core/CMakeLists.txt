@@ -14,6 +14,13 @@ else()
   list(FILTER sources EXCLUDE REGEX parallel_threads)
 endif()
 add_library(cellreel_core STATIC ${sources})
+foreach(source IN LISTS sources)
+  # A Highway source includes itself once for each instruction set, so it cannot share a batch.
+  file(STRINGS ${source} vectorised REGEX foreach_target)
+  if(vectorised)
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endforeach()
 
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})

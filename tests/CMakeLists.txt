@@ -23,3 +23,20 @@ add_test(NAME command-line COMMAND cellreel-cli-tests --gtest_brief=1)
 
 add_executable(cellreel-opencv-bench bench/opencv_bench.cpp)
 target_link_libraries(cellreel-opencv-bench PRIVATE cellreel_core cellreel_opencv ${OPENCV_photo})
+
+if(NOT CELLREEL_WINDOW)
+  return()
+endif()
+add_library(cellreel_window_driver STATIC ui/driver.cpp)
+target_link_libraries(cellreel_window_driver PUBLIC cellreel_test_support cellreel_ui cellreel_interop Qt6::Test)
+
+file(GLOB sources CONFIGURE_DEPENDS ui/*_test.cpp)
+add_executable(cellreel-window-tests ${sources} ui/main.cpp)
+target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver)
+set(on_a_virtual_display xvfb-run --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
+add_test(NAME window COMMAND ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests> --gtest_brief=1)
+add_test(NAME window-high-dpi COMMAND ${on_a_virtual_display} QT_SCALE_FACTOR=2 $<TARGET_FILE:cellreel-window-tests>
+  --gtest_brief=1 --gtest_filter=*Zooms*:*Sharp*:*Reduced*:*Cursor*:*Outline*)
+
+add_executable(cellreel-window-bench bench/window_bench.cpp)
+target_link_libraries(cellreel-window-bench PRIVATE cellreel_window_driver)

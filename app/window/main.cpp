@@ -19,20 +19,29 @@ std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, cha
   const QCoreApplication console(argc, argv);
   parser.setApplicationDescription("A workbench for time-lapse movies of cells.");
   parser.addPositionalArgument("MOVIE", "A file, a folder of frames, a project, demo:sheet or demo:nuclei", "[MOVIE]");
-  parser.addOptions({{{"h", "help"}, "Show this help"}, {"version", "Show the version"}, {"recipe", "A recipe file or a built-in name", "RECIPE"}, {"memory", "Memory for frames, such as 4G; by default a quarter of RAM", "SIZE"}, {"gpu-memory", "GPU memory for frames; by default half of what is free", "SIZE"}});
+  parser.addOptions({{{"h", "help"}, "Show this help"},
+                     {"version", "Show the version"},
+                     {"recipe", "A recipe file or a built-in name", "RECIPE"},
+                     {"memory", "Memory for frames, such as 4G; by default a quarter of RAM", "SIZE"},
+                     {"gpu-memory", "GPU memory for frames; by default half of what is free", "SIZE"}});
   std::string mistake = parser.parse(QCoreApplication::arguments()) ? "" : parser.errorText().toStdString();
   if (parser.positionalArguments().size() > 1) mistake = "Give one movie.";
   Resources resources;
-  for (const auto& [name, bytes] : {std::pair{"memory", &resources.hostBytes}, {"gpu-memory", &resources.deviceBytes}}) {
+  for (const auto& [name, bytes] :
+       {std::pair{"memory", &resources.hostBytes}, {"gpu-memory", &resources.deviceBytes}}) {
     if (!parser.isSet(name)) continue;
     *bytes = parseBytes(parser.value(name).toStdString()).value_or(0);
     if (*bytes == 0) mistake = std::string("--") + name + " takes a size such as 512M or 4G.";
   }
   status = mistake.empty() ? 0 : wrongUsage;
-  if (!mistake.empty()) std::cerr << "cellreel: " << mistake << '\n';
-  else if (parser.isSet("help")) std::cout << parser.helpText().toStdString();
-  else if (parser.isSet("version")) std::cout << "Cellreel " CELLREEL_VERSION "\n";
-  else return resources;
+  if (!mistake.empty())
+    std::cerr << "cellreel: " << mistake << '\n';
+  else if (parser.isSet("help"))
+    std::cout << parser.helpText().toStdString();
+  else if (parser.isSet("version"))
+    std::cout << "Cellreel " CELLREEL_VERSION "\n";
+  else
+    return resources;
   return {};
 }
 

@@ -10,15 +10,23 @@ namespace cellreel::ui {
 
 ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(document) {
   auto* list = new StageList(document, preview);
-  QAction* add = addAction(tr("&Add Stage…"), QKeySequence("Ctrl+K"), this, [this, list] { pickStage(list, [this](const StageType& type) { insertAfterSelected(document_.recipe().makeStage(type.name)); }); });
-  QAction* duplicate = addAction(tr("Du&plicate Stage"), QKeySequence("Ctrl+D"), this, [this] { insertAfterSelected(document_.recipe().stages.at(document_.selectedStage())); });
+  QAction* add = addAction(tr("&Add Stage…"), QKeySequence("Ctrl+K"), this, [this, list] {
+    pickStage(list, [this](const StageType& type) { insertAfterSelected(document_.recipe().makeStage(type.name)); });
+  });
+  QAction* duplicate = addAction(tr("Du&plicate Stage"), QKeySequence("Ctrl+D"), this, [this] {
+    insertAfterSelected(document_.recipe().stages.at(document_.selectedStage()));
+  });
   QAction* remove = addAction(tr("&Delete Stage"), QKeySequence::Delete, this, &ChainPanel::removeSelected);
-  QAction* up = addAction(tr("Move Stage Up"), QKeySequence("Ctrl+Up"), this, [this, list] { list->moveSelected(document_.selectedStage() - 1); });
-  QAction* down = addAction(tr("Move Stage Down"), QKeySequence("Ctrl+Down"), this, [this, list] { list->moveSelected(document_.selectedStage() + 1); });
+  QAction* up = addAction(tr("Move Stage Up"), QKeySequence("Ctrl+Up"), this,
+                          [this, list] { list->moveSelected(document_.selectedStage() - 1); });
+  QAction* down = addAction(tr("Move Stage Down"), QKeySequence("Ctrl+Down"), this,
+                            [this, list] { list->moveSelected(document_.selectedStage() + 1); });
   QAbstractButton* addButton = textButton(tr("Add…"), [add] { add->trigger(); });
   QAbstractButton* duplicateButton = textButton(tr("Duplicate"), [duplicate] { duplicate->trigger(); });
   QAbstractButton* removeButton = textButton(tr("Delete"), [remove] { remove->trigger(); });
-  QAbstractButton* pin = checkBox(tr("Keep showing the final result"), [this](bool on) { document_.changeView([on](ViewSettings& view) { view.pinResult = on; }); });
+  QAbstractButton* pin = checkBox(tr("Keep showing the final result"), [this](bool on) {
+    document_.changeView([on](ViewSettings& view) { view.pinResult = on; });
+  });
   pin->setToolTip(tr("Tune an early stage while watching the end of the chain."));
 
   auto* layout = new QVBoxLayout(this);
@@ -34,10 +42,13 @@ ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(doc
     for (QAction* action : {remove, up, down}) action->setEnabled(selected);
     add->setEnabled(room);
     duplicate->setEnabled(selected && room);
-    for (const auto& [button, action] : {std::pair{addButton, add}, {duplicateButton, duplicate}, {removeButton, remove}}) button->setEnabled(action->isEnabled());
+    for (const auto& [button, action] :
+         {std::pair{addButton, add}, {duplicateButton, duplicate}, {removeButton, remove}})
+      button->setEnabled(action->isEnabled());
     pin->setChecked(document_.view().pinResult);
   };
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged}) connect(&document, change, this, refresh);
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged})
+    connect(&document, change, this, refresh);
   refresh();
 }
 

@@ -26,7 +26,10 @@ QIcon blank() {
 }  // namespace
 
 Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
-    : document_(document), preview_(preview), view_(view), help_(wrappedLabel({}, Tone::Quiet)),
+    : document_(document),
+      preview_(preview),
+      view_(view),
+      help_(wrappedLabel({}, Tone::Quiet)),
       runner_([this](const std::string& message) { post(this, [this, message] { help_->setText(qt(message)); }); }) {
   list_->setAccessibleName(tr("Recipe gallery"));
   list_->setViewMode(QListView::IconMode);
@@ -35,7 +38,8 @@ Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
   list_->setVerticalScrollMode(QListView::ScrollPerPixel);
   list_->setIconSize(thumbnailSize);
   list_->setGridSize(thumbnailSize + QSize(8, fontMetrics().height() + 16));
-  for (const Recipe& recipe : builtInRecipes()) (new QListWidgetItem(blank(), qt(recipe.name), list_))->setToolTip(plainTip(qt(recipe.help)));
+  for (const Recipe& recipe : builtInRecipes())
+    (new QListWidgetItem(blank(), qt(recipe.name), list_))->setToolTip(plainTip(qt(recipe.help)));
   help_->setAlignment(Qt::AlignTop);
   help_->setMinimumHeight(5 * fontMetrics().lineSpacing());
   auto* layout = new QVBoxLayout(this);
@@ -56,7 +60,10 @@ void Gallery::showChoice() {
   const auto chosen = std::ranges::find(builtInRecipes(), document_.recipe().name, &Recipe::name);
   const bool builtIn = chosen != builtInRecipes().end();
   list_->setCurrentRow(builtIn ? static_cast<int>(chosen - builtInRecipes().begin()) : -1);
-  help_->setText(builtIn ? qt(chosen->help) : tr("Each picture is a recipe's result on your frame. Click the one that finds your cells, then export."));
+  help_->setText(
+      builtIn
+          ? qt(chosen->help)
+          : tr("Each picture is a recipe's result on your frame. Click the one that finds your cells, then export."));
 }
 
 void Gallery::hideEvent(QHideEvent* /*event*/) {
@@ -74,19 +81,23 @@ void Gallery::refreshIfDue() {
   const Source source = document_.source();
   const std::pair wanted(source.identity(), document_.frame());
   if (wanted == drawnFor_) return;
-  for (int index = 0; wanted.first != drawnFor_.first && index < list_->count(); ++index) list_->item(index)->setIcon(blank());
+  for (int index = 0; wanted.first != drawnFor_.first && index < list_->count(); ++index)
+    list_->item(index)->setIcon(blank());
   drawnFor_ = wanted;
   drawn_ = 0;
-  runner_.restart([this, source, frame = document_.frame(), backend = preview_.backend(), round = ++round_](const std::stop_token& stop) { compute(source, frame, backend, round, stop); });
+  runner_.restart([this, source, frame = document_.frame(), backend = preview_.backend(),
+                   round = ++round_](const std::stop_token& stop) { compute(source, frame, backend, round, stop); });
 }
 
 void Gallery::compute(const Source& source, int frame, BackendChoice backend, u64 round, const std::stop_token& stop) {
   for (int index = 0; index < std::ssize(builtInRecipes()); ++index) {
     const Recipe& recipe = builtInRecipes()[index];
-    Lane lane(chooseEngine(preview_.engines(), backend, recipe, source.size()), {Priority::Background, CachePolicy::ReadAndWrite, true});
+    Lane lane(chooseEngine(preview_.engines(), backend, recipe, source.size()),
+              {Priority::Background, CachePolicy::ReadAndWrite, true});
     lane.worker().setStopToken(stop);
     Plan plan = bindRecipe(lane, source, recipe, Passes::UseFinished);
-    post(this, [this, index, round, picture = makePicture(lane, plan, {frame, plan.stageCount(), false, {}, true, false}).picture] {
+    post(this, [this, index, round,
+                picture = makePicture(lane, plan, {frame, plan.stageCount(), false, {}, true, false}).picture] {
       if (round == round_) showThumbnail(index, picture);
     });
   }
@@ -95,10 +106,14 @@ void Gallery::compute(const Source& source, int frame, BackendChoice backend, u6
 void Gallery::showThumbnail(int index, const Picture& picture) {
   constexpr double smallestZoom = 0.5;  // below this, cells cannot be judged
   const double ratio = devicePixelRatioF();
-  const double filling = greater(static_cast<double>(thumbnailSize.width()) / picture.size.width, static_cast<double>(thumbnailSize.height()) / picture.size.height);
+  const double filling = greater(static_cast<double>(thumbnailSize.width()) / picture.size.width,
+                                 static_cast<double>(thumbnailSize.height()) / picture.size.height);
   Looks looks;
   looks.settings.scaleBar = looks.settings.timeStamp = false;
-  const Placement placement{thumbnailSize * ratio, {ratio * greater(filling, smallestZoom), picture.size.width / 2.0, picture.size.height / 2.0}, ratio};
+  const Placement placement{
+      thumbnailSize * ratio,
+      {ratio * greater(filling, smallestZoom), picture.size.width / 2.0, picture.size.height / 2.0},
+      ratio};
   list_->item(index)->setIcon(untinted(QPixmap::fromImage(view_.renderImage(picture, looks, placement, {}))));
   ++drawn_;
 }

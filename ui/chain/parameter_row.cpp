@@ -11,7 +11,12 @@
 namespace cellreel::ui {
 
 ParameterRow::ParameterRow(Document& document, std::string stageId, const Parameter& parameter)
-    : document_(document), stageId_(std::move(stageId)), parameter_(parameter), scale_(parameter, {}), note_(plainLabel({}, Tone::Quiet)), complaint_(wrappedLabel({}, Tone::Error)) {
+    : document_(document),
+      stageId_(std::move(stageId)),
+      parameter_(parameter),
+      scale_(parameter, {}),
+      note_(plainLabel({}, Tone::Quiet)),
+      complaint_(wrappedLabel({}, Tone::Error)) {
   const QString name = qt(parameter.name).replace('_', ' ');
   setToolTip(plainTip(qt(parameter.help + " It may be " + parameter.expectation() + ".")));
   auto* layout = new QVBoxLayout(this);
@@ -29,8 +34,10 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     controls->addWidget(words_, 3);
   } else {
     layout->addLayout(row({plainLabel(name), nullptr, note_}));
-    if (parameter.isNumeric()) addNumberControls(controls);
-    else controls->addWidget(text_ = new QLineEdit);
+    if (parameter.isNumeric())
+      addNumberControls(controls);
+    else
+      controls->addWidget(text_ = new QLineEdit);
     text_->setAccessibleName(name);
     connect(text_, &QLineEdit::editingFinished, this, [this] {
       if (text_->isModified()) setTyped(text_->text());
@@ -40,7 +47,8 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     note_->setParent(this);
     note_->hide();
   }
-  auto* reset = new QAction(theme::iconOf(theme::Glyph::Reset), tr("Reset %1 to %2").arg(name, qt(textOf(parameter.fallback))), this);
+  auto* reset = new QAction(theme::iconOf(theme::Glyph::Reset),
+                            tr("Reset %1 to %2").arg(name, qt(textOf(parameter.fallback))), this);
   connect(reset, &QAction::triggered, this, [this] { set(parameter_.fallback); });
   controls->addWidget(reset_ = named(actionButton(reset), tr("Reset %1").arg(name)));
   layout->addLayout(controls);
@@ -106,8 +114,10 @@ QString ParameterRow::explain(const Value& value, std::optional<double> number) 
   QString text = std::holds_alternative<double>(value) ? unit : QString("%1 %2").arg(shortNumber(*number), unit);
   const Calibration calibration = document_.calibration();
   if (const auto size = calibration.pixelSizeUm; size && parameter_.scalesWithCells())
-    text += parameter_.unit == Unit::Pixels ? tr(" · %1 µm").arg(shortNumber(*number * *size)) : tr(" · %1 µm²").arg(shortNumber(*number * *size * *size));
-  if (const auto interval = calibration.frameIntervalS; interval && parameter_.unit == Unit::Frames) text += " · " + durationText(*number * *interval, *number * *interval);
+    text += parameter_.unit == Unit::Pixels ? tr(" · %1 µm").arg(shortNumber(*number * *size))
+                                            : tr(" · %1 µm²").arg(shortNumber(*number * *size * *size));
+  if (const auto interval = calibration.frameIntervalS; interval && parameter_.unit == Unit::Frames)
+    text += " · " + durationText(*number * *interval, *number * *interval);
   return text;
 }
 
@@ -123,7 +133,8 @@ void ParameterRow::refresh(const Stage& stage, const Arguments* settled, Contras
     for (const std::string& word : parameter_.words) words << qt(word);
     if (parameter_.type == ParameterType::Stage) {
       words << qt(std::string(sourceId));
-      for (int earlier = 0; earlier < document_.recipe().indexOf(stage.id); ++earlier) words << qt(document_.recipe().stages[earlier].id);
+      for (int earlier = 0; earlier < document_.recipe().indexOf(stage.id); ++earlier)
+        words << qt(document_.recipe().stages[earlier].id);
     }
     if (!words.contains(text)) words << text;
     if (words_->property("words") != words) {
@@ -134,7 +145,8 @@ void ParameterRow::refresh(const Stage& stage, const Arguments* settled, Contras
     words_->setCurrentText(text);
   }
   if (slider_ == nullptr) return;
-  const Value& known = std::holds_alternative<double>(shown_) || settled == nullptr ? shown_ : settled->values.at(parameter_.name);
+  const Value& known =
+      std::holds_alternative<double>(shown_) || settled == nullptr ? shown_ : settled->values.at(parameter_.name);
   const auto number = std::holds_alternative<double>(known) ? std::optional(std::get<double>(known)) : std::nullopt;
   note_->setText(explain(shown_, number));
   if (slider_->isSliderDown()) return;

@@ -8,11 +8,16 @@
 namespace cellreel::ui {
 
 StageEditor::StageEditor(Document& document, LivePreview& preview)
-    : document_(document), preview_(preview), help_(wrappedLabel({}, Tone::Quiet)), problem_(named(wrappedLabel({}, Tone::Error), tr("Problem"))), notices_(wrappedLabel({}, Tone::Warning)),
+    : document_(document),
+      preview_(preview),
+      help_(wrappedLabel({}, Tone::Quiet)),
+      problem_(named(wrappedLabel({}, Tone::Error), tr("Problem"))),
+      notices_(wrappedLabel({}, Tone::Warning)),
       histogram_(named(new HistogramView(theme::warning), tr("Threshold histogram"))) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(2, 2, 4, 2);
-  for (QWidget* widget : std::initializer_list<QWidget*>{help_, problem_, notices_, histogram_}) layout->addWidget(widget);
+  for (QWidget* widget : std::initializer_list<QWidget*>{help_, problem_, notices_, histogram_})
+    layout->addWidget(widget);
   rowLayout_->setSpacing(2);
   layout->addLayout(rowLayout_);
   layout->addStretch();
@@ -20,7 +25,8 @@ StageEditor::StageEditor(Document& document, LivePreview& preview)
   connect(histogram_, &HistogramView::dragStarted, &document, &Document::beginGesture);
   connect(histogram_, &HistogramView::dragged, this, &StageEditor::dragMark);
   connect(histogram_, &HistogramView::dragEnded, &document, &Document::endGesture);
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged}) connect(&document, change, this, &StageEditor::refresh);
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged})
+    connect(&document, change, this, &StageEditor::refresh);
   connect(&preview, &LivePreview::ticked, this, &StageEditor::refresh);
   refresh();
 }
@@ -31,18 +37,22 @@ void StageEditor::rebuild(const Stage* stage) {
     old->deleteLater();
   }
   if (stage == nullptr) return;
-  for (const Parameter& parameter : stage->type->parameters) rowLayout_->addWidget(rows_.emplace_back(new ParameterRow(document_, stage->id, parameter)));
+  for (const Parameter& parameter : stage->type->parameters)
+    rowLayout_->addWidget(rows_.emplace_back(new ParameterRow(document_, stage->id, parameter)));
 }
 
 void StageEditor::refresh() {
   const int index = document_.selectedStage();
   // A copy, since hiding a row can commit its text and so replace the recipe.
   const std::optional<Stage> stage = index >= 0 ? std::optional(document_.recipe().stages[index]) : std::nullopt;
-  if (const auto wanted = stage ? std::pair(stage->id, stage->type) : decltype(built_)(); std::exchange(built_, wanted) != wanted) rebuild(stage ? &*stage : nullptr);
+  if (const auto wanted = stage ? std::pair(stage->id, stage->type) : decltype(built_)();
+      std::exchange(built_, wanted) != wanted)
+    rebuild(stage ? &*stage : nullptr);
   const auto problem = findProblem(document_.recipe());
   showText(problem_, problem && problem->stage == index ? qt(problem->message) : QString());
   if (!stage) {
-    help_->setText(document_.recipe().stages.empty() ? tr("Pick a recipe in the Recipes tab, or add a stage.") : tr("The movie as it was recorded."));
+    help_->setText(document_.recipe().stages.empty() ? tr("Pick a recipe in the Recipes tab, or add a stage.")
+                                                     : tr("The movie as it was recorded."));
     notices_->hide();
     histogram_->hide();
     return;
@@ -55,7 +65,8 @@ void StageEditor::refresh() {
   const auto input = details.selectedId == stage->id ? details.selectedInput : nullptr;
   histogram_->setVisible(static_cast<bool>(stage->type->marks));
   histogram_->setContent(input, details.marks);
-  for (ParameterRow* each : std::vector(rows_)) each->refresh(*stage, bound != nullptr ? &bound->arguments : nullptr, input ? input->span : Contrast{0, 65535});
+  for (ParameterRow* each : std::vector(rows_))
+    each->refresh(*stage, bound != nullptr ? &bound->arguments : nullptr, input ? input->span : Contrast{0, 65535});
 }
 
 void StageEditor::dragMark(int /*mark*/, double value) {

@@ -19,7 +19,10 @@ StageList::StageList(Document& document, LivePreview& preview) : document_(docum
     if (!refreshing_ && row >= 0) document_.selectStage(row - 1);
   });
   connect(this, &QListWidget::itemChanged, this, [this](QListWidgetItem* changed) {
-    if (!refreshing_) document_.edit([&](Recipe& recipe) { recipe.stages.at(QListWidget::row(changed) - 1).enabled = changed->checkState() == Qt::Checked; });
+    if (!refreshing_)
+      document_.edit([&](Recipe& recipe) {
+        recipe.stages.at(QListWidget::row(changed) - 1).enabled = changed->checkState() == Qt::Checked;
+      });
   });
   connect(&document, &Document::recipeChanged, this, &StageList::refresh);
   connect(&document, &Document::viewChanged, this, &StageList::refresh);
@@ -76,7 +79,8 @@ void StageList::mouseMoveEvent(QMouseEvent* event) {
   // Rows change height as problems come and go, so a move must reach the middle half of a row.
   const QModelIndex under = indexAt(event->position().toPoint());
   const QRect area = visualRect(under);
-  if (under.isValid() && std::abs(event->position().y() - area.center().y()) <= area.height() / 3.0) moveSelected(greater(0, under.row() - 1));
+  if (under.isValid() && std::abs(event->position().y() - area.center().y()) <= area.height() / 3.0)
+    moveSelected(greater(0, under.row() - 1));
 }
 
 void StageList::mouseReleaseEvent(QMouseEvent* event) {

@@ -47,17 +47,23 @@ class StagePicker final : public QFrame {
       QFrame::keyPressEvent(event);
       return;
     }
-    if (QTreeWidgetItem* next = list_->topLevelItem(list_->currentIndex().row() + (event->key() == Qt::Key_Up ? -1 : 1))) list_->setCurrentItem(next);
+    if (QTreeWidgetItem* next =
+            list_->topLevelItem(list_->currentIndex().row() + (event->key() == Qt::Key_Up ? -1 : 1)))
+      list_->setCurrentItem(next);
   }
 
  private:
   /// Stages whose names match come before those whose help does.
   void fill(const QString& query) {
-    const auto holdsAll = [words = query.split(' ', Qt::SkipEmptyParts)](const std::string& text) { return std::ranges::all_of(words, [&](const QString& word) { return qt(text).contains(word, Qt::CaseInsensitive); }); };
+    const auto holdsAll = [words = query.split(' ', Qt::SkipEmptyParts)](const std::string& text) {
+      return std::ranges::all_of(words,
+                                 [&](const QString& word) { return qt(text).contains(word, Qt::CaseInsensitive); });
+    };
     list_->clear();
     int byName = 0;
     for (const StageType& type : stageTypes()) {
-      if (!holdsAll(type.name + " " + type.title + " " + type.family + " " + type.help + " " + type.definition)) continue;
+      if (!holdsAll(type.name + " " + type.title + " " + type.family + " " + type.help + " " + type.definition))
+        continue;
       auto* item = new QTreeWidgetItem({qt(type.title), qt(type.help)});
       item->setData(0, Qt::UserRole, qt(type.name));
       item->setForeground(1, theme::quiet.lighter(125));

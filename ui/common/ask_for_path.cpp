@@ -4,7 +4,8 @@
 
 namespace cellreel::ui {
 
-QFileDialog* askForPath(QWidget* parent, PathKind kind, const QString& title, const QString& filter, const QString& suggestion, const std::function<void(const QString&)>& onChosen) {
+QFileDialog* askForPath(QWidget* parent, PathKind kind, const QString& title, const QString& filter,
+                        const QString& suggestion, const std::function<void(const QString&)>& onChosen) {
   auto* dialog = new QFileDialog(parent, title, QSettings().value("folder").toString(), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   if (kind == PathKind::ToOpen) dialog->setFileMode(QFileDialog::ExistingFile);

@@ -56,7 +56,10 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
 
 void HistogramView::mousePressEvent(QMouseEvent* event) {
   if (!distribution_ || handles_.empty()) return;
-  held_ = static_cast<int>(std::ranges::min_element(handles_, {}, [&](double handle) { return std::abs(xOf(handle) - event->position().x()); }) - handles_.begin());
+  held_ =
+      static_cast<int>(std::ranges::min_element(
+                           handles_, {}, [&](double handle) { return std::abs(xOf(handle) - event->position().x()); }) -
+                       handles_.begin());
   emit dragStarted();
   mouseMoveEvent(event);
 }

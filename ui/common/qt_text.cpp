@@ -11,7 +11,8 @@ QString shortNumber(double value, int digits) {
 
 QString channelTitle(const MovieInfo& info, int channel) {
   const bool hasName = channel < std::ssize(info.channelNames) && !info.channelNames[channel].empty();
-  return hasName ? QString("%1: %2").arg(channel).arg(qt(info.channelNames[channel])) : QString("channel %1").arg(channel);
+  return hasName ? QString("%1: %2").arg(channel).arg(qt(info.channelNames[channel]))
+                 : QString("channel %1").arg(channel);
 }
 
 QString durationText(double seconds, double longestS) {

@@ -7,10 +7,14 @@
 
 namespace cellreel::ui {
 
-inline QString qt(const std::string& text) { return QString::fromStdString(text); }
+inline QString qt(const std::string& text) {
+  return QString::fromStdString(text);
+}
 
 /// Tooltips guess at rich text, so text from files must be escaped.
-inline QString plainTip(const QString& text) { return "<p>" + text.toHtmlEscaped() + "</p>"; }
+inline QString plainTip(const QString& text) {
+  return "<p>" + text.toHtmlEscaped() + "</p>";
+}
 
 /// Its number, and its name if the file gives one.
 QString channelTitle(const MovieInfo& info, int channel);

@@ -64,8 +64,10 @@ QHBoxLayout* row(std::initializer_list<QWidget*> widgets) {
   auto* layout = new QHBoxLayout;
   layout->setContentsMargins({});
   for (QWidget* widget : widgets) {
-    if (widget != nullptr) layout->addWidget(widget);
-    else layout->addStretch();
+    if (widget != nullptr)
+      layout->addWidget(widget);
+    else
+      layout->addStretch();
   }
   return layout;
 }

@@ -8,7 +8,9 @@
 namespace cellreel::ui {
 
 /// Runs `work` on the thread of `receiver`, unless that has been destroyed by then.
-inline void post(QObject* receiver, std::function<void()> work) { QMetaObject::invokeMethod(receiver, std::move(work), Qt::QueuedConnection); }
+inline void post(QObject* receiver, std::function<void()> work) {
+  QMetaObject::invokeMethod(receiver, std::move(work), Qt::QueuedConnection);
+}
 
 /// Gives a control the name that screen readers say.
 template <class Widget>

@@ -20,16 +20,24 @@ struct Format {
   const char* title;
   const char* ending;
 };
-constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"}, Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"}, Format{ExportKind::Picture, "PNG", ".png"}, Format{ExportKind::Video, "MP4, H.264", ".mp4"}, Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
+constexpr std::array formats{
+    Format{ExportKind::Frames, "ImageJ TIFF", ".tif"}, Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"},
+    Format{ExportKind::Picture, "PNG", ".png"}, Format{ExportKind::Video, "MP4, H.264", ".mp4"},
+    Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
 
 /// The longest of the formats' endings that the name has.
 QString endingOf(const QString& name) {
-  static const QRegularExpression ending(R"((\.ome)?\.tiff?$|\.(png|mp4|avi)$)", QRegularExpression::CaseInsensitiveOption);
+  static const QRegularExpression ending(R"((\.ome)?\.tiff?$|\.(png|mp4|avi)$)",
+                                         QRegularExpression::CaseInsensitiveOption);
   return ending.match(name).captured();
 }
 
-QString formatOf(const QString& name) { return endingOf(name).toLower().replace("tiff", "tif"); }
-QString stemOf(const QString& name) { return name.chopped(endingOf(name).size()); }
+QString formatOf(const QString& name) {
+  return endingOf(name).toLower().replace("tiff", "tif");
+}
+QString stemOf(const QString& name) {
+  return name.chopped(endingOf(name).size());
+}
 
 QString wordFor(Kind kind) {
   if (kind == Kind::Grey) return QObject::tr("filtered");
@@ -38,17 +46,22 @@ QString wordFor(Kind kind) {
 
 }  // namespace
 
-ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& preview, Exporter& exporter, double framesPerSecond) : QDialog(parent), document_(document), preview_(preview) {
+ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& preview, Exporter& exporter,
+                           double framesPerSecond)
+    : QDialog(parent), document_(document), preview_(preview) {
   setWindowTitle(tr("Export"));
   setAttribute(Qt::WA_DeleteOnClose);
   listContents();
-  for (QSpinBox* end : {named(first_, tr("First frame")), named(last_, tr("Last frame"))}) end->setMaximum(document.frameCount() - 1);
+  for (QSpinBox* end : {named(first_, tr("First frame")), named(last_, tr("Last frame"))})
+    end->setMaximum(document.frameCount() - 1);
   const auto setFrames = [this](FrameRange range) {
     first_->setValue(range.first);
     last_->setValue(range.last);
   };
   setFrames(document.range());
-  frames_->setLayout(row({first_, plainLabel(tr("to")), last_, textButton(tr("All"), [=, this] { setFrames({0, last_->maximum()}); }), textButton(tr("This frame"), [=, this] { setFrames({document_.frame(), document_.frame()}); }), nullptr}));
+  frames_->setLayout(
+      row({first_, plainLabel(tr("to")), last_, textButton(tr("All"), [=, this] { setFrames({0, last_->maximum()}); }),
+           textButton(tr("This frame"), [=, this] { setFrames({document_.frame(), document_.frame()}); }), nullptr}));
   rate_->setRange(1, 120);
   rate_->setValue(qRound(framesPerSecond));
   QAbstractButton* browse = textButton(tr("Browse…"), [this] {
@@ -73,7 +86,8 @@ ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& pre
   setMinimumWidth(600);
 
   connect(what_, &QComboBox::currentIndexChanged, this, &ExportDialog::listFormats);
-  connect(format_, &QComboBox::activated, this, [this] { file_->setText(stemOf(file_->text()) + format_->currentData().toString()); });
+  connect(format_, &QComboBox::activated, this,
+          [this] { file_->setText(stemOf(file_->text()) + format_->currentData().toString()); });
   connect(file_, &QLineEdit::textEdited, this, &ExportDialog::followTypedName);
   connect(file_, &QLineEdit::textChanged, this, &ExportDialog::check);
   for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &ExportDialog::check);
@@ -96,27 +110,38 @@ void ExportDialog::listContents() {
     const Stage& stage = recipe.stages[count - 1];
     if (!stage.enabled) continue;
     const QString word = wordFor(kindAfter(recipe, count));
-    add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The chain's result: %1").arg(word) : tr("After %1: %2").arg(qt(stage.id), word), ExportKind::Frames, count);
+    add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The chain's result: %1").arg(word)
+                                                                : tr("After %1: %2").arg(qt(stage.id), word),
+        ExportKind::Frames, count);
   }
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
   add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
 }
 
-ExportKind ExportDialog::kind() const { return static_cast<ExportKind>(what_->currentData(kindRole).toInt()); }
+ExportKind ExportDialog::kind() const {
+  return static_cast<ExportKind>(what_->currentData(kindRole).toInt());
+}
 
-int ExportDialog::stageCount() const { return what_->currentData().toInt(); }
+int ExportDialog::stageCount() const {
+  return what_->currentData().toInt();
+}
 
 QString ExportDialog::path() const {
   QString name = file_->text().trimmed();
   if (name.startsWith("~/")) name.replace(0, 1, QDir::homePath());
   const QString ending = format_->currentData().toString();
-  return QDir(QSettings().value("folder").toString()).absoluteFilePath(formatOf(name) == ending ? name : stemOf(name) + ending);
+  return QDir(QSettings().value("folder").toString())
+      .absoluteFilePath(formatOf(name) == ending ? name : stemOf(name) + ending);
 }
 
 ExportJob ExportDialog::job() const {
-  const FrameRange range = kind() == ExportKind::Picture ? FrameRange{document_.frame(), document_.frame()} : FrameRange{first_->value(), last_->value()};
-  return {kind(), {document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range, export_->property("replaces").toBool()}, static_cast<double>(rate_->value())};
+  const FrameRange range = kind() == ExportKind::Picture ? FrameRange{document_.frame(), document_.frame()}
+                                                         : FrameRange{first_->value(), last_->value()};
+  return {kind(),
+          {document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range,
+           export_->property("replaces").toBool()},
+          static_cast<double>(rate_->value())};
 }
 
 void ExportDialog::listFormats() {
@@ -129,7 +154,8 @@ void ExportDialog::listFormats() {
     const QFileInfo movie(QDir::cleanPath(qt(document_.movie().location)));
     const QDir folder(movie.exists() ? movie.absolutePath() : QSettings().value("folder").toString());
     const QString content = stageCount() == 0 ? tr("frames") : wordFor(kindAfter(document_.recipe(), stageCount()));
-    stem = folder.absoluteFilePath(stemOf(movie.fileName()).replace(':', '-') + "-" + (kind() == ExportKind::Frames ? content : tr("view")));
+    stem = folder.absoluteFilePath(stemOf(movie.fileName()).replace(':', '-') + "-" +
+                                   (kind() == ExportKind::Frames ? content : tr("view")));
   }
   file_->setText(stem + format_->currentData().toString());
   form_->setRowVisible(frames_, kind() != ExportKind::Picture);
@@ -146,12 +172,15 @@ void ExportDialog::followTypedName() {
 void ExportDialog::check() {
   const QFileInfo file(path());
   QString obstacle;
-  if (kind() != ExportKind::Picture && first_->value() > last_->value()) obstacle = tr("The first frame lies after the last.");
+  if (kind() != ExportKind::Picture && first_->value() > last_->value())
+    obstacle = tr("The first frame lies after the last.");
   if (!file.dir().exists()) obstacle = tr("The folder '%1' does not exist.").arg(file.path());
   if (stemOf(file.fileName()).isEmpty()) obstacle = tr("Enter a name for the file.");
   QStringList notes;
   if (file.exists()) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
-  if (const auto problem = findProblem(document_.recipe())) notes << tr("The chain stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
+  if (const auto problem = findProblem(document_.recipe()))
+    notes
+        << tr("The chain stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
   note_->setText(obstacle.isEmpty() ? notes.join(' ') : obstacle);
   setTone(note_, obstacle.isEmpty() ? Tone::Warning : Tone::Error);
   export_->setText(file.exists() ? tr("Replace") : tr("Export"));

@@ -12,7 +12,9 @@
 namespace cellreel::ui {
 
 Exporter::Exporter(Document& document, LivePreview& preview, MovieView& view)
-    : document_(document), preview_(preview), view_(view), runner_([this](const std::string& message) { post(this, [this, message] { emit failed(tr("Nothing was exported. %1").arg(qt(message))); }); }) {}
+    : document_(document), preview_(preview), view_(view), runner_([this](const std::string& message) {
+        post(this, [this, message] { emit failed(tr("Nothing was exported. %1").arg(qt(message))); });
+      }) {}
 
 Exporter::Framing Exporter::framing() const {
   const Size size = document_.source().size();
@@ -25,10 +27,14 @@ Exporter::Framing Exporter::framing() const {
     // A fitted view is saved at a size that suits a slide, whatever the window's.
     const int side = greater(size.width, size.height);
     const double zoom = side > 2048 ? 2048.0 / side : std::ceil(600.0 / side);
-    placement = {QSize(size.width, size.height) * zoom, {zoom, size.width / 2.0, size.height / 2.0}, greater(1.0, side * zoom / 700)};
+    placement = {QSize(size.width, size.height) * zoom,
+                 {zoom, size.width / 2.0, size.height / 2.0},
+                 greater(1.0, side * zoom / 700)};
   }
   placement.viewport = placement.viewport.expandedTo({2, 2});
-  return {preview_.looks(), placement, {0, document_.shownStages(), document_.view().composite, preview_.limits(), true, false}};
+  return {preview_.looks(),
+          placement,
+          {0, document_.shownStages(), document_.view().composite, preview_.limits(), true, false}};
 }
 
 Progress Exporter::makeProgress() {
@@ -38,12 +44,15 @@ Progress Exporter::makeProgress() {
     Stopwatch sinceReport;
   };
   return [this, pace = std::make_shared<Pace>()](const std::string& task, double share) {
-    if (task != pace->task) *pace = {task, {}, {}};
-    else if (pace->sinceReport.elapsedMs() < 100) return;
+    if (task != pace->task)
+      *pace = {task, {}, {}};
+    else if (pace->sinceReport.elapsedMs() < 100)
+      return;
     pace->sinceReport = {};
     const double elapsedS = pace->sinceStart.elapsedMs() / 1000;
     const double leftS = share > 0 ? std::ceil(elapsedS * (1 - share) / share) : 0;
-    const QString text = elapsedS > 0.5 && share > 0 ? tr("%1, %2 left").arg(qt(task), durationText(leftS, leftS)) : qt(task);
+    const QString text =
+        elapsedS > 0.5 && share > 0 ? tr("%1, %2 left").arg(qt(task), durationText(leftS, leftS)) : qt(task);
     post(this, [this, text, share] { emit progressed(text, static_cast<int>(100 * share)); });
   };
 }
@@ -53,7 +62,8 @@ void Exporter::start(const ExportJob& job) {
   stop_ = {};
   emit runningChanged();
   emit progressed(tr("Exporting"), 0);
-  runner_.submit([this, job, backend = preview_.backend(), framing = framing(), source = stop_](const std::stop_token& closing) mutable {
+  runner_.submit([this, job, backend = preview_.backend(), framing = framing(),
+                  source = stop_](const std::stop_token& closing) mutable {
     const std::stop_callback onClosing(closing, [&] { source.request_stop(); });
     const OnExit ending([this] {
       post(this, [this] {
@@ -66,8 +76,10 @@ void Exporter::start(const ExportJob& job) {
     QString outcome = tr("Exported %1.").arg(qt(inQuotes(request.path)));
     try {
       Engine& engine = chooseEngine(preview_.engines(), backend, request.recipe, request.source.size());
-      if (job.kind == ExportKind::Frames) notices = exportMovie(engine, request, makeProgress(), source.get_token()).notices;
-      else exportView(engine, job, framing, source.get_token());
+      if (job.kind == ExportKind::Frames)
+        notices = exportMovie(engine, request, makeProgress(), source.get_token()).notices;
+      else
+        exportView(engine, job, framing, source.get_token());
     } catch (const Cancelled&) {
       outcome = tr("The export was cancelled, and nothing was written.");
     }
@@ -79,7 +91,8 @@ void Exporter::start(const ExportJob& job) {
 }
 
 /// Only the interface thread may draw.
-QImage Exporter::render(const Picture& picture, const MovieInfo& info, const Framing& framing, const std::stop_token& stop) {
+QImage Exporter::render(const Picture& picture, const MovieInfo& info, const Framing& framing,
+                        const std::stop_token& stop) {
   const auto drawn = std::make_shared<BoundedQueue<std::pair<QImage, std::string>>>(1, stop);
   post(this, [this, drawn, picture, framing, annotations = Annotations{info.calibration, info.frames, {}}] {
     std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
@@ -110,14 +123,16 @@ void Exporter::exportView(Engine& engine, const ExportJob& job, const Framing& f
   };
   const FrameRange range = request.range.value_or(FrameRange{0, request.source.frameCount() - 1});
   if (job.kind == ExportKind::Picture) {
-    if (!imageOf(range.first).save(qt(file.temporary().string()), "PNG")) throw IoError("Cannot write " + inQuotes(request.path) + ".");
+    if (!imageOf(range.first).save(qt(file.temporary().string()), "PNG"))
+      throw IoError("Cannot write " + inQuotes(request.path) + ".");
   } else {
     // Video codecs need even sides.
     const Size size{framing.placement.viewport.width() / 2 * 2, framing.placement.viewport.height() / 2 * 2};
     const auto video = codecs().startVideo(file.temporary().string(), size, job.framesPerSecond);
     if (!video) throw IoError("Cannot start the video " + inQuotes(request.path) + ".");
     for (int frame = range.first; frame <= range.last; ++frame) {
-      video->write(imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
+      video->write(
+          imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
       progress("Exporting", (frame - range.first + 1.0) / range.count());
     }
   }

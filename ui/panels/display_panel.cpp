@@ -15,7 +15,10 @@ constexpr double gammaStepsPerDoubling = 20;
 
 }  // namespace
 
-DisplayPanel::DisplayPanel(Document& document, LivePreview& preview) : document_(document), preview_(preview), histogram_(named(new HistogramView(theme::accent), tr("Contrast histogram"))) {
+DisplayPanel::DisplayPanel(Document& document, LivePreview& preview)
+    : document_(document),
+      preview_(preview),
+      histogram_(named(new HistogramView(theme::accent), tr("Contrast histogram"))) {
   histogram_->setToolTip(tr("Drag the lines to set the black and white levels. They change the display only."));
   connect(histogram_, &HistogramView::dragged, this, &DisplayPanel::setLevel);
   channelRow_->setLayout(makeChannelRow());
@@ -26,10 +29,16 @@ DisplayPanel::DisplayPanel(Document& document, LivePreview& preview) : document_
   layout->addLayout(makeLevelRow());
   layout->addLayout(makeStyleRows());
 
-  addToggle(tr("&Overlay"), Qt::Key_M, [](const ViewSettings& view) { return view.overlay != OverlayStyle::Hidden; }, [](ViewSettings& view, bool on) { view.overlay = on ? OverlayStyle::Outline : OverlayStyle::Hidden; });
-  QAction* split = addToggle(tr("&Before/After"), Qt::Key_B, [](const ViewSettings& view) { return view.split.has_value(); }, [](ViewSettings& view, bool on) { view.split = on ? std::optional(0.5) : std::nullopt; });
-  QAction* scale = addToggle(tr("&Scale Bar"), {}, &ViewSettings::scaleBar, [](ViewSettings& view, bool on) { view.scaleBar = on; });
-  QAction* time = addToggle(tr("&Time Stamp"), {}, &ViewSettings::timeStamp, [](ViewSettings& view, bool on) { view.timeStamp = on; });
+  addToggle(
+      tr("&Overlay"), Qt::Key_M, [](const ViewSettings& view) { return view.overlay != OverlayStyle::Hidden; },
+      [](ViewSettings& view, bool on) { view.overlay = on ? OverlayStyle::Outline : OverlayStyle::Hidden; });
+  QAction* split = addToggle(
+      tr("&Before/After"), Qt::Key_B, [](const ViewSettings& view) { return view.split.has_value(); },
+      [](ViewSettings& view, bool on) { view.split = on ? std::optional(0.5) : std::nullopt; });
+  QAction* scale =
+      addToggle(tr("&Scale Bar"), {}, &ViewSettings::scaleBar, [](ViewSettings& view, bool on) { view.scaleBar = on; });
+  QAction* time = addToggle(tr("&Time Stamp"), {}, &ViewSettings::timeStamp,
+                            [](ViewSettings& view, bool on) { view.timeStamp = on; });
   layout->addLayout(row({actionButton(split), actionButton(scale), actionButton(time), nullptr}));
   layout->addStretch();
 
@@ -38,7 +47,8 @@ DisplayPanel::DisplayPanel(Document& document, LivePreview& preview) : document_
   connect(&document, &Document::movieChanged, this, [this] {
     channel_->clear();
     const MovieInfo info = document_.source().info();
-    for (int channel = 0; channel < lesser(info.channels, maxCompositeChannels); ++channel) channel_->addItem(channelTitle(info, channel));
+    for (int channel = 0; channel < lesser(info.channels, maxCompositeChannels); ++channel)
+      channel_->addItem(channelTitle(info, channel));
     channelRow_->setVisible(info.channels > 1);
   });
   channelRow_->hide();
@@ -46,7 +56,8 @@ DisplayPanel::DisplayPanel(Document& document, LivePreview& preview) : document_
 }
 
 QLayout* DisplayPanel::makeChannelRow() {
-  composite_ = checkBox(tr("Composite"), [this](bool on) { document_.changeView([on](ViewSettings& view) { view.composite = on; }); });
+  composite_ = checkBox(tr("Composite"),
+                        [this](bool on) { document_.changeView([on](ViewSettings& view) { view.composite = on; }); });
   visible_ = checkBox(tr("Show"), [this](bool on) { changeStyle([on](LayerStyle& style) { style.visible = on; }); });
   channel_->setAccessibleName(tr("Channel to adjust"));
   channel_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -63,8 +74,11 @@ QLayout* DisplayPanel::makeLevelRow() {
     connect(level, &QLineEdit::editingFinished, this, [this, level, handle] {
       if (!level->isModified()) return;
       level->setModified(false);
-      if (const auto value = parseNumber(level->text().toStdString())) setLevel(handle, *value);
-      else QToolTip::showText(level->mapToGlobal(level->rect().bottomLeft()), tr("Enter a number, with a point for decimals."), level);
+      if (const auto value = parseNumber(level->text().toStdString()))
+        setLevel(handle, *value);
+      else
+        QToolTip::showText(level->mapToGlobal(level->rect().bottomLeft()),
+                           tr("Enter a number, with a point for decimals."), level);
     });
   }
   QAction* automatic = addAction(tr("&Auto Contrast"), Qt::Key_C, this, [this] { preview_.autoContrast(layer_); });
@@ -73,13 +87,20 @@ QLayout* DisplayPanel::makeLevelRow() {
 
 QLayout* DisplayPanel::makeStyleRows() {
   named(colourMap_, tr("Colour map"))->addItems(colourMapNames());
-  connect(colourMap_, &QComboBox::textActivated, this, [this](const QString& name) { changeStyle([&](LayerStyle& style) { style.colourMap = name.toStdString(); }); });
+  connect(colourMap_, &QComboBox::textActivated, this, [this](const QString& name) {
+    changeStyle([&](LayerStyle& style) { style.colourMap = name.toStdString(); });
+  });
   named(gamma_, tr("Gamma"))->setRange(-40, 40);
-  connect(gamma_, &QSlider::valueChanged, this, [this](int position) { changeStyle([=](LayerStyle& style) { style.gamma = std::exp2(position / gammaStepsPerDoubling); }); });
+  connect(gamma_, &QSlider::valueChanged, this, [this](int position) {
+    changeStyle([=](LayerStyle& style) { style.gamma = std::exp2(position / gammaStepsPerDoubling); });
+  });
   named(overlay_, tr("Overlay style"))->addItems({tr("outline"), tr("fill"), tr("no overlay")});
-  connect(overlay_, &QComboBox::activated, this, [this](int index) { document_.changeView([=](ViewSettings& view) { view.overlay = static_cast<OverlayStyle>(index); }); });
+  connect(overlay_, &QComboBox::activated, this, [this](int index) {
+    document_.changeView([=](ViewSettings& view) { view.overlay = static_cast<OverlayStyle>(index); });
+  });
   named(opacity_, tr("Overlay opacity"))->setRange(0, 100);
-  connect(opacity_, &QSlider::valueChanged, this, [this](int percent) { document_.changeView([=](ViewSettings& view) { view.opacity = percent / 100.0; }); });
+  connect(opacity_, &QSlider::valueChanged, this,
+          [this](int percent) { document_.changeView([=](ViewSettings& view) { view.opacity = percent / 100.0; }); });
   gammaText_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("gamma 0.88")));
   auto* grid = new QGridLayout;
   grid->addWidget(colourMap_, 0, 0);
@@ -91,8 +112,11 @@ QLayout* DisplayPanel::makeStyleRows() {
   return grid;
 }
 
-QAction* DisplayPanel::addToggle(const QString& text, const QKeySequence& key, const std::function<bool(const ViewSettings&)>& isOn, const std::function<void(ViewSettings&, bool)>& set) {
-  QAction* action = addAction(text, key, this, [this, set](bool on) { document_.changeView([&](ViewSettings& view) { set(view, on); }); });
+QAction* DisplayPanel::addToggle(const QString& text, const QKeySequence& key,
+                                 const std::function<bool(const ViewSettings&)>& isOn,
+                                 const std::function<void(ViewSettings&, bool)>& set) {
+  QAction* action = addAction(
+      text, key, this, [this, set](bool on) { document_.changeView([&](ViewSettings& view) { set(view, on); }); });
   action->setCheckable(true);
   const auto follow = [this, action, isOn] { action->setChecked(isOn(document_.view())); };
   for (const auto change : {&Document::movieChanged, &Document::viewChanged}) connect(&document_, change, this, follow);
@@ -100,14 +124,19 @@ QAction* DisplayPanel::addToggle(const QString& text, const QKeySequence& key, c
   return action;
 }
 
-int DisplayPanel::adjustedChannel(const Picture& picture) const { return clamped(channel_->currentIndex(), 0, static_cast<int>(picture.raw.size()) - 1); }
+int DisplayPanel::adjustedChannel(const Picture& picture) const {
+  return clamped(channel_->currentIndex(), 0, static_cast<int>(picture.raw.size()) - 1);
+}
 
-void DisplayPanel::changeStyle(const std::function<void(LayerStyle&)>& change) { document_.changeView([&](ViewSettings& view) { change(view.layers[layer_]); }); }
+void DisplayPanel::changeStyle(const std::function<void(LayerStyle&)>& change) {
+  document_.changeView([&](ViewSettings& view) { change(view.layers[layer_]); });
+}
 
 void DisplayPanel::setLevel(int handle, double value) {
   // The levels may not meet, so one pushes the other along.
   const double gap = greater(std::abs(value) * 1e-5, (contrast_.high - contrast_.low) / 100);
-  const Contrast moved = handle == 0 ? Contrast{value, greater(contrast_.high, value + gap)} : Contrast{lesser(contrast_.low, value - gap), value};
+  const Contrast moved = handle == 0 ? Contrast{value, greater(contrast_.high, value + gap)}
+                                     : Contrast{lesser(contrast_.low, value - gap), value};
   changeStyle([&](LayerStyle& style) { style.contrast = moved; });
 }
 
@@ -130,7 +159,8 @@ void DisplayPanel::refresh() {
     colourMap_->setCurrentText(looks.colourMapOf(*picture, adjustedChannel(*picture), layer));
     histogram_->setContent(preview_.distributionOf(layer_), {contrast_.low, contrast_.high});
     for (const auto& [level, value] : {std::pair{levels_[0], contrast_.low}, {levels_[1], contrast_.high}})
-      if (const QString text = shortNumber(value, 4); !level->isModified() && level->text() != text) level->setText(text);
+      if (const QString text = shortNumber(value, 4); !level->isModified() && level->text() != text)
+        level->setText(text);
   }
   const LayerStyle style = looks.styleOf(layer_);
   visible_->setChecked(style.visible);

@@ -19,7 +19,8 @@ class DisplayPanel : public QWidget {
   QLayout* makeChannelRow();
   QLayout* makeLevelRow();
   QLayout* makeStyleRows();
-  QAction* addToggle(const QString& text, const QKeySequence& key, const std::function<bool(const ViewSettings&)>& isOn, const std::function<void(ViewSettings&, bool)>& set);
+  QAction* addToggle(const QString& text, const QKeySequence& key, const std::function<bool(const ViewSettings&)>& isOn,
+                     const std::function<void(ViewSettings&, bool)>& set);
   /// The index in the picture's channels of the one being adjusted.
   int adjustedChannel(const Picture& picture) const;
   void changeStyle(const std::function<void(LayerStyle&)>& change);

@@ -18,18 +18,24 @@ MoviePanel::MoviePanel(Document& document) : document_(document) {
   form_->addRow(summary_);
   position_ = addCount(tr("Position"), [](MovieOptions& options, int value) { options.position = value; });
   channel_ = addField(tr("Channel"), new QComboBox);
-  connect(channel_, &QComboBox::activated, this, [this] { document_.edit([this](Recipe& recipe) { recipe.selection.channel = channel_->currentData().toInt(); }); });
+  connect(channel_, &QComboBox::activated, this, [this] {
+    document_.edit([this](Recipe& recipe) { recipe.selection.channel = channel_->currentData().toInt(); });
+  });
   z_ = addField(tr("Depth"), new QComboBox);
-  connect(z_, &QComboBox::activated, this, [this] { document_.edit([this](Recipe& recipe) { recipe.selection.z = z_->currentData().toInt(); }); });
+  connect(z_, &QComboBox::activated, this,
+          [this] { document_.edit([this](Recipe& recipe) { recipe.selection.z = z_->currentData().toInt(); }); });
 
   pixelSize_ = addCalibration(tr("Pixel size, µm"), &Calibration::pixelSizeUm);
   interval_ = addCalibration(tr("Interval, s"), &Calibration::frameIntervalS);
   form_->addRow(complaint_);
   slicesAs_ = addField(tr("Planes are"), new QComboBox);
   slicesAs_->addItems({tr("as in the file"), tr("time"), tr("depth")});
-  connect(slicesAs_, &QComboBox::activated, this, [this](int index) { reopen([=](MovieOptions& options) { options.slicesAs = static_cast<SlicesAs>(index); }); });
+  connect(slicesAs_, &QComboBox::activated, this, [this](int index) {
+    reopen([=](MovieOptions& options) { options.slicesAs = static_cast<SlicesAs>(index); });
+  });
   const auto stated = [](int count) { return count > 0 ? std::optional(count) : std::nullopt; };
-  stackChannels_ = addCount(tr("Channels"), [=](MovieOptions& options, int value) { options.stackChannels = stated(value); });
+  stackChannels_ =
+      addCount(tr("Channels"), [=](MovieOptions& options, int value) { options.stackChannels = stated(value); });
   stackSlices_ = addCount(tr("Slices"), [=](MovieOptions& options, int value) { options.stackSlices = stated(value); });
   for (QSpinBox* count : {stackChannels_, stackSlices_}) {
     count->setMaximum(9999);
@@ -45,7 +51,8 @@ MoviePanel::MoviePanel(Document& document) : document_(document) {
 QSpinBox* MoviePanel::addCount(const QString& name, const std::function<void(MovieOptions&, int)>& set) {
   QSpinBox* box = addField(name, new QSpinBox);
   box->setKeyboardTracking(false);
-  connect(box, &QSpinBox::valueChanged, this, [this, set](int value) { reopen([&](MovieOptions& options) { set(options, value); }); });
+  connect(box, &QSpinBox::valueChanged, this,
+          [this, set](int value) { reopen([&](MovieOptions& options) { set(options, value); }); });
   return box;
 }
 
@@ -56,7 +63,9 @@ QLineEdit* MoviePanel::addCalibration(const QString& name, std::optional<double>
     if (!field->isModified()) return;
     const auto number = parseNumber(field->text().toStdString());
     const bool usable = number > 0 || field->text().trimmed().isEmpty();
-    showText(complaint_, usable ? QString() : tr("'%1' is not a number above 0. Use a point for decimals, and no unit.").arg(field->text()));
+    showText(complaint_,
+             usable ? QString()
+                    : tr("'%1' is not a number above 0. Use a point for decimals, and no unit.").arg(field->text()));
     field->setModified(false);
     if (usable) reopen([&](MovieOptions& options) { options.calibration.*value = number; });
   });
@@ -74,7 +83,12 @@ void MoviePanel::showMovie() {
   const MovieOptions& options = document_.movie().options;
   setEnabled(true);
   complaint_->hide();
-  summary_->setText(tr("%1 × %2 px, %3, %4 %5").arg(info.size.width).arg(info.size.height).arg(qt(std::string(nameOf(info.sampleType)))).arg(info.frames).arg(info.frames == 1 ? tr("frame") : tr("frames")));
+  summary_->setText(tr("%1 × %2 px, %3, %4 %5")
+                        .arg(info.size.width)
+                        .arg(info.size.height)
+                        .arg(qt(std::string(nameOf(info.sampleType))))
+                        .arg(info.frames)
+                        .arg(info.frames == 1 ? tr("frame") : tr("frames")));
   const std::array quiet{QSignalBlocker(position_), QSignalBlocker(stackChannels_), QSignalBlocker(stackSlices_)};
   position_->setMaximum(info.positions - 1);
   position_->setValue(options.position.value_or(0));
@@ -88,7 +102,8 @@ void MoviePanel::showMovie() {
   form_->setRowVisible(position_, info.positions > 1);
   form_->setRowVisible(channel_, info.channels > 1);
   form_->setRowVisible(z_, info.slices > 1);
-  for (const auto& [field, value] : {std::pair{pixelSize_, &Calibration::pixelSizeUm}, {interval_, &Calibration::frameIntervalS}}) {
+  for (const auto& [field, value] :
+       {std::pair{pixelSize_, &Calibration::pixelSizeUm}, {interval_, &Calibration::frameIntervalS}}) {
     const auto known = info.calibration.*value;
     const bool typed = (options.calibration.*value).has_value();
     if (!field->isModified()) field->setText(known && typed ? QString::number(*known, 'g', 10) : QString());

@@ -13,13 +13,16 @@ constexpr double traceSeconds = 15;
 
 QString differenceText(const Comparison& comparison) {
   if (comparison.differingShare == 0) return QObject::tr("CPU and GPU results are identical.");
-  if (comparison.kind == Kind::Grey) return QObject::tr("CPU and GPU differ by at most %1 grey levels.").arg(shortNumber(comparison.largestDifference, 2));
+  if (comparison.kind == Kind::Grey)
+    return QObject::tr("CPU and GPU differ by at most %1 grey levels.")
+        .arg(shortNumber(comparison.largestDifference, 2));
   return QObject::tr("CPU and GPU differ in %1% of the pixels.").arg(shortNumber(100 * comparison.differingShare, 2));
 }
 
 QString usageText(const FrameCache& cache) {
   const FrameCache::Usage usage = cache.usage();
-  return QObject::tr("%1 of %2").arg(qt(formatBytes(usage.cachedBytes + usage.reservedBytes)), qt(formatBytes(usage.budgetBytes)));
+  return QObject::tr("%1 of %2")
+      .arg(qt(formatBytes(usage.cachedBytes + usage.reservedBytes)), qt(formatBytes(usage.budgetBytes)));
 }
 
 void tint(QLabel* label, QColor colour) {
@@ -31,12 +34,18 @@ void tint(QLabel* label, QColor colour) {
 }  // namespace
 
 SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
-    : document_(document), preview_(preview), trace_(makePlot(tr("Frames per second"))), compare_(checkBox(tr("Compare"), [this](bool on) { preview_.setComparing(on); })) {
+    : document_(document),
+      preview_(preview),
+      trace_(makePlot(tr("Frames per second"))),
+      compare_(checkBox(tr("Compare"), [this](bool on) { preview_.setComparing(on); })) {
   named(backend_, tr("Backend"))->addItems({tr("auto"), tr("CPU"), tr("GPU")});
-  backend_->setToolTip(tr("Where the view and exports are computed. Auto takes the GPU unless a sweep found the CPU faster."));
-  connect(backend_, &QComboBox::activated, this, [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
+  backend_->setToolTip(
+      tr("Where the view and exports are computed. Auto takes the GPU unless a sweep found the CPU faster."));
+  connect(backend_, &QComboBox::activated, this,
+          [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
   compare_->setToolTip(tr("Also run each frame on the other backend. The view does not wait for it."));
-  QAction* sweep = addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, document_, preview_))->open(); });
+  QAction* sweep =
+      addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, document_, preview_))->open(); });
   QAbstractButton* sweepButton = textButton(tr("Sweep…"), [sweep] { sweep->trigger(); });
   sweepButton->setToolTip(tr("Time this chain against frame size and movie length."));
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
@@ -57,13 +66,15 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   layout->setContentsMargins(4, 4, 6, 4);
   layout->setSpacing(3);
   layout->addLayout(row({backend_, compare_, nullptr, sweepButton}));
-  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_}) layout->addWidget(widget, widget == chart_ ? 1 : 0);
+  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_})
+    layout->addWidget(widget, widget == chart_ ? 1 : 0);
 
   const auto allowSweep = [=, this] {
     sweep->setEnabled(document_.hasMovie() && !document_.usableRecipe().stages.empty());
     sweepButton->setEnabled(sweep->isEnabled());
   };
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged}) connect(&document, change, this, allowSweep);
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
+    connect(&document, change, this, allowSweep);
   connect(&preview, &LivePreview::machineChanged, this, &SpeedPanel::showMachine);
   connect(&preview, &LivePreview::ticked, this, &SpeedPanel::refresh);
   allowSweep();
@@ -73,10 +84,15 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
 void SpeedPanel::showMachine() {
   const Engine* gpu = preview_.gpu();
   cpu_->setText(tr("CPU: %1").arg(qt(preview_.engines().cpu().backend().hardwareName())));
-  if (gpu != nullptr) gpu_->setText(tr("GPU: %1").arg(qt(gpu->backend().hardwareName())));
-  else gpu_->setText(preview_.gpuKnown() ? tr("No GPU bars. %1").arg(qt(preview_.engines().gpuAbsence())) : tr("Looking for a GPU…"));
+  if (gpu != nullptr)
+    gpu_->setText(tr("GPU: %1").arg(qt(gpu->backend().hardwareName())));
+  else
+    gpu_->setText(preview_.gpuKnown() ? tr("No GPU bars. %1").arg(qt(preview_.engines().gpuAbsence()))
+                                      : tr("Looking for a GPU…"));
   tint(gpu_, gpu != nullptr ? theme::gpu : theme::quiet);
-  qobject_cast<QStandardItemModel*>(backend_->model())->item(static_cast<int>(BackendChoice::Gpu))->setEnabled(gpu != nullptr);
+  qobject_cast<QStandardItemModel*>(backend_->model())
+      ->item(static_cast<int>(BackendChoice::Gpu))
+      ->setEnabled(gpu != nullptr);
   compare_->setEnabled(gpu != nullptr);
   compare_->setChecked(gpu != nullptr && preview_.comparing());
 }
@@ -88,10 +104,12 @@ std::vector<TimeRow> SpeedPanel::measuredRows() {
   for (const Stage& stage : document_.usableRecipe().stages) {
     if (!stage.enabled) continue;
     TimeRow& row = rows.emplace_back(TimeRow{qt(stage.id), {}, {}});
-    for (const auto& [backend, side] : {std::pair{BackendKind::Cpu, &TimeRow::cpu}, {BackendKind::Gpu, &TimeRow::gpu}}) {
+    for (const auto& [backend, side] :
+         {std::pair{BackendKind::Cpu, &TimeRow::cpu}, {BackendKind::Gpu, &TimeRow::gpu}}) {
       TimeBar& bar = row.*side;
       TimeBar& sum = total.*side;
-      if (const auto time = times.find({stage.id, backend}); time != times.end()) bar = {time->second.ms, time->second.cached};
+      if (const auto time = times.find({stage.id, backend}); time != times.end())
+        bar = {time->second.ms, time->second.cached};
       sum = {sum.ms && bar.ms ? std::optional(*sum.ms + *bar.ms) : std::nullopt, sum.cached && bar.cached};
     }
   }
@@ -118,9 +136,12 @@ void SpeedPanel::showRate() {
 
 void SpeedPanel::showFigures() {
   const SpeedRecord& speed = preview_.speed();
-  const auto milliseconds = [](std::optional<double> ms) { return ms ? tr("%1 ms").arg(shortNumber(*ms, 2)) : tr("none"); };
+  const auto milliseconds = [](std::optional<double> ms) {
+    return ms ? tr("%1 ms").arg(shortNumber(*ms, 2)) : tr("none");
+  };
   const Engine* gpu = preview_.gpu();
-  QStringList lines{tr("Display %1").arg(milliseconds(speed.displayMs)), tr("Memory %1").arg(usageText(preview_.engines().cpu().hostCache()))};
+  QStringList lines{tr("Display %1").arg(milliseconds(speed.displayMs)),
+                    tr("Memory %1").arg(usageText(preview_.engines().cpu().hostCache()))};
   if (gpu != nullptr) {
     lines[0] += tr(", upload %1, download %2").arg(milliseconds(speed.uploadMs), milliseconds(speed.downloadMs));
     lines[1] += tr(", GPU %1").arg(usageText(gpu->cache()));

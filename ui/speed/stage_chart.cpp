@@ -9,7 +9,8 @@ namespace {
 
 constexpr double shortestMs = 0.01;
 
-void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& bar, QColor colour, const QString& remark) {
+void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& bar, QColor colour,
+             const QString& remark) {
   if (!bar.ms) return;
   const double end = greater(*bar.ms, 1.2 * shortestMs);
   auto* box = new QCPItemRect(&plot);
@@ -20,8 +21,10 @@ void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& b
   box->setBrush(bar.cached ? colour.darker(170) : colour);
   const QString text = shortNumber(*bar.ms, 2) + remark + (bar.cached ? QObject::tr(" cached") : QString());
   // The text goes inside a bar that leaves no room beside it.
-  const bool inside = plot.xAxis->coordToPixel(end) + plot.fontMetrics().horizontalAdvance(text) + 8 > plot.axisRect()->right();
-  addText(&plot, {end, place}, Qt::AlignVCenter | (inside ? Qt::AlignRight : Qt::AlignLeft), text, inside && !bar.cached ? theme::canvas : theme::text);
+  const bool inside =
+      plot.xAxis->coordToPixel(end) + plot.fontMetrics().horizontalAdvance(text) + 8 > plot.axisRect()->right();
+  addText(&plot, {end, place}, Qt::AlignVCenter | (inside ? Qt::AlignRight : Qt::AlignLeft), text,
+          inside && !bar.cached ? theme::canvas : theme::text);
 }
 
 }  // namespace
@@ -56,7 +59,10 @@ void drawStageTimes(QCustomPlot& plot, const std::vector<TimeRow>& rows) {
     const double apart = both ? 0.22 : 0;
     const double thickness = both ? 0.41 : 0.7;
     drawBar(plot, index - apart, thickness, row.cpu, theme::cpu, {});
-    drawBar(plot, index + apart, thickness, row.gpu, theme::gpu, row.cpu.ms && row.gpu.ms && *row.gpu.ms > 0 ? QString(" · %1×").arg(shortNumber(*row.cpu.ms / *row.gpu.ms, 2)) : QString());
+    drawBar(plot, index + apart, thickness, row.gpu, theme::gpu,
+            row.cpu.ms && row.gpu.ms && *row.gpu.ms > 0
+                ? QString(" · %1×").arg(shortNumber(*row.cpu.ms / *row.gpu.ms, 2))
+                : QString());
   }
   plot.replot(QCustomPlot::rpQueuedRefresh);
 }

@@ -33,13 +33,16 @@ void markCrossover(QCustomPlot& plot, const std::vector<SweepPoint>& points) {
   line->point2->setCoords(*crossover, 10);
   line->setPen(QPen(theme::warning, 1, Qt::DashLine));
   const bool late = *crossover > std::sqrt(plot.xAxis->range().lower * plot.xAxis->range().upper);
-  addText(&plot, {*crossover, plot.yAxis->range().lower * 1.1}, Qt::AlignBottom | (late ? Qt::AlignRight : Qt::AlignLeft), QObject::tr("the GPU is ahead from %1").arg(std::ceil(*crossover - 1e-6)), theme::warning);
+  addText(&plot, {*crossover, plot.yAxis->range().lower * 1.1},
+          Qt::AlignBottom | (late ? Qt::AlignRight : Qt::AlignLeft),
+          QObject::tr("the GPU is ahead from %1").arg(std::ceil(*crossover - 1e-6)), theme::warning);
 }
 
 void drawSweep(QCustomPlot& plot, const Sweep& sweep, const std::vector<SweepPoint>& points) {
   plot.clearGraphs();
   plot.clearItems();
-  for (const auto& [name, colour, ms] : {std::tuple{sweep.cpuName, theme::cpu, &SweepPoint::cpuMs}, {sweep.gpuName, theme::gpu, &SweepPoint::gpuMs}}) {
+  for (const auto& [name, colour, ms] :
+       {std::tuple{sweep.cpuName, theme::cpu, &SweepPoint::cpuMs}, {sweep.gpuName, theme::gpu, &SweepPoint::gpuMs}}) {
     if (name.empty()) continue;
     QCPGraph* curve = addCurve(&plot, qt(name), colour);
     curve->setScatterStyle({QCPScatterStyle::ssDisc, 6});
@@ -60,13 +63,23 @@ SweepDialog::SweepDialog(QWidget* parent, Document& document, LivePreview& previ
     : QDialog(parent),
       bySide_(makeSweepPlot(tr("Side of the frame, px"), tr("ms for one frame"), SweepExtents().sides)),
       byLength_(makeSweepPlot(tr("Length of the movie, frames"), tr("ms for the movie"), SweepExtents().lengths)),
-      status_(named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))),
+      status_(
+          named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))),
       runner_([this](const std::string& message) { post(this, [this, message] { status_->setText(qt(message)); }); }) {
   setWindowTitle(tr("Speed sweep"));
   setAttribute(Qt::WA_DeleteOnClose);
   charts_->setLayout(row({bySide_, byLength_}));
-  QHBoxLayout* bottom = row({status_, textButton(tr("Save CSV…"), [this] { save(tr("Save the table"), "csv", [this](const Path& path) { writeTextFile(path, toCsv(sweep_)); }); }),
-                             textButton(tr("Save PNG…"), [this] { save(tr("Save the charts"), "png", [this](const Path& path) { savePng(charts_->grab().toImage(), path); }); }),
+  QHBoxLayout* bottom = row({status_,
+                             textButton(tr("Save CSV…"),
+                                        [this] {
+                                          save(tr("Save the table"), "csv",
+                                               [this](const Path& path) { writeTextFile(path, toCsv(sweep_)); });
+                                        }),
+                             textButton(tr("Save PNG…"),
+                                        [this] {
+                                          save(tr("Save the charts"), "png",
+                                               [this](const Path& path) { savePng(charts_->grab().toImage(), path); });
+                                        }),
                              textButton(tr("Close"), [this] { reject(); })});
   bottom->setStretch(0, 1);
   auto* layout = new QVBoxLayout(this);
@@ -76,13 +89,19 @@ SweepDialog::SweepDialog(QWidget* parent, Document& document, LivePreview& previ
 
   preview.setQuiet(true);
   connect(this, &QDialog::finished, &preview, [&preview] { preview.setQuiet(false); });
-  runner_.submit([this, &preview, source = document.source(), recipe = document.usableRecipe()](const std::stop_token& stop) {
-    // Work that is still under way would be timed too.
-    while (!preview.idle() && !stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    const Sweep sweep = runSweep(preview.engines(), source, recipe, {}, [this](const Sweep& sofar) { post(this, [this, sofar] { showSweep(sofar); }); }, stop);
-    rememberSweep(sweep, recipe);
-    post(this, [this, alone = sweep.gpuName.empty()] { status_->setText(alone ? tr("Done. There is no GPU to compare with.") : tr("Done. The backend 'auto' now follows this measurement for this chain.")); });
-  });
+  runner_.submit(
+      [this, &preview, source = document.source(), recipe = document.usableRecipe()](const std::stop_token& stop) {
+        // Work that is still under way would be timed too.
+        while (!preview.idle() && !stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        const Sweep sweep = runSweep(
+            preview.engines(), source, recipe, {},
+            [this](const Sweep& sofar) { post(this, [this, sofar] { showSweep(sofar); }); }, stop);
+        rememberSweep(sweep, recipe);
+        post(this, [this, alone = sweep.gpuName.empty()] {
+          status_->setText(alone ? tr("Done. There is no GPU to compare with.")
+                                 : tr("Done. The backend 'auto' now follows this measurement for this chain."));
+        });
+      });
 }
 
 void SweepDialog::showSweep(const Sweep& sweep) {

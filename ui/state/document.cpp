@@ -6,9 +6,12 @@
 
 namespace cellreel::ui {
 
-Document::Document() : opener_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {}
+Document::Document()
+    : opener_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {}
 
-void Document::openMovie(const MovieChoice& movie) { startOpening(movie, movie.location == movie_.location ? std::optional(view_) : std::nullopt); }
+void Document::openMovie(const MovieChoice& movie) {
+  startOpening(movie, movie.location == movie_.location ? std::optional(view_) : std::nullopt);
+}
 
 void Document::openProject(const Project& project, const Path& path) {
   history_.edit(project.recipe);
@@ -43,7 +46,14 @@ void Document::adopt(const MovieChoice& movie, const Source& source, const std::
     if (source_) projectPath_.clear();
     savedOptions_ = movie.options;
   }
-  view_ = view.value_or(ViewSettings{.range = {}, .selectedStage = view_.selectedStage, .pinResult = view_.pinResult, .layers = {}, .overlay = view_.overlay, .opacity = view_.opacity, .split = {}, .camera = {}});
+  view_ = view.value_or(ViewSettings{.range = {},
+                                     .selectedStage = view_.selectedStage,
+                                     .pinResult = view_.pinResult,
+                                     .layers = {},
+                                     .overlay = view_.overlay,
+                                     .opacity = view_.opacity,
+                                     .split = {},
+                                     .camera = {}});
   movie_ = movie;
   source_ = source;
   fitViewToMovie();
@@ -67,13 +77,15 @@ void Document::fitViewToMovie() {
 Selection Document::fitted(Selection selection) const {
   if (!source_) return selection;
   const MovieInfo& info = source_->info();
-  if (selection.channel >= info.channels || (selection.channel == Selection::luminance && !info.colour)) selection.channel.reset();
+  if (selection.channel >= info.channels || (selection.channel == Selection::luminance && !info.colour))
+    selection.channel.reset();
   if (selection.z >= info.slices) selection.z.reset();
   return selection;
 }
 
 void Document::noticeMissingSelection() {
-  if (fitted(recipe().selection) != recipe().selection) emit noticed(tr("The recipe names a channel or slice that this movie lacks; the first is used."));
+  if (fitted(recipe().selection) != recipe().selection)
+    emit noticed(tr("The recipe names a channel or slice that this movie lacks; the first is used."));
 }
 
 Source Document::source() const {
@@ -118,9 +130,17 @@ Recipe Document::usableRecipe() const {
   return problem ? recipe().upTo(problem->stage) : recipe();
 }
 
-int Document::selectedStage() const { return view_.selectedStage == sourceId ? -1 : recipe().indexOf(view_.selectedStage).value_or(static_cast<int>(recipe().stages.size()) - 1); }
+int Document::selectedStage() const {
+  return view_.selectedStage == sourceId
+             ? -1
+             : recipe().indexOf(view_.selectedStage).value_or(static_cast<int>(recipe().stages.size()) - 1);
+}
 
-void Document::selectStage(int index) { changeView([&](ViewSettings& view) { view.selectedStage = index < 0 ? std::string(sourceId) : recipe().stages.at(index).id; }); }
+void Document::selectStage(int index) {
+  changeView([&](ViewSettings& view) {
+    view.selectedStage = index < 0 ? std::string(sourceId) : recipe().stages.at(index).id;
+  });
+}
 
 int Document::shownStages() const {
   const auto usable = static_cast<int>(usableRecipe().stages.size());
@@ -139,7 +159,9 @@ void Document::setFrame(int frame) {
   if (std::exchange(view_.frame, wanted) != wanted) emit frameChanged();
 }
 
-bool Document::modified() const { return recipe().stages != savedStages_ || (!opening_ && source_ && movie_.options != savedOptions_); }
+bool Document::modified() const {
+  return recipe().stages != savedStages_ || (!opening_ && source_ && movie_.options != savedOptions_);
+}
 
 void Document::markRecipeSaved() {
   savedStages_ = recipe().stages;

@@ -10,8 +10,11 @@ constexpr int tickMs = 100;
 
 }  // namespace
 
-LivePreview::LivePreview(Document& document, Engines& engines) : document_(document), engines_(engines), gpuStarter_(makeListener().failure), preview_(engines, makeListener()) {
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged}) connect(&document, change, this, [this] { ask(); });
+LivePreview::LivePreview(Document& document, Engines& engines)
+    : document_(document), engines_(engines), gpuStarter_(makeListener().failure), preview_(engines, makeListener()) {
+  for (const auto change :
+       {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged})
+    connect(&document, change, this, [this] { ask(); });
   connect(&ticker_, &QTimer::timeout, this, &LivePreview::tick);
   ticker_.start(tickMs);
   gpuStarter_.submit([this](const std::stop_token& /*stop*/) {
@@ -58,10 +61,22 @@ PreviewListener LivePreview::makeListener() {
 
 void LivePreview::ask(bool evenIfUnchanged) {
   if (!document_.hasMovie()) return;
-  PreviewRequest request{document_.source(), document_.usableRecipe(), {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false}, document_.selectedStage(), backend_, comparing_, playing_, !quiet_, 0};
+  PreviewRequest request{document_.source(),
+                         document_.usableRecipe(),
+                         {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false},
+                         document_.selectedStage(),
+                         backend_,
+                         comparing_,
+                         playing_,
+                         !quiet_,
+                         0};
   if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
-  const auto content = [](const PreviewRequest& of) { return std::tie(of.recipe.stages, of.spec.shown, of.spec.composite, of.backend); };
-  const auto manner = [](const PreviewRequest& of) { return std::tie(of.spec.frame, of.spec.limits, of.selected, of.compare, of.playing, of.workAhead); };
+  const auto content = [](const PreviewRequest& of) {
+    return std::tie(of.recipe.stages, of.spec.shown, of.spec.composite, of.backend);
+  };
+  const auto manner = [](const PreviewRequest& of) {
+    return std::tie(of.spec.frame, of.spec.limits, of.selected, of.compare, of.playing, of.workAhead);
+  };
   const bool otherSource = !asked_ || asked_->source.identity() != request.source.identity();
   const bool otherChain = !asked_ || otherSource || content(*asked_) != content(request);
   if (asked_ && !otherChain && !evenIfUnchanged && manner(*asked_) == manner(request)) return;
@@ -96,7 +111,8 @@ void LivePreview::accept(const Picture& picture) {
   const auto learn = [&](const Layer& layer, ChainKey chain) {
     if (!layer.distribution) return;
     distributions_[layer.name] = layer.distribution;
-    if (std::exchange(automaticFor_[layer.name], chain) != chain || !automatic_.contains(layer.name)) automatic_[layer.name] = layer.distribution->automatic;
+    if (std::exchange(automaticFor_[layer.name], chain) != chain || !automatic_.contains(layer.name))
+      automatic_[layer.name] = layer.distribution->automatic;
   };
   for (const Layer& layer : picture.raw) learn(layer, 0);
   if (picture.result) learn(*picture.result, picture.result->chain);
@@ -141,9 +157,13 @@ void LivePreview::notePainted(double ms) {
   emit painted();
 }
 
-bool LivePreview::settled() const { return picture_ && picture_->complete && !picture_->provisional && picture_->sequence == sequence_; }
+bool LivePreview::settled() const {
+  return picture_ && picture_->complete && !picture_->provisional && picture_->sequence == sequence_;
+}
 
-std::shared_ptr<const Distribution> LivePreview::distributionOf(const std::string& layer) const { return distributions_.contains(layer) ? distributions_.at(layer) : nullptr; }
+std::shared_ptr<const Distribution> LivePreview::distributionOf(const std::string& layer) const {
+  return distributions_.contains(layer) ? distributions_.at(layer) : nullptr;
+}
 
 void LivePreview::autoContrast(const std::string& layer) {
   if (const auto distribution = distributionOf(layer)) automatic_[layer] = distribution->automatic;
@@ -156,7 +176,9 @@ std::vector<int> LivePreview::readyFrames() const {
   return picture_->engine->cache().framesOf(picture_->result.value_or(picture_->raw[picture_->ownChannel]).chain);
 }
 
-const BoundStage* LivePreview::boundStage(const std::string& id) const { return stages_.contains(id) ? stages_.at(id).get() : nullptr; }
+const BoundStage* LivePreview::boundStage(const std::string& id) const {
+  return stages_.contains(id) ? stages_.at(id).get() : nullptr;
+}
 
 void LivePreview::setBackend(BackendChoice backend) {
   backend_ = backend;

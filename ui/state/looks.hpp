@@ -15,7 +15,9 @@ struct Looks {
   /// By layer name. It holds still while the frames change, or playback would flicker.
   std::map<std::string, Contrast> automatic;
 
-  LayerStyle styleOf(const std::string& layer) const { return settings.layers.contains(layer) ? settings.layers.at(layer) : LayerStyle(); }
+  LayerStyle styleOf(const std::string& layer) const {
+    return settings.layers.contains(layer) ? settings.layers.at(layer) : LayerStyle();
+  }
   Contrast contrastOf(const Layer& layer) const;
   /// The colour map of a layer drawn in the place of `picture.raw[index]`.
   QString colourMapOf(const Picture& picture, int index, const Layer& layer) const;

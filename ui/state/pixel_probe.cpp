@@ -6,7 +6,9 @@
 namespace cellreel::ui {
 
 PixelProbe::PixelProbe(Document& document, LivePreview& preview)
-    : document_(document), preview_(preview), runner_([this](const std::string& message) { post(this, [this, message] { emit described(qt(message)); }); }) {
+    : document_(document),
+      preview_(preview),
+      runner_([this](const std::string& message) { post(this, [this, message] { emit described(qt(message)); }); }) {
   connect(&preview, &LivePreview::pictureChanged, this, [this] { describedSequence_ = 0; });
   connect(&preview, &LivePreview::ticked, this, [this] {
     if (pixel_ && describedSequence_ == 0) fetch();
@@ -24,7 +26,8 @@ void PixelProbe::fetch() {
     return;
   }
   describedSequence_ = picture->sequence;
-  runner_.submit([this, picture = *picture, pixel = *pixel_, calibration = document_.calibration()](const std::stop_token& /*stop*/) {
+  runner_.submit([this, picture = *picture, pixel = *pixel_,
+                  calibration = document_.calibration()](const std::stop_token& /*stop*/) {
     post(this, [this, pixel, text = describe(picture, pixel, calibration)] {
       if (pixel_ == pixel) emit described(text);
     });
@@ -36,7 +39,8 @@ QString PixelProbe::describe(const Picture& picture, QPoint pixel, Calibration c
   if (!worker) worker = picture.engine->backend().makeWorker(Priority::Interactive);
   const auto valueOf = [&](const Layer& layer) { return valueAt(*worker, layer.frame, pixel.x(), pixel.y()); };
   QString text = tr("x %1, y %2").arg(pixel.x()).arg(pixel.y());
-  if (const auto size = calibration.pixelSizeUm) text += tr(" (%1, %2 µm)").arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size, 4));
+  if (const auto size = calibration.pixelSizeUm)
+    text += tr(" (%1, %2 µm)").arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size, 4));
   QStringList raw;
   for (const Layer& layer : picture.raw) raw << shortNumber(valueOf(layer), 6);
   text += tr("    raw %1").arg(raw.join(" / "));
@@ -44,7 +48,8 @@ QString PixelProbe::describe(const Picture& picture, QPoint pixel, Calibration c
   const double result = valueOf(*picture.result);
   if (picture.result->frame.kind() == Kind::Grey) return text + tr("    result %1").arg(shortNumber(result, 6));
   if (result == 0) return text + tr("    background");
-  return text + (picture.result->frame.kind() == Kind::Mask ? tr("    in the mask") : tr("    cell %1").arg(shortNumber(result, 1)));
+  return text + (picture.result->frame.kind() == Kind::Mask ? tr("    in the mask")
+                                                            : tr("    cell %1").arg(shortNumber(result, 1)));
 }
 
 }  // namespace cellreel::ui

@@ -28,11 +28,17 @@ void FrameBar::setMarks(FrameRange range, std::vector<int> ready) {
   update();
 }
 
-double FrameBar::xOf(double frame) const { return inset + frame * (width() - 2 * inset) / (maximum() + 1); }
+double FrameBar::xOf(double frame) const {
+  return inset + frame * (width() - 2 * inset) / (maximum() + 1);
+}
 
 void FrameBar::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  const auto fill = [&](int first, int last, int top, int rows, QColor colour) { painter.fillRect(QRect(QPoint(qRound(xOf(first)), top), QPoint(greater(qRound(xOf(first)), qRound(xOf(last + 1)) - 1), top + rows - 1)), colour); };
+  const auto fill = [&](int first, int last, int top, int rows, QColor colour) {
+    painter.fillRect(QRect(QPoint(qRound(xOf(first)), top),
+                           QPoint(greater(qRound(xOf(first)), qRound(xOf(last + 1)) - 1), top + rows - 1)),
+                     colour);
+  };
   fill(0, maximum(), 5, 16, theme::well);
   if (!isEnabled()) return;
   fill(range_.first, range_.last, 5, 16, theme::control);
@@ -43,8 +49,12 @@ void FrameBar::paintEvent(QPaintEvent* /*event*/) {
   painter.drawRoundedRect(QRectF(xOf(value() + 0.5) - 3.5, 1, 7, height() - 2), 3, 3);
 }
 
-void FrameBar::mousePressEvent(QMouseEvent* event) { mouseMoveEvent(event); }
+void FrameBar::mousePressEvent(QMouseEvent* event) {
+  mouseMoveEvent(event);
+}
 
-void FrameBar::mouseMoveEvent(QMouseEvent* event) { setValue(qFloor((event->position().x() - inset) * (maximum() + 1) / (width() - 2 * inset))); }
+void FrameBar::mouseMoveEvent(QMouseEvent* event) {
+  setValue(qFloor((event->position().x() - inset) * (maximum() + 1) / (width() - 2 * inset)));
+}
 
 }  // namespace cellreel::ui

@@ -10,9 +10,14 @@
 namespace cellreel::ui {
 
 Timeline::Timeline(Document& document, LivePreview& preview, Player& player)
-    : document_(document), preview_(preview), player_(player), position_(named(plainLabel(), tr("Frame"))), range_(plainLabel({}, Tone::Quiet)) {
+    : document_(document),
+      preview_(preview),
+      player_(player),
+      position_(named(plainLabel(), tr("Frame"))),
+      range_(plainLabel({}, Tone::Quiet)) {
   QAction* play = command(tr("Play or Pause"), Qt::Key_Space, [this] { player_.setPlaying(!player_.playing()); });
-  QAction* previous = command(tr("Previous Frame"), Qt::Key_Left, [this] { document_.setFrame(document_.frame() - 1); });
+  QAction* previous =
+      command(tr("Previous Frame"), Qt::Key_Left, [this] { document_.setFrame(document_.frame() - 1); });
   QAction* next = command(tr("Next Frame"), Qt::Key_Right, [this] { document_.setFrame(document_.frame() + 1); });
   command(tr("First Frame"), Qt::Key_Home, [this] { document_.setFrame(0); });
   command(tr("Last Frame"), Qt::Key_End, [this] { document_.setFrame(document_.frameCount() - 1); });
@@ -44,7 +49,8 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player)
   connect(&preview, &LivePreview::pictureChanged, this, [this] { showFrame(document_.frame()); });
   connect(&preview, &LivePreview::ticked, this, &Timeline::showRange);
   connect(&document, &Document::viewChanged, this, &Timeline::showRange);
-  connect(&player, &Player::playingChanged, this, [this, play] { play->setIcon(theme::iconOf(player_.playing() ? theme::Glyph::Pause : theme::Glyph::Play)); });
+  connect(&player, &Player::playingChanged, this,
+          [this, play] { play->setIcon(theme::iconOf(player_.playing() ? theme::Glyph::Pause : theme::Glyph::Play)); });
 }
 
 QAction* Timeline::command(const QString& text, const QKeySequence& key, const std::function<void()>& run) {
@@ -67,9 +73,16 @@ QLayout* Timeline::makePlaybackRow() {
   QAbstractButton* loop = checkBox(tr("Loop"), [&settings](bool on) { settings.loop = on; });
   loop->setChecked(settings.loop);
 
-  const auto setRange = [this](int first, int last) { document_.changeView([=](ViewSettings& view) { view.range = FrameRange{first, last}; }); };
-  QAction* start = command(tr("Start the Range Here"), Qt::Key_I, [=, this] { setRange(document_.frame(), document_.range().last < document_.frame() ? document_.frameCount() : document_.range().last); });
-  QAction* end = command(tr("End the Range Here"), Qt::Key_O, [=, this] { setRange(document_.range().first > document_.frame() ? 0 : document_.range().first, document_.frame()); });
+  const auto setRange = [this](int first, int last) {
+    document_.changeView([=](ViewSettings& view) { view.range = FrameRange{first, last}; });
+  };
+  QAction* start = command(tr("Start the Range Here"), Qt::Key_I, [=, this] {
+    setRange(document_.frame(),
+             document_.range().last < document_.frame() ? document_.frameCount() : document_.range().last);
+  });
+  QAction* end = command(tr("End the Range Here"), Qt::Key_O, [=, this] {
+    setRange(document_.range().first > document_.frame() ? 0 : document_.range().first, document_.frame());
+  });
   wholeMovie_ = command(tr("Use the Whole Movie"), {}, [=, this] { setRange(0, document_.frameCount()); });
   start->setIconText(tr("Start"));
   end->setIconText(tr("End"));

@@ -11,8 +11,10 @@ namespace {
 constexpr int margin = 10;
 constexpr QColor backing(0, 0, 0, 170);
 
-void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const QString& text, QColor colour = Qt::white) {
-  const QRect box = painter.boundingRect(within.adjusted(6, 3, -6, -3), static_cast<int>(corner), text).adjusted(-6, -3, 6, 3);
+void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const QString& text,
+             QColor colour = Qt::white) {
+  const QRect box =
+      painter.boundingRect(within.adjusted(6, 3, -6, -3), static_cast<int>(corner), text).adjusted(-6, -3, 6, 3);
   painter.fillRect(box, backing);
   painter.setPen(colour);
   painter.drawText(box, Qt::AlignCenter, text);
@@ -23,7 +25,8 @@ void drawScaleBar(QPainter& painter, const QRect& within, double pointsPerPixel,
   const double length = roundLengthBelow(within.width() / 5.0 / pointsPerUnit);
   const QString text = shortNumber(length) + (pixelSizeUm ? " µm" : " px");
   const double bar = length * pointsPerUnit;
-  QRectF box(0, 0, greater<double>(bar, painter.fontMetrics().horizontalAdvance(text)) + 12, painter.fontMetrics().height() + 14);
+  QRectF box(0, 0, greater<double>(bar, painter.fontMetrics().horizontalAdvance(text)) + 12,
+             painter.fontMetrics().height() + 14);
   box.moveBottomRight(within.bottomRight());
   painter.fillRect(box, backing);
   painter.fillRect(QRectF(box.center().x() - bar / 2, box.bottom() - 9, bar, 4), Qt::white);
@@ -48,21 +51,27 @@ double roundLengthBelow(double limit) {
   return limit >= 2 * power ? 2 * power : power;
 }
 
-void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement, const Annotations& annotations) {
+void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement,
+              const Annotations& annotations) {
   const double ratio = placement.pixelRatio;
   const QRect whole({}, placement.viewport / ratio);
   const QRect covered = placement.covered(picture.size);
   const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
-  const QRect within = (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
-  if (settings.scaleBar && within.width() > 0) drawScaleBar(painter, within, placement.camera.zoom / ratio, annotations.calibration.pixelSizeUm);
+  const QRect within =
+      (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
+  if (settings.scaleBar && within.width() > 0)
+    drawScaleBar(painter, within, placement.camera.zoom / ratio, annotations.calibration.pixelSizeUm);
   if (settings.timeStamp && annotations.frameCount > 1) {
     const auto interval = annotations.calibration.frameIntervalS;
     // One unit serves the whole movie, so hours are used only where no frame needs seconds.
-    const double longestS = interval ? lesser(*interval * annotations.frameCount, std::fmod(*interval, 60) == 0 ? HUGE_VAL : 3600) : 0;
-    drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop, interval ? durationText(picture.frame * *interval, longestS) : QObject::tr("frame %1").arg(picture.frame));
+    const double longestS =
+        interval ? lesser(*interval * annotations.frameCount, std::fmod(*interval, 60) == 0 ? HUGE_VAL : 3600) : 0;
+    drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop,
+            interval ? durationText(picture.frame * *interval, longestS) : QObject::tr("frame %1").arg(picture.frame));
   }
   if (settings.split) drawSplit(painter, whole.size(), *settings.split);
-  if (!annotations.badge.isEmpty()) drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::warning);
+  if (!annotations.badge.isEmpty())
+    drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::warning);
 }
 
 }  // namespace cellreel::ui

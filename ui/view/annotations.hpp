@@ -17,6 +17,7 @@ struct Annotations {
 double roundLengthBelow(double limit);
 
 /// Draws the scale bar, time stamp, split line and badge, in logical pixels.
-void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement, const Annotations& annotations);
+void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement,
+              const Annotations& annotations);
 
 }  // namespace cellreel::ui

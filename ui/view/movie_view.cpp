@@ -9,7 +9,8 @@
 
 namespace cellreel::ui {
 
-MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* presenter) : document_(document), preview_(preview), presenter_(presenter) {
+MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* presenter)
+    : document_(document), preview_(preview), presenter_(presenter) {
   setAccessibleName(tr("Movie view"));
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
@@ -28,7 +29,9 @@ MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* p
   });
 }
 
-MovieView::~MovieView() { releaseGl(); }
+MovieView::~MovieView() {
+  releaseGl();
+}
 
 void MovieView::chooseSurfaceFormat(int swapInterval) {
   QSurfaceFormat format;
@@ -59,7 +62,8 @@ void MovieView::initializeGL() {
 void MovieView::findLimits() {
   if (!onScreen_) return;
   makeCurrent();
-  DisplayLimits limits{presenter_ != nullptr && !interopFailed_ && preview_.gpu() != nullptr && presenter_->reachesDisplay(), 0};
+  DisplayLimits limits{
+      presenter_ != nullptr && !interopFailed_ && preview_.gpu() != nullptr && presenter_->reachesDisplay(), 0};
   context()->functions()->glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limits.largestSide);
   doneCurrent();
   preview_.setLimits(limits);
@@ -99,12 +103,14 @@ void MovieView::paintGL() {
   }
   paintedBadge_ = badge();
   QPainter painter(this);
-  annotate(painter, *picture, document_.view(), placement(), {document_.calibration(), document_.frameCount(), paintedBadge_});
+  annotate(painter, *picture, document_.view(), placement(),
+           {document_.calibration(), document_.frameCount(), paintedBadge_});
   painter.end();
   preview_.notePainted(clock.elapsedMs());
 }
 
-QImage MovieView::renderImage(const Picture& picture, const Looks& looks, const Placement& placement, const Annotations& annotations) {
+QImage MovieView::renderImage(const Picture& picture, const Looks& looks, const Placement& placement,
+                              const Annotations& annotations) {
   if (!onScreen_) return {};
   makeCurrent();
   const OnExit done([this] { doneCurrent(); });
@@ -125,11 +131,14 @@ void MovieView::zoomTo(double zoom, std::optional<QPointF> anchor) {
   const Placement now = placement();
   const QPointF fromMiddle = anchor ? (*anchor - QRectF(rect()).center()) * now.pixelRatio : QPointF();
   const double next = clamped(zoom, 1.0 / 128, 128.0);
-  const QPointF centre = QPointF(now.camera.centreX, now.camera.centreY) + fromMiddle / now.camera.zoom - fromMiddle / next;
+  const QPointF centre =
+      QPointF(now.camera.centreX, now.camera.centreY) + fromMiddle / now.camera.zoom - fromMiddle / next;
   document_.changeView([&](ViewSettings& view) { view.camera = Camera{next, centre.x(), centre.y()}; });
 }
 
-void MovieView::wheelEvent(QWheelEvent* event) { zoomTo(placement().camera.zoom * std::pow(1.25, event->angleDelta().y() / 120.0), event->position()); }
+void MovieView::wheelEvent(QWheelEvent* event) {
+  zoomTo(placement().camera.zoom * std::pow(1.25, event->angleDelta().y() / 120.0), event->position());
+}
 
 bool MovieView::nearSplit(QPointF point) const {
   const auto split = document_.view().split;
@@ -150,17 +159,26 @@ void MovieView::mouseMoveEvent(QMouseEvent* event) {
     const QPointF moved = (point - std::exchange(lastPoint_, point)) * now.pixelRatio / now.camera.zoom;
     const Size frame = document_.source().size();
     // The middle of the view stays on the frame, so that it cannot be lost.
-    document_.changeView([&](ViewSettings& view) { view.camera = Camera{now.camera.zoom, clamped<double>(now.camera.centreX - moved.x(), 0, frame.width), clamped<double>(now.camera.centreY - moved.y(), 0, frame.height)}; });
+    document_.changeView([&](ViewSettings& view) {
+      view.camera = Camera{now.camera.zoom, clamped<double>(now.camera.centreX - moved.x(), 0, frame.width),
+                           clamped<double>(now.camera.centreY - moved.y(), 0, frame.height)};
+    });
   }
   setCursor(nearSplit(point) ? Qt::SplitHCursor : Qt::CrossCursor);
   const QPointF pixel = placement().toFrame(point * now.pixelRatio + QPointF(0.5, 0.5));
   emit hovered(QPoint(qFloor(pixel.x()), qFloor(pixel.y())));
 }
 
-void MovieView::mouseReleaseEvent(QMouseEvent* /*event*/) { drag_ = Drag::None; }
+void MovieView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+  drag_ = Drag::None;
+}
 
-void MovieView::mouseDoubleClickEvent(QMouseEvent* /*event*/) { document_.changeView([](ViewSettings& view) { view.camera.reset(); }); }
+void MovieView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+  document_.changeView([](ViewSettings& view) { view.camera.reset(); });
+}
 
-void MovieView::leaveEvent(QEvent* /*event*/) { emit hovered({}); }
+void MovieView::leaveEvent(QEvent* /*event*/) {
+  emit hovered({});
+}
 
 }  // namespace cellreel::ui

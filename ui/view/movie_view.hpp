@@ -28,7 +28,8 @@ class MovieView : public QOpenGLWidget {
   QString badge() const;
 
   /// Draws any picture off screen. Null until the view has been shown.
-  QImage renderImage(const Picture& picture, const Looks& looks, const Placement& placement, const Annotations& annotations);
+  QImage renderImage(const Picture& picture, const Looks& looks, const Placement& placement,
+                     const Annotations& annotations);
 
  signals:
   void hovered(std::optional<QPoint> pixel);

@@ -21,14 +21,17 @@ TextureFormat formatOf(PixelType type) {
 }
 
 void build(QOpenGLShaderProgram& program, const QString& fragment) {
-  if (!program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/cover.vert") || !program.addShaderFromSourceFile(QOpenGLShader::Fragment, fragment) || !program.link())
+  if (!program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/cover.vert") ||
+      !program.addShaderFromSourceFile(QOpenGLShader::Fragment, fragment) || !program.link())
     throw Error("The view needs OpenGL 3.3, and this display refused its shaders: " + program.log().toStdString());
 }
 
 }  // namespace
 
 Camera Placement::fitting(Size frame, QSize viewport) {
-  return {lesser(static_cast<double>(viewport.width()) / frame.width, static_cast<double>(viewport.height()) / frame.height), frame.width / 2.0, frame.height / 2.0};
+  return {lesser(static_cast<double>(viewport.width()) / frame.width,
+                 static_cast<double>(viewport.height()) / frame.height),
+          frame.width / 2.0, frame.height / 2.0};
 }
 
 Renderer::Renderer(FramePresenter* presenter) : presenter_(presenter) {
@@ -56,9 +59,12 @@ void Renderer::bind(int slot, const Frame& frame) {
     release(texture);
     glGenTextures(1, &texture.id);
     glBindTexture(GL_TEXTURE_2D, texture.id);
-    glTexImage2D(GL_TEXTURE_2D, 0, format.stored, frame.width(), frame.height(), 0, format.layout, format.component, nullptr);
-    for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) glTexParameteri(GL_TEXTURE_2D, filter, frame.kind() == Kind::Grey ? GL_LINEAR : GL_NEAREST);
-    for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+    glTexImage2D(GL_TEXTURE_2D, 0, format.stored, frame.width(), frame.height(), 0, format.layout, format.component,
+                 nullptr);
+    for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+      glTexParameteri(GL_TEXTURE_2D, filter, frame.kind() == Kind::Grey ? GL_LINEAR : GL_NEAREST);
+    for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+      glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
   }
   glBindTexture(GL_TEXTURE_2D, texture.id);
   // The texture holds on to its frame, so an equal address means equal pixels.
@@ -67,7 +73,8 @@ void Renderer::bind(int slot, const Frame& frame) {
     presenter_->copyToTexture(frame, texture.id);
   } else {
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, frame.width(), frame.height(), format.layout, format.component, frame.data());
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, frame.width(), frame.height(), format.layout, format.component,
+                    frame.data());
     glPixelStorei(GL_UNPACK_ALIGNMENT, 4);
   }
   texture.content = frame;
@@ -76,7 +83,8 @@ void Renderer::bind(int slot, const Frame& frame) {
 void Renderer::begin(QOpenGLShaderProgram& program, int slot, const Layer& layer, const Placement& placement) {
   bind(slot, layer.shown);
   program.bind();
-  program.setUniformValue("origin", QPointF(placement.origin().x(), placement.viewport.height() - placement.origin().y()));
+  program.setUniformValue("origin",
+                          QPointF(placement.origin().x(), placement.viewport.height() - placement.origin().y()));
   program.setUniformValue("texelsPerPixel", static_cast<float>(1 / (placement.camera.zoom * layer.shrink)));
 }
 
@@ -104,7 +112,8 @@ void Renderer::drawOverlay(const Layer& layer, const Looks& looks, const Placeme
   const double outlinePixels = placement.pixelRatio * (placement.camera.zoom / placement.pixelRatio >= 3 ? 2 : 1);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   begin(overlay_, resultSlot, layer, placement);
-  overlay_.setUniformValue("outlineTexels", static_cast<float>(outline ? outlinePixels / (placement.camera.zoom * layer.shrink) : 0));
+  overlay_.setUniformValue("outlineTexels",
+                           static_cast<float>(outline ? outlinePixels / (placement.camera.zoom * layer.shrink) : 0));
   overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.settings.opacity));
   overlay_.setUniformValue("isMask", layer.frame.kind() == Kind::Mask ? 1 : 0);
   glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -126,7 +135,8 @@ void Renderer::draw(const Picture& picture, const Looks& looks, const Placement&
   glEnable(GL_SCISSOR_TEST);
   const int split = qRound(looks.settings.split.value_or(0) * viewport.width());
   for (const bool before : {true, false}) {
-    const QRect side = placement.covered(picture.size) & QRect(before ? 0 : split, 0, before ? split : viewport.width(), viewport.height());
+    const QRect side = placement.covered(picture.size) &
+                       QRect(before ? 0 : split, 0, before ? split : viewport.width(), viewport.height());
     if (side.isEmpty()) continue;
     glScissor(side.left(), viewport.height() - side.bottom() - 1, side.width(), side.height());
     drawChannels(picture, looks, placement, before);

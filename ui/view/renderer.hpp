@@ -17,10 +17,16 @@ struct Placement {
 
   static Camera fitting(Size frame, QSize viewport);
   /// On whole pixels, which keeps magnified pixels even.
-  QPoint origin() const { return {qRound(viewport.width() / 2.0 - camera.centreX * camera.zoom), qRound(viewport.height() / 2.0 - camera.centreY * camera.zoom)}; }
+  QPoint origin() const {
+    return {qRound(viewport.width() / 2.0 - camera.centreX * camera.zoom),
+            qRound(viewport.height() / 2.0 - camera.centreY * camera.zoom)};
+  }
   QPointF toFrame(QPointF point) const { return (point - origin()) / camera.zoom; }
   /// The part of the viewport that the frame covers.
-  QRect covered(Size frame) const { return QRect(origin(), QSize(qRound(frame.width * camera.zoom), qRound(frame.height * camera.zoom))) & QRect({}, viewport); }
+  QRect covered(Size frame) const {
+    return QRect(origin(), QSize(qRound(frame.width * camera.zoom), qRound(frame.height * camera.zoom))) &
+           QRect({}, viewport);
+  }
 };
 
 /// Draws pictures into the current framebuffer. Create, use and destroy it with the same context current.

@@ -13,7 +13,8 @@ QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& 
   layout->setSpacing(12);
   const auto addButtons = [&](const QList<QAction*>& actions) {
     QHBoxLayout* buttons = row({nullptr});
-    for (QAction* action : actions) buttons->addWidget(textButton(action->text().remove('&'), [action] { action->trigger(); }));
+    for (QAction* action : actions)
+      buttons->addWidget(textButton(action->text().remove('&'), [action] { action->trigger(); }));
     buttons->addStretch();
     layout->addLayout(buttons);
   };

@@ -22,12 +22,20 @@ void remember(const std::string& location) {
 
 }  // namespace
 
-FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& messages) : QObject(&window), window_(window), document_(document), messages_(messages) {
-  const auto opener = [this](PathKind kind, const QString& title) { return [=, this] { askForPath(&window_, kind, title, {}, {}, [this](const QString& path) { open(path); }); }; };
-  openActions_ = {window.addAction(tr("&Open…"), QKeySequence::Open, this, opener(PathKind::ToOpen, tr("Open a movie, recipe or project"))),
-                  window.addAction(tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this, opener(PathKind::Folder, tr("Open a folder of frames")))};
-  demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }), window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); })};
-  connect(&document, &Document::movieChanged, this, [this] { remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string()); });
+FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& messages)
+    : QObject(&window), window_(window), document_(document), messages_(messages) {
+  const auto opener = [this](PathKind kind, const QString& title) {
+    return [=, this] { askForPath(&window_, kind, title, {}, {}, [this](const QString& path) { open(path); }); };
+  };
+  openActions_ = {window.addAction(tr("&Open…"), QKeySequence::Open, this,
+                                   opener(PathKind::ToOpen, tr("Open a movie, recipe or project"))),
+                  window.addAction(tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this,
+                                   opener(PathKind::Folder, tr("Open a folder of frames")))};
+  demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
+                  window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); })};
+  connect(&document, &Document::movieChanged, this, [this] {
+    remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
+  });
 }
 
 void FileCommands::fill(QMenu& menu) {
@@ -38,13 +46,17 @@ void FileCommands::fill(QMenu& menu) {
   menu.addSeparator();
   menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); });
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });
-  menu.addAction(tr("&Load Recipe…"), this, [this] { askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"), tr("Recipes (*.json);;All files (*)"), {}, [this](const QString& path) { useRecipe(path); }); });
+  menu.addAction(tr("&Load Recipe…"), this, [this] {
+    askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"), tr("Recipes (*.json);;All files (*)"), {},
+               [this](const QString& path) { useRecipe(path); });
+  });
   menu.addAction(tr("Save Re&cipe…"), this, &FileCommands::saveRecipeAs);
 }
 
 void FileCommands::listRecent(QMenu& menu) {
   menu.clear();
-  for (const QString& location : QSettings().value("recent").toStringList()) menu.addAction(QString(location).replace("&", "&&"), this, [this, location] { open(location); });
+  for (const QString& location : QSettings().value("recent").toStringList())
+    menu.addAction(QString(location).replace("&", "&&"), this, [this, location] { open(location); });
   if (menu.isEmpty()) menu.addAction(tr("Nothing yet"))->setEnabled(false);
 }
 
@@ -59,20 +71,29 @@ bool FileCommands::attempt(const std::function<void()>& work) {
 }
 
 void FileCommands::open(const QString& location) {
-  const std::string name = (isDemoName(location.toStdString()) ? location : QDir::cleanPath(QFileInfo(location).absoluteFilePath())).toStdString();
-  if (extensionOf(name) == ".json") useRecipe(location);
-  else if (extensionOf(name) != projectExtension) document_.openMovie({name});
-  else attempt([&] { afterSaving([this, name, project = loadProject(name)] { document_.openProject(project, name); }); });
+  const std::string name =
+      (isDemoName(location.toStdString()) ? location : QDir::cleanPath(QFileInfo(location).absoluteFilePath()))
+          .toStdString();
+  if (extensionOf(name) == ".json")
+    useRecipe(location);
+  else if (extensionOf(name) != projectExtension)
+    document_.openMovie({name});
+  else
+    attempt([&] { afterSaving([this, name, project = loadProject(name)] { document_.openProject(project, name); }); });
 }
 
-void FileCommands::useRecipe(const QString& nameOrPath) { attempt([&] { document_.useRecipe(loadRecipe(nameOrPath.toStdString())); }); }
+void FileCommands::useRecipe(const QString& nameOrPath) {
+  attempt([&] { document_.useRecipe(loadRecipe(nameOrPath.toStdString())); });
+}
 
 void FileCommands::afterSaving(const std::function<void()>& proceed) {
   if (!document_.modified()) {
     proceed();
     return;
   }
-  auto* question = new QMessageBox(QMessageBox::Question, tr("Unsaved work"), tr("Save your chain and settings as a project first?"), QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+  auto* question =
+      new QMessageBox(QMessageBox::Question, tr("Unsaved work"), tr("Save your chain and settings as a project first?"),
+                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
   question->setAttribute(Qt::WA_DeleteOnClose);
   connect(question, &QDialog::finished, this, [this, proceed](int answer) {
     if (answer == QMessageBox::Save) save(proceed);
@@ -82,16 +103,22 @@ void FileCommands::afterSaving(const std::function<void()>& proceed) {
 }
 
 void FileCommands::save(const std::function<void()>& then) {
-  if (document_.projectPath().empty()) saveProjectAs(then);
-  else saveProjectTo(document_.projectPath(), then);
+  if (document_.projectPath().empty())
+    saveProjectAs(then);
+  else
+    saveProjectTo(document_.projectPath(), then);
 }
 
 void FileCommands::saveProjectAs(const std::function<void()>& then) {
-  const QString stem = document_.hasMovie() ? QFileInfo(qt(document_.movie().location)).baseName().replace(':', '-') : tr("project");
-  askForPath(&window_, PathKind::ToSave, tr("Save the project"), tr("Projects (*.cellreel)"), stem + ".cellreel", [this, then](const QString& path) {
-    // Projects are told from movies by their ending.
-    saveProjectTo((extensionOf(path.toStdString()) == projectExtension ? path : path + ".cellreel").toStdString(), then);
-  });
+  const QString stem =
+      document_.hasMovie() ? QFileInfo(qt(document_.movie().location)).baseName().replace(':', '-') : tr("project");
+  askForPath(&window_, PathKind::ToSave, tr("Save the project"), tr("Projects (*.cellreel)"), stem + ".cellreel",
+             [this, then](const QString& path) {
+               // Projects are told from movies by their ending.
+               saveProjectTo(
+                   (extensionOf(path.toStdString()) == projectExtension ? path : path + ".cellreel").toStdString(),
+                   then);
+             });
 }
 
 void FileCommands::saveProjectTo(const Path& path, const std::function<void()>& then) {
@@ -102,13 +129,14 @@ void FileCommands::saveProjectTo(const Path& path, const std::function<void()>& 
 }
 
 void FileCommands::saveRecipeAs() {
-  askForPath(&window_, PathKind::ToSave, tr("Save the recipe"), tr("Recipes (*.json)"), "recipe.json", [this](const QString& path) {
-    attempt([&] {
-      if (document_.hasMovie()) refuseToReplace(document_.source().info(), path.toStdString());
-      saveRecipe(document_.recipe(), path.toStdString());
-      document_.markRecipeSaved();
-    });
-  });
+  askForPath(&window_, PathKind::ToSave, tr("Save the recipe"), tr("Recipes (*.json)"), "recipe.json",
+             [this](const QString& path) {
+               attempt([&] {
+                 if (document_.hasMovie()) refuseToReplace(document_.source().info(), path.toStdString());
+                 saveRecipe(document_.recipe(), path.toStdString());
+                 document_.markRecipeSaved();
+               });
+             });
 }
 
 }  // namespace cellreel::ui

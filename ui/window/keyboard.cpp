@@ -17,11 +17,14 @@ class TabbedControls : public QObject {
   bool eventFilter(QObject* target, QEvent* event) override {
     if (event->type() == QEvent::MouseButtonPress) tabbed_ = nullptr;
     if (event->type() == QEvent::FocusIn && target->isWidgetType() && spontaneousTab_) tabbed_ = target;
-    if (event->type() != QEvent::KeyPress && event->type() != QEvent::KeyRelease && event->type() != QEvent::ShortcutOverride) return false;
+    if (event->type() != QEvent::KeyPress && event->type() != QEvent::KeyRelease &&
+        event->type() != QEvent::ShortcutOverride)
+      return false;
     const int key = static_cast<QKeyEvent*>(event)->key();
     // Qt also calls it tabbing when a focused widget is hidden, so the key itself is watched.
     spontaneousTab_ = event->type() != QEvent::KeyRelease && (key == Qt::Key_Tab || key == Qt::Key_Backtab);
-    const bool steers = key == Qt::Key_Space || key == Qt::Key_Left || key == Qt::Key_Right || key == Qt::Key_Home || key == Qt::Key_End;
+    const bool steers = key == Qt::Key_Space || key == Qt::Key_Left || key == Qt::Key_Right || key == Qt::Key_Home ||
+                        key == Qt::Key_End;
     if (event->type() != QEvent::ShortcutOverride || target != tabbed_ || !steers) return false;
     event->accept();
     return true;
@@ -34,14 +37,21 @@ class TabbedControls : public QObject {
 
 }  // namespace
 
-void leaveKeysToTabbedControls(QWidget& window) { QApplication::instance()->installEventFilter(new TabbedControls(&window)); }
+void leaveKeysToTabbedControls(QWidget& window) {
+  QApplication::instance()->installEventFilter(new TabbedControls(&window));
+}
 
 void showShortcuts(QMenuBar& menus) {
   std::vector<std::pair<QString, QString>> lines;
   for (const QAction* title : menus.actions())
     for (const QAction* action : title->menu()->actions())
-      if (!action->shortcut().isEmpty()) lines.emplace_back(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove(u'…'));
-  lines.insert(lines.end(), {{QObject::tr("Tab"), QObject::tr("Next Control")}, {QObject::tr("Wheel"), QObject::tr("Zoom at the Cursor")}, {QObject::tr("Drag"), QObject::tr("Pan")}, {QObject::tr("Double click"), QObject::tr("Fit")}});
+      if (!action->shortcut().isEmpty())
+        lines.emplace_back(action->shortcut().toString(QKeySequence::NativeText),
+                           action->text().remove('&').remove(u'…'));
+  lines.insert(lines.end(), {{QObject::tr("Tab"), QObject::tr("Next Control")},
+                             {QObject::tr("Wheel"), QObject::tr("Zoom at the Cursor")},
+                             {QObject::tr("Drag"), QObject::tr("Pan")},
+                             {QObject::tr("Double click"), QObject::tr("Fit")}});
   auto* dialog = new QDialog(menus.window());
   dialog->setWindowTitle(QObject::tr("Shortcuts"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);

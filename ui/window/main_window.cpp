@@ -25,7 +25,13 @@
 namespace cellreel::ui {
 
 MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
-    : workspace_(workspace), document_(workspace.document), preview_(workspace.preview), view_(new MovieView(document_, preview_, presenter)), files_(*this, document_, *messages_), exporter_(document_, preview_, *view_), recovery_(document_, *messages_) {
+    : workspace_(workspace),
+      document_(workspace.document),
+      preview_(workspace.preview),
+      view_(new MovieView(document_, preview_, presenter)),
+      files_(*this, document_, *messages_),
+      exporter_(document_, preview_, *view_),
+      recovery_(document_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player);
   setCentralWidget(makeCentre(timeline));
@@ -36,7 +42,12 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   menuBar()->addMenu(tr("&Go"))->addActions(timeline->actions());
   QMenu* helpMenu = menuBar()->addMenu(tr("&Help"));
   helpMenu->addAction(tr("&Shortcuts"), Qt::Key_F1, this, [this] { showShortcuts(*menuBar()); });
-  helpMenu->addAction(tr("&About"), this, [this] { QMessageBox::about(this, tr("About Cellreel"), tr("Cellreel %1\nA workbench for time-lapse movies of cells.\nFree software under the GNU GPL, version 3 or later.").arg(CELLREEL_VERSION)); });
+  helpMenu->addAction(tr("&About"), this, [this] {
+    QMessageBox::about(this, tr("About Cellreel"),
+                       tr("Cellreel %1\nA workbench for time-lapse movies of cells.\nFree software under the GNU GPL, "
+                          "version 3 or later.")
+                           .arg(CELLREEL_VERSION));
+  });
   addUndoCommands(*editMenu);
   addZoomCommands(*viewMenu);
 
@@ -45,7 +56,8 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   addPanels(*editMenu, *viewMenu);
   routeMessages();
   leaveKeysToTabbedControls(*this);
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::statusChanged}) connect(&document_, change, this, &MainWindow::showTitle);
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::statusChanged})
+    connect(&document_, change, this, &MainWindow::showTitle);
   showTitle();
 }
 
@@ -100,7 +112,8 @@ void MainWindow::addPanels(QMenu& editMenu, QMenu& viewMenu) {
   resizeDocks({displayDock, speedDock}, {displayHeight, height() - 60 - displayHeight}, Qt::Vertical);
 
   viewMenu.addSeparator();
-  for (const QDockWidget* dock : {recipesDock, chainDock, displayDock, movieDock, speedDock}) viewMenu.addAction(dock->toggleViewAction());
+  for (const QDockWidget* dock : {recipesDock, chainDock, displayDock, movieDock, speedDock})
+    viewMenu.addAction(dock->toggleViewAction());
   viewMenu.addAction(tr("Reset the &Layout"), this, [this, usual = saveState()] { restoreState(usual); });
   restoreState(QSettings().value("docks").toByteArray());
 
@@ -111,7 +124,9 @@ void MainWindow::addPanels(QMenu& editMenu, QMenu& viewMenu) {
   connect(gallery, &Gallery::tuneRequested, this, showChain);
   connect(chain->actions().front(), &QAction::triggered, this, showChain);
   // A movie without a chain needs the gallery; one with a chain is ready to be tuned.
-  connect(&document_, &Document::movieChanged, this, [=, this] { (document_.recipe().stages.empty() ? recipesDock : chainDock)->raise(); }, Qt::SingleShotConnection);
+  connect(
+      &document_, &Document::movieChanged, this,
+      [=, this] { (document_.recipe().stages.empty() ? recipesDock : chainDock)->raise(); }, Qt::SingleShotConnection);
   recipesDock->raise();
 }
 
@@ -144,14 +159,17 @@ void MainWindow::addUndoCommands(QMenu& menu) {
     undo->setEnabled(document_.history().canUndo());
     redo->setEnabled(document_.history().canRedo());
   };
-  for (const auto change : {&Document::recipeChanged, &Document::statusChanged}) connect(&document_, change, this, allow);
+  for (const auto change : {&Document::recipeChanged, &Document::statusChanged})
+    connect(&document_, change, this, allow);
   allow();
 }
 
 void MainWindow::addZoomCommands(QMenu& menu) {
-  menu.addAction(tr("Zoom &In"), this, [this] { view_->zoomTo(view_->placement().camera.zoom * 1.5); })->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
+  menu.addAction(tr("Zoom &In"), this, [this] { view_->zoomTo(view_->placement().camera.zoom * 1.5); })
+      ->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
   menu.addAction(tr("Zoom O&ut"), Qt::Key_Minus, this, [this] { view_->zoomTo(view_->placement().camera.zoom / 1.5); });
-  menu.addAction(tr("&Fit"), Qt::Key_F, this, [this] { document_.changeView([](ViewSettings& view) { view.camera.reset(); }); });
+  menu.addAction(tr("&Fit"), Qt::Key_F, this,
+                 [this] { document_.changeView([](ViewSettings& view) { view.camera.reset(); }); });
   menu.addAction(tr("Actual &Pixels"), Qt::Key_1, this, [this] { view_->zoomTo(1); });
   menu.addSeparator();
 }
@@ -171,9 +189,11 @@ void MainWindow::routeMessages() {
 }
 
 void MainWindow::showTitle() {
-  const std::string name = document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string();
+  const std::string name =
+      document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string();
   // Qt reads a doubled marker as plain text.
-  setWindowTitle(name.empty() ? "Cellreel[*]" : QFileInfo(qt(name)).fileName().replace("[*]", "[*][*]") + " [*]– Cellreel");
+  setWindowTitle(name.empty() ? "Cellreel[*]"
+                              : QFileInfo(qt(name)).fileName().replace("[*]", "[*][*]") + " [*]– Cellreel");
   setWindowModified(document_.modified());
 }
 
@@ -191,7 +211,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     saveAndClose();
     return;
   }
-  auto* question = new QMessageBox(QMessageBox::Question, tr("Export in progress"), tr("Cancel the export and quit?"), QMessageBox::Yes | QMessageBox::No, this);
+  auto* question = new QMessageBox(QMessageBox::Question, tr("Export in progress"), tr("Cancel the export and quit?"),
+                                   QMessageBox::Yes | QMessageBox::No, this);
   question->setAttribute(Qt::WA_DeleteOnClose);
   connect(question, &QDialog::finished, this, [saveAndClose](int answer) {
     if (answer == QMessageBox::Yes) saveAndClose();
@@ -211,11 +232,14 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
   QStringList movies;
   for (const QUrl& url : event->mimeData()->urls()) {
-    if (extensionOf(url.toLocalFile().toStdString()) == ".json") files_.useRecipe(url.toLocalFile());
-    else if (url.isLocalFile()) movies << url.toLocalFile();
+    if (extensionOf(url.toLocalFile().toStdString()) == ".json")
+      files_.useRecipe(url.toLocalFile());
+    else if (url.isLocalFile())
+      movies << url.toLocalFile();
   }
   if (movies.size() == 1) files_.open(movies.front());
-  if (movies.size() > 1) messages_->say(tr("Drop one movie at a time. To open frames as a movie, drop their folder."), Tone::Error);
+  if (movies.size() > 1)
+    messages_->say(tr("Drop one movie at a time. To open frames as a movie, drop their folder."), Tone::Error);
   event->acceptProposedAction();
 }
 

@@ -21,7 +21,9 @@ void MessageBar::say(const QString& text, Tone tone, const std::vector<Choice>& 
   auto* frame = new QFrame;
   frame->setAutoFillBackground(true);
   frame->setBackgroundRole(QPalette::Base);
-  const auto remove = [this, frame] { removeWhere([frame](const Message& message) { return message.widget == frame; }); };
+  const auto remove = [this, frame] {
+    removeWhere([frame](const Message& message) { return message.widget == frame; });
+  };
   QLabel* label = wrappedLabel(text, tone);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   label->setFocusPolicy(Qt::NoFocus);
@@ -49,7 +51,9 @@ void MessageBar::removeWhere(const std::function<bool(const Message&)>& matches)
   });
 }
 
-void MessageBar::clear() { removeWhere([](const Message& message) { return !message.asks; }); }
+void MessageBar::clear() {
+  removeWhere([](const Message& message) { return !message.asks; });
+}
 
 QStringList MessageBar::texts() const {
   QStringList texts;

@@ -9,20 +9,31 @@
 namespace cellreel::ui {
 namespace {
 
-QDir recoveryFolder() { return {qt((stateFolder() / "recovery").string())}; }
+QDir recoveryFolder() {
+  return {qt((stateFolder() / "recovery").string())};
+}
 
 }  // namespace
 
 Recovery::Recovery(Document& document, MessageBar& messages)
-    : document_(document), messages_(messages), copy_(recoveryFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".cellreel")), lock_(copy_ + ".lock"),
-      writer_([this](const std::string& message) { post(this, [this, message] { messages_.say(tr("Unsaved work would not survive a crash. %1").arg(qt(message)), Tone::Warning); }); }) {
+    : document_(document),
+      messages_(messages),
+      copy_(recoveryFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".cellreel")),
+      lock_(copy_ + ".lock"),
+      writer_([this](const std::string& message) {
+        post(this, [this, message] {
+          messages_.say(tr("Unsaved work would not survive a crash. %1").arg(qt(message)), Tone::Warning);
+        });
+      }) {
   recoveryFolder().mkpath(".");
-  for (const QFileInfo& copy : recoveryFolder().entryInfoList({"*.cellreel"}, QDir::Files, QDir::Time)) offer(copy.filePath());
+  for (const QFileInfo& copy : recoveryFolder().entryInfoList({"*.cellreel"}, QDir::Files, QDir::Time))
+    offer(copy.filePath());
   lock_.tryLock();
   timer_.setSingleShot(true);
   timer_.setInterval(500);
   connect(&timer_, &QTimer::timeout, this, &Recovery::keep);
-  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::statusChanged})
+  for (const auto change :
+       {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::statusChanged})
     connect(&document, change, this, [this] {
       if (!timer_.isActive()) timer_.start();
     });
@@ -36,10 +47,13 @@ Recovery::~Recovery() {
 void Recovery::keep() {
   // While a movie opens, the project would name the one before.
   if (document_.opening()) return;
-  writer_.submit([copy = copy_, modified = document_.modified(), project = document_.project()](const std::stop_token& /*stop*/) {
-    if (modified) saveProject(project, copy.toStdString());
-    else QFile::remove(copy);
-  });
+  writer_.submit(
+      [copy = copy_, modified = document_.modified(), project = document_.project()](const std::stop_token& /*stop*/) {
+        if (modified)
+          saveProject(project, copy.toStdString());
+        else
+          QFile::remove(copy);
+      });
 }
 
 void Recovery::offer(const QString& copy) {
@@ -55,7 +69,9 @@ void Recovery::offer(const QString& copy) {
       QFile::rename(copy, copy_);
     };
     const QString movie = QFileInfo(qt(project.movie.location)).fileName();
-    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved chain.") : tr("Cellreel ended with unsaved work on '%1'.").arg(movie), Tone::Normal, {{tr("Restore"), restore}, {tr("Discard"), [copy] { QFile::remove(copy); }}});
+    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved chain.")
+                                  : tr("Cellreel ended with unsaved work on '%1'.").arg(movie),
+                  Tone::Normal, {{tr("Restore"), restore}, {tr("Discard"), [copy] { QFile::remove(copy); }}});
   } catch (const Error& error) {
     messages_.say(error.what(), Tone::Error, {{tr("Discard"), [copy] { QFile::remove(copy); }}});
   }

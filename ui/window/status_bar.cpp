@@ -12,7 +12,8 @@ namespace {
 QString pathText(const Picture* picture) {
   if (picture == nullptr || !picture->complete) return {};
   if (picture->engine->kind() == BackendKind::Cpu) return QObject::tr("CPU, uploaded to the screen");
-  return picture->raw.front().shown.memory() == Memory::Device ? QObject::tr("GPU, CUDA-GL interop") : QObject::tr("GPU, shown through the host");
+  return picture->raw.front().shown.memory() == Memory::Device ? QObject::tr("GPU, CUDA-GL interop")
+                                                               : QObject::tr("GPU, shown through the host");
 }
 
 QWidget* makeExportGauge(Exporter& exporter) {
@@ -20,8 +21,11 @@ QWidget* makeExportGauge(Exporter& exporter) {
   QLabel* text = named(plainLabel(), QObject::tr("Export status"));
   auto* bar = named(new QProgressBar, QObject::tr("Export progress"));
   bar->setFixedWidth(140);
-  gauge->setLayout(row({text, bar, named(textButton(QObject::tr("Cancel"), [&exporter] { exporter.cancel(); }), QObject::tr("Cancel the export"))}));
-  QObject::connect(&exporter, &Exporter::runningChanged, gauge, [gauge, &exporter] { gauge->setVisible(exporter.running()); });
+  gauge->setLayout(row({text, bar,
+                        named(textButton(QObject::tr("Cancel"), [&exporter] { exporter.cancel(); }),
+                              QObject::tr("Cancel the export"))}));
+  QObject::connect(&exporter, &Exporter::runningChanged, gauge,
+                   [gauge, &exporter] { gauge->setVisible(exporter.running()); });
   QObject::connect(&exporter, &Exporter::progressed, gauge, [text, bar](const QString& task, int percent) {
     text->setText(task);
     bar->setValue(percent);
@@ -50,8 +54,11 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& v
   probe->setParent(bar);
   QObject::connect(&view, &MovieView::hovered, probe, &PixelProbe::pointAt);
   QObject::connect(probe, &PixelProbe::described, pixel, &QLabel::setText);
-  QObject::connect(&document, &Document::statusChanged, task, [task, &document] { task->setText(document.opening() ? QObject::tr("Opening…") : QString()); });
-  QObject::connect(&preview, &LivePreview::passMoved, task, [task](const QString& name, int percent) { task->setText(name.isEmpty() ? name : QString("%1: %2%").arg(name).arg(percent)); });
+  QObject::connect(&document, &Document::statusChanged, task,
+                   [task, &document] { task->setText(document.opening() ? QObject::tr("Opening…") : QString()); });
+  QObject::connect(&preview, &LivePreview::passMoved, task, [task](const QString& name, int percent) {
+    task->setText(name.isEmpty() ? name : QString("%1: %2%").arg(name).arg(percent));
+  });
   QObject::connect(&preview, &LivePreview::ticked, path, [=, &preview, &view] {
     if (const QString text = pathText(preview.picture()); !text.isEmpty()) path->setText(text);
     if (preview.picture() != nullptr) zoom->setText(shortNumber(100 * view.placement().camera.zoom, 2) + "%  ");

@@ -1,0 +1,100 @@
+#include <QComboBox>
+#include <QListWidget>
+#include <QMenuBar>
+
+#include "tests/ui/window_fixture.hpp"
+#include "ui/chain/gallery.hpp"
+
+namespace cellreel::test {
+namespace {
+
+TEST_F(Window, AnEmptyWindowOffersTheDemosAndTheGalleryShowsEachRecipe) {
+  click("Dividing Nuclei");
+  settle();
+  EXPECT_EQ(document().movie().location, "demo:nuclei");
+  waitUntil([&] { return part<ui::Gallery>().thumbnailCount() == std::ssize(builtInRecipes()); }, "the thumbnails");
+  auto& gallery = control<QListWidget>("Recipe gallery");
+  click(*gallery.viewport(), gallery.visualItemRect(gallery.item(0)).center());
+  EXPECT_EQ(document().recipe().stages, builtInRecipes().front().stages);
+}
+
+TEST_F(Window, MoviesOpenByShortcutDropAndTheRecentList) {
+  const std::string first = squareMovie("one & <b>ünë.tif");
+  press(QKeySequence::Open);
+  answerFileDialog(first);
+  settle();
+  EXPECT_EQ(document().frameCount(), 12);
+  drop(squareMovie());
+  settle();
+  EXPECT_EQ(document().movie().location, folder_ / "square.tif");
+  command("Open Recent");
+  press(Qt::Key_Down);
+  press(Qt::Key_Return);
+  settle();
+  EXPECT_EQ(document().movie().location, first);
+}
+
+TEST_F(Window, BadFilesAreExplainedAndLeaveTheWork) {
+  open(squareMovie(), smoothAndCut());
+  writeTextFile(folder_ / "notes.tif", "not a picture");
+  writeTextFile(folder_ / "bad.json", R"({"stages": [{"type": "blurr"}]})");
+  drop(folder_ / "notes.tif");
+  awaitMessage("notes.tif");
+  drop(folder_ / "bad.json");
+  awaitMessage("blurr");
+  settle();
+  EXPECT_EQ(document().frameCount(), 12);
+  EXPECT_EQ(document().recipe().stages, smoothAndCut().stages);
+}
+
+TEST_F(Window, AxesAndCalibrationCanBeCorrectedAndAPartChosen) {
+  open(squareMovie());
+  showPanel("Movie");
+  enter("Pixel size, µm", "0,5");
+  EXPECT_FALSE(document().calibration().pixelSizeUm);
+  enter("Pixel size, µm", "0.5");
+  enter("Interval, s", "30");
+  enter("Channels", "2");
+  enter("Slices", "3");
+  settle();
+  EXPECT_EQ(document().calibration(), (Calibration{0.5, 30}));
+  EXPECT_EQ(document().frameCount(), 2);
+  choose("Channel", "channel 1");
+  choose("Depth", "slice 2");
+  settle();
+  // Plane 5 has its square from 20 to 29.
+  EXPECT_EQ(colourAt(19, 25), QColor(Qt::black));
+  EXPECT_EQ(colourAt(29, 25), QColor(Qt::white));
+  choose("Depth", "max");
+  settle();
+  EXPECT_EQ(colourAt(12, 25), QColor(Qt::white));
+
+  showPanel("Display");
+  click("Composite");
+  settle();
+  EXPECT_EQ(colourAt(10, 25), QColor(0, 255, 0));
+  EXPECT_EQ(colourAt(29, 25), QColor(255, 0, 255));
+  click("Show");
+  EXPECT_EQ(colourAt(10, 25), QColor(Qt::black));
+}
+
+TEST_F(Window, AnotherMovieOpensInMidComputation) {
+  preview().setBackend(BackendChoice::Cpu);
+  document().useRecipe(slowChain());
+  window().files().open("demo:sheet");
+  waitUntil([&] { return document().hasMovie(); }, "the movie");
+  drop(squareMovie());
+  settle();
+  EXPECT_EQ(preview().picture()->size, (Size{64, 48}));
+}
+
+TEST_F(Window, ItClosesInMidComputation) {
+  open("demo:sheet");
+  document().useRecipe(slowChain());
+  press(Qt::Key_End);
+  press(QKeySequence("Ctrl+Q"));
+  EXPECT_FALSE(window().isVisible());
+}
+
+}  // namespace
+}  // namespace cellreel::test
