@@ -172,10 +172,13 @@ StageType threshold() {
             findFloor},
            {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},
            {"Pooling histograms", Reading::WholeMovie, {"method"}, scoped("movie"), poolThreshold}},
-      .marks = [](const StageRun& run) {
-        return run.arguments.is("method", "local") ? std::vector<double>()
-                                                   : run.worker.readTable<double>(thresholdOf(run)); },
-          .moveMark = [](Arguments& given, double value) {
+      .marks =
+          [](const StageRun& run) {
+            return run.arguments.is("method", "local") ? std::vector<double>()
+                                                       : run.worker.readTable<double>(thresholdOf(run));
+          },
+      .moveMark =
+          [](Arguments& given, double value) {
             given.values["method"] = "manual";
             given.values["value"] = value;
           }};

@@ -26,7 +26,10 @@ void writeMovie(Engine& engine, const Path& path, int side, int length) {
   exportMovie(engine, {Source(std::make_shared<MemoryMovie>(frames, length)), {}, path});
 }
 
-void report(const std::string& what, const std::vector<double>& ms) { fmt::print("{:<44} median {:6.1f} ms, 95th percentile {:6.1f}, longest {:6.1f}\n", what, median(ms), quantile(ms, 0.95), quantile(ms, 1)); }
+void report(const std::string& what, const std::vector<double>& ms) {
+  fmt::print("{:<44} median {:6.1f} ms, 95th percentile {:6.1f}, longest {:6.1f}\n", what, median(ms),
+             quantile(ms, 0.95), quantile(ms, 1));
+}
 
 /// From the action until the screen has been handed a picture for which `wanted` holds.
 double msUntilShown(Driver& driver, const std::function<void()>& action, const std::function<bool()>& wanted) {
@@ -52,7 +55,8 @@ class Bench {
     driver_.settle();
     fmt::print("{}\n", driver_.control<QLabel>("Display path").text().toStdString());
     // How late a timer fires shows how long the interface thread was busy.
-    QObject::connect(&pulse_, &QTimer::timeout, [this] { gapsMs_.push_back(std::exchange(sincePulse_, {}).elapsedMs()); });
+    QObject::connect(&pulse_, &QTimer::timeout,
+                     [this] { gapsMs_.push_back(std::exchange(sincePulse_, {}).elapsedMs()); });
     sincePulse_ = {};
     pulse_.start(2);
   }
@@ -64,14 +68,16 @@ class Bench {
     const Stopwatch clock;
     driver_.player().setPlaying(true);
     waitUntil([&] { return !driver_.player().playing(); }, "playback");
-    fmt::print("playback of uncached frames: {:.1f} frames/s\n", 1000 * (driver_.document().frameCount() - 1) / clock.elapsedMs());
+    fmt::print("playback of uncached frames: {:.1f} frames/s\n",
+               1000 * (driver_.document().frameCount() - 1) / clock.elapsedMs());
   }
 
   void edit(int count) {
     std::vector<double> ms;
     for (int step = 0; step < count; ++step) {
       // The first costly stage, so that nearly the whole chain runs again.
-      ms.push_back(msUntilSettled([&] { driver_.document().edit([&](Recipe& recipe) { recipe.apply(fmt::format("nlm.h={}", 40 + step)); }); }));
+      ms.push_back(msUntilSettled(
+          [&] { driver_.document().edit([&](Recipe& recipe) { recipe.apply(fmt::format("nlm.h={}", 40 + step)); }); }));
     }
     report("parameter change to painted frame", ms);
   }
@@ -121,7 +127,8 @@ void run(int argc, char** argv) {
   const QApplication application(argc, argv);
   ui::theme::apply();
   Bench bench(engines, home / "movie.tif");
-  fmt::print("{} × {}; {}; {}\n", side, side, engines.cpu().backend().hardwareName(), engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : "no GPU");
+  fmt::print("{} × {}; {}; {}\n", side, side, engines.cpu().backend().hardwareName(),
+             engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : "no GPU");
   bench.play();
   bench.edit(lesser(length, 200));
   bench.seek(lesser(length, 100));

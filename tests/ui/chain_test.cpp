@@ -125,7 +125,8 @@ TEST(Windows, UnsavedWorkIsOfferedAfterACrash) {
     crashing.open("demo:nuclei");
     crashing.document().edit([](Recipe& recipe) { recipe = chain(R"({"type": "median", "radius": 2})"); });
     lost = crashing.document().project();
-    waitUntil([] { return !QDir(ui::qt((stateFolder() / "recovery").string())).entryList({"*.cellreel"}).isEmpty(); }, "the copy");
+    waitUntil([] { return !QDir(ui::qt((stateFolder() / "recovery").string())).entryList({"*.cellreel"}).isEmpty(); },
+              "the copy");
     EXPECT_TRUE(Driver(engines()).part<ui::MessageBar>().texts().isEmpty()) << "a living window's work is not offered";
   }
   Driver next(engines());
@@ -152,7 +153,8 @@ TEST_F(Chain, EveryControlHasANameAndFitsALaptop) {
   EXPECT_LE(window().minimumSizeHint().width(), 1366);
   EXPECT_LE(window().minimumSizeHint().height(), 700);
   for (const QWidget* widget : window().findChildren<QWidget*>()) {
-    const bool inner = widget->parentWidget()->inherits("QAbstractSpinBox") || widget->inherits("QTabBar") || widget->parentWidget()->inherits("QTabBar");
+    const bool inner = widget->parentWidget()->inherits("QAbstractSpinBox") || widget->inherits("QTabBar") ||
+                       widget->parentWidget()->inherits("QTabBar");
     if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 && !inner) {
       EXPECT_FALSE(widget->accessibleName().isEmpty()) << widget->metaObject()->className();
     }
@@ -169,7 +171,8 @@ TEST_F(Chain, AControlReachedWithTabKeepsItsKeysAndHelpListsTheRest) {
   press(Qt::Key_F1);
   QStringList texts;
   for (const QLabel* label : control("Close").window()->findChildren<QLabel*>()) texts << label->text();
-  for (const char* key : {"Space", "Left", "Home", "End", "Ctrl+O", "Ctrl+S", "Ctrl+E", "Ctrl+Z"}) EXPECT_TRUE(texts.contains(key)) << key;
+  for (const char* key : {"Space", "Left", "Home", "End", "Ctrl+O", "Ctrl+S", "Ctrl+E", "Ctrl+Z"})
+    EXPECT_TRUE(texts.contains(key)) << key;
 }
 
 }  // namespace

@@ -15,9 +15,13 @@
 namespace cellreel::test {
 namespace {
 
-QWindow* windowOf(QWidget& widget) { return widget.window()->windowHandle(); }
+QWindow* windowOf(QWidget& widget) {
+  return widget.window()->windowHandle();
+}
 
-QPoint inWindow(QWidget& widget, QPoint point) { return widget.mapTo(widget.window(), point); }
+QPoint inWindow(QWidget& widget, QPoint point) {
+  return widget.mapTo(widget.window(), point);
+}
 
 }  // namespace
 
@@ -32,7 +36,8 @@ void waitUntil(const std::function<bool()>& done, const std::string& what) {
   }
 }
 
-Driver::Driver(Engines& engines, QSize size) : presenter_(makeInteropPresenter()), workspace_(engines), window_(workspace_, presenter_.get()) {
+Driver::Driver(Engines& engines, QSize size)
+    : presenter_(makeInteropPresenter()), workspace_(engines), window_(workspace_, presenter_.get()) {
   window_.setGeometry({{}, size});
   window_.show();
   waitUntil([this] { return window_.windowHandle()->isExposed() && preview().gpuKnown(); }, "the window");
@@ -44,21 +49,25 @@ QWidget& Driver::front() {
   QWidget* wanted = QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window_;
   // There is no window manager to hand the focus on.
   waitUntil([wanted] { return wanted->windowHandle()->isExposed(); }, "a dialog");
-  waitUntil([wanted] {
+  waitUntil(
+      [wanted] {
         if (QApplication::activeWindow() != wanted) wanted->activateWindow();
         return QApplication::activeWindow() == wanted;
-      }, "the focus");
+      },
+      "the focus");
   return *wanted;
 }
 
 QWidget& Driver::findControl(const QString& name) {
   QWidget* found = nullptr;
-  waitUntil([&] {
+  waitUntil(
+      [&] {
         QApplication::processEvents();
         for (QWidget* widget : front().findChildren<QWidget*>())
           if (found == nullptr && widget->accessibleName() == name && widget->isVisible()) found = widget;
         return found != nullptr;
-      }, "the control " + name.toStdString());
+      },
+      "the control " + name.toStdString());
   for (QWidget* outer = found; outer != nullptr; outer = outer->parentWidget())
     if (auto* area = qobject_cast<QScrollArea*>(outer)) area->ensureWidgetVisible(found);
   return *found;
@@ -73,7 +82,8 @@ void Driver::open(const std::string& movie, const Recipe& recipe) {
 void Driver::settle() {
   int ticks = 0;
   const QObject scope;
-  QObject::connect(&preview(), &ui::LivePreview::ticked, &scope, [&] { ticks = !document().opening() && preview().settled() ? ticks + 1 : 0; });
+  QObject::connect(&preview(), &ui::LivePreview::ticked, &scope,
+                   [&] { ticks = !document().opening() && preview().settled() ? ticks + 1 : 0; });
   // The panels follow on the ticks.
   waitUntil([&] { return ticks >= 2; }, "the picture");
 }
@@ -84,9 +94,13 @@ void Driver::showPanel(const QString& title) {
       if (tabs->isVisible() && tabs->tabText(index) == title) click(*tabs, tabs->tabRect(index).center());
 }
 
-void Driver::click(QWidget& widget, QPoint point) { QTest::mouseClick(windowOf(widget), Qt::LeftButton, {}, inWindow(widget, point)); }
+void Driver::click(QWidget& widget, QPoint point) {
+  QTest::mouseClick(windowOf(widget), Qt::LeftButton, {}, inWindow(widget, point));
+}
 
-void Driver::hover(QWidget& widget, QPoint point) { QTest::mouseMove(windowOf(widget), inWindow(widget, point)); }
+void Driver::hover(QWidget& widget, QPoint point) {
+  QTest::mouseMove(windowOf(widget), inWindow(widget, point));
+}
 
 void Driver::drag(QWidget& widget, QPoint from, QPoint to) {
   constexpr int steps = 8;
@@ -101,10 +115,14 @@ void Driver::wheel(QWidget& widget, QPoint point, int notches) {
   QApplication::sendEvent(&widget, &event);
 }
 
-void Driver::press(const QKeySequence& key) { QTest::keyClick(windowOf(front()), key[0].key(), key[0].keyboardModifiers()); }
+void Driver::press(const QKeySequence& key) {
+  QTest::keyClick(windowOf(front()), key[0].key(), key[0].keyboardModifiers());
+}
 
 void Driver::typeText(const QString& text) {
-  for (const QChar letter : text) QTest::sendKeyEvent(QTest::Click, windowOf(front()), static_cast<Qt::Key>(letter.toUpper().unicode()), QString(letter), {});
+  for (const QChar letter : text)
+    QTest::sendKeyEvent(QTest::Click, windowOf(front()), static_cast<Qt::Key>(letter.toUpper().unicode()),
+                        QString(letter), {});
 }
 
 void Driver::fill(const QString& name, const QString& text) {
@@ -124,7 +142,8 @@ void Driver::choose(const QString& name, const QString& itemStart) {
   const int wanted = box.findText(itemStart, Qt::MatchStartsWith);
   if (wanted < 0) throw Error(name.toStdString() + " does not offer " + itemStart.toStdString());
   box.setFocus();
-  for (int left = box.count(); left > 0 && box.currentIndex() != wanted; --left) press(box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+  for (int left = box.count(); left > 0 && box.currentIndex() != wanted; --left)
+    press(box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
   box.clearFocus();
 }
 
@@ -160,7 +179,10 @@ void Driver::drop(const std::string& path) {
   QApplication::sendEvent(window_.windowHandle(), &dropping);
 }
 
-void Driver::awaitMessage(const QString& part) { waitUntil([&] { return this->part<ui::MessageBar>().texts().join('\n').contains(part); }, "the message " + part.toStdString()); }
+void Driver::awaitMessage(const QString& part) {
+  waitUntil([&] { return this->part<ui::MessageBar>().texts().join('\n').contains(part); },
+            "the message " + part.toStdString());
+}
 
 QPoint Driver::pointOf(int x, int y) {
   const ui::Placement placement = view().placement();
@@ -168,6 +190,8 @@ QPoint Driver::pointOf(int x, int y) {
   return {qFloor(point.x()), qFloor(point.y())};
 }
 
-QColor Driver::colourAt(int x, int y) { return view().grabFramebuffer().pixelColor(pointOf(x, y) * view().devicePixelRatioF()); }
+QColor Driver::colourAt(int x, int y) {
+  return view().grabFramebuffer().pixelColor(pointOf(x, y) * view().devicePixelRatioF());
+}
 
 }  // namespace cellreel::test

@@ -8,7 +8,9 @@
 namespace cellreel::test {
 namespace {
 
-Frames framesIn(const std::string& path) { return framesOf(Source(openMovie(path))); }
+Frames framesIn(const std::string& path) {
+  return framesOf(Source(openMovie(path)));
+}
 
 TEST_F(Window, TheExportEqualsThePreviewAndTheCopiedCommand) {
   open(squareMovie("it's a square.tif"), smoothAndCut());
@@ -40,7 +42,10 @@ TEST_F(Window, TheCommandLineWritesTheSameMasksOfARealMovie) {
   fill("File", ui::qt(folder_ / "window.ome.tif"));
   click("Export");
   awaitMessage("Exported");
-  ASSERT_EQ(shell("cellreel-cli run " + shellQuoted(movie) + " --recipe spatiotemporal --frames 0:2 --out masks.tif", folder_.path()).status, 0);
+  ASSERT_EQ(shell("cellreel-cli run " + shellQuoted(movie) + " --recipe spatiotemporal --frames 0:2 --out masks.tif",
+                  folder_.path())
+                .status,
+            0);
   EXPECT_TRUE(matches(framesIn(folder_ / "window.ome.tif"), framesIn(folder_ / "masks.tif")));
 }
 
@@ -51,7 +56,9 @@ TEST_F(Window, AnExportRunsBesideScrubbingAndCanBeCancelled) {
   fill("File", ui::qt(folder_ / "slow.tif"));
   click("Export");
   press(Qt::Key_End);
-  waitUntil([&] { return preview().picture()->frame == 59 && control<QLabel>("Export status").text().contains("left"); }, "the last frame and the time left");
+  waitUntil(
+      [&] { return preview().picture()->frame == 59 && control<QLabel>("Export status").text().contains("left"); },
+      "the last frame and the time left");
   click("Cancel the export");
   awaitMessage("cancelled");
   EXPECT_THAT(folder_.names(), testing::IsEmpty());

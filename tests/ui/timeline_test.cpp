@@ -31,7 +31,8 @@ TEST_F(Window, PlaybackShowsEveryFrameOfTheRangeAndLoops) {
   std::vector<int> seen;
   const QObject scope;
   QObject::connect(&preview(), &ui::LivePreview::painted, &scope, [&] {
-    if (seen.size() < 5 && (seen.empty() || seen.back() != preview().picture()->frame)) seen.push_back(preview().picture()->frame);
+    if (seen.size() < 5 && (seen.empty() || seen.back() != preview().picture()->frame))
+      seen.push_back(preview().picture()->frame);
   });
   click("Play or Pause");
   waitUntil([&] { return seen.size() == 5; }, "playback");
@@ -65,7 +66,10 @@ TEST_F(Window, ASlowChainShowsTheRawFrameFirstAndMarksOldResults) {
   open("demo:nuclei", recipe);
   std::vector<std::string> seen;
   const QObject scope;
-  QObject::connect(&preview(), &ui::LivePreview::pictureChanged, &scope, [&] { seen.push_back(fmt::format("{} {}", preview().picture()->frame, preview().picture()->result ? "result" : view().badge().left(9).toStdString())); });
+  QObject::connect(&preview(), &ui::LivePreview::pictureChanged, &scope, [&] {
+    seen.push_back(fmt::format("{} {}", preview().picture()->frame,
+                               preview().picture()->result ? "result" : view().badge().left(9).toStdString()));
+  });
   press(Qt::Key_End);
   settle();
   EXPECT_THAT(seen, ElementsAre("59 Raw frame", "59 result"));

@@ -6,7 +6,9 @@
 namespace cellreel::test {
 namespace {
 
-bool isGrey(QColor colour) { return colour.red() == colour.green() && colour.green() == colour.blue(); }
+bool isGrey(QColor colour) {
+  return colour.red() == colour.green() && colour.green() == colour.blue();
+}
 
 TEST_F(Window, TheViewZoomsAtTheCursorPansAndFits) {
   open(squareMovie());

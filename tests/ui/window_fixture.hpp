@@ -25,14 +25,21 @@ class Window : public testing::Test, FreshSettings, public Driver {
   /// Twelve frames of 64 × 48: a square of 3000 on 1000, ten pixels wide, whose left edge is at 10 + 2 × frame.
   std::string squareMovie(const std::string& name = "square.tif") {
     Frames frames;
-    for (int frame = 0; frame < 12; ++frame) frames.push_back(makeFrame({64, 48}, PixelType::U16, [=](int x, int y) { return x >= 10 + 2 * frame && x < 20 + 2 * frame && y >= 20 && y < 30 ? 3000 : 1000; }));
+    for (int frame = 0; frame < 12; ++frame)
+      frames.push_back(makeFrame({64, 48}, PixelType::U16, [=](int x, int y) {
+        return x >= 10 + 2 * frame && x < 20 + 2 * frame && y >= 20 && y < 30 ? 3000 : 1000;
+      }));
     exportMovie(engines().cpu(), {sourceOf(frames), {}, folder_ / name});
     return folder_ / name;
   }
   static Recipe smoothAndCut() { return chain(R"({"type": "median"}, {"type": "threshold"})"); }
   /// Takes long on the CPU.
-  static Recipe slowChain() { return chain(R"({"type": "nlm", "search_radius": 15}, {"type": "median", "radius": 15}, {"type": "threshold"})"); }
-  double valueOf(int stage, const std::string& parameter) { return document().recipe().stages.at(stage).arguments.number(parameter); }
+  static Recipe slowChain() {
+    return chain(R"({"type": "nlm", "search_radius": 15}, {"type": "median", "radius": 15}, {"type": "threshold"})");
+  }
+  double valueOf(int stage, const std::string& parameter) {
+    return document().recipe().stages.at(stage).arguments.number(parameter);
+  }
   std::vector<std::string> stageIds() {
     std::vector<std::string> ids;
     for (const Stage& stage : document().recipe().stages) ids.push_back(stage.id);
