@@ -1,3 +1,4 @@
+#include <QDir>
 #include <QDockWidget>
 #include <QListWidget>
 #include <QMessageBox>

@@ -1,5 +1,6 @@
 #include <QLabel>
 
+#include "core/base/text.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/speed/speed_panel.hpp"
 
