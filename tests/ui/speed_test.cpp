@@ -24,6 +24,7 @@ TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
 }
 
 TEST(Windows, WithoutAGpuTheChartSaysWhy) {
+  const FreshSettings fresh;
   Engines alone([] { return GpuProbe{nullptr, "The driver is missing."}; });
   Driver driver(alone);
   EXPECT_EQ(driver.control<QLabel>("GPU").text(), "No GPU bars. The driver is missing.");

@@ -73,7 +73,7 @@ TEST_F(Window, MasksShowAsOutlineOrFillBesideTheRawFrame) {
   const QColor filled = colourAt(15, 25);
   EXPECT_FALSE(isGrey(filled));
   EXPECT_TRUE(isGrey(colourAt(25, 25)));
-  click(control("Overlay opacity"), {3, control("Overlay opacity").height() / 2});
+  click(control("Overlay opacity"), {control("Overlay opacity").width() / 3, control("Overlay opacity").height() / 2});
   EXPECT_NE(colourAt(15, 25), filled);
   click("Before/After");
   EXPECT_TRUE(isGrey(colourAt(15, 28)));

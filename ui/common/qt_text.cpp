@@ -10,9 +10,9 @@ QString shortNumber(double value, int digits) {
 }
 
 QString channelTitle(const MovieInfo& info, int channel) {
-  const bool hasName = channel < std::ssize(info.channelNames) && !info.channelNames[channel].empty();
-  return hasName ? QString("%1: %2").arg(channel).arg(qt(info.channelNames[channel]))
-                 : QString("channel %1").arg(channel);
+  const QString number = QString("channel %1").arg(channel);
+  const QString name = qt(info.channelNames.at(channel));
+  return name.toLower() == number ? number : QString("%1: %2").arg(channel).arg(name);
 }
 
 QString durationText(double seconds, double longestS) {
