@@ -25,6 +25,9 @@ if(CELLREEL_TSAN)
   add_link_options(-fsanitize=thread)
 endif()
 
+# Sources of one batch share their anonymous namespaces, so such names must differ within a namespace.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+
 add_subdirectory(core)
 add_subdirectory(gpu)
 if(CELLREEL_WINDOW)

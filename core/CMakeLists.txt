@@ -15,8 +15,8 @@ else()
 endif()
 add_library(cellreel_core STATIC ${sources})
 foreach(source IN LISTS sources)
-  # A Highway source includes itself once for each instruction set, so it cannot share a batch.
-  file(STRINGS ${source} vectorised REGEX foreach_target)
+  # A Highway source includes itself once for each instruction set, and the portable operations are a batch already.
+  file(STRINGS ${source} vectorised REGEX "foreach_target|portable_ops")
   if(vectorised)
     set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()

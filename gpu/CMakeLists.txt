@@ -29,6 +29,7 @@ find_package(CUDAToolkit REQUIRED)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
 add_library(cellreel_gpu STATIC device.cpp gpu_backend.cpp gpu_worker.cpp runtime.cpp ${kernels})
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(cellreel_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--fmad=false;-Xcompiler=-Wall,-ffp-contract=off>")
 target_link_libraries(cellreel_gpu PUBLIC cellreel_core PRIVATE CUDA::cudart_static)
 

@@ -66,6 +66,9 @@ const KernelTable* gpuKernels() {
     gpu::addSeparableKernel(kernels);
     gpu::addNonLocalMeansKernel(kernels);
     gpu::addLocalRankKernel(kernels);
+    gpu::addFloodKernel(kernels);
+    gpu::addNearestKernel(kernels);
+    gpu::addJointHistogramKernel(kernels);
     return kernels;
   }();
   return &table;

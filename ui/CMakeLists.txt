@@ -8,6 +8,3 @@ qt_add_resources(cellreel_ui shaders PREFIX / BASE ${PROJECT_SOURCE_DIR}/resourc
 # The work is in core and Qt; optimising the wiring further only slows the build.
 target_compile_options(cellreel_ui PRIVATE -O1)
 target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGLWidgets PRIVATE Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
-if(NOT CMAKE_UNITY_BUILD)
-  target_precompile_headers(cellreel_ui PRIVATE <QtWidgets> <qcustomplot.h> <filesystem> <thread>)
-endif()

@@ -25,6 +25,7 @@ struct RunArguments {
   RecipeArguments recipe;
   std::string out;
   std::string timings;
+  std::string series;
   std::optional<FrameRange> frames;
   BackendChoice backend = BackendChoice::Auto;
   bool overwrite = false;
@@ -45,6 +46,7 @@ enum class Listing { Text, Json, Markdown };
 
 void showInfo(const MovieArguments& arguments, bool json);
 void runRecipe(Engines& engines, const RunArguments& arguments);
+void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json);
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 

@@ -108,8 +108,17 @@ int dispatch(int argc, char** argv) {
   run->add_option("--out", running.out, "The result: .tif or .ome.tif")->type_name("PATH");
   addParsed(*run, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", running.frames, parseRange);
   run->add_option("--timings", running.timings, "Write each stage's time to this file")->type_name("JSON");
+  run->add_option("--series", running.series, "Write each frame's shifts, gains and thresholds to this file")
+      ->type_name("CSV");
   run->add_flag("--overwrite", running.overwrite, "Replace existing files");
   addMachine(*run, running.backend, resources);
+
+  std::string result;
+  std::string truth;
+  CLI::App* score = app.add_subcommand("score", "Compare labels with true ones: F1 at IoU > 0.5, and SEG");
+  score->add_option("RESULT", result, "A label movie")->required();
+  score->add_option("TRUTH", truth, "The true labels")->required();
+  score->add_flag("--json", json, "Print JSON");
 
   bool markdown = false;
   CLI::App* stages = app.add_subcommand("stages", "List the stages, their parameters and the built-in recipes");
@@ -136,6 +145,7 @@ int dispatch(int argc, char** argv) {
   Engines engines(probeGpu, resources);
   if (info->parsed()) showInfo(movie, json);
   if (run->parsed()) runRecipe(engines, running);
+  if (score->parsed()) showScore(result, truth, json);
   if (timing->parsed()) bench(engines, benching);
   if (stages->parsed() && markdown)
     listStages(Listing::Markdown);

@@ -60,11 +60,13 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   const Source source(openMovie(arguments.movie.location, arguments.movie.options),
                       arguments.movie.selection.orElse(recipe.selection));
   Engine& engine = chooseEngine(engines, arguments.backend, recipe, source.size());
-  std::optional<PendingFile> timings;
-  if (!arguments.timings.empty()) {
-    refuseToReplace(source.info(), arguments.timings);
-    timings.emplace(arguments.timings, arguments.overwrite);
-  }
+  const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
+    if (path.empty()) return nullptr;
+    refuseToReplace(source.info(), path);
+    return std::make_unique<PendingFile>(path, arguments.overwrite);
+  };
+  const auto timings = pendingAt(arguments.timings);
+  const auto series = pendingAt(arguments.series);
   const ExportReport report = [&] {
     TerminalProgress progress;
     return exportMovie(engine, {source, recipe, arguments.out, arguments.frames, arguments.overwrite},
@@ -74,7 +76,16 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     timings->write(jsonText(timingsOf(report, engine)) + "\n");
     timings->commit();
   }
+  if (series) {
+    series->write(report.series.csv());
+    series->commit();
+  }
   printNotices(report.notices);
+  for (const Stage& stage : recipe.stages)
+    for (const auto& [name, value] : stage.arguments.values)
+      if (const auto derived = report.derived.find(stage.id + "." + name);
+          derived != report.derived.end() && !cellShareOf(value))
+        fmt::print(stderr, "From the movie: {}={:.5g}\n", derived->first, derived->second);
   fmt::print(stderr, "{} frame{} in {:.2f} s on the {} ({}){}.\n", report.frames, report.frames == 1 ? "" : "s",
              report.totalMs / 1000, engine.kind() == BackendKind::Gpu ? "GPU" : "CPU", engine.backend().hardwareName(),
              arguments.out.empty() ? "; no frames were written, as there is no --out"

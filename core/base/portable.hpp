@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -93,6 +94,49 @@ CELLREEL_PORTABLE void raiseAtomically(T* target, T value) {
   T seen = shared.load(std::memory_order_relaxed);
   while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
+#endif
+}
+
+/// For a word that other threads may be writing.
+CELLREEL_PORTABLE inline u32 loadShared(u32& word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<volatile u32&>(word);
+#else
+  return std::atomic_ref(word).load(std::memory_order_relaxed);
+#endif
+}
+
+CELLREEL_PORTABLE inline void storeShared(u32& word, u32 value) {
+#ifdef __CUDA_ARCH__
+  static_cast<volatile u32&>(word) = value;
+#else
+  std::atomic_ref(word).store(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Stores `value` only if the word still holds `expected`, and says whether it did.
+CELLREEL_PORTABLE inline bool replaceShared(u32& word, u32 expected, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&word, expected, value) == expected;
+#else
+  return std::atomic_ref(word).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+#endif
+}
+
+CELLREEL_PORTABLE inline int bitsSet(u32 bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+/// The place of the highest bit that is set, or -1.
+CELLREEL_PORTABLE inline int highestBit(u32 bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(bits);
+#else
+  return 31 - std::countl_zero(bits);
 #endif
 }
 

@@ -44,6 +44,9 @@ const KernelTable& cpuKernels() {
     cpu::addSeparableKernel(kernels);
     cpu::addNonLocalMeansKernel(kernels);
     cpu::addLocalRankKernel(kernels);
+    cpu::addFloodKernel(kernels);
+    cpu::addNearestKernel(kernels);
+    cpu::addJointHistogramKernel(kernels);
     return kernels;
   }();
   return table;

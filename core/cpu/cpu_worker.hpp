@@ -55,7 +55,7 @@ class CpuWorker final : public Worker {
   /// Tiles of whole rows.
   void forEachBand(Size size, const std::function<void(Tile)>& body) const;
 
-  /// Calls `body(x, y)` for each pixel. The calls must not depend on each other, so that they can be vectorised.
+  /// Calls `body(x, y)` for each pixel. The calls may meet only through atomics, so that they can be vectorised.
   template <class Body>
   void forEachPixel(Size size, const Body& body) const {
     forEachBand(size, [&](Tile band) {
@@ -79,8 +79,12 @@ class CpuWorker final : public Worker {
   template <class Body>
   static void visit(Tile band, const Body& shared) {
     const Body body = shared;  // a local copy cannot alias the pixels that it writes
-    for (int y = band.top; y < band.top + band.height; ++y)
+    for (int y = band.top; y < band.top + band.height; ++y) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
       for (int x = 0; x < band.width; ++x) body(x, y);
+    }
   }
 
 #ifdef __x86_64__

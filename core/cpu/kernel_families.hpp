@@ -10,5 +10,8 @@ void addMedianKernels(KernelTable& table);
 void addSeparableKernel(KernelTable& table);
 void addNonLocalMeansKernel(KernelTable& table);
 void addLocalRankKernel(KernelTable& table);
+void addFloodKernel(KernelTable& table);
+void addNearestKernel(KernelTable& table);
+void addJointHistogramKernel(KernelTable& table);
 
 }  // namespace cellreel::cpu

@@ -62,6 +62,7 @@ class Binder {
     const AnalysisRun run{lane_.worker(),
                           stage.arguments,
                           plan_.source().frameCount(),
+                          plan_.source().info().channels,
                           [&](int frame) { return fetch(inputs, plan_.output(), frame); },
                           [&](int channel, int frame) {
                             return fetch(channels, plan_.addRegistered(engine_, channel, plan_.stageCount()), frame);
@@ -103,6 +104,18 @@ Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes p
   Binder binder(lane, source, passes, progress);
   for (const Stage& stage : recipe.stages) binder.append(stage);
   return binder.plan();
+}
+
+Table seriesOf(const std::vector<std::shared_ptr<const BoundStage>>& stages, int firstFrame, int lastFrame) {
+  Table table{{"frame"}, {}};
+  for (const auto& stage : stages)
+    for (const auto& [name, values] : stage->findings.series) table.columns.push_back(stage->id + "." + name);
+  for (int frame = firstFrame; frame <= lastFrame; ++frame) {
+    table.values.push_back(frame);
+    for (const auto& stage : stages)
+      for (const auto& [name, values] : stage->findings.series) table.values.push_back(values.at(frame));
+  }
+  return table;
 }
 
 std::vector<std::string> noticesOf(const Plan& plan) {

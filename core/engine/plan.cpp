@@ -82,13 +82,16 @@ std::vector<int> Plan::reaches(const std::vector<int>& targets) const {
 
 std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
   constexpr std::size_t tableBytes = std::size_t{2} << 20U;
+  constexpr int bytesPerWindowPixel = 4;  // a median over time copies its window
   const std::vector<int> reach = reaches(targets);
   std::size_t held = 0;
   int scratch = 0;
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     if (reach[index] < 0) continue;
     held += lesser(2 * reach[index] + 1, source_.frameCount()) * bytesPerPixel(nodes_[index].type);
-    if (nodes_[index].stage) scratch = greater(scratch, nodes_[index].stage->type->scratchBytesPerPixel);
+    if (nodes_[index].stage)
+      scratch = std::max({scratch, nodes_[index].stage->type->scratchBytesPerPixel,
+                          bytesPerWindowPixel * (2 * nodes_[index].reach + 1)});
   }
   return (held + scratch) * source_.size().pixels() + tableBytes;
 }

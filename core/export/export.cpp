@@ -151,6 +151,7 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   ExportReport report;
   report.frames = range.count();
   report.derived = derivedValues(request.recipe, plan);
+  report.series = seriesOf(plan.stages(), range.first, range.last);
   Recipe recipe = request.recipe;
   if (plan.source().info().channels > 1) recipe.selection.channel = plan.source().channel();
   if (plan.source().info().slices > 1) recipe.selection.z = plan.source().z();

@@ -33,6 +33,7 @@ struct ExportReport {
   std::vector<std::string> notices;
   /// The values that the recipe left to the movie, as "ID.PARAM".
   std::map<std::string, double> derived;
+  Table series;
 };
 
 /// Throws if `path` is one of the movie's own files.

@@ -57,6 +57,15 @@ double meanProductOf(Worker& worker, const Frame& a, const Frame& b, int dx, int
   return std::accumulate(parts.begin(), parts.end(), 0.0);
 }
 
+double skewOf(Worker& worker, const Frame& frame) {
+  return meanProductOf(worker, frame, worker.run(op::Multiply{frame, frame}));
+}
+
+double spreadOf(Worker& worker, const Frame& frame) {
+  const Frame centred = worker.run(op::Combine{frame, {}, 1, static_cast<float>(-histogramOf(worker, frame).mean())});
+  return std::sqrt(meanProductOf(worker, centred, centred));
+}
+
 Histogram histogramOf(Worker& worker, const Frame& frame) {
   const op::Levels binned = worker.run(op::ToLevels{frame});
   Histogram histogram{worker.readTable<u32>(worker.run(op::CountLevels{binned.levels})), {}};

@@ -30,4 +30,10 @@ double noiseOf(Worker& worker, const Frame& frame);
 /// The mean of a(x, y) × b(x + dx, y + dy).
 double meanProductOf(Worker& worker, const Frame& a, const Frame& b, int dx = 0, int dy = 0);
 
+/// The mean cube of floats: for a frame with mean 0, its sign says which tail is longer.
+double skewOf(Worker& worker, const Frame& frame);
+
+/// The standard deviation of all the frame's values.
+double spreadOf(Worker& worker, const Frame& frame);
+
 }  // namespace cellreel

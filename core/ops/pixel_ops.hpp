@@ -7,6 +7,17 @@
 // Operations on single pixels. Lambdas capture local copies: device code cannot follow `this`.
 namespace cellreel::op {
 
+template <class W, class In, class T>
+void padInto(W& worker, In in, View<T> out, int margin) {
+  worker.forEachPixel({in.size.width, out.size.height}, [=] CELLREEL_PORTABLE(int x, int y) {
+    out(x + margin, y) = in(x, clamped(y - margin, 0, in.size.height - 1));
+  });
+  worker.forEachPixel({2 * margin, out.size.height}, [=] CELLREEL_PORTABLE(int x, int y) {
+    const int column = x < margin ? x : x + in.size.width;
+    out(column, y) = in.nearest(column - margin, y - margin);
+  });
+}
+
 /// Adds `margin` repeated pixels on each side, and gives floats. It lets later loops run without border tests.
 struct PadAsFloat {
   Frame input;
@@ -15,15 +26,71 @@ struct PadAsFloat {
   template <class W>
   Frame run(W& worker) const {
     Frame result = worker.allocate(input.size().padded(margin), PixelType::F32);
-    const auto in = input.floats();
+    padInto(worker, input.floats(), result.view<float>(), margin);
+    return result;
+  }
+};
+
+/// The same for a grey frame or mask that keeps its type.
+struct Pad {
+  Frame input;
+  int margin = 0;
+
+  template <class W>
+  Frame run(W& worker) const {
+    if (input.type() == PixelType::F32) return worker.run(PadAsFloat{input, margin});
+    Frame result = worker.allocate(input.size().padded(margin), input.type());
+    if (input.type() == PixelType::U16)
+      padInto(worker, input.view<const u16>(), result.view<u16>(), margin);
+    else
+      padInto(worker, input.view<const u8>(), result.view<u8>(), margin);
+    return result;
+  }
+};
+
+/// a × b, as floats.
+struct Multiply {
+  Frame a;
+  Frame b;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(a.size(), PixelType::F32);
+    const auto left = a.view<const float>();
+    const auto right = b.view<const float>();
     const auto out = result.view<float>();
-    const int m = margin;
-    worker.forEachPixel({input.width(), result.height()}, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x + m, y) = in(x, clamped(y - m, 0, in.size.height - 1));
-    });
-    worker.forEachPixel({2 * m, result.height()}, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int column = x < m ? x : x + in.size.width;
-      out(column, y) = in.nearest(column - m, y - m);
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = left(x, y) * right(x, y); });
+    return result;
+  }
+};
+
+/// The square root of floats, and 0 for those below 0.
+struct SquareRoot {
+  Frame input;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(input.size(), PixelType::F32);
+    const auto in = input.view<const float>();
+    const auto out = result.view<float>();
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = sqrtf(greater(in(x, y), 0.F)); });
+    return result;
+  }
+};
+
+/// a / b as floats, and 0 where b is 0.
+struct Divide {
+  Frame a;
+  Frame b;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(a.size(), PixelType::F32);
+    const auto above = a.view<const float>();
+    const auto below = b.view<const float>();
+    const auto out = result.view<float>();
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      out(x, y) = above(x, y) / (below(x, y) != 0 ? below(x, y) : HUGE_VALF);
     });
     return result;
   }
@@ -213,6 +280,7 @@ struct Compare {
   }
 };
 
-using PixelOps = OpList<PadAsFloat, Combine, Convert, MeanOverTime, Shrink, NoiseResidue, MeanProduct, Compare>;
+using PixelOps = OpList<PadAsFloat, Pad, Multiply, SquareRoot, Divide, Combine, Convert, MeanOverTime, Shrink,
+                        NoiseResidue, MeanProduct, Compare>;
 
 }  // namespace cellreel::op

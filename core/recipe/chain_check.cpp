@@ -29,8 +29,7 @@ std::string referenceProblem(const Recipe& recipe, int index, const Parameter& p
   const std::string id = stage.arguments.text(parameter.name);
   const int named = id == sourceId ? -1 : recipe.indexOf(id).value_or(index);
   if (named >= index) return fmt::format("Its {} names '{}', which is not an earlier stage.", parameter.name, id);
-  const std::vector<Kind> allowed =
-      stage.type->namedKinds.empty() ? std::vector{kindAfter(recipe, index)} : stage.type->namedKinds;
+  const std::vector<Kind> allowed = parameter.kinds.empty() ? std::vector{kindAfter(recipe, index)} : parameter.kinds;
   const Kind given = kindAfter(recipe, named + 1);
   if (std::ranges::count(allowed, given) > 0) return {};
   return fmt::format("Its {} must be {}, but '{}' gives {}.", parameter.name, kindsText(allowed), id, nameOf(given));

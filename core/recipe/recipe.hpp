@@ -7,9 +7,6 @@ namespace cellreel {
 
 constexpr int maxStages = 200;
 
-/// The id by which a stage names the movie itself.
-constexpr std::string_view sourceId = "source";
-
 struct Stage {
   const StageType* type = nullptr;
   std::string id;

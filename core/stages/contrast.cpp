@@ -1,5 +1,9 @@
+#include "core/frame/histogram.hpp"
+#include "core/ops/clahe_op.hpp"
 #include "core/ops/filter_ops.hpp"
 #include "core/ops/level_ops.hpp"
+#include "core/ops/pixel_ops.hpp"
+#include "core/stages/blur.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -35,10 +39,90 @@ StageType equalize() {
           .run = [](const StageRun& run) { return run(op::Equalize{levelsOf(run)}); }};
 }
 
+StageType clahe() {
+  return {.name = "clahe",
+          .title = "CLAHE",
+          .family = "Contrast",
+          .help = "Raises local contrast without blowing up the noise.",
+          .definition =
+              "Each tile's histogram has 256 bins over the frame's range. It is cut at `clip` times the mean bin, and "
+              "what is cut off is spread over all bins. A pixel becomes 65535 × the cumulative share at its value, "
+              "interpolated between bins and between the four nearest tiles.",
+          .accepts = {Kind::Grey},
+          .output = PixelType::U16,
+          .parameters = {Parameter::integer("tile", 64, 8, 4096, Unit::Pixels, "Side of the tiles."),
+                         Parameter::number("clip", 3.0, 0, 256, Unit::None, "The most that contrast is raised.")},
+          .run =
+              [](const StageRun& run) {
+                return run(op::Clahe{run.input(), run.arguments.integer("tile"),
+                                     static_cast<float>(run.arguments.number("clip"))});
+              },
+          .scratchBytesPerPixel = 32};
+}
+
+Frame standardised(Worker& worker, const Frame& input, double sigma) {
+  const Frame detail = worker.run(op::Combine{input, wideBlur(worker, input, sigma)});
+  const Frame variance = wideBlur(worker, worker.run(op::Multiply{detail, detail}), sigma);
+  return worker.run(op::Divide{detail, worker.run(op::SquareRoot{variance})});
+}
+
+StageType evenOut() {
+  return {.name = "even_out",
+          .title = "Even out",
+          .family = "Contrast",
+          .help = "Gives dim and bright parts of a sheet the same contrast, with its borders bright.",
+          .definition =
+              "The difference from the local mean, over the local root mean square of that difference. Both means are "
+              "Gaussian, on a coarser grid from sigma 6 on. Borders are the thin side of a sheet, so `auto` negates a "
+              "frame whose result is skewed to the dark.",
+          .accepts = {Kind::Grey},
+          .output = PixelType::F32,
+          .parameters = {sigmaParameter("sigma", 30, "Reach of the surroundings; about one cell's width."),
+                         Parameter::choice("borders", {"auto", "bright", "dark"},
+                                           "How the cells' borders look in the input.")},
+          .run =
+              [](const StageRun& run) {
+                const Frame result = standardised(run.worker, run.input(), run.arguments.number("sigma"));
+                bool dark = run.arguments.is("borders", "dark");
+                if (run.arguments.is("borders", "auto"))
+                  dark = (run.findings.values.contains("skew") ? run.findings.values.at("skew")
+                                                               : skewOf(run.worker, result)) < 0;
+                return dark ? run(op::Combine{result, {}, -1}) : result;
+              },
+          .scratchBytesPerPixel = 16,
+          .analyses = {{"Looking at the borders",
+                        Reading::FewFrames,
+                        {"sigma"},
+                        [](const Arguments& given) { return given.is("borders", "auto"); },
+                        [](const AnalysisRun& run) {
+                          Findings findings;
+                          for (const int frame : run.sampleFrames())
+                            findings.values["skew"] += skewOf(
+                                run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
+                          return findings;
+                        }}}};
+}
+
+StageType invert() {
+  return {.name = "invert",
+          .title = "Invert",
+          .family = "Contrast",
+          .help = "Swaps dark and bright.",
+          .definition = "65535 - value for integers, -value for floats, and the complement of a mask.",
+          .accepts = {Kind::Grey, Kind::Mask},
+          .output = {},
+          .parameters = {},
+          .run = [](const StageRun& run) {
+            const PixelType type = run.input().type();
+            const float white = type == PixelType::U8 ? maskOn : 65535;
+            return run(op::Convert{run(op::Combine{run.input(), {}, -1, type == PixelType::F32 ? 0 : white}), type});
+          }};
+}
+
 }  // namespace
 
 std::vector<StageType> contrastStages() {
-  return {localEqualize(), equalize()};
+  return {localEqualize(), equalize(), clahe(), evenOut(), invert()};
 }
 
 }  // namespace cellreel::stages

@@ -4,17 +4,40 @@
 
 namespace cellreel::stages {
 
+std::vector<StageType> registrationStages();
 std::vector<StageType> timeStages();
+std::vector<StageType> fadingStages();
 std::vector<StageType> smoothingStages();
 std::vector<StageType> contrastStages();
+std::vector<StageType> featureStages();
+std::vector<StageType> morphologyStages();
 std::vector<StageType> thresholdStages();
+std::vector<StageType> maskStages();
+std::vector<StageType> cellSizeStages();
+std::vector<StageType> watershedStages();
+std::vector<StageType> cellStages();
+
+constexpr double largestSigma = 250;
+constexpr double largestArea = 1e9;
 
 inline Parameter repeatParameter(int fallback, int most) {
   return Parameter::integer("repeat", fallback, 1, most, Unit::None, "How many times the filter is applied.");
 }
 
+inline Parameter sigmaParameter(std::string name, double fallback, std::string help) {
+  return Parameter::number(std::move(name), fallback, 0, largestSigma, Unit::Pixels, std::move(help));
+}
+
 inline bool always(const Arguments& /*arguments*/) {
   return true;
 }
+
+/// Runs a stage that needs no findings on one frame, with its defaults but for `values`.
+Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
+                 const std::map<std::string, Value>& values = {});
+
+/// The analysis that settles a parameter's "auto" as the median of `measure` over the sample frames.
+Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
+                   const std::function<double(const AnalysisRun&, const Frame&)>& measure);
 
 }  // namespace cellreel::stages

@@ -98,9 +98,10 @@ Parameter Parameter::choice(std::string name, std::vector<std::string> choices, 
   return parameter.orWords(std::move(choices));
 }
 
-Parameter Parameter::stage(std::string name, std::vector<std::string> words, std::string help) {
-  Parameter parameter = choice(std::move(name), std::move(words), std::move(help));
-  parameter.type = ParameterType::Stage;
+Parameter Parameter::stage(std::string name, std::string fallback, std::vector<Kind> kinds, std::string help) {
+  Parameter parameter{std::move(name), ParameterType::Stage, fallback, std::move(help)};
+  if (fallback != sourceId) parameter.words = {std::move(fallback)};
+  parameter.kinds = std::move(kinds);
   return parameter;
 }
 
@@ -133,7 +134,7 @@ std::string Parameter::expectation() const {
                        Grid::maxSide);
   std::string text = type == ParameterType::Integer ? "a whole number" : "a number";
   if (type == ParameterType::Stage)
-    text = "an earlier stage's id, source";
+    text = words.empty() ? "an earlier stage's id or source" : "an earlier stage's id, source";
   else if (most < anyGrey)
     text += fmt::format(" from {} to {}", least, most);
   else if (least > -anyGrey)
@@ -145,6 +146,7 @@ std::optional<Value> Parameter::accept(const Value& value) const {
   const std::string text(trimmed(textOf(value)));
   const std::string word = lowerCase(text);
   if (std::ranges::count(words, word) > 0) return word;
+
   if (type == ParameterType::Flag) return acceptFlag(word);
   if (type == ParameterType::Choice || text.empty()) return {};
   if (type == ParameterType::Stage) return text;

@@ -6,7 +6,12 @@
 #include <variant>
 #include <vector>
 
+#include "core/frame/frame.hpp"
+
 namespace cellreel {
+
+/// The id by which a stage names the movie itself.
+constexpr std::string_view sourceId = "source";
 
 using Value = std::variant<bool, double, std::string>;
 
@@ -21,6 +26,10 @@ struct Arguments {
   int integer(const std::string& name) const { return static_cast<int>(number(name)); }
   bool flag(const std::string& name) const { return std::get<bool>(values.at(name)); }
   std::string text(const std::string& name) const { return textOf(values.at(name)); }
+  /// For a number that may be a word such as "off".
+  double numberOr(const std::string& name, double otherwise) const {
+    return std::holds_alternative<double>(values.at(name)) ? number(name) : otherwise;
+  }
   bool is(const std::string& name, std::string_view word) const { return text(name) == word; }
   bool operator==(const Arguments&) const = default;
 };
@@ -58,14 +67,16 @@ struct Parameter {
   /// The parameter matters only while `governor` has one of `governorWords`.
   std::string governor{};
   std::vector<std::string> governorWords{};
+  /// What the stage that it names may give; by default the kind of the input.
+  std::vector<Kind> kinds{};
 
   static Parameter integer(std::string name, int fallback, int least, int most, Unit unit, std::string help);
   static Parameter number(std::string name, Value fallback, double least, double most, Unit unit, std::string help);
   static Parameter flag(std::string name, bool fallback, std::string help);
   /// The first choice is the default.
   static Parameter choice(std::string name, std::vector<std::string> choices, std::string help);
-  /// An earlier stage's id, "source", or one of `words`, the first of which is the default.
-  static Parameter stage(std::string name, std::vector<std::string> words, std::string help);
+  /// An earlier stage's id, "source", or the word that is its default.
+  static Parameter stage(std::string name, std::string fallback, std::vector<Kind> kinds, std::string help);
   static Parameter grid(std::string name, std::string fallback, std::string help);
 
   Parameter orWords(std::vector<std::string> allowed) const;

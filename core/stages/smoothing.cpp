@@ -1,5 +1,9 @@
+#include <numeric>
+
 #include "core/base/statistics.hpp"
 #include "core/frame/histogram.hpp"
+#include "core/ops/filter_ops.hpp"
+#include "core/ops/tap_ops.hpp"
 #include "core/stages/blur.hpp"
 #include "core/stages/families.hpp"
 
@@ -66,10 +70,80 @@ StageType nonLocalMeans() {
                     measureNoise}}};
 }
 
+StageType gaussian() {
+  return {
+      .name = "gaussian",
+      .title = "Gaussian blur",
+      .family = "Smoothing",
+      .help = "Smooths noise and detail alike.",
+      .definition = "Convolution with a Gaussian that is cut off at round(4 sigma) and sums to 1.",
+      .accepts = {Kind::Grey, Kind::Mask},
+      .output = PixelType::F32,
+      .parameters = {sigmaParameter("sigma", 2, "Standard deviation of the Gaussian.")},
+      .run = [](const StageRun& run) { return gaussianBlur(run.worker, run.input(), run.arguments.number("sigma")); }};
+}
+
+Frame convolve(Worker& worker, const Frame& input, const Grid& kernel) {
+  const int margin = greater(kernel.width, kernel.height) / 2;
+  const Frame padded = worker.run(op::PadAsFloat{input, margin});
+  const double sum = std::accumulate(kernel.cells.begin(), kernel.cells.end(), 0.0);
+  // Decimals that cancel leave a rounding error.
+  const bool balanced =
+      std::abs(sum) < 1e-9 * std::abs(std::ranges::max(kernel.cells, {}, [](double cell) { return std::abs(cell); }));
+  std::vector<op::Tap> taps;
+  for (int index = 0; index < std::ssize(kernel.cells); ++index) {
+    const int dx = kernel.width / 2 - index % kernel.width;
+    const int dy = kernel.height / 2 - index / kernel.width;
+    if ((dx != 0 || dy != 0) && kernel.cells[index] != 0)
+      taps.push_back(
+          {padded, margin + dx, margin + dy, static_cast<float>(kernel.cells[index] / (balanced ? 1 : sum))});
+  }
+  if (taps.empty()) return worker.run(op::Convert{input, PixelType::F32});
+  return worker.run(
+      op::WeightedSum{taps, {padded, margin, margin}, {padded, margin, margin, balanced ? 0.F : 1.F}, input.size()});
+}
+
+StageType weighted() {
+  return {.name = "weighted",
+          .title = "Weighted mean",
+          .family = "Smoothing",
+          .help = "Convolves with a small kernel that you can type.",
+          .definition = "Convolution with the kernel, divided by the kernel's sum unless that is 0.",
+          .accepts = {Kind::Grey, Kind::Mask},
+          .output = PixelType::F32,
+          .parameters = {repeatParameter(1, 100),
+                         Parameter::grid("kernel", "1 2 1 / 2 4 2 / 1 2 1", "The weights, row by row.")},
+          .run = [](const StageRun& run) {
+            const Grid kernel = parseGrid(run.arguments.text("kernel")).value();
+            Frame result = run.input();
+            for (int pass = 0; pass < run.arguments.integer("repeat"); ++pass)
+              result = convolve(run.worker, result, kernel);
+            return result;
+          }};
+}
+
+StageType inverseGradient() {
+  return {.name = "inverse_gradient",
+          .title = "Inverse gradient",
+          .family = "Smoothing",
+          .help = "Smooths flat areas and keeps edges.",
+          .definition =
+              "Half the pixel plus half the mean of its 8 neighbours, each weighted by 1 / max(abs(difference), 0.5).",
+          .accepts = {Kind::Grey},
+          .output = PixelType::F32,
+          .parameters = {repeatParameter(1, 100)},
+          .run = [](const StageRun& run) {
+            Frame result = run.input();
+            for (int pass = 0; pass < run.arguments.integer("repeat"); ++pass)
+              result = run(op::InverseGradient{result});
+            return result;
+          }};
+}
+
 }  // namespace
 
 std::vector<StageType> smoothingStages() {
-  return {squareMedian(), nonLocalMeans()};
+  return {gaussian(), squareMedian(), nonLocalMeans(), weighted(), inverseGradient()};
 }
 
 }  // namespace cellreel::stages

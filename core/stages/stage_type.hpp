@@ -11,7 +11,7 @@ namespace cellreel {
 struct Findings {
   /// A value named like a parameter replaces that parameter's "auto".
   std::map<std::string, double> values;
-  /// One number for each frame.
+  /// One number for each frame. The window plots them and exports list them, so their names carry their units.
   std::map<std::string, std::vector<double>> series;
   std::vector<std::string> notices;
 
@@ -25,6 +25,7 @@ struct AnalysisRun {
   Worker& worker;
   const Arguments& arguments;
   int frameCount;
+  int channelCount;
   /// The stage's input at any frame. Rising order is the fastest.
   std::function<Frame(int frame)> input;
   /// Any channel's source frame, after earlier drift correction.
@@ -102,8 +103,6 @@ struct StageType {
   /// Why these values make no sense together, or nothing.
   std::function<std::string(const Arguments&)> objection{};
   std::function<Motion(const Arguments&)> motion{};
-  /// The kinds that a stage named by a parameter may give; by default the kind of the input.
-  std::vector<Kind> namedKinds{};
 
   const Parameter* parameter(std::string_view parameterName) const;
   Arguments defaults() const;

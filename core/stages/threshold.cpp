@@ -3,9 +3,12 @@
 
 #include "core/base/statistics.hpp"
 #include "core/frame/histogram.hpp"
+#include "core/ops/evidence_ops.hpp"
 #include "core/ops/level_ops.hpp"
+#include "core/ops/pixel_ops.hpp"
 #include "core/stages/blur.hpp"
 #include "core/stages/families.hpp"
+#include "core/stages/structuring_element.hpp"
 
 namespace cellreel::stages {
 namespace {
@@ -21,8 +24,8 @@ std::optional<LevelRule> levelRuleOf(const Arguments& arguments) {
 }
 
 op::CutRule cutRuleOf(const Arguments& arguments) {
-  return {arguments.is("method", "manual") ? 1 : arguments.number("factor"),
-          arguments.is("floor", "off") ? -HUGE_VAL : arguments.number("floor"), arguments.flag("dark")};
+  return {arguments.is("method", "manual") ? 1 : arguments.number("factor"), arguments.numberOr("floor", -HUGE_VAL),
+          arguments.flag("dark")};
 }
 
 Frame weightsFor(Worker& worker, LevelRule rule, const Frame& levels) {
@@ -100,21 +103,35 @@ Findings poolThreshold(const AnalysisRun& run) {
   return findings;
 }
 
-Findings findFloor(const AnalysisRun& run) {
+double floorOf(const AnalysisRun& run, const Frame& input) {
   constexpr double spreadsAboveBackground = 6;
   const bool dark = run.arguments.flag("dark");
-  std::vector<double> floors;
-  for (const int frame : run.sampleFrames()) {
-    const Histogram histogram = histogramOf(run.worker, run.input(frame));
-    const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
-    floors.push_back((dark ? -1 : 1) * (level + spreadsAboveBackground * spread));
-  }
-  Findings findings;
-  findings.values["floor"] = median(floors);
-  return findings;
+  const Histogram histogram = histogramOf(run.worker, input);
+  const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
+  return (dark ? -1 : 1) * (level + spreadsAboveBackground * spread);
+}
+
+/// Cuts each object at the same share of its own height, which suits dim and bright ones side by side.
+Frame cutAtMidrange(const StageRun& run) {
+  const Arguments& given = run.arguments;
+  const float sign = given.flag("dark") ? -1 : 1;
+  const Frame input = run(op::Combine{run.input(), {}, sign});
+  const double otsu = run.worker.readTable<double>(frameThreshold(run.worker, input, LevelRule::Otsu, {})).front();
+  const double faintest =
+      std::isfinite(otsu) ? std::lerp(rangeOf(run.worker, input).low(), otsu, given.number("faintest")) : otsu;
+  const double least = given.is("floor", "off") ? faintest : greater(faintest, sign * given.number("floor"));
+
+  const int radius = given.integer("radius");
+  const auto square = StructuringElement::square(radius);
+  const Frame smooth = gaussianBlur(run.worker, input, radius / 4.0);
+  const auto softened = [&](const Frame& extreme) { return wideBlur(run.worker, extreme, 3 * radius / 8.0); };
+  return run(op::CutBetween{input, softened(square.erode(run.worker, smooth)),
+                            softened(square.dilate(run.worker, smooth)), static_cast<float>(given.number("level")),
+                            run.worker.uploadTable<float>({static_cast<float>(least)})});
 }
 
 Frame applyThreshold(const StageRun& run) {
+  if (run.arguments.is("method", "midrange")) return cutAtMidrange(run);
   if (!run.arguments.is("method", "local"))
     return run(op::Cut{run.input(), thresholdOf(run), run.arguments.flag("dark")});
   const Frame surroundings = boxBlur(run.worker, run.input(), run.arguments.integer("radius"));
@@ -137,13 +154,14 @@ StageType threshold() {
           "pixels have the largest mean absolute "
           "8-neighbour Laplacian. Among equally good levels the lowest wins, and a constant frame gives an empty mask. "
           "`local` compares each pixel with the mean of "
-          "the square around it. Scope `smoothed` takes the mean of the middle half of the nearby frames' thresholds, "
+          "the square around it. `midrange` cuts at `level` of the way from the square's lowest to its highest value, "
+          "both smoothed. Scope `smoothed` takes the mean of the middle half of the nearby frames' thresholds, "
           "and `movie` pools all frames' histograms. "
           "Floor `auto` lies 6 standard deviations of the background beyond the background.",
       .accepts = {Kind::Grey},
       .output = PixelType::U8,
       .parameters =
-          {Parameter::choice("method", {"otsu", "triangle", "li", "gradient", "local", "manual"},
+          {Parameter::choice("method", {"otsu", "triangle", "li", "gradient", "local", "midrange", "manual"},
                              "How the threshold is chosen."),
            Parameter::choice("scope", {"frame", "smoothed", "movie"},
                              "One threshold for each frame, smoothed over time against flicker, or one for the movie.")
@@ -153,7 +171,12 @@ StageType threshold() {
            Parameter::number("value", 0.0, -anyGrey, anyGrey, Unit::Grey, "The threshold.")
                .onlyWhen("method", {"manual"}),
            Parameter::integer("radius", 25, 1, 255, Unit::Pixels, "Reach of the surroundings.")
-               .onlyWhen("method", {"local"}),
+               .onlyWhen("method", {"local", "midrange"}),
+           Parameter::number("level", 0.4, 0, 1, Unit::None, "The share of its own height at which an object is cut.")
+               .onlyWhen("method", {"midrange"}),
+           Parameter::number("faintest", 0.35, 0, 2, Unit::None,
+                             "The least threshold, from 0 at the darkest pixel to 1 at Otsu's.")
+               .onlyWhen("method", {"midrange"}),
            Parameter::number("offset", 0.0, -anyGrey, anyGrey, Unit::Grey,
                              "How far a pixel must stand out from its surroundings.")
                .onlyWhen("method", {"local"}),
@@ -164,18 +187,16 @@ StageType threshold() {
                .orWords({"off", "auto"}),
            Parameter::flag("dark", false, "Cells are darker than the background.")},
       .run = applyThreshold,
+      .scratchBytesPerPixel = 24,
       .analyses =
-          {{"Measuring the background",
-            Reading::FewFrames,
-            {"dark"},
-            [](const Arguments& given) { return given.is("floor", "auto"); },
-            findFloor},
+          {measuring("Measuring the background", "floor", {"dark"}, floorOf),
            {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},
            {"Pooling histograms", Reading::WholeMovie, {"method"}, scoped("movie"), poolThreshold}},
       .marks =
           [](const StageRun& run) {
-            return run.arguments.is("method", "local") ? std::vector<double>()
-                                                       : run.worker.readTable<double>(thresholdOf(run));
+            return run.arguments.is("method", "local") || run.arguments.is("method", "midrange")
+                       ? std::vector<double>()
+                       : run.worker.readTable<double>(thresholdOf(run));
           },
       .moveMark =
           [](Arguments& given, double value) {

@@ -1,5 +1,6 @@
 #include "core/base/statistics.hpp"
 #include "core/frame/histogram.hpp"
+#include "core/ops/filter_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
 #include "core/stages/blur.hpp"
 #include "core/stages/families.hpp"

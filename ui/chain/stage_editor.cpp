@@ -20,7 +20,9 @@ StageEditor::StageEditor(Document& document, LivePreview& preview)
     layout->addWidget(widget);
   rowLayout_->setSpacing(2);
   layout->addLayout(rowLayout_);
+  layout->addWidget(series_);
   layout->addStretch();
+  connect(series_, &TimeChart::frameClicked, &document, &Document::setFrame);
   histogram_->setToolTip(tr("The stage's input and its threshold. Drag the line to set it by hand."));
   connect(histogram_, &HistogramView::dragStarted, &document, &Document::beginGesture);
   connect(histogram_, &HistogramView::dragged, this, &StageEditor::dragMark);
@@ -55,18 +57,29 @@ void StageEditor::refresh() {
                                                      : tr("The movie as it was recorded."));
     notices_->hide();
     histogram_->hide();
+    series_->hide();
     return;
   }
   help_->setText(qt(stage->type->help));
-  const BoundStage* bound = preview_.boundStage(stage->id);
+  auto bound = preview_.boundStage(stage->id);
   if (bound != nullptr && bound->type != stage->type) bound = nullptr;
   showText(notices_, bound != nullptr ? qt(joined(bound->findings.notices, "\n")) : QString());
+  showSeries(bound);
   const ChainDetails& details = preview_.selectedDetails();
   const auto input = details.selectedId == stage->id ? details.selectedInput : nullptr;
   histogram_->setVisible(static_cast<bool>(stage->type->marks));
   histogram_->setContent(input, details.marks);
   for (ParameterRow* each : std::vector(rows_))
     each->refresh(*stage, bound != nullptr ? &bound->arguments : nullptr, input ? input->span : Contrast{0, 65535});
+}
+
+void StageEditor::showSeries(const std::shared_ptr<const BoundStage>& bound) {
+  const bool found = bound && !bound->findings.series.empty();
+  series_->setVisible(found);
+  if (!found) return;
+  const auto frames = static_cast<int>(bound->findings.series.begin()->second.size());
+  if (std::exchange(plotted_, bound->key) != bound->key) series_->setTable(seriesOf({bound}, 0, frames - 1));
+  series_->markFrame(document_.frame());
 }
 
 void StageEditor::dragMark(int /*mark*/, double value) {

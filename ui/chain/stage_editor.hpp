@@ -4,6 +4,7 @@
 
 #include "ui/chain/parameter_row.hpp"
 #include "ui/common/histogram_view.hpp"
+#include "ui/common/time_chart.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -16,6 +17,7 @@ class StageEditor : public QWidget {
  private:
   void refresh();
   void rebuild(const Stage* stage);
+  void showSeries(const std::shared_ptr<const BoundStage>& bound);
   void dragMark(int mark, double value);
 
   Document& document_;
@@ -25,6 +27,8 @@ class StageEditor : public QWidget {
   QLabel* problem_;
   QLabel* notices_;
   HistogramView* histogram_;
+  TimeChart* series_ = new TimeChart(tr("Stage curves"));
+  ChainKey plotted_ = 0;
   QVBoxLayout* rowLayout_ = new QVBoxLayout;
   std::vector<ParameterRow*> rows_;
 };

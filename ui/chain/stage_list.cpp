@@ -38,7 +38,7 @@ void StageList::refresh() {
   const ChainProblem problem = findProblem(document_.recipe()).value_or(ChainProblem{maxStages, {}});
   for (int index = 0; index < std::ssize(stages); ++index) {
     const Stage& stage = stages[index];
-    const BoundStage* bound = preview_.boundStage(stage.id);
+    const auto bound = preview_.boundStage(stage.id);
     const bool warned = stage.enabled && bound != nullptr && !bound->findings.notices.empty();
     QString text = qt(stage.type->title + (stage.id == stage.type->name ? "" : " (" + stage.id + ")"));
     QColor colour = warned ? theme::warning : theme::text;

@@ -176,8 +176,8 @@ std::vector<int> LivePreview::readyFrames() const {
   return picture_->engine->cache().framesOf(picture_->result.value_or(picture_->raw[picture_->ownChannel]).chain);
 }
 
-const BoundStage* LivePreview::boundStage(const std::string& id) const {
-  return stages_.contains(id) ? stages_.at(id).get() : nullptr;
+std::shared_ptr<const BoundStage> LivePreview::boundStage(const std::string& id) const {
+  return stages_.contains(id) ? stages_.at(id) : nullptr;
 }
 
 void LivePreview::setBackend(BackendChoice backend) {

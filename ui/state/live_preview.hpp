@@ -31,7 +31,7 @@ class LivePreview : public QObject {
   std::vector<int> readyFrames() const;
 
   /// A stage with its derived values, or null if it has not run yet.
-  const BoundStage* boundStage(const std::string& id) const;
+  std::shared_ptr<const BoundStage> boundStage(const std::string& id) const;
   const ChainDetails& selectedDetails() const { return selectedDetails_; }
   SpeedRecord& speed() { return speed_; }
 

@@ -1,0 +1,36 @@
+#include "core/measure/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+
+std::vector<double> Table::column(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name);
+  if (found == columns.end()) throw InputError(fmt::format("The table has no column '{}'.", name));
+  std::vector<double> cells(rowCount());
+  for (std::size_t row = 0; row < cells.size(); ++row) cells[row] = at(row, found - columns.begin());
+  return cells;
+}
+
+std::string Table::csvHeader() const {
+  std::vector<std::string> fields(columns.size());
+  std::ranges::transform(columns, fields.begin(), csvField);
+  return joined(fields, ",") + "\n";
+}
+
+std::string Table::csvRows() const {
+  std::string text;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (std::isfinite(values[index])) fmt::format_to(std::back_inserter(text), "{:.12g}", values[index]);
+    text += (index + 1) % columns.size() == 0 ? '\n' : ',';
+  }
+  return text;
+}
+
+}  // namespace cellreel

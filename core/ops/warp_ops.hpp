@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/compute/worker.hpp"
+
+namespace cellreel::op {
+
+/// Takes a place in one frame to a place in another. Pixel centres lie at whole numbers.
+struct PixelMap {
+  float xx = 1;
+  float xy = 0;
+  float x0 = 0;
+  float yx = 0;
+  float yy = 1;
+  float y0 = 0;
+
+  CELLREEL_PORTABLE float mapX(float x, float y) const { return xx * x + xy * y + x0; }
+  CELLREEL_PORTABLE float mapY(float x, float y) const { return yx * x + yy * y + y0; }
+};
+
+/// Bilinear; outside the frame the nearest pixel repeats.
+template <class In>
+CELLREEL_PORTABLE float interpolate(const In& in, float x, float y) {
+  x = clamped(x, 0.F, static_cast<float>(in.size.width - 1));
+  y = clamped(y, 0.F, static_cast<float>(in.size.height - 1));
+  const auto left = static_cast<int>(x);
+  const auto top = static_cast<int>(y);
+  const int right = lesser(left + 1, in.size.width - 1);
+  const int bottom = lesser(top + 1, in.size.height - 1);
+  const float across = x - static_cast<float>(left);
+  const float upper = in(left, top) + across * (in(right, top) - in(left, top));
+  const float lower = in(left, bottom) + across * (in(right, bottom) - in(left, bottom));
+  return upper + (y - static_cast<float>(top)) * (lower - upper);
+}
+
+/// Floats of `size`, each read from where `map` takes it in `input`.
+struct Warp {
+  Frame input;
+  PixelMap map;
+  Size size;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(size, PixelType::F32);
+    const auto in = input.floats();
+    const auto out = result.view<float>();
+    const PixelMap to = map;
+    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int column, int row) {
+      const auto x = static_cast<float>(column);
+      const auto y = static_cast<float>(row);
+      out(column, row) = interpolate(in, to.mapX(x, y), to.mapY(x, y));
+    });
+    return result;
+  }
+};
+
+using WarpOps = OpList<Warp>;
+
+}  // namespace cellreel::op

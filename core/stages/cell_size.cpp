@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "core/base/statistics.hpp"
+#include "core/frame/histogram.hpp"
+#include "core/ops/cell_ops.hpp"
+#include "core/ops/pixel_ops.hpp"
+#include "core/stages/blur.hpp"
+#include "core/stages/families.hpp"
+#include "core/stages/phase_contrast.hpp"
+#include "core/stages/structuring_element.hpp"
+#include "core/stages/tune.hpp"
+
+// Each look has a rough segmentation that depends little on the size that it assumes, and is run until the two agree.
+namespace cellreel::stages {
+namespace {
+
+constexpr double smallestDiameter = 4;
+constexpr double largestDiameter = 500;
+constexpr double usualDiameter = 30;
+
+/// The value that splits the sum of all values in half, so that specks count for little; 0 if there are none.
+double weightedMedian(std::vector<double> values) {
+  std::ranges::sort(values);
+  double left = std::accumulate(values.begin(), values.end(), 0.0) / 2;
+  for (const double value : values)
+    if (left -= value; left <= 0) return value;
+  return 0;
+}
+
+/// The diameter of the cell that a typical cell pixel belongs to.
+double typicalDiameter(Worker& worker, const Frame& labels) {
+  std::vector<double> areas;
+  for (const op::ShapeSums& cell :
+       worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{worker.run(op::IndexCells{labels})})))
+    areas.push_back(static_cast<double>(cell.area));
+  return 2 * std::sqrt(weightedMedian(areas) / std::numbers::pi);
+}
+
+/// A reduced frame on which cells of `diameter` are still `kept` pixels wide.
+struct Trial {
+  Trial(Worker& worker, const Frame& input, double fullDiameter, double kept)
+      : factor(greater(1, static_cast<int>(fullDiameter / kept))),
+        diameter(fullDiameter / factor),
+        frame(factor > 1 ? worker.run(op::Shrink{input, factor}) : input) {}
+
+  int factor;
+  double diameter;
+  Frame frame;
+};
+
+/// From the largest disks that fit into the objects, which touching does not change.
+double measureBlobs(Worker& worker, const Frame& input, double assumed) {
+  const double diametersPerRadius = tune("dr", 2.5);
+  const auto [factor, diameter, frame] = Trial(worker, input, assumed, 24);
+  const Frame flat =
+      applyStage(worker, "subtract_background", gaussianBlur(worker, frame, greater(1.0, 0.04 * diameter)),
+                 {{"radius", tune("bt", 1.5) * diameter}});
+  const auto [background, spread] = histogramOf(worker, flat).background();
+  const Frame mask =
+      applyStage(worker, "threshold", flat,
+                 {{"method", "midrange"}, {"radius", 0.4 * diameter}, {"floor", background + 6 * spread}});
+  const Frame depth =
+      applyStage(worker, "distance", applyStage(worker, "fill_holes", mask, {{"max_area", diameter * diameter}}));
+  const op::Cells cells =
+      worker.run(op::IndexCells{applyStage(worker, "watershed", worker.run(op::Convert{depth, PixelType::U8}))});
+  std::vector<double> radii;
+  for (const op::IntensitySums& cell :
+       worker.readTable<op::IntensitySums>(worker.run(op::SumIntensities{cells, depth})))
+    if (cell.count > 0 && cell.range.high() > 2) radii.push_back(cell.range.high() - 0.5);
+  return factor * diametersPerRadius * weightedMedian(radii);
+}
+
+double measurePhase(Worker& worker, const Frame& input, double assumed) {
+  const auto [factor, diameter, frame] = Trial(worker, input, assumed, tune("pk", 40));
+  const Frame score = phaseScoreOf(worker, frame, diameter, phaseContrastOf(worker, frame, diameter));
+  const Frame mask = applyStage(worker, "threshold", gaussianBlur(worker, score, 0.04 * diameter),
+                                {{"method", "manual"}, {"value", tune("pt", 0.85)}});
+  const Frame filled = applyStage(worker, "fill_holes", mask, {{"max_area", 0.2 * diameter * diameter}});
+  return factor * tune("pf", 1) *
+         typicalDiameter(
+             worker, applyStage(worker, "watershed", filled, {{"smooth", 0.05 * diameter}, {"neck", 0.06 * diameter}}));
+}
+
+double settledDiameter(const std::function<double(double)>& measure) {
+  constexpr int mostRounds = 5;
+  double diameter = usualDiameter;
+  for (int round = 0; round < mostRounds; ++round) {
+    const double measured = measure(diameter);
+    if (tune("v", 0) > 0) fmt::print("{} -> {}\n", diameter, measured);
+    if (measured == 0) return round == 0 ? 0 : diameter;
+    const double assumed = std::exchange(diameter, clamped(measured, smallestDiameter, largestDiameter));
+    if (std::abs(std::log(diameter / assumed)) < 0.1) break;
+  }
+  return diameter;
+}
+
+/// Basins of noise and of blurred clumps grow with the assumed size. Those of real cells stand still over a range of
+/// it.
+double measureSheet(Worker& worker, const Frame& input) {
+  const double rung = std::numbers::sqrt2;
+  std::vector<double> measured;
+  double steadiest = HUGE_VAL;
+  double found = 0;
+  for (int step = 0; step < 10; ++step) {
+    const double assumed = 7 * std::pow(rung, step);
+    const auto [factor, diameter, frame] = Trial(worker, input, assumed, 14);
+    const Frame even =
+        applyStage(worker, "even_out", gaussianBlur(worker, frame, tune("ss", 0.08) * diameter), {{"sigma", diameter}});
+    measured.push_back(factor * typicalDiameter(worker, applyStage(worker, "watershed", even, {{"smooth", 0.0}})));
+    if (tune("v", 0) > 0) fmt::print("{} -> {}\n", assumed, measured.back());
+    if (step == 0) continue;
+    const double growth = std::abs(std::log(measured[step] / measured[step - 1]));
+    const double size = tune("sf", 0.87) * std::sqrt(measured[step] * measured[step - 1]);
+    const double ratio = size * std::sqrt(rung) / assumed;
+    if (ratio > 0.7 && ratio < 2 && growth < steadiest) std::tie(steadiest, found) = std::pair(growth, size);
+  }
+  return found;
+}
+
+Findings measureCells(const AnalysisRun& run) {
+  std::vector<double> diameters;
+  for (const int frame : run.sampleFrames()) {
+    const Frame input = run.input(frame);
+    const auto measure = run.arguments.is("look", "phase") ? measurePhase : measureBlobs;
+    const double diameter = run.arguments.is("look", "sheet")
+                                ? measureSheet(run.worker, input)
+                                : settledDiameter([&](double assumed) { return measure(run.worker, input, assumed); });
+    if (diameter > 0) diameters.push_back(diameter);
+  }
+  Findings findings;
+  findings.values["diameter"] = diameters.empty() ? usualDiameter : std::round(10 * median(diameters)) / 10;
+  if (diameters.empty())
+    findings.notices.push_back(
+        fmt::format("No cells were found to measure, so their diameter is taken as {} px.", usualDiameter));
+  return findings;
+}
+
+}  // namespace
+
+std::vector<StageType> cellSizeStages() {
+  return {
+      {.name = "cell_size",
+       .title = "Cell size",
+       .family = "Cells",
+       .help = "Measures the cells, or takes their diameter from you. Later sizes given in cells follow it.",
+       .definition =
+           "The frame passes unchanged. After it, a length of `0.2 cell` is 0.2 diameters, and an area of `0.2 cell` "
+           "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames.",
+       .accepts = {Kind::Grey},
+       .output = {},
+       .parameters = {Parameter::number("diameter", "auto", smallestDiameter, largestDiameter, Unit::Pixels,
+                                        "Width of a disk with a typical cell's area."),
+                      Parameter::choice("look", {"bright", "sheet", "phase"},
+                                        "Bright objects, a sheet with visible borders, or phase contrast.")},
+       .run = [](const StageRun& run) { return run.input(); },
+       .scratchBytesPerPixel = 64,
+       .analyses = {{"Measuring the cells",
+                     Reading::FewFrames,
+                     {"look"},
+                     [](const Arguments& given) { return given.is("diameter", "auto"); },
+                     measureCells}}}};
+}
+
+}  // namespace cellreel::stages

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include "core/frame/histogram.hpp"
+#include "core/ops/cell_ops.hpp"
+#include "core/ops/distance_ops.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+StageType label() {
+  return {.name = "label",
+          .title = "Label",
+          .family = "Cells",
+          .help = "Makes each separate object of a mask a cell.",
+          .definition = "Connected components, numbered in raster order of their first pixel.",
+          .accepts = {Kind::Mask},
+          .output = PixelType::U32,
+          .parameters = {Parameter::choice("connectivity", {"8", "4"},
+                                           "With 8, pixels that meet at a corner belong together.")},
+          .run = [](const StageRun& run) {
+            return run(op::LabelComponents{run.input(), run.arguments.is("connectivity", "4") ? 4 : 8});
+          }};
+}
+
+Frame takeAsLabels(const StageRun& run) {
+  Frame labels = run(op::Convert{run.input(), PixelType::U32});
+  if (run.input().type() != PixelType::F32) return labels;
+  const ValueRange changes = rangeOf(run.worker, run(op::Combine{run.input(), labels}));
+  if (changes.low() != 0 || changes.high() != 0 || rangeOf(run.worker, labels).high() > op::highestLabel)
+    throw InputError(
+        fmt::format("Frame {} holds no labels: as_labels needs whole numbers from 0 to 16,777,215.", run.frame));
+  return labels;
+}
+
+StageType asLabels() {
+  return {.name = "as_labels",
+          .title = "As labels",
+          .family = "Cells",
+          .help = "Takes a label movie made elsewhere, such as by Cellpose or StarDist, as it is.",
+          .definition = "Each value is a cell's number, and 0 is background. A cell may have several pieces.",
+          .accepts = {Kind::Grey},
+          .output = PixelType::U32,
+          .parameters = {},
+          .run = takeAsLabels};
+}
+
+Frame dropCells(const StageRun& run) {
+  const Arguments& given = run.arguments;
+  const op::Cells cells = run(op::IndexCells{run.input()});
+  const auto shapes = run.worker.readTable<op::ShapeSums>(run(op::SumShapes{cells}));
+  const bool byIntensity = !given.is("min_intensity", "any") || !given.is("max_intensity", "any");
+  const auto intensities =
+      byIntensity ? run.worker.readTable<op::IntensitySums>(run(op::SumIntensities{cells, run.named.at("intensity")}))
+                  : std::vector<op::IntensitySums>(shapes.size());
+  const auto between = [&](const std::string& what) {
+    return [low = given.numberOr("min_" + what, -HUGE_VAL),
+            high = given.numberOr("max_" + what, HUGE_VAL)](double value) { return value >= low && value <= high; };
+  };
+  const auto areaFits = between("area");
+  const auto intensityFits = between("intensity");
+  const bool dropBorder = given.flag("border");
+  std::vector<u32> labels(shapes.size());
+  for (std::size_t rank = 1; rank < shapes.size(); ++rank) {
+    const auto area = static_cast<double>(shapes[rank].area);
+    if (areaFits(area) && intensityFits(intensities[rank].sum() / area) && !(dropBorder && shapes[rank].onBorder != 0))
+      labels[rank] = shapes[rank].label;
+  }
+  return run(op::Relabel{cells, run.worker.uploadTable(labels)});
+}
+
+StageType filterCells() {
+  return {.name = "filter_cells",
+          .title = "Filter cells",
+          .family = "Cells",
+          .help = "Drops debris, clumps and cells that the frame cuts off.",
+          .definition =
+              "Keeps the cells whose area and mean intensity lie within the limits, which are included. They keep "
+              "their numbers.",
+          .accepts = {Kind::Labels},
+          .output = PixelType::U32,
+          .parameters =
+              {Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels, "Smaller cells are dropped."),
+               Parameter::number("max_area", "any", 0, largestArea, Unit::SquarePixels, "Larger cells are dropped."),
+               Parameter::number("min_intensity", "any", -anyGrey, anyGrey, Unit::Grey, "Dimmer cells are dropped."),
+               Parameter::number("max_intensity", "any", -anyGrey, anyGrey, Unit::Grey, "Brighter cells are dropped."),
+               Parameter::stage("intensity", std::string(sourceId), {Kind::Grey}, "Where the intensity is measured."),
+               Parameter::flag("border", false, "Drop the cells that touch the frame's edge.")},
+          .run = dropCells,
+          .objection = [](const Arguments& given) {
+            for (const std::string what : {"area", "intensity"})
+              if (given.numberOr("min_" + what, -HUGE_VAL) > given.numberOr("max_" + what, HUGE_VAL))
+                return fmt::format("Its min_{0} must not exceed its max_{0}.", what);
+            return std::string();
+          }};
+}
+
+StageType growCells() {
+  return {.name = "grow_cells",
+          .title = "Grow cells",
+          .family = "Cells",
+          .help = "Widens cells without letting them overlap.",
+          .definition =
+              "Each pixel within the distance of a cell takes the label of the nearest cell pixel; among equally near "
+              "ones the leftmost, then the topmost.",
+          .accepts = {Kind::Labels},
+          .output = PixelType::U32,
+          .parameters = {Parameter::number("distance", 3.0, 0, 1000, Unit::Pixels, "How far the cells grow.")},
+          .run = [](const StageRun& run) { return run(op::GrowLabels{run.input(), run.arguments.number("distance")}); },
+          .scratchBytesPerPixel = 12};
+}
+
+}  // namespace
+
+std::vector<StageType> cellStages() {
+  return {label(), asLabels(), filterCells(), growCells()};
+}
+
+}  // namespace cellreel::stages

@@ -1,0 +1,187 @@
+#include "core/stages/registration.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/statistics.hpp"
+#include "core/frame/histogram.hpp"
+#include "core/ops/pixel_ops.hpp"
+#include "core/registration/aligner.hpp"
+#include "core/stages/blur.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+struct PoseField {
+  const char* name;
+  double Pose::* value;
+  AlignmentModel simplestModel;
+};
+
+constexpr std::array poseFields{PoseField{"shift_x_px", &Pose::shiftX, AlignmentModel::Translation},
+                                PoseField{"shift_y_px", &Pose::shiftY, AlignmentModel::Translation},
+                                PoseField{"angle_deg", &Pose::angleDeg, AlignmentModel::Rigid},
+                                PoseField{"scale_x", &Pose::scaleX, AlignmentModel::Affine},
+                                PoseField{"scale_y", &Pose::scaleY, AlignmentModel::Affine},
+                                PoseField{"shear", &Pose::shear, AlignmentModel::Affine}};
+
+bool correctsDrift(const Arguments& given) {
+  return given.is("reference", "first") || given.is("reference", "previous");
+}
+
+AlignmentSettings settingsOf(const Arguments& given, Size frame) {
+  AlignmentSettings settings{given.is("metric", "phase"), AlignmentModel::Translation, 0, 0, frame};
+  if (!given.is("model", "translation"))
+    settings.model = given.is("model", "rigid") ? AlignmentModel::Rigid : AlignmentModel::Affine;
+  if (given.is("within", "region")) {
+    settings.left = given.integer("left");
+    settings.top = given.integer("top");
+    settings.region = {lesser(given.integer("width"), frame.width - settings.left),
+                       lesser(given.integer("height"), frame.height - settings.top)};
+  }
+  if (lesser(settings.region.width, settings.region.height) < Aligner::smallestSide)
+    throw InputError(
+        fmt::format("Registration needs at least {0} × {0} pixels, and its {1} has fewer inside the frame.",
+                    Aligner::smallestSide, given.text("within")));
+  return settings;
+}
+
+Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
+  Findings findings;
+  for (const PoseField& field : poseFields)
+    for (const Pose& pose : poses)
+      if (model >= field.simplestModel) findings.series[field.name].push_back(pose.*field.value);
+  return findings;
+}
+
+/// In mere noise, a pixel says nothing about its diagonal neighbour.
+bool showsStructure(Worker& worker, const Frame& frame) {
+  const Frame detail = worker.run(op::Combine{frame, boxBlur(worker, frame, 8)});
+  return meanProductOf(worker, detail, detail, 1, 1) > 0.05 * meanProductOf(worker, detail, detail);
+}
+
+Findings followDrift(const AnalysisRun& run) {
+  const Size size = run.input(0).size();
+  const AlignmentSettings settings = settingsOf(run.arguments, size);
+  const Aligner aligner(run.worker, settings);
+  const bool chained = run.arguments.is("reference", "previous");
+  // Later references are warped back first, so that a region stays on the same part of the sample.
+  const auto asReference = [&](const Frame& input, const Transform& drift) {
+    return aligner.prepare(run.worker.run(op::Warp{input, drift.map(), size}));
+  };
+  const bool regional = run.arguments.is("within", "region");
+  Aligner::Pyramid reference = aligner.prepare(run.input(0));
+  bool referenceIsSound = showsStructure(run.worker, run.input(0));
+  Transform toReference;
+  Transform sinceReference;
+  std::vector<Pose> poses(1);
+  int unmatched = 0;
+  for (int frame = 1; frame < run.frameCount; ++frame) {
+    const Frame input = run.input(frame);
+    const Aligner::Pyramid moving = aligner.prepare(input);
+    const auto found = aligner.align(reference, moving, sinceReference);
+    unmatched += found ? 0 : 1;
+    sinceReference = found.value_or(sinceReference);
+    const Transform drift = sinceReference * toReference;
+    poses.push_back(Pose::of(drift, size));
+    const bool replaces = found ? chained : (chained || !referenceIsSound) && showsStructure(run.worker, input);
+    referenceIsSound = referenceIsSound || found || replaces;
+    if (replaces && regional)
+      reference = asReference(input, drift);
+    else if (replaces)
+      std::tie(reference, toReference, sinceReference) = std::tuple(moving, drift, Transform());
+    run.report(static_cast<double>(frame) / run.frameCount);
+  }
+  Findings findings = findingsOf(poses, settings.model);
+  if (unmatched > 0)
+    findings.notices.push_back(fmt::format(
+        "{} of {} frames matched nothing, and keep the shift of the frame before.{}", unmatched, run.frameCount,
+        chained || unmatched < 3 ? "" : " If the field changes over time, set reference to previous."));
+  return findings;
+}
+
+Findings alignChannels(const AnalysisRun& run) {
+  const int channel = run.arguments.integer("reference");
+  if (channel >= run.channelCount)
+    throw InputError(fmt::format("There is no channel {} to register to: the movie has channels 0 to {}.", channel,
+                                 run.channelCount - 1));
+  const Size size = run.input(0).size();
+  const AlignmentSettings settings = settingsOf(run.arguments, size);
+  const Aligner aligner(run.worker, settings);
+  std::vector<Pose> samples;
+  for (const int frame : run.sampleFrames()) {
+    const Aligner::Pyramid reference = aligner.prepare(run.channel(channel, frame));
+    if (const auto found = aligner.align(reference, aligner.prepare(run.input(frame)), {}))
+      samples.push_back(Pose::of(*found, size));
+  }
+  Pose pose;
+  const Findings sampled = findingsOf(samples, AlignmentModel::Affine);
+  for (const PoseField& field : poseFields)
+    if (!samples.empty()) pose.*field.value = median(sampled.series.at(field.name));
+  Findings findings = findingsOf(std::vector(run.frameCount, pose), settings.model);
+  if (samples.empty())
+    findings.notices.emplace_back("The two channels have nothing in common to align, so nothing is moved.");
+  return findings;
+}
+
+Parameter referenceParameter() {
+  Parameter reference = Parameter::number("reference", "first", 0, 63, Unit::None,
+                                          "The first frame, the previous one, or the number of a channel to align to.");
+  reference.type = ParameterType::Integer;
+  return reference.orWords({"first", "previous"});
+}
+
+}  // namespace
+
+Transform registrationAt(const Findings& findings, int frame, Size size) {
+  Pose pose;
+  for (const PoseField& field : poseFields)
+    pose.*field.value = findings.at(field.name, frame).value_or(pose.*field.value);
+  return pose.transform(size);
+}
+
+std::vector<StageType> registrationStages() {
+  const auto edge = [](const char* name, int fallback, const char* help) {
+    return Parameter::integer(name, fallback, 0, 32768, Unit::Pixels, help).onlyWhen("within", {"region"});
+  };
+  const std::vector<std::string> all{"metric", "model", "reference", "within", "left", "top", "width", "height"};
+  return {{.name = "register",
+           .title = "Register",
+           .family = "Time",
+           .help = "Corrects drift in every channel, or aligns this channel to another.",
+           .definition =
+               "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined "
+               "at full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
+               "resampled bilinearly. A frame that matches nothing keeps the transform before it. A channel gets one "
+               "transform for the whole movie. The series say how the content has moved: to the right, down, and "
+               "clockwise about the centre.",
+           .accepts = {Kind::Grey},
+           .output = PixelType::F32,
+           .parameters = {Parameter::choice("metric", {"nmi", "phase"},
+                                            "Mutual information is exact for any contrast; phase correlation is fast."),
+                          Parameter::choice("model", {"translation", "rigid", "affine"},
+                                            "Shift; also turn; also stretch and shear."),
+                          referenceParameter(),
+                          Parameter::choice("within", {"frame", "region"},
+                                            "Compare only a region that stands still, if the cells migrate together."),
+                          edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),
+                          edge("width", 256, "The region's width."), edge("height", 256, "The region's height.")},
+           .run =
+               [](const StageRun& run) {
+                 const Size size = run.input().size();
+                 return run(op::Warp{run.input(), registrationAt(run.findings, run.frame, size).map(), size});
+               },
+           .scratchBytesPerPixel = 28,
+           .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift},
+                        {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
+           .objection =
+               [](const Arguments& given) {
+                 return given.is("metric", "phase") && !given.is("model", "translation")
+                            ? "Phase correlation finds shifts only. Use the metric nmi, or the model translation."
+                            : "";
+               },
+           .motion =
+               [](const Arguments& given) { return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel; }}};
+}
+
+}  // namespace cellreel::stages

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QLabel>
+#include <QWidget>
+
+#include "core/measure/table.hpp"
+
+class QCustomPlot;
+class QCPItemStraightLine;
+
+namespace cellreel::ui {
+
+/// Curves over the movie's frames. A click goes to a frame, and it saves as CSV, PNG or PDF.
+class TimeChart : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit TimeChart(const QString& name);
+
+  /// The first column holds the frames, and each other is a curve.
+  void setTable(Table table);
+  const Table& table() const { return table_; }
+  void markFrame(int frame);
+  QCustomPlot& plot() const { return *plot_; }
+
+ signals:
+  void frameClicked(int frame);
+
+ private:
+  void save(const QString& path);
+
+  Table table_;
+  QCustomPlot* plot_;
+  QCPItemStraightLine* cursor_;
+  QLabel* complaint_;
+};
+
+}  // namespace cellreel::ui
