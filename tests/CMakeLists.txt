@@ -24,6 +24,9 @@ add_test(NAME command-line COMMAND cellreel-cli-tests --gtest_brief=1)
 add_executable(cellreel-opencv-bench bench/opencv_bench.cpp)
 target_link_libraries(cellreel-opencv-bench PRIVATE cellreel_core cellreel_opencv ${OPENCV_photo})
 
+add_executable(cellreel-serial-bench bench/serial_bench.cpp)
+target_link_libraries(cellreel-serial-bench PRIVATE cellreel_test_support)
+
 if(NOT CELLREEL_WINDOW)
   return()
 endif()

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+#include <opencv2/core/utility.hpp>
+
 #include "core/base/machine.hpp"
 #include "core/cpu/cpu_worker.hpp"
 #include "core/cpu/kernel_families.hpp"
@@ -32,6 +35,9 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::shared_ptr<Backend> makeCpuBackend(int threads) {
+  // OpenCV's own threads would ignore the lanes' limits and priorities.
+  static std::once_flag once;
+  std::call_once(once, [] { cv::setNumThreads(0); });
   return std::make_shared<CpuBackend>(threads);
 }
 

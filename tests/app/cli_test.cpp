@@ -88,6 +88,16 @@ TEST_F(CommandLine, TheGpuBackendNeverFallsBackToTheCpu) {
   EXPECT_THAT(outcome.messages, HasSubstr("GPU backend cannot be used"));
 }
 
+TEST_F(CommandLine, LabelsAreScoredAndSeriesListed) {
+  const Outcome run = cli("run demo:nuclei --recipe nuclei --frames 0:1 --out a.tif");
+  EXPECT_THAT(run.messages, HasSubstr("cell_size.diameter="));
+  EXPECT_EQ(parseJson(cli("score a.tif a.tif --json").out).at("f1"), 1);
+  ASSERT_EQ(cli(R"(run demo:nuclei --recipe '{"stages": [{"type": "correct_bleaching"}]}' --frames 0:0 --series s.csv)")
+                .status,
+            0);
+  EXPECT_EQ(readTextFile(folder_ / "s.csv", "table", 99), "frame,correct_bleaching.gain\n0,1\n");
+}
+
 TEST_F(CommandLine, BenchReportsEveryStage) {
   const Json cpu = parseJson(cli("bench --json --size 64 --frames 3").out).at("backends").at("cpu");
   for (const Stage& stage : loadRecipe("spatiotemporal").stages)

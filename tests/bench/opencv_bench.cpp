@@ -28,6 +28,7 @@ int main() {
   using namespace cellreel;
   const Frame frame = Source(makeDemo("demo:sheet", {2048, 2048})).read(0);
   const auto backend = makeCpuBackend();
+  cv::setNumThreads(hardwareThreads());
   const auto worker = backend->makeWorker(Priority::Interactive);
   const cv::Mat words(frame.height(), frame.width(), CV_16U, frame.data());
   cv::Mat bytes;

@@ -7,6 +7,7 @@
 
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/histogram_view.hpp"
+#include "ui/common/time_chart.hpp"
 
 namespace cellreel::test {
 namespace {
@@ -80,6 +81,19 @@ TEST_F(Chain, TheThresholdShowsOnItsHistogramAndCanBeDragged) {
   ASSERT_THAT(histogram.handles(), ElementsAre(1000));
   drag(histogram, {qRound(histogram.xOf(1000)), 20}, {qRound(histogram.xOf(2500)), 20});
   EXPECT_NEAR(valueOf(1, "value"), 2500, 30);
+}
+
+TEST_F(Chain, ShiftsArePlottedAndSaved) {
+  document().useRecipe(chain(R"({"type": "register"})"));
+  settle();
+  QWidget& plot = control("Stage curves");
+  click(plot, {plot.width() - 12, plot.height() / 2});
+  EXPECT_GE(document().frame(), 10);
+  click("Save Stage curves");
+  answerFileDialog(folder_ / "shifts.csv");
+  EXPECT_THAT(readTextFile(folder_ / "shifts.csv", "table", 1 << 20),
+              testing::StartsWith("frame,register.shift_x_px,register.shift_y_px\n0,0,0\n"));
+  EXPECT_NEAR(part<ui::TimeChart>().table().column("register.shift_x_px").back(), 22, 0.5);
 }
 
 TEST_F(Chain, ASenselessChainSaysWhyOnTheStageAtFault) {
