@@ -10,7 +10,6 @@
 #include "core/stages/families.hpp"
 #include "core/stages/phase_contrast.hpp"
 #include "core/stages/structuring_element.hpp"
-#include "core/stages/tune.hpp"
 
 // Each look has a rough segmentation that depends little on the size that it assumes, and is run until the two agree.
 namespace cellreel::stages {
@@ -18,24 +17,25 @@ namespace {
 
 constexpr double smallestDiameter = 4;
 constexpr double largestDiameter = 500;
-constexpr double usualDiameter = 30;
+constexpr double usualDiameter = 40;
 
-/// The value that splits the sum of all values in half, so that specks count for little; 0 if there are none.
-double weightedMedian(std::vector<double> values) {
+/// The value at which `share` of the sum of all values is reached, so that specks count for little; 0 if there are
+/// none.
+double weightedQuantile(std::vector<double> values, double share = 0.5) {
   std::ranges::sort(values);
-  double left = std::accumulate(values.begin(), values.end(), 0.0) / 2;
+  double left = std::accumulate(values.begin(), values.end(), 0.0) * share;
   for (const double value : values)
     if (left -= value; left <= 0) return value;
   return 0;
 }
 
 /// The diameter of the cell that a typical cell pixel belongs to.
-double typicalDiameter(Worker& worker, const Frame& labels) {
+double typicalDiameter(Worker& worker, const Frame& labels, double share = 0.5) {
   std::vector<double> areas;
   for (const op::ShapeSums& cell :
        worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{worker.run(op::IndexCells{labels})})))
     areas.push_back(static_cast<double>(cell.area));
-  return 2 * std::sqrt(weightedMedian(areas) / std::numbers::pi);
+  return 2 * std::sqrt(weightedQuantile(areas, share) / std::numbers::pi);
 }
 
 /// A reduced frame on which cells of `diameter` are still `kept` pixels wide.
@@ -52,11 +52,11 @@ struct Trial {
 
 /// From the largest disks that fit into the objects, which touching does not change.
 double measureBlobs(Worker& worker, const Frame& input, double assumed) {
-  const double diametersPerRadius = tune("dr", 2.5);
+  constexpr double diametersPerRadius = 2.5;  // nuclei are oval
   const auto [factor, diameter, frame] = Trial(worker, input, assumed, 24);
   const Frame flat =
       applyStage(worker, "subtract_background", gaussianBlur(worker, frame, greater(1.0, 0.04 * diameter)),
-                 {{"radius", tune("bt", 1.5) * diameter}});
+                 {{"radius", 1.5 * diameter}});
   const auto [background, spread] = histogramOf(worker, flat).background();
   const Frame mask =
       applyStage(worker, "threshold", flat,
@@ -69,18 +69,22 @@ double measureBlobs(Worker& worker, const Frame& input, double assumed) {
   for (const op::IntensitySums& cell :
        worker.readTable<op::IntensitySums>(worker.run(op::SumIntensities{cells, depth})))
     if (cell.count > 0 && cell.range.high() > 2) radii.push_back(cell.range.high() - 0.5);
-  return factor * diametersPerRadius * weightedMedian(radii);
+  return factor * diametersPerRadius * weightedQuantile(radii);
 }
 
 double measurePhase(Worker& worker, const Frame& input, double assumed) {
-  const auto [factor, diameter, frame] = Trial(worker, input, assumed, tune("pk", 40));
+  const auto [factor, diameter, frame] = Trial(worker, input, assumed, 80);
   const Frame score = phaseScoreOf(worker, frame, diameter, phaseContrastOf(worker, frame, diameter));
-  const Frame mask = applyStage(worker, "threshold", gaussianBlur(worker, score, 0.04 * diameter),
-                                {{"method", "manual"}, {"value", tune("pt", 0.85)}});
-  const Frame filled = applyStage(worker, "fill_holes", mask, {{"max_area", 0.2 * diameter * diameter}});
-  return factor * tune("pf", 1) *
-         typicalDiameter(
-             worker, applyStage(worker, "watershed", filled, {{"smooth", 0.05 * diameter}, {"neck", 0.06 * diameter}}));
+  const auto above = [&](const Frame& values, double level) {
+    return applyStage(worker, "threshold", values, {{"method", "manual"}, {"value", level}});
+  };
+  const Frame filled = applyStage(worker, "fill_holes", above(score, 0.86), {{"max_area", 0.2 * diameter * diameter}});
+  const Frame cells = applyStage(worker, "watershed", above(gaussianBlur(worker, filled, 0.05 * diameter), 127),
+                                 {{"smooth", 0.05 * diameter}, {"neck", 0.06 * diameter}});
+  // Without the right size the cells fall apart more often than they merge.
+  constexpr double largerShare = 0.65;
+  constexpr double withTheirRims = 1.05;
+  return factor * withTheirRims * typicalDiameter(worker, cells, largerShare);
 }
 
 double settledDiameter(const std::function<double(double)>& measure) {
@@ -88,7 +92,6 @@ double settledDiameter(const std::function<double(double)>& measure) {
   double diameter = usualDiameter;
   for (int round = 0; round < mostRounds; ++round) {
     const double measured = measure(diameter);
-    if (tune("v", 0) > 0) fmt::print("{} -> {}\n", diameter, measured);
     if (measured == 0) return round == 0 ? 0 : diameter;
     const double assumed = std::exchange(diameter, clamped(measured, smallestDiameter, largestDiameter));
     if (std::abs(std::log(diameter / assumed)) < 0.1) break;
@@ -107,12 +110,12 @@ double measureSheet(Worker& worker, const Frame& input) {
     const double assumed = 7 * std::pow(rung, step);
     const auto [factor, diameter, frame] = Trial(worker, input, assumed, 14);
     const Frame even =
-        applyStage(worker, "even_out", gaussianBlur(worker, frame, tune("ss", 0.08) * diameter), {{"sigma", diameter}});
+        applyStage(worker, "even_out", gaussianBlur(worker, frame, 0.08 * diameter), {{"sigma", diameter}});
     measured.push_back(factor * typicalDiameter(worker, applyStage(worker, "watershed", even, {{"smooth", 0.0}})));
-    if (tune("v", 0) > 0) fmt::print("{} -> {}\n", assumed, measured.back());
     if (step == 0) continue;
     const double growth = std::abs(std::log(measured[step] / measured[step - 1]));
-    const double size = tune("sf", 0.87) * std::sqrt(measured[step] * measured[step - 1]);
+    constexpr double mergedCellsAllowance = 0.87;
+    const double size = mergedCellsAllowance * std::sqrt(measured[step] * measured[step - 1]);
     const double ratio = size * std::sqrt(rung) / assumed;
     if (ratio > 0.7 && ratio < 2 && growth < steadiest) std::tie(steadiest, found) = std::pair(growth, size);
   }

@@ -5,7 +5,6 @@
 #include "core/ops/filter_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
 #include "core/stages/blur.hpp"
-#include "core/stages/tune.hpp"
 
 namespace cellreel::stages {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 /// How far each pixel lies below the median of about four cells' widths around it.
 Frame belowBackground(Worker& worker, const Frame& input, double diameterPx) {
   constexpr int medianRadius = 10;
-  const int factor = greater(1, static_cast<int>(std::lround(tune("bg", 2) * diameterPx / medianRadius)));
+  const int factor = greater(1, static_cast<int>(std::lround(2 * diameterPx / medianRadius)));
   const Frame coarse = worker.run(op::Median{{worker.run(op::Shrink{input, factor})}, medianRadius});
   return worker.run(op::Combine{enlarged(worker, gaussianBlur(worker, coarse, 2), factor, input.size()), input});
 }
@@ -22,24 +21,36 @@ Frame belowBackground(Worker& worker, const Frame& input, double diameterPx) {
 
 double phaseContrastOf(Worker& worker, const Frame& input, double diameterPx) {
   // An empty field must not have its noise raised to the contrast of cells.
-  const double leastTimesNoise = tune("ln", 8);
+  constexpr double leastTimesNoise = 4;
   const Frame distance = worker.run(op::Absolute{belowBackground(worker, input, diameterPx)});
   return greater(histogramOf(worker, distance).quantile(0.95), leastTimesNoise * noiseOf(worker, input));
 }
 
 Frame phaseScoreOf(Worker& worker, const Frame& input, double diameterPx, double contrast) {
+  // Sigmas, in cell diameters.
+  constexpr double noiseSigma = 0.014;
+  constexpr double nearbySigma = 0.046;
+  constexpr double fineGrainSigma = 0.01;
+  constexpr double coarseGrainSigma = 0.04;
+  constexpr double textureSigma = 0.031;
+  constexpr double bodySigma = 0.12;
+  // Keeps faint background from being raised to the darkness of a cell.
+  constexpr float leastEnergy = 0.55F;
+  constexpr float bodyWeight = 0.2F;
+  constexpr float textureWeight = 1.5F;
+  constexpr float halfTexture = 0.064F;
+
   const auto blur = [&](const Frame& frame, double share) { return wideBlur(worker, frame, share * diameterPx); };
   const Frame dark = worker.run(
       op::Combine{belowBackground(worker, input, diameterPx), {}, static_cast<float>(contrast > 0 ? 1 / contrast : 0)});
-  const Frame smooth = blur(dark, tune("s", 0.014));
-  const Frame nearby = worker.run(op::Combine{
-      blur(worker.run(op::Multiply{smooth, smooth}), tune("n", 0.046)), {}, 1, static_cast<float>(tune("e", 0.55))});
+  const Frame smooth = blur(dark, noiseSigma);
+  const Frame nearby =
+      worker.run(op::Combine{blur(worker.run(op::Multiply{smooth, smooth}), nearbySigma), {}, 1, leastEnergy});
   const Frame darkness = worker.run(op::Divide{smooth, worker.run(op::SquareRoot{nearby})});
   const Frame grain =
-      worker.run(op::Absolute{worker.run(op::Combine{blur(dark, tune("f1", 0.014)), blur(dark, tune("f2", 0.04))})});
-  return worker.run(op::PhaseScore{darkness, blur(darkness, tune("w", 0.12)), blur(grain, tune("g", 0.031)),
-                                   static_cast<float>(tune("ww", 0.2)), static_cast<float>(tune("tw", 1.5)),
-                                   static_cast<float>(tune("th", 0.064))});
+      worker.run(op::Absolute{worker.run(op::Combine{blur(dark, fineGrainSigma), blur(dark, coarseGrainSigma)})});
+  return worker.run(op::PhaseScore{darkness, blur(darkness, bodySigma), blur(grain, textureSigma), bodyWeight,
+                                   textureWeight, halfTexture});
 }
 
 }  // namespace cellreel::stages
