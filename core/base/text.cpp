@@ -81,6 +81,7 @@ std::optional<std::size_t> parseBytes(std::string_view text) {
 
 std::string formatBytes(std::size_t bytes) {
   const double megabytes = static_cast<double>(bytes) / (1 << 20);
+  if (megabytes < 10) return fmt::format("{:.2g} MB", megabytes);
   return megabytes < 1024 ? fmt::format("{:.0f} MB", std::ceil(megabytes)) : fmt::format("{:.1f} GB", megabytes / 1024);
 }
 

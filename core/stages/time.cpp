@@ -28,8 +28,8 @@ Findings lookForMotion(const AnalysisRun& run) {
   Findings findings;
   if (!sharesInPlace.empty() && median(sharesInPlace) < leastShareInPlace)
     findings.notices.emplace_back(
-        "The cells move between frames, so filtering over time erases them. Put a register stage first, or set frames "
-        "to 0.");
+        "The cells move between frames, so filtering over time erases them. If the whole field drifts, put a register "
+        "stage first; otherwise set frames to 0.");
   return findings;
 }
 
