@@ -110,6 +110,10 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
                          Passes::UseFinished);
   MadePicture made = makePicture(lane, plan, request.spec);
   made.picture.sequence = request.sequence;
+  // The frame was computed for this request, so its times are not marked as cached.
+  if (const auto primed = std::exchange(primed_, {});
+      primed && primed->frames.front().data() == made.evaluation.frames.back().data())
+    made.evaluation = *primed;
   {
     const std::scoped_lock lock(mutex_);
     answeredSequence_ = request.sequence;
@@ -129,7 +133,8 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
   listener_.details(details);
   startAwaitedPass(request, plan, engine);
 
-  const std::scoped_lock lock(mutex_);
+  const bool steppedOn = std::exchange(lastShownFrame_, request.spec.frame) + 1 == request.spec.frame;
+  std::unique_lock lock(mutex_);
   if (!latest_ || latest_->sequence != request.sequence || !request.workAhead) return;
   if (request.compare && engines_.gpu() != nullptr)
     compare_.runner().submit([this, request, &engine](const std::stop_token& own) {
@@ -139,6 +144,14 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
     ahead_.runner().submit([this, request, &engine](const std::stop_token& own) {
       ahead_.runAndRest([&] { workAhead(request, engine, own); });
     });
+  const bool fast = lastViewMs_ < patienceForAFrameMs;
+  lock.unlock();
+  if (request.playing && steppedOn && fast) prime(lane, plan, request);
+}
+
+void Preview::prime(Lane& lane, const Plan& plan, const PreviewRequest& request) {
+  if (request.spec.frame + 1 < request.source.frameCount())
+    primed_ = lane.evaluate(plan, {plan.nodeAfter(request.spec.shown)}, request.spec.frame + 1);
 }
 
 void Preview::showRaw(const PreviewRequest& request, const std::stop_token& stop) {

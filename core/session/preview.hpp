@@ -90,6 +90,8 @@ class Preview {
 
   Engine& engineFor(const PreviewRequest& request);
   void show(const PreviewRequest& request, const std::stop_token& stop);
+  /// Computes the next frame of a fast playback while the interface thread draws this one.
+  void prime(Lane& lane, const Plan& plan, const PreviewRequest& request);
   void showRaw(const PreviewRequest& request, const std::stop_token& stop);
   void workAhead(const PreviewRequest& request, Engine& engine, const std::stop_token& stop);
   void compare(const PreviewRequest& request, Engine& engine, const std::stop_token& stop);
@@ -106,6 +108,10 @@ class Preview {
   std::optional<std::chrono::steady_clock::time_point> behindSince_;
   double lastViewMs_ = 0;
   ChainKey runningPass_ = 0;
+
+  /// Only the view's thread uses these.
+  int lastShownFrame_ = 0;
+  std::optional<Evaluation> primed_;
 
   Station view_;
   Station raw_;

@@ -96,6 +96,7 @@ void LivePreview::ask(bool evenIfUnchanged) {
   // Histograms need not keep up with playback, but a new layer has no contrast without one.
   request.spec.withDistributions = !playing_ || !picture_ || outdated() || sinceDistributions_.elapsedMs() >= tickMs;
   if (request.spec.withDistributions) sinceDistributions_ = {};
+  if (!behind_) behind_.emplace();
   asked_ = request;
   preview_.request(request);
 }
@@ -118,9 +119,8 @@ void LivePreview::accept(const Picture& picture) {
   if (picture.result) learn(*picture.result, picture.result->chain);
   picture_ = picture;
   paintedYet_ = false;
+  behind_.reset();
   emit pictureChanged();
-  // Charts that change in the same breath as the picture cost no screen update of their own.
-  if (sinceTick_.elapsedMs() >= 0.9 * tickMs) tick();
 }
 
 void LivePreview::accept(const ChainDetails& details) {
@@ -145,8 +145,13 @@ void LivePreview::accept(const ChainDetails& details) {
 }
 
 void LivePreview::tick() {
+  // Charts wait for a moment in which they delay no picture.
+  if (!playing_ && (pictureIsNear() || (picture_ && !paintedYet_)) && sinceTick_.elapsedMs() < 2 * tickMs) {
+    ticker_.start(2);
+    return;
+  }
   sinceTick_ = {};
-  ticker_.start(playing_ ? 2 * tickMs : tickMs);
+  ticker_.start(tickMs);
   emit ticked();
 }
 

@@ -8,6 +8,8 @@
 #include "core/base/error.hpp"
 #include "core/movie/movie.hpp"
 
+#include "core/movie/binary_file.hpp"
+
 namespace cellreel {
 namespace {
 
@@ -145,13 +147,10 @@ void TiffFile::read(const TiffPage& page, int sample, const Frame& frame) const 
 }
 
 void TiffFile::readPlain(const TiffPage& page, u64 offset, int sample, const Frame& frame) const {
-  // A stream of its own lets several threads read at once.
-  std::ifstream stream(path_, std::ios::binary);
-  stream.seekg(static_cast<std::streamoff>(offset));
+  const BinaryFile file(path_);
   const std::size_t sampleBytes = bytesPerSample(page.type);
   const auto readInto = [&](void* target, std::size_t bytes) {
-    if (!stream.read(static_cast<char*>(target), static_cast<std::streamsize>(bytes)))
-      fail("it was moved or cut short after it was opened");
+    file.read(std::exchange(offset, offset + bytes), target, bytes);
     if (swapped_) swapBytes(target, sampleBytes, bytes);
   };
   if (page.samples == 1 && (page.type == SampleType::UInt16 || page.type == SampleType::Float32)) {

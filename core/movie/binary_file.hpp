@@ -1,0 +1,75 @@
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <span>
+#include <string>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/portable.hpp"
+
+namespace cellreel {
+
+constexpr std::size_t maxMetadataBytes = std::size_t{64} << 20U;
+
+/// A file of a movie, as it was when it was opened. Reading is safe from any thread.
+class BinaryFile {
+ public:
+  explicit BinaryFile(Path path);
+
+  const Path& path() const { return path_; }
+  u64 size() const { return size_; }
+  bool holds(u64 offset, u64 count) const { return offset <= size_ && count <= size_ - offset; }
+
+  /// Throws if the bytes are not there, or the file has changed.
+  void read(u64 offset, void* target, std::size_t count) const;
+  /// A block of at most `limit` bytes.
+  std::string bytes(u64 offset, u64 count, std::size_t limit = maxMetadataBytes) const;
+  void requireUnchanged() const;
+  /// Throws an InputError that names the file. `cause` has no capital and no full stop.
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  Path path_;
+  u64 size_ = 0;
+  std::filesystem::file_time_type written_;
+};
+
+/// Bytes from a file, whose fields are checked against their end.
+class Block {
+ public:
+  Block(const BinaryFile& file, std::string bytes, bool bigEndian = false)
+      : file_(&file), bytes_(std::move(bytes)), bigEndian_(bigEndian) {}
+  Block(const BinaryFile& file, u64 offset, u64 count, bool bigEndian = false)
+      : Block(file, file.bytes(offset, count), bigEndian) {}
+
+  u64 size() const { return bytes_.size(); }
+  const std::string& bytes() const { return bytes_; }
+
+  std::string_view text(u64 offset, u64 count) const {
+    if (offset > size() || count > size() - offset) file_->fail("its metadata is damaged");
+    return std::string_view(bytes_).substr(offset, count);
+  }
+
+  template <class T>
+  T at(u64 offset) const {
+    std::array<char, sizeof(T)> field{};
+    std::ranges::copy(text(offset, sizeof(T)), field.begin());
+    if (bigEndian_) std::ranges::reverse(field);
+    return std::bit_cast<T>(field);
+  }
+
+  /// Up to the first zero byte.
+  std::string name(u64 offset, u64 count) const {
+    const std::string_view field = text(offset, count);
+    return std::string(field.substr(0, field.find('\0')));
+  }
+
+ private:
+  const BinaryFile* file_;
+  std::string bytes_;
+  bool bigEndian_;
+};
+
+}  // namespace cellreel
