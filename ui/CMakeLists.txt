@@ -7,4 +7,4 @@ file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/shaders/*)
 qt_add_resources(cellreel_ui shaders PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${shaders})
 # The work is in core and Qt; optimising the wiring further only slows the build.
 target_compile_options(cellreel_ui PRIVATE -O1)
-target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGLWidgets PRIVATE Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGL PRIVATE Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)

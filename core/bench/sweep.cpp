@@ -81,8 +81,8 @@ Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, con
 std::optional<double> crossoverOf(const std::vector<SweepPoint>& points) {
   std::optional<double> crossover;
   double leadAbove = 0;
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
-    const auto [extent, cpuMs, gpuMs] = *point;
+  for (std::size_t above = points.size(); above > 0; --above) {
+    const auto [extent, cpuMs, gpuMs] = points[above - 1];
     if (!cpuMs || !gpuMs) continue;
     const double lead = std::log(*cpuMs / *gpuMs);
     if (lead <= 0)

@@ -13,6 +13,11 @@ constexpr std::chrono::milliseconds rawFrameDelay{25};
 constexpr double patienceForAFrameMs = 50;
 constexpr double patienceForAnEditMs = 400;
 
+/// Background work starts only when the hand rests, since it competes with drawing for the cores and the GPU.
+constexpr std::chrono::milliseconds restBeforeWorkAhead{50};
+constexpr std::chrono::milliseconds restBeforeComparing{120};
+constexpr double playbackBetweenComparisonsMs = 4000;
+
 void ignore(const std::string& /*message*/) {}
 
 ChainDetails detailsOf(const PreviewRequest& request, const Plan& plan, const Evaluation& evaluation,
@@ -136,17 +141,28 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
   const bool steppedOn = std::exchange(lastShownFrame_, request.spec.frame) + 1 == request.spec.frame;
   std::unique_lock lock(mutex_);
   if (!latest_ || latest_->sequence != request.sequence || !request.workAhead) return;
-  if (request.compare && engines_.gpu() != nullptr)
+  const bool comparisonDue = !request.playing || sinceComparing_.elapsedMs() > playbackBetweenComparisonsMs;
+  if (request.compare && comparisonDue && engines_.gpu() != nullptr) {
+    sinceComparing_ = {};
     compare_.runner().submit([this, request, &engine](const std::stop_token& own) {
-      compare_.runAndRest([&] { compare(request, engine, own); });
+      if (request.playing || staysLatest(request, restBeforeComparing, own))
+        compare_.runAndRest([&] { compare(request, engine, own); });
     });
+  }
   if (!request.playing)
     ahead_.runner().submit([this, request, &engine](const std::stop_token& own) {
-      ahead_.runAndRest([&] { workAhead(request, engine, own); });
+      if (staysLatest(request, restBeforeWorkAhead, own)) ahead_.runAndRest([&] { workAhead(request, engine, own); });
     });
   const bool fast = lastViewMs_ < patienceForAFrameMs;
   lock.unlock();
   if (request.playing && steppedOn && fast) prime(lane, plan, request);
+}
+
+bool Preview::staysLatest(const PreviewRequest& request, std::chrono::milliseconds moment,
+                          const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return !answered_.wait_for(lock, stop, moment, [&] { return !latest_ || latest_->sequence != request.sequence; }) &&
+         !stop.stop_requested();
 }
 
 void Preview::prime(Lane& lane, const Plan& plan, const PreviewRequest& request) {

@@ -92,6 +92,8 @@ class Preview {
   void show(const PreviewRequest& request, const std::stop_token& stop);
   /// Computes the next frame of a fast playback while the interface thread draws this one.
   void prime(Lane& lane, const Plan& plan, const PreviewRequest& request);
+  /// Waits a moment, and says whether the request is still the latest.
+  bool staysLatest(const PreviewRequest& request, std::chrono::milliseconds moment, const std::stop_token& stop);
   void showRaw(const PreviewRequest& request, const std::stop_token& stop);
   void workAhead(const PreviewRequest& request, Engine& engine, const std::stop_token& stop);
   void compare(const PreviewRequest& request, Engine& engine, const std::stop_token& stop);
@@ -112,6 +114,7 @@ class Preview {
   /// Only the view's thread uses these.
   int lastShownFrame_ = 0;
   std::optional<Evaluation> primed_;
+  Stopwatch sinceComparing_;
 
   Station view_;
   Station raw_;

@@ -63,7 +63,7 @@ Frame dropCells(const StageRun& run) {
   std::vector<u32> labels(shapes.size());
   for (std::size_t rank = 1; rank < shapes.size(); ++rank) {
     const auto area = static_cast<double>(shapes[rank].area);
-    if (areaFits(area) && intensityFits(intensities[rank].sum() / area) && !(dropBorder && shapes[rank].onBorder != 0))
+    if (areaFits(area) && intensityFits(intensities[rank].sum() / area) && (!dropBorder || shapes[rank].onBorder == 0))
       labels[rank] = shapes[rank].label;
   }
   return run(op::Relabel{cells, run.worker.uploadTable(labels)});

@@ -143,8 +143,8 @@ std::string Parameter::expectation() const {
 }
 
 std::optional<Value> Parameter::accept(const Value& value) const {
-  const std::string text(trimmed(textOf(value)));
-  const std::string word = lowerCase(text);
+  std::string text(trimmed(textOf(value)));
+  std::string word = lowerCase(text);
   if (std::ranges::count(words, word) > 0) return word;
 
   if (type == ParameterType::Flag) return acceptFlag(word);

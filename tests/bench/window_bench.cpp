@@ -38,7 +38,7 @@ double msUntilShown(Driver& driver, const std::function<void()>& action, const s
   std::optional<double> ms;
   const Stopwatch clock;
   QObject::connect(&driver.preview(), &ui::LivePreview::painted, &scope, [&] { painted = painted || wanted(); });
-  QObject::connect(&driver.view(), &QOpenGLWidget::frameSwapped, &scope, [&] {
+  QObject::connect(&driver.view(), &ui::MovieView::frameSwapped, &scope, [&] {
     if (painted && !ms) ms = clock.elapsedMs();
   });
   action();

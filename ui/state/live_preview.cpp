@@ -146,7 +146,9 @@ void LivePreview::accept(const ChainDetails& details) {
 
 void LivePreview::tick() {
   // Charts wait for a moment in which they delay no picture.
-  if (!playing_ && (pictureIsNear() || (picture_ && !paintedYet_)) && sinceTick_.elapsedMs() < 2 * tickMs) {
+  constexpr int nearMs = 15;
+  const bool pictureIsNear = behind_ && behind_->elapsedMs() < nearMs;
+  if (!playing_ && (pictureIsNear || (picture_ && !paintedYet_)) && sinceTick_.elapsedMs() < 2 * tickMs) {
     ticker_.start(2);
     return;
   }

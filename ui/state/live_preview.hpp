@@ -23,9 +23,7 @@ class LivePreview : public QObject {
   bool outdated() const { return picture_ && picture_->sequence < chainSequence_; }
   /// The picture is the final result of what the document now says.
   bool settled() const;
-  /// The picture has been out of date for under `nearMs`, so the next may come within that time.
-  bool pictureIsNear() const { return behind_ && behind_->elapsedMs() < nearMs; }
-  static constexpr int nearMs = 15;
+
   bool idle() const { return preview_.idle(); }
   Looks looks() const { return {document_.view(), automatic_}; }
   std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const;

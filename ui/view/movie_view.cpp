@@ -4,7 +4,6 @@
 #include <QOpenGLFramebufferObject>
 #include <cmath>
 
-#include "core/base/on_exit.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
@@ -15,8 +14,8 @@ MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* p
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
   setMinimumSize(280, 200);
-  connect(&preview, &LivePreview::pictureChanged, this, qOverload<>(&QWidget::update));
-  connect(&document, &Document::viewChanged, this, qOverload<>(&QWidget::update));
+  connect(&preview, &LivePreview::pictureChanged, this, &MovieView::redraw);
+  connect(&document, &Document::viewChanged, this, &MovieView::redraw);
   connect(&preview, &LivePreview::machineChanged, this, &MovieView::findLimits);
   // A result that comes within a blink needs no mark on the one that it replaces.
   badgeTimer_.setSingleShot(true);
@@ -25,32 +24,16 @@ MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* p
     if (!badgeTimer_.isActive()) badgeTimer_.start();
   });
   connect(&badgeTimer_, &QTimer::timeout, this, [this] {
-    if (badge() != paintedBadge_) update();
+    if (badge() != paintedBadge_) redraw();
   });
 }
 
 MovieView::~MovieView() {
-  releaseGl();
-}
-
-void MovieView::chooseSurfaceFormat(int swapInterval) {
-  QSurfaceFormat format;
-  format.setVersion(3, 3);
-  format.setProfile(QSurfaceFormat::CoreProfile);
-  format.setSwapInterval(swapInterval);
-  QSurfaceFormat::setDefaultFormat(format);
-}
-
-void MovieView::releaseGl() {
-  if (context() != nullptr) disconnect(context(), nullptr, this, nullptr);
+  // The renderers' textures go with their context current.
   makeCurrent();
-  onScreen_.reset();
-  offScreen_.reset();
-  doneCurrent();
 }
 
-void MovieView::initializeGL() {
-  connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &MovieView::releaseGl);
+void MovieView::initializeGl() {
   try {
     onScreen_ = std::make_unique<Renderer>(presenter_);
   } catch (const Error& error) {
@@ -64,8 +47,7 @@ void MovieView::findLimits() {
   makeCurrent();
   DisplayLimits limits{
       presenter_ != nullptr && !interopFailed_ && preview_.gpu() != nullptr && presenter_->reachesDisplay(), 0};
-  context()->functions()->glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limits.largestSide);
-  doneCurrent();
+  QOpenGLContext::currentContext()->functions()->glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limits.largestSide);
   preview_.setLimits(limits);
 }
 
@@ -83,7 +65,7 @@ QString MovieView::badge() const {
   return picture->provisional ? tr("Provisional: reading the whole movie…") : QString();
 }
 
-void MovieView::paintGL() {
+void MovieView::paintGl() {
   if (!onScreen_) return;
   const Picture* picture = preview_.picture();
   if (picture == nullptr) {
@@ -102,10 +84,10 @@ void MovieView::paintGL() {
     return;
   }
   paintedBadge_ = badge();
-  QPainter painter(this);
-  annotate(painter, *picture, document_.view(), placement(),
-           {document_.calibration(), document_.frameCount(), paintedBadge_});
-  painter.end();
+  overpaint([&](QPainter& painter) {
+    annotate(painter, *picture, document_.view(), placement(),
+             {document_.calibration(), document_.frameCount(), paintedBadge_});
+  });
   preview_.notePainted(clock.elapsedMs());
 }
 
@@ -113,12 +95,13 @@ QImage MovieView::renderImage(const Picture& picture, const Looks& looks, const 
                               const Annotations& annotations) {
   if (!onScreen_) return {};
   makeCurrent();
-  const OnExit done([this] { doneCurrent(); });
+
   if (!offScreen_) offScreen_ = std::make_unique<Renderer>(presenter_);
   QOpenGLFramebufferObject target(placement.viewport);
   target.bind();
   offScreen_->draw(picture, looks, placement);
   QImage image = target.toImage().convertToFormat(QImage::Format_RGB32);
+  target.release();
   image.setDevicePixelRatio(placement.pixelRatio);
   QPainter painter(&image);
   painter.setFont(font());

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <QOpenGLWidget>
-
 #include "ui/state/live_preview.hpp"
 #include "ui/view/annotations.hpp"
+#include "ui/view/gl_canvas.hpp"
 
 namespace cellreel::ui {
 
 /// The OpenGL view, with zoom, pan and the before/after split.
-class MovieView : public QOpenGLWidget {
+class MovieView : public GlCanvas {
   Q_OBJECT
 
  public:
@@ -17,9 +16,6 @@ class MovieView : public QOpenGLWidget {
   MovieView(const MovieView&) = delete;
   MovieView& operator=(const MovieView&) = delete;
   ~MovieView() override;
-
-  /// Call before the application is created.
-  static void chooseSurfaceFormat(int swapInterval = 1);
 
   Placement placement() const;
   /// `zoom` is in device pixels for each frame pixel; the frame point under `anchor` stays there.
@@ -33,11 +29,10 @@ class MovieView : public QOpenGLWidget {
 
  signals:
   void hovered(std::optional<QPoint> pixel);
-  void failed(const QString& message);
 
  protected:
-  void initializeGL() override;
-  void paintGL() override;
+  void initializeGl() override;
+  void paintGl() override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -49,7 +44,6 @@ class MovieView : public QOpenGLWidget {
   enum class Drag { None, Pan, Split };
 
   void findLimits();
-  void releaseGl();
   bool nearSplit(QPointF point) const;
 
   Document& document_;

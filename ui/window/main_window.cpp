@@ -21,7 +21,6 @@
 #include "ui/view/welcome.hpp"
 #include "ui/window/keyboard.hpp"
 #include "ui/window/status_bar.hpp"
-#include "ui/window/update_pacer.hpp"
 
 namespace cellreel::ui {
 
@@ -57,7 +56,6 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   addPanels(*editMenu, *viewMenu);
   routeMessages();
   leaveKeysToTabbedControls(*this);
-  new UpdatePacer(*this, preview_);
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::statusChanged})
     connect(&document_, change, this, &MainWindow::showTitle);
   showTitle();

@@ -38,6 +38,7 @@ QWidget* makeExportGauge(Exporter& exporter) {
 QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& view, Exporter& exporter) {
   auto* bar = new QStatusBar;
   bar->setSizeGripEnabled(false);
+  bar->setContentsMargins(4, 0, 8, 0);
   QLabel* pixel = named(plainLabel(), QObject::tr("Under the cursor"));
   QLabel* task = plainLabel({}, Tone::Warning);
   QLabel* zoom = plainLabel({}, Tone::Quiet);
