@@ -5,6 +5,7 @@ option(CELLREEL_CUDA "Build the GPU backend where the CUDA Toolkit is found" ON)
 option(CELLREEL_WINDOW "Build the window" ON)
 option(CELLREEL_TESTS "Build the tests and benchmarks" ON)
 option(CELLREEL_TSAN "Build with ThreadSanitizer" OFF)
+option(CELLREEL_FUZZ "Build only the fuzzers, with Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,10 +26,20 @@ if(CELLREEL_TSAN)
   add_link_options(-fsanitize=thread)
 endif()
 
+if(CELLREEL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -g1 -O1 -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # Sources of one batch share their anonymous namespaces, so such names must differ within a namespace.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
 add_subdirectory(core)
+if(CELLREEL_FUZZ)
+  add_executable(cellreel-fuzz tests/fuzz/fuzz.cpp)
+  target_link_libraries(cellreel-fuzz PRIVATE cellreel_core -fsanitize=fuzzer)
+  return()
+endif()
 add_subdirectory(gpu)
 if(CELLREEL_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL PrintSupport Test)

@@ -1,10 +1,13 @@
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
+pkg_check_modules(packing REQUIRED IMPORTED_TARGET blosc libzip libzstd zlib)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX codecs/module)
@@ -33,7 +36,7 @@ set_source_files_properties(recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIE
 
 # Debian ships OpenCV's CMake package only with all of its modules, so the few that are used are found by name.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgproc imgcodecs videoio photo)
+foreach(module core imgproc imgcodecs photo)
   find_library(OPENCV_${module} opencv_${module} REQUIRED)
 endforeach()
 add_library(cellreel_opencv INTERFACE)
@@ -46,9 +49,10 @@ target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERS
 target_compile_definitions(cellreel_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(cellreel_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE cellreel_opencv hwy::hwy pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
+  PRIVATE cellreel_opencv hwy::hwy PkgConfig::packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
 
-add_library(cellreel_codecs MODULE codecs/module.cpp)
+file(GLOB module_sources CONFIGURE_DEPENDS codecs/module/*.cpp)
+add_library(cellreel_codecs MODULE ${module_sources})
 set_target_properties(cellreel_codecs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cellreel)
 target_include_directories(cellreel_codecs PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(cellreel_codecs PRIVATE cellreel_opencv ${OPENCV_imgcodecs} ${OPENCV_videoio})
+target_link_libraries(cellreel_codecs PRIVATE cellreel_opencv ${OPENCV_imgcodecs} PkgConfig::ffmpeg)

@@ -20,7 +20,7 @@ void check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   if (status == cudaErrorMemoryAllocation)
-    throw MemoryError(
+    throw GpuMemoryError(
         "The GPU is out of memory. Close other programs that use it, lower --gpu-memory, or use the CPU.");
   // Only an error that has broken the context fails every later call too.
   if (cudaDeviceSynchronize() == cudaSuccess)

@@ -21,6 +21,10 @@ add_executable(cellreel-cli-tests app/cli_test.cpp support/main.cpp)
 target_link_libraries(cellreel-cli-tests PRIVATE cellreel_test_support)
 add_test(NAME command-line COMMAND cellreel-cli-tests --gtest_brief=1)
 
+add_test(NAME other-programs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python
+  COMMAND ${PROJECT_BINARY_DIR}/python/bin/python -B -m pytest -q -rs -p no:cacheprovider)
+set_tests_properties(other-programs PROPERTIES ENVIRONMENT CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>)
+
 add_executable(cellreel-opencv-bench bench/opencv_bench.cpp)
 target_link_libraries(cellreel-opencv-bench PRIVATE cellreel_core cellreel_opencv ${OPENCV_photo})
 

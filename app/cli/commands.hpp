@@ -50,6 +50,8 @@ void showScore(const std::string& resultLocation, const std::string& truthLocati
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 
+/// Opens the movie, and says so if it is one frame of many.
+Source openSource(const MovieArguments& arguments, const Selection& otherwise = {});
 void printNotices(const std::vector<std::string>& notices);
 
 }  // namespace cellreel::cli

@@ -9,26 +9,42 @@ void printNotices(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) fmt::print(stderr, "Note: {}\n", notice);
 }
 
+Source openSource(const MovieArguments& arguments, const Selection& otherwise) {
+  Source source(openMovie(arguments.location, arguments.options), arguments.selection.orElse(otherwise));
+  if (const int length = source.info().sequenceLength; length > 0)
+    printNotices(
+        {fmt::format("This is one of {} files named alike. Pass --sequence to open them as a movie.", length)});
+  return source;
+}
+
 void showInfo(const MovieArguments& arguments, bool json) {
-  const Source source(openMovie(arguments.location, arguments.options), arguments.selection);
+  const Source source = openSource(arguments);
   const MovieInfo& info = source.info();
   printNotices(info.notices);
-  const Json facts{{"width", info.size.width},
-                   {"height", info.size.height},
-                   {"frames", info.frames},
-                   {"channels", info.channels},
-                   {"slices", info.slices},
-                   {"positions", info.positions},
-                   {"dtype", nameOf(info.sampleType)},
-                   {"pixel_size_um", jsonOrNull(info.calibration.pixelSizeUm)},
-                   {"frame_interval_s", jsonOrNull(info.calibration.frameIntervalS)},
-                   {"channel_names", info.channelNames}};
+  Json facts{{"width", info.size.width},
+             {"height", info.size.height},
+             {"frames", info.frames},
+             {"channels", info.channels},
+             {"slices", info.slices},
+             {"positions", info.positions},
+             {"dtype", nameOf(info.sampleType)},
+             {"pixel_size_um", jsonOrNull(info.calibration.pixelSizeUm)},
+             {"frame_interval_s", jsonOrNull(info.calibration.frameIntervalS)},
+             {"channel_names", info.channelNames}};
+  if (!info.positionNames.empty() && info.positions > 1) facts["position_names"] = info.positionNames;
+  std::vector<int> missing;
+  for (int frame = 0; frame < info.frames; ++frame)
+    if (!source.has(frame)) missing.push_back(frame);
+  if (json || !missing.empty()) facts["missing_frames"] = missing;
   if (json) {
+    facts["frame_times_s"] = info.timesS.empty() ? Json() : Json(info.timesS);
     fmt::print("{}\n", jsonText(facts));
     return;
   }
   for (const auto& [name, value] : facts.items()) {
-    std::string text = joined(info.channelNames);
+    std::vector<std::string> items;
+    for (const Json& item : value) items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    std::string text = joined(items);
     if (value.is_null()) text = "unknown";
     if (value.is_number()) text = fmt::format("{:.7g}", value.get<double>());
     if (value.is_string()) text = value.get<std::string>();

@@ -54,6 +54,7 @@ std::optional<FrameRange> parseRange(const std::string& text) {
 
 void addMovie(CLI::App& command, MovieArguments& movie) {
   command.add_option("MOVIE", movie.location, "A file, a folder of frames, demo:sheet or demo:nuclei")->required();
+  command.add_flag("--sequence", movie.options.sequence, "MOVIE is one frame: open all that are named like it");
   addParsed(command, "--position", "N", "The stage position, from 0", movie.options.position, integerFrom(0));
   addParsed(command, "--channel", "N|luminance", "The channel, from 0", movie.selection.channel, parseChannel);
   addParsed(command, "--z", "N|max|mean", "The slice, from 0, or a projection", movie.selection.z, parseZ);
@@ -73,7 +74,8 @@ CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
   command.add_option("--set", recipe.settings, "Change one parameter; may be repeated")
       ->type_name("ID.PARAM=VALUE")
       ->allow_extra_args(false);
-  return command.add_option("--recipe", recipe.recipe, "A recipe file or a built-in name")->type_name("RECIPE");
+  return command.add_option("--recipe", recipe.recipe, "A recipe file, a built-in name, or an earlier result")
+      ->type_name("RECIPE");
 }
 
 void addMachine(CLI::App& command, BackendChoice& backend, Resources& resources) {
@@ -105,7 +107,9 @@ int dispatch(int argc, char** argv) {
   CLI::App* run = app.add_subcommand("run", "Apply a recipe to a movie");
   addMovie(*run, running.movie);
   addRecipe(*run, running.recipe)->required();
-  run->add_option("--out", running.out, "The result: .tif or .ome.tif")->type_name("PATH");
+  run->add_option("--out", running.out,
+                  "The result: .tif, .ome.tif, .ome.zarr, frame###.tif, frame###.png or RoiSet.zip")
+      ->type_name("PATH");
   addParsed(*run, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", running.frames, parseRange);
   run->add_option("--timings", running.timings, "Write each stage's time to this file")->type_name("JSON");
   run->add_option("--series", running.series, "Write each frame's shifts, gains and thresholds to this file")

@@ -16,6 +16,9 @@ volatile std::sig_atomic_t interrupted = 0;
 class TerminalProgress {
  public:
   TerminalProgress() {
+#ifdef SIGXFSZ
+    std::signal(SIGXFSZ, SIG_IGN);  // a size limit is then an error like a full disk
+#endif
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { interrupted = 1; });
   }
   TerminalProgress(const TerminalProgress&) = delete;
@@ -57,9 +60,7 @@ Recipe RecipeArguments::load() const {
 
 void runRecipe(Engines& engines, const RunArguments& arguments) {
   const Recipe recipe = arguments.recipe.load();
-  const Source source(openMovie(arguments.movie.location, arguments.movie.options),
-                      arguments.movie.selection.orElse(recipe.selection));
-  Engine& engine = chooseEngine(engines, arguments.backend, recipe, source.size());
+  const Source source = openSource(arguments.movie, recipe.selection);
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
     refuseToReplace(source.info(), path);
@@ -67,11 +68,18 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   };
   const auto timings = pendingAt(arguments.timings);
   const auto series = pendingAt(arguments.series);
-  const ExportReport report = [&] {
-    TerminalProgress progress;
-    return exportMovie(engine, {source, recipe, arguments.out, arguments.frames, arguments.overwrite},
-                       [&](const std::string& task, double share) { progress.show(task, share); });
-  }();
+  ExportReport report;
+  const Engine* used = nullptr;
+  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, recipe, source.size()), arguments.backend,
+                    [&](Engine& tried) {
+                      TerminalProgress progress;
+                      used = &tried;
+                      report =
+                          exportMovie(tried, {source, recipe, arguments.out, arguments.frames, arguments.overwrite},
+                                      [&](const std::string& task, double share) { progress.show(task, share); });
+                    }))
+    report.notices.emplace_back(fellBackNotice);
+  const Engine& engine = *used;
   if (timings) {
     timings->write(jsonText(timingsOf(report, engine)) + "\n");
     timings->commit();

@@ -26,6 +26,12 @@ class MemoryError : public Error {
   using Error::Error;
 };
 
+/// The GPU's memory or its budget, so the CPU may still do the work.
+class GpuMemoryError : public MemoryError {
+ public:
+  using MemoryError::MemoryError;
+};
+
 class DeviceError : public Error {
  public:
   using Error::Error;

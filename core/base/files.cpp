@@ -3,6 +3,12 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
 #include <fstream>
 #include <random>
 
@@ -13,11 +19,33 @@ namespace cellreel {
 namespace fs = std::filesystem;
 namespace {
 
-[[noreturn]] void failToWrite(const Path& path, const std::error_code& cause) {
-  throw IoError(fmt::format("Cannot write {}: {}.", inQuotes(path), cause.message()));
+Path hiddenBeside(const Path& path) {
+  // Hidden, so that a folder of frames ignores it; encoders choose their format by the extension.
+  return path.parent_path() / fmt::format(".cellreel-{:08x}.part{}", std::random_device()(), extensionOf(path));
+}
+
+bool flushToDisk(std::FILE* file) {
+#ifdef _WIN32
+  return _commit(_fileno(file)) == 0;
+#else
+  return fsync(fileno(file)) == 0 || errno == EINVAL;  // some file systems have nothing to flush
+#endif
+}
+
+void writeBytes(const Path& path, const Path& shownPath, std::string_view bytes, bool durably) {
+  std::FILE* file = std::fopen(path.string().c_str(), "wb");
+  bool written = file != nullptr && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
+                 std::fflush(file) == 0 && (!durably || bytes.empty() || flushToDisk(file));
+  const int cause = written ? 0 : errno;
+  written = file != nullptr && std::fclose(file) == 0 && written;
+  if (!written) failToWrite(shownPath, std::generic_category().message(cause != 0 ? cause : errno));
 }
 
 }  // namespace
+
+void failToWrite(const Path& path, std::string_view cause) {
+  throw IoError(fmt::format("Cannot write {}: {}.", inQuotes(path), cause));
+}
 
 std::string inQuotes(const Path& path) {
   return "'" + path.string() + "'";
@@ -47,42 +75,58 @@ void writeTextFile(const Path& path, std::string_view text) {
   file.commit();
 }
 
-PendingFile::PendingFile(Path destination, bool overwrite)
-    : destination_(std::move(destination)), overwrite_(overwrite) {
+PendingFile::PendingFile(Path destination, bool overwrite, Shape shape)
+    : shape_(shape),
+      destination_(std::move(destination)),
+      temporary_(hiddenBeside(destination_)),
+      overwrite_(overwrite) {
   refuseToReplace();
-  // Hidden, so that a folder of frames ignores it; encoders choose their format by the extension.
-  temporary_ = destination_.parent_path() /
-               fmt::format(".cellreel-{:08x}.part{}", std::random_device()(), extensionOf(destination_));
-  write({});
+  std::error_code error;
+  if (shape == Shape::File)
+    write({});
+  else if (!fs::create_directory(temporary_, error))
+    failToWrite(destination_, error.message());
 }
 
 PendingFile::~PendingFile() {
   std::error_code ignored;
-  fs::remove(temporary_, ignored);
+  fs::remove_all(temporary_, ignored);
 }
 
 void PendingFile::refuseToReplace() const {
   std::error_code error;
   const auto status = fs::status(destination_, error);
   if (!fs::exists(status)) return;
-  if (!fs::is_regular_file(status))
-    throw IoError(fmt::format("Cannot write {}: it is a folder or a device.", inQuotes(destination_)));
+  if (shape_ == Shape::File && !fs::is_regular_file(status)) failToWrite(destination_, "it is a folder or a device");
+  if (shape_ == Shape::Folder && !fs::is_directory(status)) failToWrite(destination_, "it is not a folder");
   if (!overwrite_)
     throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(destination_)));
 }
 
 void PendingFile::write(std::string_view text) const {
-  std::ofstream stream(temporary_, std::ios::binary);
-  stream << text;
-  stream.close();
-  if (!stream) failToWrite(destination_, {errno, std::generic_category()});
+  writeBytes(temporary_, destination_, text, true);
+}
+
+void PendingFile::writeMember(const Path& name, std::string_view bytes) const {
+  std::error_code error;
+  fs::create_directories((temporary_ / name).parent_path(), error);
+  if (error) failToWrite(destination_, error.message());
+  writeBytes(temporary_ / name, destination_, bytes, false);
 }
 
 void PendingFile::commit() {
   refuseToReplace();
   std::error_code error;
-  fs::rename(temporary_, destination_, error);
-  if (error) failToWrite(destination_, error);
+  std::error_code ignored;
+  // A folder cannot be renamed over another.
+  const Path old = hiddenBeside(destination_);
+  if (shape_ == Shape::Folder && fs::exists(destination_, ignored)) fs::rename(destination_, old, error);
+  if (!error) fs::rename(temporary_, destination_, error);
+  if (error) {
+    fs::rename(old, destination_, ignored);
+    failToWrite(destination_, error.message());
+  }
+  fs::remove_all(old, ignored);
 }
 
 }  // namespace cellreel

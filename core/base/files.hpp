@@ -14,26 +14,34 @@ std::string inQuotes(const Path& path);
 /// In lower case, with its dot.
 std::string extensionOf(const Path& path);
 
+[[noreturn]] void failToWrite(const Path& path, std::string_view cause);
+
 /// Reads a file of at most `limitBytes`; `what` names it in errors ("recipe").
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes);
 
 void writeTextFile(const Path& path, std::string_view text);
 
-/// A file that appears whole or not at all: write to `temporary()`, then `commit()`.
+/// A file or folder that appears whole or not at all: write to `temporary()`, then `commit()`.
 class PendingFile {
  public:
-  PendingFile(Path destination, bool overwrite);
+  enum class Shape { File, Folder };
+
+  PendingFile(Path destination, bool overwrite, Shape shape = Shape::File);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
 
   const Path& temporary() const { return temporary_; }
+  /// The text is on the disk when this returns, so that a power cut cannot leave the name with an empty file.
   void write(std::string_view text) const;
+  /// A file within a pending folder.
+  void writeMember(const Path& name, std::string_view bytes) const;
   void commit();
 
  private:
   void refuseToReplace() const;
 
+  Shape shape_;
   Path destination_;
   Path temporary_;
   bool overwrite_;

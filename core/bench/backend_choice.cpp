@@ -41,6 +41,17 @@ void rememberSweep(const Sweep& sweep, const Recipe& recipe) {
   writeTextFile(storePath(), jsonText(store));
 }
 
+bool runOrFallBack(Engines& engines, Engine& engine, BackendChoice choice, const std::function<void(Engine&)>& work) {
+  try {
+    work(engine);
+    return false;
+  } catch (const GpuMemoryError&) {
+    if (choice != BackendChoice::Auto) throw;
+  }
+  work(engines.cpu());
+  return true;
+}
+
 Engine& chooseEngine(Engines& engines, BackendChoice choice, const Recipe& recipe, Size size) {
   if (choice == BackendChoice::Gpu) return engines.requireGpu();
   Engine* gpu = choice == BackendChoice::Auto ? engines.gpu() : nullptr;

@@ -11,9 +11,11 @@ FrameCache::Reservation FrameCache::reserve(std::size_t bytes, std::size_t spare
   const std::scoped_lock lock(mutex_);
   if (const std::size_t needed = usage_.reservedBytes + bytes + spareBytes; needed > usage_.budgetBytes) {
     const bool host = memory_ == Memory::Host;
-    throw MemoryError(fmt::format("This work needs {} of {}memory, and the budget is {}. Start with {} {}M or more.",
-                                  formatBytes(needed), host ? "" : "GPU ", formatBytes(usage_.budgetBytes),
-                                  host ? "--memory" : "--gpu-memory", (needed >> 20U) + 1));
+    const std::string message = fmt::format(
+        "This work needs {} of {}memory, and the budget is {}. Start with {} {}M or more.", formatBytes(needed),
+        host ? "" : "GPU ", formatBytes(usage_.budgetBytes), host ? "--memory" : "--gpu-memory", (needed >> 20U) + 1);
+    if (host) throw MemoryError(message);
+    throw GpuMemoryError(message);
   }
   usage_.reservedBytes += bytes;
   evict();
@@ -56,13 +58,24 @@ void FrameCache::clear() {
   usage_.cachedBytes = 0;
 }
 
+bool FrameCache::shrink() {
+  const std::scoped_lock lock(mutex_);
+  if (entries_.empty()) return false;
+  mostCachedBytes_ = usage_.cachedBytes / 2;
+  evict();
+  return true;
+}
+
 FrameCache::Usage FrameCache::usage() const {
   const std::scoped_lock lock(mutex_);
-  return usage_;
+  Usage usage = usage_;
+  usage.roomBytes = lesser(mostCachedBytes_, usage.budgetBytes - usage.reservedBytes);
+  return usage;
 }
 
 void FrameCache::evict() {
-  while (!entries_.empty() && usage_.cachedBytes + usage_.reservedBytes > usage_.budgetBytes) {
+  while (!entries_.empty() &&
+         (usage_.cachedBytes > mostCachedBytes_ || usage_.cachedBytes + usage_.reservedBytes > usage_.budgetBytes)) {
     usage_.cachedBytes -= entries_.back().second.bytes();
     index_.erase(entries_.back().first);
     entries_.pop_back();

@@ -31,9 +31,11 @@ class FrameCache : public std::enable_shared_from_this<FrameCache> {
     std::size_t cachedBytes = 0;
     std::size_t reservedBytes = 0;
     std::size_t budgetBytes = 0;
+    /// How much finished frames may take now.
+    std::size_t roomBytes = 0;
   };
 
-  FrameCache(Memory memory, std::size_t budgetBytes) : memory_(memory), usage_{0, 0, budgetBytes} {}
+  FrameCache(Memory memory, std::size_t budgetBytes) : memory_(memory), usage_{0, 0, budgetBytes, 0} {}
 
   /// Throws a MemoryError that names the budget needed, unless `bytes` fit and leave `spareBytes` for others.
   Reservation reserve(std::size_t bytes, std::size_t spareBytes = 0);
@@ -42,6 +44,8 @@ class FrameCache : public std::enable_shared_from_this<FrameCache> {
   void insert(FrameKey key, const Frame& frame);
   std::vector<int> framesOf(ChainKey chain) const;
   void clear();
+  /// For memory that runs out within the budget: halves what is cached, for good. False if nothing was.
+  bool shrink();
   Usage usage() const;
 
  private:
@@ -51,6 +55,7 @@ class FrameCache : public std::enable_shared_from_this<FrameCache> {
   Memory memory_;
   mutable std::mutex mutex_;
   Usage usage_;
+  std::size_t mostCachedBytes_ = SIZE_MAX;
   Entries entries_;  // most recently used first
   std::map<FrameKey, Entries::iterator> index_;
 };

@@ -107,9 +107,20 @@ Lane::Step Lane::compute(const Plan& plan, Needs& needs, int node, int frame) {
 }
 
 Evaluation Lane::evaluate(const Plan& plan, const std::vector<int>& targets, int frame) {
+  while (true) {
+    reserve(plan, targets);
+    try {
+      return attempt(plan, targets, frame);
+    } catch (const GpuMemoryError&) {
+      // Another program has taken memory that the budget counted on.
+      if (!engine_.cache().shrink()) throw;
+    }
+  }
+}
+
+Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int frame) {
   const std::vector<int> reaches = plan.reaches(targets);
   keepWindow(plan, reaches, frame);
-  reserve(plan, targets);
   worker_->prepare(reservedBytes_);
   worker_->forgetMarks();
   Needs needs = gather(plan, targets, frame);

@@ -68,6 +68,7 @@ class Lane {
   };
 
   Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker);
+  Evaluation attempt(const Plan& plan, const std::vector<int>& targets, int frame);
   void keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame);
   Needs gather(const Plan& plan, const std::vector<int>& targets, int frame);
   Step compute(const Plan& plan, Needs& needs, int node, int frame);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 
 #include "core/base/bounded_queue.hpp"
 #include "core/base/stopwatch.hpp"
@@ -46,6 +47,24 @@ void writeFrame(FrameSink& sink, const Frame& frame, SampleType type) {
     writeNarrowed<u16, u8>(sink, frame);
   else
     writeNarrowed<u32, u16>(sink, frame);
+}
+
+/// What is written for a frame that was never acquired.
+Frame blankLike(const Frame& frame) {
+  Frame blank = Frame::onHost(frame.size(), frame.type());
+  std::memset(blank.data(), 0, blank.bytes());
+  if (frame.type() == PixelType::F32) std::ranges::fill(blank.values<float>(), NAN);
+  return blank;
+}
+
+FrameFacts factsOf(const Source& source, FrameRange range) {
+  const MovieInfo& info = source.info();
+  FrameFacts facts{range.count(), info.calibration, {}, {}};
+  for (int frame = range.first; frame <= range.last; ++frame) {
+    if (!info.timesS.empty()) facts.timesS.push_back(info.timesS[frame]);
+    if (!source.has(frame)) facts.missingFrames.push_back(frame - range.first);
+  }
+  return facts;
 }
 
 std::map<std::string, double> derivedValues(const Recipe& recipe, const Plan& plan) {
@@ -107,7 +126,8 @@ class Pipeline {
   void writeAll() {
     for (int done = 0; done < range_.count(); ++done) {
       const Frame frame = computed_.pop();
-      if (sink_ != nullptr) writeFrame(*sink_, frame, type_);
+      if (sink_ != nullptr)
+        writeFrame(*sink_, plan_.source().has(range_.first + done) ? frame : blankLike(frame), type_);
     }
   }
 
@@ -155,13 +175,27 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   Recipe recipe = request.recipe;
   if (plan.source().info().channels > 1) recipe.selection.channel = plan.source().channel();
   if (plan.source().info().slices > 1) recipe.selection.z = plan.source().z();
-  const Json provenance{{"program", "Cellreel " CELLREEL_VERSION},
-                        {"backend", nameOf(lane.engine().kind())},
-                        {"first_frame", range.first},
-                        {"derived", report.derived},
-                        {"recipe", toJson(recipe)}};
-  const SinkSpec spec{plan.source().size(), storedType(plan, wideLabels), range.count(),
-                      plan.source().info().calibration, jsonText(provenance, -1)};
+  Json provenance{{"program", "Cellreel " CELLREEL_VERSION},
+                  {"backend", nameOf(lane.engine().kind())},
+                  {"first_frame", range.first},
+                  {"derived", report.derived},
+                  {"recipe", toJson(recipe)}};
+  const Source& source = plan.source();
+  const FrameFacts facts = factsOf(source, range);
+  addFacts(provenance, facts);
+  if (!facts.missingFrames.empty())
+    report.notices.push_back(
+        fmt::format("{} of the frames were never acquired. The result marks them as missing; other programs will show "
+                    "zeros or NaN.",
+                    facts.missingFrames.size()));
+  const bool named = source.channel() >= 0 && source.channel() < std::ssize(source.info().channelNames);
+  const SinkSpec spec{source.size(),
+                      storedType(plan, wideLabels),
+                      kindOf(plan.nodes()[plan.output()].type),
+                      range.first,
+                      facts,
+                      named ? source.info().channelNames[source.channel()] : "",
+                      jsonText(provenance, -1)};
   const auto sink = request.path.empty() ? nullptr : openSink(request.path, spec, request.overwrite);
   Pipeline(lane, plan, range, sink.get(), spec.type).run(report, progress);
   if (sink) sink->commit();
@@ -171,16 +205,32 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
 }  // namespace
 
 void refuseToReplace(const MovieInfo& movie, const Path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::exists(path, ignored)) return;
-  for (const Path& file : movie.files)
-    if (std::filesystem::equivalent(file, path, ignored))
+  if (path.empty()) return;
+  const auto resolved = [](const Path& of) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(of), ignored) / "";
+  };
+  std::set<Path> replaced;
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) replaced.insert(resolved(path));
+  for (const Path& old : replacedBy(path)) replaced.insert(resolved(old));
+  const std::string target = resolved(path).string();
+  // A hard link needs no check: a new file takes over the name, and the movie keeps its own.
+  for (const Path& file : movie.files) {
+    if (replaced.empty() && movie.files.size() > 1) return;
+    const Path own = resolved(file);
+    if (replaced.contains(own) || target.starts_with(own.string()) ||
+        (extensionOf(path) == ".zarr" && own.string().starts_with(target)))
       throw InputError(fmt::format("{} is part of the movie itself. Choose another name.", inQuotes(path)));
+  }
 }
 
-ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Progress& progress,
+ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progress& progress,
                          const std::stop_token& stop) {
   const Stopwatch clock;
+  ExportRequest request = given;
+  const bool outlines = !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
+  const auto kind = [&] { return kindAfter(request.recipe, static_cast<int>(request.recipe.stages.size())); };
+  if (outlines && kind() == Kind::Mask) request.recipe.stages.push_back(request.recipe.makeStage("label"));
   const Source source = converts(request.recipe) ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
   if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
@@ -188,7 +238,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Pro
                                  source.frameCount() - 1));
   refuseToReplace(source.info(), request.path);
   // A name that cannot be written should fail before a long pass over the movie, not after it.
-  if (!request.path.empty()) openSink(request.path, {source.size(), SampleType::UInt8, 1, {}, {}}, request.overwrite);
+  if (!request.path.empty())
+    openSink(request.path, {source.size(), SampleType::UInt8, kind(), 0, {1, {}, {}, {}}, {}, {}}, request.overwrite);
 
   Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
   lane.worker().setStopToken(stop);
@@ -199,11 +250,11 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Pro
   lane.reserve(plan, {plan.output()});
   ExportReport report;
   try {
-    report = exportPlan(lane, plan, request, range, false, progress);
+    report = exportPlan(lane, plan, request, range, outlines, progress);
   } catch (const LabelsNeed32Bits&) {
     report = exportPlan(lane, plan, request, range, true, progress);
   }
-  report.notices = source.notices();
+  std::ranges::copy(source.notices(), std::inserter(report.notices, report.notices.begin()));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
   report.totalMs = clock.elapsedMs();
   return report;

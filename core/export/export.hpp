@@ -36,7 +36,7 @@ struct ExportReport {
   Table series;
 };
 
-/// Throws if `path` is one of the movie's own files.
+/// Throws if writing to `path` would replace one of the movie's own files, or write into its store.
 void refuseToReplace(const MovieInfo& movie, const Path& path);
 
 /// Streams the chain's result to a file that appears whole or not at all. Reading, computing and writing overlap.

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/movie/movie.hpp"
+#include "core/movie/provenance.hpp"
 
 namespace cellreel {
 
@@ -10,10 +10,15 @@ struct SinkSpec {
   Size size;
   /// UInt8, UInt16, UInt32 or Float32.
   SampleType type = SampleType::UInt16;
-  int frames = 1;
-  Calibration calibration;
+  Kind kind = Kind::Grey;
+  /// The movie's number for the first frame.
+  int firstFrame = 0;
+  FrameFacts facts;
+  std::string channelName;
   /// One line of JSON that says how the frames were made.
   std::string provenance;
+
+  std::size_t frameBytes() const { return size.pixels() * bytesPerSample(type); }
 };
 
 /// An export in the making. Nothing appears under its name before `commit`.
@@ -24,7 +29,12 @@ class FrameSink {
   virtual void commit() = 0;
 };
 
-/// The name chooses the format: ImageJ TIFF (.tif) or OME-TIFF (.ome.tif).
+enum class OutputFormat { ImageJTiff, OmeTiff, OmeZarr, NumberedFrames, RoiSet };
+
+/// The name chooses the format. Throws if it names none.
+OutputFormat formatOf(const Path& path);
 std::unique_ptr<FrameSink> openSink(const Path& path, const SinkSpec& spec, bool overwrite);
+/// The files and folders that an export to `path` would replace.
+std::vector<Path> replacedBy(const Path& path);
 
 }  // namespace cellreel

@@ -113,8 +113,7 @@ void TiffWriter::put(const void* bytes, u64 count) {
 }
 
 void TiffWriter::check() const {
-  if (!stream_)
-    throw IoError(fmt::format("Cannot write {}: {}.", inQuotes(shownPath_), std::generic_category().message(errno)));
+  if (!stream_) failToWrite(shownPath_, std::generic_category().message(errno));
 }
 
 }  // namespace cellreel

@@ -17,8 +17,8 @@ BinaryFile::BinaryFile(Path path) : path_(std::move(path)) {
   if (error) throw IoError(fmt::format("Cannot open {}: {}.", inQuotes(path_), error.message()));
 }
 
-void BinaryFile::fail(std::string_view cause) const {
-  throw InputError(fmt::format("Cannot read {}: {}.", inQuotes(path_), cause));
+void failToRead(const Path& path, std::string_view cause) {
+  throw InputError(fmt::format("Cannot read {}: {}.", inQuotes(path), cause));
 }
 
 void BinaryFile::requireUnchanged() const {

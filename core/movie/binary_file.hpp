@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -12,6 +14,9 @@
 namespace cellreel {
 
 constexpr std::size_t maxMetadataBytes = std::size_t{64} << 20U;
+
+/// Throws an InputError that names the file. `cause` has no capital and no full stop.
+[[noreturn]] void failToRead(const Path& path, std::string_view cause);
 
 /// A file of a movie, as it was when it was opened. Reading is safe from any thread.
 class BinaryFile {
@@ -27,8 +32,7 @@ class BinaryFile {
   /// A block of at most `limit` bytes.
   std::string bytes(u64 offset, u64 count, std::size_t limit = maxMetadataBytes) const;
   void requireUnchanged() const;
-  /// Throws an InputError that names the file. `cause` has no capital and no full stop.
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { failToRead(path_, cause); }
 
  private:
   Path path_;
@@ -48,14 +52,14 @@ class Block {
   const std::string& bytes() const { return bytes_; }
 
   std::string_view text(u64 offset, u64 count) const {
-    if (offset > size() || count > size() - offset) file_->fail("its metadata is damaged");
+    if (offset > size() || count > size() - offset) failToRead(file_->path(), "its metadata is damaged");
     return std::string_view(bytes_).substr(offset, count);
   }
 
   template <class T>
   T at(u64 offset) const {
     std::array<char, sizeof(T)> field{};
-    std::ranges::copy(text(offset, sizeof(T)), field.begin());
+    std::memcpy(field.data(), text(offset, sizeof(T)).data(), sizeof(T));
     if (bigEndian_) std::ranges::reverse(field);
     return std::bit_cast<T>(field);
   }
@@ -64,6 +68,17 @@ class Block {
   std::string name(u64 offset, u64 count) const {
     const std::string_view field = text(offset, count);
     return std::string(field.substr(0, field.find('\0')));
+  }
+
+  /// `count` UTF-16 units as UTF-8, with a question mark for each half of a surrogate pair.
+  std::string utf16(u64 offset, u64 count) const {
+    std::u16string units;
+    for (u64 index = 0; index < count && at<char16_t>(offset + 2 * index) != 0; ++index) {
+      const auto unit = at<char16_t>(offset + 2 * index);
+      units += unit >= 0xD800 && unit < 0xE000 ? u'?' : unit;
+    }
+    const std::u8string text = Path(units).u8string();
+    return {text.begin(), text.end()};
   }
 
  private:

@@ -1,39 +1,34 @@
-#include "core/movie/image_movie.hpp"
-
 #include <fmt/format.h>
 
-#include "core/base/error.hpp"
 #include "core/codecs/codecs.hpp"
+
+#include "core/movie/readers.hpp"
 
 namespace cellreel {
 namespace {
 
-constexpr std::size_t largestFileBytes = std::size_t{1} << 30U;
-
-class ImageMovie final : public Movie {
+class ImageMovie final : public FileMovie {
  public:
-  explicit ImageMovie(const Path& path) {
-    const std::string encoded = readTextFile(path, "PNG or JPEG image", largestFileBytes);
+  explicit ImageMovie(const Path& path) : FileMovie(path) {
+    const std::string encoded = file_.bytes(0, file_.size(), maxUnpackedBytes / 2);
     // The JPEG decoder would fill a missing end with grey.
     const bool jpeg = encoded.starts_with("\xFF\xD8");
     const bool whole = jpeg ? encoded.find("\xFF\xD9", encoded.rfind("\xFF\xDA")) != std::string::npos
                             : encoded.rfind("IEND") != std::string::npos;
+    // The header's size is checked before the decoder believes it.
+    const Block header(file_, encoded.substr(0, 24), true);
+    if (!jpeg) info_.setSize(path, header.at<u32>(16), header.at<u32>(20));
     if (whole) image_ = codecs().decodeImage(encoded);
-    if (image_.bytes.empty())
-      throw InputError(fmt::format("Cannot read {}: it is cut short or damaged.", inQuotes(path)));
-    if (greater(image_.size.width, image_.size.height) > maxFrameSide)
-      throw InputError(fmt::format("Cannot read {}: a side is over {} pixels.", inQuotes(path), maxFrameSide));
-    info_.size = image_.size;
+    if (image_.bytes.empty()) file_.fail("it is cut short or damaged");
+    info_.setSize(path, image_.size.width, image_.size.height);
     info_.sampleType = image_.type;
     info_.channels = image_.samples;
     info_.colour = image_.samples == 3;
-    info_.files = {path};
   }
 
   void read(Plane plane, const Frame& frame) const override {
-    const std::size_t bytes = bytesPerSample(image_.type);
-    loadSamples(&image_.bytes[plane.channel * bytes], image_.type, image_.samples * bytes,
-                static_cast<int>(image_.size.pixels()), frame, 0, 0);
+    file_.requireUnchanged();
+    image_.load(plane.channel, frame);
   }
 
  private:
@@ -42,7 +37,7 @@ class ImageMovie final : public Movie {
 
 }  // namespace
 
-std::shared_ptr<const Movie> openImageMovie(const Path& path) {
+MoviePointer openImageMovie(const Path& path) {
   return std::make_shared<ImageMovie>(path);
 }
 

@@ -2,115 +2,62 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <fstream>
-
 #include "core/base/error.hpp"
+#include "core/movie/corrected_movie.hpp"
 #include "core/movie/demo/demo.hpp"
-#include "core/movie/folder_movie.hpp"
-#include "core/movie/image_movie.hpp"
-#include "core/movie/tiff/tiff_movie.hpp"
+#include "core/movie/readers.hpp"
 
 namespace cellreel {
 namespace {
 
-using namespace std::string_view_literals;
-
-/// The same planes in the same order, on the axes that the user says they have.
-class CorrectedMovie final : public Movie {
- public:
-  CorrectedMovie(std::shared_ptr<const Movie> stored, const MovieOptions& options) : stored_(std::move(stored)) {
-    info_ = stored_->info();
-    if (options.stackChannels || options.stackSlices)
-      restack(options.stackChannels.value_or(info_.channels), options.stackSlices.value_or(1));
-    else if (info_.frames == 1 && info_.slices > 1 && options.slicesAs == SlicesAs::Unstated)
-      info_.notices.push_back(
-          fmt::format("The file has {} slices and one time point; they are read as time. If they are a z stack, read "
-                      "the slices as depth.",
-                      info_.slices));
-    const bool slicesAreTime = options.slicesAs == SlicesAs::Time ||
-                               (options.slicesAs == SlicesAs::Unstated && info_.frames == 1 && !options.stackSlices);
-    if (slicesAreTime)
-      info_.frames *= std::exchange(info_.slices, 1);
-    else if (options.slicesAs == SlicesAs::Depth && info_.slices == 1)
-      std::swap(info_.frames, info_.slices);
-    if (options.calibration.pixelSizeUm) info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
-    if (options.calibration.frameIntervalS) info_.calibration.frameIntervalS = options.calibration.frameIntervalS;
-    if (info_.positions > 1 && !options.position)
-      info_.notices.push_back(fmt::format("The movie has {} positions; the first is used.", info_.positions));
-    nameChannels();
-  }
-
-  void read(Plane plane, const Frame& frame) const override {
-    stored_->read(stored_->info().planeAt(info_.numberOf(plane)), frame);
-  }
-
- private:
-  void restack(int channels, int slices) {
-    const i64 planes = info_.planeCount();
-    const i64 perFrame = static_cast<i64>(channels) * slices;
-    if (channels < 1 || slices < 1 || planes % perFrame != 0)
-      throw InputError(
-          fmt::format("The movie's {} planes do not divide into {} channels × {} slices.", planes, channels, slices));
-    if (channels != info_.channels) {
-      info_.colour = false;
-      info_.channelNames.clear();
-    }
-    info_.channels = channels;
-    info_.slices = slices;
-    info_.frames = static_cast<int>(planes / perFrame);
-  }
-
-  void nameChannels() {
-    constexpr std::array colours{"Red", "Green", "Blue"};
-    info_.channelNames.resize(info_.channels);
-    for (std::size_t channel = 0; channel < info_.channelNames.size(); ++channel)
-      if (info_.channelNames[channel].empty())
-        info_.channelNames[channel] =
-            info_.colour && channel < colours.size() ? colours.at(channel) : fmt::format("Channel {}", channel);
-  }
-
-  std::shared_ptr<const Movie> stored_;
-};
-
-std::string firstBytesOf(const Path& path) {
-  std::error_code error;
-  const auto bytes = std::filesystem::file_size(path, error);
-  std::ifstream stream;
-  if (!error) stream.open(path, std::ios::binary);
-  if (!error && !stream) error = {errno, std::generic_category()};
-  if (error) throw IoError(fmt::format("Cannot open {}: {}.", inQuotes(path), error.message()));
-  if (bytes == 0) throw InputError(fmt::format("Cannot open {}: the file is empty.", inQuotes(path)));
-  std::string head(16, '\0');
-  stream.read(head.data(), std::ssize(head));
-  return head;
+MoviePointer openStored(const std::string& location, const MovieOptions& options) {
+  if (isDemoName(location)) return makeDemo(location);
+  const Path path = location;
+  std::error_code ignored;
+  const bool folder = std::filesystem::is_directory(path, ignored);
+  if (folder && isZarr(path)) return openZarrMovie(path, options.position);
+  // File dialogs cannot choose a folder and a file alike.
+  if (path.filename() == "zarr.json" || path.filename() == ".zattrs")
+    return openZarrMovie(std::filesystem::absolute(path).parent_path(), options.position);
+  if (folder || options.sequence || extensionOf(path) == ".nd") return openSequenceMovie(path, options.position);
+  return openMovieFile(path, options.position);
 }
 
 }  // namespace
 
-std::shared_ptr<const Movie> openMovieFile(const Path& path, int position) {
-  const std::string head = firstBytesOf(path);
-  for (const auto signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})
-    if (head.starts_with(signature)) return openTiffMovie(path, position);
-  if (head.starts_with("\x89PNG") || head.starts_with("\xFF\xD8\xFF")) return openImageMovie(path);
-  throw InputError(fmt::format(
-      "Cannot open {}: it is not a TIFF, PNG or JPEG image. Save other formats from Fiji as TIFF.", inQuotes(path)));
+MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
+  using namespace std::string_view_literals;
+  const BinaryFile file(path);
+  if (file.size() == 0) throw InputError(fmt::format("Cannot open {}: the file is empty.", inQuotes(path)));
+  std::string head = file.bytes(0, lesser<u64>(16, file.size()));
+  head.resize(16);
+  const auto holdsAt = [&](std::size_t offset, std::initializer_list<std::string_view> signatures) {
+    return std::ranges::any_of(signatures, [&](auto signature) { return head.substr(offset).starts_with(signature); });
+  };
+
+  if (holdsAt(0, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return openTiffMovie(path, position);
+  if (holdsAt(0, {"\x89PNG", "\xFF\xD8\xFF"})) return openImageMovie(path);
+  if (holdsAt(0, {"\xDA\xCE\xBE\x0A"})) return openNd2Movie(path, position);
+  if (holdsAt(0, {"ZISRAWFILE"})) return openCziMovie(path, position);
+  if (holdsAt(0, {"\x70\0\0\0"sv}) && holdsAt(8, {"*"})) return openLifMovie(path, position);
+  if (holdsAt(8, {"AVI "}) || holdsAt(4, {"ftyp", "moov", "mdat", "wide"})) return openVideoMovie(path);
+  if (holdsAt(0, {"\0\0\0\x0CjP"sv}))
+    file.fail(
+        "JPEG 2000, which the oldest ND2 files use, is not supported. Export it as OME-TIFF from NIS-Elements or Fiji");
+  throw InputError(
+      fmt::format("Cannot open {}: it is not a TIFF, ND2, CZI, LIF, PNG, JPEG, AVI or MP4 file. Save other formats "
+                  "from Fiji as TIFF.",
+                  inQuotes(path)));
 }
 
 std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options) {
-  const int position = options.position.value_or(0);
-  std::shared_ptr<const Movie> stored;
-  std::error_code ignored;
-  if (isDemoName(location))
-    stored = makeDemo(location);
-  else if (std::filesystem::is_directory(location, ignored))
-    stored = openFolderMovie(location);
-  else
-    stored = openMovieFile(location, greater(position, 0));
-  if (position < 0 || position >= stored->info().positions)
-    throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", position, inQuotes(location),
-                                 stored->info().positions - 1));
-  return std::make_shared<CorrectedMovie>(stored, options);
+  const MoviePointer stored = openStored(location, options);
+  const MovieInfo& info = stored->info();
+  if (options.position && options.position != info.position)
+    throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", *options.position,
+                                 inQuotes(location), info.positions - 1));
+  const bool lone = info.frames == 1 && info.files == std::vector<Path>{location} && !options.sequence;
+  return std::make_shared<CorrectedMovie>(stored, options, lone ? sequenceLengthOf(location) : 0);
 }
 
 }  // namespace cellreel

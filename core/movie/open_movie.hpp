@@ -16,13 +16,12 @@ struct MovieOptions {
   std::optional<int> stackChannels;
   std::optional<int> stackSlices;
   Calibration calibration;
+  /// The file is one frame, and stands for all in its folder that are named like it.
+  bool sequence = false;
   bool operator==(const MovieOptions&) const = default;
 };
 
-/// `location` is a file, a folder of frames, or a demo's name.
+/// `location` is a file, a folder of frames, an OME-Zarr folder, or a demo's name.
 std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options = {});
-
-/// One file, with its axes as stored.
-std::shared_ptr<const Movie> openMovieFile(const Path& path, int position);
 
 }  // namespace cellreel

@@ -69,9 +69,16 @@ std::vector<std::string> Source::notices() const {
     notices.push_back(fmt::format("The movie has {} channels; the first is used.", info().channels));
   if (!chosen_.z && info().slices > 1)
     notices.push_back(fmt::format("The movie has {} z slices; the first is used.", info().slices));
+
   if (shared_->sawNonFinite)
     notices.emplace_back("Some pixels are NaN or infinite; they enter the chain as their frame's lowest value.");
   return notices;
+}
+
+void Source::requireUnchanged(int time) const {
+  for (int slice = 0; slice < info().slices; ++slice)
+    if (const Plane plane{time, greater(channel_, 0), slice}; (z_ < 0 || z_ == slice) && movie_->has(plane))
+      movie_->requireUnchanged(plane);
 }
 
 Frame Source::read(int time) const {
@@ -80,7 +87,29 @@ Frame Source::read(int time) const {
   return frame;
 }
 
+bool Source::hasSlice(int time, int slice) const {
+  if (channel_ != Selection::luminance) return movie_->has({time, channel_, slice});
+  return movie_->has({time, 0, slice}) && movie_->has({time, 1, slice}) && movie_->has({time, 2, slice});
+}
+
+bool Source::has(int time) const {
+  if (z_ >= 0) return hasSlice(time, z_);
+  // A channel may be taken in one slice only, and is then its own projection.
+  for (int slice = 0; slice < info().slices; ++slice)
+    if (hasSlice(time, slice)) return true;
+  return false;
+}
+
+int Source::nearestTo(int time) const {
+  for (int distance = 0; distance < frameCount(); ++distance)
+    for (const int other : {time - distance, time + distance})
+      if (other >= 0 && other < frameCount() && has(other)) return other;
+  throw InputError(fmt::format("Channel {} was never acquired at z {}. Choose another slice or a projection.",
+                               channelText(channel_), zText(z_)));
+}
+
 void Source::read(int time, const Frame& frame) const {
+  time = nearestTo(time);
   if (z_ >= 0)
     readSlice(time, z_, frame);
   else
@@ -108,13 +137,16 @@ void Source::project(int time, const Frame& frame) const {
   const Frame plane =
       Frame::onHost(size(), channel_ == Selection::luminance ? PixelType::F32 : loadedType(info().sampleType));
   std::vector<double> total(size().pixels(), mean ? 0 : NAN);
+  int present = 0;
   for (int slice = 0; slice < info().slices; ++slice) {
+    if (!hasSlice(time, slice)) continue;
+    ++present;
     readSlice(time, slice, plane);
     forEachValue(plane, [&](std::size_t index, double value) {
       total[index] = mean ? total[index] + value : std::fmax(total[index], value);
     });
   }
-  const double divisor = mean ? info().slices : 1;
+  const double divisor = mean ? present : 1;
   visitPixelType(frame.type(), [&]<class T>(T) {
     std::ranges::transform(total, frame.data<T>(), [&](double value) { return static_cast<T>(value / divisor); });
   });

@@ -27,9 +27,14 @@ class Source {
   /// For plain conversion, which must not touch NaN or infinity.
   Source keepingNonFinite() const;
 
-  /// `frame` is host memory of this source's size and type.
+  /// False where a plane that the frame needs was never acquired.
+  bool has(int time) const;
+  /// `frame` is host memory of this source's size and type. The nearest frame that there is stands in for a missing
+  /// one, as at the movie's ends, so that filters over time see no darkness.
   void read(int time, const Frame& frame) const;
   Frame read(int time) const;
+  /// Throws if the files behind a frame have changed or vanished since they were opened.
+  void requireUnchanged(int time) const;
 
  private:
   struct Shared {
@@ -38,6 +43,8 @@ class Source {
   };
 
   void select(Selection selection);
+  bool hasSlice(int time, int slice) const;
+  int nearestTo(int time) const;
   void readSlice(int time, int slice, const Frame& frame) const;
   void project(int time, const Frame& frame) const;
   void replaceNonFinite(const Frame& frame) const;

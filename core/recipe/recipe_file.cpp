@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/movie/provenance.hpp"
 
 namespace cellreel {
 namespace {
@@ -24,6 +25,11 @@ Value valueOf(const Json& json) {
     text += "/ ";
   }
   return text;
+}
+
+bool namesAResult(const Path& path) {
+  return std::filesystem::is_directory(path) || path.filename().string().ends_with(provenanceEntry) ||
+         std::ranges::count(std::array{".tif", ".tiff", ".png", ".zip"}, extensionOf(path)) > 0;
 }
 
 void addStage(Recipe& recipe, const Json& json) {
@@ -123,9 +129,12 @@ Recipe loadRecipe(const std::string& nameOrPath) {
     throw InputError(
         fmt::format("There is no recipe file {}, and no built-in recipe of that name. The built-in recipes are: {}.",
                     inQuotes(nameOrPath), joined(names)));
-  const std::string text = given ? nameOrPath : readTextFile(nameOrPath, "recipe", maxRecipeBytes);
+  const bool result = !given && namesAResult(nameOrPath);
+  std::string text = nameOrPath;
+  if (!given) text = result ? readProvenance(nameOrPath) : readTextFile(nameOrPath, "recipe", maxRecipeBytes);
   try {
-    return recipeFromJson(parseJson(text));
+    const Json json = parseJson(text);
+    return recipeFromJson(result ? json.value("recipe", Json()) : json);
   } catch (const InputError& error) {
     throw InputError(fmt::format("Cannot use the recipe{}. {}", given ? "" : " " + inQuotes(nameOrPath), error.what()));
   }

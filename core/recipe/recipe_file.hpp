@@ -16,7 +16,7 @@ Json toJson(const Value& value);
 
 const std::vector<Recipe>& builtInRecipes();
 
-/// A built-in name, or else a file.
+/// A built-in name, the JSON itself, a recipe file, or a result, whose recipe it gives.
 Recipe loadRecipe(const std::string& nameOrPath);
 void saveRecipe(const Recipe& recipe, const Path& path);
 

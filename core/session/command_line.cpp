@@ -42,6 +42,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
     if (value) add(flag, *value);
   };
   std::ranges::copy(recipeWords(request.recipe), std::back_inserter(words));
+  if (movie.options.sequence) words.emplace_back("--sequence");
   addIfSet("--position", movie.options.position);
   if (movie.options.slicesAs != SlicesAs::Unstated)
     add("--slices-as", movie.options.slicesAs == SlicesAs::Time ? "time" : "depth");

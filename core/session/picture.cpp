@@ -72,13 +72,16 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   Picture& picture = made.picture;
   picture.frame = spec.frame;
   picture.size = source.size();
+  picture.missing = !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
   picture.complete = !spec.rawOnly;
   picture.provisional = spec.shown > 0 && plan.stages()[spec.shown - 1]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());
-  for (std::size_t index = 0; index < channels.size(); ++index)
+  for (std::size_t index = 0; index < channels.size(); ++index) {
     picture.raw.push_back(layerOf(index, channelLayerName(channels[index])));
+    picture.raw.back().missing = !source.with({channels[index], {}}).has(spec.frame);
+  }
   if (hasResult) picture.result = layerOf(channels.size(), "stage " + plan.nodes()[targets.back()].stage->id);
   return made;
 }

@@ -23,6 +23,8 @@ struct Layer {
   Frame shown;
   int shrink = 1;
   std::shared_ptr<const Distribution> distribution;
+  /// A channel that this frame lacks.
+  bool missing = false;
 };
 
 /// Everything that the view draws for one frame. Its layers always belong to that one frame.
@@ -41,6 +43,8 @@ struct Picture {
   /// False for a raw frame that stands in until the result is ready.
   bool complete = false;
   bool provisional = false;
+  /// The frame was never acquired. Its layers hold a neighbour's pixels, and must not be shown.
+  bool missing = false;
   Engine* engine = nullptr;
 };
 

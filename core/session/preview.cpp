@@ -104,12 +104,29 @@ void Preview::request(const PreviewRequest& request) {
 }
 
 Engine& Preview::engineFor(const PreviewRequest& request) {
-  return chooseEngine(engines_, request.backend, request.recipe, request.source.size());
+  return overflowsGpu(request) ? engines_.cpu()
+                               : chooseEngine(engines_, request.backend, request.recipe, request.source.size());
+}
+
+bool Preview::overflowsGpu(const PreviewRequest& request) const {
+  const std::scoped_lock lock(mutex_);
+  return request.backend == BackendChoice::Auto && overflowing_ == request.source.identity();
 }
 
 void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
+  Engine& chosen = engineFor(request);
+  runOrFallBack(engines_, chosen, request.backend, [&](Engine& engine) {
+    if (&engine != &chosen) {
+      view_.laneOn(chosen, stop).rest();
+      const std::scoped_lock lock(mutex_);
+      overflowing_ = request.source.identity();
+    }
+    showOn(engine, request, stop);
+  });
+}
+
+void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::stop_token& stop) {
   const Stopwatch clock;
-  Engine& engine = engineFor(request);
   Lane& lane = view_.laneOn(engine, stop);
   Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(greater(request.spec.shown, request.selected + 1)),
                          Passes::UseFinished);
@@ -131,6 +148,7 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
   ChainDetails details = detailsOf(request, plan, made.evaluation, engine);
   details.downloadMs = made.downloadMs;
   details.fromView = true;
+  details.fellBack = overflowsGpu(request);
   if (request.spec.withDistributions) {
     Lane side = lane.branch();
     describeSelected(side, plan, request, details);
@@ -142,7 +160,7 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (!latest_ || latest_->sequence != request.sequence || !request.workAhead) return;
   const bool comparisonDue = !request.playing || sinceComparing_.elapsedMs() > playbackBetweenComparisonsMs;
-  if (request.compare && comparisonDue && engines_.gpu() != nullptr) {
+  if (request.compare && comparisonDue && !details.fellBack && engines_.gpu() != nullptr) {
     sinceComparing_ = {};
     compare_.runner().submit([this, request, &engine](const std::stop_token& own) {
       if (request.playing || staysLatest(request, restBeforeComparing, own))
@@ -200,10 +218,9 @@ void Preview::workAhead(const PreviewRequest& request, Engine& engine, const std
   // Filling more than half of the cache would push out the frame being tuned.
   std::size_t bytesPerFrame = 0;
   for (const Node& node : plan.nodes()) bytesPerFrame += request.source.size().pixels() * bytesPerPixel(node.type);
-  const FrameCache::Usage usage = engine.cache().usage();
+
   const int frames = request.source.frameCount();
-  const std::size_t fitting =
-      lesser<std::size_t>((usage.budgetBytes - usage.reservedBytes) / 2 / bytesPerFrame, frames);
+  const std::size_t fitting = lesser<std::size_t>(engine.cache().usage().roomBytes / 2 / bytesPerFrame, frames);
   for (std::size_t step = 1; step < fitting; ++step)
     lane.evaluate(plan, {plan.nodeAfter(request.spec.shown)}, static_cast<int>((request.spec.frame + step) % frames));
 }

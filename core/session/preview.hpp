@@ -33,6 +33,8 @@ struct ChainDetails {
   std::shared_ptr<const Distribution> selectedInput;
   std::vector<double> marks;
   std::string selectedId{};
+  /// The CPU stands in for a GPU that is short of memory.
+  bool fellBack = false;
   /// False for the later stages, which are timed in the background.
   bool fromView = false;
 };
@@ -90,6 +92,8 @@ class Preview {
 
   Engine& engineFor(const PreviewRequest& request);
   void show(const PreviewRequest& request, const std::stop_token& stop);
+  void showOn(Engine& engine, const PreviewRequest& request, const std::stop_token& stop);
+  bool overflowsGpu(const PreviewRequest& request) const;
   /// Computes the next frame of a fast playback while the interface thread draws this one.
   void prime(Lane& lane, const Plan& plan, const PreviewRequest& request);
   /// Waits a moment, and says whether the request is still the latest.
@@ -110,6 +114,8 @@ class Preview {
   std::optional<std::chrono::steady_clock::time_point> behindSince_;
   double lastViewMs_ = 0;
   ChainKey runningPass_ = 0;
+  /// The source for which the GPU's memory did not suffice.
+  std::string overflowing_;
 
   /// Only the view's thread uses these.
   int lastShownFrame_ = 0;

@@ -57,6 +57,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
 
 void fieldsOf(MovieChoice& value, const auto& field) {
   field("location", value.location);
+  field("sequence", value.options.sequence);
   field("position", value.options.position);
   field("slices_as", value.options.slicesAs);
   field("stack_channels", value.options.stackChannels);

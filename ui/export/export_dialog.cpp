@@ -5,6 +5,7 @@
 #include <QSettings>
 
 #include "core/bench/backend_choice.hpp"
+#include "core/export/frame_sink.hpp"
 #include "core/recipe/chain_check.hpp"
 #include "core/session/command_line.hpp"
 #include "ui/common/ask_for_path.hpp"
@@ -20,20 +21,26 @@ struct Format {
   const char* title;
   const char* ending;
 };
-constexpr std::array formats{
-    Format{ExportKind::Frames, "ImageJ TIFF", ".tif"}, Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"},
-    Format{ExportKind::Picture, "PNG", ".png"}, Format{ExportKind::Video, "MP4, H.264", ".mp4"},
-    Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
+constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"},
+                             Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"},
+                             Format{ExportKind::Frames, "OME-Zarr", ".ome.zarr"},
+                             Format{ExportKind::Frames, "A folder of TIFF frames", "/t###.tif"},
+                             Format{ExportKind::Frames, "A folder of PNG frames", "/t###.png"},
+                             Format{ExportKind::Frames, "ImageJ outlines", ".zip"},
+                             Format{ExportKind::Picture, "PNG", ".png"},
+                             Format{ExportKind::Video, "MP4, H.264", ".mp4"},
+                             Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
 
 /// The longest of the formats' endings that the name has.
 QString endingOf(const QString& name) {
-  static const QRegularExpression ending(R"((\.ome)?\.tiff?$|\.(png|mp4|avi)$)",
+  static const QRegularExpression ending(R"((/t###\.(tif|png)|(\.ome)?\.(tiff?|zarr)|\.(png|mp4|avi|zip))$)",
                                          QRegularExpression::CaseInsensitiveOption);
   return ending.match(name).captured();
 }
 
-QString formatOf(const QString& name) {
-  return endingOf(name).toLower().replace("tiff", "tif");
+QString usualEndingOf(const QString& name) {
+  const QString ending = endingOf(name).toLower().replace("tiff", "tif");
+  return ending == ".zarr" ? ".ome.zarr" : ending;
 }
 QString stemOf(const QString& name) {
   return name.chopped(endingOf(name).size());
@@ -132,7 +139,7 @@ QString ExportDialog::path() const {
   if (name.startsWith("~/")) name.replace(0, 1, QDir::homePath());
   const QString ending = format_->currentData().toString();
   return QDir(QSettings().value("folder").toString())
-      .absoluteFilePath(formatOf(name) == ending ? name : stemOf(name) + ending);
+      .absoluteFilePath(usualEndingOf(name) == ending ? name : stemOf(name) + ending);
 }
 
 ExportJob ExportDialog::job() const {
@@ -147,8 +154,10 @@ ExportJob ExportDialog::job() const {
 void ExportDialog::listFormats() {
   format_->clear();
   for (const Format& format : formats)
-    if (format.kind == kind()) format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
-  format_->setCurrentIndex(greater(0, format_->findData(formatOf(file_->text()))));
+    if (format.kind == kind() &&
+        (QString(format.ending) != ".zip" || kindAfter(document_.recipe(), stageCount()) != Kind::Grey))
+      format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
+  format_->setCurrentIndex(greater(0, format_->findData(usualEndingOf(file_->text()))));
   QString stem = stemOf(file_->text());
   if (!nameChosen_) {
     const QFileInfo movie(QDir::cleanPath(qt(document_.movie().location)));
@@ -165,26 +174,27 @@ void ExportDialog::listFormats() {
 
 void ExportDialog::followTypedName() {
   nameChosen_ = true;
-  if (const int index = format_->findData(formatOf(file_->text())); index >= 0) format_->setCurrentIndex(index);
+  if (const int index = format_->findData(usualEndingOf(file_->text())); index >= 0) format_->setCurrentIndex(index);
   check();
 }
 
 void ExportDialog::check() {
-  const QFileInfo file(path());
+  const QFileInfo file(path().contains("/t###.") ? QFileInfo(path()).path() : path());
+  const bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())
     obstacle = tr("The first frame lies after the last.");
   if (!file.dir().exists()) obstacle = tr("The folder '%1' does not exist.").arg(file.path());
   if (stemOf(file.fileName()).isEmpty()) obstacle = tr("Enter a name for the file.");
   QStringList notes;
-  if (file.exists()) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
+  if (replaces) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
   if (const auto problem = findProblem(document_.recipe()))
     notes
         << tr("The chain stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
   note_->setText(obstacle.isEmpty() ? notes.join(' ') : obstacle);
   setTone(note_, obstacle.isEmpty() ? Tone::Warning : Tone::Error);
-  export_->setText(file.exists() ? tr("Replace") : tr("Export"));
-  export_->setProperty("replaces", file.exists());
+  export_->setText(replaces ? tr("Replace") : tr("Export"));
+  export_->setProperty("replaces", replaces);
   export_->setEnabled(obstacle.isEmpty());
   copy_->setEnabled(obstacle.isEmpty() && kind() == ExportKind::Frames);
 }

@@ -75,11 +75,18 @@ void Exporter::start(const ExportJob& job) {
     std::vector<std::string> notices;
     QString outcome = tr("Exported %1.").arg(qt(inQuotes(request.path)));
     try {
-      Engine& engine = chooseEngine(preview_.engines(), backend, request.recipe, request.source.size());
-      if (job.kind == ExportKind::Frames)
-        notices = exportMovie(engine, request, makeProgress(), source.get_token()).notices;
-      else
-        exportView(engine, job, framing, source.get_token());
+      const auto work = [&](Engine& engine) {
+        if (job.kind == ExportKind::Frames)
+          notices = exportMovie(engine, request, makeProgress(), source.get_token()).notices;
+        else
+          exportView(engine, job, framing, source.get_token());
+      };
+      if (runOrFallBack(preview_.engines(),
+                        chooseEngine(preview_.engines(), backend, request.recipe, request.source.size()), backend,
+                        work))
+        notices.emplace_back(fellBackNotice);
+    } catch (const CodecError& error) {
+      failToWrite(request.path, error.what());
     } catch (const Cancelled&) {
       outcome = tr("The export was cancelled, and nothing was written.");
     }
@@ -94,7 +101,7 @@ void Exporter::start(const ExportJob& job) {
 QImage Exporter::render(const Picture& picture, const MovieInfo& info, const Framing& framing,
                         const std::stop_token& stop) {
   const auto drawn = std::make_shared<BoundedQueue<std::pair<QImage, std::string>>>(1, stop);
-  post(this, [this, drawn, picture, framing, annotations = Annotations{info.calibration, info.frames, {}}] {
+  post(this, [this, drawn, picture, framing, annotations = annotationsOf(info, picture.frame)] {
     std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
     try {
       outcome.first = view_.renderImage(picture, framing.looks, framing.placement, annotations);
@@ -128,13 +135,13 @@ void Exporter::exportView(Engine& engine, const ExportJob& job, const Framing& f
   } else {
     // Video codecs need even sides.
     const Size size{framing.placement.viewport.width() / 2 * 2, framing.placement.viewport.height() / 2 * 2};
-    const auto video = codecs().startVideo(file.temporary().string(), size, job.framesPerSecond);
-    if (!video) throw IoError("Cannot start the video " + inQuotes(request.path) + ".");
+    const auto video = codecs().startVideo(file.temporary().string(), size, qRound(job.framesPerSecond));
     for (int frame = range.first; frame <= range.last; ++frame) {
       video->write(
           imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
       progress("Exporting", (frame - range.first + 1.0) / range.count());
     }
+    video->finish();
   }
   throwIfStopped(stop);
   file.commit();

@@ -91,7 +91,8 @@ void MoviePanel::showMovie() {
                         .arg(info.frames == 1 ? tr("frame") : tr("frames")));
   const std::array quiet{QSignalBlocker(position_), QSignalBlocker(stackChannels_), QSignalBlocker(stackSlices_)};
   position_->setMaximum(info.positions - 1);
-  position_->setValue(options.position.value_or(0));
+  position_->setValue(info.position);
+  position_->setSuffix(info.positionNames.empty() ? QString() : "   " + qt(info.positionNames[info.position]));
   channel_->clear();
   if (info.colour) channel_->addItem(tr("luminance"), Selection::luminance);
   for (int channel = 0; channel < info.channels; ++channel) channel_->addItem(channelTitle(info, channel), channel);

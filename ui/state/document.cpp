@@ -10,7 +10,9 @@ Document::Document()
     : opener_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {}
 
 void Document::openMovie(const MovieChoice& movie) {
-  startOpening(movie, movie.location == movie_.location ? std::optional(view_) : std::nullopt);
+  startOpening(movie, movie.location == movie_.location && movie.options.sequence == movie_.options.sequence
+                          ? std::optional(view_)
+                          : std::nullopt);
 }
 
 void Document::openProject(const Project& project, const Path& path) {

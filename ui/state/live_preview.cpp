@@ -1,5 +1,6 @@
 #include "ui/state/live_preview.hpp"
 
+#include "core/bench/backend_choice.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -11,13 +12,15 @@ constexpr int tickMs = 100;
 }  // namespace
 
 LivePreview::LivePreview(Document& document, Engines& engines)
-    : document_(document), engines_(engines), gpuStarter_(makeListener().failure), preview_(engines, makeListener()) {
+    : document_(document), engines_(engines), errands_(makeListener().failure), preview_(engines, makeListener()) {
   for (const auto change :
        {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged})
     connect(&document, change, this, [this] { ask(); });
   connect(&ticker_, &QTimer::timeout, this, &LivePreview::tick);
   ticker_.start(tickMs);
-  gpuStarter_.submit([this](const std::stop_token& /*stop*/) {
+  connect(&watcher_, &QTimer::timeout, this, &LivePreview::watchMovie);
+  watcher_.start(10 * tickMs);
+  errands_.submit([this](const std::stop_token& /*stop*/) {
     engines_.gpu();
     post(this, [this] {
       gpuKnown_ = true;
@@ -132,6 +135,7 @@ void LivePreview::accept(const ChainDetails& details) {
   if (details.sequence < chainSequence_) return;
   if (details.selectedInput) selectedDetails_ = details;
   std::vector<std::string> notices = document_.source().notices();
+  if (details.fellBack) notices.emplace_back(fellBackNotice);
   for (const auto& stage : details.stages) {
     stages_[stage->id] = stage;
     notices.insert(notices.end(), stage->findings.notices.begin(), stage->findings.notices.end());
@@ -142,6 +146,22 @@ void LivePreview::accept(const ChainDetails& details) {
     emit noticed(qt(notice));
   }
   emit detailsChanged();
+}
+
+void LivePreview::watchMovie() {
+  // Cached frames would otherwise hide that the movie is gone or has changed.
+  if (!picture_ || !document_.hasMovie() || errands_.busy() || staleSequence_ == sourceSequence_) return;
+  errands_.submit([this, source = document_.source(), frame = picture_->frame,
+                   sequence = sourceSequence_](const std::stop_token& /*stop*/) {
+    try {
+      source.requireUnchanged(frame);
+    } catch (const Error& error) {
+      post(this, [this, sequence, message = QString(error.what())] {
+        staleSequence_ = sequence;
+        if (sequence == sourceSequence_) emit failed(message);
+      });
+    }
+  });
 }
 
 void LivePreview::tick() {

@@ -24,6 +24,8 @@ class LivePreview : public QObject {
   /// The picture is the final result of what the document now says.
   bool settled() const;
 
+  /// The movie has changed or vanished since it was opened.
+  bool stale() const { return staleSequence_ == sourceSequence_ && picture_; }
   bool idle() const { return preview_.idle(); }
   Looks looks() const { return {document_.view(), automatic_}; }
   std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const;
@@ -72,6 +74,7 @@ class LivePreview : public QObject {
   void accept(const Picture& picture);
   void accept(const ChainDetails& details);
   void tick();
+  void watchMovie();
 
   Document& document_;
   Engines& engines_;
@@ -99,10 +102,12 @@ class LivePreview : public QObject {
   SpeedRecord speed_;
 
   QTimer ticker_;
+  QTimer watcher_;
+  u64 staleSequence_ = 0;
   Stopwatch sinceTick_;
   std::optional<Stopwatch> behind_;
   std::atomic<int> passPercent_ = -1;
-  LatestRunner gpuStarter_;
+  LatestRunner errands_;
   Preview preview_;
 };
 

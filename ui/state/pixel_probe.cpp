@@ -42,9 +42,9 @@ QString PixelProbe::describe(const Picture& picture, QPoint pixel, Calibration c
   if (const auto size = calibration.pixelSizeUm)
     text += tr(" (%1, %2 µm)").arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size, 4));
   QStringList raw;
-  for (const Layer& layer : picture.raw) raw << shortNumber(valueOf(layer), 6);
+  for (const Layer& layer : picture.raw) raw << (layer.missing ? tr("missing") : shortNumber(valueOf(layer), 6));
   text += tr("    raw %1").arg(raw.join(" / "));
-  if (!picture.result) return text;
+  if (!picture.result || picture.missing) return text;
   const double result = valueOf(*picture.result);
   if (picture.result->frame.kind() == Kind::Grey) return text + tr("    result %1").arg(shortNumber(result, 6));
   if (result == 0) return text + tr("    background");

@@ -66,9 +66,12 @@ void annotate(QPainter& painter, const Picture& picture, const ViewSettings& set
     // One unit serves the whole movie, so hours are used only where no frame needs seconds.
     const double longestS =
         interval ? lesser(*interval * annotations.frameCount, std::fmod(*interval, 60) == 0 ? HUGE_VAL : 3600) : 0;
-    drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop,
-            interval ? durationText(picture.frame * *interval, longestS) : QObject::tr("frame %1").arg(picture.frame));
+    drawTag(
+        painter, within, Qt::AlignLeft | Qt::AlignTop,
+        annotations.timeS ? durationText(*annotations.timeS, longestS) : QObject::tr("frame %1").arg(picture.frame));
   }
+  if (picture.missing)
+    drawTag(painter, within, Qt::AlignCenter, QObject::tr("This frame was not acquired"), theme::warning);
   if (settings.split) drawSplit(painter, whole.size(), *settings.split);
   if (!annotations.badge.isEmpty())
     drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::warning);

@@ -9,9 +9,15 @@ namespace cellreel::ui {
 struct Annotations {
   Calibration calibration;
   int frameCount = 1;
+  /// When the picture's frame was recorded.
+  std::optional<double> timeS;
   /// Says why the picture is not the final one.
   QString badge;
 };
+
+inline Annotations annotationsOf(const MovieInfo& info, int frame, const QString& badge = {}) {
+  return {info.calibration, info.frames, info.timeOf(frame), badge};
+}
 
 /// The longest of 1, 2 and 5 times a power of ten that is at most `limit`.
 double roundLengthBelow(double limit);

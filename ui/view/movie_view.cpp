@@ -16,6 +16,7 @@ MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* p
   setMinimumSize(280, 200);
   connect(&preview, &LivePreview::pictureChanged, this, &MovieView::redraw);
   connect(&document, &Document::viewChanged, this, &MovieView::redraw);
+  connect(&preview, &LivePreview::failed, this, &MovieView::redraw);
   connect(&preview, &LivePreview::machineChanged, this, &MovieView::findLimits);
   // A result that comes within a blink needs no mark on the one that it replaces.
   badgeTimer_.setSingleShot(true);
@@ -60,6 +61,7 @@ Placement MovieView::placement() const {
 QString MovieView::badge() const {
   const Picture* picture = preview_.picture();
   if (picture == nullptr) return {};
+  if (preview_.stale()) return tr("The movie has changed: open it again");
   if (!picture->complete) return document_.shownStages() > 0 ? tr("Raw frame: computing…") : QString();
   if (preview_.outdated()) return tr("Older parameters: computing…");
   return picture->provisional ? tr("Provisional: reading the whole movie…") : QString();
@@ -86,7 +88,7 @@ void MovieView::paintGl() {
   paintedBadge_ = badge();
   overpaint([&](QPainter& painter) {
     annotate(painter, *picture, document_.view(), placement(),
-             {document_.calibration(), document_.frameCount(), paintedBadge_});
+             annotationsOf(document_.source().info(), picture->frame, paintedBadge_));
   });
   preview_.notePainted(clock.elapsedMs());
 }

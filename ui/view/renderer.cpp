@@ -94,6 +94,7 @@ void Renderer::drawChannels(const Picture& picture, const Looks& looks, const Pl
   glBlendFunc(GL_ONE, GL_ONE);
   for (int index = 0; index < std::ssize(picture.raw); ++index) {
     const Layer& layer = raw ? picture.raw[index] : greyLayerAt(picture, index);
+    if (picture.raw[index].missing) continue;
     if (picture.raw.size() > 1 && !looks.styleOf(picture.raw[index].name).visible) continue;
     begin(grey_, &layer == &picture.raw[index] ? index : resultSlot, layer, placement);
     const double perValue = layer.shown.type() == PixelType::U16 ? 1 / 65535.0 : 1;
@@ -140,7 +141,7 @@ void Renderer::draw(const Picture& picture, const Looks& looks, const Placement&
     if (side.isEmpty()) continue;
     glScissor(side.left(), viewport.height() - side.bottom() - 1, side.width(), side.height());
     drawChannels(picture, looks, placement, before);
-    if (!before && picture.result) drawOverlay(*picture.result, looks, placement, overlayStrength);
+    if (!before && picture.result && !picture.missing) drawOverlay(*picture.result, looks, placement, overlayStrength);
   }
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_BLEND);

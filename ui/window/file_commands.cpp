@@ -35,7 +35,42 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
+    // After the messages of the movie before have been cleared.
+    post(this, [this] { offerSequence(); });
   });
+}
+
+void FileCommands::offerSequence() {
+  const int length = document_.source().info().sequenceLength;
+  if (length == 0) return;
+  MovieChoice sequence = document_.movie();
+  sequence.options.sequence = true;
+  messages_.offer(tr("This is one of %1 files named alike.").arg(length),
+                  {tr("Open them as a movie"), [this, sequence] { document_.openMovie(sequence); }});
+}
+
+void FileCommands::openProject(const Project& project, const Path& path) {
+  const std::string location = project.movie.location;
+  std::error_code ignored;
+  if (location.empty() || isDemoName(location) || std::filesystem::exists(location, ignored)) {
+    document_.openProject(project, path);
+    return;
+  }
+  // The project's own name stays off the window until its movie is there, so that saving cannot spoil it.
+  document_.useRecipe(project.recipe);
+  const auto finder = [=, this](PathKind kind) {
+    return [=, this] {
+      askForPath(&window_, kind, tr("Where is '%1'?").arg(QFileInfo(qt(location)).fileName()), {}, {},
+                 [=, this](const QString& found) {
+                   Project moved = project;
+                   moved.movie.location = found.toStdString();
+                   document_.openProject(moved, path);
+                   document_.markUnsaved();
+                 });
+    };
+  };
+  messages_.say(tr("The project's movie is no longer at '%1'.").arg(qt(location)), Tone::Warning,
+                {{tr("Find the file…"), finder(PathKind::ToOpen)}, {tr("Find the folder…"), finder(PathKind::Folder)}});
 }
 
 void FileCommands::fill(QMenu& menu) {
@@ -47,7 +82,8 @@ void FileCommands::fill(QMenu& menu) {
   menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); });
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });
   menu.addAction(tr("&Load Recipe…"), this, [this] {
-    askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"), tr("Recipes (*.json);;All files (*)"), {},
+    askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"),
+               tr("Recipes and results (*.json *.tif *.tiff *.zip);;All files (*)"), {},
                [this](const QString& path) { useRecipe(path); });
   });
   menu.addAction(tr("Save Re&cipe…"), this, &FileCommands::saveRecipeAs);
@@ -79,7 +115,7 @@ void FileCommands::open(const QString& location) {
   else if (extensionOf(name) != projectExtension)
     document_.openMovie({name});
   else
-    attempt([&] { afterSaving([this, name, project = loadProject(name)] { document_.openProject(project, name); }); });
+    attempt([&] { afterSaving([this, name, project = loadProject(name)] { openProject(project, name); }); });
 }
 
 void FileCommands::useRecipe(const QString& nameOrPath) {

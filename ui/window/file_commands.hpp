@@ -24,6 +24,9 @@ class FileCommands : public QObject {
  private:
   /// Shows any error, and says whether there was none.
   bool attempt(const std::function<void()>& work);
+  void offerSequence();
+  /// Asks for the movie if it has moved.
+  void openProject(const Project& project, const Path& path);
   void saveProjectAs(const std::function<void()>& then = {});
   void saveProjectTo(const Path& path, const std::function<void()>& then);
   void save(const std::function<void()>& then = {});

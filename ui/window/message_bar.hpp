@@ -17,6 +17,11 @@ class MessageBar : public QWidget {
   MessageBar();
   /// A message with choices stays until it is answered or closed.
   void say(const QString& text, Tone tone, const std::vector<Choice>& choices = {});
+  /// A choice that goes when the others do.
+  void offer(const QString& text, const Choice& choice) {
+    say(text, Tone::Normal, {choice});
+    messages_.back().asks = false;
+  }
   /// Takes away those without choices.
   void clear();
   QStringList texts() const;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <numeric>
 
 #include "core/base/text.hpp"
 #include "core/movie/tiff/tiff_layout.hpp"
@@ -26,20 +27,43 @@ class Description {
   std::map<std::string, std::string> values_;
 };
 
+/// ImageJ has no channel names, but the first planes' labels often are: "DAPI", or Bio-Formats' "c:1/2 t:1/9 - name".
+std::vector<std::string> channelNamesOf(const TiffFile& file, const MovieInfo& info) {
+  constexpr u16 lengthsTag = 50838;
+  constexpr u16 notesTag = 50839;
+  const TiffDirectory::Entry notes = file.head().entry(notesTag);
+  if (info.channels < 2 || notes.count == 0 || !file.binary().holds(notes.offset, notes.count)) return {};
+  const std::vector<u64> lengths = file.head().numbers(lengthsTag);
+  if (lengths.empty() || lengths.front() > notes.count) return {};
+
+  const bool bigEndian = file.head().bigEndian();
+  const Block kinds(file.binary(), notes.offset, lengths.front(), bigEndian);
+  constexpr u32 labelKind = 0x6C61626C;  // "labl"
+  u64 first = 1;
+  u64 at = 4;
+  for (; at + 8 <= kinds.size() && kinds.at<u32>(at) != labelKind; at += 8) first += kinds.at<u32>(at + 4);
+  if (at + 8 > kinds.size() || first + info.channels > lengths.size()) return {};
+
+  std::vector<std::string> names;
+  u64 offset = std::accumulate(lengths.begin(), lengths.begin() + static_cast<i64>(first), notes.offset);
+  for (int channel = 0; channel < info.channels; offset += lengths[first + channel++]) {
+    constexpr u64 longestName = 200;
+    const u64 bytes = lesser(lengths[first + channel], longestName);
+    const std::string label = Block(file.binary(), offset, bytes, bigEndian).utf16(0, bytes / 2);
+    names.push_back(label.starts_with("c:") ? std::string() : label.substr(0, label.find('\n')));
+  }
+  return names;
+}
+
 /// ImageJ writes all planes back to back, and leaves out the later directories when they would lie beyond 4 GB.
 void addPagesWithoutDirectories(TiffLayout& layout, std::size_t images) {
-  PageInFile next = layout.pages.front();
-  const u64 step = next.page.plainBytes();
-  if (!next.page.plainOffset) return;
-  const u64 start = *next.page.plainOffset;
+  const auto& [file, page] = layout.pages.front();
+  if (!page.plainOffset) return;
+  const u64 start = *page.plainOffset;
   // Other programs put a directory between the planes.
-  if (next.file->lastDirectory() > start && next.file->lastDirectory() < start + images * step) return;
-  if (layout.pages.size() > 1 && layout.pages[1].page.plainOffset != start + step) return;
-  // One directory and no second plane's worth of bytes is a single image with a stale description.
-  for (u64 index = layout.pages.size(); index < images && start + (index + 1) * step <= next.file->bytes(); ++index) {
-    next.page.plainOffset = start + index * step;
-    layout.pages.push_back(next);
-  }
+  if (file->lastDirectory() > start && file->lastDirectory() < start + images * page.plainBytes()) return;
+  if (layout.pages.size() > 1 && layout.pages[1].page.plainOffset != start + page.plainBytes()) return;
+  layout.addPagesBackToBack(images);
 }
 
 }  // namespace
@@ -52,10 +76,9 @@ std::optional<TiffLayout> imageJLayout(const std::shared_ptr<const TiffFile>& fi
   const int images = description.count("images");
   if (file->pages().size() == 1 || file->cutShort()) addPagesWithoutDirectories(layout, images);
   info.notices.clear();
-  info.channels = description.count("channels");
-  info.slices = description.count("slices");
-  info.frames = description.count("frames");
-  const double promised = static_cast<double>(info.frames) * info.channels * info.slices;
+  info.setAxes(file->path(), images, 1, 1);
+  info.setAxes(file->path(), description.count("frames"), description.count("channels"), description.count("slices"));
+  const i64 promised = info.planeCount();
   const auto present = static_cast<int>(layout.pages.size());
   if (promised < present || (promised > present && promised != images)) {
     if (promised > 1)
@@ -66,10 +89,14 @@ std::optional<TiffLayout> imageJLayout(const std::shared_ptr<const TiffFile>& fi
   }
   info.calibration = {toMicrometres(file->pixelWidth(), description.text("unit")),
                       toSeconds(description.number("finterval"), description.text("tunit", "s"))};
-  // This is how ImageJ stores signed 16-bit values.
-  if (layout.pages.front().page.type == SampleType::UInt16 && description.text("cf") == "0" &&
-      description.number("c0") == -32768 && description.number("c1") == 1)
-    layout.valueOffset = -32768;
+  if (description.text("cf") == "0" && description.number("c0") == -32768)
+    info.notices.emplace_back(
+        "ImageJ shows these signed values 32768 lower than they are stored. The stored ones are used.");
+  else if (!description.text("cf").empty())
+    info.notices.emplace_back(
+        "The file has an ImageJ intensity calibration, which is not applied. The stored values are used.");
+  info.provenance = description.text("cellreel");
+  info.channelNames = channelNamesOf(*file, info);
   return layout;
 }
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
-#include <vector>
-
-#include "core/movie/samples.hpp"
-#include "core/movie/tiff/tiff_handle.hpp"
+#include "core/movie/movie.hpp"
+#include "core/movie/tiff/tiff_directory.hpp"
 
 namespace cellreel {
 
@@ -25,47 +21,45 @@ struct TiffPage {
   }
 };
 
-/// The pages of one TIFF file, whatever they mean. Reading is safe from any thread.
+/// The pages of one TIFF file, whatever they mean. Reading is safe from any thread, and keeps no file open, since a
+/// movie may span thousands.
 class TiffFile {
  public:
-  explicit TiffFile(Path path);
+  explicit TiffFile(const Path& path);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
 
-  const Path& path() const { return path_; }
-  u64 bytes() const { return bytes_; }
+  const BinaryFile& binary() const { return file_; }
+  const Path& path() const { return file_.path(); }
+  const TiffDirectory& head() const { return head_; }
   /// At least one. Thumbnails, and pages that the file's end cuts off, are left out.
   const std::vector<TiffPage>& pages() const { return pages_; }
   bool cutShort() const { return cutShort_; }
   /// Where the last readable directory lies, even if its pixels are cut off.
   u64 lastDirectory() const { return lastDirectory_; }
-  const std::string& description() const { return description_; }
+  /// Of the first page.
+  std::string description() const { return head_.text(descriptionTag); }
   /// 1 / XResolution, in the unit that the description gives.
   std::optional<double> pixelWidth() const { return pixelWidth_; }
   bool measuresInCentimetres() const { return centimetres_; }
-  bool isMetaMorphStack() const { return metaMorphStack_; }
-  bool isLsm() const { return lsm_; }
 
   void read(const TiffPage& page, int sample, const Frame& frame) const;
 
- private:
-  void readHeadTags();
-  std::optional<TiffPage> describeDirectory() const;
-  void readPlain(const TiffPage& page, u64 offset, int sample, const Frame& frame) const;
-  void readEncoded(const TiffPage& page, int sample, const Frame& frame) const;
-  [[noreturn]] void fail(std::string_view cause) const;
+  static constexpr u16 descriptionTag = 270;
 
-  Path path_;
-  mutable std::mutex mutex_;
-  mutable TiffHandle handle_;
-  u64 bytes_ = 0;
+ private:
+  void readEncoded(const TiffPage& page, int sample, const Frame& frame) const;
+
+  BinaryFile file_;
+  TiffDirectory head_;
   u64 lastDirectory_ = 0;
   std::vector<TiffPage> pages_;
-  std::string description_;
   std::optional<double> pixelWidth_;
   bool cutShort_ = false;
-  bool swapped_ = false;
   bool centimetres_ = false;
-  bool metaMorphStack_ = false;
-  bool lsm_ = false;
 };
+
+/// Decodes rows that TIFF's LZW has packed. `source` names them in errors.
+std::string unpackLzw(const Path& source, std::string packed, Size size, SampleType type, int predictor);
 
 }  // namespace cellreel

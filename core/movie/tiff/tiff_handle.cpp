@@ -20,14 +20,23 @@ int ignoreWarning(TIFF* /*tiff*/, void* /*data*/, const char* /*module*/, const 
   return 1;
 }
 
+auto optionsKeeping(std::string& error) {
+  std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepError, &error);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignoreWarning, nullptr);
+  return options;
+}
+
 }  // namespace
 
-TiffHandle::TiffHandle(const Path& path, const char* mode) {
-  TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options, keepError, &error_);
-  TIFFOpenOptionsSetWarningHandlerExtR(options, ignoreWarning, nullptr);
-  tiff_ = TIFFOpenExt(path.string().c_str(), mode, options);
-  TIFFOpenOptionsFree(options);
+TiffHandle::TiffHandle(const Path& path, const char* mode)
+    : tiff_(TIFFOpenExt(path.string().c_str(), mode, optionsKeeping(error_).get())) {}
+
+TiffHandle::TiffHandle() {
+  const auto transfer = [](thandle_t, void*, tmsize_t count) { return count; };
+  tiff_ = TIFFClientOpenExt(
+      "", "w", nullptr, transfer, transfer, [](thandle_t, toff_t offset, int) { return offset; },
+      [](thandle_t) { return 0; }, [](thandle_t) { return toff_t{0}; }, nullptr, nullptr, optionsKeeping(error_).get());
 }
 
 TiffHandle::~TiffHandle() {

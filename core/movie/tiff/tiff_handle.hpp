@@ -12,6 +12,8 @@ namespace cellreel {
 class TiffHandle {
  public:
   TiffHandle(const Path& path, const char* mode);
+  /// Without a file, for the library's decoders alone.
+  TiffHandle();
   TiffHandle(const TiffHandle&) = delete;
   TiffHandle& operator=(const TiffHandle&) = delete;
   ~TiffHandle();

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/json.hpp"
+#include "core/movie/movie.hpp"
+
+// Every result carries a JSON object that says how it was made. It also holds what some formats cannot.
+namespace cellreel {
+
+struct FrameFacts {
+  int frames = 0;
+  Calibration calibration;
+  /// Empty where the interval says all.
+  std::vector<double> timesS;
+  /// Counted from the result's first frame. Their pixels are stand-ins.
+  std::vector<int> missingFrames;
+};
+
+void addFacts(Json& provenance, const FrameFacts& facts);
+/// Nothing unless Cellreel wrote the text.
+std::optional<FrameFacts> factsIn(const std::string& provenance);
+
+/// The file beside numbered frames that holds their provenance.
+Path sidecarOf(const Path& frame);
+/// The entry of a ROI set that holds it.
+constexpr const char* provenanceEntry = "cellreel.json";
+/// Of any result. Throws if it has none.
+std::string readProvenance(const Path& result);
+
+}  // namespace cellreel

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/files.hpp"
+
+namespace cellreel {
+
+/// What a file's name says about its place in a recording. Keys are empty where it says nothing, and sort naturally.
+struct FrameName {
+  Path path;
+  /// The name's words without its numbers, wells and channels. The files of one series share it.
+  std::string pattern;
+  std::string position;
+  std::string channel;
+  std::string channelName;
+  std::string slice;
+  std::string time;
+  /// The numbers that no word explains.
+  std::vector<std::string> others;
+};
+
+/// Reads all names together, since "C03" is a well only among other wells. Paths are below `folder`.
+std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files);
+/// True for "Pos3", "TimePoint_12" and the like.
+bool namesAnAxis(const Path& subfolder);
+
+}  // namespace cellreel

@@ -1,0 +1,67 @@
+#include "core/bench/backend_choice.hpp"
+#include "core/cpu/cpu_backend.hpp"
+#include "core/cpu/cpu_worker.hpp"
+#include "core/export/export.hpp"
+#include "core/movie/open_movie.hpp"
+#include "tests/support/support.hpp"
+
+namespace cellreel::test {
+namespace {
+
+/// A stand-in for a GPU of which another program holds all but `capBytes`.
+class CappedBackend final : public Backend {
+ public:
+  explicit CappedBackend(std::size_t capBytes)
+      : pool_(std::make_shared<BufferPool>(
+            [capBytes, used = std::make_shared<std::atomic<std::size_t>>(0)](std::size_t bytes) {
+              if (*used + bytes > capBytes) throw GpuMemoryError("The GPU is out of memory.");
+              *used += bytes;
+              const auto memory = allocateHostBytes(bytes);
+              return std::shared_ptr<void>(memory.get(), [memory, used, bytes](void* /*address*/) { *used -= bytes; });
+            },
+            0)) {}
+  BackendKind kind() const override { return BackendKind::Gpu; }
+  std::string hardwareName() const override { return "capped"; }
+  std::unique_ptr<Worker> makeWorker(Priority priority) override {
+    return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, 1, priority);
+  }
+  std::size_t defaultBudgetBytes() const override { return std::size_t{1} << 30U; }
+
+ private:
+  std::shared_ptr<BufferPool> pool_;
+};
+
+constexpr Size cappedSize{256, 256};
+constexpr std::size_t cappedFrameBytes = 2 * cappedSize.pixels();
+
+TEST(ShortOfMemory, TheCacheShrinksBeforeTheWorkFails) {
+  Engines capped([] { return GpuProbe{std::make_shared<CappedBackend>(12 * cappedFrameBytes), {}}; });
+  const Source source = sourceOf(randomFrames(30, cappedSize, PixelType::U16));
+  const Recipe recipe = chain(R"({"type": "median"})");
+  const Frames expected = process(engines().cpu(), source, recipe);
+
+  Lane lane(capped.requireGpu());
+  const Plan plan = bindRecipe(lane, source, recipe);
+  for (int frame = 0; frame < 30; ++frame)
+    EXPECT_TRUE(matches(lane.frameOf(plan, plan.output(), frame), expected[frame]));
+  EXPECT_THAT(capped.requireGpu().cache().usage().cachedBytes,
+              testing::AllOf(testing::Gt(0), testing::Le(6 * cappedFrameBytes)));
+}
+
+TEST(ShortOfMemory, OnlyAutoFallsBackToTheCpu) {
+  Engines capped([] { return GpuProbe{std::make_shared<CappedBackend>(cappedFrameBytes), {}}; });
+  const TemporaryFolder folder;
+  const ExportRequest request{sourceOf(randomFrames(3, cappedSize, PixelType::U16)), chain(R"({"type": "median"})"),
+                              folder / "a.tif"};
+  const auto run = [&](BackendChoice choice) {
+    return runOrFallBack(capped, capped.requireGpu(), choice, [&](Engine& engine) { exportMovie(engine, request); });
+  };
+  EXPECT_THAT(failureOf([&] { run(BackendChoice::Gpu); }), testing::HasSubstr("out of memory"));
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
+  EXPECT_TRUE(run(BackendChoice::Auto));
+  EXPECT_TRUE(
+      matches(framesOf(Source(openMovie(folder / "a.tif"))), process(engines().cpu(), request.source, request.recipe)));
+}
+
+}  // namespace
+}  // namespace cellreel::test

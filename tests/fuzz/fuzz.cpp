@@ -1,0 +1,79 @@
+// One libFuzzer target for each parser, chosen by CELLREEL_FUZZ. `packaging/dev fuzz` builds and runs them.
+#include <unistd.h>
+
+#include <fstream>
+
+#include "core/base/text.hpp"
+#include "core/movie/source.hpp"
+#include "core/recipe/recipe_file.hpp"
+#include "core/session/project.hpp"
+
+namespace cellreel {
+namespace {
+
+void readEnds(const Path& path) {
+  for (const int position : {0, 1}) {
+    MovieOptions options;
+    options.position = position;
+    const auto movie = openMovie(path.string(), options);
+    const MovieInfo& info = movie->info();
+    // A large frame is allowed, and would only slow the search.
+    if (info.size.pixels() > 1U << 18U) return;
+    const Frame frame = Frame::onHost(info.size, loadedType(info.sampleType));
+    for (const Plane plane : {Plane(), info.planeAt(info.planeCount() - 1)})
+      if (movie->has(plane)) movie->read(plane, frame);
+  }
+}
+
+void put(const Path& path, std::string_view bytes) {
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << bytes;
+}
+
+/// The group's description, the array's and one chunk, with a form feed after each of the first two.
+void fuzzZarr(const Path& folder, std::string_view bytes) {
+  const auto take = [&] {
+    const std::string_view part = bytes.substr(0, bytes.find('\f'));
+    bytes.remove_prefix(lesser(bytes.size(), part.size() + 1));
+    return part;
+  };
+  put(folder / ".zattrs", take());
+  put(folder / "0/zarr.json", take());
+  for (const char* chunk : {"0/0.0.0", "0/c/0/0/0"}) put(folder / chunk, bytes);
+  readEnds(folder);
+}
+
+/// One name on each line.
+void fuzzNames(const Path& folder, std::string_view bytes) {
+  std::filesystem::remove_all(folder);
+  std::filesystem::create_directories(folder);
+  for (const std::string& name : split(bytes.substr(0, 240), std::string_view("\n/\0", 3)))
+    put(folder / (name + ".tif"), {});
+  readEnds(folder);
+}
+
+void fuzz(std::string_view bytes) {
+  static const std::string target = std::getenv("CELLREEL_FUZZ") != nullptr ? std::getenv("CELLREEL_FUZZ") : "";
+  static const Path folder = std::filesystem::temp_directory_path() / ("cellreel-fuzz-" + std::to_string(getpid()));
+  if (target == "zarr") return fuzzZarr(folder, bytes);
+  if (target == "names") return fuzzNames(folder, bytes);
+  put(folder / "input", bytes);
+  if (target == "recipe")
+    loadRecipe((folder / "input").string());
+  else if (target == "project")
+    loadProject(folder / "input");
+  else
+    readEnds(folder / "input");
+}
+
+}  // namespace
+}  // namespace cellreel
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    cellreel::fuzz({data, size});
+  } catch (const cellreel::Error&) {
+    return 0;  // any other exception is a message that names no cause
+  }
+  return 0;
+}

@@ -1,0 +1,69 @@
+#include "core/export/export.hpp"
+#include "core/movie/open_movie.hpp"
+#include "tests/ui/window_fixture.hpp"
+#include "ui/common/qt_text.hpp"
+
+namespace cellreel::test {
+namespace {
+
+TEST_F(Window, OneNumberedFrameOffersItsSequence) {
+  exportMovie(engines().cpu(), {Source(openMovie(squareMovie())), {}, folder_ / "frames/<b>a###.tif"});
+  drop(folder_ / "frames/<b>a003.tif");
+  awaitMessage("one of 12 files");
+  click("Open them as a movie");
+  waitUntil([&] { return document().frameCount() == 12; }, "the sequence");
+  EXPECT_TRUE(document().movie().options.sequence);
+}
+
+TEST_F(Window, AProjectAsksForItsMovedMovie) {
+  Project project{{folder_ / "gone.tif"}, smoothAndCut(), {}};
+  project.view.frame = 5;
+  saveProject(project, folder_ / "work.cellreel");
+  const std::string moved = squareMovie();
+  drop(folder_ / "work.cellreel");
+  awaitMessage("no longer at");
+  click("Find the file…");
+  answerFileDialog(moved);
+  waitUntil([&] { return document().hasMovie(); }, "the movie");
+  EXPECT_EQ(document().frame(), 5);
+  EXPECT_EQ(document().recipe(), project.recipe);
+  EXPECT_TRUE(document().modified());
+}
+
+TEST_F(Window, AMovieThatVanishesIsReportedEvenIfItsFramesAreCached) {
+  open(squareMovie(), smoothAndCut());
+  waitUntil([&] { return preview().readyFrames().size() == 12; }, "the work ahead");
+  std::filesystem::remove(folder_ / "square.tif");
+  awaitMessage("moved or deleted");
+  EXPECT_TRUE(view().badge().contains("changed"));
+}
+
+TEST_F(Window, AMissingFrameIsShownAsMissing) {
+  const Source square(openMovie(squareMovie()));
+  for (const char* name : {"gap/c0_t###.tif", "gap/c1_t###.tif"})
+    exportMovie(engines().cpu(), {square, {}, folder_ / name});
+  std::filesystem::remove(folder_ / "gap/c0_t001.tif");
+  open(folder_ / "gap", smoothAndCut());
+  EXPECT_NE(colourAt(15, 22), QColor(Qt::black));
+  press(Qt::Key_Right);
+  settle();
+  EXPECT_TRUE(preview().picture()->missing);
+  EXPECT_EQ(colourAt(15, 21), QColor(Qt::black));
+}
+
+TEST_F(Window, EveryFormatIsExportedAndGivesItsRecipeBack) {
+  open(squareMovie(), smoothAndCut());
+  for (const auto& [format, result] :
+       {std::pair{"OME-Zarr", "out.ome.zarr"}, {"A folder of TIFF", "out"}, {"ImageJ outlines", "out.zip"}}) {
+    press(QKeySequence("Ctrl+E"));
+    fill("File", ui::qt(folder_ / "out"));
+    choose("Format", format);
+    click("Export");
+    waitUntil([&, name = result] { return std::filesystem::exists(folder_ / name) && control("Export…").isEnabled(); },
+              "the export");
+    EXPECT_EQ(loadRecipe(folder_ / result).upTo(2).stages, smoothAndCut().stages);
+  }
+}
+
+}  // namespace
+}  // namespace cellreel::test
