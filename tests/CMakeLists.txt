@@ -28,6 +28,9 @@ set_tests_properties(other-programs PROPERTIES ENVIRONMENT CELLREEL_CLI=$<TARGET
 add_executable(cellreel-opencv-bench bench/opencv_bench.cpp)
 target_link_libraries(cellreel-opencv-bench PRIVATE cellreel_core cellreel_opencv ${OPENCV_photo})
 
+add_executable(cellreel-tracking-bench bench/tracking_bench.cpp)
+target_link_libraries(cellreel-tracking-bench PRIVATE cellreel_core)
+
 add_executable(cellreel-serial-bench bench/serial_bench.cpp)
 target_link_libraries(cellreel-serial-bench PRIVATE cellreel_test_support)
 
@@ -39,7 +42,8 @@ target_link_libraries(cellreel_window_driver PUBLIC cellreel_test_support cellre
 
 file(GLOB sources CONFIGURE_DEPENDS ui/*_test.cpp)
 add_executable(cellreel-window-tests ${sources} ui/main.cpp)
-target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver)
+find_package(QCustomPlotQt6 REQUIRED)
+target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
 set(on_a_virtual_display xvfb-run --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
 add_test(NAME window COMMAND ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests> --gtest_brief=1)
 add_test(NAME window-high-dpi COMMAND ${on_a_virtual_display} QT_SCALE_FACTOR=2 $<TARGET_FILE:cellreel-window-tests>

@@ -17,7 +17,8 @@ struct RecipeArguments {
   std::string recipe;
   std::vector<std::string> settings;
 
-  Recipe load() const;
+  /// `otherwise` stands in where none is named.
+  Recipe load(const std::optional<Recipe>& otherwise = {}) const;
 };
 
 struct RunArguments {
@@ -26,6 +27,9 @@ struct RunArguments {
   std::string out;
   std::string timings;
   std::string series;
+  std::string table;
+  std::string ctc;
+  std::optional<FrameRange> fit;
   std::optional<FrameRange> frames;
   BackendChoice backend = BackendChoice::Auto;
   bool overwrite = false;
@@ -44,12 +48,15 @@ struct BenchArguments {
 
 enum class Listing { Text, Json, Markdown };
 
-void showInfo(const MovieArguments& arguments, bool json);
+void showInfo(MovieArguments arguments, bool json);
 void runRecipe(Engines& engines, const RunArguments& arguments);
 void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json);
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 
+/// If the movie named is a project, puts its movie and corrections in place of the arguments left open, and returns
+/// its recipe.
+std::optional<Recipe> unfoldProject(MovieArguments& arguments);
 /// Opens the movie, and says so if it is one frame of many.
 Source openSource(const MovieArguments& arguments, const Selection& otherwise = {});
 void printNotices(const std::vector<std::string>& notices);

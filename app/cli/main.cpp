@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/text.hpp"
+#include "core/session/project.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace cellreel::cli {
@@ -53,7 +54,8 @@ std::optional<FrameRange> parseRange(const std::string& text) {
 }
 
 void addMovie(CLI::App& command, MovieArguments& movie) {
-  command.add_option("MOVIE", movie.location, "A file, a folder of frames, demo:sheet or demo:nuclei")->required();
+  command.add_option("MOVIE", movie.location, "A file, a folder of frames, a project, demo:sheet or demo:nuclei")
+      ->required();
   command.add_flag("--sequence", movie.options.sequence, "MOVIE is one frame: open all that are named like it");
   addParsed(command, "--position", "N", "The stage position, from 0", movie.options.position, integerFrom(0));
   addParsed(command, "--channel", "N|luminance", "The channel, from 0", movie.selection.channel, parseChannel);
@@ -106,11 +108,15 @@ int dispatch(int argc, char** argv) {
   RunArguments running;
   CLI::App* run = app.add_subcommand("run", "Apply a recipe to a movie");
   addMovie(*run, running.movie);
-  addRecipe(*run, running.recipe)->required();
+  addRecipe(*run, running.recipe);
   run->add_option("--out", running.out,
                   "The result: .tif, .ome.tif, .ome.zarr, frame###.tif, frame###.png or RoiSet.zip")
       ->type_name("PATH");
   addParsed(*run, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", running.frames, parseRange);
+  run->add_option("--table", running.table, "Measure the cells; tables of frames and tracks go beside it")
+      ->type_name("CSV");
+  addParsed(*run, "--fit", "FIRST:LAST", "The frames for the doubling time or closing rate", running.fit, parseRange);
+  run->add_option("--ctc", running.ctc, "Write tracks in the Cell Tracking Challenge's format")->type_name("FOLDER");
   run->add_option("--timings", running.timings, "Write each stage's time to this file")->type_name("JSON");
   run->add_option("--series", running.series, "Write each frame's shifts, gains and thresholds to this file")
       ->type_name("CSV");
@@ -143,6 +149,8 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (run->parsed() && running.recipe.recipe.empty() && extensionOf(running.movie.location) != projectExtension)
+      throw CLI::RequiredError("--recipe");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrongUsage;
   }

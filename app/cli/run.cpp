@@ -4,7 +4,9 @@
 #include <csignal>
 
 #include "app/cli/commands.hpp"
+#include "core/base/text.hpp"
 #include "core/bench/backend_choice.hpp"
+#include "core/measure/summary.hpp"
 #include "core/recipe/recipe_file.hpp"
 
 namespace cellreel::cli {
@@ -52,15 +54,17 @@ Json timingsOf(const ExportReport& report, const Engine& engine) {
 
 }  // namespace
 
-Recipe RecipeArguments::load() const {
-  Recipe loaded = loadRecipe(recipe);
+Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
+  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipe(recipe);
+  if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
   for (const std::string& setting : settings) loaded.apply(setting);
   return loaded;
 }
 
 void runRecipe(Engines& engines, const RunArguments& arguments) {
-  const Recipe recipe = arguments.recipe.load();
-  const Source source = openSource(arguments.movie, recipe.selection);
+  MovieArguments movie = arguments.movie;
+  const Recipe recipe = arguments.recipe.load(unfoldProject(movie));
+  const Source source = openSource(movie, recipe.selection);
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
     refuseToReplace(source.info(), path);
@@ -74,9 +78,10 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
                     [&](Engine& tried) {
                       TerminalProgress progress;
                       used = &tried;
-                      report =
-                          exportMovie(tried, {source, recipe, arguments.out, arguments.frames, arguments.overwrite},
-                                      [&](const std::string& task, double share) { progress.show(task, share); });
+                      report = exportMovie(tried,
+                                           {source, recipe, arguments.out, arguments.frames, arguments.overwrite,
+                                            arguments.table, arguments.ctc},
+                                           [&](const std::string& task, double share) { progress.show(task, share); });
                     }))
     report.notices.emplace_back(fellBackNotice);
   const Engine& engine = *used;
@@ -88,6 +93,12 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     series->write(report.series.csv());
     series->commit();
   }
+  if (!arguments.table.empty())
+    fmt::print("{}\n",
+               jsonText(summarise(report.measured, arguments.fit.value_or(FrameRange{0, source.frameCount() - 1}))));
+  std::vector<std::string> written;
+  for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
+    if (!path.empty()) written.push_back(inQuotes(path));
   printNotices(report.notices);
   for (const Stage& stage : recipe.stages)
     for (const auto& [name, value] : stage.arguments.values)
@@ -96,8 +107,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
         fmt::print(stderr, "From the movie: {}={:.5g}\n", derived->first, derived->second);
   fmt::print(stderr, "{} frame{} in {:.2f} s on the {} ({}){}.\n", report.frames, report.frames == 1 ? "" : "s",
              report.totalMs / 1000, engine.kind() == BackendKind::Gpu ? "GPU" : "CPU", engine.backend().hardwareName(),
-             arguments.out.empty() ? "; no frames were written, as there is no --out"
-                                   : ", written to " + inQuotes(arguments.out));
+             written.empty() ? "; no frames were written, as there is no --out" : ", written to " + joined(written));
 }
 
 }  // namespace cellreel::cli

@@ -3,26 +3,65 @@
 #include <fmt/format.h>
 
 #include "core/recipe/chain_check.hpp"
+#include "core/stages/amendments.hpp"
 
 namespace cellreel {
 namespace {
 
 class Binder {
  public:
-  Binder(Lane& lane, const Source& source, Passes passes, const Progress& progress)
-      : lane_(lane), engine_(lane.engine()), plan_(engine_, source), passes_(passes), progress_(progress) {}
+  Binder(Lane& lane, const Source& source, const Markup& markup, Passes passes, const Progress& progress)
+      : lane_(lane),
+        engine_(lane.engine()),
+        plan_(engine_, source.skipping(markup.badFrames)),
+        markup_(markup),
+        passes_(passes),
+        progress_(progress) {
+    if (markup.regions.empty()) return;
+    regionsKey_ = engine_.intern(fmt::format("{} × {} {}", source.size().width, source.size().height,
+                                             jsonText(toJson(Markup{markup.regions, {}, {}}), -1)));
+    if (const auto known = engine_.findings(regionsKey_)) regions_ = *known;
+    if (regions_.mask) return;
+    regions_.mask = includedPixels(markup.regions, source.size());
+    engine_.keepFindings(regionsKey_, std::make_shared<const Findings>(regions_));
+  }
 
   const Plan& plan() const { return plan_; }
 
-  void append(const Stage& stage) {
+  void append(const Stage& stage, bool takesCellEdits) {
     BoundStage bound{stage.type, stage.id, stage.enabled, stage.arguments, {}, plan_.provisional(), 0};
     if (stage.enabled) settle(bound);
     plan_.append(engine_, std::move(bound));
+
+    const bool segments =
+        stage.enabled && kindOf(plan_.nodes()[plan_.output()].type) != Kind::Grey && stage.type->name != trackType;
+    if (takesCellEdits) {
+      Findings given;
+      given.edits = editsOf(false);
+      if (!given.edits.empty())
+        plan_.amend(engine_, {&stages::correction(), stage.id, true, {}, given, false, keyOf(given.edits)});
+    }
+    if (segments && regions_.mask)
+      plan_.amend(engine_, {&stages::exclusion(), stage.id, true, {}, regions_, false, regionsKey_});
   }
 
  private:
+  std::vector<Edit> editsOf(bool tracks) const {
+    std::vector<Edit> edits = markup_.edits;
+    std::erase_if(edits, [&](const Edit& edit) { return edit.changesTracks() != tracks; });
+    return edits;
+  }
+  ChainKey keyOf(const std::vector<Edit>& edits) {
+    return edits.empty() ? 0 : engine_.intern(jsonText(toJson(Markup{{}, {}, edits}), -1));
+  }
+  /// Stands for the markup that a stage is given.
+  std::string markupKeyOf(const BoundStage& stage) {
+    return fmt::format(" marked {} {}", stage.type->honoursRegions ? regionsKey_ : 0, keyOf(stage.findings.edits));
+  }
   void settle(BoundStage& stage) {
-    std::string description = stage.type->name;
+    if (stage.type->honoursRegions) stage.findings.mask = regions_.mask;
+    if (stage.type->name == trackType) stage.findings.edits = editsOf(true);
+    std::string description = stage.type->name + markupKeyOf(stage);
     for (const Parameter& parameter : stage.type->parameters) {
       Value& value = stage.arguments.values.at(parameter.name);
       if (const auto share = cellShareOf(value); share && parameter.scalesWithCells())
@@ -45,7 +84,8 @@ class Binder {
 
   ChainKey keyOf(const BoundStage& stage, const Analysis& analysis) {
     std::string description =
-        fmt::format("{} of {} on {}", analysis.name, stage.type->name, plan_.nodes()[plan_.output()].key);
+        fmt::format("{} of {} on {}", analysis.name, stage.type->name, plan_.nodes()[plan_.output()].key) +
+        markupKeyOf(stage);
     for (const std::string& name : analysis.parameters)
       description += fmt::format(" {}={}", name, stage.arguments.text(name));
     return engine_.intern(description);
@@ -69,7 +109,12 @@ class Binder {
                           },
                           [&](double share) {
                             if (progress_) progress_(analysis.name, share);
-                          }};
+                          },
+                          stage.findings,
+                          [&](int frame) { return plan_.source().has(frame); },
+                          [&](int frame) { return plan_.contentOf(plan_.output(), frame); },
+                          engine_.memo(),
+                          plan_.source().size()};
     auto findings = std::make_shared<const Findings>(analysis.run(run));
     lane_.worker().finish();
     borrowed_ = {};
@@ -83,6 +128,9 @@ class Binder {
       if (stage.arguments.values.contains(name) && stage.arguments.is(name, "auto"))
         stage.arguments.values[name] = value;
     }
+    if (findings.lineage)
+      std::tie(stage.findings.lineage, stage.findings.unapplied) = std::tie(findings.lineage, findings.unapplied);
+    if (findings.mask) stage.findings.mask = findings.mask;
     stage.findings.series.insert(findings.series.begin(), findings.series.end());
     stage.findings.notices.insert(stage.findings.notices.end(), findings.notices.begin(), findings.notices.end());
   }
@@ -90,6 +138,9 @@ class Binder {
   Lane& lane_;
   Engine& engine_;
   Plan plan_;
+  const Markup& markup_;
+  Findings regions_;
+  ChainKey regionsKey_ = 0;
   Passes passes_;
   const Progress& progress_;
   double diameterPx_ = 0;
@@ -101,9 +152,43 @@ class Binder {
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress) {
   if (const auto problem = findProblem(recipe))
     throw InputError(fmt::format("Stage '{}' cannot run. {}", recipe.stages[problem->stage].id, problem->message));
-  Binder binder(lane, source, passes, progress);
-  for (const Stage& stage : recipe.stages) binder.append(stage);
+  // Cells are corrected once all else has been done to them, and before they are tracked.
+  const Stage* edited = nullptr;
+  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
+    const Stage& stage = recipe.stages[index];
+    if (stage.enabled && stage.type->name == trackType) break;
+    if (stage.enabled && kindAfter(recipe, index + 1) == Kind::Labels) edited = &stage;
+  }
+  Binder binder(lane, source, recipe.markup, passes, progress);
+  for (const Stage& stage : recipe.stages) binder.append(stage, &stage == edited);
   return binder.plan();
+}
+
+std::shared_ptr<const Lineage> lineageOf(const Plan& plan) {
+  const int stage = plan.lastStageOf(trackType);
+  return stage < 0 ? nullptr : plan.stages()[stage]->findings.lineage;
+}
+
+std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup) {
+  const auto node = std::ranges::find_if(
+      plan.nodes(), [](const Node& each) { return each.stage && each.stage->type == &stages::correction(); });
+  const int tracker = plan.lastStageOf(trackType);
+  std::vector<Edit> unapplied = tracker < 0 ? std::vector<Edit>() : plan.stages()[tracker]->findings.unapplied;
+  std::set<int> frames;
+  for (const Edit& edit : markup.edits) {
+    const bool possible =
+        edit.changesTracks()
+            ? tracker >= 0
+            : node != plan.nodes().end() && edit.frame < plan.source().frameCount() && plan.source().has(edit.frame);
+    if (!possible)
+      unapplied.push_back(edit);
+    else if (!edit.changesTracks())
+      frames.insert(edit.frame);
+  }
+  for (const int frame : frames)
+    stages::corrected(lane.worker(), lane.frameOf(plan, node->input, frame), node->stage->findings.edits, frame,
+                      unapplied);
+  return unapplied;
 }
 
 Table seriesOf(const std::vector<std::shared_ptr<const BoundStage>>& stages, int firstFrame, int lastFrame) {

@@ -20,6 +20,11 @@ enum class Passes {
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes = Passes::Finish,
                 const Progress& progress = {});
 
+/// Null without a track stage, or until its pass has ended.
+std::shared_ptr<const Lineage> lineageOf(const Plan& plan);
+/// The corrections whose cells this chain does not give. It computes the frames that have any.
+std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup);
+
 /// The stages' notices, each led by its stage's id.
 std::vector<std::string> noticesOf(const Plan& plan);
 

@@ -19,11 +19,19 @@ ChainKey Engine::intern(const std::string& description) {
 
 std::shared_ptr<const Findings> Engine::findings(ChainKey key) const {
   const std::scoped_lock lock(mutex_);
+  if (std::erase(bulky_, key) > 0) bulky_.push_back(key);
   return findings_.contains(key) ? findings_.at(key) : nullptr;
 }
 
 void Engine::keepFindings(ChainKey key, std::shared_ptr<const Findings> findings) {
   const std::scoped_lock lock(mutex_);
+  constexpr std::size_t mostBulky = 8;
+  std::erase(bulky_, key);
+  if (findings->lineage || findings->mask) bulky_.push_back(key);
+  if (bulky_.size() > mostBulky) {
+    findings_.erase(bulky_.front());
+    bulky_.erase(bulky_.begin());
+  }
   findings_[key] = std::move(findings);
 }
 

@@ -26,6 +26,8 @@ class Engine {
   std::shared_ptr<const Findings> findings(ChainKey key) const;
   void keepFindings(ChainKey key, std::shared_ptr<const Findings> findings);
 
+  /// For tables about single frames, which spare a pass the frames that an edit leaves alone.
+  Memo& memo() { return memo_; }
   std::optional<double> lastMs(ChainKey key) const;
   void keepMs(ChainKey key, double ms);
 
@@ -36,7 +38,10 @@ class Engine {
   mutable std::mutex mutex_;
   std::unordered_map<std::string, ChainKey> keys_;
   std::unordered_map<ChainKey, std::shared_ptr<const Findings>> findings_;
+  /// The findings that hold tracks or a mask, most recently used last. Only a few are kept.
+  mutable std::vector<ChainKey> bulky_;
   std::unordered_map<ChainKey, double> lastMs_;
+  Memo memo_{std::size_t{256} << 20U};
 };
 
 }  // namespace cellreel

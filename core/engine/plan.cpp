@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/recipe/chain_check.hpp"
+#include "core/stages/amendments.hpp"
 
 namespace cellreel {
 
@@ -57,8 +58,31 @@ void Plan::append(Engine& engine, BoundStage bound) {
   stages_.push_back(stage);
 }
 
-int Plan::addRegistered(Engine& engine, int channel, int count) {
-  int node = addSource(engine, source_.with({channel, {}}));
+void Plan::amend(Engine& engine, BoundStage step) {
+  outputs_.back() = addPasses(engine, std::make_shared<const BoundStage>(std::move(step)), output());
+}
+
+int Plan::lastStageOf(std::string_view type) const {
+  int index = stageCount() - 1;
+  while (index >= 0 && (!stages_[index]->enabled || stages_[index]->type->name != type)) --index;
+  return index;
+}
+
+std::string Plan::contentOf(int node, int frame) const {
+  const Node& own = nodes_[node];
+  if (own.stage && own.stage->type == &stages::exclusion())
+    return fmt::format("{} within {}", contentOf(own.input, frame), own.stage->key);
+  if (own.stage && own.stage->type->name == ringType) return contentOf(own.input, frame);
+  if (!own.stage || own.stage->type != &stages::correction()) return fmt::format("{} at {}", own.key, frame);
+  Markup here;
+  std::ranges::copy_if(own.stage->findings.edits, std::back_inserter(here.edits),
+                       [&](const Edit& edit) { return edit.frame == frame; });
+  return contentOf(own.input, frame) + (here.empty() ? "" : jsonText(toJson(here), -1));
+}
+
+int Plan::addRegistered(Engine& engine, const Source& source, int count) {
+  const int channel = source.channel();
+  int node = addSource(engine, source);
   for (int index = 0; index < count; ++index) {
     const auto stage = stages_[index];
     const Motion motion = stage->enabled && stage->type->motion ? stage->type->motion(stage->arguments) : Motion::None;

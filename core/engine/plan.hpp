@@ -47,8 +47,18 @@ class Plan {
   int output() const { return outputs_.back(); }
 
   void append(Engine& engine, BoundStage bound);
+  /// Adds a step to the last stage, whose result becomes the stage's.
+  void amend(Engine& engine, BoundStage step);
   /// Adds a channel's source frames, moved as the first `count` stages move them, and returns their node.
-  int addRegistered(Engine& engine, int channel, int count);
+  int addRegistered(Engine& engine, int channel, int count) {
+    return addRegistered(engine, source_.with({channel, {}}), count);
+  }
+  int addRegistered(Engine& engine, const Source& source, int count);
+
+  /// The last stage of a type that is switched on, or -1.
+  int lastStageOf(std::string_view type) const;
+  /// Equal for equal pixels, even where the node's key has changed for the sake of another frame.
+  std::string contentOf(int node, int frame) const;
 
   /// For each node, how many frames to either side the targets read, or -1 if they do not read it.
   std::vector<int> reaches(const std::vector<int>& targets) const;

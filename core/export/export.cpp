@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
+
 #include <set>
 
-#include "core/base/bounded_queue.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/export/frame_sink.hpp"
+#include "core/export/pipeline.hpp"
+#include "core/export/sinks.hpp"
+#include "core/export/table_files.hpp"
+#include "core/measure/summary.hpp"
 #include "core/recipe/chain_check.hpp"
 #include "core/recipe/recipe_file.hpp"
 
 namespace cellreel {
 namespace {
-
-constexpr std::size_t queuedFrames = 2;
 
 /// Labels are written with 16 bits, which every viewer shows, unless one turns out not to fit.
 class LabelsNeed32Bits : public std::exception {};
@@ -76,97 +76,42 @@ std::map<std::string, double> derivedValues(const Recipe& recipe, const Plan& pl
   return derived;
 }
 
-/// One pass over the range: a reading thread, the lane on the caller's thread, and a writing thread.
-class Pipeline {
- public:
-  Pipeline(Lane& lane, const Plan& plan, FrameRange range, FrameSink* sink, SampleType type)
-      : lane_(lane),
-        plan_(plan),
-        range_(range),
-        sink_(sink),
-        type_(type),
-        read_(queuedFrames, failed_.get_token()),
-        computed_(queuedFrames, failed_.get_token()) {
-    const int reach = plan.reaches({plan.output()}).front();
-    toRead_ = {greater(0, range.first - reach), lesser(plan.source().frameCount() - 1, range.last + reach)};
+void addTimes(ExportReport& report, const Evaluation& evaluation) {
+  report.uploadMs += evaluation.uploadMs.value_or(0) / report.frames;
+  report.stages.resize(evaluation.stages.size());
+  for (std::size_t index = 0; index < report.stages.size(); ++index)
+    report.stages[index] = {
+        evaluation.stages[index].id,
+        report.stages[index].ms.value_or(0) + evaluation.stages[index].ms.value_or(0) / report.frames, false};
+}
+
+/// The files of one export.
+struct Outputs {
+  Outputs(const ExportRequest& request, const SinkSpec& spec, const std::shared_ptr<const Lineage>& lineage) {
+    if (!request.path.empty()) frames = openSink(request.path, spec, request.overwrite);
+    if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, spec, lineage, request.overwrite);
+    if (!request.table.empty()) tables.emplace(request.table, request.recipe.has(trackType), request.overwrite);
   }
 
-  void run(ExportReport& report, const Progress& progress) {
-    const std::stop_callback forward(lane_.worker().stopToken(), [&] { failed_.request_stop(); });
-    auto reader = std::async(std::launch::async, [&] { guard([&] { readAll(); }); });
-    auto writer = std::async(std::launch::async, [&] { guard([&] { writeAll(); }); });
-    guard([&] { computeAll(report, progress); });
-    writer.wait();
-    const bool whole = !failed_.stop_requested();
-    failed_.request_stop();  // the reader may hold frames that the cache made needless
-    reader.wait();
-    lane_.setReader({});
-    if (!whole) std::rethrow_exception(error_ ? error_ : std::make_exception_ptr(Cancelled()));
-  }
-
- private:
-  void guard(const std::function<void()>& work) {
-    try {
-      work();
-    } catch (...) {
-      if (failed_.request_stop()) error_ = std::current_exception();
-    }
-  }
-
-  Frame read(const Source& source, int frame) const {
-    Frame host = lane_.worker().allocateForUpload(source.size(), source.type());
-    source.read(frame, host);
-    return host;
-  }
-
-  void readAll() {
-    for (int frame = toRead_.first; frame <= toRead_.last; ++frame) read_.push(read(plan_.source(), frame));
-  }
-
-  void writeAll() {
-    for (int done = 0; done < range_.count(); ++done) {
-      const Frame frame = computed_.pop();
-      if (sink_ != nullptr)
-        writeFrame(*sink_, plan_.source().has(range_.first + done) ? frame : blankLike(frame), type_);
-    }
-  }
-
-  void computeAll(ExportReport& report, const Progress& progress) {
-    lane_.setReader([this, next = toRead_.first](const Source& source, int frame) mutable {
-      if (frame < next || source.identity() != plan_.source().identity()) return read(source, frame);
-      Frame host;
-      for (; next <= frame; ++next) host = read_.pop();
-      return host;
-    });
-    for (int frame = range_.first; frame <= range_.last; ++frame) {
-      const Evaluation evaluation = lane_.evaluate(plan_, {plan_.output()}, frame);
-      const Stopwatch downloading;
-      const Frame host = lane_.worker().download(evaluation.frames.front());
-      report.downloadMs += downloading.elapsedMs() / range_.count();
-      report.uploadMs += evaluation.uploadMs.value_or(0) / range_.count();
-      report.stages.resize(evaluation.stages.size());
-      for (std::size_t index = 0; index < report.stages.size(); ++index)
-        report.stages[index] = {
-            evaluation.stages[index].id,
-            report.stages[index].ms.value_or(0) + evaluation.stages[index].ms.value_or(0) / range_.count(), false};
-      computed_.push(host);
-      if (progress) progress("Exporting", static_cast<double>(frame - range_.first + 1) / range_.count());
-    }
-  }
-
-  Lane& lane_;
-  const Plan& plan_;
-  FrameRange range_;
-  FrameRange toRead_;
-  FrameSink* sink_;
-  SampleType type_;
-  std::stop_source failed_;
-  std::exception_ptr error_;
-  BoundedQueue<Frame> read_;
-  BoundedQueue<Frame> computed_;
+  std::unique_ptr<FrameSink> frames;
+  std::unique_ptr<FrameSink> ctc;
+  std::optional<TableFiles> tables;
 };
 
-ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& request, FrameRange range, bool wideLabels,
+void refuseEarly(const ExportRequest& request, Kind kind) {
+  if (!request.ctc.empty() && (!request.recipe.has(trackType) || kind != Kind::Labels))
+    throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
+  std::vector<Path> paths{request.path, request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
+  if (!request.table.empty()) std::ranges::copy(TableFiles::namesFor(request.table), std::back_inserter(paths));
+  for (const Path& path : paths) {
+    refuseToReplace(request.source.info(), path);
+    if (!path.empty() && std::ranges::count(paths, path) > 1)
+      throw InputError(fmt::format("Two results are both named {}.", inQuotes(path)));
+  }
+  const Outputs tried(request, {request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}}, nullptr);
+}
+
+ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
                         const Progress& progress) {
   ExportReport report;
   report.frames = range.count();
@@ -185,7 +130,8 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   addFacts(provenance, facts);
   if (!facts.missingFrames.empty())
     report.notices.push_back(
-        fmt::format("{} of the frames were never acquired. The result marks them as missing; other programs will show "
+        fmt::format("{} of the frames were never acquired or are marked as bad. The result marks them as missing; "
+                    "other programs will show "
                     "zeros or NaN.",
                     facts.missingFrames.size()));
   const bool named = source.channel() >= 0 && source.channel() < std::ssize(source.info().channelNames);
@@ -196,9 +142,39 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
                       facts,
                       named ? source.info().channelNames[source.channel()] : "",
                       jsonText(provenance, -1)};
-  const auto sink = request.path.empty() ? nullptr : openSink(request.path, spec, request.overwrite);
-  Pipeline(lane, plan, range, sink.get(), spec.type).run(report, progress);
-  if (sink) sink->commit();
+  Outputs outputs(request, spec, lineageOf(plan));
+  std::optional<Measurer> measurer;
+  if (outputs.tables) report.measured = measurer.emplace(lane, plan, request.recipe.markup).empty().frame;
+  const bool writesFrames = outputs.frames || outputs.ctc;
+
+  const auto compute = [&](int frame) {
+    std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
+    targets.push_back(plan.output());
+    const Evaluation evaluation = lane.evaluate(plan, targets, frame);
+    addTimes(report, evaluation);
+    if (measurer) {
+      const FrameMeasures measures = measurer->measure(frame, evaluation.frames);
+      outputs.tables->add(measures.cells);
+      report.measured.append(measures.frame);
+    }
+    const Stopwatch downloading;
+    Frame host = writesFrames ? lane.worker().download(evaluation.frames.back()) : Frame();
+    report.downloadMs += downloading.elapsedMs() / range.count();
+    if (progress) progress("Exporting", static_cast<double>(frame - range.first + 1) / range.count());
+    return host;
+  };
+  runPipeline(lane, plan, range, compute, [&](int frame, const Frame& computed) {
+    const Frame result = !writesFrames || source.has(frame) ? computed : blankLike(computed);
+    if (outputs.frames) writeFrame(*outputs.frames, result, spec.type);
+    if (outputs.ctc) outputs.ctc->write(result.data());
+  });
+
+  if (outputs.tables)
+    outputs.tables->finish(report.measured,
+                           lineageOf(plan) ? trackTable(*lineageOf(plan), source.info(), range) : Table());
+  if (outputs.frames) outputs.frames->commit();
+  if (outputs.ctc) outputs.ctc->commit();
+  if (outputs.tables) outputs.tables->commit();
   return report;
 }
 
@@ -236,18 +212,17 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
     throw InputError(fmt::format("There are no frames {} to {}: the movie has frames 0 to {}.", range.first, range.last,
                                  source.frameCount() - 1));
-  refuseToReplace(source.info(), request.path);
   // A name that cannot be written should fail before a long pass over the movie, not after it.
-  if (!request.path.empty())
-    openSink(request.path, {source.size(), SampleType::UInt8, kind(), 0, {1, {}, {}, {}}, {}, {}}, request.overwrite);
+  refuseEarly(request, kind());
 
   Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
   lane.worker().setStopToken(stop);
   const Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
   const std::size_t frameBytes =
       source.size().pixels() * (bytesPerPixel(source.type()) + bytesPerPixel(plan.nodes()[plan.output()].type));
-  const auto queues = engine.hostCache().reserve((queuedFrames + 1) * frameBytes);
+  const auto queues = engine.hostCache().reserve(framesInFlight * frameBytes);
   lane.reserve(plan, {plan.output()});
+  const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;
   try {
     report = exportPlan(lane, plan, request, range, outlines, progress);
@@ -256,6 +231,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   }
   std::ranges::copy(source.notices(), std::inserter(report.notices, report.notices.begin()));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
+  for (const Edit& edit : unapplied)
+    report.notices.push_back(fmt::format("The correction '{}' does not apply to this result.", textOf(edit)));
   report.totalMs = clock.elapsedMs();
   return report;
 }

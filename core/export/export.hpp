@@ -2,17 +2,9 @@
 
 #include "core/base/json.hpp"
 #include "core/engine/binding.hpp"
+#include "core/movie/frame_range.hpp"
 
 namespace cellreel {
-
-/// Both ends are included.
-struct FrameRange {
-  int first = 0;
-  int last = 0;
-
-  int count() const { return last - first + 1; }
-  bool operator==(const FrameRange&) const = default;
-};
 
 struct ExportRequest {
   Source source;
@@ -21,6 +13,9 @@ struct ExportRequest {
   Path path;
   std::optional<FrameRange> range{};
   bool overwrite = false;
+  /// Where the measurements go, and the Cell Tracking Challenge's folder; empty for none.
+  Path table{};
+  Path ctc{};
 };
 
 struct ExportReport {
@@ -34,6 +29,8 @@ struct ExportReport {
   /// The values that the recipe left to the movie, as "ID.PARAM".
   std::map<std::string, double> derived;
   Table series;
+  /// One row for each frame, if the cells were measured.
+  Table measured;
 };
 
 /// Throws if writing to `path` would replace one of the movie's own files, or write into its store.

@@ -12,8 +12,9 @@ namespace fs = std::filesystem;
 /// The frames gather in a hidden folder. A new folder appears in one step; into one that exists they are moved.
 class NumberedSink final : public FrameSink {
  public:
-  NumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite)
-      : name_(std::move(name)),
+  NumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite, Companion companion)
+      : companion_(std::move(companion)),
+        name_(std::move(name)),
         spec_(spec),
         overwrite_(overwrite),
         intoExisting_(fs::exists(name_.folder)),
@@ -44,6 +45,8 @@ class NumberedSink final : public FrameSink {
   void commit() override {
     const Path sidecar = sidecarOf(name_.of(0));
     staged_.writeMember(sidecar, spec_.provenance + "\n");
+    const auto [companion, text] = companion_ ? companion_() : std::pair<Path, std::string>();
+    if (companion_) staged_.writeMember(companion, text);
     if (!intoExisting_) {
       staged_.commit();
       return;
@@ -53,6 +56,7 @@ class NumberedSink final : public FrameSink {
     for (const Path& old : name_.existing()) fs::remove(old);
     for (int frame = spec_.firstFrame; frame < spec_.firstFrame + written_; ++frame)
       fs::rename(staged_.temporary() / name_.of(frame), name_.folder / name_.of(frame));
+    if (companion_) fs::rename(staged_.temporary() / companion, name_.folder / companion);
     fs::rename(staged_.temporary() / sidecar, name_.folder / sidecar);
   }
 
@@ -62,6 +66,7 @@ class NumberedSink final : public FrameSink {
       throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(old.back())));
   }
 
+  Companion companion_;
   NumberedName name_;
   SinkSpec spec_;
   bool overwrite_;
@@ -110,8 +115,9 @@ std::vector<Path> NumberedName::existing() const {
   return found;
 }
 
-std::unique_ptr<FrameSink> openNumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite) {
-  return std::make_unique<NumberedSink>(std::move(name), spec, overwrite);
+std::unique_ptr<FrameSink> openNumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite,
+                                            Companion companion) {
+  return std::make_unique<NumberedSink>(std::move(name), spec, overwrite, std::move(companion));
 }
 
 }  // namespace cellreel

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/export/frame_sink.hpp"
 #include "core/export/tiff_writer.hpp"
 
@@ -26,6 +28,14 @@ struct NumberedName {
   /// The frames of this name that exist, and their sidecar.
   std::vector<Path> existing() const;
 };
-std::unique_ptr<FrameSink> openNumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite);
+/// Gives the name and text of one further file, once all frames are written.
+using Companion = std::function<std::pair<Path, std::string>()>;
+std::unique_ptr<FrameSink> openNumberedSink(NumberedName name, const SinkSpec& spec, bool overwrite,
+                                            Companion companion = {});
+
+struct Lineage;
+/// The Cell Tracking Challenge's result folder. It takes 32-bit track numbers.
+std::unique_ptr<FrameSink> openCtcSink(const Path& folder, const SinkSpec& spec, std::shared_ptr<const Lineage> lineage,
+                                       bool overwrite);
 
 }  // namespace cellreel

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/ops/level_ops.hpp"
+#include "core/ops/measure_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
 
 namespace cellreel {
@@ -66,9 +67,9 @@ double spreadOf(Worker& worker, const Frame& frame) {
   return std::sqrt(meanProductOf(worker, centred, centred));
 }
 
-Histogram histogramOf(Worker& worker, const Frame& frame) {
-  const op::Levels binned = worker.run(op::ToLevels{frame});
-  Histogram histogram{worker.readTable<u32>(worker.run(op::CountLevels{binned.levels})), {}};
+Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
+  const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask});
+  Histogram histogram{worker.readTable<u32>(counts), {}};
   if (frame.type() != PixelType::U16) histogram.scale = worker.readTable<LevelScale>(binned.scale).front();
   return histogram;
 }

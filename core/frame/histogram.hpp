@@ -21,7 +21,8 @@ struct Histogram {
   Histogram negated() const;
 };
 
-Histogram histogramOf(Worker& worker, const Frame& frame);
+/// With a mask, of the finite values under it.
+Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask = {});
 ValueRange rangeOf(Worker& worker, const Frame& frame);
 
 /// The standard deviation of the frame's noise, from the median residue.

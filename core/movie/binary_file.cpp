@@ -54,4 +54,14 @@ std::string BinaryFile::bytes(u64 offset, u64 count, std::size_t limit) const {
   return block;
 }
 
+std::string_view Block::text(u64 offset, u64 count) const {
+  if (offset > size() || count > size() - offset) file_->fail("its metadata is damaged");
+  return std::string_view(bytes_).substr(offset, count);
+}
+
+// Inlined, this makes GCC 12 take a short string's own buffer for uninitialised.
+[[gnu::noinline]] void Block::copy(u64 offset, std::span<char> target) const {
+  std::ranges::copy(text(offset, target.size()), target.begin());
+}
+
 }  // namespace cellreel

@@ -51,15 +51,12 @@ class Block {
   u64 size() const { return bytes_.size(); }
   const std::string& bytes() const { return bytes_; }
 
-  std::string_view text(u64 offset, u64 count) const {
-    if (offset > size() || count > size() - offset) failToRead(file_->path(), "its metadata is damaged");
-    return std::string_view(bytes_).substr(offset, count);
-  }
+  std::string_view text(u64 offset, u64 count) const;
 
   template <class T>
   T at(u64 offset) const {
     std::array<char, sizeof(T)> field{};
-    std::memcpy(field.data(), text(offset, sizeof(T)).data(), sizeof(T));
+    copy(offset, field);
     if (bigEndian_) std::ranges::reverse(field);
     return std::bit_cast<T>(field);
   }
@@ -82,6 +79,8 @@ class Block {
   }
 
  private:
+  void copy(u64 offset, std::span<char> target) const;
+
   const BinaryFile* file_;
   std::string bytes_;
   bool bigEndian_;

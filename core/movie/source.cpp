@@ -50,7 +50,13 @@ Source Source::with(Selection selection) const {
 
 Source Source::keepingNonFinite() const {
   Source other = *this;
-  other.keepNonFinite_ = true;
+  other.keepNonFinite_ = loadedType(info().sampleType) == PixelType::F32;
+  return other;
+}
+
+Source Source::skipping(std::set<int> frames) const {
+  Source other = *this;
+  other.skipped_ = std::move(frames);
   return other;
 }
 
@@ -60,7 +66,7 @@ PixelType Source::type() const {
 }
 
 std::string Source::identity() const {
-  return fmt::format("movie {} {} {} {}", shared_->serial, channel_, z_, keepNonFinite_);
+  return fmt::format("movie {} {} {} {} {}", shared_->serial, channel_, z_, keepNonFinite_, fmt::join(skipped_, ","));
 }
 
 std::vector<std::string> Source::notices() const {
@@ -93,6 +99,7 @@ bool Source::hasSlice(int time, int slice) const {
 }
 
 bool Source::has(int time) const {
+  if (skipped_.contains(time)) return false;
   if (z_ >= 0) return hasSlice(time, z_);
   // A channel may be taken in one slice only, and is then its own projection.
   for (int slice = 0; slice < info().slices; ++slice)
@@ -104,6 +111,7 @@ int Source::nearestTo(int time) const {
   for (int distance = 0; distance < frameCount(); ++distance)
     for (const int other : {time - distance, time + distance})
       if (other >= 0 && other < frameCount() && has(other)) return other;
+  if (!skipped_.empty()) throw InputError("Every frame is marked as bad. Unmark at least one.");
   throw InputError(fmt::format("Channel {} was never acquired at z {}. Choose another slice or a projection.",
                                channelText(channel_), zText(z_)));
 }

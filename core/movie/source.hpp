@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <set>
 
 #include "core/movie/movie.hpp"
 #include "core/movie/selection.hpp"
@@ -24,6 +25,9 @@ class Source {
   std::vector<std::string> notices() const;
 
   Source with(Selection selection) const;
+  /// With these frames treated as missing, and no others but those that are.
+  Source skipping(std::set<int> frames) const;
+  const std::set<int>& skipped() const { return skipped_; }
   /// For plain conversion, which must not touch NaN or infinity.
   Source keepingNonFinite() const;
 
@@ -55,6 +59,7 @@ class Source {
   int channel_ = 0;
   int z_ = 0;
   bool keepNonFinite_ = false;
+  std::set<int> skipped_;
 };
 
 }  // namespace cellreel

@@ -60,16 +60,22 @@ struct ToLevels {
 /// Yields a table of `levelCount` u64: for each level, the sum of the absolute 8-neighbour Laplacian of its pixels.
 struct SumLaplacianByLevel {
   Frame levels;
+  /// Optional: only pixels whose neighbours all lie under this mask count.
+  Frame included{};
 
   template <class W>
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<u64>(levelCount);
     auto* sums = table.data<u64>();
     const auto in = levels.view<const u16>();
+    const auto counted = included.view<const u8>();
     worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
       int laplacian = -9 * in(x, y);
       for (int dy = -1; dy <= 1; ++dy)
-        for (int dx = -1; dx <= 1; ++dx) laplacian += in.nearest(x + dx, y + dy);
+        for (int dx = -1; dx <= 1; ++dx) {
+          if (counted.data != nullptr && counted.nearest(x + dx, y + dy) == 0) return;
+          laplacian += in.nearest(x + dx, y + dy);
+        }
       if (laplacian != 0) addAtomically(sums + in(x, y), static_cast<u64>(greater(laplacian, -laplacian)));
     });
     return table;

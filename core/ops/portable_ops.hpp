@@ -8,6 +8,7 @@
 #include "core/ops/evidence_ops.hpp"
 #include "core/ops/flood_ops.hpp"
 #include "core/ops/level_ops.hpp"
+#include "core/ops/measure_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
 #include "core/ops/similarity_ops.hpp"
 #include "core/ops/tap_ops.hpp"
@@ -27,6 +28,7 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(EvidenceOps{});
   table.addPortable<BackendWorker>(ComponentOps{});
   table.addPortable<BackendWorker>(CellOps{});
+  table.addPortable<BackendWorker>(MeasureOps{});
   table.addPortable<BackendWorker>(DistanceOps{});
   table.addPortable<BackendWorker>(FloodOps{});
   table.addPortable<BackendWorker>(WarpOps{});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/movie/selection.hpp"
 #include "core/stages/stage_type.hpp"
 
@@ -23,8 +25,14 @@ struct Recipe {
   std::string help;
   Selection selection;
   std::vector<Stage> stages;
+  /// It belongs to one movie, so projects keep it and recipe files do not.
+  Markup markup{};
 
   std::optional<int> indexOf(std::string_view id) const;
+  /// A stage of this type is switched on.
+  bool has(std::string_view type) const {
+    return std::ranges::any_of(stages, [&](const Stage& stage) { return stage.enabled && stage.type->name == type; });
+  }
   /// `wanted`, numbered if a stage already has it.
   std::string freeId(const std::string& wanted) const;
   /// A stage with its defaults and a free id, not yet in the chain.

@@ -72,9 +72,11 @@ Recipe recipeFromJson(const Json& json) {
       recipe.selection.channel = parseChannel(plainText(value));
     else if (key == "z")
       recipe.selection.z = parseZ(plainText(value));
+    else if (key == "markup")
+      recipe.markup = markupFromJson(value);
     else if (key != "version" && key != "stages")
-      throw InputError(
-          fmt::format("'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, stages.", key));
+      throw InputError(fmt::format(
+          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, stages, markup.", key));
   }
   for (const Json& stage : json.at("stages")) addStage(recipe, stage);
   return recipe;
@@ -101,6 +103,7 @@ Json toJson(const Recipe& recipe) {
       entry[parameter.name] = toJson(stage.arguments.values.at(parameter.name));
     json["stages"].push_back(entry);
   }
+  if (!recipe.markup.empty()) json["markup"] = toJson(recipe.markup);
   return json;
 }
 
@@ -134,13 +137,16 @@ Recipe loadRecipe(const std::string& nameOrPath) {
   if (!given) text = result ? readProvenance(nameOrPath) : readTextFile(nameOrPath, "recipe", maxRecipeBytes);
   try {
     const Json json = parseJson(text);
-    return recipeFromJson(result ? json.value("recipe", Json()) : json);
+    Recipe recipe = recipeFromJson(result ? json.value("recipe", Json()) : json);
+    if (result) recipe.markup = {};
+    return recipe;
   } catch (const InputError& error) {
     throw InputError(fmt::format("Cannot use the recipe{}. {}", given ? "" : " " + inQuotes(nameOrPath), error.what()));
   }
 }
 
-void saveRecipe(const Recipe& recipe, const Path& path) {
+void saveRecipe(Recipe recipe, const Path& path) {
+  recipe.markup = {};
   writeTextFile(path, jsonText(toJson(recipe)) + "\n");
 }
 

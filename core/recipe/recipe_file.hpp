@@ -18,6 +18,6 @@ const std::vector<Recipe>& builtInRecipes();
 
 /// A built-in name, the JSON itself, a recipe file, or a result, whose recipe it gives.
 Recipe loadRecipe(const std::string& nameOrPath);
-void saveRecipe(const Recipe& recipe, const Path& path);
+void saveRecipe(Recipe recipe, const Path& path);
 
 }  // namespace cellreel

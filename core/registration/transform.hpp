@@ -3,14 +3,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/point.hpp"
 #include "core/ops/warp_ops.hpp"
 
 namespace cellreel {
-
-struct Point {
-  double x = 0;
-  double y = 0;
-};
 
 inline Point centreOf(Size size) {
   return {(size.width - 1) / 2.0, (size.height - 1) / 2.0};

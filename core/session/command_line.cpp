@@ -17,7 +17,7 @@ std::vector<std::string> recipeWords(Recipe recipe) {
     return a.type == b.type && a.id == b.id && a.enabled == b.enabled;
   };
   for (const Recipe& builtIn : builtInRecipes()) {
-    if (!std::ranges::equal(builtIn.stages, recipe.stages, sameStage)) continue;
+    if (!recipe.markup.empty() || !std::ranges::equal(builtIn.stages, recipe.stages, sameStage)) continue;
     std::vector<std::string> words{"--recipe", builtIn.name};
     for (std::size_t index = 0; index < recipe.stages.size(); ++index)
       for (const auto& [name, value] : recipe.stages[index].arguments.values)
@@ -54,7 +54,9 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   if (request.source.info().slices > 1) add("--z", zText(request.source.z()));
   if (request.range) add("--frames", fmt::format("{}:{}", request.range->first, request.range->last));
   add("--backend", nameOf(backend));
-  add("--out", request.path.string());
+  for (const auto& [flag, path] :
+       {std::pair{"--out", request.path}, {"--table", request.table}, {"--ctc", request.ctc}})
+    if (!path.empty()) add(flag, path.string());
   std::ranges::transform(words, words.begin(), shellQuoted);
   return joined(words, " ");
 }

@@ -1,6 +1,7 @@
 #include "core/session/picture.hpp"
 
 #include "core/base/stopwatch.hpp"
+#include "core/engine/binding.hpp"
 #include "core/frame/histogram.hpp"
 #include "core/ops/pixel_ops.hpp"
 
@@ -53,15 +54,17 @@ std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& 
 }
 
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
-  const Source source = plan.source();
+  const bool bad = plan.source().skipped().contains(spec.frame);
+  const Source source = bad ? plan.source().skipping({}) : plan.source();
   std::vector<int> channels;
   for (int channel = 0; spec.composite && channel < lesser(source.info().channels, maxCompositeChannels); ++channel)
     channels.push_back(channel);
   if (std::ranges::count(channels, source.channel()) == 0) channels.push_back(source.channel());
   std::vector<int> targets(channels.size());
-  std::ranges::transform(channels, targets.begin(),
-                         [&](int channel) { return plan.addRegistered(lane.engine(), channel, spec.shown); });
-  const bool hasResult = !spec.rawOnly && std::ranges::count(targets, plan.nodeAfter(spec.shown)) == 0;
+  std::ranges::transform(channels, targets.begin(), [&](int channel) {
+    return plan.addRegistered(lane.engine(), source.with({channel, {}}), spec.shown);
+  });
+  const bool hasResult = !spec.rawOnly && !bad && std::ranges::count(targets, plan.nodeAfter(spec.shown)) == 0;
   if (hasResult) targets.push_back(plan.nodeAfter(spec.shown));
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
@@ -75,6 +78,8 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   picture.missing = !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
+  picture.bad = bad;
+  if (hasResult && plan.lastStageOf(trackType) < spec.shown) picture.lineage = lineageOf(plan);
   picture.complete = !spec.rawOnly;
   picture.provisional = spec.shown > 0 && plan.stages()[spec.shown - 1]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());

@@ -45,6 +45,10 @@ struct Picture {
   bool provisional = false;
   /// The frame was never acquired. Its layers hold a neighbour's pixels, and must not be shown.
   bool missing = false;
+  /// The user has marked the frame as bad, and it has no result.
+  bool bad = false;
+  /// Set where the result's labels are its tracks.
+  std::shared_ptr<const Lineage> lineage;
   Engine* engine = nullptr;
 };
 

@@ -52,6 +52,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
   field("split", value.split);
   field("scale_bar", value.scaleBar);
   field("time_stamp", value.timeStamp);
+  field("tail_frames", value.tailFrames);
   field("camera", value.camera);
 }
 
@@ -113,7 +114,7 @@ void saveProject(const Project& project, const Path& path) {
 }
 
 Project loadProject(const Path& path) {
-  const std::string text = readTextFile(path, "project", 2 * maxRecipeBytes);
+  const std::string text = readTextFile(path, "project", maxMetadataBytes);
   try {
     const Json json = parseJson(text);
     requireVersion(json, projectVersion);

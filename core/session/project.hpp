@@ -56,6 +56,8 @@ struct ViewSettings {
   std::optional<double> split;
   bool scaleBar = true;
   bool timeStamp = true;
+  /// How far back tracks are drawn.
+  int tailFrames = 10;
   /// Nothing fits the frame to the view.
   std::optional<Camera> camera;
   bool operator==(const ViewSettings&) const = default;

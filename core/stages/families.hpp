@@ -16,6 +16,8 @@ std::vector<StageType> maskStages();
 std::vector<StageType> cellSizeStages();
 std::vector<StageType> watershedStages();
 std::vector<StageType> cellStages();
+std::vector<StageType> trackingStages();
+std::vector<StageType> assayStages();
 
 constexpr double largestSigma = 250;
 constexpr double largestArea = 1e9;

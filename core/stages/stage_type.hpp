@@ -2,10 +2,14 @@
 
 #include <functional>
 
+#include "core/base/memo.hpp"
 #include "core/compute/worker.hpp"
+#include "core/markup/markup.hpp"
 #include "core/stages/parameter.hpp"
 
 namespace cellreel {
+
+struct Lineage;
 
 /// What analyses learnt about a movie. It is small, and outlives the frames that it came from.
 struct Findings {
@@ -14,6 +18,14 @@ struct Findings {
   /// One number for each frame. The window plots them and exports list them, so their names carry their units.
   std::map<std::string, std::vector<double>> series;
   std::vector<std::string> notices;
+  std::shared_ptr<const Lineage> lineage;
+  /// In host memory. For a stage that honours regions, the pixels that count; none means all.
+  Frame mask;
+  /// The corrections that this stage applies, and those of them that found no cell.
+  std::vector<Edit> edits;
+  std::vector<Edit> unapplied;
+
+  Frame maskFor(Worker& worker) const { return mask ? worker.upload(mask) : Frame(); }
 
   std::optional<double> at(const std::string& name, int frame) const {
     const auto found = series.find(name);
@@ -31,6 +43,14 @@ struct AnalysisRun {
   /// Any channel's source frame, after earlier drift correction.
   std::function<Frame(int channel, int frame)> channel;
   std::function<void(double share)> report;
+  /// What the stage has been given so far.
+  const Findings& known;
+  /// False for a frame that is missing or marked as bad, whose input is a neighbour's.
+  std::function<bool(int frame)> has;
+  /// Equal where the input at a frame is, for keys into `memo`.
+  std::function<std::string(int frame)> contentOf;
+  Memo& memo;
+  Size size;
 
   /// The fixed frames that "auto" values come from, whatever range is exported.
   std::vector<int> sampleFrames() const {
@@ -103,10 +123,17 @@ struct StageType {
   /// Why these values make no sense together, or nothing.
   std::function<std::string(const Arguments&)> objection{};
   std::function<Motion(const Arguments&)> motion{};
+  /// It leaves the pixels outside the user's regions out of its statistics.
+  bool honoursRegions = false;
 
   const Parameter* parameter(std::string_view parameterName) const;
   Arguments defaults() const;
 };
+
+/// The stages that measuring and correcting know by name.
+constexpr std::string_view trackType = "track";
+constexpr std::string_view woundType = "wound";
+constexpr std::string_view ringType = "ring";
 
 const std::vector<StageType>& stageTypes();
 const StageType* findStageType(std::string_view name);

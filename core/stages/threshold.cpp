@@ -5,6 +5,7 @@
 #include "core/frame/histogram.hpp"
 #include "core/ops/evidence_ops.hpp"
 #include "core/ops/level_ops.hpp"
+#include "core/ops/measure_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
 #include "core/stages/blur.hpp"
 #include "core/stages/families.hpp"
@@ -28,15 +29,15 @@ op::CutRule cutRuleOf(const Arguments& arguments) {
           arguments.flag("dark")};
 }
 
-Frame weightsFor(Worker& worker, LevelRule rule, const Frame& levels) {
-  return rule == LevelRule::Gradient ? worker.run(op::SumLaplacianByLevel{levels}) : Frame();
+Frame weightsFor(Worker& worker, LevelRule rule, const Frame& levels, const Frame& included) {
+  return rule == LevelRule::Gradient ? worker.run(op::SumLaplacianByLevel{levels, included}) : Frame();
 }
 
-Frame frameThreshold(Worker& worker, const Frame& input, LevelRule rule, const op::CutRule& cut) {
-  const auto [levels, scale] = worker.run(op::ToLevels{input});
-  const Frame level =
-      worker.run(op::ChooseLevel{rule, worker.run(op::CountLevels{levels}), weightsFor(worker, rule, levels)});
-  return worker.run(op::LevelToThreshold{level, scale, cut});
+Frame frameThreshold(Worker& worker, const Frame& input, const Frame& included, LevelRule rule,
+                     const op::CutRule& cut) {
+  const auto [binned, counts] = worker.run(op::CountLevelsWhere{input, included});
+  const Frame level = worker.run(op::ChooseLevel{rule, counts, weightsFor(worker, rule, binned.levels, included)});
+  return worker.run(op::LevelToThreshold{level, binned.scale, cut});
 }
 
 /// A table of one double.
@@ -46,14 +47,17 @@ Frame thresholdOf(const StageRun& run) {
   if (!rule) return run.worker.uploadTable<double>({cut.adjust(run.arguments.number("value"))});
   if (const auto known = run.findings.at("threshold", run.frame))
     return run.worker.uploadTable<double>({std::isfinite(*known) ? cut.adjust(*known) : cut.unreachable()});
-  return frameThreshold(run.worker, run.input(), *rule, cut);
+  return frameThreshold(run.worker, run.input(), run.findings.maskFor(run.worker), *rule, cut);
 }
 
 Findings smoothThresholds(const AnalysisRun& run) {
   const LevelRule rule = levelRuleOf(run.arguments).value_or(LevelRule::Otsu);
-  std::vector<double> own;
+  const Frame included = run.known.maskFor(run.worker);
+  std::vector<double> own(run.frameCount, HUGE_VAL);
   for (int frame = 0; frame < run.frameCount; ++frame) {
-    own.push_back(run.worker.readTable<double>(frameThreshold(run.worker, run.input(frame), rule, {})).front());
+    if (run.has(frame))
+      own[frame] =
+          run.worker.readTable<double>(frameThreshold(run.worker, run.input(frame), included, rule, {})).front();
     run.report(static_cast<double>(frame) / run.frameCount);
   }
   Findings findings;
@@ -79,20 +83,25 @@ Findings poolThreshold(const AnalysisRun& run) {
   // Floats need a first pass, for the range that all frames are binned over.
   const bool floats = run.input(0).type() == PixelType::F32;
   const double steps = run.frameCount * (floats ? 2.0 : 1.0);
+  const Frame included = run.known.maskFor(worker);
   int done = 0;
   ValueRange range;
   for (int frame = 0; floats && frame < run.frameCount; ++frame) {
-    const ValueRange own = rangeOf(worker, run.input(frame));
+    const Frame input = run.input(frame);
+    const ValueRange own = included
+                               ? worker.readTable<op::Extent>(worker.run(op::FindExtent{input, included})).front().range
+                               : rangeOf(worker, input);
     range = {greater(range.invertedLowKey, own.invertedLowKey), greater(range.highKey, own.highKey)};
     run.report(++done / steps);
   }
   std::vector<u64> counts(levelCount);
   std::vector<u64> weights(levelCount);
   for (int frame = 0; frame < run.frameCount; ++frame) {
-    const Frame levels = worker.run(op::ToLevels{run.input(frame), worker.uploadTable<ValueRange>({range})}).levels;
-    std::ranges::transform(counts, worker.readTable<u32>(worker.run(op::CountLevels{levels})), counts.begin(),
-                           std::plus<u64>());
-    if (const Frame own = weightsFor(worker, rule, levels))
+    if (!run.has(frame)) continue;
+    const auto counted =
+        worker.run(op::CountLevelsWhere{run.input(frame), included, worker.uploadTable<ValueRange>({range})});
+    std::ranges::transform(counts, worker.readTable<u32>(counted.counts), counts.begin(), std::plus<u64>());
+    if (const Frame own = weightsFor(worker, rule, counted.binned.levels, included))
       std::ranges::transform(weights, worker.readTable<u64>(own), weights.begin(), std::plus<u64>());
     run.report(++done / steps);
   }
@@ -106,7 +115,7 @@ Findings poolThreshold(const AnalysisRun& run) {
 double floorOf(const AnalysisRun& run, const Frame& input) {
   constexpr double spreadsAboveBackground = 6;
   const bool dark = run.arguments.flag("dark");
-  const Histogram histogram = histogramOf(run.worker, input);
+  const Histogram histogram = histogramOf(run.worker, input, run.known.maskFor(run.worker));
   const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
   return (dark ? -1 : 1) * (level + spreadsAboveBackground * spread);
 }
@@ -116,7 +125,10 @@ Frame cutAtMidrange(const StageRun& run) {
   const Arguments& given = run.arguments;
   const float sign = given.flag("dark") ? -1 : 1;
   const Frame input = run(op::Combine{run.input(), {}, sign});
-  const double otsu = run.worker.readTable<double>(frameThreshold(run.worker, input, LevelRule::Otsu, {})).front();
+  const double otsu =
+      run.worker
+          .readTable<double>(frameThreshold(run.worker, input, run.findings.maskFor(run.worker), LevelRule::Otsu, {}))
+          .front();
   const double faintest =
       std::isfinite(otsu) ? std::lerp(rangeOf(run.worker, input).low(), otsu, given.number("faintest")) : otsu;
   const double least = given.is("floor", "off") ? faintest : greater(faintest, sign * given.number("floor"));
@@ -202,7 +214,8 @@ StageType threshold() {
           [](Arguments& given, double value) {
             given.values["method"] = "manual";
             given.values["value"] = value;
-          }};
+          },
+      .honoursRegions = true};
 }
 
 }  // namespace

@@ -160,18 +160,19 @@ def test_a_folder_with_a_gap_and_a_half_written_end(cli):
         ("b.avi", "mpeg4 -q 1 -g 7 -bf 2"),
         ("b.mp4", "libx265 -x265-params keyint=8:qp=4"),
         ("c:1.avi", "ffv1 -g 5"),
+        ("palette.avi", "rawvideo -vf split[a][b];[a]palettegen=reserve_transparent=0[p];[b][p]paletteuse"),
     ],
 )
 def test_video_seeks_exactly(cli, name, codec):
     frames = np.zeros((30, 64, 64), "u1")
     for t, frame in enumerate(frames):
         frame[:, 2 * t : 2 * t + 4] = 200
-    source = "-f rawvideo -pix_fmt gray -s 64x64 -i -"
-    line = f"ffmpeg {source} -c:v {codec} -pix_fmt {'gray' if 'ffv1' in codec else 'yuv420p'} file:{name}"
+    lossless = {"ffv1": "gray", "rawvideo": "pal8"}.get(codec.split()[0])
+    line = f"ffmpeg -f rawvideo -pix_fmt gray -s 64x64 -i - -c:v {codec} -pix_fmt {lossless or 'yuv420p'} file:{name}"
     subprocess.run(line.split(), input=frames.tobytes(), capture_output=True, check=True)
     played = cli.frames(name)
-    assert np.abs(played.astype(int) - frames).max() <= (0 if "ffv1" in codec else 30)
-    assert ("with loss" in cli.messages) != ("ffv1" in codec)
+    assert np.abs(played.astype(int) - frames).max() <= (0 if lossless else 30)
+    assert ("with loss" in cli.messages) != bool(lossless)
     for t in range(30):
         assert (cli.frames(name, "--frames", f"{t}:{t}")[0] == played[t]).all(), t
 

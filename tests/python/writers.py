@@ -131,17 +131,20 @@ def lif(pixels):
         axes = [(1, width, x, 2.5e-7, "m"), (2, height, y, 2.5e-7, "m"), (3, slices, z, 1, "m"), (4, frames, t, 9, "s")]
         described = "".join(
             f'<DimensionDescription DimID="{axis}" NumberOfElements="{n}" BytesInc="{stride}" '
-            f'Length="{-step * (n - 1)}" Unit="{unit}"/>'
+            f'BitInc="0" Origin="0" Length="{-step * (n - 1)}" Unit="{unit}"/>'
             for axis, n, stride, step, unit in axes
         )
-        dyes = "".join(f'<ChannelDescription Resolution="12" BytesInc="{k * c}"/>' for k in range(channels))
+        tags = 'ChannelTag="0" Unit="" LUTName="Gray" IsLUTInverted="0" Min="0" Max="4095" BitInc="0"'
+        dyes = "".join(
+            f'<ChannelDescription DataType="0" Resolution="12" BytesInc="{k * c}" {tags}/>' for k in range(channels)
+        )
         ticks = " ".join(f"{int(1e7 * stamp(k)) + 2**56:x}" for _, _, k in np.ndindex(slices, channels, frames))
         elements += f"""<Element Name="Série {p}"><Data><Image><ImageDescription><Channels>{dyes}</Channels>
           <Dimensions>{described}</Dimensions></ImageDescription><TimeStampList>{ticks}</TimeStampList></Image></Data>
           <Memory Size="{stored.nbytes}" MemoryBlockID="Block_{p}"/></Element>"""
         name = f"Block_{p}".encode("utf-16le")
         blocks = pack("<IIBQBI", 0x70, 0, 42, stored.nbytes, 42, len(name) // 2) + name + stored.tobytes() + blocks
-    xml = f"<Element><Children>{elements}</Children></Element>"
+    xml = f"<Element Name='All'><Children>{elements}</Children></Element>"
     xml = f'<LMSDataContainerHeader Version="2">{xml}</LMSDataContainerHeader>'.encode("utf-16le")
     return pack("<IIBI", 0x70, len(xml) + 5, 42, len(xml) // 2) + xml + blocks
 

@@ -93,7 +93,7 @@ TEST_F(Chain, ShiftsArePlottedAndSaved) {
   answerFileDialog(folder_ / "shifts.csv");
   EXPECT_THAT(readTextFile(folder_ / "shifts.csv", "table", 1 << 20),
               testing::StartsWith("frame,register.shift_x_px,register.shift_y_px\n0,0,0\n"));
-  EXPECT_NEAR(part<ui::TimeChart>().table().column("register.shift_x_px").back(), 22, 0.5);
+  EXPECT_NEAR(dynamic_cast<ui::TimeChart&>(*plot.parent()).table().column("register.shift_x_px").back(), 22, 0.5);
 }
 
 TEST_F(Chain, ASenselessChainSaysWhyOnTheStageAtFault) {

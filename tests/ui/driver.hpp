@@ -18,6 +18,7 @@ class Driver {
 
   ui::Document& document() { return workspace_.document; }
   ui::LivePreview& preview() { return workspace_.preview; }
+  ui::Results& results() { return workspace_.results; }
   ui::Player& player() { return workspace_.player; }
   ui::MainWindow& window() { return window_; }
   ui::MovieView& view() { return *window_.findChild<ui::MovieView*>(); }

@@ -15,7 +15,7 @@ namespace cellreel::ui {
 
 TimeChart::TimeChart(const QString& name)
     : plot_(makePlot(name)), cursor_(new QCPItemStraightLine(plot_)), complaint_(wrappedLabel({}, Tone::Error)) {
-  plot_->setMinimumHeight(170);
+  plot_->setMinimumHeight(150);
   plot_->setToolTip(tr("Click to go to a frame."));
   plot_->xAxis->setLabel(tr("frame"));
   plot_->legend->setVisible(true);
@@ -34,7 +34,9 @@ TimeChart::TimeChart(const QString& name)
   layout->addWidget(plot_, 1);
   QHBoxLayout* bottom = row({complaint_, named(saveButton, tr("Save %1").arg(name))});
   bottom->setStretch(0, 1);
-  layout->addLayout(bottom);
+  bottom->setContentsMargins({});
+  saveRow_->setLayout(bottom);
+  layout->addWidget(saveRow_);
 }
 
 void TimeChart::setTable(Table table) {

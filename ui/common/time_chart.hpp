@@ -21,6 +21,8 @@ class TimeChart : public QWidget {
   void setTable(Table table);
   const Table& table() const { return table_; }
   void markFrame(int frame);
+  /// For a layout with more room beside the chart than below it.
+  QWidget* takeSaveRow() const { return saveRow_; }
   QCustomPlot& plot() const { return *plot_; }
 
  signals:
@@ -33,6 +35,7 @@ class TimeChart : public QWidget {
   QCustomPlot* plot_;
   QCPItemStraightLine* cursor_;
   QLabel* complaint_;
+  QWidget* saveRow_ = new QWidget;
 };
 
 }  // namespace cellreel::ui

@@ -6,6 +6,7 @@
 
 #include "core/bench/backend_choice.hpp"
 #include "core/export/frame_sink.hpp"
+#include "core/export/table_files.hpp"
 #include "core/recipe/chain_check.hpp"
 #include "core/session/command_line.hpp"
 #include "ui/common/ask_for_path.hpp"
@@ -27,19 +28,21 @@ constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"},
                              Format{ExportKind::Frames, "A folder of TIFF frames", "/t###.tif"},
                              Format{ExportKind::Frames, "A folder of PNG frames", "/t###.png"},
                              Format{ExportKind::Frames, "ImageJ outlines", ".zip"},
+                             Format{ExportKind::Tables, "CSV", ".csv"},
+                             Format{ExportKind::Tracks, "Cell Tracking Challenge folder", "_RES"},
                              Format{ExportKind::Picture, "PNG", ".png"},
                              Format{ExportKind::Video, "MP4, H.264", ".mp4"},
                              Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
 
 /// The longest of the formats' endings that the name has.
 QString endingOf(const QString& name) {
-  static const QRegularExpression ending(R"((/t###\.(tif|png)|(\.ome)?\.(tiff?|zarr)|\.(png|mp4|avi|zip))$)",
+  static const QRegularExpression ending(R"((/t###\.(tif|png)|(\.ome)?\.(tiff?|zarr)|\.(png|mp4|avi|zip|csv)|_RES)$)",
                                          QRegularExpression::CaseInsensitiveOption);
   return ending.match(name).captured();
 }
 
 QString usualEndingOf(const QString& name) {
-  const QString ending = endingOf(name).toLower().replace("tiff", "tif");
+  const QString ending = endingOf(name).toLower().replace("tiff", "tif").replace("_res", "_RES");
   return ending == ".zarr" ? ".ome.zarr" : ending;
 }
 QString stemOf(const QString& name) {
@@ -121,6 +124,9 @@ void ExportDialog::listContents() {
                                                                 : tr("After %1: %2").arg(qt(stage.id), word),
         ExportKind::Frames, count);
   }
+  const auto all = static_cast<int>(recipe.stages.size());
+  if (kindAfter(recipe, all) != Kind::Grey) add(tr("Tables of measurements"), ExportKind::Tables, all);
+  if (recipe.has(trackType)) add(tr("Tracks, with their masks"), ExportKind::Tracks, all);
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
   add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
@@ -145,10 +151,11 @@ QString ExportDialog::path() const {
 ExportJob ExportDialog::job() const {
   const FrameRange range = kind() == ExportKind::Picture ? FrameRange{document_.frame(), document_.frame()}
                                                          : FrameRange{first_->value(), last_->value()};
-  return {kind(),
-          {document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range,
-           export_->property("replaces").toBool()},
-          static_cast<double>(rate_->value())};
+  ExportRequest request{document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range,
+                        export_->property("replaces").toBool()};
+  if (kind() == ExportKind::Tables) request.path.swap(request.table);
+  if (kind() == ExportKind::Tracks) request.path.swap(request.ctc);
+  return {kind(), request, static_cast<double>(rate_->value())};
 }
 
 void ExportDialog::listFormats() {
@@ -163,8 +170,9 @@ void ExportDialog::listFormats() {
     const QFileInfo movie(QDir::cleanPath(qt(document_.movie().location)));
     const QDir folder(movie.exists() ? movie.absolutePath() : QSettings().value("folder").toString());
     const QString content = stageCount() == 0 ? tr("frames") : wordFor(kindAfter(document_.recipe(), stageCount()));
-    stem = folder.absoluteFilePath(stemOf(movie.fileName()).replace(':', '-') + "-" +
-                                   (kind() == ExportKind::Frames ? content : tr("view")));
+    stem = folder.absoluteFilePath(
+        stemOf(movie.fileName()).replace(':', '-') + "-" +
+        QStringList{content, tr("cells"), tr("tracks"), tr("view"), tr("view")}[static_cast<int>(kind())]);
   }
   file_->setText(stem + format_->currentData().toString());
   form_->setRowVisible(frames_, kind() != ExportKind::Picture);
@@ -180,7 +188,10 @@ void ExportDialog::followTypedName() {
 
 void ExportDialog::check() {
   const QFileInfo file(path().contains("/t###.") ? QFileInfo(path()).path() : path());
-  const bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
+  bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
+  if (kind() == ExportKind::Tables)
+    replaces = std::ranges::any_of(TableFiles::namesFor(path().toStdString()),
+                                   [](const Path& name) { return QFileInfo::exists(qt(name.string())); });
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())
     obstacle = tr("The first frame lies after the last.");
@@ -196,7 +207,7 @@ void ExportDialog::check() {
   export_->setText(replaces ? tr("Replace") : tr("Export"));
   export_->setProperty("replaces", replaces);
   export_->setEnabled(obstacle.isEmpty());
-  copy_->setEnabled(obstacle.isEmpty() && kind() == ExportKind::Frames);
+  copy_->setEnabled(obstacle.isEmpty() && kind() < ExportKind::Picture);
 }
 
 void ExportDialog::copyCommand() {

@@ -73,10 +73,10 @@ void Exporter::start(const ExportJob& job) {
     });
     const ExportRequest& request = job.request;
     std::vector<std::string> notices;
-    QString outcome = tr("Exported %1.").arg(qt(inQuotes(request.path)));
+    QString outcome = tr("Exported %1.").arg(qt(inQuotes(job.path())));
     try {
       const auto work = [&](Engine& engine) {
-        if (job.kind == ExportKind::Frames)
+        if (!job.drawsTheView())
           notices = exportMovie(engine, request, makeProgress(), source.get_token()).notices;
         else
           exportView(engine, job, framing, source.get_token());

@@ -4,12 +4,18 @@
 
 namespace cellreel::ui {
 
-enum class ExportKind { Frames, Picture, Video };
+enum class ExportKind { Frames, Tables, Tracks, Picture, Video };
 
 struct ExportJob {
   ExportKind kind = ExportKind::Frames;
   ExportRequest request;
   double framesPerSecond = 15;
+
+  bool drawsTheView() const { return kind >= ExportKind::Picture; }
+  Path path() const {
+    if (kind == ExportKind::Tracks) return request.ctc;
+    return kind == ExportKind::Tables ? request.table : request.path;
+  }
 };
 
 /// Runs one export at a time in the background.

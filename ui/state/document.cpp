@@ -10,25 +10,40 @@ Document::Document()
     : opener_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {}
 
 void Document::openMovie(const MovieChoice& movie) {
-  startOpening(movie, movie.location == movie_.location && movie.options.sequence == movie_.options.sequence
-                          ? std::optional(view_)
-                          : std::nullopt);
+  startOpening(movie,
+               movie.location == movie_.location && movie.options.sequence == movie_.options.sequence
+                   ? std::optional(view_)
+                   : std::nullopt,
+               !source_ || (movie.location == movie_.location &&
+                            movie.options.position.value_or(source_->info().position) == source_->info().position));
 }
 
 void Document::openProject(const Project& project, const Path& path) {
   history_.edit(project.recipe);
   savedStages_ = recipe().stages;
   savedOptions_ = project.movie.options;
+  savedMarkup_ = project.recipe.markup;
   projectPath_ = path;
   emit recipeChanged();
-  if (!project.movie.location.empty()) startOpening(project.movie, project.view);
+  if (!project.movie.location.empty()) startOpening(project.movie, project.view, true);
 }
 
-void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view) {
+void Document::dropMarkup() {
+  if (recipe().markup.empty()) return;
+  // Saving must not take them out of their project either.
+  projectPath_.clear();
+  savedMarkup_ = {};
+  edit([](Recipe& changed) { changed.markup = {}; });
+  post(this, [this] {
+    emit noticed(tr("The regions and corrections belonged to the movie before. Undo brings them back."));
+  });
+}
+
+void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup) {
   opening_ = true;
   wanted_ = movie;
   emit statusChanged();
-  opener_.restart([this, movie, view, number = ++openings_](const std::stop_token& /*stop*/) {
+  opener_.restart([this, movie, view, keepMarkup, number = ++openings_](const std::stop_token& /*stop*/) {
     const OnExit ending([&] {
       post(this, [this, number] {
         opening_ = number != openings_ && opening_;
@@ -37,7 +52,9 @@ void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSe
     });
     const Source source(cellreel::openMovie(movie.location, movie.options));
     post(this, [=, this] {
-      if (number == openings_) adopt(movie, source, view);
+      if (number != openings_) return;
+      if (!keepMarkup) dropMarkup();
+      adopt(movie, source, view);
     });
   });
 }
@@ -70,6 +87,7 @@ void Document::fitViewToMovie() {
   const int first = clamped(range().first, 0, last);
   view_.range = FrameRange{first, clamped(range().last, first, last)};
   if (view_.range == FrameRange{0, last}) view_.range.reset();
+  view_.tailFrames = clamped(view_.tailFrames, 0, 999);
   view_.opacity = clamped(view_.opacity, 0.0, 1.0);
   if (view_.split) view_.split = clamped(*view_.split, 0.01, 0.99);
   if (view_.camera) view_.camera->zoom = clamped(view_.camera->zoom, 1.0 / 128, 128.0);
@@ -105,6 +123,7 @@ void Document::edit(const std::function<void(Recipe&)>& change) {
 
 void Document::useRecipe(Recipe recipe) {
   recipe.selection = recipe.selection.orElse(fitted(this->recipe().selection));
+  if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
   view_.selectedStage.clear();
   history_.edit(std::move(recipe));
   savedStages_ = this->recipe().stages;
@@ -162,7 +181,8 @@ void Document::setFrame(int frame) {
 }
 
 bool Document::modified() const {
-  return recipe().stages != savedStages_ || (!opening_ && source_ && movie_.options != savedOptions_);
+  return recipe().stages != savedStages_ || markupUnsaved() ||
+         (!opening_ && source_ && movie_.options != savedOptions_);
 }
 
 void Document::markRecipeSaved() {
@@ -173,11 +193,13 @@ void Document::markRecipeSaved() {
 void Document::markProjectSaved(const Path& path) {
   projectPath_ = path;
   savedOptions_ = movie_.options;
+  savedMarkup_ = recipe().markup;
   markRecipeSaved();
 }
 
 void Document::markUnsaved() {
   savedStages_.clear();
+  savedMarkup_ = {};
   savedOptions_ = {};
   emit statusChanged();
 }

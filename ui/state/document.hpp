@@ -56,8 +56,9 @@ class Document : public QObject {
 
   Project project() const { return {movie_, recipe(), view_}; }
   const Path& projectPath() const { return projectPath_; }
-  /// The chain, or a correction to the movie, exists nowhere else.
+  /// The chain, the markup or a correction to the movie exists nowhere else.
   bool modified() const;
+  bool markupUnsaved() const { return recipe().markup != savedMarkup_; }
   void markRecipeSaved();
   void markProjectSaved(const Path& path);
   void markUnsaved();
@@ -72,7 +73,8 @@ class Document : public QObject {
   void noticed(const QString& message);
 
  private:
-  void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view);
+  void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup);
+  void dropMarkup();
   void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view);
   void fitViewToMovie();
   Selection fitted(Selection selection) const;
@@ -86,6 +88,7 @@ class Document : public QObject {
   Path projectPath_;
   std::vector<Stage> savedStages_;
   MovieOptions savedOptions_;
+  Markup savedMarkup_;
   bool opening_ = false;
   u64 openings_ = 0;
   LatestRunner opener_;

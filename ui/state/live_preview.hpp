@@ -49,6 +49,7 @@ class LivePreview : public QObject {
   void setPlaying(bool playing);
   /// Stops background work, so that something else can be timed.
   void setQuiet(bool quiet);
+  bool quiet() const { return quiet_; }
   void setLimits(DisplayLimits limits);
   DisplayLimits limits() const { return limits_; }
 

@@ -1,16 +1,19 @@
 #pragma once
 
 #include "ui/state/player.hpp"
+#include "ui/state/results.hpp"
 
 namespace cellreel::ui {
 
 /// The state behind one window. It must outlive the window's widgets, so it is not a member of the window.
 struct Workspace {
-  explicit Workspace(Engines& engines) : preview(document, engines), player(document, preview) {}
+  explicit Workspace(Engines& engines)
+      : preview(document, engines), player(document, preview), results(document, preview) {}
 
   Document document;
   LivePreview preview;
   Player player;
+  Results results;
 };
 
 }  // namespace cellreel::ui

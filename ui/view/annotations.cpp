@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/track/lineage.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 
@@ -43,7 +44,30 @@ void drawSplit(QPainter& painter, QSize size, double share) {
   drawTag(painter, QRect(x + 8, middle - 20, 200, 40), Qt::AlignLeft | Qt::AlignVCenter, QObject::tr("after"));
 }
 
+void drawTails(QPainter& painter, const Picture& picture, int length, const Placement& placement) {
+  const Lineage& lineage = *picture.lineage;
+  const QRectF view = QRectF({}, placement.viewport / placement.pixelRatio).adjusted(-50, -50, 50, 50);
+  for (const u32 id : lineage.ids.at(picture.frame)) {
+    QPolygonF tail;
+    // A daughter's tail runs on into her mother's.
+    for (u32 own = id; own != 0; own = lineage.track(own).parent) {
+      const std::vector<Visit>& visits = lineage.track(own).visits;
+      for (auto visit = std::ranges::upper_bound(visits, picture.frame, {}, &Visit::frame);
+           visit != visits.begin() && (--visit)->frame >= picture.frame - length;)
+        tail << placement.onScreen(lineage.spot(*visit).centre);
+      if (visits.front().frame <= picture.frame - length) break;
+    }
+    if (tail.size() < 2 || !view.contains(tail.front())) continue;
+    painter.setPen(QPen(labelColour(id), 1.5));
+    painter.drawPolyline(tail);
+  }
+}
+
 }  // namespace
+
+QColor labelColour(u32 label) {
+  return QColor::fromHsvF(static_cast<float>(label * 2654435769U >> 16U) / 65536, 0.7F, 1);
+}
 
 double roundLengthBelow(double limit) {
   const double power = std::pow(10, std::floor(std::log10(limit)));
@@ -59,6 +83,10 @@ void annotate(QPainter& painter, const Picture& picture, const ViewSettings& set
   const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
+  if (picture.lineage && settings.overlay != OverlayStyle::Hidden)
+    drawTails(painter, picture, settings.tailFrames, placement);
+  if (picture.bad)
+    drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"), theme::warning);
   if (settings.scaleBar && within.width() > 0)
     drawScaleBar(painter, within, placement.camera.zoom / ratio, annotations.calibration.pixelSizeUm);
   if (settings.timeStamp && annotations.frameCount > 1) {

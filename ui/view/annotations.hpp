@@ -22,7 +22,10 @@ inline Annotations annotationsOf(const MovieInfo& info, int frame, const QString
 /// The longest of 1, 2 and 5 times a power of ten that is at most `limit`.
 double roundLengthBelow(double limit);
 
-/// Draws the scale bar, time stamp, split line and badge, in logical pixels.
+/// As the overlay's shader colours it.
+QColor labelColour(u32 label);
+
+/// Draws the tracks' tails, scale bar, time stamp, split line and badge, in logical pixels.
 void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement,
               const Annotations& annotations);
 

@@ -89,6 +89,7 @@ void MovieView::paintGl() {
   overpaint([&](QPainter& painter) {
     annotate(painter, *picture, document_.view(), placement(),
              annotationsOf(document_.source().info(), picture->frame, paintedBadge_));
+    emit overpainting(painter, picture->frame);
   });
   preview_.notePainted(clock.elapsedMs());
 }

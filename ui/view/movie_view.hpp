@@ -29,6 +29,8 @@ class MovieView : public GlCanvas {
 
  signals:
   void hovered(std::optional<QPoint> pixel);
+  /// For marks that belong on the screen but not in an exported picture.
+  void overpainting(QPainter& painter, int frame);
 
  protected:
   void initializeGl() override;

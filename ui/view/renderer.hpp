@@ -22,6 +22,13 @@ struct Placement {
             qRound(viewport.height() / 2.0 - camera.centreY * camera.zoom)};
   }
   QPointF toFrame(QPointF point) const { return (point - origin()) / camera.zoom; }
+  /// Between the places of cells and markup, and logical pixels.
+  QPointF onScreen(Point point) const {
+    return (QPointF(point.x + 0.5, point.y + 0.5) * camera.zoom + origin()) / pixelRatio;
+  }
+  Point under(QPointF point) const {
+    return {toFrame(point * pixelRatio).x() - 0.5, toFrame(point * pixelRatio).y() - 0.5};
+  }
   /// The part of the viewport that the frame covers.
   QRect covered(Size frame) const {
     return QRect(origin(), QSize(qRound(frame.width * camera.zoom), qRound(frame.height * camera.zoom))) &

@@ -112,6 +112,8 @@ void FileCommands::open(const QString& location) {
           .toStdString();
   if (extensionOf(name) == ".json")
     useRecipe(location);
+  else if (extensionOf(name) != projectExtension && document_.markupUnsaved())
+    afterSaving([this, name] { document_.openMovie({name}); });
   else if (extensionOf(name) != projectExtension)
     document_.openMovie({name});
   else
@@ -127,9 +129,9 @@ void FileCommands::afterSaving(const std::function<void()>& proceed) {
     proceed();
     return;
   }
-  auto* question =
-      new QMessageBox(QMessageBox::Question, tr("Unsaved work"), tr("Save your chain and settings as a project first?"),
-                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+  auto* question = new QMessageBox(QMessageBox::Question, tr("Unsaved work"),
+                                   tr("Save your chain, settings and corrections as a project first?"),
+                                   QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
   question->setAttribute(Qt::WA_DeleteOnClose);
   connect(question, &QDialog::finished, this, [this, proceed](int answer) {
     if (answer == QMessageBox::Save) save(proceed);

@@ -16,8 +16,10 @@
 #include "ui/export/export_dialog.hpp"
 #include "ui/panels/display_panel.hpp"
 #include "ui/panels/movie_panel.hpp"
+#include "ui/results/results_panel.hpp"
 #include "ui/speed/speed_panel.hpp"
 #include "ui/timeline/timeline.hpp"
+#include "ui/tools/tool_bar.hpp"
 #include "ui/view/welcome.hpp"
 #include "ui/window/keyboard.hpp"
 #include "ui/window/status_bar.hpp"
@@ -34,12 +36,14 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
       recovery_(document_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player);
-  setCentralWidget(makeCentre(timeline));
+  auto* tools = new ToolBar(document_, workspace.results, *view_, addResults()->toggleViewAction());
+  setCentralWidget(makeCentre(tools, timeline));
   setStatusBar(makeStatusBar(document_, preview_, *view_, exporter_));
   addFileCommands(*menuBar()->addMenu(tr("&File")));
   QMenu* editMenu = menuBar()->addMenu(tr("&Edit"));
   QMenu* viewMenu = menuBar()->addMenu(tr("&View"));
   menuBar()->addMenu(tr("&Go"))->addActions(timeline->actions());
+  menuBar()->addMenu(tr("&Cells"))->addActions(tools->actions());
   QMenu* helpMenu = menuBar()->addMenu(tr("&Help"));
   helpMenu->addAction(tr("&Shortcuts"), Qt::Key_F1, this, [this] { showShortcuts(*menuBar()); });
   helpMenu->addAction(tr("&About"), this, [this] {
@@ -61,7 +65,19 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   showTitle();
 }
 
-QWidget* MainWindow::makeCentre(QWidget* timeline) {
+QDockWidget* MainWindow::addResults() {
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  QDockWidget* dock = addDock("Results", makeResultsPanel(document_, workspace_.results), Qt::BottomDockWidgetArea);
+  dock->hide();
+  // The first cell that is clicked shows where its results are.
+  connect(&workspace_.results, &Results::selectionChanged, dock, [this, dock] {
+    if (workspace_.results.selectedLabel() != 0 && !workspace_.results.measures()) dock->show();
+  });
+  return dock;
+}
+
+QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
   auto* pages = new QStackedLayout;
   pages->addWidget(makeWelcome(files_.openActions(), files_.demoActions()));
   pages->addWidget(view_);
@@ -74,6 +90,7 @@ QWidget* MainWindow::makeCentre(QWidget* timeline) {
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins({});
   layout->setSpacing(0);
+  layout->addWidget(tools);
   layout->addWidget(messages_);
   layout->addLayout(pages, 1);
   layout->addWidget(timeline);
@@ -182,6 +199,7 @@ void MainWindow::routeMessages() {
   connect(&document_, &Document::noticed, this, as(Tone::Warning));
   connect(&preview_, &LivePreview::failed, this, as(Tone::Error));
   connect(&preview_, &LivePreview::noticed, this, as(Tone::Warning));
+  connect(&workspace_.results, &Results::noticed, this, as(Tone::Warning));
   connect(view_, &MovieView::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::noticed, this, as(Tone::Warning));

@@ -22,7 +22,8 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  QWidget* makeCentre(QWidget* timeline);
+  QWidget* makeCentre(QWidget* tools, QWidget* timeline);
+  QDockWidget* addResults();
   QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
   void addPanels(QMenu& editMenu, QMenu& viewMenu);
   void addFileCommands(QMenu& menu);

@@ -11,7 +11,10 @@ class ExactDecoder final : public VideoDecoder {
  public:
   ExactDecoder(const std::string& path, int mostFrames) : mostFrames_(mostFrames) {
     openStream(path);
-    if (!listFromIndex()) listByReading();
+    if (listFromIndex())
+      nextPacket();  // for its palette
+    else
+      listByReading();
     if (shown_.empty()) throw CodecError("it holds no whole frame");
   }
 
@@ -126,6 +129,15 @@ class ExactDecoder final : public VideoDecoder {
       av_packet_unref(packet_.get());
       if (av_read_frame(file_.get(), packet_.get()) < 0) return false;
     } while (packet_->stream_index != stream_->index || packet_->size == 0);
+    // Only the first packet brings the palette, and only once.
+    std::size_t bytes = 0;
+    if (const u8* palette = av_packet_get_side_data(packet_.get(), AV_PKT_DATA_PALETTE, &bytes)) {
+      if (!palette_.empty() && !std::ranges::equal(palette_, std::span(palette, bytes)))
+        throw CodecError("its palette changes. Save it as TIFF");
+      palette_.assign(palette, palette + bytes);
+    } else if (!palette_.empty()) {
+      std::ranges::copy(palette_, av_packet_new_side_data(packet_.get(), AV_PKT_DATA_PALETTE, palette_.size()));
+    }
     return true;
   }
 
@@ -163,6 +175,7 @@ class ExactDecoder final : public VideoDecoder {
   std::vector<Entry> entries_;
   /// Each frame's entry.
   std::vector<int> shown_;
+  std::vector<u8> palette_;
   bool cutShort_ = false;
   bool packetWaits_ = false;
   int fed_ = -1;

@@ -45,11 +45,21 @@ TEST(Projects, KeepEverythingAndFollowTheirMovieWhenMovedWithIt) {
                   0.4,
                   false,
                   false,
+                  4,
                   Camera{2, 10, 20}};
   saveProject(project, folder / "old/p.cellreel");
   EXPECT_TRUE(loadProject(folder / "old/p.cellreel") == project);
   std::filesystem::rename(folder / "old", folder / "new");
   EXPECT_EQ(loadProject(folder / "new/p.cellreel").movie.location, folder / "new/film.tif");
+}
+
+TEST(Projects, StoredByVersionOneOpenWhole) {
+  const Path stored = sourceFolder() / "tests/stored/version-1.cellreel";
+  const TemporaryFolder folder;
+  saveProject(loadProject(stored), folder / "again.cellreel");
+  const Json again = parseJson(readTextFile(folder / "again.cellreel", "project", maxRecipeBytes)).flatten();
+  const Json original = parseJson(readTextFile(stored, "project", maxRecipeBytes)).flatten();
+  for (const auto& [place, value] : original.items()) EXPECT_EQ(again.value(place, Json()), value) << place;
 }
 
 TEST(Projects, DamageIsNamed) {

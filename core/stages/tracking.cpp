@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include "core/markup/cell_edits.hpp"
+#include "core/ops/measure_ops.hpp"
+#include "core/stages/families.hpp"
+#include "core/track/linker.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+Detections detect(Worker& worker, const op::Cells& cells, const std::optional<op::Cells>& earlier) {
+  Detections found;
+  for (const op::ShapeSums& sums : worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{cells})))
+    if (const auto area = static_cast<double>(sums.area); area > 0)
+      found.spots.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
+                             sums.label,
+                             static_cast<u32>(sums.area)});
+
+  constexpr i64 mostSlots = 1 << 24;
+  for (int slots = 8; earlier && i64{slots} * cells.count <= mostSlots; slots *= 4) {
+    const auto table = worker.readTable<op::OverlapSlot>(worker.run(op::CountOverlaps{*earlier, cells, slots}));
+    if (table.front().pixels != 0) continue;
+    for (int index = slots; index < std::ssize(table); ++index)
+      if (table[index].pixels > 0)
+        found.overlaps.push_back(
+            {index / slots - 1, static_cast<int>(table[index].earlierRank) - 1, table[index].pixels});
+    std::ranges::sort(found.overlaps);
+    break;
+  }
+  return found;
+}
+
+MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
+  MovieDetections movie(run.frameCount);
+  std::optional<op::Cells> earlier;
+  for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
+    run.report(shareOfTheWork * frame / run.frameCount);
+    if (!run.has(frame)) continue;
+    const std::string key =
+        fmt::format("spots of {} after {}", run.contentOf(frame), before < 0 ? "none" : run.contentOf(before));
+    movie[frame] = run.memo.find<Detections>(key);
+    if (movie[frame]) {
+      earlier.reset();
+    } else {
+      if (!earlier && before >= 0) earlier = run.worker.run(op::IndexCells{run.input(before)});
+      const op::Cells cells = run.worker.run(op::IndexCells{run.input(frame)});
+      movie[frame] = std::make_shared<const Detections>(detect(run.worker, cells, earlier));
+      run.memo.keep(key, movie[frame],
+                    movie[frame]->spots.size() * sizeof(Spot) + movie[frame]->overlaps.size() * sizeof(Overlap));
+      earlier = cells;
+    }
+    before = frame;
+  }
+  return movie;
+}
+
+Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, Point point) {
+  if (frame >= run.frameCount || !movie[frame]) return {};
+  const auto [x, y] = pixelAt(point, run.size);
+  const u32 label = run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front();
+  const std::vector<Spot>& spots = movie[frame]->spots;
+  return label == 0
+             ? Visit()
+             : Visit{frame, static_cast<int>(std::ranges::lower_bound(spots, label, {}, &Spot::label) - spots.begin())};
+}
+
+bool applyTrackEdit(const AnalysisRun& run, const MovieDetections& movie, const Edit& edit, Links& links) {
+  const Visit first = visitAt(run, movie, edit.frame, edit.points.front());
+  if (!first) return false;
+  if (edit.kind == EditKind::Break) {
+    links.cut(first);
+    return true;
+  }
+  const Visit second = visitAt(run, movie, edit.otherFrame, edit.points.back());
+  return second && (edit.kind == EditKind::Join ? links.join(first, second) : links.adopt(first, second));
+}
+
+Findings followCells(const AnalysisRun& run) {
+  constexpr double detectingShare = 0.9;
+  MovieDetections movie = detectAll(run, detectingShare);
+  const MotionModel motion = learnMotion(movie, run.size);
+  const LinkSettings settings{run.size, motion, run.arguments.numberOr("reach", motion.reach()),
+                              run.arguments.integer("gap"), run.arguments.flag("divisions")};
+  Links links = linkCells(movie, settings, [&](double share) {
+    throwIfStopped(run.worker.stopToken());
+    run.report(std::lerp(detectingShare, 1.0, share));
+  });
+
+  Findings findings;
+  for (const Edit& edit : run.known.edits)
+    if (!applyTrackEdit(run, movie, edit, links)) findings.unapplied.push_back(edit);
+  findings.values["reach"] = settings.reach;
+  findings.lineage = std::make_shared<const Lineage>(std::move(movie), links);
+  return findings;
+}
+
+Frame numberByTrack(const StageRun& run) {
+  if (!run.findings.lineage) return run.input();
+  const op::Cells cells = run(op::IndexCells{run.input()});
+  std::vector<u32> ids{0};
+  std::ranges::copy(run.findings.lineage->ids.at(run.frame), std::back_inserter(ids));
+  // A missing frame holds a neighbour's cells, which get no track.
+  ids.resize(cells.count + 1);
+  return run(op::Relabel{cells, run.worker.uploadTable(ids)});
+}
+
+}  // namespace
+
+std::vector<StageType> trackingStages() {
+  return {{.name = std::string(trackType),
+           .title = "Track",
+           .family = "Cells",
+           .help = "Follows each cell through time, and finds divisions. A cell keeps its number and its colour.",
+           .definition =
+               "Each frame's cells are assigned to the tracks so far at the least total cost, from the distance to the "
+               "predicted place, the overlap and the change of area. A division is kept where it lowers that cost. The "
+               "mother's track then ends, and each daughter starts one. Tracks are numbered in the order in which they "
+               "start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more.",
+           .accepts = {Kind::Labels},
+           .output = PixelType::U32,
+           .parameters = {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels,
+                                            "The longest step between two frames."),
+                          Parameter::integer("gap", 2, 0, 20, Unit::Frames,
+                                             "How long a cell may be absent and keep its track."),
+                          Parameter::flag("divisions", true, "Cells may divide.")},
+           .run = numberByTrack,
+           .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions"}, always, followCells}}}};
+}
+
+}  // namespace cellreel::stages

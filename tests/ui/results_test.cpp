@@ -1,0 +1,186 @@
+#include <qcustomplot.h>
+
+#include <QClipboard>
+#include <QTableView>
+
+#include "core/movie/open_movie.hpp"
+#include "tests/support/cli.hpp"
+#include "tests/ui/window_fixture.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/results/lineage_view.hpp"
+
+namespace cellreel::test {
+namespace {
+
+/// Eight frames of 128 × 96 with squares ten pixels wide: one moves right from (20, 20), a larger one stands at
+/// (60, 60), and one at (100, 30) appears in frame 4. Those are their middles.
+class Cells : public Window {
+ protected:
+  Cells() {
+    Frames frames;
+    for (int frame = 0; frame < 8; ++frame)
+      frames.push_back(makeFrame({128, 96}, PixelType::U16, [=](int x, int y) {
+        const auto near = [&](int left, int top, int reach) {
+          return std::abs(x - left) <= reach && std::abs(y - top) <= reach;
+        };
+        return near(20 + 2 * frame, 20, 5) || near(60, 60, 7) || (frame >= 4 && near(100, 30, 5)) ? 3000 : 1000;
+      }));
+    exportMovie(engines().cpu(), {sourceOf(frames), {}, folder_ / "cells.tif"});
+    open(folder_ / "cells.tif",
+         chain(R"({"type": "threshold", "method": "manual", "value": 2000}, {"type": "label"}, {"type": "track"})"));
+    press(Qt::Key_R);
+    measured();
+  }
+
+  const MovieMeasures& measured() {
+    waitUntil([&] { return results().current() && results().measures(); }, "the measures");
+    settle();
+    return *results().measures();
+  }
+  double countIn(int frame) { return measured().frames.column("count").at(frame); }
+  u32 trackAt(int frame, int x, int y) {
+    return measured().labelIn(measured().rowNearest(frame, {1.0 * x, 1.0 * y}).value());
+  }
+  void clickCell(int frame, int x, int y) {
+    document().setFrame(frame);
+    settle();
+    click(view(), pointOf(x, y));
+  }
+};
+
+TEST_F(Cells, APlotGoesToItsFrameAndSaves) {
+  auto& plot = control<QCustomPlot>("Plot over time");
+  EXPECT_EQ(plot.graph(0)->dataMainValue(7), 3);
+  click(plot, {qRound(plot.xAxis->coordToPixel(5)), plot.height() / 2});
+  EXPECT_EQ(document().frame(), 5);
+  EXPECT_TRUE(control<QLabel>("Fit").text().startsWith("Doubles"));
+  enter("Last frame of the fit", "3");
+  EXPECT_TRUE(control<QLabel>("Fit").text().startsWith("No growth"));
+  for (const auto& [name, start] :
+       {std::pair{"a.csv", "frame,count\n0,2\n"}, {"a.png", "\x89PNG"}, {"a.pdf", "%PDF"}}) {
+    click("Save Plot over time");
+    answerFileDialog(folder_ / name);
+    EXPECT_THAT(readTextFile(folder_ / name, "plot", 1 << 24), testing::StartsWith(start));
+  }
+}
+
+TEST_F(Cells, TheTableAndTheViewSelectEachOther) {
+  showPanel("Table");
+  auto& table = control<QTableView>("Table");
+  clickCell(2, 60, 60);
+  waitUntil([&] { return table.currentIndex().row() == 1; }, "the row");
+  table.sortByColumn(static_cast<int>(measured().cells.indexOf("area_px2")), Qt::DescendingOrder);
+  EXPECT_EQ(table.currentIndex().row(), 0);
+
+  view().zoomTo(8);
+  click(*table.viewport(), table.visualRect(table.model()->index(1, 0)).center());
+  EXPECT_EQ(results().selectedLabel(), trackAt(2, 24, 20));
+  document().setFrame(6);
+  EXPECT_EQ(document().view().camera.value().centreX, 32.5) << "the view follows the cell";
+  showPanel("Selected cell");
+  EXPECT_EQ(control<QCustomPlot>("The cell over time").graph(0)->dataCount(), 8);
+}
+
+TEST_F(Cells, TailsLieBehindMovingCells) {
+  press(Qt::Key_End);
+  settle();
+  const QImage withTails = view().grabFramebuffer();
+  enter("Tail length", "0");
+  const QRect behind(pointOf(21, 19), pointOf(26, 21));
+  EXPECT_NE(withTails.copy(behind), view().grabFramebuffer().copy(behind));
+}
+
+TEST_F(Cells, CellsAreDeletedMergedSplitAndPainted) {
+  press(Qt::Key_D);
+  clickCell(0, 60, 60);
+  EXPECT_EQ(countIn(0), 1);
+  EXPECT_EQ(countIn(1), 2);
+  press(QKeySequence::Undo);
+  EXPECT_EQ(countIn(0), 2);
+
+  press(Qt::Key_X);
+  drag(view(), pointOf(61, 48), pointOf(59, 72));
+  EXPECT_EQ(countIn(0), 3);
+  press(Qt::Key_G);
+  drag(view(), pointOf(55, 60), pointOf(65, 60));
+  EXPECT_EQ(countIn(0), 2);
+  press(Qt::Key_P);
+  drag(view(), pointOf(100, 70), pointOf(110, 70));
+  EXPECT_EQ(countIn(0), 3);
+  drag(view(), pointOf(60, 60), pointOf(60, 80));
+  EXPECT_EQ(countIn(0), 3);
+  EXPECT_GT(std::ranges::max(measured().cells.column("area_px2")), 15 * 15 + 60);
+}
+
+TEST_F(Cells, TracksAreBrokenJoinedAndGivenParents) {
+  press(Qt::Key_K);
+  clickCell(3, 26, 20);
+  EXPECT_NE(trackAt(2, 24, 20), trackAt(3, 26, 20));
+  press(Qt::Key_J);
+  clickCell(2, 24, 20);
+  clickCell(3, 26, 20);
+  EXPECT_EQ(trackAt(0, 20, 20), trackAt(7, 34, 20));
+
+  press(Qt::Key_A);
+  clickCell(6, 100, 30);
+  clickCell(1, 60, 60);
+  const u32 mother = trackAt(0, 60, 60);
+  const std::vector daughters{trackAt(7, 100, 30), trackAt(7, 60, 60)};
+  EXPECT_THAT(measured().lineage->track(mother).daughters, testing::UnorderedElementsAreArray(daughters));
+
+  showPanel("Selected cell");
+  results().select(0, mother);
+  auto& tree = control<ui::LineageView>("Lineage tree");
+  ASSERT_EQ(tree.branches().size(), 3);
+  click(tree, tree.branches().at(daughters[0]).center().toPoint());
+  EXPECT_EQ(results().selectedLabel(), daughters[0]);
+}
+
+TEST_F(Cells, AKeyStepsThroughDoubtfulEvents) {
+  press(Qt::Key_N);
+  EXPECT_EQ(document().frame(), 4);
+  EXPECT_TRUE(control<QLabel>("Hint").text().contains("starts mid-field"));
+  EXPECT_EQ(results().selectedLabel(), trackAt(4, 100, 30));
+}
+
+TEST_F(Cells, RegionsAndBadFramesAreLeftOut) {
+  press(Qt::Key_E);
+  drag(view(), pointOf(45, 45), pointOf(75, 75));
+  press(QKeySequence("Ctrl+B"));
+  EXPECT_TRUE(std::isnan(countIn(0)));
+  EXPECT_EQ(countIn(1), 1);
+  showPanel("Corrections");
+  control<QListWidget>("Corrections").setCurrentRow(0);
+  click("Remove the correction");
+  EXPECT_EQ(countIn(1), 2);
+}
+
+TEST_F(Cells, EditsOutliveAChangeAndReachTheProjectAndEveryExport) {
+  press(Qt::Key_D);
+  clickCell(1, 60, 60);
+  document().edit([](Recipe& recipe) { recipe.apply("threshold.value=4000"); });
+  awaitMessage("find no cell");
+  showPanel("Corrections");
+  EXPECT_TRUE(control<QListWidget>("Corrections").item(0)->text().endsWith("does not apply"));
+  document().edit([](Recipe& recipe) { recipe.apply("threshold.value=1500"); });
+  EXPECT_EQ(countIn(1), 1);
+  EXPECT_THAT(results().unapplied(), testing::IsEmpty());
+
+  press(QKeySequence("Ctrl+E"));
+  choose("What", "Tables");
+  click("Copy as command");
+  click("Export");
+  awaitMessage("Exported");
+  press(QKeySequence::Save);
+  answerFileDialog(folder_ / "work.cellreel");
+  for (const std::string& line : {std::string("cellreel-cli run work.cellreel --table cells-cells.csv"),
+                                  QApplication::clipboard()->text().toStdString()}) {
+    EXPECT_EQ(readTextFile(folder_ / "cells-cells.csv", "table", 1 << 24), measured().cells.csv());
+    std::filesystem::remove(folder_ / "cells-cells.csv");
+    ASSERT_EQ(shell(line + " --overwrite", folder_.path()).status, 0);
+  }
+  EXPECT_EQ(readTextFile(folder_ / "cells-cells.csv", "table", 1 << 24), measured().cells.csv());
+}
+
+}  // namespace
+}  // namespace cellreel::test

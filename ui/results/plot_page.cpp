@@ -1,0 +1,99 @@
+#include <QLabel>
+#include <QSpinBox>
+
+#include "ui/common/time_chart.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/results/column_choice.hpp"
+#include "ui/results/results_panel.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+class PlotPage : public QWidget {
+ public:
+  PlotPage(Document& document, Results& results) : document_(document), results_(results) {
+    auto* side = new QVBoxLayout;
+    side->addWidget(named(column_, tr("Plotted")));
+    side->addLayout(row({plainLabel(tr("Fit")), named(first_, tr("First frame of the fit")), plainLabel(tr("to")),
+                         named(last_, tr("Last frame of the fit"))}));
+    side->addWidget(named(finding_, tr("Fit")));
+    side->addStretch();
+    side->addWidget(chart_->takeSaveRow());
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(0, 4, 0, 0);
+    layout->addLayout(side);
+    layout->addWidget(chart_, 1);
+
+    connect(column_, &QComboBox::currentIndexChanged, this, &PlotPage::draw);
+    for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &PlotPage::draw);
+    connect(chart_, &TimeChart::frameClicked, &document, &Document::setFrame);
+    connect(&document, &Document::frameChanged, this, [this] { chart_->markFrame(document_.frame()); });
+    connect(&document, &Document::movieChanged, this, [this] {
+      for (QSpinBox* end : {first_, last_}) end->setMaximum(document_.frameCount() - 1);
+      first_->setValue(0);
+      last_->setValue(last_->maximum());
+    });
+    connect(&results, &Results::changed, this, [this] {
+      if (results_.measures()) offerColumns(*column_, results_.measures()->frames, 2, "wound_area");
+      draw();
+    });
+  }
+
+ private:
+  void draw() {
+    const std::string name = column_->currentText().toStdString();
+    finding_->clear();
+    if (!results_.measures() || !results_.measures()->frames.has(name)) {
+      chart_->setTable({});
+      return;
+    }
+    const Table& frames = results_.measures()->frames;
+    const bool growth = name == "count" || name == "confluence_percent";
+    const bool closing = name.starts_with("wound_area") || name.starts_with("wound_width");
+    const FrameRange range{first_->value(), last_->value()};
+    const auto fitted = growth || closing ? fitTrend(frames, name, range, growth) : std::nullopt;
+    const Trend* trend = fitted && (closing || fitted->rises()) ? &*fitted : nullptr;
+    for (QSpinBox* end : {first_, last_}) end->setEnabled(growth || closing);
+
+    Table curves{{"frame", name}, {}};
+    if (trend != nullptr) curves.columns.emplace_back("fit");
+    const std::vector<double> times = timesOf(frames);
+    for (int frame = 0; const double value : frames.column(name)) {
+      curves.values.insert(curves.values.end(), {1.0 * frame, value});
+      if (trend) {
+        const double line = range.contains(frame) && value > 0 ? trend->intercept + trend->slope * times[frame] : NAN;
+        curves.values.push_back(growth ? std::exp(line) : line);
+      }
+      ++frame;
+    }
+    chart_->setTable(curves);
+    chart_->markFrame(document_.frame());
+    if (trend) finding_->setText(describe(*trend, growth, name) + tr("\nR² %1").arg(trend->rSquared, 0, 'f', 3));
+    if (growth && !trend) finding_->setText(tr("No growth in this range."));
+  }
+
+  QString describe(const Trend& trend, bool growth, const std::string& column) const {
+    const bool timed = document_.calibration().frameIntervalS.has_value();
+    const double perStep = timed ? 3600 * trend.slope : trend.slope;
+    if (growth) return tr("Doubles in %1 %2").arg(shortNumber(std::log(2) / perStep), timed ? tr("h") : tr("frames"));
+    return tr("Closes by %1 %2/%3")
+        .arg(shortNumber(-perStep), qt(column.substr(column.rfind('_') + 1)).replace("um", "µm").replace('2', u'²'),
+             timed ? tr("h") : tr("frame"));
+  }
+
+  Document& document_;
+  Results& results_;
+  QComboBox* column_ = new QComboBox;
+  QSpinBox* first_ = new QSpinBox;
+  QSpinBox* last_ = new QSpinBox;
+  QLabel* finding_ = plainLabel();
+  TimeChart* chart_ = new TimeChart(tr("Plot over time"));
+};
+
+}  // namespace
+
+QWidget* makePlotPage(Document& document, Results& results) {
+  return new PlotPage(document, results);
+}
+
+}  // namespace cellreel::ui
