@@ -1,12 +1,5 @@
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
-pkg_check_modules(packing REQUIRED IMPORTED_TARGET blosc libzip libzstd zlib)
+include(dependencies.cmake)
+find_library(OPENCV_imgcodecs opencv_imgcodecs REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -34,22 +27,14 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_recipes.inc CONTENT "@recipe_literals@" @ONLY)
 set_source_files_properties(recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
-# Debian ships OpenCV's CMake package only with all of its modules, so the few that are used are found by name.
-find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgproc imgcodecs photo)
-  find_library(OPENCV_${module} opencv_${module} REQUIRED)
-endforeach()
-add_library(cellreel_opencv INTERFACE)
-target_include_directories(cellreel_opencv SYSTEM INTERFACE ${OPENCV_INCLUDE})
-target_link_libraries(cellreel_opencv INTERFACE ${OPENCV_imgproc} ${OPENCV_core})
-
-target_include_directories(cellreel_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(cellreel_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(cellreel_core PUBLIC cxx_std_20)
 target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERSION}")
 # The kernels keep vectors in arrays, which vectors of unknown size do not allow.
 target_compile_definitions(cellreel_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(cellreel_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE cellreel_opencv hwy::hwy PkgConfig::packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
+  PRIVATE cellreel_opencv hwy::hwy PkgConfig::cellreel_packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
 
 file(GLOB module_sources CONFIGURE_DEPENDS codecs/module/*.cpp)
 add_library(cellreel_codecs MODULE ${module_sources})

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::size_t idlePinnedBytes = std::size_t{256} << 20U;
 
-std::shared_ptr<void> allocatePinned(std::size_t bytes) {
+std::shared_ptr<void> allocatePinned(int card, std::size_t bytes) {
+  check(cudaSetDevice(card));  // or the reading thread would start a context on the first card
   void* memory = nullptr;
   check(cudaMallocHost(&memory, bytes));
   return {memory, cudaFreeHost};
@@ -15,11 +16,15 @@ std::shared_ptr<void> allocatePinned(std::size_t bytes) {
 
 }  // namespace
 
-Device::Device() : pinned(std::make_shared<BufferPool>(allocatePinned, idlePinnedBytes)) {
-  check(cudaGetDeviceProperties(&properties, 0));
+Device::Device(int number)
+    : card(number),
+      pinned(std::make_shared<BufferPool>([number](std::size_t bytes) { return allocatePinned(number, bytes); },
+                                          idlePinnedBytes)) {
+  select();
+  check(cudaGetDeviceProperties(&properties, card));
   cudaMemPoolProps wanted{};
   wanted.allocType = cudaMemAllocationTypePinned;
-  wanted.location = {cudaMemLocationTypeDevice, 0};
+  wanted.location = {cudaMemLocationTypeDevice, card};
   check(cudaMemPoolCreate(&pool, &wanted));
   // The frame cache sets the limit, so the pool keeps what it has.
   std::uint64_t keep = UINT64_MAX;

@@ -9,11 +9,15 @@ namespace cellreel::gpu {
 
 /// What all workers share. Frames keep it alive.
 struct Device {
-  Device();
+  explicit Device(int number);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device() { cudaMemPoolDestroy(pool); }
 
+  /// Streams, events and launches go to the card that their thread selected last.
+  void select() const { check(cudaSetDevice(card)); }
+
+  int card;
   cudaDeviceProp properties{};
   cudaMemPool_t pool = nullptr;
   std::shared_ptr<BufferPool> pinned;

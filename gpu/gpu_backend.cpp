@@ -11,6 +11,8 @@ namespace {
 
 class GpuBackend final : public Backend {
  public:
+  explicit GpuBackend(int card) : device_(std::make_shared<gpu::Device>(card)) {}
+
   BackendKind kind() const override { return BackendKind::Gpu; }
   std::string hardwareName() const override { return static_cast<const char*>(device_->properties.name); }
   std::unique_ptr<Worker> makeWorker(Priority priority) override {
@@ -19,13 +21,13 @@ class GpuBackend final : public Backend {
   std::size_t defaultBudgetBytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
-    return cudaMemGetInfo(&free, &total) == cudaSuccess ? free / 2 : 0;
+    return cudaSetDevice(device_->card) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess ? free / 2 : 0;
   }
   DownloadCounts downloads() const override { return {device_->downloadedImageBytes, device_->downloadedTableBytes}; }
   std::string failure() const override { return gpu::stickyFailure(); }
 
  private:
-  std::shared_ptr<gpu::Device> device_ = std::make_shared<gpu::Device>();
+  std::shared_ptr<gpu::Device> device_;
 };
 
 std::string whyNoDevice() {
@@ -43,10 +45,17 @@ std::string whyNoDevice() {
 
 }  // namespace
 
-GpuProbe probeGpu() {
+int gpuCount() {
+  int cards = 0;
+  return cudaGetDeviceCount(&cards) == cudaSuccess ? cards : 0;
+}
+
+GpuProbe probeCard(int card) {
   if (auto reason = whyNoDevice(); !reason.empty()) return {nullptr, reason};
+  if (card >= gpuCount())
+    return {nullptr, fmt::format("There is no GPU {}: they count from 0 to {}.", card, gpuCount() - 1)};
   try {
-    const auto backend = std::make_shared<GpuBackend>();
+    const auto backend = std::make_shared<GpuBackend>(card);
     // One small kernel shows whether this build holds code for the card.
     const auto worker = backend->makeWorker(Priority::Interactive);
     worker->run(op::FindRange{worker->allocateTable<u32>(1)});

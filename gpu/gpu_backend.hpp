@@ -4,8 +4,14 @@
 
 namespace cellreel {
 
-/// Starts CUDA on the first card. It never throws: without a usable GPU it says why.
-GpuProbe probeGpu();
+int gpuCount();
+
+/// Starts CUDA on a card. It never throws: without a usable GPU it says why.
+GpuProbe probeCard(int card);
+
+inline GpuProbe probeGpu() {
+  return probeCard(0);
+}
 
 /// Null in a build without CUDA.
 const KernelTable* gpuKernels();

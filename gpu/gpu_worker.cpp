@@ -7,7 +7,10 @@
 namespace cellreel::gpu {
 
 GpuWorker::GpuWorker(const KernelTable& kernels, std::shared_ptr<Device> device, Priority priority)
-    : Worker(kernels), device_(std::move(device)), stream_(std::make_shared<Stream>(priority)) {}
+    : Worker(kernels), device_(std::move(device)) {
+  device_->select();
+  stream_ = std::make_shared<Stream>(priority);
+}
 
 GpuWorker::~GpuWorker() {
   cudaStreamSynchronize(stream());
@@ -67,6 +70,7 @@ void GpuWorker::prepare(std::size_t bytes) {
 int GpuWorker::mark() {
   if (marksUsed_ == events_.size()) {
     cudaEvent_t event = nullptr;
+    device_->select();
     check(cudaEventCreate(&event));
     events_.push_back(event);
   }
@@ -98,6 +102,7 @@ void GpuWorker::forEachBand(Size size, double stepsPerPixel, int rowMultiple,
 }
 
 void GpuWorker::execute(const std::function<void()>& work) {
+  device_->select();
   nvtxRangePushA("cellreel operation");
   const OnExit range([] { nvtxRangePop(); });
   work();

@@ -10,10 +10,12 @@ constexpr unsigned wholeWarp = 0xFFFFFFFFU;
 
 #ifdef __CUDACC__
 template <class Body>
-__global__ void visitPixels(Size size, Body body) {
+__global__ void visitPixels(Size size, int rowsPerThread, Body body) {
   const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
-  if (x < size.width && y < size.height) body(x, y);
+  const auto top = static_cast<int>((blockIdx.y * blockDim.y + threadIdx.y) * rowsPerThread);
+  if (x >= size.width) return;
+#pragma unroll 1
+  for (int y = top; y < lesser(top + rowsPerThread, size.height); ++y) body(x, y);
 }
 #endif
 
@@ -59,8 +61,11 @@ class GpuWorker final : public Worker {
   void forEachPixel(Size size, const Body& body) {
     if (size.pixels() == 0) return;
     const Size threads = size.height == 1 ? Size{256, 1} : Size{64, 4};
-    launch(visitPixels<Body>, {{divideUp(size.width, threads.width), divideUp(size.height, threads.height)}, threads},
-           size, body);
+    // Starting a block takes longer than a simple pixel, so threads take more rows once there are blocks enough.
+    const auto rows = static_cast<int>(clamped<std::size_t>(size.pixels() / 4096 / multiprocessors(), 1, 4));
+    launch(visitPixels<Body>,
+           {{divideUp(size.width, threads.width), divideUp(size.height, threads.height * rows)}, threads}, size, rows,
+           body);
   }
 #endif
 

@@ -3,7 +3,11 @@
 
 namespace cellreel {
 
-GpuProbe probeGpu() {
+int gpuCount() {
+  return 0;
+}
+
+GpuProbe probeCard(int /*card*/) {
   return {nullptr, "Cellreel was built without the CUDA Toolkit."};
 }
 

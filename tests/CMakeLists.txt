@@ -25,8 +25,9 @@ add_test(NAME other-programs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/pytho
   COMMAND ${PROJECT_BINARY_DIR}/python/bin/python -B -m pytest -q -rs -p no:cacheprovider)
 set_tests_properties(other-programs PROPERTIES ENVIRONMENT CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>)
 
-add_executable(cellreel-opencv-bench bench/opencv_bench.cpp)
-target_link_libraries(cellreel-opencv-bench PRIVATE cellreel_core cellreel_opencv ${OPENCV_photo})
+add_executable(cellreel-example ${PROJECT_SOURCE_DIR}/docs/example/count_cells.cpp)
+target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/api)
+target_link_libraries(cellreel-example PRIVATE cellreel_core)
 
 add_executable(cellreel-tracking-bench bench/tracking_bench.cpp)
 target_link_libraries(cellreel-tracking-bench PRIVATE cellreel_core)

@@ -4,74 +4,126 @@
 #include "core/base/statistics.hpp"
 #include "core/bench/backend_choice.hpp"
 #include "core/bench/chain_timing.hpp"
+#include "core/bench/workloads.hpp"
 #include "core/movie/demo/demo.hpp"
+#include "core/recipe/recipe_file.hpp"
 
 namespace cellreel::cli {
 namespace {
+
+constexpr const char* referenceRecipe = "spatiotemporal";
 
 Json summaryOf(const Samples& samples) {
   return {{"median_ms", median(samples)}, {"p10_ms", quantile(samples, 0.1)}, {"p90_ms", quantile(samples, 0.9)}};
 }
 
-Json measure(Engine& engine, const std::vector<Frame>& frames, const Recipe& recipe, int count) {
-  const ChainTiming timing = timeChain(engine, frames, recipe, {.frames = count});
+Json timeRecipe(Engine& engine, const std::vector<Frame>& frames, const Recipe& recipe, TimingLimits limits) {
+  const ChainTiming timing = timeChain(engine, frames, recipe, limits);
   Json stages = Json::object();
   for (const auto& [id, samples] : timing.stages) stages[id] = summaryOf(samples);
-  return {{"hardware", engine.backend().hardwareName()},
-          {"frames", timing.chain.size()},
-          {"stages", stages},
-          {"chain", summaryOf(timing.chain)},
-          {"upload", summaryOf(timing.upload)},
-          {"download", summaryOf(timing.download)},
-          {"with_transfers", summaryOf(timing.wall)}};
+  Json times{{"hardware", engine.backend().hardwareName()},
+             {"frames", timing.chain.size()},
+             {"stages", stages},
+             {"chain", summaryOf(timing.chain)},
+             {"upload", summaryOf(timing.upload)},
+             {"download", summaryOf(timing.download)},
+             {"with_transfers", summaryOf(timing.wall)},
+             {"analysis_ms_per_frame", timing.analysisMsPerFrame}};
+  if (!timing.measuring.empty()) times["measuring"] = summaryOf(timing.measuring);
+  return times;
+}
+
+Source benchSource(const std::string& movie, int side, const Selection& selection) {
+  return Source(isDemoName(movie) ? makeDemo(movie, {side, side}) : openMovie(movie), selection);
+}
+
+std::vector<Frame> firstFramesOf(const Source& source) {
+  constexpr int distinctFrames = 6;
+  std::vector<Frame> frames(lesser(distinctFrames, source.frameCount()));
+  for (int frame = 0; frame < std::ssize(frames); ++frame) frames[frame] = source.read(frame);
+  return frames;
+}
+
+void addEverything(Json& backend, Engine& engine, const std::vector<Frame>& frames, int count) {
+  constexpr double budgetMs = 300;
+  for (const Workload& workload : stageWorkloads()) {
+    const Json times = timeRecipe(engine, frames, workload.recipe, {count, budgetMs});
+    Json& entry = backend["every_stage"][workload.name] = times.at("stages").back();
+    const auto& analyses = workload.recipe.stages.back().type->analyses;
+    if (std::ranges::any_of(analyses, [&](const Analysis& analysis) {
+          return analysis.reading == Reading::WholeMovie && analysis.needed(workload.recipe.stages.back().arguments);
+        }))
+      entry["analysis_ms_per_frame"] = times.at("analysis_ms_per_frame");
+  }
+  for (const Recipe& recipe : builtInRecipes())
+    backend["every_recipe"][recipe.name] = timeRecipe(engine, frames, recipe, {count, budgetMs, true});
 }
 
 void printTable(const Json& report) {
+  using Place = Json::json_pointer;
   const Json& backends = report.at("backends");
+  const auto printRow = [&](const std::string& label, const Place& place) {
+    if (!backends.front().contains(place)) return;
+    fmt::print("{:<44}", label);
+    for (const Json& backend : backends) fmt::print("{:>12.3f}", backend.at(place).get<double>());
+    fmt::print("\n");
+  };
+  const auto printGroup = [&](const std::string& title, const std::string& key) {
+    if (!backends.front().contains(key)) return;
+    fmt::print("\n{:<44}", title);
+    for (const auto& [name, backend] : backends.items()) fmt::print("{:>12}", name);
+    fmt::print("\n");
+    for (const auto& [name, times] : backends.front().at(key).items()) {
+      const Place place = Place() / key / name;
+      printRow(name, place / "median_ms");
+      printRow(name, place / "chain" / "median_ms");
+      printRow("  measuring", place / "measuring" / "median_ms");
+      if (key == "every_stage") printRow("  its pass over the movie", place / "analysis_ms_per_frame");
+    }
+  };
   fmt::print("{} × {} pixels, median ms for one frame\n", report.at("width").get<int>(),
              report.at("height").get<int>());
   for (const auto& [name, backend] : backends.items())
     fmt::print("{}: {}\n", name, backend.at("hardware").get<std::string>());
-  fmt::print("\n{:<24}", "");
-  for (const auto& [name, backend] : backends.items()) fmt::print("{:>12}", name);
-  const auto printRow = [&](const std::string& label, const Json::json_pointer& path) {
-    fmt::print("\n{:<24}", label);
-    for (const Json& backend : backends) fmt::print("{:>12.3f}", backend.at(path).at("median_ms").get<double>());
-  };
-  for (const auto& [id, times] : backends.front().at("stages").items())
-    printRow(id, Json::json_pointer("/stages") / id);
+  printGroup("Stages of the chain", "stages");
   for (const char* total : {"chain", "upload", "download", "with_transfers"})
-    printRow(total, Json::json_pointer() / total);
-  fmt::print("\n");
+    printRow(total, Place() / total / "median_ms");
+  printGroup("Every stage", "every_stage");
+  printGroup("Every recipe", "every_recipe");
 }
 
 }  // namespace
 
 void bench(Engines& engines, const BenchArguments& arguments) {
-  constexpr int distinctFrames = 6;
-  const Recipe recipe = arguments.recipe.load();
-  const Source source(isDemoName(arguments.movie) ? makeDemo(arguments.movie, {arguments.side, arguments.side})
-                                                  : openMovie(arguments.movie),
-                      recipe.selection);
-  if (arguments.backend == BackendChoice::Gpu) engines.requireGpu();
-  const bool withGpu = arguments.backend != BackendChoice::Cpu && engines.gpu() != nullptr;
-  if (arguments.backend == BackendChoice::Auto && !withGpu)
+  const bool everything = arguments.recipe.recipe.empty() && arguments.recipe.settings.empty();
+  RecipeArguments named = arguments.recipe;
+  if (named.recipe.empty()) named.recipe = referenceRecipe;
+  const Recipe recipe = named.load();
+  const std::string movie = arguments.movie.empty() ? "demo:sheet" : arguments.movie;
+  const Source source = benchSource(movie, arguments.side, recipe.selection);
+  std::vector<Engine*> timed;
+  if (arguments.backend != BackendChoice::Gpu) timed.push_back(&engines.cpu());
+  if (arguments.backend == BackendChoice::Auto && engines.gpu() == nullptr)
     printNotices({"There are no GPU times. " + engines.gpuAbsence()});
+  else if (arguments.backend != BackendChoice::Cpu)
+    timed.push_back(&engines.requireGpu());
   if (arguments.sweep) {
     const Sweep sweep = runSweep(engines, source, recipe, {});
     fmt::print("{}", toCsv(sweep));
     rememberSweep(sweep, recipe);
     return;
   }
-  std::vector<Frame> frames(lesser(distinctFrames, source.frameCount()));
-  for (int frame = 0; frame < std::ssize(frames); ++frame) frames[frame] = source.read(frame);
-  Json report{{"movie", arguments.movie},
-              {"recipe", arguments.recipe.recipe},
-              {"width", source.size().width},
-              {"height", source.size().height}};
-  if (arguments.backend != BackendChoice::Gpu)
-    report["backends"]["cpu"] = measure(engines.cpu(), frames, recipe, arguments.frames);
-  if (withGpu) report["backends"]["gpu"] = measure(engines.requireGpu(), frames, recipe, arguments.frames);
+  const std::vector<Frame> frames = firstFramesOf(source);
+  // Most stages are about single cells, of which a sheet has none.
+  const std::vector<Frame> cells =
+      everything && arguments.movie.empty() ? firstFramesOf(benchSource("demo:nuclei", arguments.side, {})) : frames;
+  Json report{
+      {"movie", movie}, {"recipe", named.recipe}, {"width", source.size().width}, {"height", source.size().height}};
+  for (Engine* engine : timed) {
+    Json& backend = report["backends"][nameOf(engine->kind())];
+    backend = timeRecipe(*engine, frames, recipe, {.frames = arguments.frames});
+    if (everything) addEverything(backend, *engine, cells, arguments.frames);
+  }
   if (arguments.json)
     fmt::print("{}\n", jsonText(report));
   else

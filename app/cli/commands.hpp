@@ -35,9 +35,33 @@ struct RunArguments {
   bool overwrite = false;
 };
 
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+struct BatchArguments {
+  std::vector<std::string> movies;
+  /// Without a location.
+  MovieArguments each;
+  RecipeArguments recipe;
+  std::string out;
+  std::string ending = ".tif";
+  std::optional<FrameRange> fit;
+  std::string freezeFrom;
+  std::optional<int> freezePosition;
+  std::optional<Shard> shard;
+  bool mergeOnly = false;
+  BackendChoice backend = BackendChoice::Auto;
+  /// Empty for all.
+  std::vector<int> gpus;
+};
+
 struct BenchArguments {
-  std::string movie = "demo:sheet";
-  RecipeArguments recipe{"spatiotemporal", {}};
+  /// Empty for the demos.
+  std::string movie;
+  /// Empty for the reference chain, every stage and every built-in recipe.
+  RecipeArguments recipe;
   int side = 2048;
   int frames = 30;
   /// Auto times both.
@@ -51,6 +75,8 @@ enum class Listing { Text, Json, Markdown };
 void showInfo(MovieArguments arguments, bool json);
 void runRecipe(Engines& engines, const RunArguments& arguments);
 void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json);
+/// False if any movie failed.
+bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments);
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 

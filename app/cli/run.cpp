@@ -1,9 +1,6 @@
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <csignal>
-
 #include "app/cli/commands.hpp"
+#include "app/cli/terminal_progress.hpp"
 #include "core/base/text.hpp"
 #include "core/bench/backend_choice.hpp"
 #include "core/measure/summary.hpp"
@@ -11,33 +8,6 @@
 
 namespace cellreel::cli {
 namespace {
-
-volatile std::sig_atomic_t interrupted = 0;
-
-/// Shows progress on a terminal, and turns Ctrl+C into a cancellation, which removes the unfinished file.
-class TerminalProgress {
- public:
-  TerminalProgress() {
-#ifdef SIGXFSZ
-    std::signal(SIGXFSZ, SIG_IGN);  // a size limit is then an error like a full disk
-#endif
-    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { interrupted = 1; });
-  }
-  TerminalProgress(const TerminalProgress&) = delete;
-  TerminalProgress& operator=(const TerminalProgress&) = delete;
-  ~TerminalProgress() {
-    if (!shown_.empty()) std::fputs("\r\033[K", stderr);
-  }
-
-  void show(const std::string& task, double share) {
-    if (interrupted != 0) throw Cancelled();
-    const std::string line = fmt::format("{} {:.0f}%", task, 100 * share);
-    if (isatty(STDERR_FILENO) != 0 && std::exchange(shown_, line) != line) fmt::print(stderr, "\r{}\033[K", line);
-  }
-
- private:
-  std::string shown_;
-};
 
 Json timingsOf(const ExportReport& report, const Engine& engine) {
   Json stages = Json::array();

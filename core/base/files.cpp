@@ -19,9 +19,11 @@ namespace cellreel {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view pendingPrefix = ".cellreel-";
+
 Path hiddenBeside(const Path& path) {
   // Hidden, so that a folder of frames ignores it; encoders choose their format by the extension.
-  return path.parent_path() / fmt::format(".cellreel-{:08x}.part{}", std::random_device()(), extensionOf(path));
+  return path.parent_path() / fmt::format("{}{:08x}.part{}", pendingPrefix, std::random_device()(), extensionOf(path));
 }
 
 bool flushToDisk(std::FILE* file) {
@@ -73,6 +75,16 @@ void writeTextFile(const Path& path, std::string_view text) {
   PendingFile file(path, true);
   file.write(text);
   file.commit();
+}
+
+void makeFolder(const Path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) failToWrite(folder, error.message());
+}
+
+bool isPending(const Path& path) {
+  return path.filename().string().starts_with(pendingPrefix);
 }
 
 PendingFile::PendingFile(Path destination, bool overwrite, Shape shape)

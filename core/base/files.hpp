@@ -21,6 +21,12 @@ std::string readTextFile(const Path& path, std::string_view what, std::size_t li
 
 void writeTextFile(const Path& path, std::string_view text);
 
+/// Creates it and the folders above it, unless they exist.
+void makeFolder(const Path& folder);
+
+/// Whether this is the temporary name of a `PendingFile`.
+bool isPending(const Path& path);
+
 /// A file or folder that appears whole or not at all: write to `temporary()`, then `commit()`.
 class PendingFile {
  public:

@@ -1,6 +1,10 @@
 #include "core/base/machine.hpp"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <cstdlib>
 #include <fstream>
@@ -17,12 +21,19 @@ std::string processorName() {
 }
 
 std::size_t physicalMemoryBytes() {
+#ifdef _WIN32
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+#else
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
+#endif
 }
 
 Path stateFolder() {
-  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state != '\0')
-    return Path(state) / "cellreel";
+  for (const char* variable : {"XDG_STATE_HOME", "LOCALAPPDATA"})
+    if (const char* state = std::getenv(variable); state != nullptr && *state != '\0') return Path(state) / "cellreel";
   const char* home = std::getenv("HOME");
   return Path(home != nullptr ? home : ".") / ".local/state/cellreel";
 }

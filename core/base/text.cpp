@@ -101,7 +101,8 @@ bool naturalLess(std::string_view a, std::string_view b) {
   return a.empty() && b.empty() ? tieBreak : a.empty();
 }
 
-std::string csvField(std::string_view text) {
+std::string csvText(std::string_view text) {
+  if (text.find_first_of("=+-@\t\r") == 0) return csvText("'" + std::string(text));
   if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
   std::string field = "\"";
   for (const char c : text) field.append(c == '"' ? 2 : 1, c);

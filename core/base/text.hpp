@@ -26,8 +26,8 @@ std::string formatBytes(std::size_t bytes);
 /// Orders "t2" before "t10", ignoring letter case.
 bool naturalLess(std::string_view a, std::string_view b);
 
-/// In quotes where it needs them.
-std::string csvField(std::string_view text);
+/// One field, in quotes where it needs them, and led by an apostrophe where a spreadsheet would run it as a formula.
+std::string csvText(std::string_view text);
 
 /// One word for a POSIX shell.
 std::string shellQuoted(std::string_view text);

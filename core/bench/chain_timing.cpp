@@ -1,6 +1,7 @@
 #include "core/bench/chain_timing.hpp"
 
 #include "core/base/stopwatch.hpp"
+#include "core/measure/measurer.hpp"
 #include "core/movie/memory_movie.hpp"
 
 namespace cellreel {
@@ -18,20 +19,28 @@ ChainTiming timeChain(Engine& engine, const std::vector<Frame>& frames, const Re
     if (stage.enabled && stage.type->window)
       reach += stage.type->window(stage.arguments).reach * stage.type->window(stage.arguments).passes;
   const Source source(std::make_shared<MemoryMovie>(frames, warmUp + limits.frames + reach));
-  const Plan plan = bindRecipe(lane, source, recipe);
-
   ChainTiming timing;
+  const Stopwatch binding;
+  Plan plan = bindRecipe(lane, source, recipe);
+  timing.analysisMsPerFrame = binding.elapsedMs() / source.frameCount();
+  std::optional<Measurer> measurer;
+  if (limits.measures && kindOf(plan.nodes()[plan.output()].type) != Kind::Grey) measurer.emplace(lane, plan, Markup());
   const Stopwatch spent;
   for (int frame = 0;
        frame < warmUp + limits.frames && (frame < warmUp + fewestFrames || spent.elapsedMs() < limits.budgetMs);
        ++frame) {
     const Stopwatch wall;
-    const Evaluation evaluation = lane.evaluate(plan, {plan.output()}, frame);
-    const Stopwatch downloading;
-    lane.worker().download(evaluation.frames.front());
+    std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
+    targets.push_back(plan.output());
+    const Evaluation evaluation = lane.evaluate(plan, targets, frame);
+    const double computedMs = wall.elapsedMs();
+    lane.worker().download(evaluation.frames.back());
+    const double downloadedMs = wall.elapsedMs();
+    if (measurer) measurer->measure(frame, evaluation.frames);
     if (frame < warmUp) continue;
-    timing.download.push_back(downloading.elapsedMs());
-    timing.wall.push_back(wall.elapsedMs());
+    if (measurer) timing.measuring.push_back(wall.elapsedMs() - downloadedMs);
+    timing.download.push_back(downloadedMs - computedMs);
+    timing.wall.push_back(downloadedMs);
     timing.upload.push_back(evaluation.uploadMs.value_or(0));
     timing.chain.push_back(0);
     timing.stages.resize(evaluation.stages.size());

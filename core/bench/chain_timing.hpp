@@ -15,12 +15,17 @@ struct ChainTiming {
   Samples download;
   /// From a frame in host memory to its result in host memory.
   Samples wall;
+  /// From the result on the backend to its cells' table on the host; empty for grey results.
+  Samples measuring;
+  /// The passes before the first frame, such as registration or tracking, shared out over the movie's frames.
+  double analysisMsPerFrame = 0;
 };
 
 struct TimingLimits {
   int frames = 30;
   /// After this long, three frames are enough.
   double budgetMs = 3000;
+  bool measures = false;
 };
 
 /// Plays the frames back and forth with no cache, and times each after the temporal window has filled.

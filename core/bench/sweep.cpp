@@ -97,7 +97,7 @@ std::optional<double> crossoverOf(const std::vector<SweepPoint>& points) {
 std::string toCsv(const Sweep& sweep) {
   const auto cell = [](std::optional<double> ms) { return ms ? fmt::format("{:.4f}", *ms) : std::string(); };
   std::string text = "sweep,side_px,frames,cpu_ms,gpu_ms,cpu,gpu\n";
-  const std::string hardware = csvField(sweep.cpuName) + "," + csvField(sweep.gpuName);
+  const std::string hardware = csvText(sweep.cpuName) + "," + csvText(sweep.gpuName);
   for (const SweepPoint& point : sweep.bySide)
     text += fmt::format("size,{},1,{},{},{}\n", point.extent, cell(point.cpuMs), cell(point.gpuMs), hardware);
   for (const SweepPoint& point : sweep.byLength)

@@ -80,12 +80,18 @@ class Worker {
   /// Waits for the frame and returns it in host memory.
   virtual Frame download(const Frame& frame) = 0;
 
-  /// Tables are small arrays of any plain type, such as histograms, held as frames. They start as zeros.
+  /// Tables are small arrays of any plain type, such as histograms, held as frames. This one is to be overwritten.
   template <class T>
-  Frame allocateTable(int count) {
+  Frame allocateUnsetTable(int count) {
     static_assert(sizeof(T) % sizeof(u32) == 0);
     constexpr std::size_t words = sizeof(T) / bytesPerPixel(PixelType::U32);
-    Frame table = allocate({count * static_cast<int>(words), 1}, PixelType::U32);
+    return allocate({count * static_cast<int>(words), 1}, PixelType::U32);
+  }
+
+  /// It starts as zeros.
+  template <class T>
+  Frame allocateTable(int count) {
+    Frame table = allocateUnsetTable<T>(count);
     clear(table);
     return table;
   }

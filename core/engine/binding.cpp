@@ -150,8 +150,7 @@ class Binder {
 }  // namespace
 
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress) {
-  if (const auto problem = findProblem(recipe))
-    throw InputError(fmt::format("Stage '{}' cannot run. {}", recipe.stages[problem->stage].id, problem->message));
+  requireSound(recipe);
   // Cells are corrected once all else has been done to them, and before they are tracked.
   const Stage* edited = nullptr;
   for (int index = 0; index < std::ssize(recipe.stages); ++index) {
@@ -162,6 +161,16 @@ Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes p
   Binder binder(lane, source, recipe.markup, passes, progress);
   for (const Stage& stage : recipe.stages) binder.append(stage, &stage == edited);
   return binder.plan();
+}
+
+Recipe frozen(Recipe recipe, const Plan& plan) {
+  for (int index = 0; index < plan.stageCount(); ++index) {
+    const BoundStage& bound = *plan.stages()[index];
+    if (!bound.enabled) continue;
+    recipe.stages[index].arguments = bound.arguments;
+    if (bound.type->freeze) bound.type->freeze(recipe.stages[index].arguments, bound.findings);
+  }
+  return recipe;
 }
 
 std::shared_ptr<const Lineage> lineageOf(const Plan& plan) {

@@ -20,6 +20,9 @@ enum class Passes {
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes = Passes::Finish,
                 const Progress& progress = {});
 
+/// `recipe` with the values that `plan` derived from its movie, so that other movies are measured with the same.
+Recipe frozen(Recipe recipe, const Plan& plan);
+
 /// Null without a track stage, or until its pass has ended.
 std::shared_ptr<const Lineage> lineageOf(const Plan& plan);
 /// The corrections whose cells this chain does not give. It computes the frames that have any.

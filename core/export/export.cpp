@@ -160,7 +160,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
     const Stopwatch downloading;
     Frame host = writesFrames ? lane.worker().download(evaluation.frames.back()) : Frame();
     report.downloadMs += downloading.elapsedMs() / range.count();
-    if (progress) progress("Exporting", static_cast<double>(frame - range.first + 1) / range.count());
+    if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
     return host;
   };
   runPipeline(lane, plan, range, compute, [&](int frame, const Frame& computed) {

@@ -6,6 +6,9 @@
 
 namespace cellreel {
 
+/// What an export calls its last pass when it reports progress.
+constexpr const char* exportingTask = "Exporting";
+
 struct ExportRequest {
   Source source;
   Recipe recipe;

@@ -33,7 +33,7 @@ void Table::sortBy(std::string_view name) {
 
 std::string Table::csvHeader() const {
   std::vector<std::string> fields(columns.size());
-  std::ranges::transform(columns, fields.begin(), csvField);
+  std::ranges::transform(columns, fields.begin(), csvText);
   return joined(fields, ",") + "\n";
 }
 

@@ -41,7 +41,7 @@ struct ToLevels {
 
   template <class W>
   Levels run(W& worker) const {
-    const Frame table = worker.template allocateTable<LevelScale>(1);
+    const Frame table = worker.template allocateUnsetTable<LevelScale>(1);
     auto* scale = table.data<LevelScale>();
     const bool binned = input.type() == PixelType::F32 || input.type() == PixelType::U32;
     const Frame span = binned && !range ? worker.run(FindRange{input}) : range;
@@ -125,7 +125,7 @@ struct LevelToThreshold {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<double>(1);
+    Frame table = worker.template allocateUnsetTable<double>(1);
     auto* threshold = table.data<double>();
     const auto* chosen = level.data<const int>();
     const auto* levels = scale.data<const LevelScale>();
@@ -146,7 +146,7 @@ struct Cut {
   template <class W>
   Frame run(W& worker) const {
     Frame result = worker.allocate(input.size(), PixelType::U8);
-    const Frame rounded = worker.template allocateTable<float>(1);
+    const Frame rounded = worker.template allocateUnsetTable<float>(1);
     auto* limit = rounded.data<float>();
     const auto* exact = threshold.data<const double>();
     // Rounding down keeps "value > threshold" exact for floats.

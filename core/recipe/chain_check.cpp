@@ -74,4 +74,9 @@ std::optional<ChainProblem> findProblem(const Recipe& recipe) {
   return {};
 }
 
+void requireSound(const Recipe& recipe) {
+  if (const auto problem = findProblem(recipe))
+    throw InputError(fmt::format("Stage '{}' cannot run. {}", recipe.stages[problem->stage].id, problem->message));
+}
+
 }  // namespace cellreel

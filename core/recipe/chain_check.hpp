@@ -21,4 +21,7 @@ Kind kindAfter(const Recipe& recipe, int stageCount);
 /// Whether the parameter's value is the id of a stage or the source.
 bool namesAStage(const Parameter& parameter, const Arguments& arguments);
 
+/// Throws an InputError that names the first problem.
+void requireSound(const Recipe& recipe);
+
 }  // namespace cellreel

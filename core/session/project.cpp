@@ -99,6 +99,10 @@ void from_json(const Json& json, T& value) {
 }
 // NOLINTEND(misc-use-internal-linkage)
 
+Json toJson(const MovieChoice& movie) {
+  return movie;
+}
+
 void saveProject(const Project& project, const Path& path) {
   Json json{{"version", projectVersion},
             {"movie", project.movie},

@@ -70,6 +70,8 @@ struct Project {
   bool operator==(const Project&) const = default;
 };
 
+Json toJson(const MovieChoice& movie);
+
 /// The movie is stored by its full path and by its path from the project, so that the two can move together.
 void saveProject(const Project& project, const Path& path);
 Project loadProject(const Path& path);

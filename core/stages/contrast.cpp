@@ -100,7 +100,12 @@ StageType evenOut() {
                             findings.values["skew"] += skewOf(
                                 run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
                           return findings;
-                        }}}};
+                        }}},
+          .freeze =
+              [](Arguments& settled, const Findings& findings) {
+                if (settled.is("borders", "auto"))
+                  settled.values["borders"] = findings.values.at("skew") < 0 ? "dark" : "bright";
+              }};
 }
 
 StageType invert() {

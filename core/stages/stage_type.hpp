@@ -125,6 +125,8 @@ struct StageType {
   std::function<Motion(const Arguments&)> motion{};
   /// It leaves the pixels outside the user's regions out of its statistics.
   bool honoursRegions = false;
+  /// Sets values that give the same result without the findings, where these are more than a number for an "auto".
+  std::function<void(Arguments& settled, const Findings&)> freeze{};
 
   const Parameter* parameter(std::string_view parameterName) const;
   Arguments defaults() const;

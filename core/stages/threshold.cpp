@@ -150,6 +150,14 @@ Frame applyThreshold(const StageRun& run) {
   return run(op::CutLocally{run.input(), surroundings, run.arguments.number("offset"), cutRuleOf(run.arguments)});
 }
 
+void freezeThreshold(Arguments& settled, const Findings& findings) {
+  if (!levelRuleOf(settled) || !settled.is("scope", "movie")) return;
+  const double pooled = findings.at("threshold", 0).value_or(HUGE_VAL);
+  if (!std::isfinite(pooled)) throw InputError("That movie is blank, so it gives no threshold.");
+  settled.values["value"] = cutRuleOf(settled).adjust(pooled);
+  settled.values["method"] = "manual";
+}
+
 StageType threshold() {
   const auto scoped = [](const char* scope) {
     return [scope](const Arguments& given) { return levelRuleOf(given) && given.is("scope", scope); };
@@ -215,7 +223,8 @@ StageType threshold() {
             given.values["method"] = "manual";
             given.values["value"] = value;
           },
-      .honoursRegions = true};
+      .honoursRegions = true,
+      .freeze = freezeThreshold};
 }
 
 }  // namespace

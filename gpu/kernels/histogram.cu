@@ -48,15 +48,27 @@ __global__ void __launch_bounds__(countThreads) countCached(const u16* levels, s
     cached[slot] = 0;
   }
   __syncthreads();
-  for (std::size_t index = gridX(); index < pixels; index += static_cast<std::size_t>(gridDim.x) * countThreads) {
-    const u32 level = levels[index];
+  const auto count = [&](u32 level) {
     const u32 slot = level % slots;
-    const u32 owner = atomicCAS(&owners[slot], unclaimed, level);
+    const u32 known = loadShared(owners[slot]);
+    const u32 owner = known == unclaimed ? atomicCAS(&owners[slot], unclaimed, level) : known;
     if (owner == unclaimed || owner == level)
       atomicAdd(&cached[slot], 1U);
     else
       atomicAdd(&counts[level], 1U);
+  };
+  constexpr int together = sizeof(uint4) / sizeof(u16);
+  for (std::size_t index = gridX(); index < pixels / together;
+       index += static_cast<std::size_t>(gridDim.x) * countThreads) {
+    const uint4 loaded = reinterpret_cast<const uint4*>(levels)[index];
+    const u32 pairs[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+#pragma unroll
+    for (const u32 pair : pairs) {
+      count(pair & 0xFFFFU);
+      count(pair >> 16U);
+    }
   }
+  if (gridX() < pixels % together) count(levels[pixels - 1 - gridX()]);
   __syncthreads();
   for (u32 slot = threadIdx.x; slot < slots; slot += countThreads)
     if (cached[slot] > 0) atomicAdd(&counts[owners[slot]], cached[slot]);

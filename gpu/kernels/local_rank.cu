@@ -3,6 +3,7 @@
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/sorted_ranks.cuh"
 
 namespace cellreel::gpu {
 namespace {
@@ -42,7 +43,34 @@ __global__ void countRanks(View<const float> padded, int radius, int bandTop, Vi
     if (top + i < out.size.height) out(x, top + i) = op::shareAsLevel(counts[i], static_cast<u64>(side) * side);
 }
 
-Frame localRank(GpuWorker& worker, const op::LocalRank& op) {
+__global__ void __launch_bounds__(RankTile::centres)
+    sortRanks(View<const u16> in, int radius, int bandTop, View<u16> out) {
+  __shared__ RankTile tile;
+  const int x = gridX();
+  const int y = bandTop + gridY();
+  const int window = 2 * radius + 1;
+  const int own = in.nearest(x, y);
+  tile.sortCentres(own);
+  __syncthreads();
+  tile.tally(in, x - threadX() - radius, y - threadY() - radius, window);
+  __syncthreads();
+  tile.accumulate();
+  __syncthreads();
+  if (out.size.contains(x, y)) out(x, y) = op::shareAsLevel(tile.countUpTo(own), static_cast<u64>(window) * window);
+}
+
+Frame rankBySorting(GpuWorker& worker, const op::LocalRank& op) {
+  Frame result = worker.allocate(op.levels.size(), PixelType::U16);
+  const Size tile{RankTile::side, RankTile::side};
+  const double reach = 2 * op.radius + RankTile::side;
+  worker.forEachBand(result.size(), 1500 + reach * reach / 4, tile.height, [&](int top, int rows) {
+    worker.launch(sortRanks, {blocksOver({result.width(), rows}, tile), tile}, op.levels.view<const u16>(), op.radius,
+                  top, result.view<u16>());
+  });
+  return result;
+}
+
+Frame rankByCounting(GpuWorker& worker, const op::LocalRank& op) {
   const Frame padded = worker.run(op::PadAsFloat{op.levels, op.radius});
   Frame result = worker.allocate(op.levels.size(), PixelType::U16);
   const Size threads{warpLanes, 4};
@@ -53,6 +81,12 @@ Frame localRank(GpuWorker& worker, const op::LocalRank& op) {
                   op.radius, top, result.view<u16>());
   });
   return result;
+}
+
+Frame localRank(GpuWorker& worker, const op::LocalRank& op) {
+  constexpr int widestCounted = 12;
+  static_assert(2 * widestCounted >= RankTile::rim);
+  return op.radius <= widestCounted ? rankByCounting(worker, op) : rankBySorting(worker, op);
 }
 
 }  // namespace

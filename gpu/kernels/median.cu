@@ -3,6 +3,7 @@
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/sliced_median.cuh"
 
 namespace cellreel::gpu {
 namespace {
@@ -123,11 +124,10 @@ constexpr int bisectedRows = 4;
 template <class T>
 __global__ void padKeys(View<const T> in, int margin, View<u32> keys) {
   if (!keys.size.contains(gridX(), gridY())) return;
-  const T value = in.nearest(gridX() - margin, gridY() - margin);
-  keys(gridX(), gridY()) = std::is_same_v<T, float> ? orderedKey(value) : static_cast<u32>(value);
+  keys(gridX(), gridY()) = keyOf(in.nearest(gridX() - margin, gridY() - margin));
 }
 
-/// Any window: each thread finds four medians bit by bit, by counting the keys below a trial value.
+/// Through any frames: each thread finds four medians bit by bit, by counting the keys below a trial value.
 template <class T>
 __global__ void bisectMedians(View<const u32> keys, int frames, int side, int bandTop, View<T> out) {
   const int x = gridX();
@@ -154,8 +154,7 @@ __global__ void bisectMedians(View<const u32> keys, int frames, int side, int ba
   }
 #pragma unroll
   for (int i = 0; i < bisectedRows; ++i)
-    if (top + i < out.size.height)
-      out(x, top + i) = std::is_same_v<T, float> ? static_cast<T>(fromOrderedKey(found[i])) : static_cast<T>(found[i]);
+    if (top + i < out.size.height) out(x, top + i) = valueOfKey<T>(found[i]);
 }
 
 template <class T>
@@ -167,6 +166,10 @@ void medianAs(GpuWorker& worker, const op::Median& op, View<T> out) {
     worker.launch(median27<T>,
                   {blocksOver(out.size, {threads.width * Packing<T>::pixels, threads.height * rowsPerThread}), threads},
                   frame(0), frame(1), frame(2), out);
+    return;
+  }
+  if (frames == 1 && 2 * op.radius < warpLanes) {
+    slicedMedian(worker, frame(0), op.radius, out);
     return;
   }
   const int side = 2 * op.radius + 1;

@@ -12,13 +12,9 @@ namespace {
 constexpr int columns = 4;
 constexpr int warps = 4;
 constexpr int warpWidth = warpLanes * columns;
-// Column c of the tile is stored at c % 4 × quarter + c / 4, so that the lanes of a warp read neighbouring banks.
-constexpr int quarter = divideUp(warpWidth + 2 * op::maxSearchRadius, columns);
-constexpr int tileStride = columns * quarter;
+constexpr int tileStride = divideUp(warpWidth + 2 * op::maxSearchRadius, columns);
 
-__device__ constexpr int slotOf(int column) {
-  return column % columns * quarter + column / columns;
-}
+static_assert(tileStride * columns % warpLanes == 0);
 
 template <int Patch>
 struct Shape {
@@ -66,16 +62,19 @@ struct PatchSums {
   float weights[S::rows][columns] = {};
   float shifts[S::rows][columns] = {};
 
-  /// `shifted` is the tile at this thread's first row and lane, moved down by the offset.
-  __device__ __forceinline__ void addOffset(const float* shifted, int firstColumn,
-                                            op::NonLocalMeans::Exponent exponent) {
+  /// `shifted` is the tile at this thread's first row and lane, moved by the offset.
+  __device__ __forceinline__ void addOffset(const float4* shifted, op::NonLocalMeans::Exponent exponent) {
     float differences[S::rowsRead][columns];
     float sums[S::rows][columns];
 #pragma unroll
-    for (int column = 0; column < columns; ++column) {
-      const float* other = shifted + slotOf(firstColumn + column);
+    for (int row = 0; row < S::rowsRead; ++row) {
+      const float4 loaded = shifted[row * tileStride];
+      const float others[columns] = {loaded.x, loaded.y, loaded.z, loaded.w};
 #pragma unroll
-      for (int row = 0; row < S::rowsRead; ++row) differences[row][column] = other[row * tileStride] - own[row][column];
+      for (int column = 0; column < columns; ++column) differences[row][column] = others[column] - own[row][column];
+    }
+#pragma unroll
+    for (int column = 0; column < columns; ++column) {
       // Each column sum is a tail of the upper `side` rows plus a head of the rest.
       float tail = 0;
 #pragma unroll
@@ -106,24 +105,30 @@ template <int Patch>
 __global__ void __launch_bounds__(warps* warpLanes, 2)
     filterTile(FloatView in, int search, op::NonLocalMeans::Exponent exponent, int bandTop, View<float> out) {
   using S = Shape<Patch>;
-  extern __shared__ float tile[];
+  extern __shared__ float4 tile[];
   const int left = blockX() * S::blockWidth - S::marginLanes * columns;
   const int top = bandTop + blockY() * S::blockHeight;
-  for (int row = threadY(); row < S::blockHeight + 2 * (Patch + search); row += warps)
-    for (int column = threadX(); column < warpWidth + 2 * search; column += warpLanes)
-      tile[row * tileStride + slotOf(column)] = in.nearest(left - search + column, top - Patch - search + row);
-  __syncthreads();
-
   const int firstRow = threadY() * S::rows;
-  const float* corner = tile + firstRow * tileStride + threadX();
   PatchSums<Patch> sums;
 #pragma unroll
   for (int pixel = 0; pixel < S::rowsRead * columns; ++pixel)
     sums.own[pixel / columns][pixel % columns] =
-        corner[(pixel / columns + search) * tileStride + slotOf(search + pixel % columns)];
-  for (int dy = 0; dy <= 2 * search; ++dy) {
+        in.nearest(left + threadX() * columns + pixel % columns, top + firstRow - Patch + pixel / columns);
+  // A thread's four columns are one load only where they are aligned, so the tile is laid out once for each remainder.
+  for (int remainder = 0; remainder < lesser(columns, 2 * search + 1); ++remainder) {
+    __syncthreads();
+#pragma unroll 3
+    for (int row = threadY(); row < S::blockHeight + 2 * (Patch + search); row += warps)
+#pragma unroll
+      for (int column = 0; column < tileStride * columns; column += warpLanes)
+        reinterpret_cast<float*>(tile + row * tileStride)[column + threadX()] =
+            in.nearest(left - search + remainder + column + threadX(), top - Patch - search + row);
+    __syncthreads();
+    for (int dy = 0; dy <= 2 * search; ++dy) {
 #pragma unroll 1
-    for (int dx = 0; dx <= 2 * search; ++dx) sums.addOffset(corner + dy * tileStride, dx, exponent);
+      for (int step = 0; remainder + step * columns <= 2 * search; ++step)
+        sums.addOffset(tile + (firstRow + dy) * tileStride + threadX() + step, exponent);
+    }
   }
 
   if (threadX() < S::marginLanes || threadX() >= warpLanes - S::marginLanes) return;
@@ -147,7 +152,7 @@ void launchFor(GpuWorker& worker, const op::NonLocalMeans& op, View<float> out) 
     }
   }
   using S = Shape<Patch>;
-  const std::size_t sharedBytes = sizeof(float) * tileStride * (S::blockHeight + 2 * (Patch + op.searchRadius));
+  const std::size_t sharedBytes = sizeof(float4) * tileStride * (S::blockHeight + 2 * (Patch + op.searchRadius));
   const double searchSide = 2 * op.searchRadius + 1;
   worker.forEachBand(out.size, 20 * searchSide * searchSide, S::blockHeight, [&](int top, int rows) {
     worker.launch(

@@ -37,7 +37,7 @@ def test_axes_pixels_and_times(cli, name):
 def test_other_readers_agree_with_the_generated_files():
     with czifile.CziFile(io.BytesIO(WHOLE_FILES["packed0.czi"])) as file:
         assert file.subblock_directory[-2].data_segment().data(raw=True) == PIXELS[0, 0, 0, 0, :, 3:].tobytes()
-    with liffile.LifFile(io.BytesIO(WHOLE_FILES["a.lif"])) as file:
+    with liffile.LifFile(io.BytesIO(writers.lif(PIXELS, padding=0))) as file:
         assert file.images[1].sizes == {"Z": 3, "C": 2, "T": 3, "Y": 5, "X": 7}
     assert (tifffile.imread(io.BytesIO(writers.stk(PIXELS[0, :, 0, 0]))) == PIXELS[0, :, 0, 0]).all()
 

@@ -121,11 +121,11 @@ def czi(pixels, compression=0, skip=()):
     return header + body + directory + segment("ZISRAWATTDIR", pack("<i", 1).ljust(256, b"\0") + listed)
 
 
-def lif(pixels):
+def lif(pixels, padding=1):
     """One image for each position, stored by slice, channel, time and padded row; the blocks in reverse order."""
     elements, blocks = "", b""
     for p, image in enumerate(pixels):
-        stored = np.pad(image.transpose(2, 1, 0, 3, 4), [(0, 0)] * 4 + [(0, 1)], constant_values=9).copy()
+        stored = np.pad(image.transpose(2, 1, 0, 3, 4), [(0, 0)] * 4 + [(0, padding)], constant_values=9).copy()
         z, c, t, y, x = stored.strides
         frames, channels, slices, height, width = image.shape
         axes = [(1, width, x, 2.5e-7, "m"), (2, height, y, 2.5e-7, "m"), (3, slices, z, 1, "m"), (4, frames, t, 9, "s")]
@@ -134,7 +134,8 @@ def lif(pixels):
             f'BitInc="0" Origin="0" Length="{-step * (n - 1)}" Unit="{unit}"/>'
             for axis, n, stride, step, unit in axes
         )
-        tags = 'ChannelTag="0" Unit="" LUTName="Gray" IsLUTInverted="0" Min="0" Max="4095" BitInc="0"'
+        tags = 'ChannelTag="0" NameOfMeasuredQuantity="" Unit="" LUTName="Gray" IsLUTInverted="0"'
+        tags += ' Min="0" Max="4095" BitInc="0"'
         dyes = "".join(
             f'<ChannelDescription DataType="0" Resolution="12" BytesInc="{k * c}" {tags}/>' for k in range(channels)
         )

@@ -46,7 +46,10 @@ Driver::Driver(Engines& engines, QSize size)
 
 QWidget& Driver::front() {
   if (QWidget* popup = QApplication::activePopupWidget()) return *popup;
-  QWidget* wanted = QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window_;
+  QWidget* wanted = &window_;
+  for (QDialog* dialog : window_.findChildren<QDialog*>(Qt::FindDirectChildrenOnly))
+    if (dialog->isVisible()) wanted = dialog;
+  if (QApplication::activeModalWidget() != nullptr) wanted = QApplication::activeModalWidget();
   // There is no window manager to hand the focus on.
   waitUntil([wanted] { return wanted->windowHandle()->isExposed(); }, "a dialog");
   waitUntil(

@@ -18,7 +18,7 @@ TimeChart::TimeChart(const QString& name)
   plot_->setMinimumHeight(150);
   plot_->setToolTip(tr("Click to go to a frame."));
   plot_->xAxis->setLabel(tr("frame"));
-  plot_->legend->setVisible(true);
+
   plot_->axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignTop | Qt::AlignLeft);
   cursor_->setPen(theme::quiet);
   markFrame(0);
@@ -44,15 +44,22 @@ void TimeChart::setTable(Table table) {
   table_ = std::move(table);
   plot_->clearGraphs();
   for (std::size_t column = 1; column < table_.columns.size(); ++column) {
-    QCPGraph* curve = addCurve(plot_, qt(table_.columns[column]), colours.at((column - 1) % colours.size()));
+    // Steps of the golden angle keep any number of hues apart.
+    const QColor colour = column <= colours.size() ? colours.at(column - 1)
+                                                   : QColor::fromHsv(static_cast<int>(column * 137 % 360), 130, 230);
+    QCPGraph* curve = addCurve(plot_, qt(table_.columns[column]), colour);
     for (std::size_t index = 0; index < table_.rowCount(); ++index)
       curve->addData(table_.at(index, 0), std::isfinite(table_.at(index, column)) ? table_.at(index, column) : qQNaN());
   }
   plot_->rescaleAxes();
   // Room for the legend above the curves.
+  constexpr int legendRows = 3;
+  plot_->legend->setVisible(plot_->graphCount() > 0 && plot_->graphCount() <= 3 * legendRows);
+  plot_->legend->setWrap(legendRows);
+  plot_->legend->setFillOrder(QCPLegend::foRowsFirst);
+  const int rows = plot_->legend->visible() ? std::min(legendRows, plot_->graphCount()) : 0;
   const QCPRange values = plot_->yAxis->range();
-  plot_->yAxis->setRange(values.lower - 0.05 * values.size(),
-                         values.upper + (0.1 + 0.2 * plot_->graphCount()) * values.size());
+  plot_->yAxis->setRange(values.lower - 0.05 * values.size(), values.upper + (0.1 + 0.2 * rows) * values.size());
   plot_->replot(QCustomPlot::rpQueuedReplot);
 }
 

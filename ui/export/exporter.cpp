@@ -139,7 +139,7 @@ void Exporter::exportView(Engine& engine, const ExportJob& job, const Framing& f
     for (int frame = range.first; frame <= range.last; ++frame) {
       video->write(
           imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
-      progress("Exporting", (frame - range.first + 1.0) / range.count());
+      progress(exportingTask, (frame - range.first + 1.0) / range.count());
     }
     video->finish();
   }

@@ -154,6 +154,7 @@ void MainWindow::addFileCommands(QMenu& menu) {
     workspace_.player.setPlaying(false);
     (new ExportDialog(this, document_, preview_, exporter_, workspace_.player.settings().framesPerSecond))->open();
   });
+  menu.addAction(tr("&Batch…"), QKeySequence("Ctrl+Shift+E"), this, [this] { showBatch({}); });
   menu.addSeparator();
   menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
   QAbstractButton* button = textButton(tr("Export…"), [this] { export_->trigger(); });
@@ -206,6 +207,13 @@ void MainWindow::routeMessages() {
   connect(&exporter_, &Exporter::ended, this, as(Tone::Normal));
 }
 
+void MainWindow::showBatch(const QStringList& movies) {
+  if (batch_ == nullptr) batch_ = new BatchDialog(this, document_, preview_);
+  batch_->add(movies);
+  batch_->show();
+  batch_->activateWindow();
+}
+
 void MainWindow::showTitle() {
   const std::string name =
       document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string();
@@ -216,7 +224,7 @@ void MainWindow::showTitle() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  mayClose_ = mayClose_ || (!document_.modified() && !exporter_.running());
+  mayClose_ = mayClose_ || (!document_.modified() && !exporting());
   event->setAccepted(mayClose_);
   if (mayClose_) {
     recovery_.release();
@@ -225,7 +233,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     return;
   }
   const auto saveAndClose = [this] { files_.afterSaving([this] { closeForGood(); }); };
-  if (!exporter_.running()) {
+  if (!exporting()) {
     saveAndClose();
     return;
   }
@@ -257,7 +265,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
   }
   if (movies.size() == 1) files_.open(movies.front());
   if (movies.size() > 1)
-    messages_->say(tr("Drop one movie at a time. To open frames as a movie, drop their folder."), Tone::Error);
+    messages_->offer(tr("Drop one movie at a time. To open frames as a movie, drop their folder."),
+                     {tr("Add them to a batch"), [this, movies] { showBatch(movies); }});
   event->acceptProposedAction();
 }
 

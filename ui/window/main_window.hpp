@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "ui/batch/batch_dialog.hpp"
 #include "ui/export/exporter.hpp"
 #include "ui/state/workspace.hpp"
 #include "ui/window/file_commands.hpp"
@@ -30,6 +31,8 @@ class MainWindow : public QMainWindow {
   void addUndoCommands(QMenu& menu);
   void addZoomCommands(QMenu& menu);
   void routeMessages();
+  void showBatch(const QStringList& movies);
+  bool exporting() const { return exporter_.running() || (batch_ != nullptr && batch_->running()); }
   void showTitle();
   void closeForGood();
 
@@ -42,6 +45,7 @@ class MainWindow : public QMainWindow {
   Exporter exporter_;
   Recovery recovery_;
   QAction* export_ = nullptr;
+  BatchDialog* batch_ = nullptr;
   bool mayClose_ = false;
 };
 

@@ -30,7 +30,10 @@ TEST_P(Equalization, LocalIsExactAcrossTilesWithTiesAndFloats) {
   for (const Size size : awkwardSizes())
     for (const Frame& input : {randomFrame(size, PixelType::U16, 1), randomFrame(size, PixelType::U16, 2, 3),
                                randomFrame(size, PixelType::F32, 3), constantFrame(size, PixelType::F32, 4)})
-      EXPECT_TRUE(matches(apply(localEqualize(9), input), plainLocalRank(input, 9)));
+      for (const int radius : {9, 13})
+        EXPECT_TRUE(matches(apply(localEqualize(radius), input), plainLocalRank(input, radius)));
+  const Frame flat = constantFrame({33, 17}, PixelType::U16, 65535);
+  EXPECT_TRUE(matches(apply(localEqualize(127), flat), flat)) << "the highest count";
   const Frame wide = randomFrame({135, 67}, PixelType::U16, 4);
   for (const int radius : {31, 100})
     EXPECT_TRUE(matches(apply(localEqualize(radius), wide), plainLocalRank(wide, radius)));

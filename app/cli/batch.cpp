@@ -1,0 +1,95 @@
+#include "core/batch/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <list>
+#include <numeric>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/terminal_progress.hpp"
+#include "core/batch/combined_tables.hpp"
+#include "gpu/gpu_backend.hpp"
+
+namespace cellreel::cli {
+namespace {
+
+Experiment experimentOf(const BatchArguments& arguments) {
+  Experiment experiment{arguments.movies, arguments.each.options, arguments.recipe.load(),
+                        arguments.out,    arguments.ending,       arguments.fit};
+  experiment.recipe.selection = arguments.each.selection.orElse(experiment.recipe.selection);
+  // A recipe taken from a result still holds the corrections of that one movie.
+  experiment.recipe.markup = {};
+  if (arguments.freezeFrom.empty() && !arguments.freezePosition) return experiment;
+  MovieArguments ruler = arguments.each;
+  ruler.location = arguments.freezeFrom.empty() ? arguments.movies.front() : arguments.freezeFrom;
+  if (arguments.freezePosition) ruler.options.position = arguments.freezePosition;
+  if (const auto stored = unfoldProject(ruler)) experiment.recipe.markup = stored->markup;
+  experiment.ruler = {ruler.location, ruler.options};
+  return experiment;
+}
+
+/// One for each GPU, which share the threads and the memory.
+std::list<Engines> startMachines(const BatchArguments& arguments, const Engines& whole, Resources resources) {
+  std::vector<int> cards = arguments.gpus;
+  if (cards.empty()) {
+    cards.resize(arguments.backend == BackendChoice::Cpu ? 1 : greater(1, gpuCount()));
+    std::iota(cards.begin(), cards.end(), 0);
+  }
+  resources.threads =
+      divideUp(resources.threads > 0 ? resources.threads : hardwareThreads(), static_cast<int>(cards.size()));
+  resources.hostBytes =
+      (resources.hostBytes > 0 ? resources.hostBytes : whole.cpu().backend().defaultBudgetBytes()) / cards.size();
+  std::list<Engines> machines;
+  for (const int card : cards) {
+    Engines& engines = machines.emplace_back([card] { return probeCard(card); }, resources);
+    if (arguments.backend == BackendChoice::Gpu ||
+        (arguments.backend == BackendChoice::Auto && !arguments.gpus.empty()))
+      engines.requireGpu();
+  }
+  return machines;
+}
+
+/// Returns how many failed.
+std::size_t computeFields(const Experiment& experiment, const std::vector<Field>& fields, std::list<Engines>& machines,
+                          BackendChoice backend) {
+  TerminalProgress progress;
+  std::map<FieldState, std::size_t> counts;
+  std::size_t ended = 0;
+  const auto onField = [&](std::size_t index, FieldState state, const std::vector<std::string>& messages) {
+    if (state == FieldState::Running) return;
+    ++counts[state];
+    progress.erase();
+    const std::string outcome = state == FieldState::Done ? "done" : "up to date";
+    fmt::print(stderr, "[{}/{}] {}: {}\n", ++ended, fields.size(), fields[index].title,
+               state == FieldState::Failed ? "failed. " + messages.front() : outcome);
+    if (state == FieldState::Done) printNotices(messages);
+  };
+  std::vector<Engines*> all;
+  for (Engines& engines : machines) all.push_back(&engines);
+  runBatch(experiment, fields, all, backend, {onField, [&](double share) { progress.show("Batch", share); }});
+  progress.erase();
+  fmt::print(stderr, "{} done, {} up to date, {} failed.\n", counts[FieldState::Done], counts[FieldState::UpToDate],
+             counts[FieldState::Failed]);
+  return counts[FieldState::Failed];
+}
+
+}  // namespace
+
+bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments) {
+  const Experiment experiment = experimentOf(arguments);
+  std::list<Engines> machines =
+      arguments.mergeOnly ? std::list<Engines>() : startMachines(arguments, engines, resources);
+  prepareBatch(experiment);
+  std::vector<Field> fields = fieldsOf(experiment);
+  if (const auto shard = arguments.shard) {
+    std::erase_if(fields, [&](const Field& field) { return field.turn % shard->count != shard->index; });
+    return computeFields(experiment, fields, machines, arguments.backend) == 0;
+  }
+  if (!arguments.mergeOnly) computeFields(experiment, fields, machines, arguments.backend);
+  const std::vector<std::size_t> missing = combineTables(experiment, fields);
+  for (const std::size_t index : missing)
+    fmt::print(stderr, "The tables lack {}, which has no result that is up to date.\n", fields[index].title);
+  return missing.empty();
+}
+
+}  // namespace cellreel::cli

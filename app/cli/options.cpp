@@ -1,0 +1,174 @@
+#include "app/cli/options.hpp"
+
+#include "core/base/text.hpp"
+#include "core/batch/experiment.hpp"
+
+namespace cellreel::cli {
+namespace {
+
+/// An option whose text `parse` turns into `target`, or refuses by returning nothing or throwing.
+template <class Target, class Parse>
+CLI::Option* addParsed(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
+                       Target& target, Parse parse) {
+  const auto assign = [=, &target](const std::string& text) {
+    try {
+      const auto parsed = std::optional(parse(text));
+      if (!parsed) throw InputError("expected " + form + ", not '" + text + "'.");
+      target = *parsed;
+    } catch (const InputError& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  return command.add_option_function<std::string>(name, assign, help)->type_name(form);
+}
+
+auto integerFrom(int least, int most = std::numeric_limits<int>::max()) {
+  return [=](const std::string& text) {
+    const auto value = parseInteger(text);
+    return value >= least && value <= most ? value : std::nullopt;
+  };
+}
+
+std::optional<double> positiveNumber(const std::string& text) {
+  return parseNumber(text) > 0 ? parseNumber(text) : std::nullopt;
+}
+
+template <class T>
+auto oneOf(std::map<std::string, T> words) {
+  return [words = std::move(words)](const std::string& text) {
+    return words.contains(lowerCase(text)) ? std::optional(words.at(lowerCase(text))) : std::nullopt;
+  };
+}
+
+std::optional<FrameRange> parseRange(const std::string& text) {
+  const auto colon = text.find(':');
+  const auto first = parseInteger(text.substr(0, colon));
+  const auto last = parseInteger(text.substr(colon + 1));
+  return first && last && *first >= 0 && *last >= *first ? std::optional(FrameRange{*first, *last}) : std::nullopt;
+}
+
+void addMovieOptions(CLI::App& command, MovieArguments& movie) {
+  command.add_flag("--sequence", movie.options.sequence, "MOVIE is one frame: open all that are named like it");
+  addParsed(command, "--position", "N", "The stage position, from 0", movie.options.position, integerFrom(0));
+  addParsed(command, "--channel", "N|luminance", "The channel, from 0", movie.selection.channel, parseChannel);
+  addParsed(command, "--z", "N|max|mean", "The slice, from 0, or a projection", movie.selection.z, parseZ);
+  addParsed(command, "--slices-as", "time|depth", "What the planes of a plain stack are", movie.options.slicesAs,
+            oneOf<SlicesAs>({{"time", SlicesAs::Time}, {"depth", SlicesAs::Depth}}));
+  addParsed(command, "--stack-channels", "COUNT", "Deal the planes into this many channels",
+            movie.options.stackChannels, integerFrom(1));
+  addParsed(command, "--stack-slices", "COUNT", "Deal the planes into this many slices", movie.options.stackSlices,
+            integerFrom(1));
+  addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, above 0", movie.options.calibration.pixelSizeUm,
+            positiveNumber);
+  addParsed(command, "--interval", "S", "Seconds between frames, above 0", movie.options.calibration.frameIntervalS,
+            positiveNumber);
+}
+
+void addMovie(CLI::App& command, MovieArguments& movie) {
+  command.add_option("MOVIE", movie.location, "A file, a folder of frames, a project, demo:sheet or demo:nuclei")
+      ->required();
+  addMovieOptions(command, movie);
+}
+
+CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
+  command.add_option("--set", recipe.settings, "Change one parameter; may be repeated")
+      ->type_name("ID.PARAM=VALUE")
+      ->allow_extra_args(false);
+  return command.add_option("--recipe", recipe.recipe, "A recipe file, a built-in name, or an earlier result")
+      ->type_name("RECIPE");
+}
+
+void addMachine(CLI::App& command, BackendChoice& backend, Resources& resources) {
+  constexpr int mostThreads = 1024;
+  addParsed(
+      command, "--backend", "auto|cpu|gpu", "Where to compute", backend,
+      oneOf<BackendChoice>({{"auto", BackendChoice::Auto}, {"cpu", BackendChoice::Cpu}, {"gpu", BackendChoice::Gpu}}));
+  addParsed(command, "--threads", "1..1024", "CPU threads; by default all", resources.threads,
+            integerFrom(1, mostThreads));
+  addParsed(command, "--memory", "SIZE(512M, 4G)", "Memory for frames; by default a quarter of RAM",
+            resources.hostBytes, parseBytes);
+  addParsed(command, "--gpu-memory", "SIZE(512M, 4G)", "GPU memory for frames; by default half of what is free",
+            resources.deviceBytes, parseBytes);
+}
+
+std::optional<Shard> parseShard(const std::string& text) {
+  const auto slash = text.find('/');
+  const auto index = parseInteger(text.substr(0, slash));
+  const auto count = parseInteger(text.substr(slash + 1));
+  return index && count && *index >= 0 && *index < *count ? std::optional(Shard{*index, *count}) : std::nullopt;
+}
+
+}  // namespace
+
+CLI::App* addInfoCommand(CLI::App& app, MovieArguments& arguments) {
+  CLI::App* info = app.add_subcommand("info", "Show a movie's axes and calibration");
+  addMovie(*info, arguments);
+  return info;
+}
+
+CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resources) {
+  CLI::App* run = app.add_subcommand("run", "Apply a recipe to a movie");
+  addMovie(*run, arguments.movie);
+  addRecipe(*run, arguments.recipe);
+  run->add_option("--out", arguments.out,
+                  "The result: .tif, .ome.tif, .ome.zarr, frame###.tif, frame###.png or RoiSet.zip")
+      ->type_name("PATH");
+  addParsed(*run, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", arguments.frames, parseRange);
+  run->add_option("--table", arguments.table, "Measure the cells; tables of frames and tracks go beside it")
+      ->type_name("CSV");
+  addParsed(*run, "--fit", "FIRST:LAST", "The frames for the doubling time or closing rate", arguments.fit, parseRange);
+  run->add_option("--ctc", arguments.ctc, "Write tracks in the Cell Tracking Challenge's format")->type_name("FOLDER");
+  run->add_option("--timings", arguments.timings, "Write each stage's time to this file")->type_name("JSON");
+  run->add_option("--series", arguments.series, "Write each frame's shifts, gains and thresholds to this file")
+      ->type_name("CSV");
+  run->add_flag("--overwrite", arguments.overwrite, "Replace existing files");
+  addMachine(*run, arguments.backend, resources);
+  return run;
+}
+
+CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& resources) {
+  CLI::App* batch =
+      app.add_subcommand("batch", "Apply a recipe to every position of many movies, and join their tables");
+  batch->add_option("MOVIE", arguments.movies, "Files, folders of frames or projects")->required();
+  addMovieOptions(*batch, arguments.each);
+  addRecipe(*batch, arguments.recipe)->required();
+  batch->add_option("--out", arguments.out, "For the results; those that are up to date there are kept")
+      ->type_name("FOLDER")
+      ->required();
+  std::map<std::string, std::string> formats{{"none", ""}};
+  for (const std::string_view ending : batchEndings) formats.emplace(ending.substr(1), ending);
+  addParsed(*batch, "--format", "tif|ome.tif|ome.zarr|none", "Of the resulting frames; by default tif",
+            arguments.ending, oneOf(formats));
+  addParsed(*batch, "--fit", "FIRST:LAST", "The frames for the doubling time or closing rate", arguments.fit,
+            parseRange);
+  batch->add_option("--freeze-from", arguments.freezeFrom, "Give all movies the values derived from this one")
+      ->type_name("MOVIE");
+  addParsed(*batch, "--freeze-position", "N", "Derive them from this position, by default of the first movie",
+            arguments.freezePosition, integerFrom(0));
+  CLI::Option* shard = addParsed(*batch, "--shard", "I/N, with I from 0", "Compute one of N parts, and join no tables",
+                                 arguments.shard, parseShard);
+  batch->add_flag("--merge", arguments.mergeOnly, "Only join the tables of the shards")->excludes(shard);
+  batch->add_option("--gpus", arguments.gpus, "The cards to use, such as 0,2; by default all")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::NonNegativeNumber.description(""));
+  addMachine(*batch, arguments.backend, resources);
+  return batch;
+}
+
+CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& resources) {
+  CLI::App* timing = app.add_subcommand("bench", "Time every stage and recipe, or one recipe, on the CPU and the GPU");
+  timing->add_option("--movie", arguments.movie, "Take the frames from this movie; by default from the demos");
+  addRecipe(*timing, arguments.recipe);
+  addParsed(*timing, "--size", "1..16384", "The side of a demo's frames; by default 2048", arguments.side,
+            integerFrom(1, maxFrameSide / 2));
+  addParsed(*timing, "--frames", "COUNT", "The most frames to time; by default 30", arguments.frames,
+            integerFrom(1, 100000));
+  timing->add_flag("--sweep", arguments.sweep, "Print CSV of time against size and length, and remember it for auto")
+      ->excludes(timing->add_flag("--json", arguments.json, "Print JSON"));
+  addMachine(*timing, arguments.backend, resources);
+  return timing;
+}
+
+}  // namespace cellreel::cli

@@ -1,0 +1,132 @@
+#include "core/batch/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "core/batch/combined_tables.hpp"
+#include "core/batch/result_folder.hpp"
+#include "core/bench/backend_choice.hpp"
+#include "core/recipe/chain_check.hpp"
+
+namespace cellreel {
+namespace {
+
+class BatchRun {
+ public:
+  BatchRun(const Experiment& experiment, const std::vector<Field>& fields, BackendChoice backend,
+           const BatchListener& listener)
+      : experiment_(experiment), fields_(fields), backend_(backend), listener_(listener), shares_(fields.size()) {}
+
+  void stop() { stop_.request_stop(); }
+
+  void work(Engines& engines) {
+    try {
+      for (std::size_t index = next_++; index < fields_.size(); index = next_++) {
+        throwIfStopped(stop_.get_token());
+        take(engines, index);
+        advance(index, 1);
+      }
+    } catch (...) {
+      stop();
+      throw;
+    }
+  }
+
+ private:
+  void take(Engines& engines, std::size_t index) {
+    try {
+      const ResultFolder folder(experiment_, fields_[index]);
+      if (folder.currentRecord()) {
+        tell(index, FieldState::UpToDate, {});
+        return;
+      }
+      tell(index, FieldState::Running, {});
+      std::vector<std::string> notices;
+      if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, folder.source().size()), backend_,
+                        [&](Engine& engine) {
+                          notices =
+                              folder.compute(engine, recipeOn(engine, index), progressOf(index), stop_.get_token());
+                        }))
+        notices.emplace_back(fellBackNotice);
+      tell(index, FieldState::Done, notices);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      tell(index, FieldState::Failed, {error.what()});
+    }
+  }
+
+  /// Freezing can take a pass over a movie, so it waits until a field needs it.
+  Recipe recipeOn(Engine& engine, std::size_t index) {
+    if (!experiment_.ruler) return experiment_.recipe;
+    const std::scoped_lock lock(freezing_);
+    if (frozen_) return *frozen_;
+    Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
+    lane.worker().setStopToken(stop_.get_token());
+    const Source ruler(openMovie(experiment_.ruler->location, experiment_.ruler->options),
+                       experiment_.recipe.selection);
+    const Plan plan = bindRecipe(lane, ruler, experiment_.recipe, Passes::Finish, progressOf(index));
+    return frozen_.emplace(frozen(experiment_.recipe, plan));
+  }
+
+  /// How many passes come before the export is not known, so they share the first half.
+  Progress progressOf(std::size_t index) {
+    return [this, index](const std::string& task, double share) {
+      advance(index, (share + (task == exportingTask ? 1 : 0)) / 2);
+    };
+  }
+
+  void advance(std::size_t index, double share) {
+    const std::scoped_lock lock(telling_);
+    const double gain = greater(0.0, share - shares_[index]);
+    shares_[index] += gain;
+    total_ += gain / static_cast<double>(fields_.size());
+    listener_.onProgress(total_);
+  }
+
+  void tell(std::size_t index, FieldState state, const std::vector<std::string>& messages) {
+    const std::scoped_lock lock(telling_);
+    listener_.onField(index, state, messages);
+  }
+
+  const Experiment& experiment_;
+  const std::vector<Field>& fields_;
+  BackendChoice backend_;
+  const BatchListener& listener_;
+  std::stop_source stop_;
+  std::atomic<std::size_t> next_ = 0;
+  std::mutex freezing_;
+  std::optional<Recipe> frozen_;
+  std::mutex telling_;
+  std::vector<double> shares_;
+  double total_ = 0;
+};
+
+}  // namespace
+
+void prepareBatch(const Experiment& experiment) {
+  requireSound(experiment.recipe);
+  if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
+  const Path marker = experiment.folder / "cellreel-batch.json";
+  std::error_code ignored;
+  if (std::filesystem::exists(marker, ignored)) return;
+  for (const Path& table : combinedTablesIn(experiment.folder))
+    if (std::filesystem::exists(table, ignored))
+      throw IoError(fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(table)));
+  makeFolder(experiment.folder);
+  writeTextFile(marker, jsonText({{"version", batchRecordVersion}}) + "\n");
+}
+
+void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
+              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop) {
+  BatchRun run(experiment, fields, backend, listener);
+  const std::stop_callback forward(stop, [&] { run.stop(); });
+  std::vector<std::future<void>> workers;
+  workers.reserve(machines.size());
+  for (Engines* engines : machines)
+    workers.push_back(std::async(std::launch::async, [&run, engines] { run.work(*engines); }));
+  for (auto& worker : workers) worker.get();
+}
+
+}  // namespace cellreel

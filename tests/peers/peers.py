@@ -1,0 +1,309 @@
+"""The work to compare, and how each other program does it.
+
+A method takes resident input and returns the call to be timed. `unlike` says where a program computes something else.
+"""
+
+import ctypes
+import importlib
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+H = 300
+STRENGTH = 40
+DISK = (np.hypot(*np.mgrid[-7:8, -7:8]) <= 7).astype("u1")
+MASK = [{"type": "gaussian", "sigma": 2}, {"type": "threshold"}]
+CHAIN = [
+    {"type": "median_xyt", "radius": 1, "frames": 1, "repeat": 2},
+    {"type": "nlm", "patch_radius": 3, "search_radius": 10, "h": STRENGTH, "sigma": 0},
+    {"type": "local_equalize", "radius": 31},
+    {"type": "median", "radius": 1, "repeat": 20},
+    {"type": "threshold"},
+]
+
+
+def equal_values(ours, theirs):
+    tolerance = 1e-4 * np.ptp(ours) if ours.dtype.kind == "f" else 0
+    return np.mean(np.abs(ours.astype("f8") - theirs) <= tolerance)
+
+
+def equal_masks(ours, theirs):
+    return np.mean((ours > 0) == (theirs > 0))
+
+
+def equal_objects(ours, theirs):
+    renamed = np.zeros(int(ours.max()) + 1, theirs.dtype)
+    renamed[ours] = theirs
+    return np.mean(renamed[ours] == theirs) if len(np.unique(ours)) == len(np.unique(theirs)) else 0
+
+
+@dataclass
+class Case:
+    name: str
+    method: str
+    stages: list
+    agreement: Callable = equal_values
+    before: list = field(default_factory=list)
+    demo: str = "demo:nuclei"
+    temporal: bool = False
+    peer_frames: int = 1
+
+
+CASES = [
+    Case("median 3×3×3", "median_xyt", [CHAIN[0] | {"repeat": 1}], demo="demo:sheet", temporal=True, peer_frames=3),
+    Case("nlm", "nlm", CHAIN[1:2], demo="demo:sheet"),
+    Case("local_equalize", "local_equalize", CHAIN[2:3], demo="demo:sheet"),
+    Case("median 3×3 × 20", "median_3", CHAIN[3:4], demo="demo:sheet"),
+    Case("median 15×15", "median_15", [{"type": "median", "radius": 7}]),
+    Case("Otsu", "otsu", CHAIN[4:], equal_masks),
+    Case("gaussian", "gaussian", [{"type": "gaussian", "sigma": 4}]),
+    Case("weighted", "weighted", [{"type": "weighted", "repeat": 1}]),
+    Case("erode", "erode", [{"type": "erode", "shape": "disk", "radius": 7}]),
+    Case("canny", "canny", [{"type": "canny", "sigma": 2, "low": 10, "high": 25}], equal_masks),
+    Case("label", "label", [{"type": "label"}], equal_objects, MASK),
+    Case("distance", "distance", [{"type": "distance"}], before=MASK),
+    Case("fill_holes", "fill_holes", [{"type": "fill_holes"}], equal_masks, MASK),
+    Case("reconstruct", "reconstruct", [{"type": "reconstruct", "h": H}]),
+    Case("reference chain", "chain", CHAIN, equal_masks, demo="demo:sheet", temporal=True),
+]
+
+
+def repeated(step, image, times):
+    for _ in range(times):
+        image = step(image)
+    return image
+
+
+def as_bytes(image):
+    return (image * (255 / image.max())).astype("u1")
+
+
+class Library:
+    backend = "cpu"
+    wait = None
+    upload = download = staticmethod(np.ascontiguousarray)
+
+    def __init__(self, name, **unlike):
+        self.name, self.unlike = name, unlike
+
+    def on_cupy(self):
+        self.cupy = importlib.import_module("cupy")
+        self.backend, self.wait = "gpu", self.cupy.cuda.Device().synchronize
+        self.upload, self.download = self.cupy.asarray, self.cupy.asnumpy
+        return self
+
+
+class NdImage(Library):
+    def __init__(self, name, module):
+        super().__init__(name)
+        self.nd = importlib.import_module(module)
+
+    def median_xyt(self, movie):
+        """A slab of three frames gives three results, so each takes a third of this time."""
+        return lambda: self.nd.median_filter(movie[1:4], 3, mode="nearest")[1]
+
+    def median_3(self, image):
+        return lambda: repeated(lambda given: self.nd.median_filter(given, 3, mode="nearest"), image, 20)
+
+    def median_15(self, image):
+        return lambda: self.nd.median_filter(image, 15, mode="nearest")
+
+    def gaussian(self, image):
+        return lambda: self.nd.gaussian_filter(image, 4, output="f4", mode="nearest")
+
+    def erode(self, image):
+        disk = self.upload(DISK)
+        return lambda: self.nd.grey_erosion(image, footprint=disk, mode="nearest")
+
+    def label(self, mask):
+        return lambda: self.nd.label(mask, np.ones((3, 3)))[0]
+
+    def distance(self, mask):
+        return lambda: self.nd.distance_transform_edt(mask)
+
+    def fill_holes(self, mask):
+        return lambda: self.nd.binary_fill_holes(mask)
+
+
+class SkImage(Library):
+    def __init__(self, name, module):
+        super().__init__(name, canny="interpolates across edges", local_equalize="8-bit")
+        for part in ("feature", "filters", "measure", "morphology"):
+            setattr(self, part, importlib.import_module(f"{module}.{part}"))
+        if not hasattr(self.filters, "rank"):
+            self.local_equalize = None
+
+    def local_equalize(self, image):
+        levels = as_bytes(image)
+        return lambda: self.filters.rank.equalize(levels, np.ones((63, 63), bool))
+
+    def otsu(self, image):
+        return lambda: image > self.filters.threshold_otsu(image)
+
+    def canny(self, image):
+        values = image.astype("f4")
+        return lambda: self.feature.canny(values, 2, 8 * 10, 8 * 25, mode="nearest")
+
+    def label(self, mask):
+        return lambda: self.measure.label(mask)
+
+    def reconstruct(self, image):
+        marker = image.clip(H) - H
+        return lambda: self.morphology.reconstruction(marker, image)
+
+
+class OpenCv(Library):
+    def __init__(self):
+        super().__init__("OpenCV", nlm="8-bit", canny="16-bit gradients", chain="8-bit, with scikit-image")
+        self.cv = importlib.import_module("cv2")
+        self.edge = {"borderType": self.cv.BORDER_REPLICATE}
+
+    def nlm(self, image):
+        levels = as_bytes(image)
+        return lambda: self.cv.fastNlMeansDenoising(levels, None, STRENGTH * 255 / float(image.max()), 7, 21)
+
+    def median_3(self, image):
+        return lambda: repeated(lambda given: self.cv.medianBlur(given, 3), image, 20)
+
+    def otsu(self, image):
+        return lambda: self.cv.threshold(image, 0, 255, self.cv.THRESH_OTSU)[1]
+
+    def gaussian(self, image):
+        kernel = self.cv.getGaussianKernel(33, 4, self.cv.CV_32F)
+        return lambda: self.cv.sepFilter2D(image, self.cv.CV_32F, kernel, kernel, **self.edge)
+
+    def weighted(self, image):
+        kernel = np.float32([0.25, 0.5, 0.25])
+        return lambda: self.cv.sepFilter2D(image, self.cv.CV_32F, kernel, kernel, **self.edge)
+
+    def erode(self, image):
+        return lambda: self.cv.erode(image, DISK, **self.edge)
+
+    def canny(self, image):
+        def work():
+            smooth = self.cv.GaussianBlur(image, (17, 17), 2, **self.edge).view("i2")
+            slopes = [self.cv.Sobel(smooth, self.cv.CV_16S, *axis, **self.edge) for axis in ((1, 0), (0, 1))]
+            return self.cv.Canny(*slopes, 8 * 10, 8 * 25, L2gradient=True)
+
+        return work
+
+    def label(self, mask):
+        return lambda: self.cv.connectedComponents(mask)[1]
+
+    def distance(self, mask):
+        return lambda: self.cv.distanceTransform(mask, self.cv.DIST_L2, self.cv.DIST_MASK_PRECISE)
+
+    def chain(self, movie):
+        """Leaves out the temporal median, which OpenCV lacks, so it flatters the peers."""
+        denoise = self.nlm(movie[2])
+        rank = importlib.import_module("skimage.filters.rank")
+        return lambda: self.otsu(self.median_3(rank.equalize(denoise(), np.ones((63, 63), bool)))())()
+
+
+class Npp(Library):
+    class Pair(ctypes.Structure):
+        _fields_ = [("x", ctypes.c_int), ("y", ctypes.c_int)]
+
+    class Context(ctypes.Structure):
+        _fields_ = [
+            ("stream", ctypes.c_void_p),
+            ("card", ctypes.c_int * 4),
+            ("shared", ctypes.c_size_t),
+            ("rest", ctypes.c_int * 4),
+        ]
+
+    def __init__(self):
+        super().__init__("NPP")
+        self.on_cupy()
+        self.filters, self.morphology = ctypes.CDLL("libnppif.so"), ctypes.CDLL("libnppim.so")
+        card = self.cupy.cuda.runtime.getDeviceProperties(0)
+        sizes = (0, card["multiProcessorCount"], card["maxThreadsPerMultiProcessor"], card["maxThreadsPerBlock"])
+        self.context = self.Context(None, sizes, card["sharedMemPerBlock"], (card["major"], card["minor"], 0, 0))
+
+    def call(self, function, result, *arguments):
+        given = [ctypes.c_void_p(each.data.ptr) if hasattr(each, "data") else each for each in arguments]
+
+        def work():
+            if (status := function(*given, self.context)) < 0:
+                raise RuntimeError(f"status {status}")
+            return result
+
+        return work
+
+    def neighbourhood(self, image, radius):
+        """Source, result and size, with the border added beforehand."""
+        padded, out = self.cupy.pad(image, radius, "edge"), self.cupy.empty_like(image)
+        self.kept = padded
+        return out, (padded[radius:, radius:], padded.strides[0], out, out.strides[0], self.Pair(*image.shape[::-1]))
+
+    def median_15(self, image):
+        out, images = self.neighbourhood(image, 7)
+        size = ctypes.c_uint32()
+        self.call(
+            self.filters.nppiFilterMedianGetBufferSize_16u_C1R_Ctx,
+            None,
+            images[-1],
+            self.Pair(15, 15),
+            ctypes.byref(size),
+        )()
+        self.scratch = self.cupy.empty(size.value + 1, "u1")
+        return self.call(
+            self.filters.nppiFilterMedian_16u_C1R_Ctx, out, *images, self.Pair(15, 15), self.Pair(7, 7), self.scratch
+        )
+
+    def erode(self, image):
+        out, images = self.neighbourhood(image, 7)
+        self.scratch = self.upload(DISK)
+        return self.call(
+            self.morphology.nppiErode_16u_C1R_Ctx, out, *images, self.scratch, self.Pair(15, 15), self.Pair(7, 7)
+        )
+
+    def gaussian(self, image):
+        out, images = self.neighbourhood(image.astype("f4"), 16)
+        bell = np.exp(-((np.arange(-16, 17) / 4) ** 2) / 2)
+        self.scratch = self.upload((bell / bell.sum()).astype("f4"))
+        return self.call(self.filters.nppiFilterGaussAdvanced_32f_C1R_Ctx, out, *images, 33, self.scratch)
+
+
+class Clesperanto(Library):
+    backend = "gpu"
+
+    def __init__(self):
+        super().__init__("pyclesperanto")
+        self.cle = importlib.import_module("pyclesperanto")
+        self.cle.select_device(device_type="gpu")
+        self.cle.wait_for_kernel_to_finish()
+        self.upload, self.download, self.wait = self.cle.push, self.cle.pull, lambda: None
+
+    def median_3(self, image):
+        return lambda: repeated(lambda given: self.cle.median(given, radius_x=1, radius_y=1, radius_z=0), image, 20)
+
+    def median_15(self, image):
+        return lambda: self.cle.median(image, radius_x=7, radius_y=7, radius_z=0)
+
+    def gaussian(self, image):
+        return lambda: self.cle.gaussian_blur(image, sigma_x=4, sigma_y=4)
+
+    def label(self, mask):
+        return lambda: self.cle.connected_component_labeling(mask, connectivity="box")
+
+
+def load():
+    makers = {
+        "CuPy": lambda: NdImage("CuPy", "cupyx.scipy.ndimage").on_cupy(),
+        "NPP": Npp,
+        "cuCIM": lambda: SkImage("cuCIM", "cucim.skimage").on_cupy(),
+        "pyclesperanto": Clesperanto,
+        "OpenCV": OpenCv,
+        "SciPy": lambda: NdImage("SciPy", "scipy.ndimage"),
+        "scikit-image": lambda: SkImage("scikit-image", "skimage"),
+    }
+    libraries = []
+    for name, make in makers.items():
+        try:
+            libraries.append(make())
+        except Exception as error:
+            print(f"{name} does not load: {error!r:.300}", file=sys.stderr)
+    return libraries

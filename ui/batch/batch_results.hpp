@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/batch/batch_queue.hpp"
+
+namespace cellreel::ui {
+
+/// Lists each field with its state, and overlays the curves of those that are selected, or of all.
+QWidget* makeBatchResults(BatchQueue& queue);
+
+}  // namespace cellreel::ui
