@@ -17,6 +17,21 @@ __global__ void visitPixels(Size size, int rowsPerThread, Body body) {
 #pragma unroll 1
   for (int y = top; y < lesser(top + rowsPerThread, size.height); ++y) body(x, y);
 }
+
+constexpr int rowsFilledTogether = 8;
+
+template <class T, class Rule>
+__global__ void fillRows(View<T> out, Rule rule) {
+  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto top = static_cast<int>(blockIdx.y * rowsFilledTogether);
+  if (x >= out.size.width) return;
+  T values[rowsFilledTogether];
+#pragma unroll
+  for (int i = 0; i < rowsFilledTogether; ++i) values[i] = rule(x, lesser(top + i, out.size.height - 1));
+#pragma unroll
+  for (int i = 0; i < rowsFilledTogether; ++i)
+    if (top + i < out.size.height) out(x, top + i) = values[i];
+}
 #endif
 
 /// One CUDA stream. Frames come from the device's pool and go back to it in stream order.
@@ -37,6 +52,8 @@ class GpuWorker final : public Worker {
   double elapsedMs(int fromMark, int toMark) override;
   void forgetMarks() override { marksUsed_ = 0; }
   void finish() override;
+
+  static constexpr bool inLockstep = true;
 
   cudaStream_t stream() const { return stream_->get(); }
   int multiprocessors() const { return device_->properties.multiProcessorCount; }
@@ -66,6 +83,15 @@ class GpuWorker final : public Worker {
     launch(visitPixels<Body>,
            {{divideUp(size.width, threads.width), divideUp(size.height, threads.height * rows)}, threads}, size, rows,
            body);
+  }
+
+  /// Sets each pixel to `rule(x, y)`. Since a rule writes nothing, the loads of several pixels can overlap.
+  template <class T, class Rule>
+  void fill(View<T> out, const Rule& rule) {
+    constexpr int threads = 128;
+    launch(fillRows<T, Rule>,
+           {{divideUp(out.size.width, threads), divideUp(out.size.height, rowsFilledTogether)}, {threads, 1}}, out,
+           rule);
   }
 #endif
 

@@ -9,12 +9,12 @@ namespace {
 /// An option whose text `parse` turns into `target`, or refuses by returning nothing or throwing.
 template <class Target, class Parse>
 CLI::Option* addParsed(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
-                       Target& target, Parse parse) {
-  const auto assign = [=, &target](const std::string& text) {
+                       Target& target, Parse parser) {
+  const auto assign = [name, form, &target, parse = std::move(parser)](const std::string& text) {
     try {
       const auto parsed = std::optional(parse(text));
       if (!parsed) throw InputError("expected " + form + ", not '" + text + "'.");
-      target = *parsed;
+      target = *parsed;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional
     } catch (const InputError& error) {
       throw CLI::ValidationError(name, error.what());
     }

@@ -47,6 +47,7 @@ const KernelTable& cpuKernels() {
     cpu::addPortableKernels(kernels);
     cpu::addHistogramKernels(kernels);
     cpu::addMedianKernels(kernels);
+    cpu::addExtremeKernel(kernels);
     cpu::addSeparableKernel(kernels);
     cpu::addNonLocalMeansKernel(kernels);
     cpu::addLocalRankKernel(kernels);

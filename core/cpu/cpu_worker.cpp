@@ -16,7 +16,10 @@ Frame CpuWorker::allocate(Size size, PixelType type) {
 }
 
 void CpuWorker::clear(const Frame& frame) {
-  std::memset(frame.data(), 0, frame.bytes());
+  constexpr std::size_t piece = 1 << 19;
+  parallelFor(static_cast<int>(frame.bytes() / piece) + 1, [&](int index) {
+    std::memset(frame.data<u8>() + index * piece, 0, lesser(piece, frame.bytes() - index * piece));
+  });
 }
 
 int CpuWorker::mark() {

@@ -48,6 +48,9 @@ class CpuWorker final : public Worker {
   void forgetMarks() override { marksMs_.clear(); }
   void finish() override {}
 
+  /// Whether neighbouring calls of `forEachPixel` run in step, and so should touch neighbouring memory.
+  static constexpr bool inLockstep = false;
+
   int threads() const { return threads_; }
 
   /// Covers `size` with tiles of at most `tileSize`, in parallel, and checks for cancellation before each.
@@ -67,6 +70,12 @@ class CpuWorker final : public Worker {
 #endif
       visit(band, body);
     });
+  }
+
+  /// Sets each pixel to `rule(x, y)`.
+  template <class T, class Rule>
+  void fill(View<T> out, const Rule& rule) const {
+    forEachPixel(out.size, [=](int x, int y) { out(x, y) = rule(x, y); });
   }
 
  protected:

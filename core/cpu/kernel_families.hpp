@@ -7,6 +7,7 @@ namespace cellreel::cpu {
 void addPortableKernels(KernelTable& table);
 void addHistogramKernels(KernelTable& table);
 void addMedianKernels(KernelTable& table);
+void addExtremeKernel(KernelTable& table);
 void addSeparableKernel(KernelTable& table);
 void addNonLocalMeansKernel(KernelTable& table);
 void addLocalRankKernel(KernelTable& table);

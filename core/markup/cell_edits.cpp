@@ -52,6 +52,7 @@ void paintCell(const Edit& edit, const Frame& labels) {
   const auto label = static_cast<double>(own != 0 ? own : unusedLabel(labels));
   cv::Mat pixels(labels.height(), labels.width(), CV_32S, labels.data());
   std::vector<cv::Point> stroke;
+  stroke.reserve(edit.points.size());
   for (const auto [x, y] : edit.points) stroke.emplace_back(cvRound(x), cvRound(y));
   for (std::size_t index = 0; index < stroke.size(); ++index)
     cv::line(pixels, stroke[index - lesser<std::size_t>(index, 1)], stroke[index], label,

@@ -53,6 +53,7 @@ Frame includedPixels(const std::vector<Region>& regions, Size size) {
   for (const bool includes : {true, false})
     for (const Region& region : regions) {
       std::vector<cv::Point> corners;
+      corners.reserve(region.corners.size());
       for (const auto [x, y] : region.corners) corners.emplace_back(cvRound(x), cvRound(y));
       if (region.includes == includes)
         cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{corners}, includes ? maskOn : 0);

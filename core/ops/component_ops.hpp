@@ -59,6 +59,19 @@ struct RunForest {
   }
 };
 
+/// One bit from each of up to 32 bytes.
+CELLREEL_PORTABLE inline u32 lowestBitsOf(const u8* bytes, int count) {
+  u32 bits = 0;
+  int done = 0;
+  for (u64 eight = 0; done + 8 <= count; done += 8) {
+    memcpy(&eight, bytes + done, sizeof eight);
+    // The product gathers the lowest bit of every byte in its highest byte.
+    bits |= static_cast<u32>((eight & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56U) << done;
+  }
+  for (; done < count; ++done) bits |= (bytes[done] & 1U) << done;
+  return bits;
+}
+
 /// Numbers the components of a mask, or of its background, in raster order of their first pixel.
 struct LabelComponents {
   Frame mask;
@@ -72,13 +85,10 @@ struct LabelComponents {
     const Frame parents = worker.allocate(mask.size(), PixelType::U32);
     const RunForest forest{words.view<u32>(), parents.view<u32>()};
     const auto in = mask.view<const u8>();
-    const u32 flip = background ? 1 : 0;
+    const u32 flip = background ? ~0U : 0;
     worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
-      u32 bits = 0;
-      const u8* pixels = &in(32 * column, y);
-      for (int bit = 0; bit < lesser(32, in.size.width - 32 * column); ++bit)
-        bits |= ((pixels[bit] & 1U) ^ flip) << bit;
-      forest.words(column, y) = bits;
+      const int count = lesser(32, in.size.width - 32 * column);
+      forest.words(column, y) = (lowestBitsOf(&in(32 * column, y), count) ^ flip) & (~0U >> (32 - count));
       for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
         const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
         forest.parents.data[run] = run;
@@ -111,14 +121,20 @@ struct LabelComponents {
     const auto upToWord = running.view<const u32>();
     const auto out = result.view<u32>();
     worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
+      if (!W::inLockstep) memset(&out(32 * column, y), 0, sizeof(u32) * lesser(32, out.size.width - 32 * column));
       for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
         const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
         const auto root = static_cast<int>(rootOf(forest.parents.data, run));
         const int rootX = root % out.size.width;
         const int rootY = root / out.size.width;
         out.data[run] = upToWord(rootX / 32, rootY) + 1 - bitsSet(roots(rootX / 32, rootY) >> (rootX % 32));
+        if (W::inLockstep) continue;
+        u32 next = run;
+        for (u32 rest = forest.words(column, y) >> highestBit(starts); (rest & 1U) != 0; rest >>= 1U)
+          out.data[next++] = out.data[run];
       }
     });
+    if (!W::inLockstep) return result;
     worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
       if ((forest.words(x / 32, y) >> (x % 32) & 1U) == 0)
         out(x, y) = 0;

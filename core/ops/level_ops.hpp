@@ -157,9 +157,8 @@ struct Cut {
     const auto in = input.floats();
     const auto out = result.view<u8>();
     const u8 above = dark ? 0 : maskOn;
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x, y) = in(x, y) > *limit ? above : static_cast<u8>(~above);
-    });
+    worker.fill(out,
+                [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > *limit ? above : static_cast<u8>(~above); });
     return result;
   }
 };

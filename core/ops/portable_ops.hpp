@@ -10,6 +10,7 @@
 #include "core/ops/level_ops.hpp"
 #include "core/ops/measure_ops.hpp"
 #include "core/ops/pixel_ops.hpp"
+#include "core/ops/shape_ops.hpp"
 #include "core/ops/similarity_ops.hpp"
 #include "core/ops/tap_ops.hpp"
 #include "core/ops/warp_ops.hpp"
@@ -23,7 +24,7 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(PixelOps{});
   table.addPortable<BackendWorker>(LevelOps{});
   table.addPortable<BackendWorker>(TapOps{});
-  table.addPortable<BackendWorker>(OpList<Clahe>{});
+  table.addPortable<BackendWorker>(OpList<Clahe, ExtremeUnder>{});
   table.addPortable<BackendWorker>(EdgeOps{});
   table.addPortable<BackendWorker>(EvidenceOps{});
   table.addPortable<BackendWorker>(ComponentOps{});

@@ -38,7 +38,7 @@ struct TapGroup {
 
 template <class W, class T, int Count>
 void takeExtreme(W& worker, TapGroup<T, Count> group, bool greatest, View<T> out) {
-  worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+  worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) {
     T low = group.at(0, x, y);
     T high = low;
     CELLREEL_UNROLL
@@ -46,13 +46,14 @@ void takeExtreme(W& worker, TapGroup<T, Count> group, bool greatest, View<T> out
       low = lesser(low, group.at(index, x, y));
       high = greater(high, group.at(index, x, y));
     }
-    out(x, y) = greatest ? high : low;
+    return greatest ? high : low;
   });
 }
 
 /// The least or greatest of the taps, in their own type.
 struct Extreme {
   static constexpr int smallGroup = 4;
+  static constexpr int middleGroup = 8;
   static constexpr int largeGroup = 12;
 
   std::vector<Tap> taps;
@@ -65,6 +66,8 @@ struct Extreme {
       const auto group = std::span<const Tap>(left).last(lesser<std::size_t>(left.size(), largeGroup));
       if (group.size() <= smallGroup)
         takeExtreme(worker, TapGroup<T, smallGroup>(group), greatest, result.view<T>());
+      else if (group.size() <= middleGroup)
+        takeExtreme(worker, TapGroup<T, middleGroup>(group), greatest, result.view<T>());
       else
         takeExtreme(worker, TapGroup<T, largeGroup>(group), greatest, result.view<T>());
       left.resize(left.size() - group.size());

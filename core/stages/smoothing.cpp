@@ -83,7 +83,23 @@ StageType gaussian() {
       .run = [](const StageRun& run) { return gaussianBlur(run.worker, run.input(), run.arguments.number("sigma")); }};
 }
 
+/// For a kernel that is the product of one symmetric row of positive weights with itself, as the default is.
+std::optional<std::vector<float>> separableWeightsOf(const Grid& kernel) {
+  if (kernel.width != kernel.height || kernel.width % 2 == 0) return {};
+  const int side = kernel.width;
+  const auto row = std::span(kernel.cells).subspan(side / 2 * side, side);
+  for (int index = 0; index < side * side; ++index)
+    if (kernel.cells[index] <= 0 ||
+        kernel.cells[index] * row[side / 2] != row[index / side] * row[side - 1 - index % side])
+      return {};
+  const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+  std::vector<float> weights;
+  for (const double weight : row.last(side / 2)) weights.push_back(static_cast<float>(weight / sum));
+  return weights;
+}
+
 Frame convolve(Worker& worker, const Frame& input, const Grid& kernel) {
+  if (const auto weights = separableWeightsOf(kernel)) return worker.run(op::Separable{input, *weights});
   const int margin = greater(kernel.width, kernel.height) / 2;
   const Frame padded = worker.run(op::PadAsFloat{input, margin});
   const double sum = std::accumulate(kernel.cells.begin(), kernel.cells.end(), 0.0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compute/worker.hpp"
+#include "core/ops/shape_ops.hpp"
 #include "core/stages/parameter.hpp"
 
 namespace cellreel::stages {
@@ -19,17 +19,10 @@ class StructuringElement {
   Frame dilate(Worker& worker, const Frame& input) const { return extreme(worker, input, true); }
 
  private:
-  struct Run {
-    int dy = 0;
-    int left = 0;
-    int right = 0;
-  };
-
   Frame extreme(Worker& worker, const Frame& input, bool greatest) const;
 
   int radius_ = 0;
-  /// None for a square, which separates into rows and columns.
-  std::vector<Run> runs_;
+  std::vector<op::ShapeRun> runs_;
 };
 
 }  // namespace cellreel::stages

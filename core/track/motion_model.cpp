@@ -47,10 +47,12 @@ MotionModel learnMotion(const MovieDetections& movie, Size frame) {
   model.surprise = model.step;
   if (stepPairs.empty()) return model;
   std::vector<double> repeated;
+  repeated.reserve(stepPairs.size());
   for (const auto& [before, after] : stepPairs)
     repeated.push_back(before.dot(after) / greater(before.dot(before), 1e-6));
   model.persistence = clamped(median(repeated), 0.0, 1.0);
   std::vector<double> misses;
+  misses.reserve(stepPairs.size());
   for (const auto& [before, after] : stepPairs) misses.push_back((after - before * model.persistence).length());
   model.surprise = greater(median(misses), 0.06 * model.diameter);
   return model;

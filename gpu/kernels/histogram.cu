@@ -113,7 +113,8 @@ __global__ void summariseLevels(const u32* counts, HistogramSummary* upToLevel) 
   __shared__ SummaryScan::TempStorage storage;
   HistogramSummary own;
   own.add(gridX(), counts[gridX()]);
-  SummaryScan(storage).InclusiveScan(own, upToLevel[gridX()], Join());
+  SummaryScan(storage).InclusiveScan(own, own, Join());  // it works in its output, so that must not be global memory
+  upToLevel[gridX()] = own;
 }
 
 __global__ void rateLevels(LevelRule rule, const u32* counts, const u64* weights, const HistogramSummary* upToLevel,

@@ -19,7 +19,9 @@ static_assert(tileStride * columns % warpLanes == 0);
 template <int Patch>
 struct Shape {
   static constexpr int side = 2 * Patch + 1;
-  static constexpr int rows = Patch <= 3 ? side + 1 : 4;
+  // More rows would share more work, but their registers would leave too few warps to hide the shuffles' latency.
+  static constexpr int rows = Patch <= 3 ? lesser(side + 1, 6) : 4;
+  static constexpr int residentBlocks = Patch <= 3 ? 3 : 2;
   static constexpr int rowsRead = rows + 2 * Patch;
   static constexpr int marginLanes = divideUp(Patch, columns);
   static constexpr int blockWidth = warpWidth - 2 * marginLanes * columns;
@@ -102,7 +104,7 @@ struct PatchSums {
 };
 
 template <int Patch>
-__global__ void __launch_bounds__(warps* warpLanes, 2)
+__global__ void __launch_bounds__(warps* warpLanes, Shape<Patch>::residentBlocks)
     filterTile(FloatView in, int search, op::NonLocalMeans::Exponent exponent, int bandTop, View<float> out) {
   using S = Shape<Patch>;
   extern __shared__ float4 tile[];

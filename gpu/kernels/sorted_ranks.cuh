@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_fp16.h>
+
 #include "core/ops/filter_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
@@ -44,7 +46,8 @@ class RankTile {
         const int along = sharedRow ? x : y;
         const u32 one = sharedRow ? 1U : 1U << 16U;
         if (!sharedRow && (x < rim || x >= window)) {
-          corners_[y < rim ? y : y - window + rim][x < rim ? x : x - window + rim] = static_cast<float>(value);
+          __half2* pair = &corners_[y < rim ? y : y - window + rim][1 + (x < rim ? x : x - window + rim)];
+          pair[0].x = pair[-1].y = __int2half_rn(value <= highest ? slot : tallyStride);
         } else if (value <= highest) {
           atomicAdd(&tallies_[(along < window ? 0 : along - window + 1) * tallyStride + slot], one);
           if (along < rim) atomicSub(&tallies_[(along + 1) * tallyStride + slot], one);
@@ -78,12 +81,15 @@ class RankTile {
       byColumn += step <= threadX() ? change : 0;
       byRow += step <= threadY() ? change : 0;
     }
-    const auto ceiling = static_cast<float>(own + 1);
-    float inCorners = 0;
+    const __half2 ceiling = __half2half2(__int2half_rn(slot + 1));
+    __half2 inPairs{};
+    __half2 inLastPairs{};  // their second pixel lies outside the window
 #pragma unroll
-    for (int index = 0; index < rim * rim; ++index)
-      inCorners += __saturatef(ceiling - corners_[threadY() + index / rim][threadX() + index % rim]);
-    return (byColumn & 0xFFFFU) + (byRow >> 16U) + static_cast<u32>(inCorners);
+    for (int y = 0; y < rim; ++y)
+#pragma unroll
+      for (int x = 0; x < rim; x += 2)
+        (x + 1 < rim ? inPairs : inLastPairs) += __hsub2_sat(ceiling, corners_[threadY() + y][1 + threadX() + x]);
+    return (byColumn & 0xFFFFU) + (byRow >> 16U) + __half2int_rn(inPairs.x + inPairs.y + inLastPairs.x);
   }
 
  private:
@@ -100,17 +106,18 @@ class RankTile {
 
   /// From the number of centres below `value`.
   __device__ int slotOf(int value) const {
-    int node = 1;
+    u32 node = 1;  // each step shifts in the sign of a difference
 #pragma unroll
-    for (int level = 1; level < centres; level *= 2) node = 2 * node + (tree_[node] < value ? 1 : 0);
+    for (int level = 1; level < centres; level *= 2) node = __funnelshift_l(tree_[node] - value, node, 1);
     return node - centres + (node - centres) / side;
   }
 
   u16 tree_[centres];
   /// Row n holds how the histogram changes from centre n - 1 to n: across in the low halves, and down in the high ones.
   u32 tallies_[side * tallyStride];
-  /// The pixels around the tile, without the rows and columns that all windows share.
-  float corners_[2 * rim][3 * side];
+  /// The slots of the pixels around the tile, without the rows and columns that all windows share. Each is paired with
+  /// the next, so that one load and one instruction compare two.
+  __half2 corners_[2 * rim][3 * side];
 };
 
 }  // namespace cellreel::gpu

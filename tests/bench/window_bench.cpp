@@ -74,6 +74,7 @@ class Bench {
 
   void edit(int count) {
     std::vector<double> ms;
+    ms.reserve(count);
     for (int step = 0; step < count; ++step) {
       // The first costly stage, so that nearly the whole chain runs again.
       ms.push_back(msUntilSettled(

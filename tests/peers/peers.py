@@ -29,6 +29,12 @@ def equal_values(ours, theirs):
     return np.mean(np.abs(ours.astype("f8") - theirs) <= tolerance)
 
 
+def near_in_bytes(ours, theirs):
+    """For peers that take 8 bits only: within 2% of the range, on the scale that fits best."""
+    scaled = theirs * (ours.mean() / theirs.mean())
+    return np.mean(np.abs(ours - scaled) <= 0.02 * np.ptp(ours))
+
+
 def equal_masks(ours, theirs):
     return np.mean((ours > 0) == (theirs > 0))
 
@@ -53,8 +59,8 @@ class Case:
 
 CASES = [
     Case("median 3×3×3", "median_xyt", [CHAIN[0] | {"repeat": 1}], demo="demo:sheet", temporal=True, peer_frames=3),
-    Case("nlm", "nlm", CHAIN[1:2], demo="demo:sheet"),
-    Case("local_equalize", "local_equalize", CHAIN[2:3], demo="demo:sheet"),
+    Case("nlm", "nlm", CHAIN[1:2], near_in_bytes, demo="demo:sheet"),
+    Case("local_equalize", "local_equalize", CHAIN[2:3], near_in_bytes, demo="demo:sheet"),
     Case("median 3×3 × 20", "median_3", CHAIN[3:4], demo="demo:sheet"),
     Case("median 15×15", "median_15", [{"type": "median", "radius": 7}]),
     Case("Otsu", "otsu", CHAIN[4:], equal_masks),
@@ -137,7 +143,8 @@ class SkImage(Library):
 
     def local_equalize(self, image):
         levels = as_bytes(image)
-        return lambda: self.filters.rank.equalize(levels, np.ones((63, 63), bool))
+        square = self.upload(np.ones((63, 63), bool))
+        return lambda: self.filters.rank.equalize(levels, square)
 
     def otsu(self, image):
         return lambda: image > self.filters.threshold_otsu(image)

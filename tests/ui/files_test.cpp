@@ -35,7 +35,7 @@ TEST_F(Window, AMovieThatVanishesIsReportedEvenIfItsFramesAreCached) {
   waitUntil([&] { return preview().readyFrames().size() == 12; }, "the work ahead");
   std::filesystem::remove(folder_ / "square.tif");
   awaitMessage("moved or deleted");
-  EXPECT_TRUE(view().badge().contains("changed"));
+  waitUntil([&] { return view().badge().contains("changed"); }, "the badge");
 }
 
 TEST_F(Window, AMissingFrameIsShownAsMissing) {

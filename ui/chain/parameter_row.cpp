@@ -109,7 +109,7 @@ void ParameterRow::setTyped(const QString& text) {
 }
 
 QString ParameterRow::explain(const Value& value, std::optional<double> number) const {
-  const QString unit = qt(nameOf(parameter_.unit));
+  QString unit = qt(nameOf(parameter_.unit));
   if (!number) return unit;
   QString text = std::holds_alternative<double>(value) ? unit : QString("%1 %2").arg(shortNumber(*number), unit);
   const Calibration calibration = document_.calibration();

@@ -53,8 +53,8 @@ void drawTails(QPainter& painter, const Picture& picture, int length, const Plac
     for (u32 own = id; own != 0; own = lineage.track(own).parent) {
       const std::vector<Visit>& visits = lineage.track(own).visits;
       for (auto visit = std::ranges::upper_bound(visits, picture.frame, {}, &Visit::frame);
-           visit != visits.begin() && (--visit)->frame >= picture.frame - length;)
-        tail << placement.onScreen(lineage.spot(*visit).centre);
+           visit != visits.begin() && visit[-1].frame >= picture.frame - length; --visit)
+        tail << placement.onScreen(lineage.spot(visit[-1]).centre);
       if (visits.front().frame <= picture.frame - length) break;
     }
     if (tail.size() < 2 || !view.contains(tail.front())) continue;

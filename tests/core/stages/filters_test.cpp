@@ -79,7 +79,8 @@ TEST_P(Filters, InverseGradientFollowsItsDefinition) {
 TEST_P(Filters, ClaheFollowsOpenCv) {
   const Frame noise = randomFrame({256, 192}, PixelType::U16, 5, 60);
   const Frame input = makeFrame(noise.size(), PixelType::U16, [&](int x, int y) {
-    return x + y == 0 ? 255 : (x + y) / 3 + noise.floats()(x, y) * (y > 0 ? 1.F : 0.F);
+    const int ramp = (x + y) / 3;
+    return x + y == 0 ? 255 : ramp + noise.floats()(x, y) * (y > 0 ? 1.F : 0.F);
   });
   cv::Mat expected;
   cv::createCLAHE(3, {4, 3})->apply(cv::Mat_<u8>(toMat(input)), expected);
