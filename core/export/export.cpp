@@ -111,6 +111,26 @@ void refuseEarly(const ExportRequest& request, Kind kind) {
   const Outputs tried(request, {request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}}, nullptr);
 }
 
+std::size_t queueBytesOf(const Plan& plan) {
+  const Source& source = plan.source();
+  return framesInFlight * source.size().pixels() *
+         (bytesPerPixel(source.type()) + bytesPerPixel(plan.nodes()[plan.output()].type));
+}
+
+/// Asks for all at once, since a refusal on the way would name only the memory of that step.
+void refuseWithoutMemory(Engine& engine, const ExportRequest& request) {
+  requireSound(request.recipe);
+  Plan sketch(engine, request.source);
+  for (const Stage& stage : request.recipe.stages)
+    sketch.append(engine, {stage.type, stage.id, stage.enabled, stage.arguments, {}});
+  std::vector<int> targets{sketch.output()};
+  for (int channel = 0; !request.table.empty() && channel < request.source.info().channels; ++channel)
+    targets.push_back(
+        sketch.addRegistered(engine, request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
+  engine.cache().reserve(sketch.workingSetBytes(targets) +
+                         (engine.kind() == BackendKind::Cpu ? queueBytesOf(sketch) : 0));
+}
+
 ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
                         const Progress& progress) {
   ExportReport report;
@@ -214,13 +234,12 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
                                  source.frameCount() - 1));
   // A name that cannot be written should fail before a long pass over the movie, not after it.
   refuseEarly(request, kind());
+  refuseWithoutMemory(engine, request);
 
   Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
   lane.worker().setStopToken(stop);
   const Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
-  const std::size_t frameBytes =
-      source.size().pixels() * (bytesPerPixel(source.type()) + bytesPerPixel(plan.nodes()[plan.output()].type));
-  const auto queues = engine.hostCache().reserve(framesInFlight * frameBytes);
+  const auto queues = engine.hostCache().reserve(queueBytesOf(plan));
   lane.reserve(plan, {plan.output()});
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;

@@ -1,5 +1,6 @@
 import json
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -190,6 +191,10 @@ def test_input_past_a_limit_is_refused_with_the_limit(cli):
         assert limit in cli.refusal("a.tif")
     tifffile.imwrite("a.tif", np.zeros((1, 32769), "u1"))
     assert "32768" in cli.refusal("a.tif")
+    tags = b"".join(struct.pack("<HHII", tag, 4, 1, n) for tag, n in ((256, 1), (257, 1), (258, 8), (273, 8), (279, 1)))
+    links = [*range(16 + 66, 16 + 66 * 1_000_001, 66), 0]
+    Path("a.tif").write_bytes(b"II*\0\x10" + bytes(11) + b"".join(b"\5\0" + tags + struct.pack("<I", n) for n in links))
+    assert "1000000 pages" in cli.refusal("a.tif")
     Path("a.zarr").mkdir()
     Path("a.zarr/zarr.json").write_text("[" * 100_000)
     assert "32 levels" in cli.refusal("a.zarr")

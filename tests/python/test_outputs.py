@@ -157,3 +157,12 @@ def test_recipes_from_windows_editors_under_a_decimal_comma(cli):
     cli("run", "in.lif", "--recipe", "windows.json", "--out", "german.tif", env=german)
     cli("run", "in.lif", "--recipe", text, "--out", "plain.tif")
     assert Path("german.tif").read_bytes() == Path("plain.tif").read_bytes()
+
+
+@pytest.mark.parametrize("more", [(), ("--table", "cells.csv")])
+@pytest.mark.parametrize("recipe", ["spatiotemporal", "nuclei-tracking"])
+def test_the_memory_that_a_refusal_names_is_enough(cli, recipe, more):
+    cli.convert("demo:nuclei", "in.tif", "--frames", "0:5")
+    line = ["run", "in.tif", "--recipe", recipe, "--out", "out.tif", "--backend", "cpu", *more, "--memory"]
+    cli(*line, "1M", status=1)
+    cli(*line, cli.messages.split("--memory ")[1].split()[0])

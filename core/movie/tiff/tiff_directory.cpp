@@ -3,6 +3,11 @@
 namespace cellreel {
 namespace {
 
+/// Of an offset, a directory's count of entries, and an entry.
+std::array<u64, 3> widthsOf(bool big) {
+  return big ? std::array<u64, 3>{8, 8, 20} : std::array<u64, 3>{4, 2, 12};
+}
+
 u64 unsignedAt(const Block& block, u64 offset, u64 bytes) {
   if (bytes == 1) return block.at<u8>(offset);
   if (bytes == 2) return block.at<u16>(offset);
@@ -16,10 +21,8 @@ TiffDirectory::TiffDirectory(const BinaryFile& file, std::optional<u64> offset) 
   std::string head = file.bytes(0, 16);
   bigEndian_ = head.front() == 'M';
   const Block header(file, std::move(head), bigEndian_);
-  const bool big = header.at<u16>(2) == 43;
-  const u64 word = big ? 8 : 4;
-  const u64 countBytes = big ? 8 : 2;
-  const u64 entryBytes = 4 + 2 * word;
+  big_ = header.at<u16>(2) == 43;
+  const auto [word, countBytes, entryBytes] = widthsOf(big_);
 
   const u64 start = offset.value_or(unsignedAt(header, word, word));
   const u64 count = unsignedAt(Block(file, start, countBytes, bigEndian_), 0, countBytes);
@@ -33,6 +36,25 @@ TiffDirectory::TiffDirectory(const BinaryFile& file, std::optional<u64> offset) 
     entries_.emplace(table.at<u16>(at), entry);
   }
   next_ = unsignedAt(table, count * entryBytes, word);
+}
+
+bool TiffDirectory::isFollowedByOver(u64 count) const {
+  constexpr u64 windowBytes = 1 << 14;
+  u64 start = 0;
+  Block window(*file_, std::string());
+  const auto numberAt = [&](u64 offset, u64 bytes) -> u64 {
+    if (!file_->holds(offset, bytes)) return 0;
+    if (offset < start || offset + bytes > start + window.size()) {
+      start = offset;
+      window = Block(*file_, start, lesser(windowBytes, file_->size() - start), bigEndian_);
+    }
+    return unsignedAt(window, offset - start, bytes);
+  };
+  const auto [word, countBytes, entryBytes] = widthsOf(big_);
+  u64 offset = next_;
+  for (; offset != 0 && count > 0; --count)
+    offset = numberAt(offset + countBytes + numberAt(offset, countBytes) * entryBytes, word);
+  return offset != 0;
 }
 
 std::string TiffDirectory::text(u16 tag) const {

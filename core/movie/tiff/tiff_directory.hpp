@@ -31,9 +31,13 @@ class TiffDirectory {
   std::vector<u64> numbers(u16 tag) const;
   u64 number(u16 tag, u64 fallback = 0) const { return entry(tag).count > 0 ? numbers(tag).front() : fallback; }
 
+  /// Whether more than `count` directories follow. It reads nothing but their links, and so is quick.
+  bool isFollowedByOver(u64 count) const;
+
  private:
   const BinaryFile* file_;
   bool bigEndian_ = false;
+  bool big_ = false;
   std::map<u16, Entry> entries_;
   u64 next_ = 0;
 };

@@ -94,7 +94,7 @@ TiffFile::TiffFile(const Path& path) : file_(path), head_(file_) {
   if (const auto resolution = field<float>(tiff, TIFFTAG_XRESOLUTION); resolution > 0) pixelWidth_ = 1.0 / resolution;
   centimetres_ = field<u16>(tiff, TIFFTAG_RESOLUTIONUNIT) == RESUNIT_CENTIMETER;
 
-  while (!cutShort_) {
+  for (int directories = 0; !cutShort_;) {
     lastDirectory_ = TIFFCurrentDirOffset(tiff);
     if ((field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) {
       const auto page = describeDirectory(file_, tiff);
@@ -102,9 +102,11 @@ TiffFile::TiffFile(const Path& path) : file_(path), head_(file_) {
       cutShort_ = !page;
     }
     if (cutShort_ || TIFFLastDirectory(tiff) != 0) break;
-    // The library refuses a longer chain in the same way as a broken one.
-    constexpr std::size_t mostPages = 1'000'000;
-    if (pages_.size() >= mostPages) file_.fail(fmt::format("it has more than {} pages", mostPages));
+    // The library refuses a longer chain in the same way as a broken one, and takes seconds to get there.
+    constexpr int mostPages = 1'000'000;
+    constexpr int worthCounting = 50'000;
+    if (++directories == worthCounting && head_.isFollowedByOver(mostPages - 1))
+      file_.fail(fmt::format("it has more than {} pages", mostPages));
     cutShort_ = TIFFReadDirectory(tiff) == 0;
   }
   if (pages_.empty())
