@@ -53,7 +53,7 @@ class GpuWorker final : public Worker {
   void forgetMarks() override { marksUsed_ = 0; }
   void finish() override;
 
-  static constexpr bool inLockstep = true;
+  static constexpr bool isGpu = true;
 
   cudaStream_t stream() const { return stream_->get(); }
   int multiprocessors() const { return device_->properties.multiProcessorCount; }

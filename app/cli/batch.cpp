@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/terminal_progress.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/batch/combined_tables.hpp"
 #include "gpu/gpu_backend.hpp"
 
@@ -16,15 +16,15 @@ namespace {
 Experiment experimentOf(const BatchArguments& arguments) {
   Experiment experiment{arguments.movies, arguments.each.options, arguments.recipe.load(),
                         arguments.out,    arguments.ending,       arguments.fit};
-  experiment.recipe.selection = arguments.each.selection.orElse(experiment.recipe.selection);
-  // A recipe taken from a result still holds the corrections of that one movie.
-  experiment.recipe.markup = {};
+  experiment.selection = arguments.each.selection;
+  experiment.recipe.markup = {};  // a recipe given as JSON may hold one movie's corrections
   if (arguments.freezeFrom.empty() && !arguments.freezePosition) return experiment;
   MovieArguments ruler = arguments.each;
   ruler.location = arguments.freezeFrom.empty() ? arguments.movies.front() : arguments.freezeFrom;
   if (arguments.freezePosition) ruler.options.position = arguments.freezePosition;
   if (const auto stored = unfoldProject(ruler)) experiment.recipe.markup = stored->markup;
   experiment.ruler = {ruler.location, ruler.options};
+  experiment.rulerSelection = ruler.selection;
   return experiment;
 }
 

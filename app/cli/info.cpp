@@ -6,34 +6,6 @@
 
 namespace cellreel::cli {
 
-void printNotices(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices) fmt::print(stderr, "Note: {}\n", notice);
-}
-
-std::optional<Recipe> unfoldProject(MovieArguments& arguments) {
-  if (extensionOf(arguments.location) != projectExtension) return {};
-  const Project project = loadProject(arguments.location);
-  const MovieOptions given = std::exchange(arguments.options, project.movie.options);
-  MovieOptions& options = arguments.options;
-  arguments.location = project.movie.location;
-  if (given.position) options.position = given.position;
-  if (given.slicesAs != SlicesAs::Unstated) options.slicesAs = given.slicesAs;
-  if (given.stackChannels) options.stackChannels = given.stackChannels;
-  if (given.stackSlices) options.stackSlices = given.stackSlices;
-  if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;
-  if (given.calibration.frameIntervalS) options.calibration.frameIntervalS = given.calibration.frameIntervalS;
-  arguments.selection = arguments.selection.orElse(project.recipe.selection);
-  return project.recipe;
-}
-
-Source openSource(const MovieArguments& arguments, const Selection& otherwise) {
-  Source source(openMovie(arguments.location, arguments.options), arguments.selection.orElse(otherwise));
-  if (const int length = source.info().sequenceLength; length > 0)
-    printNotices(
-        {fmt::format("This is one of {} files named alike. Pass --sequence to open them as a movie.", length)});
-  return source;
-}
-
 void showInfo(MovieArguments arguments, bool json) {
   unfoldProject(arguments);
   const Source source = openSource(arguments);

@@ -10,10 +10,10 @@ namespace {
 template <class Target, class Parse>
 CLI::Option* addParsed(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
                        Target& target, Parse parser) {
-  const auto assign = [name, form, &target, parse = std::move(parser)](const std::string& text) {
+  const auto assign = [name, form, help, &target, parse = std::move(parser)](const std::string& text) {
     try {
       const auto parsed = std::optional(parse(text));
-      if (!parsed) throw InputError("expected " + form + ", not '" + text + "'.");
+      if (!parsed) throw InputError("expected " + form + ", not '" + text + "'. " + help + ".");
       target = *parsed;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional
     } catch (const InputError& error) {
       throw CLI::ValidationError(name, error.what());
@@ -58,9 +58,9 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
             movie.options.stackChannels, integerFrom(1));
   addParsed(command, "--stack-slices", "COUNT", "Deal the planes into this many slices", movie.options.stackSlices,
             integerFrom(1));
-  addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, above 0", movie.options.calibration.pixelSizeUm,
+  addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, such as 0.65", movie.options.calibration.pixelSizeUm,
             positiveNumber);
-  addParsed(command, "--interval", "S", "Seconds between frames, above 0", movie.options.calibration.frameIntervalS,
+  addParsed(command, "--interval", "S", "Seconds between frames, such as 2.5", movie.options.calibration.frameIntervalS,
             positiveNumber);
 }
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include "app/cli/commands.hpp"
-#include "app/cli/terminal_progress.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/bench/backend_choice.hpp"
 #include "core/measure/summary.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/session/project.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -24,17 +24,15 @@ Json timingsOf(const ExportReport& report, const Engine& engine) {
 
 }  // namespace
 
-Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
-  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipe(recipe);
-  if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
-  for (const std::string& setting : settings) loaded.apply(setting);
-  return loaded;
-}
-
 void runRecipe(Engines& engines, const RunArguments& arguments) {
   MovieArguments movie = arguments.movie;
   const Recipe recipe = arguments.recipe.load(unfoldProject(movie));
   const Source source = openSource(movie, recipe.selection);
+  const ExportRequest request{source,          recipe,       arguments.out, arguments.frames, arguments.overwrite,
+                              arguments.table, arguments.ctc};
+  const bool project = extensionOf(arguments.movie.location) == projectExtension;
+  refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : ""});
+  const FrameRange fit = fitRange(arguments.fit, source.frameCount());
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
     refuseToReplace(source.info(), path);
@@ -48,9 +46,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
                     [&](Engine& tried) {
                       TerminalProgress progress;
                       used = &tried;
-                      report = exportMovie(tried,
-                                           {source, recipe, arguments.out, arguments.frames, arguments.overwrite,
-                                            arguments.table, arguments.ctc},
+                      report = exportMovie(tried, request,
                                            [&](const std::string& task, double share) { progress.show(task, share); });
                     }))
     report.notices.emplace_back(fellBackNotice);
@@ -63,9 +59,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     series->write(report.series.csv());
     series->commit();
   }
-  if (!arguments.table.empty())
-    fmt::print("{}\n",
-               jsonText(summarise(report.measured, arguments.fit.value_or(FrameRange{0, source.frameCount() - 1}))));
+  if (!arguments.table.empty()) fmt::print("{}\n", jsonText(summarise(report.measured, fit)));
   std::vector<std::string> written;
   for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
     if (!path.empty()) written.push_back(inQuotes(path));

@@ -49,6 +49,20 @@ void failToWrite(const Path& path, std::string_view cause) {
   throw IoError(fmt::format("Cannot write {}: {}.", inQuotes(path), cause));
 }
 
+void failAsExisting(const Path& path) {
+  throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(path)));
+}
+
+void requireWritten(const std::ios& stream, const Path& path) {
+  if (!stream) failToWrite(path, std::generic_category().message(errno));
+}
+
+Path resolved(const Path& path) {
+  std::error_code error;
+  const Path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : (canonical / "").parent_path();
+}
+
 std::string inQuotes(const Path& path) {
   return "'" + path.string() + "'";
 }
@@ -111,8 +125,7 @@ void PendingFile::refuseToReplace() const {
   if (!fs::exists(status)) return;
   if (shape_ == Shape::File && !fs::is_regular_file(status)) failToWrite(destination_, "it is a folder or a device");
   if (shape_ == Shape::Folder && !fs::is_directory(status)) failToWrite(destination_, "it is not a folder");
-  if (!overwrite_)
-    throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(destination_)));
+  if (!overwrite_) failAsExisting(destination_);
 }
 
 void PendingFile::write(std::string_view text) const {

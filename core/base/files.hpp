@@ -16,6 +16,13 @@ std::string extensionOf(const Path& path);
 
 [[noreturn]] void failToWrite(const Path& path, std::string_view cause);
 
+[[noreturn]] void failAsExisting(const Path& path);
+/// Throws if a write to the stream has failed.
+void requireWritten(const std::ios& stream, const Path& path);
+
+/// The same for every spelling of a path, which need not exist.
+Path resolved(const Path& path);
+
 /// Reads a file of at most `limitBytes`; `what` names it in errors ("recipe").
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes);
 

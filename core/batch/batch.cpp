@@ -46,7 +46,7 @@ class BatchRun {
       if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, folder.source().size()), backend_,
                         [&](Engine& engine) {
                           notices =
-                              folder.compute(engine, recipeOn(engine, index), progressOf(index), stop_.get_token());
+                              folder.compute(engine, chainOn(engine, index), progressOf(index), stop_.get_token());
                         }))
         notices.emplace_back(fellBackNotice);
       tell(index, FieldState::Done, notices);
@@ -58,16 +58,17 @@ class BatchRun {
   }
 
   /// Freezing can take a pass over a movie, so it waits until a field needs it.
-  Recipe recipeOn(Engine& engine, std::size_t index) {
-    if (!experiment_.ruler) return experiment_.recipe;
+  ChainInUse chainOn(Engine& engine, std::size_t index) {
+    if (!experiment_.ruler) return {experiment_.recipe.stages, {}};
     const std::scoped_lock lock(freezing_);
     if (frozen_) return *frozen_;
-    Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
-    lane.worker().setStopToken(stop_.get_token());
+    Lane lane = Lane::inBackground(engine, stop_.get_token());
     const Source ruler(openMovie(experiment_.ruler->location, experiment_.ruler->options),
-                       experiment_.recipe.selection);
+                       experiment_.rulerSelection.orElse(experiment_.recipe.selection));
     const Plan plan = bindRecipe(lane, ruler, experiment_.recipe, Passes::Finish, progressOf(index));
-    return frozen_.emplace(frozen(experiment_.recipe, plan));
+    std::vector<std::string> notices = noticesOf(plan);
+    for (std::string& notice : notices) notice.insert(0, "In the movie that the values are frozen from, ");
+    return frozen_.emplace(ChainInUse{frozen(experiment_.recipe, plan).stages, notices});
   }
 
   /// How many passes come before the export is not known, so they share the first half.
@@ -97,7 +98,7 @@ class BatchRun {
   std::stop_source stop_;
   std::atomic<std::size_t> next_ = 0;
   std::mutex freezing_;
-  std::optional<Recipe> frozen_;
+  std::optional<ChainInUse> frozen_;
   std::mutex telling_;
   std::vector<double> shares_;
   double total_ = 0;
@@ -107,6 +108,9 @@ class BatchRun {
 
 void prepareBatch(const Experiment& experiment) {
   requireSound(experiment.recipe);
+  if (experiment.ending.empty() &&
+      kindAfter(experiment.recipe, static_cast<int>(experiment.recipe.stages.size())) == Kind::Grey)
+    throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
   if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
   const Path marker = experiment.folder / "cellreel-batch.json";
   std::error_code ignored;

@@ -62,7 +62,7 @@ class JoinedTable {
 
   void commit() {
     stream_.close();
-    if (!stream_) failToWrite(path_, std::generic_category().message(errno));
+    requireWritten(stream_, path_);
     file_.commit();
   }
 
@@ -139,6 +139,8 @@ std::vector<std::size_t> combineTables(const Experiment& experiment, const std::
     throwIfStopped(stop);
     if (!records.emplace_back(currentRecordOf(experiment, field))) missing.push_back(records.size() - 1);
   }
+  // Most likely the line was mistyped, and the tables that are there are still wanted.
+  if (missing.size() == fields.size()) return missing;
   const auto [cells, frames, tracks, summary] = combinedTablesIn(experiment.folder);
   for (const Path& path : {cells, frames, tracks}) joinTables(path, fields, records, stop);
   writeSummary(summary, fields, records);

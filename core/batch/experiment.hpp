@@ -20,6 +20,9 @@ struct Experiment {
   std::optional<FrameRange> fit{};
   /// The movie whose derived values all others take.
   std::optional<MovieChoice> ruler{};
+  Selection rulerSelection{};
+  /// It goes before a project's, and that before the recipe's.
+  Selection selection{};
 };
 
 /// One position of one movie.
@@ -29,7 +32,8 @@ struct Field {
   /// With a position.
   MovieChoice movie;
   std::string positionName;
-  Markup markup;
+  /// The experiment's, with this movie's own channel and markup.
+  Recipe recipe;
   /// The folder of its results. It does not depend on what else is listed.
   std::string name;
   /// Deals fields out to shards, also when another movie opens for some shards only.
@@ -41,7 +45,7 @@ struct Field {
   std::string title;
 };
 
-/// Opens each movie to count its positions. A movie that is listed twice is taken once.
+/// Opens each movie to count its positions. A movie that is listed twice, or by several of its files, is taken once.
 std::vector<Field> fieldsOf(const Experiment& experiment, const std::stop_token& stop = {});
 
 /// Eight hexadecimal digits that are the same on every machine.

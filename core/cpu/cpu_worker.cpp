@@ -39,7 +39,8 @@ void CpuWorker::forEachTile(Size size, Size tileSize, const std::function<void(T
 }
 
 void CpuWorker::forEachBand(Size size, const std::function<void(Tile)>& body) const {
-  constexpr int bandPixels = 1 << 15;
+  // A small grid may stand for much work, as one word does for 32 pixels, so it too is shared among all threads.
+  const auto bandPixels = static_cast<int>(clamped<std::size_t>(size.pixels() / 4 / threads_, 1 << 11, 1 << 15));
   forEachTile(size, {size.width, divideUp(bandPixels, greater(size.width, 1))}, body);
 }
 

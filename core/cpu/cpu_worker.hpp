@@ -48,8 +48,7 @@ class CpuWorker final : public Worker {
   void forgetMarks() override { marksMs_.clear(); }
   void finish() override {}
 
-  /// Whether neighbouring calls of `forEachPixel` run in step, and so should touch neighbouring memory.
-  static constexpr bool inLockstep = false;
+  static constexpr bool isGpu = false;
 
   int threads() const { return threads_; }
 

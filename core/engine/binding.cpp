@@ -151,26 +151,35 @@ class Binder {
 
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress) {
   requireSound(recipe);
-  // Cells are corrected once all else has been done to them, and before they are tracked.
-  const Stage* edited = nullptr;
-  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
-    const Stage& stage = recipe.stages[index];
-    if (stage.enabled && stage.type->name == trackType) break;
-    if (stage.enabled && kindAfter(recipe, index + 1) == Kind::Labels) edited = &stage;
-  }
+  const int corrected = correctedStage(recipe);
   Binder binder(lane, source, recipe.markup, passes, progress);
-  for (const Stage& stage : recipe.stages) binder.append(stage, &stage == edited);
+  for (int index = 0; index < std::ssize(recipe.stages); ++index)
+    binder.append(recipe.stages[index], index == corrected);
   return binder.plan();
 }
 
-Recipe frozen(Recipe recipe, const Plan& plan) {
-  for (int index = 0; index < plan.stageCount(); ++index) {
-    const BoundStage& bound = *plan.stages()[index];
-    if (!bound.enabled) continue;
-    recipe.stages[index].arguments = bound.arguments;
-    if (bound.type->freeze) bound.type->freeze(recipe.stages[index].arguments, bound.findings);
-  }
+Recipe settled(Recipe recipe, const Plan& plan) {
+  for (int index = 0; index < plan.stageCount(); ++index)
+    recipe.stages[index].arguments = plan.stages()[index]->arguments;
   return recipe;
+}
+
+Recipe frozen(const Recipe& recipe, const Plan& plan) {
+  Recipe fixed = settled(recipe, plan);
+  for (int index = 0; Stage & stage : fixed.stages) {
+    const Findings& findings = plan.stages()[index++]->findings;
+    if (stage.enabled && stage.type->freeze) stage.type->freeze(stage.arguments, findings);
+  }
+  return fixed;
+}
+
+std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& used) {
+  std::map<std::string, double> derived;
+  for (std::size_t index = 0; index < given.stages.size(); ++index)
+    for (const auto& [name, value] : used.stages[index].arguments.values)
+      if (std::holds_alternative<double>(value) && value != given.stages[index].arguments.values.at(name))
+        derived[given.stages[index].id + "." + name] = std::get<double>(value);
+  return derived;
 }
 
 std::shared_ptr<const Lineage> lineageOf(const Plan& plan) {

@@ -20,8 +20,12 @@ enum class Passes {
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes = Passes::Finish,
                 const Progress& progress = {});
 
-/// `recipe` with the values that `plan` derived from its movie, so that other movies are measured with the same.
-Recipe frozen(Recipe recipe, const Plan& plan);
+/// `recipe` with a number for each "auto" and each share of a cell.
+Recipe settled(Recipe recipe, const Plan& plan);
+/// With all else that `plan` derived from its movie too, so that other movies are measured alike.
+Recipe frozen(const Recipe& recipe, const Plan& plan);
+/// The numbers in `used` that differ from those in `given`, as "ID.PARAM".
+std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& used);
 
 /// Null without a track stage, or until its pass has ended.
 std::shared_ptr<const Lineage> lineageOf(const Plan& plan);

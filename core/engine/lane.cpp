@@ -31,6 +31,12 @@ Lane::Lane(Engine& engine, LaneOptions options)
 Lane::Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker)
     : engine_(engine), options_(options), worker_(std::move(worker)) {}
 
+Lane Lane::inBackground(Engine& engine, const std::stop_token& stop) {
+  Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
+  lane.worker().setStopToken(stop);
+  return lane;
+}
+
 Lane Lane::branch() const {
   return {engine_, options_, worker_};
 }

@@ -40,6 +40,8 @@ class Lane {
   using Reader = std::function<Frame(const Source&, int frame)>;
 
   explicit Lane(Engine& engine, LaneOptions options = {});
+  /// For a pass over a whole movie, which gives way to the view and leaves its cache as it is.
+  static Lane inBackground(Engine& engine, const std::stop_token& stop);
   /// A lane for work on the side, with the same worker and its own temporal window.
   Lane branch() const;
 

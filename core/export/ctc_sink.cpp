@@ -11,8 +11,7 @@ class CtcSink final : public FrameSink {
  public:
   CtcSink(const Path& folder, SinkSpec spec, std::shared_ptr<const Lineage> lineage, bool overwrite)
       : folder_(folder), list_(folder / "res_track.txt"), lineage_(std::move(lineage)), labels_(spec.size.pixels()) {
-    if (!overwrite && std::filesystem::exists(list_))
-      throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(list_)));
+    if (!overwrite && std::filesystem::exists(list_)) failAsExisting(list_);
     spec.type = SampleType::UInt16;
     spec.firstFrame = 0;
     masks_ = openNumberedSink({folder, "mask", spec.facts.frames >= 1000 ? 4 : 3, ".tif"}, spec, overwrite,

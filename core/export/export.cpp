@@ -67,15 +67,6 @@ FrameFacts factsOf(const Source& source, FrameRange range) {
   return facts;
 }
 
-std::map<std::string, double> derivedValues(const Recipe& recipe, const Plan& plan) {
-  std::map<std::string, double> derived;
-  for (int index = 0; index < plan.stageCount(); ++index)
-    for (const auto& [name, value] : plan.stages()[index]->arguments.values)
-      if (value != recipe.stages[index].arguments.values.at(name))
-        derived[recipe.stages[index].id + "." + name] = std::get<double>(value);
-  return derived;
-}
-
 void addTimes(ExportReport& report, const Evaluation& evaluation) {
   report.uploadMs += evaluation.uploadMs.value_or(0) / report.frames;
   report.stages.resize(evaluation.stages.size());
@@ -98,16 +89,17 @@ struct Outputs {
   std::optional<TableFiles> tables;
 };
 
+std::vector<Path> pathsOf(const ExportRequest& request) {
+  std::vector<Path> paths{request.path, request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
+  if (!request.table.empty()) std::ranges::copy(TableFiles::namesFor(request.table), std::back_inserter(paths));
+  return paths;
+}
+
 void refuseEarly(const ExportRequest& request, Kind kind) {
   if (!request.ctc.empty() && (!request.recipe.has(trackType) || kind != Kind::Labels))
     throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
-  std::vector<Path> paths{request.path, request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
-  if (!request.table.empty()) std::ranges::copy(TableFiles::namesFor(request.table), std::back_inserter(paths));
-  for (const Path& path : paths) {
-    refuseToReplace(request.source.info(), path);
-    if (!path.empty() && std::ranges::count(paths, path) > 1)
-      throw InputError(fmt::format("Two results are both named {}.", inQuotes(path)));
-  }
+  refuseClashes(request);
+  for (const Path& path : pathsOf(request)) refuseToReplace(request.source.info(), path);
   const Outputs tried(request, {request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}}, nullptr);
 }
 
@@ -135,7 +127,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
                         const Progress& progress) {
   ExportReport report;
   report.frames = range.count();
-  report.derived = derivedValues(request.recipe, plan);
+  report.derived = derivedValues(request.recipe, settled(request.recipe, plan));
   report.series = seriesOf(plan.stages(), range.first, range.last);
   Recipe recipe = request.recipe;
   if (plan.source().info().channels > 1) recipe.selection.channel = plan.source().channel();
@@ -200,24 +192,35 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
 
 }  // namespace
 
+void refuseClashes(const ExportRequest& request, std::vector<Path> others) {
+  std::ranges::copy(pathsOf(request), std::back_inserter(others));
+  others.push_back(request.ctc);
+  std::set<Path> seen;
+  for (const Path& path : others)
+    if (!path.empty() && !seen.insert(resolved(path)).second)
+      throw InputError(fmt::format("{} is named for two things. Give each result a name of its own.", inQuotes(path)));
+}
+
 void refuseToReplace(const MovieInfo& movie, const Path& path) {
-  if (path.empty()) return;
-  const auto resolved = [](const Path& of) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(of), ignored) / "";
-  };
-  std::set<Path> replaced;
-  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) replaced.insert(resolved(path));
-  for (const Path& old : replacedBy(path)) replaced.insert(resolved(old));
-  const std::string target = resolved(path).string();
+  if (path.empty() || movie.files.empty()) return;
+  std::error_code ignored;
+  const bool store = std::filesystem::is_directory(movie.files.front(), ignored);
+  if (const auto frames = NumberedName::in(path);
+      frames && !store && movie.files.size() > 1 &&
+      resolved(frames->folder) == resolved(movie.files.front()).parent_path())
+    throw InputError(
+        fmt::format("{} would be part of the movie, whose frames lie there. Choose another folder.", inQuotes(path)));
+  const auto asFolder = [](const Path& of) { return (resolved(of) / "").string(); };
+  std::set<std::string> replaced;
+  if (std::filesystem::is_regular_file(path, ignored)) replaced.insert(asFolder(path));
+  for (const Path& old : replacedBy(path)) replaced.insert(asFolder(old));
+  if (replaced.empty() && !store) return;
+  const std::string target = asFolder(path);
   // A hard link needs no check: a new file takes over the name, and the movie keeps its own.
-  for (const Path& file : movie.files) {
-    if (replaced.empty() && movie.files.size() > 1) return;
-    const Path own = resolved(file);
-    if (replaced.contains(own) || target.starts_with(own.string()) ||
-        (extensionOf(path) == ".zarr" && own.string().starts_with(target)))
+  for (const Path& file : movie.files)
+    if (const std::string own = asFolder(file); replaced.contains(own) || target.starts_with(own) ||
+                                                (extensionOf(resolved(path)) == ".zarr" && own.starts_with(target)))
       throw InputError(fmt::format("{} is part of the movie itself. Choose another name.", inQuotes(path)));
-  }
 }
 
 ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progress& progress,
@@ -236,8 +239,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   refuseEarly(request, kind());
   refuseWithoutMemory(engine, request);
 
-  Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
-  lane.worker().setStopToken(stop);
+  Lane lane = Lane::inBackground(engine, stop);
   const Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
   const auto queues = engine.hostCache().reserve(queueBytesOf(plan));
   lane.reserve(plan, {plan.output()});
@@ -250,6 +252,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   }
   std::ranges::copy(source.notices(), std::inserter(report.notices, report.notices.begin()));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
+  if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())
+    report.notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));
   for (const Edit& edit : unapplied)
     report.notices.push_back(fmt::format("The correction '{}' does not apply to this result.", textOf(edit)));
   report.totalMs = clock.elapsedMs();

@@ -36,7 +36,10 @@ struct ExportReport {
   Table measured;
 };
 
-/// Throws if writing to `path` would replace one of the movie's own files, or write into its store.
+/// Throws if two of the request's files, or one of them and one of `others`, have the same name.
+void refuseClashes(const ExportRequest& request, std::vector<Path> others = {});
+
+/// Throws if writing to `path` would replace one of the movie's own files, or add to its store or its frames.
 void refuseToReplace(const MovieInfo& movie, const Path& path);
 
 /// Streams the chain's result to a file that appears whole or not at all. Reading, computing and writing overlap.

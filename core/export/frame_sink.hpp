@@ -17,8 +17,6 @@ struct SinkSpec {
   std::string channelName;
   /// One line of JSON that says how the frames were made.
   std::string provenance;
-
-  std::size_t frameBytes() const { return size.pixels() * bytesPerSample(type); }
 };
 
 /// An export in the making. Nothing appears under its name before `commit`.

@@ -43,7 +43,7 @@ class NumberedSink final : public FrameSink {
   }
 
   void commit() override {
-    const Path sidecar = sidecarOf(name_.of(0));
+    const Path sidecar = sidecarNamed(name_.prefix + name_.suffix);
     staged_.writeMember(sidecar, spec_.provenance + "\n");
     const auto [companion, text] = companion_ ? companion_() : std::pair<Path, std::string>();
     if (companion_) staged_.writeMember(companion, text);
@@ -62,8 +62,7 @@ class NumberedSink final : public FrameSink {
 
  private:
   void refuseToReplace() const {
-    if (const auto old = name_.existing(); !old.empty() && !overwrite_)
-      throw IoError(fmt::format("{} exists. Choose another name, or pass --overwrite.", inQuotes(old.back())));
+    if (const auto old = name_.existing(); !old.empty() && !overwrite_) failAsExisting(old.back());
   }
 
   Companion companion_;
@@ -105,7 +104,8 @@ std::string NumberedName::of(int frame) const {
 std::vector<Path> NumberedName::existing() const {
   std::vector<Path> found;
   std::error_code ignored;
-  if (fs::exists(folder / sidecarOf(of(0)), ignored)) found.push_back(folder / sidecarOf(of(0)));
+  if (const Path sidecar = folder / sidecarNamed(prefix + suffix); fs::exists(sidecar, ignored))
+    found.push_back(sidecar);
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename().string();
     if (name.size() > prefix.size() + suffix.size() && name.starts_with(prefix) && name.ends_with(suffix) &&

@@ -107,9 +107,7 @@ class RoiSink final : public FrameSink {
     check();
     entries_.emplace_back(name, std::ssize(bytes));
   }
-  void check() const {
-    if (!stream_) failToWrite(path_, std::generic_category().message(errno));
-  }
+  void check() const { requireWritten(stream_, path_); }
 
   Path path_;
   PendingFile archive_;

@@ -6,8 +6,11 @@ TableFiles::TableFiles(const Path& path, bool withTracks, bool overwrite)
     : path_(path),
       cells_(path, overwrite),
       frames_(namesFor(path)[1], overwrite),
+      tracks_(namesFor(path)[2], overwrite),
+      withTracks_(withTracks),
       stream_(cells_.temporary(), std::ios::binary) {
-  if (withTracks) tracks_.emplace(namesFor(path)[2], overwrite);
+  if (extensionOf(path).starts_with(".xls"))
+    failToWrite(path, "tables are CSV, which Excel opens. End the name in .csv");
 }
 
 std::array<Path, 3> TableFiles::namesFor(const Path& path) {
@@ -19,19 +22,22 @@ std::array<Path, 3> TableFiles::namesFor(const Path& path) {
 
 void TableFiles::add(const Table& cells) {
   if (!std::exchange(headed_, true)) stream_ << cells.csvHeader();
-  if (!(stream_ << cells.csvRows())) failToWrite(path_, std::generic_category().message(errno));
+  requireWritten(stream_ << cells.csvRows(), path_);
 }
 
 void TableFiles::finish(const Table& frames, const Table& tracks) {
   stream_.close();
-  if (!stream_) failToWrite(path_, std::generic_category().message(errno));
+  requireWritten(stream_, path_);
   frames_.write(frames.csv());
-  if (tracks_) tracks_->write(tracks.csv());
+  if (withTracks_) tracks_.write(tracks.csv());
 }
 
 void TableFiles::commit() {
   frames_.commit();
-  if (tracks_) tracks_->commit();
+  if (withTracks_)
+    tracks_.commit();
+  else
+    std::filesystem::remove(namesFor(path_)[2]);  // an earlier run's tracks would pass for these cells'
   cells_.commit();
 }
 

@@ -24,7 +24,8 @@ class TableFiles {
   Path path_;
   PendingFile cells_;
   PendingFile frames_;
-  std::optional<PendingFile> tracks_;
+  PendingFile tracks_;
+  bool withTracks_;
   std::ofstream stream_;
   bool headed_ = false;
 };

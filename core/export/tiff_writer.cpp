@@ -104,16 +104,12 @@ void TiffWriter::close() {
     offset += bytes.size();
   }
   stream_.close();
-  check();
+  requireWritten(stream_, shownPath_);
 }
 
 void TiffWriter::put(const void* bytes, u64 count) {
   stream_.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(count));
-  check();
-}
-
-void TiffWriter::check() const {
-  if (!stream_) failToWrite(shownPath_, std::generic_category().message(errno));
+  requireWritten(stream_, shownPath_);
 }
 
 }  // namespace cellreel

@@ -31,7 +31,6 @@ class TiffWriter {
  private:
   std::string directory(int page, u64 offset) const;
   void put(const void* bytes, u64 count);
-  void check() const;
 
   Path shownPath_;
   TiffStack stack_;

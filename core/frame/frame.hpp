@@ -27,13 +27,6 @@ constexpr std::size_t bytesPerPixel(PixelType type) {
   return type == PixelType::U16 ? 2 : 4;
 }
 
-template <class T>
-constexpr PixelType pixelTypeOf() {
-  if constexpr (std::is_same_v<T, u8>) return PixelType::U8;
-  if constexpr (std::is_same_v<T, u16>) return PixelType::U16;
-  return std::is_same_v<T, float> ? PixelType::F32 : PixelType::U32;
-}
-
 /// Calls `visitor` with a zero of the pixel's C++ type.
 template <class Visitor>
 decltype(auto) visitPixelType(PixelType type, Visitor&& visitor) {

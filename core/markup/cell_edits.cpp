@@ -8,8 +8,8 @@ namespace cellreel {
 namespace {
 
 u32 labelUnder(const Frame& labels, Point point) {
-  const auto [x, y] = pixelAt(point, labels.size());
-  return labels.view<u32>()(x, y);
+  const auto pixel = pixelAt(point, labels.size());
+  return pixel ? labels.view<u32>()(pixel->first, pixel->second) : 0;
 }
 
 u32 unusedLabel(const Frame& labels) {
@@ -63,8 +63,9 @@ void paintCell(const Edit& edit, const Frame& labels) {
 
 }  // namespace
 
-std::pair<int, int> pixelAt(Point point, Size size) {
-  return {clamped(cvRound(point.x), 0, size.width - 1), clamped(cvRound(point.y), 0, size.height - 1)};
+std::optional<std::pair<int, int>> pixelAt(Point point, Size size) {
+  const std::pair pixel(cvRound(point.x), cvRound(point.y));
+  return size.contains(pixel.first, pixel.second) ? std::optional(pixel) : std::nullopt;
 }
 
 bool applyCellEdit(const Edit& edit, const Frame& labels) {

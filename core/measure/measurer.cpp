@@ -64,7 +64,19 @@ Measurer::Measurer(Lane& lane, Plan& plan, const Markup& markup)
   if (const int ring = plan.lastStageOf(ringType); ring >= 0)
     ring_ = {plan.stages()[ring]->arguments.number("gap"), plan.stages()[ring]->arguments.number("width")};
   if (plan.lastStageOf(woundType) >= 0) wound_ = firstWound();
+  if (std::ranges::any_of(plan.stages(), [](const auto& stage) { return stage->enabled && stage->type->motion; }))
+    alwaysIncluded_ = includedThroughout();
   nameColumns();
+}
+
+Frame Measurer::includedThroughout() const {
+  Worker& worker = lane_.worker();
+  Frame common = includedAt(0);
+  for (int frame = 1; frame < plan_.source().frameCount(); ++frame) {
+    common = worker.run(op::KeepWhere{common, includedAt(frame)});
+    worker.finish();
+  }
+  return worker.download(common);
 }
 
 void Measurer::nameColumns() {
@@ -210,10 +222,13 @@ void Measurer::addShapes(const Scene& scene, FrameMeasures& measures) const {
   const auto set = [&](const std::string& column, double value) {
     measures.frame.fill(column, [=](std::size_t /*row*/) { return value; });
   };
-  const double field =
-      scene.included ? pixelsUnder(worker, scene.included) : static_cast<double>(scene.covered.size().pixels());
+  // A field that shrank as it drifted would look like growth.
+  const Frame counted = alwaysIncluded_ ? worker.upload(alwaysIncluded_) : scene.included;
+  const double field = counted ? pixelsUnder(worker, counted) : static_cast<double>(scene.covered.size().pixels());
   set("count", scene.cells.count);
-  set("confluence_percent", 100 * pixelsUnder(worker, scene.covered) / field);
+  set("confluence_percent",
+      100 * pixelsUnder(worker, alwaysIncluded_ ? worker.run(op::KeepWhere{scene.covered, counted}) : scene.covered) /
+          field);
   set("mean_area_" + unit + "2", meanOfFinite(cells.column("area_" + unit + "2")));
   if (!wound_) return;
   const double open = pixelsUnder(worker, scene.cells.labels);

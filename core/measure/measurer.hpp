@@ -44,6 +44,7 @@ class Measurer {
   void nameColumns();
   bool hasChannel(int channel, int frame) const { return plan_.source().with({channel, {}}).has(frame); }
   Frame includedAt(int frame) const;
+  Frame includedThroughout() const;
   Wound firstWound() const;
   FrameMeasures measureLabels(int frame, std::span<const Frame> targets) const;
   void addShapes(const Scene& scene, FrameMeasures& measures) const;
@@ -60,6 +61,8 @@ class Measurer {
   std::vector<int> channelNodes_;
   std::shared_ptr<const Lineage> renaming_;
   Frame included_;
+  /// In host memory: what is included in every frame of a registered movie.
+  Frame alwaysIncluded_;
   /// The gap and the width.
   std::optional<std::pair<double, double>> ring_;
   std::optional<Wound> wound_;

@@ -1,5 +1,7 @@
 #include "core/measure/summary.hpp"
 
+#include <fmt/format.h>
+
 #include "core/measure/measurer.hpp"
 
 namespace cellreel {
@@ -40,7 +42,22 @@ std::vector<double> timesOf(const Table& frames) {
   return frames.column(isTimed(frames) ? "time_s" : "frame");
 }
 
-std::optional<Trend> fitTrend(const Table& frames, std::string_view column, FrameRange range, bool logarithmic) {
+FrameRange fitRange(std::optional<FrameRange> given, int frameCount) {
+  if (given && given->first >= frameCount)
+    throw InputError(
+        fmt::format("The fit starts at frame {}, but the movie has frames 0 to {}.", given->first, frameCount - 1));
+  return given.value_or(FrameRange{0, frameCount - 1});
+}
+
+RateKind rateKindOf(const Table& frames, std::string_view column) {
+  if (column.starts_with("wound_area") || column.starts_with("wound_width")) return RateKind::Closing;
+  const bool counts = column == "count" || column == "confluence_percent";
+  return counts && !frames.has("wound_closure_percent") ? RateKind::Growth : RateKind::None;
+}
+
+std::optional<Trend> fitRate(const Table& frames, std::string_view column, FrameRange range) {
+  if (rateKindOf(frames, column) == RateKind::None) return {};
+  const bool logarithmic = rateKindOf(frames, column) == RateKind::Growth;
   const std::vector<double> numbers = frames.column("frame");
   const std::vector<double> times = timesOf(frames);
   const std::vector<double> values = frames.column(column);
@@ -63,25 +80,25 @@ std::optional<Trend> fitTrend(const Table& frames, std::string_view column, Fram
   }
   mean = mean + points.front();
   const double rSquared = yy > 0 ? xy * xy / (xx * yy) : 0;
-  return Trend{xy / xx, mean.y - xy / xx * mean.x, rSquared, rSquared * (count - 2) > 9 * (1 - rSquared)};
+  const bool threeStandardErrorsUp = xy > 0 && rSquared * (count - 2) > 9 * (1 - rSquared);
+  if (logarithmic && !threeStandardErrorsUp) return {};
+  return Trend{xy / xx, mean.y - xy / xx * mean.x, rSquared};
 }
 
 Json summarise(const Table& frames, FrameRange range) {
   Json summary;
   for (const std::string& column : frames.columns) {
-    if (column.starts_with("wound_area") || column.starts_with("wound_width")) {
-      const auto trend = fitTrend(frames, column, range, false);
+    const auto trend = fitRate(frames, column, range);
+    if (rateKindOf(frames, column) == RateKind::Closing) {
       summary[column + (isTimed(frames) ? "_closed_per_s" : "_closed_per_frame")] =
           trend ? Json(0 - trend->slope) : Json();
       if (column.starts_with("wound_width")) summary["wound_r2"] = trend ? Json(trend->rSquared) : Json();
     }
-    if ((column == "count" || column == "confluence_percent") && !frames.has("wound_closure_percent")) {
-      const auto trend = fitTrend(frames, column, range, true);
-      const bool grows = trend && trend->rises();
+    if (rateKindOf(frames, column) == RateKind::Growth) {
       const std::string name = column.substr(0, column.find('_'));
       summary[name + (isTimed(frames) ? "_doubling_time_s" : "_doubling_time_frames")] =
-          grows ? Json(std::numbers::ln2 / trend->slope) : Json();
-      summary[name + "_r2"] = grows ? Json(trend->rSquared) : Json();
+          trend ? Json(std::numbers::ln2 / trend->slope) : Json();
+      summary[name + "_r2"] = trend ? Json(trend->rSquared) : Json();
     }
   }
   return summary;

@@ -17,16 +17,19 @@ struct Trend {
   double slope = 0;
   double intercept = 0;
   double rSquared = 0;
-  /// The slope is over three standard errors from 0.
-  bool clear = false;
-
-  bool rises() const { return clear && slope > 0; }
 };
 
 /// The time of each row of the table of frames.
 std::vector<double> timesOf(const Table& frames);
-/// A least-squares line through a column's values above 0 within `range`. It needs three.
-std::optional<Trend> fitTrend(const Table& frames, std::string_view column, FrameRange range, bool logarithmic);
+/// All frames, unless a range is given. Throws if that starts beyond the movie.
+FrameRange fitRange(std::optional<FrameRange> given, int frameCount);
+
+enum class RateKind { None, Growth, Closing };
+RateKind rateKindOf(const Table& frames, std::string_view column);
+
+/// A least-squares line through a column's values above 0 within `range`, or for growth through their logarithms. It
+/// needs three, and growth must be clear.
+std::optional<Trend> fitRate(const Table& frames, std::string_view column, FrameRange range);
 
 /// The doubling times of count and confluence, or a wound's closing rates, each with its R². Null where there is none.
 Json summarise(const Table& frames, FrameRange range);

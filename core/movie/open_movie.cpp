@@ -41,6 +41,7 @@ MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
   if (holdsAt(0, {"ZISRAWFILE"})) return openCziMovie(path, position);
   if (holdsAt(0, {"\x70\0\0\0"sv}) && holdsAt(8, {"*"})) return openLifMovie(path, position);
   if (holdsAt(8, {"AVI "}) || holdsAt(4, {"ftyp", "moov", "mdat", "wide"})) return openVideoMovie(path);
+  if (extensionOf(path) == ".ome") file.fail("it only describes a set of TIFF files. Open one of those");
   if (holdsAt(0, {"\0\0\0\x0CjP"sv}))
     file.fail(
         "JPEG 2000, which the oldest ND2 files use, is not supported. Export it as OME-TIFF from NIS-Elements or Fiji");

@@ -1,5 +1,7 @@
 #include "core/movie/provenance.hpp"
 
+#include "core/base/text.hpp"
+
 #include <fmt/format.h>
 #include <zip.h>
 
@@ -45,27 +47,33 @@ std::optional<FrameFacts> factsIn(const std::string& provenance) {
   }
 }
 
+std::string sidecarNamed(const std::string& unnumbered) {
+  const auto dot = unnumbered.rfind('.');
+  return unnumbered.substr(0, dot) + (lowerCase(unnumbered).ends_with(".png") ? "png-" : "") + provenanceEntry;
+}
+
 Path sidecarOf(const Path& frame) {
-  constexpr std::string_view digits = "0123456789";
-  std::string stem = frame.stem().string();
-  if (const auto last = stem.find_last_of(digits); last != std::string::npos) {
-    const auto first = stem.find_last_not_of(digits, last) + 1;
-    stem.erase(first, last + 1 - first);
-  }
-  return frame.parent_path() / (stem + "cellreel.json");
+  const std::string name = frame.filename().string();
+  const auto digitAt = [&](std::size_t index) { return name[index] >= '0' && name[index] <= '9'; };
+  // Any of the name's numbers may be the frame's, as in "well2007_ch1.tif".
+  for (std::size_t end = frame.stem().string().size(); end > 0; --end)
+    for (std::size_t start = end; !digitAt(end) && start > 0 && digitAt(start - 1); --start) {
+      Path sidecar = frame.parent_path() / sidecarNamed(name.substr(0, start - 1) + name.substr(end));
+      if (std::error_code ignored; std::filesystem::is_regular_file(sidecar, ignored)) return sidecar;
+    }
+  return {};
 }
 
 std::string readProvenance(const Path& result) {
   std::string text;
   if (result.filename().string().ends_with(provenanceEntry))
     text = readTextFile(result, "description", maxMetadataBytes);
-  else if (std::filesystem::is_regular_file(result) && std::filesystem::is_regular_file(sidecarOf(result)) &&
-           sidecarOf(result).stem() != result.stem().string() + "cellreel")
-    return readProvenance(sidecarOf(result));
+
   else if (extensionOf(result) == ".zip")
     text = provenanceInZip(result);
   else
     text = openMovie(result.string())->info().provenance;
+  if (const Path sidecar = sidecarOf(result); !factsIn(text) && !sidecar.empty()) return readProvenance(sidecar);
   if (!factsIn(text))
     throw InputError(fmt::format("{} was not written by Cellreel, so it holds no recipe.", inQuotes(result)));
   return text;

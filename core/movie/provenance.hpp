@@ -19,7 +19,9 @@ void addFacts(Json& provenance, const FrameFacts& facts);
 /// Nothing unless Cellreel wrote the text.
 std::optional<FrameFacts> factsIn(const std::string& provenance);
 
-/// The file beside numbered frames that holds their provenance.
+/// The file beside numbered frames that holds their provenance, from a frame's name without its number.
+std::string sidecarNamed(const std::string& unnumbered);
+/// The one that exists for this frame, or an empty path.
 Path sidecarOf(const Path& frame);
 /// The entry of a ROI set that holds it.
 constexpr const char* provenanceEntry = "cellreel.json";

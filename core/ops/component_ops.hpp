@@ -121,20 +121,21 @@ struct LabelComponents {
     const auto upToWord = running.view<const u32>();
     const auto out = result.view<u32>();
     worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
-      if (!W::inLockstep) memset(&out(32 * column, y), 0, sizeof(u32) * lesser(32, out.size.width - 32 * column));
+      // The CPU fills whole runs here. The GPU's neighbouring threads must write neighbouring pixels, further down.
+      if (!W::isGpu) memset(&out(32 * column, y), 0, sizeof(u32) * lesser(32, out.size.width - 32 * column));
       for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
         const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
         const auto root = static_cast<int>(rootOf(forest.parents.data, run));
         const int rootX = root % out.size.width;
         const int rootY = root / out.size.width;
         out.data[run] = upToWord(rootX / 32, rootY) + 1 - bitsSet(roots(rootX / 32, rootY) >> (rootX % 32));
-        if (W::inLockstep) continue;
+        if (W::isGpu) continue;
         u32 next = run;
         for (u32 rest = forest.words(column, y) >> highestBit(starts); (rest & 1U) != 0; rest >>= 1U)
           out.data[next++] = out.data[run];
       }
     });
-    if (!W::inLockstep) return result;
+    if (!W::isGpu) return result;
     worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
       if ((forest.words(x / 32, y) >> (x % 32) & 1U) == 0)
         out(x, y) = 0;

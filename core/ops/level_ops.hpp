@@ -137,6 +137,12 @@ struct LevelToThreshold {
   }
 };
 
+/// It keeps "value > threshold" exact for floats.
+CELLREEL_PORTABLE inline float roundedDown(double threshold) {
+  const auto nearest = static_cast<float>(threshold);
+  return nearest > threshold ? nextafterf(nearest, -HUGE_VALF) : nearest;
+}
+
 /// The mask of values above a threshold table's value, or with `dark` the rest.
 struct Cut {
   Frame input;
@@ -146,19 +152,14 @@ struct Cut {
   template <class W>
   Frame run(W& worker) const {
     Frame result = worker.allocate(input.size(), PixelType::U8);
-    const Frame rounded = worker.template allocateUnsetTable<float>(1);
-    auto* limit = rounded.data<float>();
     const auto* exact = threshold.data<const double>();
-    // Rounding down keeps "value > threshold" exact for floats.
-    worker.forEachPixel({1, 1}, [=] CELLREEL_PORTABLE(int, int) {
-      const auto nearest = static_cast<float>(*exact);
-      *limit = nearest > *exact ? nextafterf(nearest, -HUGE_VALF) : nearest;
-    });
+    const float onHost = W::isGpu ? 0 : roundedDown(*exact);
     const auto in = input.floats();
     const auto out = result.view<u8>();
     const u8 above = dark ? 0 : maskOn;
-    worker.fill(out,
-                [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > *limit ? above : static_cast<u8>(~above); });
+    worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) {
+      return in(x, y) > (W::isGpu ? roundedDown(*exact) : onHost) ? above : static_cast<u8>(~above);
+    });
     return result;
   }
 };

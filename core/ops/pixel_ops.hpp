@@ -9,6 +9,11 @@ namespace cellreel::op {
 
 template <class W, class In, class T>
 void padInto(W& worker, In in, View<T> out, int margin) {
+  if (W::isGpu) {
+    worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) { return in.nearest(x - margin, y - margin); });
+    return;
+  }
+  // Clamping a column would keep the CPU from vectorising.
   worker.forEachPixel({in.size.width, out.size.height}, [=] CELLREEL_PORTABLE(int x, int y) {
     out(x + margin, y) = in(x, clamped(y - margin, 0, in.size.height - 1));
   });

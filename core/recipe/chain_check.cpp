@@ -74,6 +74,16 @@ std::optional<ChainProblem> findProblem(const Recipe& recipe) {
   return {};
 }
 
+int correctedStage(const Recipe& recipe) {
+  int corrected = -1;
+  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
+    if (!recipe.stages[index].enabled) continue;
+    if (recipe.stages[index].type->name == trackType) break;
+    if (kindAfter(recipe, index + 1) == Kind::Labels) corrected = index;
+  }
+  return corrected;
+}
+
 void requireSound(const Recipe& recipe) {
   if (const auto problem = findProblem(recipe))
     throw InputError(fmt::format("Stage '{}' cannot run. {}", recipe.stages[problem->stage].id, problem->message));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/recipe/chain_check.hpp"
 
 namespace cellreel {
 namespace {
@@ -54,6 +55,10 @@ Stage Recipe::makeStage(std::string_view type) const {
 Recipe Recipe::upTo(int count) const {
   Recipe start = *this;
   start.stages.resize(count);
+  // Corrections were made on the labels of one stage, and do not move to an earlier one.
+  std::erase_if(start.markup.edits, [&](const Edit& edit) {
+    return edit.changesTracks() ? has(trackType) && !start.has(trackType) : correctedStage(*this) >= count;
+  });
   return start;
 }
 

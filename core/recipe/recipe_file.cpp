@@ -137,8 +137,9 @@ Recipe loadRecipe(const std::string& nameOrPath) {
   if (!given) text = result ? readProvenance(nameOrPath) : readTextFile(nameOrPath, "recipe", maxRecipeBytes);
   try {
     const Json json = parseJson(text);
-    Recipe recipe = recipeFromJson(result ? json.value("recipe", Json()) : json);
-    if (result) recipe.markup = {};
+    const bool wrapped = result || json.contains("recipe");  // as in a project
+    Recipe recipe = recipeFromJson(wrapped ? json.value("recipe", Json()) : json);
+    if (wrapped) recipe.markup = {};
     return recipe;
   } catch (const InputError& error) {
     throw InputError(fmt::format("Cannot use the recipe{}. {}", given ? "" : " " + inQuotes(nameOrPath), error.what()));

@@ -117,6 +117,22 @@ void saveProject(const Project& project, const Path& path) {
   writeTextFile(path, jsonText(json) + "\n");
 }
 
+Project overridden(Project project, const MovieOptions& given) {
+  MovieOptions& options = project.movie.options;
+  if (given.position && given.position != options.position.value_or(0) && !project.recipe.markup.empty())
+    throw InputError(
+        fmt::format("The project's regions and corrections belong to position {}. For position {}, open its movie, "
+                    "and pass the project as the recipe.",
+                    options.position.value_or(0), *given.position));
+  if (given.position) options.position = given.position;
+  if (given.slicesAs != SlicesAs::Unstated) options.slicesAs = given.slicesAs;
+  if (given.stackChannels) options.stackChannels = given.stackChannels;
+  if (given.stackSlices) options.stackSlices = given.stackSlices;
+  if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;
+  if (given.calibration.frameIntervalS) options.calibration.frameIntervalS = given.calibration.frameIntervalS;
+  return project;
+}
+
 Project loadProject(const Path& path) {
   const std::string text = readTextFile(path, "project", maxMetadataBytes);
   try {

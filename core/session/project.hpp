@@ -76,4 +76,7 @@ Json toJson(const MovieChoice& movie);
 void saveProject(const Project& project, const Path& path);
 Project loadProject(const Path& path);
 
+/// With the options that `given` states in place of its own. Throws if its corrections would land on another position.
+Project overridden(Project project, const MovieOptions& given);
+
 }  // namespace cellreel

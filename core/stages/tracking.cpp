@@ -55,8 +55,9 @@ MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
 }
 
 Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, Point point) {
-  if (frame >= run.frameCount || !movie[frame]) return {};
-  const auto [x, y] = pixelAt(point, run.size);
+  const auto pixel = pixelAt(point, run.size);
+  if (frame >= run.frameCount || !movie[frame] || !pixel) return {};
+  const auto [x, y] = *pixel;
   const u32 label = run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front();
   const std::vector<Spot>& spots = movie[frame]->spots;
   return label == 0

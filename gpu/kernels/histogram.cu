@@ -107,50 +107,64 @@ struct Join {
 };
 
 using SummaryScan = cub::BlockScan<HistogramSummary, levelsPerBlock, cub::BLOCK_SCAN_WARP_SCANS>;
+using SummaryReduce = cub::BlockReduce<HistogramSummary, levelsPerBlock>;
 using ChoiceReduce = cub::BlockReduce<LevelChoice, levelsPerBlock>;
 
-__global__ void summariseLevels(const u32* counts, HistogramSummary* upToLevel) {
-  __shared__ SummaryScan::TempStorage storage;
+struct LevelContest {
+  HistogramSummary ofBlock[levelBlocks];
+  LevelChoice bestOfBlock[levelBlocks];
+  u32 blocksRated;
+};
+
+__device__ HistogramSummary summaryOfOwnLevel(const u32* counts) {
   HistogramSummary own;
   own.add(gridX(), counts[gridX()]);
-  SummaryScan(storage).InclusiveScan(own, own, Join());  // it works in its output, so that must not be global memory
-  upToLevel[gridX()] = own;
+  return own;
 }
 
-__global__ void rateLevels(LevelRule rule, const u32* counts, const u64* weights, const HistogramSummary* upToLevel,
-                           LevelChoice* bestOfBlock) {
-  __shared__ SummaryScan::TempStorage scanStorage;
+__global__ void summariseLevels(const u32* counts, LevelContest* contest) {
+  __shared__ SummaryReduce::TempStorage storage;
+  const HistogramSummary block = SummaryReduce(storage).Reduce(summaryOfOwnLevel(counts), Join());
+  if (threadX() == 0) contest->ofBlock[blockX()] = block;
+  if (gridX() == 0) contest->blocksRated = 0;
+}
+
+/// The block that ends last picks the winner, which saves a launch.
+__global__ void rateLevels(LevelRule rule, const u32* counts, const u64* weights, LevelContest* contest, int* chosen) {
+  __shared__ SummaryScan::TempStorage scanStorage[2];
   __shared__ ChoiceReduce::TempStorage reduceStorage;
   __shared__ cub::Uninitialized<HistogramSummary> earlierBlocks;
+  const int level = gridX();
+  const HistogramSummary ofBlock = contest->ofBlock[threadX()];
+  const HistogramSummary own = summaryOfOwnLevel(counts);
   HistogramSummary earlier;
   HistogramSummary all;
-  SummaryScan(scanStorage)
-      .ExclusiveScan(upToLevel[(threadX() + 1) * levelsPerBlock - 1], earlier, HistogramSummary(), Join(), all);
+  HistogramSummary upToLevel;
+  SummaryScan(scanStorage[0]).ExclusiveScan(ofBlock, earlier, HistogramSummary(), Join(), all);
+  SummaryScan(scanStorage[1]).InclusiveScan(own, upToLevel, Join());
   if (threadX() == blockX()) earlierBlocks.Alias() = earlier;
   __syncthreads();
-  const int level = gridX();
-  const LevelChoice own = rateLevel(rule, level, counts[level], weights != nullptr ? weights[level] : 0,
-                                    earlierBlocks.Alias().followedBy(upToLevel[level]), all);
-  const LevelChoice best = ChoiceReduce(reduceStorage).Reduce(own, Join());
-  if (threadX() == 0) bestOfBlock[blockX()] = best;
-}
-
-__global__ void pickLevel(const LevelChoice* bestOfBlock, int* level) {
-  __shared__ ChoiceReduce::TempStorage storage;
-  const LevelChoice best = ChoiceReduce(storage).Reduce(bestOfBlock[threadX()], Join());
-  if (threadX() == 0) *level = best.level;
+  const LevelChoice rated = rateLevel(rule, level, own.count, weights != nullptr ? weights[level] : 0,
+                                      earlierBlocks.Alias().followedBy(upToLevel), all);
+  const LevelChoice best = ChoiceReduce(reduceStorage).Reduce(rated, Join());
+  if (threadX() == 0) {
+    contest->bestOfBlock[blockX()] = best;
+    __threadfence();
+  }
+  if (__syncthreads_or(threadX() == 0 && atomicAdd(&contest->blocksRated, 1U) == levelBlocks - 1) == 0) return;
+  __threadfence();
+  const volatile LevelChoice& finalist = contest->bestOfBlock[threadX()];
+  const LevelChoice winner = ChoiceReduce(reduceStorage).Reduce({finalist.score, finalist.level}, Join());
+  if (threadX() == 0) *chosen = winner.level;
 }
 
 Frame choose(GpuWorker& worker, const op::ChooseLevel& op) {
-  const auto summaries =
-      std::static_pointer_cast<HistogramSummary>(worker.allocateBytes(levelCount * sizeof(HistogramSummary)));
-  const auto choices = std::static_pointer_cast<LevelChoice>(worker.allocateBytes(levelBlocks * sizeof(LevelChoice)));
-  Frame level = worker.allocate({1, 1}, PixelType::U32);
+  const Frame contest = worker.allocateUnsetTable<LevelContest>(1);
+  Frame level = worker.allocateUnsetTable<int>(1);
   const GpuWorker::Launch everyLevel{{levelBlocks, 1}, {levelsPerBlock, 1}};
-  worker.launch(summariseLevels, everyLevel, op.counts.data<const u32>(), summaries.get());
+  worker.launch(summariseLevels, everyLevel, op.counts.data<const u32>(), contest.data<LevelContest>());
   worker.launch(rateLevels, everyLevel, op.rule, op.counts.data<const u32>(), op.weights.data<const u64>(),
-                summaries.get(), choices.get());
-  worker.launch(pickLevel, {{1, 1}, {levelBlocks, 1}}, choices.get(), level.data<int>());
+                contest.data<LevelContest>(), level.data<int>());
   return level;
 }
 

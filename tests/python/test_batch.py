@@ -82,10 +82,10 @@ def test_only_whole_results_of_the_same_input_and_recipe_are_skipped(cli, movies
     write(movies[0], squares(6))
     assert again() == "1 done, 3 up to date, 0 failed."
     assert pd.read_csv("out/cells-frames.csv")["count"][0] == 6
-    (folders()[0] / "notes.txt").write_text("mine")
+    (folders()[0] / "result.ome.tif").write_text("mine")
     for change in (("--set", "label.connectivity=4"), ("--interval", 5), ("--format", "ome.zarr")):
         assert again(*change) == "4 done, 0 up to date, 0 failed."
-    assert {"notes.txt", "result.ome.zarr"} <= set(os.listdir(folders()[0]))
+    assert {"result.ome.tif", "result.ome.zarr"} <= set(os.listdir(folders()[0]))
     assert not (folders()[0] / "result.tif").exists()
 
 
@@ -98,6 +98,7 @@ def test_frozen_values_measure_every_movie_alike(cli):
     for folder in folders():
         used = json.loads((folder / "record.json").read_text())["recipe_used"]["stages"][0]
         assert (used["method"], used["value"]) == ("manual", 300)
+    assert pd.read_csv("out/summary.csv")["threshold.value"].tolist() == [300, 300]
 
 
 @pytest.mark.parametrize("recipe", ["nuclei-tracking", "cell-sheet", "phase-contrast", "scratch-wound"])
@@ -140,6 +141,40 @@ def test_other_tables_are_not_replaced(cli, movies):
     cli("batch", movies[0], "--recipe", CUT, "--out", ".", status=1)
     assert "no batch wrote it" in cli.messages
     assert Path("cells.csv").read_text() == "mine"
+
+
+def test_a_mistyped_line_leaves_the_tables(cli, movies):
+    line = ["batch", *movies, "--recipe", CUT, "--out", "out"]
+    cli(*line)
+    whole = contents("out")
+    for mistake in (("--channel", 3), ("--merge", "--format", "none"), ("--fit", "50:60")):
+        cli(*line, *mistake, status=1)
+        assert contents("out") == whole
+
+
+def test_a_movie_listed_by_several_of_its_files_counts_once(cli):
+    frames = [write(f"frames/t{t}.tif", squares(2)[:1]) for t in range(3)]
+    cli("batch", *frames, "frames", "--sequence", "--recipe", CUT, "--out", "out")
+    assert pd.read_csv("out/cells-frames.csv").frame.tolist() == [0, 1, 2]
+
+
+def test_a_real_set_of_files_is_one_movie_and_stays_up_to_date(cli, data):
+    line = ["batch", *sorted(data.glob("formats/ome_multifile_master/*.tiff")), "--recipe", CUT, "--out", "out"]
+    cli(*line)
+    cli(*line)
+    assert "0 done, 1 up to date" in cli.messages
+
+
+def test_a_project_brings_its_channel_and_takes_the_options(cli):
+    tifffile.imwrite("two.tif", np.stack([squares(2), squares(5)], 1), imagej=True, metadata={"axes": "TCYX"})
+    recipe = {"stages": [], "channel": 1, "markup": {"bad_frames": [1]}}
+    Path("p.cellreel").write_text(json.dumps({"movie": {"location": "two.tif"}, "recipe": recipe}))
+    cli("batch", "p.cellreel", "--recipe", CUT, "--interval", 10, "--out", "out")
+    frames = pd.read_csv("out/cells-frames.csv")
+    assert frames["count"].fillna(-1).tolist() == [5, -1, 5, 5]
+    assert frames.time_s.tolist() == [0, 10, 20, 30]
+    cli("run", "p.cellreel", "--position", 1, status=1)
+    assert "belong to position 0" in cli.messages
 
 
 def test_the_library_example_counts_as_the_command_line_does(cli):

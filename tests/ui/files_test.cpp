@@ -30,6 +30,23 @@ TEST_F(Window, AProjectAsksForItsMovedMovie) {
   EXPECT_TRUE(document().modified());
 }
 
+TEST_F(Window, AProjectWhoseMovieDoesNotOpenIsNotSavedOver) {
+  const std::string movie = squareMovie();
+  writeTextFile(folder_ / "broken.tif", "no image");
+  saveProject({{movie}, smoothAndCut(), {}}, folder_ / "good.cellreel");
+  for (const auto& [other, complaint] : {std::pair{"broken.tif", "not a TIFF"}, {"gone.tif", "no longer at"}}) {
+    Project project{{folder_ / other}, smoothAndCut(), {}};
+    project.recipe.markup.badFrames = {3};
+    saveProject(project, folder_ / "other.cellreel");
+    drop(folder_ / "good.cellreel");
+    waitUntil([&] { return document().projectPath() == folder_ / "good.cellreel"; }, "the project");
+    drop(folder_ / "other.cellreel");
+    waitUntil([&] { return !document().opening() && document().projectPath().empty(); }, complaint);
+    EXPECT_EQ(document().movie().location, movie);
+    EXPECT_TRUE(document().recipe().markup.empty());
+  }
+}
+
 TEST_F(Window, AMovieThatVanishesIsReportedEvenIfItsFramesAreCached) {
   open(squareMovie(), smoothAndCut());
   waitUntil([&] { return preview().readyFrames().size() == 12; }, "the work ahead");

@@ -48,6 +48,13 @@ class Cells : public Window {
   }
 };
 
+TEST_F(Cells, MeasuresOfAnEarlierChainGoOnceNobodyLooks) {
+  press(Qt::Key_R);
+  document().edit([](Recipe& recipe) { recipe.apply("threshold.value=5000"); });
+  waitUntil([&] { return results().current(); }, "the results");
+  EXPECT_EQ(results().measures(), nullptr);
+}
+
 TEST_F(Cells, APlotGoesToItsFrameAndSaves) {
   auto& plot = control<QCustomPlot>("Plot over time");
   EXPECT_EQ(plot.graph(0)->dataMainValue(7), 3);

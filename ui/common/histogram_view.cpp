@@ -49,7 +49,7 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
   painter.drawText(labels, Qt::AlignRight | Qt::AlignTop, shortNumber(distribution_->span.high, 4));
   for (const double handle : handles_) {
     const int x = qRound(xOf(handle));
-    painter.fillRect(x - 1, 0, 2, height(), handleColour_);
+    painter.fillRect(x - 1, fontMetrics().height(), 2, height(), handleColour_);
     painter.fillRect(x - 4, height() / 2 - 7, 8, 14, handleColour_);
   }
 }

@@ -153,6 +153,7 @@ ExportJob ExportDialog::job() const {
                                                          : FrameRange{first_->value(), last_->value()};
   ExportRequest request{document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range,
                         export_->property("replaces").toBool()};
+  if (kind() == ExportKind::Frames && stageCount() == 0) request.recipe.markup = {};  // bad frames were recorded too
   if (kind() == ExportKind::Tables) request.path.swap(request.table);
   if (kind() == ExportKind::Tracks) request.path.swap(request.ctc);
   return {kind(), request, static_cast<double>(rate_->value())};

@@ -119,8 +119,7 @@ void Exporter::exportView(Engine& engine, const ExportJob& job, const Framing& f
   const ExportRequest& request = job.request;
   refuseToReplace(request.source.info(), request.path);
   PendingFile file(request.path, request.overwrite);
-  Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
-  lane.worker().setStopToken(stop);
+  Lane lane = Lane::inBackground(engine, stop);
   const Progress progress = makeProgress();
   Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::Finish, progress);
   const auto imageOf = [&](int frame) {

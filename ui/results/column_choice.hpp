@@ -7,7 +7,7 @@
 
 namespace cellreel::ui {
 
-/// Lists a table's columns from `first` on. The choice stays if it can, and is else the first that starts with `usual`.
+/// Lists a table's columns from `first` on. A table of another width starts again at the first named like `usual`.
 inline void offerColumns(QComboBox& box, const Table& table, std::size_t first, const QString& usual) {
   const QSignalBlocker quiet(box);
   QStringList names;

@@ -48,15 +48,13 @@ class PlotPage : public QWidget {
       return;
     }
     const Table& frames = results_.measures()->frames;
-    const bool growth = name == "count" || name == "confluence_percent";
-    const bool closing = name.starts_with("wound_area") || name.starts_with("wound_width");
+    const bool growth = rateKindOf(frames, name) == RateKind::Growth;
     const FrameRange range{first_->value(), last_->value()};
-    const auto fitted = growth || closing ? fitTrend(frames, name, range, growth) : std::nullopt;
-    const Trend* trend = fitted && (closing || fitted->rises()) ? &*fitted : nullptr;
-    for (QSpinBox* end : {first_, last_}) end->setEnabled(growth || closing);
+    const auto trend = fitRate(frames, name, range);
+    for (QSpinBox* end : {first_, last_}) end->setEnabled(rateKindOf(frames, name) != RateKind::None);
 
     Table curves{{"frame", name}, {}};
-    if (trend != nullptr) curves.columns.emplace_back("fit");
+    if (trend) curves.columns.emplace_back("fit");
     const std::vector<double> times = timesOf(frames);
     for (int frame = 0; const double value : frames.column(name)) {
       curves.values.insert(curves.values.end(), {1.0 * frame, value});

@@ -23,9 +23,9 @@ void Document::openProject(const Project& project, const Path& path) {
   savedStages_ = recipe().stages;
   savedOptions_ = project.movie.options;
   savedMarkup_ = project.recipe.markup;
-  projectPath_ = path;
+  projectPath_ = project.movie.location.empty() ? path : Path();
   emit recipeChanged();
-  if (!project.movie.location.empty()) startOpening(project.movie, project.view, true);
+  if (!project.movie.location.empty()) startOpening(project.movie, project.view, true, path);
 }
 
 void Document::dropMarkup() {
@@ -34,19 +34,20 @@ void Document::dropMarkup() {
   projectPath_.clear();
   savedMarkup_ = {};
   edit([](Recipe& changed) { changed.markup = {}; });
-  post(this, [this] {
-    emit noticed(tr("The regions and corrections belonged to the movie before. Undo brings them back."));
-  });
+  post(this,
+       [this] { emit noticed(tr("The regions and corrections belong to another movie. Undo brings them back.")); });
 }
 
-void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup) {
+void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup,
+                            const std::optional<Path>& project) {
   opening_ = true;
   wanted_ = movie;
   emit statusChanged();
-  opener_.restart([this, movie, view, keepMarkup, number = ++openings_](const std::stop_token& /*stop*/) {
+  opener_.restart([this, movie, view, keepMarkup, project, number = ++openings_](const std::stop_token& /*stop*/) {
     const OnExit ending([&] {
-      post(this, [this, number] {
+      post(this, [this, number, movie, project] {
         opening_ = number != openings_ && opening_;
+        if (project && number == openings_ && source_ && movie_ != movie) dropMarkup();
         emit statusChanged();
       });
     });
@@ -54,6 +55,7 @@ void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSe
     post(this, [=, this] {
       if (number != openings_) return;
       if (!keepMarkup) dropMarkup();
+      if (project) projectPath_ = *project;
       adopt(movie, source, view);
     });
   });

@@ -18,7 +18,8 @@ class Document : public QObject {
 
   /// Opens in the background and keeps the chain. If it fails, the movie that is open stays.
   void openMovie(const MovieChoice& movie);
-  /// Takes the project's chain even if its movie is gone.
+  /// Takes the project's chain even if its movie does not open, but its name only with its movie, so that saving cannot
+  /// spoil it.
   void openProject(const Project& project, const Path& path);
   bool opening() const { return opening_; }
   bool hasMovie() const { return source_.has_value(); }
@@ -73,7 +74,8 @@ class Document : public QObject {
   void noticed(const QString& message);
 
  private:
-  void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup);
+  void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup,
+                    const std::optional<Path>& project = {});
   void dropMarkup();
   void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view);
   void fitViewToMovie();

@@ -30,6 +30,7 @@ Results::Results(Document& document, LivePreview& preview)
   connect(&preview, &LivePreview::silenced, this, [this] {
     runner_.cancel();
     started_ = done_;
+    startedMeasuring_ = measuredRound_ == done_;
   });
 }
 
@@ -37,8 +38,7 @@ void Results::startIfDue() {
   constexpr double restMs = 250;
   if (started_ == round_ && (startedMeasuring_ || !wanted_)) return;
   if (!wanted_ && document_.recipe().markup.edits.empty()) {
-    unapplied_.clear();
-    done_ = round_;
+    if (std::exchange(done_, round_) != round_) adopt(nullptr, {});
     return;
   }
   // The view's own passes come first, and their findings are then there to be used.
@@ -71,15 +71,16 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
   try {
     runOrFallBack(preview_.engines(), chooseEngine(preview_.engines(), backend, recipe, source.size()), backend,
                   [&](Engine& engine) {
-                    Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
-                    lane.worker().setStopToken(stop);
+                    Lane lane = Lane::inBackground(engine, stop);
                     const Plan plan = bindRecipe(lane, source, recipe, Passes::Finish, progress);
                     unapplied = unappliedEdits(lane, plan, recipe.markup);
                     if (measuring)
                       measures =
                           std::make_shared<const MovieMeasures>(measureMovie(lane, plan, recipe.markup, progress));
                   });
-  } catch (const InputError& error) {
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
     status = error.what();
   }
   ifCurrent([=, this] {
@@ -126,9 +127,10 @@ void Results::selectAt(Point point) {
   const Picture* shown = preview_.picture();
   if (shown == nullptr || !shown->result || shown->result->frame.kind() == Kind::Grey) return;
   picker_.submit([this, picture = *shown, point](const std::stop_token& /*stop*/) {
-    const auto [x, y] = pixelAt(point, picture.size);
-    const auto label = static_cast<u32>(
-        valueAt(*picture.engine->backend().makeWorker(Priority::Interactive), picture.result->frame, x, y));
+    const auto pixel = pixelAt(point, picture.size);
+    const auto worker = picture.engine->backend().makeWorker(Priority::Interactive);
+    const u32 label =
+        pixel ? static_cast<u32>(valueAt(*worker, picture.result->frame, pixel->first, pixel->second)) : 0;
     const bool labelled = picture.result->frame.kind() == Kind::Labels;
     post(this, [=, this, frame = picture.frame] {
       // Masks and earlier stages do not have the tables' numbers.

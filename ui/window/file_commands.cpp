@@ -57,7 +57,9 @@ void FileCommands::openProject(const Project& project, const Path& path) {
     return;
   }
   // The project's own name stays off the window until its movie is there, so that saving cannot spoil it.
-  document_.useRecipe(project.recipe);
+  Recipe chainAlone = project.recipe;
+  chainAlone.markup = {};
+  document_.openProject({{}, chainAlone, {}}, {});
   const auto finder = [=, this](PathKind kind) {
     return [=, this] {
       askForPath(&window_, kind, tr("Where is '%1'?").arg(QFileInfo(qt(location)).fileName()), {}, {},
@@ -153,9 +155,13 @@ void FileCommands::saveProjectAs(const std::function<void()>& then) {
   askForPath(&window_, PathKind::ToSave, tr("Save the project"), tr("Projects (*.cellreel)"), stem + ".cellreel",
              [this, then](const QString& path) {
                // Projects are told from movies by their ending.
-               saveProjectTo(
-                   (extensionOf(path.toStdString()) == projectExtension ? path : path + ".cellreel").toStdString(),
-                   then);
+               const QString named = extensionOf(path.toStdString()) == projectExtension ? path : path + ".cellreel";
+               if (named != path && QFileInfo::exists(named))
+                 messages_.say(
+                     tr("'%1' exists, so nothing was saved. To replace it, choose it by its full name.").arg(named),
+                     Tone::Error);
+               else
+                 saveProjectTo(named.toStdString(), then);
              });
 }
 

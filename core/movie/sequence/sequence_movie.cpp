@@ -39,8 +39,8 @@ class SequenceMovie final : public Movie {
 
     for (const Path& path : layout_.grid) stamps_.push_back(path.empty() ? Stamp() : stampOf(path));
     const Path& named = *std::ranges::find_if_not(layout_.grid, &Path::empty);
-    if (std::filesystem::is_regular_file(sidecarOf(named)))
-      info_.provenance = readTextFile(sidecarOf(named), "description", maxMetadataBytes);
+    if (const Path sidecar = sidecarOf(named); !sidecar.empty())
+      info_.provenance = readTextFile(sidecar, "description", maxMetadataBytes);
     if (timeInFiles_) {
       info_.timesS = first_.timesS;
     } else {
@@ -137,7 +137,7 @@ MoviePointer openSequenceMovie(const Path& member, std::optional<int> position) 
   const Path named = *std::ranges::find_if_not(layout.grid, &Path::empty);
   const MoviePointer first = openMovieFile(named);
   // A lone stack, or a set that knows its own files and positions.
-  if ((layout.info.files.size() == 1 && !std::filesystem::exists(sidecarOf(named))) || first->info().files.size() > 1 ||
+  if ((layout.info.files.size() == 1 && sidecarOf(named).empty()) || first->info().files.size() > 1 ||
       first->info().positions > 1)
     return position ? openMovieFile(named, position) : first;
   return std::make_shared<SequenceMovie>(member, std::move(layout), first->info());

@@ -62,7 +62,8 @@ class ZarrMovie final : public Movie {
     info_.setSize(image, lengthOf('x'), lengthOf('y'));
     info_.setAxes(image, lengthOf('t'), lengthOf('c'), lengthOf('z'));
     info_.sampleType = array_.type();
-    info_.files = {root};
+    info_.files = {image};
+    if (resolved(image) != resolved(root)) info_.files.push_back(root);
     info_.calibration.pixelSizeUm = toMicrometres(scaleOf(rank - 1), scales_["axes"][rank - 1]["unit"].text());
     if (const auto time = static_cast<int>(roles_.find('t')); time >= 0)
       info_.calibration.frameIntervalS = toSeconds(scaleOf(time), scales_["axes"][time]["unit"].text());

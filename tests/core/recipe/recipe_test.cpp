@@ -67,5 +67,13 @@ TEST(Recipes, ASenselessChainNamesTheStageAtFault) {
   for (const Recipe& recipe : builtInRecipes()) EXPECT_FALSE(findProblem(recipe)) << recipe.name;
 }
 
+TEST(Recipes, CorrectionsDoNotMoveToAnEarlierStage) {
+  Recipe recipe = chain(R"({"type": "threshold"}, {"type": "label"}, {"type": "filter_cells"}, {"type": "track"})");
+  recipe.markup.edits = {{EditKind::Delete, 0, {{1, 1}}}, {EditKind::Break, 1, {{1, 1}}}};
+  EXPECT_EQ(recipe.upTo(4).markup.edits.size(), 2);
+  EXPECT_EQ(recipe.upTo(3).markup.edits, std::vector{recipe.markup.edits.front()});
+  EXPECT_TRUE(recipe.upTo(2).markup.edits.empty());
+}
+
 }  // namespace
 }  // namespace cellreel::test

@@ -1,4 +1,4 @@
-#include "app/cli/terminal_progress.hpp"
+#include "app/cli/terminal.hpp"
 
 #include <fmt/format.h>
 #ifdef _WIN32
@@ -11,7 +11,7 @@
 #include <csignal>
 #include <utility>
 
-#include "core/base/error.hpp"
+#include "app/cli/commands.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -19,6 +19,10 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 }  // namespace
+
+void printNotices(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) fmt::print(stderr, "Note: {}\n", notice);
+}
 
 TerminalProgress::TerminalProgress() {
 #ifdef SIGXFSZ

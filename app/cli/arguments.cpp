@@ -1,0 +1,31 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "core/recipe/recipe_file.hpp"
+#include "core/session/project.hpp"
+
+namespace cellreel::cli {
+
+Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
+  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipe(recipe);
+  if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
+  for (const std::string& setting : settings) loaded.apply(setting);
+  return loaded;
+}
+
+std::optional<Recipe> unfoldProject(MovieArguments& arguments) {
+  if (extensionOf(arguments.location) != projectExtension) return {};
+  const Project project = overridden(loadProject(arguments.location), arguments.options);
+  arguments = {project.movie.location, project.movie.options, arguments.selection.orElse(project.recipe.selection)};
+  return project.recipe;
+}
+
+Source openSource(const MovieArguments& arguments, const Selection& otherwise) {
+  Source source(openMovie(arguments.location, arguments.options), arguments.selection.orElse(otherwise));
+  if (const int length = source.info().sequenceLength; length > 0)
+    printNotices(
+        {fmt::format("This is one of {} files named alike. Pass --sequence to open them as a movie.", length)});
+  return source;
+}
+
+}  // namespace cellreel::cli
