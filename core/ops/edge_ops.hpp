@@ -35,13 +35,23 @@ struct EdgeStrength {
     worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
       constexpr float tangentOfHalfASector = 0.41421356F;
       const Gradient gradient(in, x + 1, y + 1);
-      const int dy = fabsf(gradient.down) < tangentOfHalfASector * fabsf(gradient.across) ? 0 : 1;
-      const int slant = dy == 1 && (gradient.across < 0) != (gradient.down < 0) ? -1 : 1;
-      const int dx = fabsf(gradient.across) < tangentOfHalfASector * fabsf(gradient.down) ? 0 : slant;
+      const bool level = fabsf(gradient.down) < tangentOfHalfASector * fabsf(gradient.across);
+      const bool upright = fabsf(gradient.across) < tangentOfHalfASector * fabsf(gradient.down);
+      const bool rising = (gradient.across < 0) != (gradient.down < 0);
+      // All four are loaded, since a choice among values vectorises and one among places does not.
+      const auto neighbour = [&](int step) {
+        const float beside = squared(x + 1 + step, y + 1);
+        const float below = squared(x + 1, y + 1 + step);
+        const float onRising = squared(x + 1 - step, y + 1 + step);
+        const float onFalling = squared(x + 1 + step, y + 1 + step);
+        const float slanted = rising ? onRising : onFalling;
+        const float steep = upright ? below : slanted;
+        return level ? beside : steep;
+      };
       const float own = squared(x + 1, y + 1);
       // Of two equal pixels astride an edge, the first stays.
-      const float peak = own > squared(x + 1 - dx, y + 1 - dy) ? own : 0;
-      out(x, y) = sqrtf(own >= squared(x + 1 + dx, y + 1 + dy) ? peak : 0);
+      const float peak = own > neighbour(-1) ? own : 0;
+      out(x, y) = sqrtf(own >= neighbour(1) ? peak : 0);
     });
     return result;
   }
