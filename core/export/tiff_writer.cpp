@@ -38,7 +38,8 @@ TiffWriter::TiffWriter(const Path& path, Path shownPath, TiffStack stack)
     : shownPath_(std::move(shownPath)),
       stack_(std::move(stack)),
       pageBytes_(stack_.size.pixels() * bytesPerSample(stack_.type)),
-      stream_(path, std::ios::binary) {
+      // After a truncation, even of an empty file, ext4 would make `close` wait for the disk.
+      stream_(path, std::ios::binary | std::ios::app) {
   constexpr u64 roomForADirectory = 512;
   const bool beyondClassic =
       (pageBytes_ + roomForADirectory) * stack_.pages + stack_.description.size() >= (u64{1} << 32U);

@@ -22,7 +22,7 @@ struct TiffStack {
 /// Streams uncompressed pages. ImageJ assumes that they lie back to back, which libtiff cannot arrange.
 class TiffWriter {
  public:
-  /// `shownPath` is the name that errors give.
+  /// `path` is new or empty. `shownPath` is the name that errors give.
   TiffWriter(const Path& path, Path shownPath, TiffStack stack);
   /// One page of samples in host byte order.
   void write(const void* samples);
