@@ -16,17 +16,24 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DEST
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/cellreel)
 
 find_program(HELP2MAN help2man)
+function(add_man_page page program asking)
+  if(NOT HELP2MAN)
+    return()
+  endif()
+  add_custom_command(OUTPUT ${page}.1 DEPENDS ${program} VERBATIM
+    COMMAND ${HELP2MAN} --no-info --name "filter, segment and track cells in time-lapse movies" --output ${page}.1
+      --help-option ${asking} --version-string ${PROJECT_VERSION} $<TARGET_FILE:${program}>)
+  add_custom_target(${page}-manual ALL DEPENDS ${page}.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page}.1 DESTINATION share/man/man1)
+endfunction()
 foreach(program IN LISTS programs)
   # Unlike a RUNPATH, an RPATH also serves the libraries' own dependencies, which the archive needs.
   target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
-  if(HELP2MAN)
-    add_custom_command(OUTPUT ${program}.1 DEPENDS ${program} VERBATIM
-      COMMAND ${HELP2MAN} --no-info --name "filter, segment and track cells in time-lapse movies" --output ${program}.1
-        --help-option $<IF:$<STREQUAL:${program},cellreel>,--help,--help-all> --version-string ${PROJECT_VERSION} $<TARGET_FILE:${program}>)
-    add_custom_target(${program}-manual ALL DEPENDS ${program}.1)
-    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${program}.1 DESTINATION share/man/man1)
-  endif()
+  add_man_page(${program} ${program} --help)
+endforeach()
+foreach(command info run batch score stages bench)
+  add_man_page(cellreel-cli-${command} cellreel-cli "${command} --help")
 endforeach()
 
 set_target_properties(cellreel_core PROPERTIES EXPORT_NAME core)

@@ -13,7 +13,6 @@ constexpr int wrongUsage = 2;
 int dispatch(int argc, char** argv) {
   CLI::App app("Filters and segments time-lapse movies of cells.", "cellreel-cli");
   app.set_version_flag("--version", "Cellreel " CELLREEL_VERSION);
-  app.set_help_all_flag("--help-all", "Print the help of every subcommand");
   app.require_subcommand(1);
   Resources resources;
   bool json = false;

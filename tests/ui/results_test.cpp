@@ -81,7 +81,7 @@ TEST_F(Cells, TheTableAndTheViewSelectEachOther) {
 
   view().zoomTo(8);
   click(*table.viewport(), table.visualRect(table.model()->index(1, 0)).center());
-  EXPECT_EQ(results().selectedLabel(), trackAt(2, 24, 20));
+  EXPECT_EQ(results().selection().label(), trackAt(2, 24, 20));
   document().setFrame(6);
   EXPECT_EQ(document().view().camera.value().centreX, 32.5) << "the view follows the cell";
   showPanel("Selected cell");
@@ -136,18 +136,18 @@ TEST_F(Cells, TracksAreBrokenJoinedAndGivenParents) {
   EXPECT_THAT(measured().lineage->track(mother).daughters, testing::UnorderedElementsAreArray(daughters));
 
   showPanel("Selected cell");
-  results().select(0, mother);
+  results().selection().select(0, mother);
   auto& tree = control<ui::LineageView>("Lineage tree");
   ASSERT_EQ(tree.branches().size(), 3);
   click(tree, tree.branches().at(daughters[0]).center().toPoint());
-  EXPECT_EQ(results().selectedLabel(), daughters[0]);
+  EXPECT_EQ(results().selection().label(), daughters[0]);
 }
 
 TEST_F(Cells, AKeyStepsThroughDoubtfulEvents) {
   press(Qt::Key_N);
   EXPECT_EQ(document().frame(), 4);
   EXPECT_TRUE(control<QLabel>("Hint").text().contains("starts mid-field"));
-  EXPECT_EQ(results().selectedLabel(), trackAt(4, 100, 30));
+  EXPECT_EQ(results().selection().label(), trackAt(4, 100, 30));
 }
 
 TEST_F(Cells, RegionsAndBadFramesAreLeftOut) {

@@ -7,22 +7,17 @@
 
 namespace cellreel::ui {
 
-BatchQueue::BatchQueue() : runner_([this](const std::string& message) { end(qt(message), false); }) {}
+BatchQueue::BatchQueue() {
+  connect(&job_, &BackgroundJob::ended, this, &BatchQueue::end);
+}
 
 void BatchQueue::start(const Experiment& experiment, Engines& engines, BackendChoice backend) {
-  if (std::exchange(running_, true)) return;
-  stop_ = {};
-  runner_.submit([this, experiment, &engines, backend, source = stop_](const std::stop_token& closing) mutable {
-    const std::stop_callback onClosing(closing, [&] { source.request_stop(); });
-    try {
-      const std::size_t missing = work(experiment, engines, backend, source.get_token());
-      const QString place = qt(inQuotes(experiment.folder));
-      end(missing == 0 ? tr("All done. The results are in %1.").arg(place)
-                       : tr("%1 failed. The other results are in %2.").arg(QString::number(missing), place),
-          missing == 0);
-    } catch (const Cancelled&) {
-      end(tr("Stopped. Start again to do the rest."), true);
-    }
+  job_.start([this, experiment, &engines, backend](const std::stop_token& stop) {
+    if (const std::size_t missing = work(experiment, engines, backend, stop); missing > 0)
+      throw InputError(tr("%1 failed. Any other results are in %2.")
+                           .arg(QString::number(missing), qt(inQuotes(experiment.folder)))
+                           .toStdString());
+    return tr("All done. The results are in %1.").arg(qt(inQuotes(experiment.folder)));
   });
 }
 
@@ -54,16 +49,14 @@ std::size_t BatchQueue::work(const Experiment& experiment, Engines& engines, Bac
   return combineTables(experiment, fields, stop).size();
 }
 
-void BatchQueue::end(const QString& message, bool whole) {
-  post(this, [=, this] {
-    running_ = false;
-    for (int index = 0; index < std::ssize(entries_); ++index)
-      if (entries_[index].state == FieldState::Running) {
-        entries_[index].state.reset();
-        emit entryChanged(index);
-      }
-    emit ended(message, whole);
-  });
+void BatchQueue::end(BackgroundJob::Outcome outcome, const QString& message) {
+  for (int index = 0; index < std::ssize(entries_); ++index)
+    if (entries_[index].state == FieldState::Running) {
+      entries_[index].state.reset();
+      emit entryChanged(index);
+    }
+  emit ended(outcome == BackgroundJob::Outcome::Cancelled ? tr("Stopped. Start again to do the rest.") : message,
+             outcome != BackgroundJob::Outcome::Failed);
 }
 
 }  // namespace cellreel::ui

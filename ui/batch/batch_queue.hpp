@@ -1,10 +1,8 @@
 #pragma once
 
-#include <QObject>
-
-#include "core/base/latest_runner.hpp"
 #include "core/batch/batch.hpp"
 #include "core/measure/table.hpp"
+#include "ui/common/background_job.hpp"
 
 namespace cellreel::ui {
 
@@ -22,10 +20,10 @@ class BatchQueue : public QObject {
 
   BatchQueue();
 
-  bool running() const { return running_; }
+  bool running() const { return job_.running(); }
   const std::vector<Entry>& entries() const { return entries_; }
   void start(const Experiment& experiment, Engines& engines, BackendChoice backend);
-  void cancel() { stop_.request_stop(); }
+  void cancel() { job_.cancel(); }
 
  signals:
   void clearing();
@@ -37,12 +35,10 @@ class BatchQueue : public QObject {
  private:
   /// Returns how many fields have no result.
   std::size_t work(const Experiment& experiment, Engines& engines, BackendChoice backend, const std::stop_token& stop);
-  void end(const QString& message, bool whole);
+  void end(BackgroundJob::Outcome outcome, const QString& message);
 
   std::vector<Entry> entries_;
-  bool running_ = false;
-  std::stop_source stop_;
-  LatestRunner runner_;
+  BackgroundJob job_;
 };
 
 }  // namespace cellreel::ui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/view/movie_view.hpp"
+#include "ui/common/background_job.hpp"
+#include "ui/export/view_export.hpp"
 
 namespace cellreel::ui {
 
@@ -25,9 +26,9 @@ class Exporter : public QObject {
  public:
   Exporter(Document& document, LivePreview& preview, MovieView& view);
 
-  bool running() const { return running_; }
+  bool running() const { return job_.running(); }
   void start(const ExportJob& job);
-  void cancel() { stop_.request_stop(); }
+  void cancel() { job_.cancel(); }
 
  signals:
   void runningChanged();
@@ -37,23 +38,12 @@ class Exporter : public QObject {
   void failed(const QString& message);
 
  private:
-  /// The view as it was when the export started.
-  struct Framing {
-    Looks looks;
-    Placement placement;
-    PictureSpec spec;
-  };
-  Framing framing() const;
   Progress makeProgress();
-  void exportView(Engine& engine, const ExportJob& job, const Framing& framing, const std::stop_token& stop);
-  QImage render(const Picture& picture, const MovieInfo& info, const Framing& framing, const std::stop_token& stop);
 
   Document& document_;
   LivePreview& preview_;
   MovieView& view_;
-  bool running_ = false;
-  std::stop_source stop_;
-  LatestRunner runner_;
+  BackgroundJob job_;
 };
 
 }  // namespace cellreel::ui

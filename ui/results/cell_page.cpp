@@ -29,11 +29,11 @@ QWidget* makeCellPage(Document& document, Results& results) {
     const auto& measures = results.measures();
     Table curve{{"frame", name}, {}};
     for (int frame = 0; measures && measures->cells.has(name) && frame < document.frameCount(); ++frame)
-      if (const auto row = results.selectedRowIn(frame))
+      if (const auto row = results.selection().rowIn(frame))
         curve.values.insert(curve.values.end(), {1.0 * frame, measures->cells.at(*row, measures->cells.indexOf(name))});
     title->setText(curve.values.empty() ? QObject::tr("No cell is selected.")
                                         : QObject::tr("Cell %1\nframes %2 to %3")
-                                              .arg(results.selectedLabel())
+                                              .arg(results.selection().label())
                                               .arg(curve.at(0, 0))
                                               .arg(curve.at(curve.rowCount() - 1, 0)));
     chart->setTable(curve.values.empty() ? Table() : curve);
@@ -41,7 +41,7 @@ QWidget* makeCellPage(Document& document, Results& results) {
   QObject::connect(&results, &Results::changed, page, [column, &results] {
     if (const auto& measures = results.measures()) offerColumns(*column, measures->cells, 3, "area");
   });
-  QObject::connect(&results, &Results::selectionChanged, page, draw);
+  QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(column, &QComboBox::currentIndexChanged, page, draw);
   QObject::connect(chart, &TimeChart::frameClicked, &document, &Document::setFrame);
   QObject::connect(&document, &Document::frameChanged, chart,

@@ -11,14 +11,15 @@ namespace cellreel::ui {
 LineageView::LineageView(Document& document, Results& results) : document_(document), results_(results) {
   setAccessibleName(tr("Lineage tree"));
   setMinimumWidth(120);
-  connect(&results, &Results::selectionChanged, this, qOverload<>(&QWidget::update));
+  connect(&results.selection(), &CellSelection::changed, this, qOverload<>(&QWidget::update));
   connect(&document, &Document::frameChanged, this, qOverload<>(&QWidget::update));
 }
 
 const Lineage* LineageView::lineage() const {
   const Lineage* all = results_.measures() ? results_.measures()->lineage.get() : nullptr;
-  return all != nullptr && results_.selectedLabel() > 0 && results_.selectedLabel() <= all->tracks.size() ? all
-                                                                                                          : nullptr;
+  return all != nullptr && results_.selection().label() > 0 && results_.selection().label() <= all->tracks.size()
+             ? all
+             : nullptr;
 }
 
 double LineageView::xOf(int frame) const {
@@ -29,7 +30,7 @@ double LineageView::xOf(int frame) const {
 std::map<u32, QLineF> LineageView::branches() const {
   const Lineage* all = lineage();
   if (all == nullptr) return {};
-  u32 root = results_.selectedLabel();
+  u32 root = results_.selection().label();
   while (all->track(root).parent != 0) root = all->track(root).parent;
 
   // Depth first, so that the leaves of one branch lie together.
@@ -71,7 +72,7 @@ void LineageView::paintEvent(QPaintEvent* /*event*/) {
   for (const auto& [id, line] : lines) {
     painter.setPen(theme::quiet);
     if (const u32 parent = lineage()->track(id).parent; parent != 0) painter.drawLine(lines.at(parent).p2(), line.p1());
-    painter.setPen(QPen(labelColour(id), id == results_.selectedLabel() ? 5 : 2, Qt::SolidLine, Qt::RoundCap));
+    painter.setPen(QPen(labelColour(id), id == results_.selection().label() ? 5 : 2, Qt::SolidLine, Qt::RoundCap));
     painter.drawLine(line);
     if (std::ssize(lines) * fontMetrics().height() < 2L * height())
       painter.drawText(line.p1() + QPointF(4, -5), QString::number(id));
@@ -87,7 +88,7 @@ void LineageView::mousePressEvent(QMouseEvent* event) {
         return QLineF(click, {clamped(click.x(), entry.second.x1(), entry.second.x2()), entry.second.y1()}).length();
       })->first;
   const auto& visits = lineage()->track(id).visits;
-  results_.select(
+  results_.selection().select(
       std::ranges::min(visits, {}, [&](Visit visit) { return std::abs(xOf(visit.frame) - click.x()); }).frame, id);
 }
 

@@ -84,7 +84,7 @@ class TablePage : public QWidget {
     connect(&document, &Document::frameChanged, this, [this] {
       if (isVisible() && !showsTracks()) showRows();
     });
-    connect(&results, &Results::selectionChanged, this, &TablePage::markSelection);
+    connect(&results.selection(), &CellSelection::changed, this, &TablePage::markSelection);
     connect(model_, &QAbstractItemModel::modelReset, this, &TablePage::markSelection);
     connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
       if (index.isValid() && !marking_) pick(index.row());
@@ -118,15 +118,15 @@ class TablePage : public QWidget {
     if (showsTracks())
       frame = static_cast<int>(
           clamped<double>(frame, model_->valueAt(row, "first_frame"), model_->valueAt(row, "last_frame")));
-    results_.select(frame, static_cast<u32>(model_->valueAt(row, "label")));
+    results_.selection().select(frame, static_cast<u32>(model_->valueAt(row, "label")));
   }
 
   void markSelection() {
     marking_ = true;
     view_->selectionModel()->clear();
-    const bool there = showsTracks() || results_.selectedRowIn(document_.frame());
+    const bool there = showsTracks() || results_.selection().rowIn(document_.frame());
     for (int row = 0; there && row < model_->rowCount({}); ++row)
-      if (model_->valueAt(row, "label") == results_.selectedLabel()) view_->selectRow(row);
+      if (model_->valueAt(row, "label") == results_.selection().label()) view_->selectRow(row);
     marking_ = false;
   }
 

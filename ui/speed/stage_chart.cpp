@@ -23,8 +23,12 @@ void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& b
   // The text goes inside a bar that leaves no room beside it.
   const bool inside =
       plot.xAxis->coordToPixel(end) + plot.fontMetrics().horizontalAdvance(text) + 8 > plot.axisRect()->right();
-  addText(&plot, {end, place}, Qt::AlignVCenter | (inside ? Qt::AlignRight : Qt::AlignLeft), text,
-          inside && !bar.cached ? theme::canvas : theme::text);
+  // A text that fits neither beside its bar nor in it ends at the chart's edge.
+  const bool straddles = inside && plot.xAxis->coordToPixel(end) - plot.fontMetrics().horizontalAdvance(text) - 8 <
+                                       plot.axisRect()->left();
+  addText(&plot, {straddles ? plot.xAxis->range().upper : end, place},
+          Qt::AlignVCenter | (inside ? Qt::AlignRight : Qt::AlignLeft), text,
+          inside && !straddles && !bar.cached ? theme::canvas : theme::text);
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "core/measure/movie_measures.hpp"
-#include "ui/state/live_preview.hpp"
+#include "ui/state/cell_selection.hpp"
 
 namespace cellreel::ui {
 
-/// Measures the whole movie in the background while someone looks at the results, and knows the selected cell.
+/// Measures the whole movie in the background while someone looks at the results.
 class Results : public QObject {
   Q_OBJECT
 
@@ -19,35 +18,19 @@ class Results : public QObject {
   bool current() const { return done_ == round_ && (!wanted_ || measuredRound_ == round_); }
   const std::vector<Edit>& unapplied() const { return unapplied_; }
 
-  /// 0 for none.
-  u32 selectedLabel() const { return selected_.label; }
-  /// The selected cell's row in a frame. Only a tracked cell has one in other frames than its own.
-  std::optional<std::size_t> selectedRowIn(int frame) const;
-  void select(int frame, u32 label);
-  /// Selects the cell on view at a point, or none.
-  void selectAt(Point point);
-  /// Goes to the next doubtful event, or the one before, and says what it is.
-  QString stepThroughDoubts(int direction);
+  CellSelection& selection() { return selection_; }
 
  signals:
   void changed();
-  void selectionChanged();
   /// What is being done, or why there are no results; empty when all is well.
   void statusChanged(const QString& text);
   void noticed(const QString& message);
 
  private:
-  struct Selected {
-    int frame = 0;
-    u32 label = 0;
-    std::optional<Point> centre;
-  };
-
   void startIfDue();
   void work(const Source& source, const Recipe& recipe, BackendChoice backend, bool measuring, u64 round,
             const std::stop_token& stop);
   void adopt(std::shared_ptr<const MovieMeasures> measures, const std::vector<Edit>& unapplied);
-  void follow();
 
   Document& document_;
   LivePreview& preview_;
@@ -61,9 +44,7 @@ class Results : public QObject {
   Stopwatch sinceChange_;
   std::shared_ptr<const MovieMeasures> measures_;
   std::vector<Edit> unapplied_;
-  Selected selected_;
-  std::pair<int, u32> lastDoubt_{-1, 0};
-  LatestRunner picker_;
+  CellSelection selection_;
   LatestRunner runner_;
 };
 

@@ -10,7 +10,7 @@ MarkupTool::MarkupTool(Document& document, Results& results, MovieView& view)
     : QObject(&view), document_(document), results_(results), view_(view) {
   view.installEventFilter(this);
   connect(&view, &MovieView::overpainting, this, &MarkupTool::paint);
-  connect(&results, &Results::selectionChanged, &view, &MovieView::redraw);
+  connect(&results.selection(), &CellSelection::changed, &view, &MovieView::redraw);
   connect(this, &MarkupTool::changed, &view, &MovieView::redraw);
   connect(&document, &Document::movieChanged, this, [this] { choose(Tool::Select); });
 }
@@ -35,7 +35,7 @@ bool MarkupTool::eventFilter(QObject* /*target*/, QEvent* event) {
   if (tool_ == Tool::Select) {
     if (pressed) pressedAt_ = mouse->position();
     if (released && (mouse->position() - pressedAt_).manhattanLength() < 4)
-      results_.selectAt(view_.placement().under(mouse->position()));
+      results_.selection().selectAt(view_.placement().under(mouse->position()));
     return false;
   }
   if (!pressed && stroke_.empty()) return false;
@@ -104,7 +104,7 @@ void MarkupTool::paint(QPainter& painter, int frame) const {
 
   painter.setPen(QPen(Qt::white, 2));
   if (first_) painter.drawEllipse(placement.onScreen(first_->second), 5, 5);
-  if (const auto row = results_.selectedRowIn(frame)) {
+  if (const auto row = results_.selection().rowIn(frame)) {
     const Table& cells = results_.measures()->cells;
     const auto pixelSize = document_.calibration().pixelSizeUm;
     const char* axis = pixelSize && cells.has("major_axis_um") ? "major_axis_um" : "major_axis_px";

@@ -67,7 +67,7 @@ ToolBar::ToolBar(Document& document, Results& results, MovieView& view, QAction*
   addAction(tr("Previous Doubtful Event"), QKeySequence("Shift+N"), this, [this] { stepThroughDoubts(-1); });
   connect(&results, &Results::changed, this, [this] {
     if (results_.current() && waitingStep_ != 0)
-      hint_->setText(results_.stepThroughDoubts(std::exchange(waitingStep_, 0)));
+      hint_->setText(results_.selection().stepThroughDoubts(std::exchange(waitingStep_, 0)));
   });
   showResults->setShortcut(Qt::Key_R);
   addAction(showResults);
@@ -85,7 +85,7 @@ void ToolBar::stepThroughDoubts(int direction) {
   if (!showResults_->isChecked()) showResults_->trigger();
   results_.setWanted(true);
   waitingStep_ = results_.current() ? 0 : direction;
-  hint_->setText(results_.stepThroughDoubts(direction));
+  hint_->setText(results_.selection().stepThroughDoubts(direction));
 }
 
 }  // namespace cellreel::ui

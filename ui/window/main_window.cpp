@@ -71,8 +71,8 @@ QDockWidget* MainWindow::addResults() {
   QDockWidget* dock = addDock("Results", makeResultsPanel(document_, workspace_.results), Qt::BottomDockWidgetArea);
   dock->hide();
   // The first cell that is clicked shows where its results are.
-  connect(&workspace_.results, &Results::selectionChanged, dock, [this, dock] {
-    if (workspace_.results.selectedLabel() != 0 && !workspace_.results.measures()) dock->show();
+  connect(&workspace_.results.selection(), &CellSelection::changed, dock, [this, dock] {
+    if (workspace_.results.selection().label() != 0 && !workspace_.results.measures()) dock->show();
   });
   return dock;
 }

@@ -1,0 +1,81 @@
+#include "ui/export/view_export.hpp"
+
+#include <QImage>
+
+#include "core/base/bounded_queue.hpp"
+#include "core/codecs/codecs.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cellreel::ui {
+
+ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView& view)
+    : view_(view),
+      looks_(preview.looks()),
+      spec_{0, document.shownStages(), document.view().composite, preview.limits(), true, false} {
+  const Size size = document.source().size();
+  Placement placement = view_.placement();
+  if (document.view().camera) {
+    const QRectF covered = placement.covered(size);
+    const QPointF centre = placement.toFrame(covered.center());
+    placement = {covered.size().toSize(), {placement.camera.zoom, centre.x(), centre.y()}, placement.pixelRatio};
+  } else {
+    // A fitted view is saved at a size that suits a slide, whatever the window's.
+    const int side = greater(size.width, size.height);
+    const double zoom = side > 2048 ? 2048.0 / side : std::ceil(600.0 / side);
+    placement = {QSize(size.width, size.height) * zoom,
+                 {zoom, size.width / 2.0, size.height / 2.0},
+                 greater(1.0, side * zoom / 700)};
+  }
+  placement.viewport = placement.viewport.expandedTo({2, 2});
+  placement_ = placement;
+}
+
+/// Only the interface thread may draw.
+QImage ViewExport::render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const {
+  const auto drawn = std::make_shared<BoundedQueue<std::pair<QImage, std::string>>>(1, stop);
+  post(&view_, [self = *this, drawn, picture, annotations = annotationsOf(info, picture.frame)] {
+    std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
+    try {
+      outcome.first = self.view_.renderImage(picture, self.looks_, self.placement_, annotations);
+    } catch (const Error& error) {
+      outcome.second = error.what();
+    }
+    drawn->push(outcome);
+  });
+  const auto [image, failure] = drawn->pop();
+  if (image.isNull()) throw DeviceError(failure);
+  return image;
+}
+
+void ViewExport::write(Engine& engine, const ExportRequest& request, std::optional<double> framesPerSecond,
+                       const Progress& progress, const std::stop_token& stop) const {
+  refuseToReplace(request.source.info(), request.path);
+  PendingFile file(request.path, request.overwrite);
+  Lane lane = Lane::inBackground(engine, stop);
+  Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::Finish, progress);
+  const auto imageOf = [&](int frame) {
+    PictureSpec spec = spec_;
+    spec.frame = frame;
+    return render(makePicture(lane, plan, spec).picture, request.source.info(), stop);
+  };
+  const FrameRange range = request.range.value_or(FrameRange{0, request.source.frameCount() - 1});
+  if (!framesPerSecond) {
+    if (!imageOf(range.first).save(qt(file.temporary().string()), "PNG"))
+      throw IoError("Cannot write " + inQuotes(request.path) + ".");
+  } else {
+    // Video codecs need even sides.
+    const Size size{placement_.viewport.width() / 2 * 2, placement_.viewport.height() / 2 * 2};
+    const auto video = codecs().startVideo(file.temporary().string(), size, qRound(*framesPerSecond));
+    for (int frame = range.first; frame <= range.last; ++frame) {
+      video->write(
+          imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
+      progress(exportingTask, (frame - range.first + 1.0) / range.count());
+    }
+    video->finish();
+  }
+  throwIfStopped(stop);
+  file.commit();
+}
+
+}  // namespace cellreel::ui

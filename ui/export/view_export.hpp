@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/export/export.hpp"
+#include "ui/view/movie_view.hpp"
+
+namespace cellreel::ui {
+
+/// Saves pictures and videos of the view, as it was framed when this was made. It is made on the interface thread, and
+/// used on another.
+class ViewExport {
+ public:
+  ViewExport(const Document& document, LivePreview& preview, MovieView& view);
+
+  /// Without a rate, a picture of the range's first frame.
+  void write(Engine& engine, const ExportRequest& request, std::optional<double> framesPerSecond,
+             const Progress& progress, const std::stop_token& stop) const;
+
+ private:
+  QImage render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const;
+
+  MovieView& view_;
+  Looks looks_;
+  Placement placement_;
+  PictureSpec spec_;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,87 @@
+#include "ui/state/cell_selection.hpp"
+
+#include "core/markup/cell_edits.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/state/results.hpp"
+
+namespace cellreel::ui {
+
+CellSelection::CellSelection(Document& document, LivePreview& preview, Results& results)
+    : document_(document), preview_(preview), results_(results), picker_([this](const std::string& message) {
+        post(this, [this, message] { emit results_.noticed(qt(message)); });
+      }) {
+  connect(&document, &Document::movieChanged, this, [this] { selected_ = {}; });
+  connect(&document, &Document::frameChanged, this, &CellSelection::follow);
+}
+
+const MovieMeasures* CellSelection::measures() const {
+  return results_.measures().get();
+}
+
+void CellSelection::findAgain() {
+  if (measures() == nullptr || !selected_.centre) return;
+  const auto row = measures()->rowNearest(selected_.frame, *selected_.centre);
+  selected_.label = row ? measures()->labelIn(*row) : 0;
+}
+
+std::optional<std::size_t> CellSelection::rowIn(int frame) const {
+  if (measures() == nullptr || !(measures()->lineage || frame == selected_.frame)) return {};
+  return measures()->rowOf(frame, selected_.label);
+}
+
+void CellSelection::select(int frame, u32 label) {
+  selected_ = {frame, label, {}};
+  if (const auto row = rowIn(frame)) selected_.centre = measures()->centreIn(*row);
+  document_.setFrame(frame);
+  emit changed();
+  follow();
+}
+
+void CellSelection::selectAt(Point point) {
+  const Picture* shown = preview_.picture();
+  if (shown == nullptr || !shown->result || shown->result->frame.kind() == Kind::Grey) return;
+  picker_.submit([this, picture = *shown, point](const std::stop_token& /*stop*/) {
+    const auto pixel = pixelAt(point, picture.size);
+    const auto worker = picture.engine->backend().makeWorker(Priority::Interactive);
+    const u32 label =
+        pixel ? static_cast<u32>(valueAt(*worker, picture.result->frame, pixel->first, pixel->second)) : 0;
+    const bool labelled = picture.result->frame.kind() == Kind::Labels;
+    post(this, [=, this, frame = picture.frame] {
+      // Masks and earlier stages do not have the tables' numbers.
+      const bool final = labelled && document_.shownStages() == std::ssize(document_.usableRecipe().stages);
+      selected_ = {frame, label, {}};
+      if (label != 0 && !final) selected_.centre = point;
+      if (const MovieMeasures* known = measures(); known != nullptr && label != 0)
+        if (const auto row = final ? known->rowOf(frame, label) : known->rowNearest(frame, point))
+          selected_ = {frame, known->labelIn(*row), known->centreIn(*row)};
+      emit changed();
+    });
+  });
+}
+
+void CellSelection::follow() {
+  const auto row = rowIn(document_.frame());
+  if (!row) return;
+  document_.changeView([centre = measures()->centreIn(*row)](ViewSettings& view) {
+    if (view.camera) view.camera = Camera{view.camera->zoom, centre.x + 0.5, centre.y + 0.5};
+  });
+}
+
+QString CellSelection::stepThroughDoubts(int direction) {
+  if (measures() == nullptr || !results_.current()) return tr("The movie is still being measured.");
+  if (!measures()->lineage) return tr("Doubtful events are found in tracks. Add a Track stage.");
+  const std::vector<Doubt> doubts = measures()->lineage->doubts(document_.source().size());
+  if (doubts.empty()) return tr("No event looks doubtful.");
+  const auto placeOf = [](const Doubt& doubt) { return std::pair(doubt.visit.frame, doubt.track); };
+  const auto from = lastDoubt_.first == document_.frame() ? lastDoubt_ : std::pair(document_.frame(), 0U);
+  const auto next = direction > 0 ? std::ranges::upper_bound(doubts, from, {}, placeOf) - doubts.begin()
+                                  : std::ranges::lower_bound(doubts, from, {}, placeOf) - doubts.begin() - 1;
+  const auto index = (next + std::ssize(doubts)) % std::ssize(doubts);
+  const Doubt& doubt = doubts[index];
+  lastDoubt_ = placeOf(doubt);
+  select(doubt.visit.frame, doubt.track);
+  return tr("%1 of %2: cell %3 %4.").arg(index + 1).arg(doubts.size()).arg(doubt.track).arg(qt(doubt.reason));
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/measure/movie_measures.hpp"
+#include "ui/state/live_preview.hpp"
+
+namespace cellreel::ui {
+
+class Results;
+
+/// The cell that the view follows and the results show.
+class CellSelection : public QObject {
+  Q_OBJECT
+
+ public:
+  CellSelection(Document& document, LivePreview& preview, Results& results);
+
+  /// 0 for none.
+  u32 label() const { return selected_.label; }
+  /// Its row in a frame. Only a tracked cell has one in other frames than its own.
+  std::optional<std::size_t> rowIn(int frame) const;
+  void select(int frame, u32 label);
+  /// Selects the cell on view at a point, or none.
+  void selectAt(Point point);
+  /// Goes to the next doubtful event, or the one before, and says what it is.
+  QString stepThroughDoubts(int direction);
+  /// By its place, since new measures number the cells anew.
+  void findAgain();
+
+ signals:
+  void changed();
+
+ private:
+  struct Selected {
+    int frame = 0;
+    u32 label = 0;
+    std::optional<Point> centre;
+  };
+
+  const MovieMeasures* measures() const;
+  void follow();
+
+  Document& document_;
+  LivePreview& preview_;
+  Results& results_;
+  Selected selected_;
+  std::pair<int, u32> lastDoubt_{-1, 0};
+  LatestRunner picker_;
+};
+
+}  // namespace cellreel::ui
