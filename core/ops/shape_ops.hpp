@@ -32,7 +32,7 @@ struct ExtremeUnder {
     std::map<int, Frame> spans{{1, result}};
     std::vector<Tap> taps;
     for (const ShapeRun& each : runs) {
-      const int span = 1 << highestBit(each.length());
+      const int span = static_cast<int>(std::bit_floor(static_cast<u32>(each.length())));
       const auto [known, shorter] = *std::prev(spans.upper_bound(span));
       const Frame& covering = spans[span] = lengthened(worker, shorter, known, span, false);
       taps.push_back({covering, radius + each.left, radius + each.dy});
