@@ -108,8 +108,7 @@ class BatchRun {
 
 void prepareBatch(const Experiment& experiment) {
   requireSound(experiment.recipe);
-  if (experiment.ending.empty() &&
-      kindAfter(experiment.recipe, static_cast<int>(experiment.recipe.stages.size())) == Kind::Grey)
+  if (experiment.ending.empty() && resultKindOf(experiment.recipe) == Kind::Grey)
     throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
   if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
   const Path marker = experiment.folder / "cellreel-batch.json";

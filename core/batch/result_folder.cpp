@@ -90,7 +90,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   request.recipe.stages = chain.stages;
   std::set<Path> written;
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
-  if (kindAfter(request.recipe, static_cast<int>(chain.stages.size())) != Kind::Grey) {
+  if (resultKindOf(request.recipe) != Kind::Grey) {
     request.table = path_ / cellTableName;
     const auto tables = TableFiles::namesFor(request.table);
     written.insert(tables.begin(), tables.end() - (request.recipe.has(trackType) ? 0 : 1));

@@ -95,7 +95,8 @@ std::vector<Path> pathsOf(const ExportRequest& request) {
   return paths;
 }
 
-void refuseEarly(const ExportRequest& request, Kind kind) {
+void refuseEarly(const ExportRequest& request) {
+  const Kind kind = resultKindOf(request.recipe);
   if (!request.ctc.empty() && (!request.recipe.has(trackType) || kind != Kind::Labels))
     throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
   refuseClashes(request);
@@ -228,15 +229,15 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   const Stopwatch clock;
   ExportRequest request = given;
   const bool outlines = !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
-  const auto kind = [&] { return kindAfter(request.recipe, static_cast<int>(request.recipe.stages.size())); };
-  if (outlines && kind() == Kind::Mask) request.recipe.stages.push_back(request.recipe.makeStage("label"));
+  if (outlines && resultKindOf(request.recipe) == Kind::Mask)
+    request.recipe.stages.push_back(request.recipe.makeStage("label"));
   const Source source = converts(request.recipe) ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
   if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
     throw InputError(fmt::format("There are no frames {} to {}: the movie has frames 0 to {}.", range.first, range.last,
                                  source.frameCount() - 1));
   // A name that cannot be written should fail before a long pass over the movie, not after it.
-  refuseEarly(request, kind());
+  refuseEarly(request);
   refuseWithoutMemory(engine, request);
 
   Lane lane = Lane::inBackground(engine, stop);

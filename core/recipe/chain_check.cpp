@@ -74,6 +74,10 @@ std::optional<ChainProblem> findProblem(const Recipe& recipe) {
   return {};
 }
 
+Kind resultKindOf(const Recipe& recipe) {
+  return kindAfter(recipe, static_cast<int>(recipe.stages.size()));
+}
+
 int correctedStage(const Recipe& recipe) {
   int corrected = -1;
   for (int index = 0; index < std::ssize(recipe.stages); ++index) {

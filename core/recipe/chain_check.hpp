@@ -21,6 +21,9 @@ Kind kindAfter(const Recipe& recipe, int stageCount);
 /// Whether the parameter's value is the id of a stage or the source.
 bool namesAStage(const Parameter& parameter, const Arguments& arguments);
 
+/// What the whole chain gives.
+Kind resultKindOf(const Recipe& recipe);
+
 /// The stage whose labels the corrections of cells apply to, or -1: the last before any tracking.
 int correctedStage(const Recipe& recipe);
 
