@@ -1,0 +1,111 @@
+"""What earlier releases stored and promised still opens, and gives the same results."""
+
+import json
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import tifffile
+from conftest import ROOT
+
+STORED = ROOT / "tests/stored/0.1.0"
+
+
+@pytest.fixture(autouse=True)
+def stored(cli):
+    shutil.copytree(STORED, cli.folder, dirs_exist_ok=True)
+
+
+def lines_of(name):
+    return [json.loads(line) for line in Path(name).read_text().splitlines()]
+
+
+def assert_starts_with_the_stored_columns(table, stored_table):
+    old = pd.read_csv(stored_table)
+    pd.testing.assert_frame_equal(pd.read_csv(table).iloc[:, : old.shape[1]], old, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("words", "results"),
+    [(["movie.tif", "--recipe", "recipe.json"], "recipe-results"), (["project.cellreel"], "project-results")],
+)
+def test_a_recipe_and_a_project_give_the_same_results(cli, words, results):
+    rates = cli("run", *words, "--out", "labels.tif", "--table", "cells.csv")
+    assert "does not apply" not in cli.messages
+    assert json.loads(rates) == pytest.approx(json.loads(Path(results, "rates.json").read_text()))
+    assert (tifffile.imread("labels.tif") == tifffile.imread(f"{results}/labels.tif")).all()
+    for name in ("cells.csv", "cells-frames.csv", "cells-tracks.csv"):
+        assert_starts_with_the_stored_columns(name, f"{results}/{name}")
+
+
+def test_a_half_finished_batch_goes_on(cli):
+    batch = ("batch", "demo:nuclei", "demo:sheet", "--recipe", "batch-recipe.json", "--format", "none", "--out")
+    cli(*batch, "batch")
+    assert "1 done, 1 up to date, 0 failed" in cli.messages
+    cli(*batch, "afresh")
+    for name in ("cells.csv", "cells-frames.csv"):
+        old = pd.read_csv(next(Path("batch").glob(f"demo-nuclei-*/{name}")))
+        columns = ["movie", *old.columns]
+        assert len(old) > 0
+        pd.testing.assert_frame_equal(pd.read_csv(f"batch/{name}")[columns], pd.read_csv(f"afresh/{name}")[columns])
+    assert Path("batch/summary.csv").read_text() == Path("afresh/summary.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["labels.tif", "labels.ome.tif", "labels.ome.zarr", "tif", "png", "grey.tif"])
+def test_an_export_opens_with_its_calibration_and_its_recipe(cli, name):
+    export = f"exports/{name}"
+    info = cli.info(export)
+    assert (info["frames"], info["pixel_size_um"], info["frame_interval_s"]) == (2, 0.5, 600)
+    cli("run", "movie.tif", "--recipe", export, "--frames", "2:3", "--out", "again.tif")
+    assert cli.frames(export) == pytest.approx(tifffile.imread("again.tif"), abs=0.01)
+
+
+def test_outlines_tracks_and_series_are_written_as_before(cli):
+    frames = ("run", "movie.tif", "--frames", "2:3", "--recipe")
+    cli(*frames, "exports/RoiSet.zip", "--out", "RoiSet.zip", "--ctc", "ctc", "--timings", "timings.json")
+    old, new = zipfile.ZipFile("exports/RoiSet.zip"), zipfile.ZipFile("RoiSet.zip")
+    assert all(new.read(name) == old.read(name) for name in old.namelist() if name.endswith(".roi"))
+    assert Path("ctc/res_track.txt").read_text() == Path("exports/ctc/res_track.txt").read_text()
+    assert (cli.frames("ctc") == cli.frames("exports/ctc")).all()
+    timings, old_timings = (json.loads(Path(name).read_text()) for name in ("timings.json", "exports/timings.json"))
+    assert old_timings.keys() <= timings.keys()
+    assert [stage["id"] for stage in timings["stages"]] == [stage["id"] for stage in old_timings["stages"]]
+    cli(*frames, "exports/grey.tif", "--series", "series.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("series.csv"), pd.read_csv("exports/series.csv"), atol=0.01)
+
+
+def test_every_option_is_still_there(cli):
+    for line in Path("options.txt").read_text().splitlines():
+        command, option = line.split()
+        assert option in cli(command, "--help").replace(",", " ").split(), line
+
+
+def test_every_stage_keeps_its_parameters_defaults_and_choices(cli):
+    stages = {stage["type"]: stage for stage in json.loads(cli("stages", "--json"))}
+    for old in lines_of("stages.jsonl"):
+        parameters = {parameter["name"]: parameter for parameter in stages[old["type"]]["parameters"]}
+        for parameter in old["parameters"]:
+            assert parameters[parameter["name"]]["default"] == parameter["default"]
+            assert set(parameter.get("choices", [])) <= set(parameters[parameter["name"]].get("choices", []))
+
+
+def test_every_built_in_recipe_keeps_its_stage_ids(cli):
+    for recipe in lines_of("recipes.jsonl"):
+        cli("run", "movie.tif", "--recipe", recipe["name"], "--frames", "0:0", "--timings", "t.json", "--overwrite")
+        assert [stage["id"] for stage in json.loads(Path("t.json").read_text())["stages"]] == recipe["ids"]
+
+
+def test_a_program_builds_against_the_installed_header(cli):
+    build = Path(cli.program).parents[1]
+    prefix = cli.folder / "prefix"
+    for line in (
+        ["cmake", "--install", build, "--prefix", prefix],
+        ["cmake", "-S", "program", "-B", "program/build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"],
+        ["cmake", "--build", "program/build"],
+    ):
+        subprocess.run(line, check=True)
+    counts = subprocess.run(["program/build/count-cells", "movie.tif"], check=True, capture_output=True, text=True)
+    assert counts.stdout.split() == ["6", "6", "6", "7", "7"]
