@@ -25,7 +25,7 @@ foreach(recipe IN LISTS recipes)
   string(APPEND recipe_literals "R\"json(${text})json\",\n")
 endforeach()
 file(CONFIGURE OUTPUT built_in_recipes.inc CONTENT "@recipe_literals@" @ONLY)
-set_source_files_properties(recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(engine/recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 target_include_directories(cellreel_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(cellreel_core PUBLIC cxx_std_20)
@@ -36,7 +36,7 @@ target_link_libraries(cellreel_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE cellreel_opencv hwy::hwy PkgConfig::cellreel_packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
 
-file(GLOB module_sources CONFIGURE_DEPENDS codecs/module/*.cpp)
+file(GLOB module_sources CONFIGURE_DEPENDS formats/codecs/module/*.cpp)
 add_library(cellreel_codecs MODULE ${module_sources})
 set_target_properties(cellreel_codecs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cellreel)
 target_include_directories(cellreel_codecs PRIVATE ${PROJECT_SOURCE_DIR})

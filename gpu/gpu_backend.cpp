@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/ops/level_ops.hpp"
+#include "core/compute/ops/level_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/kernel_families.hpp"
 
@@ -24,7 +24,7 @@ class GpuBackend final : public Backend {
     return cudaSetDevice(device_->card) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess ? free / 2 : 0;
   }
   DownloadCounts downloads() const override { return {device_->downloadedImageBytes, device_->downloadedTableBytes}; }
-  std::string failure() const override { return gpu::stickyFailure(); }
+  std::string failure() const override { return gpu::stickyFailure(device_->card); }
 
  private:
   std::shared_ptr<gpu::Device> device_;

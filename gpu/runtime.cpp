@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <atomic>
 
 #include "core/base/error.hpp"
@@ -9,9 +10,11 @@
 namespace cellreel::gpu {
 namespace {
 
-std::atomic<cudaError_t>& stickyError() {
-  static std::atomic<cudaError_t> error = cudaSuccess;
-  return error;
+/// Each card has a context of its own, so one may break while the others go on.
+std::atomic<cudaError_t>& stickyErrorOf(int card) {
+  constexpr int mostCards = 64;
+  static std::array<std::atomic<cudaError_t>, mostCards> errors{};
+  return errors.at(card);
 }
 
 }  // namespace
@@ -25,12 +28,14 @@ void check(cudaError_t status) {
   // Only an error that has broken the context fails every later call too.
   if (cudaDeviceSynchronize() == cudaSuccess)
     throw DeviceError(fmt::format("The GPU reported an error: {}.", cudaGetErrorString(status)));
-  stickyError() = status;
-  throw DeviceError(stickyFailure());
+  int card = 0;
+  cudaGetDevice(&card);
+  stickyErrorOf(card) = status;
+  throw DeviceError(stickyFailure(card));
 }
 
-std::string stickyFailure() {
-  const cudaError_t error = stickyError();
+std::string stickyFailure(int card) {
+  const cudaError_t error = stickyErrorOf(card);
   return error == cudaSuccess
              ? std::string()
              : fmt::format("The GPU failed ({}) and is off until Cellreel restarts.", cudaGetErrorString(error));

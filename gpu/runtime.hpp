@@ -11,8 +11,8 @@ namespace cellreel::gpu {
 /// Throws a MemoryError or a DeviceError unless the call succeeded.
 void check(cudaError_t status);
 
-/// Set once an error has broken the process's CUDA context for good.
-std::string stickyFailure();
+/// Set once an error has broken the card's CUDA context for good.
+std::string stickyFailure(int card);
 
 class Stream {
  public:

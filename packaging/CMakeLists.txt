@@ -40,7 +40,7 @@ set_target_properties(cellreel_core PROPERTIES EXPORT_NAME core)
 # It leads a user's program to the codec module.
 target_link_options(cellreel_core INTERFACE $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/lib/cellreel>)
 install(TARGETS cellreel_core EXPORT Cellreel DESTINATION lib/cellreel INCLUDES DESTINATION include)
-install(FILES ${PROJECT_SOURCE_DIR}/core/api/cellreel.hpp DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/core/jobs/api/cellreel.hpp DESTINATION include)
 install(EXPORT Cellreel NAMESPACE Cellreel:: FILE targets.cmake DESTINATION lib/cmake/Cellreel)
 write_basic_package_version_file(CellreelConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES CellreelConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/CellreelConfigVersion.cmake

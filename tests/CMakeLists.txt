@@ -26,7 +26,7 @@ add_test(NAME other-programs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/pytho
 set_tests_properties(other-programs PROPERTIES ENVIRONMENT CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>)
 
 add_executable(cellreel-example ${PROJECT_SOURCE_DIR}/docs/example/count_cells.cpp)
-target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/api)
+target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/jobs/api)
 target_link_libraries(cellreel-example PRIVATE cellreel_core)
 
 add_executable(cellreel-tracking-bench bench/tracking_bench.cpp)

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
-#include "core/recipe/recipe_file.hpp"
-#include "core/session/project.hpp"
+#include "core/jobs/export/result_recipe.hpp"
+#include "core/jobs/session/project.hpp"
 
 namespace cellreel::cli {
 
 Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
-  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipe(recipe);
+  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipeOrResult(recipe);
   if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
   for (const std::string& setting : settings) loaded.apply(setting);
   return loaded;

@@ -1,4 +1,4 @@
-#include "core/batch/batch.hpp"
+#include "core/jobs/batch/batch.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/batch/combined_tables.hpp"
+#include "core/jobs/batch/combined_tables.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace cellreel::cli {

@@ -2,11 +2,12 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/statistics.hpp"
-#include "core/bench/backend_choice.hpp"
-#include "core/bench/chain_timing.hpp"
-#include "core/bench/workloads.hpp"
-#include "core/movie/demo/demo.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/jobs/bench/chain_timing.hpp"
+#include "core/jobs/bench/sweep.hpp"
+#include "core/jobs/bench/workloads.hpp"
 
 namespace cellreel::cli {
 namespace {

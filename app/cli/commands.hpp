@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/engines.hpp"
-#include "core/export/export.hpp"
-#include "core/movie/open_movie.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/jobs/export/export.hpp"
 
 // Results go to standard output, and progress and messages to standard error. Failures are thrown.
 namespace cellreel::cli {

@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/text.hpp"
-#include "core/session/project.hpp"
+#include "core/jobs/session/project.hpp"
 
 namespace cellreel::cli {
 

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "app/cli/options.hpp"
-#include "core/session/project.hpp"
+#include "core/jobs/session/project.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace cellreel::cli {

@@ -1,7 +1,7 @@
 #include "app/cli/options.hpp"
 
 #include "core/base/text.hpp"
-#include "core/batch/experiment.hpp"
+#include "core/jobs/batch/experiment.hpp"
 
 namespace cellreel::cli {
 namespace {

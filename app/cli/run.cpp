@@ -2,9 +2,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/bench/backend_choice.hpp"
-#include "core/measure/summary.hpp"
-#include "core/session/project.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/jobs/session/project.hpp"
+#include "core/results/summary.hpp"
 
 namespace cellreel::cli {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/measure/score.hpp"
-#include "core/movie/provenance.hpp"
+#include "core/methods/measuring/score.hpp"
+#include "core/formats/provenance.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/text.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
 
 namespace cellreel::cli {
 namespace {

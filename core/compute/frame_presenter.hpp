@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/frame/frame.hpp"
+#include "core/compute/frame.hpp"
 
 namespace cellreel {
 

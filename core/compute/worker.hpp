@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/error.hpp"
-#include "core/frame/frame.hpp"
+#include "core/compute/frame.hpp"
 
 namespace cellreel {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/recipe/chain_check.hpp"
+#include "core/engine/recipe/chain_check.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
@@ -18,8 +18,8 @@ class Binder {
         passes_(passes),
         progress_(progress) {
     if (markup.regions.empty()) return;
-    regionsKey_ = engine_.intern(fmt::format("{} × {} {}", source.size().width, source.size().height,
-                                             jsonText(toJson(Markup{markup.regions, {}, {}}), -1)));
+    regionsKey_ = keyOf(fmt::format("{} × {} {}", source.size().width, source.size().height,
+                                    jsonText(toJson(Markup{markup.regions, {}, {}}), -1)));
     if (const auto known = engine_.findings(regionsKey_)) regions_ = *known;
     if (regions_.mask) return;
     regions_.mask = includedPixels(markup.regions, source.size());
@@ -29,7 +29,7 @@ class Binder {
   const Plan& plan() const { return plan_; }
 
   void append(const Stage& stage, bool takesCellEdits) {
-    BoundStage bound{stage.type, stage.id, stage.enabled, stage.arguments, {}, plan_.provisional(), 0};
+    BoundStage bound{stage.type, stage.id, stage.enabled, stage.arguments, {}, plan_.provisional()};
     if (stage.enabled) settle(bound);
     plan_.append(engine_, std::move(bound));
 
@@ -39,7 +39,7 @@ class Binder {
       Findings given;
       given.edits = editsOf(false);
       if (!given.edits.empty())
-        plan_.amend(engine_, {&stages::correction(), stage.id, true, {}, given, false, keyOf(given.edits)});
+        plan_.amend(engine_, {&stages::correction(), stage.id, true, {}, given, false, keyFor(given.edits)});
     }
     if (segments && regions_.mask)
       plan_.amend(engine_, {&stages::exclusion(), stage.id, true, {}, regions_, false, regionsKey_});
@@ -51,12 +51,12 @@ class Binder {
     std::erase_if(edits, [&](const Edit& edit) { return edit.changesTracks() != tracks; });
     return edits;
   }
-  ChainKey keyOf(const std::vector<Edit>& edits) {
-    return edits.empty() ? 0 : engine_.intern(jsonText(toJson(Markup{{}, {}, edits}), -1));
+  Key keyFor(const std::vector<Edit>& edits) {
+    return edits.empty() ? Key() : keyOf(jsonText(toJson(Markup{{}, {}, edits}), -1));
   }
   /// Stands for the markup that a stage is given.
   std::string markupKeyOf(const BoundStage& stage) {
-    return fmt::format(" marked {} {}", stage.type->honoursRegions ? regionsKey_ : 0, keyOf(stage.findings.edits));
+    return fmt::format(" marked {} {}", stage.type->honoursRegions ? regionsKey_ : Key(), keyFor(stage.findings.edits));
   }
   void settle(BoundStage& stage) {
     if (stage.type->honoursRegions) stage.findings.mask = regions_.mask;
@@ -69,29 +69,29 @@ class Binder {
     }
     for (const Analysis& analysis : stage.type->analyses) {
       if (!analysis.needed(stage.arguments)) continue;
-      const ChainKey key = keyOf(stage, analysis);
+      const Key key = keyFor(stage, analysis);
       const auto findings = findingsOf(stage, analysis, key);
       if (findings)
         adopt(stage, *findings);
       else
         std::tie(stage.provisional, stage.awaited) = std::pair(true, key);
-      description += fmt::format(" found {}", findings ? key : 0);
+      description += fmt::format(" found {}", findings ? key : Key());
     }
     for (const auto& [name, value] : stage.arguments.values) description += fmt::format(" {}={}", name, textOf(value));
-    stage.key = engine_.intern(description);
+    stage.key = keyOf(description);
     if (stage.type->name == cellSizeType) diameterPx_ = stage.arguments.number("diameter");
   }
 
-  ChainKey keyOf(const BoundStage& stage, const Analysis& analysis) {
+  Key keyFor(const BoundStage& stage, const Analysis& analysis) {
     std::string description =
         fmt::format("{} of {} on {}", analysis.name, stage.type->name, plan_.nodes()[plan_.output()].key) +
         markupKeyOf(stage);
     for (const std::string& name : analysis.parameters)
       description += fmt::format(" {}={}", name, stage.arguments.text(name));
-    return engine_.intern(description);
+    return keyOf(description);
   }
 
-  std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis, ChainKey key) {
+  std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis, Key key) {
     if (auto known = engine_.findings(key)) return known;
     if (analysis.reading == Reading::WholeMovie && passes_ == Passes::UseFinished) return nullptr;
     lane_.rest();
@@ -113,7 +113,7 @@ class Binder {
                           stage.findings,
                           [&](int frame) { return plan_.source().has(frame); },
                           [&](int frame) { return plan_.contentOf(plan_.output(), frame); },
-                          engine_.memo(),
+                          engine_.tables(),
                           plan_.source().size()};
     auto findings = std::make_shared<const Findings>(analysis.run(run));
     lane_.worker().finish();
@@ -140,7 +140,7 @@ class Binder {
   Plan plan_;
   const Markup& markup_;
   Findings regions_;
-  ChainKey regionsKey_ = 0;
+  Key regionsKey_;
   Passes passes_;
   const Progress& progress_;
   double diameterPx_ = 0;
@@ -207,18 +207,6 @@ std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& mar
     stages::corrected(lane.worker(), lane.frameOf(plan, node->input, frame), node->stage->findings.edits, frame,
                       unapplied);
   return unapplied;
-}
-
-Table seriesOf(const std::vector<std::shared_ptr<const BoundStage>>& stages, int firstFrame, int lastFrame) {
-  Table table{{"frame"}, {}};
-  for (const auto& stage : stages)
-    for (const auto& [name, values] : stage->findings.series) table.columns.push_back(stage->id + "." + name);
-  for (int frame = firstFrame; frame <= lastFrame; ++frame) {
-    table.values.push_back(frame);
-    for (const auto& stage : stages)
-      for (const auto& [name, values] : stage->findings.series) table.values.push_back(values.at(frame));
-  }
-  return table;
 }
 
 std::vector<std::string> noticesOf(const Plan& plan) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/engine/lane.hpp"
-#include "core/measure/table.hpp"
-#include "core/recipe/recipe.hpp"
+#include "core/engine/recipe/recipe.hpp"
 
 namespace cellreel {
 
@@ -34,8 +33,5 @@ std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& mar
 
 /// The stages' notices, each led by its stage's id.
 std::vector<std::string> noticesOf(const Plan& plan);
-
-/// The column `frame`, and one for each series that the stages found, named "ID.SERIES".
-Table seriesOf(const std::vector<std::shared_ptr<const BoundStage>>& stages, int firstFrame, int lastFrame);
 
 }  // namespace cellreel

@@ -1,14 +1,14 @@
 #include "core/engine/engines.hpp"
 
-#include "core/cpu/cpu_backend.hpp"
+#include "core/compute/cpu/cpu_backend.hpp"
 
 namespace cellreel {
 
 Engines::Engines(std::function<GpuProbe()> probe, Resources resources)
     : probe_(std::move(probe)), deviceBytes_(resources.deviceBytes) {
   const auto backend = makeCpuBackend(resources.threads);
-  hostCache_ = std::make_shared<FrameCache>(
-      Memory::Host, resources.hostBytes > 0 ? resources.hostBytes : backend->defaultBudgetBytes());
+  hostCache_ = std::make_shared<Cache>(Memory::Host,
+                                       resources.hostBytes > 0 ? resources.hostBytes : backend->defaultBudgetBytes());
   cpu_ = std::make_unique<Engine>(backend, hostCache_);
 }
 

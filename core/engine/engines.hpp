@@ -31,7 +31,7 @@ class Engines {
  private:
   std::function<GpuProbe()> probe_;
   std::size_t deviceBytes_;
-  std::shared_ptr<FrameCache> hostCache_;
+  std::shared_ptr<Cache> hostCache_;
   std::unique_ptr<Engine> cpu_;
   std::once_flag probed_;
   std::unique_ptr<Engine> gpu_;

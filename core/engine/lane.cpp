@@ -14,6 +14,10 @@ std::vector<int> framesAround(int frame, int reach, int frameCount) {
   return frames;
 }
 
+Key keyOfTime(const Node& node) {
+  return keyOf("last time", node.key);
+}
+
 template <class FrameOf>
 StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
   StageRun run{worker, node.stage->arguments, node.stage->findings, {}, {}, frame};
@@ -64,7 +68,7 @@ void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
 
 void Lane::keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame) {
   std::erase_if(window_, [&](const auto& entry) {
-    const auto node = std::ranges::find(plan.nodes(), entry.first.chain, &Node::key);
+    const auto node = std::ranges::find(plan.nodes(), entry.first.at(0), &Node::key);
     return node == plan.nodes().end() || std::abs(entry.first.frame - frame) > reaches[node - plan.nodes().begin()];
   });
 }
@@ -75,10 +79,11 @@ Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int 
   for (auto index = std::ssize(needs) - 1; index >= 0; --index) {
     const Node& node = plan.nodes()[index];
     for (auto& [time, found] : needs[index]) {
-      if (const auto held = window_.find({node.key, time}); held != window_.end())
+      if (const auto held = window_.find(node.key.at(time)); held != window_.end())
         found = held->second;
-      else if (options_.cache != CachePolicy::Bypass)
-        found = engine_.cache().find({node.key, time});
+      else if (const auto cached =
+                   options_.cache == CachePolicy::Bypass ? nullptr : engine_.cache().find<Frame>(node.key.at(time)))
+        found = *cached;
       if (found || node.source) continue;
       for (const int other : framesAround(time, node.reach, plan.source().frameCount()))
         needs[node.input].try_emplace(other);
@@ -145,10 +150,13 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   for (const int target : targets) evaluation.frames.push_back(needs[target].at(frame));
   for (std::size_t node = 0; node < needs.size(); ++node)
     for (const auto& [time, found] : needs[node])
-      if (reaches[node] > 0) window_[{plan.nodes()[node].key, time}] = found;
+      if (reaches[node] > 0) window_[plan.nodes()[node].key.at(time)] = found;
   if (options_.cache == CachePolicy::ReadAndWrite)
-    for (const Step& step : steps)
-      engine_.cache().insert({plan.nodes()[step.node].key, step.frame}, needs[step.node].at(step.frame));
+    for (const Step& step : steps) {
+      const Frame& result = needs[step.node].at(step.frame);
+      engine_.cache().keep(plan.nodes()[step.node].key.at(step.frame), std::make_shared<const Frame>(result),
+                           result.bytes());
+    }
   time(plan, steps, evaluation);
   return evaluation;
 }
@@ -162,13 +170,14 @@ void Lane::time(const Plan& plan, const std::vector<Step>& steps, Evaluation& ev
     meanMs[step.node] += worker_->elapsedMs(step.startMark, step.endMark) / runs;
     if (step.node == 0) evaluation.readMs = evaluation.readMs.value_or(0) + step.readMs / runs;
   }
-  for (const auto& [node, ms] : meanMs) engine_.keepMs(plan.nodes()[node].key, ms);
+  for (const auto& [node, ms] : meanMs)
+    engine_.tables().keep(keyOfTime(plan.nodes()[node]), std::make_shared<const double>(ms), sizeof ms);
   if (meanMs.contains(0) && engine_.kind() == BackendKind::Gpu) evaluation.uploadMs = meanMs.at(0);
   for (int stage = 0; stage < plan.stageCount(); ++stage) {
     if (!plan.stages()[stage]->enabled) continue;
     StageTime total{plan.stages()[stage]->id, {}, !meanMs.contains(plan.nodeAfter(stage + 1))};
     for (int node = plan.nodeAfter(stage + 1); node != plan.nodeAfter(stage); node = plan.nodes()[node].input)
-      if (const auto ms = meanMs.contains(node) ? meanMs.at(node) : engine_.lastMs(plan.nodes()[node].key))
+      if (const auto ms = engine_.tables().find<double>(keyOfTime(plan.nodes()[node])))
         total.ms = total.ms.value_or(0) + *ms;
     evaluation.stages.push_back(total);
   }

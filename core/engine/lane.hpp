@@ -81,9 +81,9 @@ class Lane {
   std::shared_ptr<Worker> worker_;
   Reader reader_;
   /// Frames that the next frame in order reads again.
-  std::map<FrameKey, Frame> window_;
+  std::map<Key, Frame> window_;
   std::size_t reservedBytes_ = 0;
-  std::vector<FrameCache::Reservation> reservations_;
+  std::vector<Cache::Reservation> reservations_;
 };
 
 }  // namespace cellreel

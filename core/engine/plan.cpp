@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/recipe/chain_check.hpp"
+#include "core/engine/recipe/chain_check.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
@@ -21,7 +21,7 @@ int Plan::add(Node node) {
 }
 
 int Plan::addSource(Engine& engine, const Source& source) {
-  return add({engine.intern(source.identity()), source.type(), source, nullptr, -1, 0, {}});
+  return add({keyOf(nameOf(engine.kind()), source.identity()), source.type(), source, nullptr, -1, 0, {}});
 }
 
 int Plan::nodeNamed(const std::string& id) const {
@@ -42,7 +42,7 @@ int Plan::addPasses(Engine& engine, const std::shared_ptr<const BoundStage>& sta
     description += fmt::format(" with {}", nodes_[named[parameter.name]].key);
   }
   for (int pass = 0; pass < window.passes; ++pass)
-    input = add({engine.intern(fmt::format("{} on {}", description, nodes_[input].key)),
+    input = add({keyOf(fmt::format("{} on {}", description, nodes_[input].key)),
                  type.output.value_or(nodes_[input].type),
                  {},
                  stage,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/engine.hpp"
-#include "core/movie/source.hpp"
+#include "core/formats/source.hpp"
 
 namespace cellreel {
 
@@ -15,14 +15,14 @@ struct BoundStage {
   /// A whole-movie pass of this stage or an earlier one has not ended.
   bool provisional = false;
   /// Stands for the arguments and the findings together.
-  ChainKey key = 0;
+  Key key{};
   /// The whole-movie pass that this stage itself waits for, or 0.
-  ChainKey awaited = 0;
+  Key awaited{};
 };
 
 /// A source, or one pass of a stage. It reads earlier nodes only.
 struct Node {
-  ChainKey key = 0;
+  Key key;
   PixelType type = PixelType::U16;
   std::optional<Source> source;
   std::shared_ptr<const BoundStage> stage;

@@ -1,7 +1,7 @@
 #include "core/stages/amendments.hpp"
 
-#include "core/markup/cell_edits.hpp"
-#include "core/ops/measure_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/methods/markup/cell_edits.hpp"
 
 namespace cellreel::stages {
 namespace {

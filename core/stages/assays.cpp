@@ -1,5 +1,5 @@
-#include "core/ops/measure_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/structuring_element.hpp"
 

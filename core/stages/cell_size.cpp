@@ -4,10 +4,10 @@
 #include <numbers>
 
 #include "core/base/statistics.hpp"
-#include "core/frame/histogram.hpp"
-#include "core/ops/cell_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/phase_contrast.hpp"
 #include "core/stages/structuring_element.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/frame/histogram.hpp"
-#include "core/ops/cell_ops.hpp"
-#include "core/ops/distance_ops.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/distance_ops.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {

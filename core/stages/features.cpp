@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "core/frame/histogram.hpp"
-#include "core/ops/evidence_ops.hpp"
-#include "core/ops/filter_ops.hpp"
-#include "core/ops/tap_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/evidence_ops.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/tap_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/phase_contrast.hpp"
 

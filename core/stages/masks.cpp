@@ -1,8 +1,8 @@
-#include "core/frame/histogram.hpp"
-#include "core/ops/component_ops.hpp"
-#include "core/ops/distance_ops.hpp"
-#include "core/ops/edge_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/component_ops.hpp"
+#include "core/compute/ops/distance_ops.hpp"
+#include "core/compute/ops/edge_ops.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {

@@ -1,5 +1,5 @@
-#include "core/frame/histogram.hpp"
-#include "core/ops/flood_ops.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/flood_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/structuring_element.hpp"
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/frame/frame.hpp"
+#include "core/compute/frame.hpp"
 
 namespace cellreel {
 

@@ -1,10 +1,10 @@
 #include "core/stages/phase_contrast.hpp"
 
-#include "core/frame/histogram.hpp"
-#include "core/ops/evidence_ops.hpp"
-#include "core/ops/filter_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/evidence_ops.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 
 namespace cellreel::stages {
 namespace {

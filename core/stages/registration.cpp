@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/base/statistics.hpp"
-#include "core/frame/histogram.hpp"
-#include "core/ops/pixel_ops.hpp"
-#include "core/registration/aligner.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/registration/aligner.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/registration/transform.hpp"
+#include "core/methods/registration/transform.hpp"
 #include "core/stages/stage_type.hpp"
 
 namespace cellreel::stages {

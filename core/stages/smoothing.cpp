@@ -1,10 +1,10 @@
 #include <numeric>
 
 #include "core/base/statistics.hpp"
-#include "core/frame/histogram.hpp"
-#include "core/ops/filter_ops.hpp"
-#include "core/ops/tap_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/tap_ops.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "core/base/memo.hpp"
+#include "core/base/cache.hpp"
 #include "core/compute/worker.hpp"
-#include "core/markup/markup.hpp"
+#include "core/methods/markup/markup.hpp"
 #include "core/stages/parameter.hpp"
 
 namespace cellreel {
@@ -25,6 +25,7 @@ struct Findings {
   std::vector<Edit> edits;
   std::vector<Edit> unapplied;
 
+  std::size_t bytes() const { return lineage || mask ? SIZE_MAX : 0; }
   Frame maskFor(Worker& worker) const { return mask ? worker.upload(mask) : Frame(); }
 
   std::optional<double> at(const std::string& name, int frame) const {
@@ -49,7 +50,7 @@ struct AnalysisRun {
   std::function<bool(int frame)> has;
   /// Equal where the input at a frame is, for keys into `memo`.
   std::function<std::string(int frame)> contentOf;
-  Memo& memo;
+  Cache& memo;
   Size size;
 
   /// The fixed frames that "auto" values come from, whatever range is exported.

@@ -1,6 +1,6 @@
 #include "core/stages/structuring_element.hpp"
 
-#include "core/ops/tap_ops.hpp"
+#include "core/compute/ops/tap_ops.hpp"
 
 namespace cellreel::stages {
 

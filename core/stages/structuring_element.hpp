@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/shape_ops.hpp"
+#include "core/compute/ops/shape_ops.hpp"
 #include "core/stages/parameter.hpp"
 
 namespace cellreel::stages {

@@ -2,12 +2,12 @@
 #include <numeric>
 
 #include "core/base/statistics.hpp"
-#include "core/frame/histogram.hpp"
-#include "core/ops/evidence_ops.hpp"
-#include "core/ops/level_ops.hpp"
-#include "core/ops/measure_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/evidence_ops.hpp"
+#include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/structuring_element.hpp"
 

@@ -1,8 +1,8 @@
 #include "core/base/statistics.hpp"
-#include "core/frame/histogram.hpp"
-#include "core/ops/filter_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
-#include "core/stages/blur.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {

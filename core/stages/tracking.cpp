@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "core/markup/cell_edits.hpp"
-#include "core/ops/measure_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/methods/markup/cell_edits.hpp"
+#include "core/methods/tracking/linker.hpp"
 #include "core/stages/families.hpp"
-#include "core/track/linker.hpp"
 
 namespace cellreel::stages {
 namespace {
@@ -36,8 +36,7 @@ MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
   for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
     run.report(shareOfTheWork * frame / run.frameCount);
     if (!run.has(frame)) continue;
-    const std::string key =
-        fmt::format("spots of {} after {}", run.contentOf(frame), before < 0 ? "none" : run.contentOf(before));
+    const Key key = keyOf("spots", run.contentOf(frame), before < 0 ? "none" : run.contentOf(before));
     movie[frame] = run.memo.find<Detections>(key);
     if (movie[frame]) {
       earlier.reset();

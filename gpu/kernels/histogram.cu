@@ -2,7 +2,7 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "core/ops/level_ops.hpp"
+#include "core/compute/ops/level_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernel_families.hpp"

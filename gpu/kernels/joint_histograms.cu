@@ -1,4 +1,4 @@
-#include "core/ops/similarity_ops.hpp"
+#include "core/compute/ops/similarity_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernel_families.hpp"

@@ -1,5 +1,5 @@
-#include "core/ops/filter_ops.hpp"
-#include "core/ops/pixel_ops.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernel_families.hpp"

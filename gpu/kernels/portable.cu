@@ -1,4 +1,4 @@
-#include "core/ops/portable_ops.hpp"
+#include "core/compute/ops/portable_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/kernel_families.hpp"
 

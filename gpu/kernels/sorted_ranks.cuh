@@ -2,7 +2,7 @@
 
 #include <cuda_fp16.h>
 
-#include "core/ops/filter_ops.hpp"
+#include "core/compute/ops/filter_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 

@@ -1,8 +1,9 @@
 #include "tests/support/cli.hpp"
 
-#include "core/bench/backend_choice.hpp"
-#include "core/recipe/recipe_file.hpp"
-#include "core/session/command_line.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/jobs/bench/sweep.hpp"
+#include "core/jobs/session/command_line.hpp"
 
 namespace cellreel::test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "core/base/statistics.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/movie/demo/demo.hpp"
-#include "core/movie/open_movie.hpp"
-#include "core/ops/flood_ops.hpp"
-#include "core/registration/aligner.hpp"
+#include "core/compute/ops/flood_ops.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/methods/registration/aligner.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "tests/support/plain_regions.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
-#include "core/track/linker.hpp"
+#include "core/methods/tracking/linker.hpp"
 
 int main(int argc, char** argv) {
   using namespace cellreel;

@@ -8,9 +8,9 @@
 
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/movie/demo/demo.hpp"
-#include "core/movie/memory_movie.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/formats/memory_movie.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "tests/support/support.hpp"
 #include "tests/ui/driver.hpp"

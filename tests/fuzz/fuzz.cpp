@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
-#include "core/movie/source.hpp"
-#include "core/recipe/recipe_file.hpp"
-#include "core/session/project.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/source.hpp"
+#include "core/jobs/session/project.hpp"
 
 namespace cellreel {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "core/movie/memory_movie.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/memory_movie.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace cellreel::test {

@@ -1,5 +1,6 @@
-#include "core/export/export.hpp"
-#include "core/movie/open_movie.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/jobs/export/export.hpp"
+#include "core/jobs/export/result_recipe.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/qt_text.hpp"
 
@@ -78,7 +79,7 @@ TEST_F(Window, EveryFormatIsExportedAndGivesItsRecipeBack) {
     click("Export");
     waitUntil([&, name = result] { return std::filesystem::exists(folder_ / name) && control("Export…").isEnabled(); },
               "the export");
-    EXPECT_EQ(loadRecipe(folder_ / result).upTo(2).stages, smoothAndCut().stages);
+    EXPECT_EQ(loadRecipeOrResult(folder_ / result).upTo(2).stages, smoothAndCut().stages);
   }
 }
 

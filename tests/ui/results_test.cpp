@@ -3,7 +3,7 @@
 #include <QClipboard>
 #include <QTableView>
 
-#include "core/movie/open_movie.hpp"
+#include "core/formats/open_movie.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/qt_text.hpp"

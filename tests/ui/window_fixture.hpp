@@ -3,7 +3,7 @@
 #include <QSettings>
 
 #include "core/base/machine.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
 #include "tests/support/support.hpp"
 #include "tests/ui/driver.hpp"
 #include "ui/common/qt_text.hpp"

@@ -1,7 +1,7 @@
 #include "ui/batch/batch_queue.hpp"
 
 #include "core/base/text.hpp"
-#include "core/batch/combined_tables.hpp"
+#include "core/jobs/batch/combined_tables.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 

@@ -1,7 +1,7 @@
 #include "ui/chain/gallery.hpp"
 
-#include "core/bench/backend_choice.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/session/project.hpp"
+#include "core/jobs/session/project.hpp"
 
 namespace cellreel::ui {
 

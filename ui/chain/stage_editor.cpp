@@ -1,6 +1,7 @@
 #include "ui/chain/stage_editor.hpp"
 
 #include "core/base/text.hpp"
+#include "core/results/series.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

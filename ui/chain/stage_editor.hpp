@@ -28,7 +28,7 @@ class StageEditor : public QWidget {
   QLabel* notices_;
   HistogramView* histogram_;
   TimeChart* series_ = new TimeChart(tr("Stage curves"));
-  ChainKey plotted_ = 0;
+  Key plotted_;
   QVBoxLayout* rowLayout_ = new QVBoxLayout;
   std::vector<ParameterRow*> rows_;
 };

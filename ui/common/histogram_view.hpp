@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/session/picture.hpp"
+#include "core/jobs/session/picture.hpp"
 
 namespace cellreel::ui {
 

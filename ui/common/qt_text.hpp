@@ -3,7 +3,7 @@
 #include <QString>
 #include <string>
 
-#include "core/movie/movie.hpp"
+#include "core/formats/movie.hpp"
 
 namespace cellreel::ui {
 

@@ -3,7 +3,7 @@
 #include <QLabel>
 #include <QWidget>
 
-#include "core/measure/table.hpp"
+#include "core/results/table.hpp"
 
 class QCustomPlot;
 class QCPItemStraightLine;

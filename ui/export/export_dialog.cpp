@@ -4,11 +4,11 @@
 #include <QClipboard>
 #include <QSettings>
 
-#include "core/bench/backend_choice.hpp"
-#include "core/export/frame_sink.hpp"
-#include "core/export/table_files.hpp"
-#include "core/recipe/chain_check.hpp"
-#include "core/session/command_line.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/recipe/chain_check.hpp"
+#include "core/formats/frame_sink.hpp"
+#include "core/jobs/export/table_files.hpp"
+#include "core/jobs/session/command_line.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
 

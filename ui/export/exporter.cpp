@@ -1,7 +1,7 @@
 #include "ui/export/exporter.hpp"
 
-#include "core/bench/backend_choice.hpp"
-#include "core/codecs/codecs.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/formats/codecs/codecs.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 

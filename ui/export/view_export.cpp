@@ -3,7 +3,7 @@
 #include <QImage>
 
 #include "core/base/bounded_queue.hpp"
-#include "core/codecs/codecs.hpp"
+#include "core/formats/codecs/codecs.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 

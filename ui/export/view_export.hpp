@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/export/export.hpp"
+#include "core/jobs/export/export.hpp"
 #include "ui/view/movie_view.hpp"
 
 namespace cellreel::ui {

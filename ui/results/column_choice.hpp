@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "core/measure/table.hpp"
+#include "core/results/table.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {

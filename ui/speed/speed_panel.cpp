@@ -19,8 +19,8 @@ QString differenceText(const Comparison& comparison) {
   return QObject::tr("CPU and GPU differ in %1% of the pixels.").arg(shortNumber(100 * comparison.differingShare, 2));
 }
 
-QString usageText(const FrameCache& cache) {
-  const FrameCache::Usage usage = cache.usage();
+QString usageText(const Cache& cache) {
+  const Cache::Usage usage = cache.usage();
   return QObject::tr("%1 of %2")
       .arg(qt(formatBytes(usage.cachedBytes + usage.reservedBytes)), qt(formatBytes(usage.budgetBytes)));
 }

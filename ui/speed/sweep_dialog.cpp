@@ -1,6 +1,7 @@
 #include "ui/speed/sweep_dialog.hpp"
 
-#include "core/bench/backend_choice.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/jobs/bench/sweep.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/qt_text.hpp"

@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "core/bench/sweep.hpp"
+#include "core/jobs/bench/sweep.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/live_preview.hpp"
 

@@ -1,6 +1,6 @@
 #include "ui/state/cell_selection.hpp"
 
-#include "core/markup/cell_edits.hpp"
+#include "core/methods/markup/cell_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/results.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/measure/movie_measures.hpp"
+#include "core/results/movie_measures.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {

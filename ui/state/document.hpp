@@ -3,9 +3,9 @@
 #include <QObject>
 
 #include "core/base/latest_runner.hpp"
-#include "core/recipe/chain_check.hpp"
-#include "core/session/chain_history.hpp"
-#include "core/session/project.hpp"
+#include "core/engine/recipe/chain_check.hpp"
+#include "core/jobs/session/chain_history.hpp"
+#include "core/jobs/session/project.hpp"
 
 namespace cellreel::ui {
 

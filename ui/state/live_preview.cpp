@@ -1,6 +1,6 @@
 #include "ui/state/live_preview.hpp"
 
-#include "core/bench/backend_choice.hpp"
+#include "core/engine/backend_choice.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -112,13 +112,13 @@ void LivePreview::accept(const Picture& picture) {
     const bool takesAway = sameFrame && !picture.complete && picture_->complete;
     if (takesAway || (!fillsIn && picture.sequence <= picture_->sequence)) return;
   }
-  const auto learn = [&](const Layer& layer, ChainKey chain) {
+  const auto learn = [&](const Layer& layer, Key chain) {
     if (!layer.distribution) return;
     distributions_[layer.name] = layer.distribution;
     if (std::exchange(automaticFor_[layer.name], chain) != chain || !automatic_.contains(layer.name))
       automatic_[layer.name] = layer.distribution->automatic;
   };
-  for (const Layer& layer : picture.raw) learn(layer, 0);
+  for (const Layer& layer : picture.raw) learn(layer, {});
   if (picture.result) learn(*picture.result, picture.result->chain);
   picture_ = picture;
   paintedYet_ = false;

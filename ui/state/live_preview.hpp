@@ -95,7 +95,7 @@ class LivePreview : public QObject {
   std::optional<Picture> picture_;
   bool paintedYet_ = false;
   std::map<std::string, Contrast> automatic_;
-  std::map<std::string, ChainKey> automaticFor_;
+  std::map<std::string, Key> automaticFor_;
   std::map<std::string, std::shared_ptr<const Distribution>> distributions_;
   std::map<std::string, std::shared_ptr<const BoundStage>> stages_;
   ChainDetails selectedDetails_;

@@ -3,7 +3,7 @@
 #include <QStringList>
 #include <QVector3D>
 
-#include "core/session/picture.hpp"
+#include "core/jobs/session/picture.hpp"
 
 namespace cellreel::ui {
 

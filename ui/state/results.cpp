@@ -1,6 +1,6 @@
 #include "ui/state/results.hpp"
 
-#include "core/bench/backend_choice.hpp"
+#include "core/engine/backend_choice.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "core/session/preview.hpp"
+#include "core/jobs/session/preview.hpp"
 
 namespace cellreel::ui {
 

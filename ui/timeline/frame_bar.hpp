@@ -2,7 +2,7 @@
 
 #include <QAbstractSlider>
 
-#include "core/export/export.hpp"
+#include "core/jobs/export/export.hpp"
 
 namespace cellreel::ui {
 

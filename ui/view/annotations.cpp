@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/track/lineage.hpp"
+#include "core/methods/tracking/lineage.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 

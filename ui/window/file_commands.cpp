@@ -3,8 +3,8 @@
 #include <QMessageBox>
 #include <QSettings>
 
-#include "core/movie/demo/demo.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/jobs/export/result_recipe.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
 
@@ -123,7 +123,7 @@ void FileCommands::open(const QString& location) {
 }
 
 void FileCommands::useRecipe(const QString& nameOrPath) {
-  attempt([&] { document_.useRecipe(loadRecipe(nameOrPath.toStdString())); });
+  attempt([&] { document_.useRecipe(loadRecipeOrResult(nameOrPath.toStdString())); });
 }
 
 void FileCommands::afterSaving(const std::function<void()>& proceed) {

@@ -1,6 +1,6 @@
-#include "core/cpu/cpu_backend.hpp"
-#include "core/movie/demo/demo.hpp"
-#include "core/recipe/recipe_file.hpp"
+#include "core/compute/cpu/cpu_backend.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "tests/support/support.hpp"
 
@@ -13,7 +13,7 @@ class Evaluator : public OnBackend {
  protected:
   static Engine engineWith(std::size_t bytes) {
     return {GetParam() == BackendKind::Cpu ? makeCpuBackend() : probeGpu().backend,
-            std::make_shared<FrameCache>(Memory::Host, bytes), bytes};
+            std::make_shared<Cache>(Memory::Host, bytes), bytes};
   }
 
   Source source_ = sourceOf(randomFrames(9, {150, 90}, PixelType::U16, 2000));
@@ -112,7 +112,7 @@ Frames demoFrames(const char* name, int offset, int gain) {
 TEST(Agreement, TheCpuRepeatsItselfWithAnyThreadCount) {
   const Source source = sourceOf(demoFrames("demo:nuclei", 0, 1));
   for (const Recipe& recipe : builtInRecipes()) {
-    Engine single(makeCpuBackend(1), std::make_shared<FrameCache>(Memory::Host, std::size_t{1} << 28U));
+    Engine single(makeCpuBackend(1), std::make_shared<Cache>(Memory::Host, std::size_t{1} << 28U));
     EXPECT_TRUE(matches(process(single, source, recipe), process(engines().cpu(), source, recipe))) << recipe.name;
   }
 }

@@ -1,8 +1,8 @@
-#include "core/bench/backend_choice.hpp"
-#include "core/cpu/cpu_backend.hpp"
-#include "core/cpu/cpu_worker.hpp"
-#include "core/export/export.hpp"
-#include "core/movie/open_movie.hpp"
+#include "core/compute/cpu/cpu_backend.hpp"
+#include "core/compute/cpu/cpu_worker.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/jobs/export/export.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {

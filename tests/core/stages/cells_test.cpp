@@ -3,7 +3,7 @@
 #include <queue>
 #include <set>
 
-#include "core/ops/flood_ops.hpp"
+#include "core/compute/ops/flood_ops.hpp"
 #include "tests/support/plain_regions.hpp"
 
 namespace cellreel::test {

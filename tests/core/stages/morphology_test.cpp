@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/ops/flood_ops.hpp"
+#include "core/compute/ops/flood_ops.hpp"
 #include "tests/support/opencv.hpp"
 #include "tests/support/plain_regions.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/movie/demo/demo.hpp"
-#include "core/movie/open_movie.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/formats/open_movie.hpp"
 #include "tests/support/opencv.hpp"
 #include "tests/support/plain.hpp"
 

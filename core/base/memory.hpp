@@ -1,0 +1,7 @@
+#pragma once
+
+namespace cellreel {
+
+enum class Memory { Host, Device };
+
+}  // namespace cellreel

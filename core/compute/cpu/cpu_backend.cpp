@@ -1,0 +1,62 @@
+#include "core/compute/cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <opencv2/core/utility.hpp>
+
+#include "core/base/machine.hpp"
+#include "core/compute/cpu/cpu_worker.hpp"
+#include "core/compute/cpu/kernel_families.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr std::size_t idleBufferBytes = std::size_t{256} << 20U;
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : hardwareThreads()) {}
+
+  BackendKind kind() const override { return BackendKind::Cpu; }
+  std::string hardwareName() const override {
+    return fmt::format("{}, {} thread{}", processorName(), threads_, threads_ == 1 ? "" : "s");
+  }
+  std::unique_ptr<Worker> makeWorker(Priority priority) override {
+    return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, threads_, priority);
+  }
+  std::size_t defaultBudgetBytes() const override { return physicalMemoryBytes() / 4; }
+
+ private:
+  int threads_;
+  std::shared_ptr<BufferPool> pool_ = std::make_shared<BufferPool>(allocateHostBytes, idleBufferBytes);
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> makeCpuBackend(int threads) {
+  // OpenCV's own threads would ignore the lanes' limits and priorities.
+  static std::once_flag once;
+  std::call_once(once, [] { cv::setNumThreads(0); });
+  return std::make_shared<CpuBackend>(threads);
+}
+
+const KernelTable& cpuKernels() {
+  static const KernelTable table = [] {
+    KernelTable kernels;
+    cpu::addPortableKernels(kernels);
+    cpu::addHistogramKernels(kernels);
+    cpu::addMedianKernels(kernels);
+    cpu::addExtremeKernel(kernels);
+    cpu::addSeparableKernel(kernels);
+    cpu::addNonLocalMeansKernel(kernels);
+    cpu::addLocalRankKernel(kernels);
+    cpu::addFloodKernel(kernels);
+    cpu::addNearestKernel(kernels);
+    cpu::addJointHistogramKernel(kernels);
+    return kernels;
+  }();
+  return table;
+}
+
+}  // namespace cellreel

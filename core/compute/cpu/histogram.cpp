@@ -1,0 +1,66 @@
+#include <numeric>
+
+#include "core/compute/cpu/cpu_worker.hpp"
+#include "core/compute/cpu/kernel_families.hpp"
+#include "core/compute/ops/level_ops.hpp"
+
+namespace cellreel::cpu {
+namespace {
+
+Frame findRange(CpuWorker& worker, const op::FindRange& op) {
+  Frame table = worker.allocateTable<ValueRange>(1);
+  auto* range = table.data<ValueRange>();
+  const FloatView in = op.input.floats();
+  worker.forEachBand(in.size, [&](Tile band) {
+    ValueRange seen;
+    for (int y = band.top; y < band.top + band.height; ++y)
+      for (int x = 0; x < band.width; ++x) {
+        const u32 key = orderedKey(in(x, y));
+        seen = {greater(seen.invertedLowKey, ~key), greater(seen.highKey, key)};
+      }
+    raiseAtomically(&range->invertedLowKey, seen.invertedLowKey);
+    raiseAtomically(&range->highKey, seen.highKey);
+  });
+  return table;
+}
+
+Frame countLevels(CpuWorker& worker, const op::CountLevels& op) {
+  constexpr std::size_t pixelsWorthATable = 1 << 18;
+  const auto levels = op.levels.values<const u16>();
+  const int parts = static_cast<int>(clamped<std::size_t>(levels.size() / pixelsWorthATable, 1, worker.threads()));
+  std::vector<Frame> tables(parts);
+  parallelFor(parts, [&](int part) {
+    tables[part] = worker.allocateTable<u32>(levelCount);
+    auto* counts = tables[part].data<u32>();
+    const std::size_t end = levels.size() * (part + 1) / parts;
+    for (std::size_t index = levels.size() * part / parts; index < end; ++index) ++counts[levels[index]];
+  });
+  auto* total = tables.front().data<u32>();
+  for (int part = 1; part < parts; ++part) {
+    const auto* counts = tables[part].data<const u32>();
+    for (int level = 0; level < levelCount; ++level) total[level] += counts[level];
+  }
+  return tables.front();
+}
+
+Frame runningSum(CpuWorker& worker, const op::RunningSum& op) {
+  Frame result = worker.allocate(op.values.size(), PixelType::U32);
+  const auto values = op.values.values<const u32>();
+  std::inclusive_scan(values.begin(), values.end(), result.data<u32>());
+  return result;
+}
+
+Frame choose(CpuWorker& worker, const op::ChooseLevel& op) {
+  return worker.uploadTable<int>({chooseLevel(op.rule, op.counts.data<const u32>(), op.weights.data<const u64>())});
+}
+
+}  // namespace
+
+void addHistogramKernels(KernelTable& table) {
+  table.add(findRange);
+  table.add(countLevels);
+  table.add(runningSum);
+  table.add(choose);
+}
+
+}  // namespace cellreel::cpu

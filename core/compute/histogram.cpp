@@ -1,0 +1,90 @@
+#include "core/compute/histogram.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
+
+namespace cellreel {
+
+double Histogram::quantile(double share) const {
+  const double wanted =
+      greater(1.0, share * static_cast<double>(std::accumulate(counts.begin(), counts.end(), u64{0})));
+  u64 seen = 0;
+  for (std::size_t level = 0; level < counts.size(); ++level) {
+    seen += counts[level];
+    if (static_cast<double>(seen) >= wanted) return scale.valueOf(static_cast<double>(level));
+  }
+  return scale.low;
+}
+
+double Histogram::mean() const {
+  HistogramSummary all;
+  for (int level = 0; level < levelCount; ++level) all.add(level, counts[level]);
+  return scale.valueOf(static_cast<double>(all.sum) / static_cast<double>(all.count));
+}
+
+std::pair<double, double> Histogram::background() const {
+  std::vector<u64> running(counts.size());
+  std::inclusive_scan(counts.begin(), counts.end(), running.begin(), std::plus<u64>(), u64{0});
+  const auto levelAt = [&](double pixels) {
+    return static_cast<int>(std::ranges::lower_bound(running, greater<u64>(1, static_cast<u64>(pixels))) -
+                            running.begin());
+  };
+  // Start from what Otsu's rule calls dark, then let the population grow to three spreads above its median.
+  const int split = chooseLevel(LevelRule::Otsu, counts.data(), nullptr);
+  int top = split == noLevel ? levelCount - 1 : split;
+  int middle = 0;
+  int spread = 0;
+  for (int round = 0; round < 12; ++round) {
+    const auto pixels = static_cast<double>(running[top]);
+    middle = levelAt(0.5 * pixels);
+    spread = middle - levelAt(0.1587 * pixels);
+    top = lesser(levelCount - 1, middle + 3 * greater(spread, 1));
+  }
+  return {scale.valueOf(middle), greater(static_cast<double>(spread), 0.5) * scale.step};
+}
+
+Histogram Histogram::negated() const {
+  Histogram other{{counts.rbegin(), counts.rend()}, scale};
+  other.scale.low = -scale.valueOf(levelCount - 1);
+  return other;
+}
+
+double meanProductOf(Worker& worker, const Frame& a, const Frame& b, int dx, int dy) {
+  const auto parts = worker.readTable<double>(worker.run(op::MeanProduct{a, b, dx, dy}));
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+double skewOf(Worker& worker, const Frame& frame) {
+  return meanProductOf(worker, frame, worker.run(op::Multiply{frame, frame}));
+}
+
+double spreadOf(Worker& worker, const Frame& frame) {
+  const Frame centred = worker.run(op::Combine{frame, {}, 1, static_cast<float>(-histogramOf(worker, frame).mean())});
+  return std::sqrt(meanProductOf(worker, centred, centred));
+}
+
+Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
+  const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask});
+  Histogram histogram{worker.readTable<u32>(counts), {}};
+  if (frame.type() != PixelType::U16) histogram.scale = worker.readTable<LevelScale>(binned.scale).front();
+  return histogram;
+}
+
+ValueRange rangeOf(Worker& worker, const Frame& frame) {
+  return worker.readTable<ValueRange>(worker.run(op::FindRange{frame})).front();
+}
+
+double noiseOf(Worker& worker, const Frame& frame) {
+  constexpr double medianOfHalfNormal = 0.6745;
+  constexpr double meanOfHalfNormal = 0.7979;
+  const Histogram residue = histogramOf(worker, worker.run(op::NoiseResidue{frame}));
+  // Dim or clipped frames are flat in most places, which puts the median at 0.
+  const double middle = residue.quantile(0.5);
+  return middle > 0 ? middle / medianOfHalfNormal : residue.mean() / meanOfHalfNormal;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,226 @@
+#pragma once
+
+#include "core/compute/ops/level_ops.hpp"
+
+// Connected components, by a lock-free union of the runs within each 32 pixels of a row.
+namespace cellreel::op {
+
+/// Follows `parents` to the pixel that is its own parent, and halves the path for others.
+CELLREEL_PORTABLE inline u32 rootOf(u32* parents, u32 pixel) {
+  while (true) {
+    const u32 parent = loadShared(parents[pixel]);
+    const u32 grandparent = loadShared(parents[parent]);
+    if (grandparent == parent) return parent;
+    storeShared(parents[pixel], grandparent);
+    pixel = grandparent;
+  }
+}
+
+/// A mask as bits. A run is known by the index of its first pixel, and a component's root is its first run.
+struct RunForest {
+  View<u32> words;
+  View<u32> parents;
+
+  CELLREEL_PORTABLE u32 wordAt(int column, int y) const {
+    return words.size.contains(column, y) ? words(column, y) : 0;
+  }
+  CELLREEL_PORTABLE u32 startsAt(int column, int y) const { return words(column, y) & ~(words(column, y) << 1U); }
+  CELLREEL_PORTABLE u32 indexOf(int x, int y) const { return static_cast<u32>(y) * parents.size.width + x; }
+  CELLREEL_PORTABLE u32 runOf(int x, int y) const {
+    return indexOf((x & ~31) + highestBit(startsAt(x / 32, y) & (~0U >> (31 - x % 32))), y);
+  }
+
+  CELLREEL_PORTABLE void unite(u32 a, u32 b) const {
+    do {
+      a = rootOf(parents.data, a);
+      b = rootOf(parents.data, b);
+    } while (a != b && !replaceShared(parents.data[greater(a, b)], greater(a, b), lesser(a, b)));
+  }
+
+  /// Joins each pixel among `bits` to the one at (dx, dy) from it.
+  CELLREEL_PORTABLE void join(int column, int y, u32 bits, int dx, int dy) const {
+    for (; bits != 0; bits ^= 1U << highestBit(bits)) {
+      const int x = 32 * column + highestBit(bits);
+      unite(runOf(x, y), runOf(x + dx, y + dy));
+    }
+  }
+
+  CELLREEL_PORTABLE void joinWord(int column, int y, bool diagonals) const {
+    const u32 own = words(column, y);
+    if (own == 0) return;
+    const u32 above = wordAt(column, y - 1);
+    const auto toTheLeft = [&](int row) { return wordAt(column, row) << 1U | wordAt(column - 1, row) >> 31U; };
+    const auto toTheRight = [&](int row) { return wordAt(column, row) >> 1U | wordAt(column + 1, row) << 31U; };
+    join(column, y, own & toTheLeft(y) & 1U, -1, 0);
+    join(column, y, own & above & ~(toTheLeft(y) & toTheLeft(y - 1)), 0, -1);
+    if (!diagonals) return;
+    join(column, y, own & ~above & toTheLeft(y - 1) & ~toTheLeft(y), -1, -1);
+    join(column, y, own & ~above & toTheRight(y - 1) & ~toTheRight(y), 1, -1);
+  }
+};
+
+/// One bit from each of up to 32 bytes.
+CELLREEL_PORTABLE inline u32 lowestBitsOf(const u8* bytes, int count) {
+  u32 bits = 0;
+  int done = 0;
+  for (u64 eight = 0; done + 8 <= count; done += 8) {
+    memcpy(&eight, bytes + done, sizeof eight);
+    // The product gathers the lowest bit of every byte in its highest byte.
+    bits |= static_cast<u32>((eight & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56U) << done;
+  }
+  for (; done < count; ++done) bits |= (bytes[done] & 1U) << done;
+  return bits;
+}
+
+/// Numbers the components of a mask, or of its background, in raster order of their first pixel.
+struct LabelComponents {
+  Frame mask;
+  int connectivity = 8;
+  bool background = false;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Size inWords{divideUp(mask.width(), 32), mask.height()};
+    const Frame words = worker.allocate(inWords, PixelType::U32);
+    const Frame parents = worker.allocate(mask.size(), PixelType::U32);
+    const RunForest forest{words.view<u32>(), parents.view<u32>()};
+    const auto in = mask.view<const u8>();
+    const u32 flip = background ? ~0U : 0;
+    worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
+      const int count = lesser(32, in.size.width - 32 * column);
+      forest.words(column, y) = (lowestBitsOf(&in(32 * column, y), count) ^ flip) & (~0U >> (32 - count));
+      for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
+        const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
+        forest.parents.data[run] = run;
+      }
+    });
+    const bool diagonals = connectivity == 8;
+    worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) { forest.joinWord(column, y, diagonals); });
+    return number(worker, forest);
+  }
+
+  template <class W>
+  static Frame number(W& worker, RunForest forest) {
+    const Size inWords = forest.words.size;
+    const Frame rootBits = worker.allocate(inWords, PixelType::U32);
+    const Frame rootCounts = worker.allocate(inWords, PixelType::U32);
+    const auto roots = rootBits.view<u32>();
+    const auto counts = rootCounts.view<u32>();
+    worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
+      u32 bits = 0;
+      for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
+        const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
+        if (forest.parents.data[run] == run) bits |= 1U << highestBit(starts);
+      }
+      roots(column, y) = bits;
+      counts(column, y) = bitsSet(bits);
+    });
+
+    const Frame running = worker.run(RunningSum{rootCounts});
+    Frame result = worker.allocate(forest.parents.size, PixelType::U32);
+    const auto upToWord = running.view<const u32>();
+    const auto out = result.view<u32>();
+    worker.forEachPixel(inWords, [=] CELLREEL_PORTABLE(int column, int y) {
+      // The CPU fills whole runs here. The GPU's neighbouring threads must write neighbouring pixels, further down.
+      if (!W::isGpu) memset(&out(32 * column, y), 0, sizeof(u32) * lesser(32, out.size.width - 32 * column));
+      for (u32 starts = forest.startsAt(column, y); starts != 0; starts ^= 1U << highestBit(starts)) {
+        const u32 run = forest.indexOf(32 * column + highestBit(starts), y);
+        const auto root = static_cast<int>(rootOf(forest.parents.data, run));
+        const int rootX = root % out.size.width;
+        const int rootY = root / out.size.width;
+        out.data[run] = upToWord(rootX / 32, rootY) + 1 - bitsSet(roots(rootX / 32, rootY) >> (rootX % 32));
+        if (W::isGpu) continue;
+        u32 next = run;
+        for (u32 rest = forest.words(column, y) >> highestBit(starts); (rest & 1U) != 0; rest >>= 1U)
+          out.data[next++] = out.data[run];
+      }
+    });
+    if (!W::isGpu) return result;
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      if ((forest.words(x / 32, y) >> (x % 32) & 1U) == 0)
+        out(x, y) = 0;
+      else if (const u32 run = forest.runOf(x, y); run != forest.indexOf(x, y))
+        out(x, y) = out.data[run];
+    });
+    return result;
+  }
+};
+
+/// How many pixels of one label follow from (x, y), or 0 unless such a run starts there. Runs are kept short for the
+/// GPU.
+CELLREEL_PORTABLE inline int runLength(View<const u32> labels, int x, int y) {
+  constexpr int longest = 32;
+  const u32* row = labels.row(y);
+  if (row[x] == 0 || (x % longest != 0 && row[x - 1] == row[x])) return 0;
+  const int limit = lesser(labels.size.width, (x / longest + 1) * longest);
+  int end = x + 1;
+  while (end < limit && row[end] == row[x]) ++end;
+  return end - x;
+}
+
+/// A zeroed word for each component that a frame of this size can have, and for the background.
+template <class W>
+Frame tableOfComponents(W& worker, Size size) {
+  return worker.template allocateTable<u32>(static_cast<int>(size.pixels() / 2 + 2));
+}
+
+/// The 8-connected components of `mask` that hold a pixel of `marks`.
+struct KeepMarked {
+  Frame mask;
+  Frame marks;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Frame components = worker.run(LabelComponents{mask});
+    const Frame table = tableOfComponents(worker, mask.size());
+    Frame result = worker.allocate(mask.size(), PixelType::U8);
+    const auto labels = components.view<const u32>();
+    const auto marked = marks.view<const u8>();
+    const auto out = result.view<u8>();
+    auto* kept = table.data<u32>();
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      if (marked(x, y) != 0 && labels(x, y) != 0) storeShared(kept[labels(x, y)], maskOn);
+    });
+    worker.forEachPixel(out.size,
+                        [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = static_cast<u8>(kept[labels(x, y)]); });
+    return result;
+  }
+};
+
+/// Fills the 4-connected pieces of background that do not reach the frame's edge and are no larger than `largestArea`.
+struct FillHoles {
+  static constexpr u32 reachesEdge = 1U << 31U;
+
+  Frame mask;
+  u32 largestArea = reachesEdge - 1;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Frame components = worker.run(LabelComponents{mask, 4, true});
+    const Frame table = tableOfComponents(worker, mask.size());
+    Frame result = worker.allocate(mask.size(), PixelType::U8);
+    const auto labels = components.view<const u32>();
+    const auto out = result.view<u8>();
+    auto* areas = table.data<u32>();
+    const u32 largest = largestArea;
+    worker.forEachPixel({greater(out.size.width, out.size.height), 1}, [=] CELLREEL_PORTABLE(int along, int) {
+      const u32 edges[]{labels.nearest(along, 0), labels.nearest(along, out.size.height), labels.nearest(0, along),
+                        labels.nearest(out.size.width, along)};
+      for (const u32 label : edges)
+        if (label != 0) storeShared(areas[label], reachesEdge);
+    });
+    if (largest < mask.size().pixels())
+      worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        const int length = runLength(labels, x, y);
+        if (length > 0 && loadShared(areas[labels(x, y)]) <= largest)
+          addAtomically(areas + labels(x, y), static_cast<u32>(length));
+      });
+    worker.forEachPixel(
+        out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = areas[labels(x, y)] <= largest ? maskOn : 0; });
+    return result;
+  }
+};
+
+using ComponentOps = OpList<LabelComponents, KeepMarked, FillHoles>;
+
+}  // namespace cellreel::op

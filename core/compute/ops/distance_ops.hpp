@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/compute/ops/pixel_ops.hpp"
+
+namespace cellreel::op {
+
+/// For each pixel, the place of the nearest pixel of `mask` that equals `feature`, as y × 65536 + x.
+/// Among equally near ones the leftmost wins, then the topmost. Each backend has its own code for it.
+struct FindNearest {
+  static constexpr u32 none = ~0U;
+
+  Frame mask;
+  u8 feature = 0;
+  /// Features farther away than this may be missed.
+  int reach = 65536;
+
+  CELLREEL_PORTABLE static u32 placeOf(int x, int y) { return static_cast<u32>(y) << 16U | static_cast<u32>(x); }
+  CELLREEL_PORTABLE static int columnOf(u32 place) { return static_cast<int>(place & 0xFFFFU); }
+  CELLREEL_PORTABLE static int rowOf(u32 place) { return static_cast<int>(place >> 16U); }
+  CELLREEL_PORTABLE static int squaredDistance(u32 place, int x, int y) {
+    return (columnOf(place) - x) * (columnOf(place) - x) + (rowOf(place) - y) * (rowOf(place) - y);
+  }
+};
+
+/// The Euclidean distance to the background; without any, the frame's diagonal.
+struct Distance {
+  Frame mask;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Frame places = worker.run(FindNearest{mask});
+    Frame result = worker.allocate(mask.size(), PixelType::F32);
+    const auto nearest = places.view<const u32>();
+    const auto out = result.view<float>();
+    const auto diagonal = static_cast<float>(std::hypot(mask.width(), mask.height()));
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const u32 place = nearest(x, y);
+      out(x, y) =
+          place == FindNearest::none ? diagonal : sqrtf(static_cast<float>(FindNearest::squaredDistance(place, x, y)));
+    });
+    return result;
+  }
+};
+
+/// Gives each pixel within `distance` of a cell the label of the nearest one.
+struct GrowLabels {
+  Frame labels;
+  double distance = 0;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Frame places =
+        worker.run(FindNearest{worker.run(Convert{labels, PixelType::U8}), maskOn, static_cast<int>(distance)});
+    Frame result = worker.allocate(labels.size(), PixelType::U32);
+    const auto nearest = places.view<const u32>();
+    const auto in = labels.view<const u32>();
+    const auto out = result.view<u32>();
+    const auto limit = static_cast<int>(distance * distance);
+    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const u32 place = nearest(x, y);
+      const bool near = place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
+      out(x, y) = near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : 0;
+    });
+    return result;
+  }
+};
+
+using DistanceOps = OpList<Distance, GrowLabels>;
+
+}  // namespace cellreel::op

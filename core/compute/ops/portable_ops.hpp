@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/clahe_op.hpp"
+#include "core/compute/ops/component_ops.hpp"
+#include "core/compute/ops/distance_ops.hpp"
+#include "core/compute/ops/edge_ops.hpp"
+#include "core/compute/ops/evidence_ops.hpp"
+#include "core/compute/ops/flood_ops.hpp"
+#include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/shape_ops.hpp"
+#include "core/compute/ops/similarity_ops.hpp"
+#include "core/compute/ops/tap_ops.hpp"
+#include "core/compute/ops/warp_ops.hpp"
+
+namespace cellreel {
+
+/// Compiles every portable operation for one backend.
+template <class BackendWorker>
+void addPortableOps(KernelTable& table) {
+  using namespace op;
+  table.addPortable<BackendWorker>(PixelOps{});
+  table.addPortable<BackendWorker>(LevelOps{});
+  table.addPortable<BackendWorker>(TapOps{});
+  table.addPortable<BackendWorker>(OpList<Clahe, ExtremeUnder>{});
+  table.addPortable<BackendWorker>(EdgeOps{});
+  table.addPortable<BackendWorker>(EvidenceOps{});
+  table.addPortable<BackendWorker>(ComponentOps{});
+  table.addPortable<BackendWorker>(CellOps{});
+  table.addPortable<BackendWorker>(MeasureOps{});
+  table.addPortable<BackendWorker>(DistanceOps{});
+  table.addPortable<BackendWorker>(FloodOps{});
+  table.addPortable<BackendWorker>(WarpOps{});
+  table.addPortable<BackendWorker>(SimilarityOps{});
+}
+
+}  // namespace cellreel

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/formats/samples.hpp"
+
+namespace cellreel {
+
+/// Its message is a cause without a capital or a full stop, for the caller to put the file's name to.
+class CodecError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct DecodedImage {
+  Size size;
+  SampleType type = SampleType::UInt8;
+  /// 1, or 3 for red, green and blue, interleaved.
+  int samples = 1;
+  std::vector<u8> bytes;
+
+  void load(int sample, const Frame& frame, int left = 0, int top = 0) const {
+    loadGrid(&bytes.at(sample * bytesPerSample(type)), SampleGrid::dense(type, size, samples), frame, left, top);
+  }
+};
+
+class VideoDecoder {
+ public:
+  virtual ~VideoDecoder() = default;
+  virtual int frameCount() const = 0;
+  virtual bool lossy() const = 0;
+  virtual bool cutShort() const = 0;
+  /// The same pixels in whatever order the frames are asked for.
+  virtual DecodedImage decode(int frame) = 0;
+};
+
+class VideoEncoder {
+ public:
+  virtual ~VideoEncoder() = default;
+  /// Rows of red, green, blue and an unused byte, without gaps.
+  virtual void write(const u8* pixels) = 0;
+  virtual void finish() = 0;
+};
+
+/// PNG, JPEG and video. Their libraries are large and slow to load, so they live in a module loaded on first use.
+/// Video throws CodecErrors.
+class Codecs {
+ public:
+  virtual ~Codecs() = default;
+  /// No bytes where the image cannot be decoded.
+  virtual DecodedImage decodeImage(const std::string& encoded) const = 0;
+  /// Grey samples of 8 or 16 bits.
+  virtual std::string encodePng(const void* samples, Size size, SampleType type) const = 0;
+  virtual std::unique_ptr<VideoDecoder> openVideo(const std::string& path, int mostFrames) const = 0;
+  /// H.264 in .mp4 or Motion JPEG in .avi.
+  virtual std::unique_ptr<VideoEncoder> startVideo(const std::string& path, Size size, int framesPerSecond) const = 0;
+};
+
+/// Throws an IoError if the module cannot be loaded.
+const Codecs& codecs();
+
+}  // namespace cellreel

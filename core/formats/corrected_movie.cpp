@@ -1,0 +1,111 @@
+#include "core/formats/corrected_movie.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/base/statistics.hpp"
+#include "core/formats/provenance.hpp"
+
+namespace cellreel {
+
+CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const MovieOptions& options, int sequenceLength)
+    : stored_(std::move(stored)) {
+  info_ = stored_->info();
+  adoptProvenance();
+  correctAxes(options);
+  settleTimes();
+  nameChannels();
+
+  if (options.calibration.pixelSizeUm) info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
+  if (options.calibration.frameIntervalS) {
+    info_.calibration.frameIntervalS = options.calibration.frameIntervalS;
+    info_.timesS.clear();
+  }
+  if (std::ssize(info_.positionNames) != info_.positions) info_.positionNames.clear();
+  if (info_.positions > 1 && !options.position)
+    info_.notices.push_back(
+        fmt::format("The movie has {} positions; {} is used.", info_.positions,
+                    info_.position == 0 ? "the first" : fmt::format("position {}", info_.position)));
+  info_.sequenceLength = sequenceLength > 1 ? sequenceLength : 0;
+}
+
+bool CorrectedMovie::has(Plane plane) const {
+  return stored_->has(storedAs(plane)) && !std::ranges::binary_search(blanks_, storedAs(plane).time);
+}
+
+void CorrectedMovie::adoptProvenance() {
+  const auto facts = factsIn(info_.provenance);
+  if (!facts || facts->frames != info_.frames) return;
+  if (!info_.calibration.pixelSizeUm) info_.calibration.pixelSizeUm = facts->calibration.pixelSizeUm;
+  if (!info_.calibration.frameIntervalS) info_.calibration.frameIntervalS = facts->calibration.frameIntervalS;
+  if (info_.timesS.empty()) info_.timesS = facts->timesS;
+  blanks_ = facts->missingFrames;
+  std::ranges::sort(blanks_);
+}
+
+void CorrectedMovie::correctAxes(const MovieOptions& options) {
+  if (options.stackChannels || options.stackSlices)
+    restack(options.stackChannels.value_or(info_.channels), options.stackSlices.value_or(1));
+  else if (info_.frames == 1 && info_.slices > 1 && options.slicesAs == SlicesAs::Unstated)
+    info_.notices.push_back(
+        fmt::format("The file has {} slices and one time point; they are read as time. If they are a z stack, read "
+                    "the slices as depth.",
+                    info_.slices));
+  const bool slicesAreTime = options.slicesAs == SlicesAs::Time ||
+                             (options.slicesAs == SlicesAs::Unstated && info_.frames == 1 && !options.stackSlices);
+  if (slicesAreTime)
+    info_.frames *= std::exchange(info_.slices, 1);
+  else if (options.slicesAs == SlicesAs::Depth && info_.slices == 1)
+    std::swap(info_.frames, info_.slices);
+}
+
+void CorrectedMovie::restack(int channels, int slices) {
+  const i64 planes = info_.planeCount();
+  const i64 perFrame = static_cast<i64>(channels) * slices;
+  if (channels < 1 || slices < 1 || planes % perFrame != 0)
+    throw InputError(
+        fmt::format("The movie's {} planes do not divide into {} channels × {} slices.", planes, channels, slices));
+  if (channels != info_.channels) {
+    info_.colour = false;
+    info_.channelNames.clear();
+  }
+  info_.channels = channels;
+  info_.slices = slices;
+  info_.frames = static_cast<int>(planes / perFrame);
+}
+
+void CorrectedMovie::settleTimes() {
+  std::vector<double> times = std::exchange(info_.timesS, {});
+  if (std::ssize(times) != info_.frames) return;
+  std::vector<int> known;
+  for (int frame = 0; frame < info_.frames; ++frame)
+    if (std::isfinite(times[frame])) known.push_back(frame);
+  std::vector<double> steps;
+  for (std::size_t next = 1; next < known.size(); ++next)
+    steps.push_back((times[known[next]] - times[known[next - 1]]) / (known[next] - known[next - 1]));
+  // Some programs write stamps that never advance.
+  if (steps.empty() || !std::ranges::all_of(steps, [](double step) { return step > 0 && std::isfinite(step); })) return;
+
+  // A camera that could not keep up still records the interval that was asked for.
+  constexpr double tolerance = 0.1;
+  const double usual = median(steps);
+  if (std::abs(info_.calibration.frameIntervalS.value_or(0) - usual) > tolerance * usual)
+    info_.calibration.frameIntervalS = usual;
+
+  for (int frame = 0, gap = 0; frame < info_.frames; ++frame) {
+    if (gap + 1 < std::ssize(steps) && frame >= known[gap + 1]) ++gap;
+    if (!std::isfinite(times[frame])) times[frame] = times[known[gap]] + (frame - known[gap]) * steps[gap];
+    info_.timesS.push_back(times[frame] - times.front());
+  }
+}
+
+void CorrectedMovie::nameChannels() {
+  constexpr std::array colours{"Red", "Green", "Blue"};
+  info_.channelNames.resize(info_.channels);
+  for (std::size_t channel = 0; channel < info_.channelNames.size(); ++channel)
+    if (info_.channelNames[channel].empty())
+      info_.channelNames[channel] =
+          info_.colour && channel < colours.size() ? colours.at(channel) : fmt::format("Channel {}", channel);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/formats/open_movie.hpp"
+
+namespace cellreel {
+
+/// The same planes in the same order, on the axes that the user says they have, with checked times and full names.
+class CorrectedMovie final : public Movie {
+ public:
+  CorrectedMovie(std::shared_ptr<const Movie> stored, const MovieOptions& options, int sequenceLength);
+
+  bool has(Plane plane) const override;
+  void read(Plane plane, const Frame& frame) const override { stored_->read(storedAs(plane), frame); }
+
+  void requireUnchanged(Plane plane) const override { stored_->requireUnchanged(storedAs(plane)); }
+
+ private:
+  Plane storedAs(Plane plane) const { return stored_->info().planeAt(info_.numberOf(plane)); }
+  void adoptProvenance();
+  void correctAxes(const MovieOptions& options);
+  void restack(int channels, int slices);
+  void settleTimes();
+  void nameChannels();
+
+  std::shared_ptr<const Movie> stored_;
+  /// The stored frames that only stand in for missing ones, in order.
+  std::vector<int> blanks_;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,123 @@
+#include <map>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/formats/czi/czi_segments.hpp"
+#include "core/formats/readers.hpp"
+#include "core/formats/units.hpp"
+#include "core/formats/xml.hpp"
+
+namespace cellreel {
+namespace {
+
+class CziMovie final : public FileMovie {
+ public:
+  CziMovie(const Path& path, std::optional<int> position) : FileMovie(path) {
+    CziContents contents = readCziContents(file_);
+    if (contents.subblocks.empty()) file_.fail("it is cut short before the end of its first frame");
+    subblocks_ = std::move(contents.subblocks);
+    keepOnePlace(position);
+    layOutAxes();
+    // With no second plane to compare, a part of a mosaic would pass for all of it.
+    if (contents.recovered && info_.planeCount() == 1) file_.fail("it is cut short before the end of its first frame");
+    if (!contents.xml.empty()) readMetadata(parseXml(path, contents.xml));
+    // With several scenes or slices, some files stamp more than each time point.
+    if (std::ssize(contents.stampsS) >= info_.frames && std::ssize(contents.stampsS) < 2 * info_.frames)
+      info_.timesS.assign(contents.stampsS.begin(), contents.stampsS.begin() + info_.frames);
+    keepWholeFrames(path);
+    if (contents.recovered && info_.notices.empty())
+      info_.notices.push_back(inQuotes(path) + " is cut short: only its whole frames are used.");
+  }
+
+  bool has(Plane plane) const override { return std::ssize(tilesOf(plane)) >= tilesInAPlane_; }
+
+  void read(Plane plane, const Frame& frame) const override {
+    const auto tiles = tilesOf(plane);
+    if (tiles.size() != 1 || tiles.front().size != info_.size) std::memset(frame.data(), 0, frame.bytes());
+    for (const CziSubblock& tile : tiles)
+      readCziSubblock(file_, tile, lesser(channels_.at(plane.channel).second, tile.samples - 1), frame,
+                      static_cast<int>(tile.left), static_cast<int>(tile.top));
+  }
+
+ private:
+  static auto planeOf(const CziSubblock& subblock) {
+    return std::tuple(subblock.time, subblock.channel, subblock.slice);
+  }
+
+  std::span<const CziSubblock> tilesOf(Plane plane) const {
+    return std::ranges::equal_range(
+        subblocks_, std::tuple<i64, i64, i64>(plane.time, channels_.at(plane.channel).first, plane.slice), {}, planeOf);
+  }
+
+  void keepOnePlace(std::optional<int> position) {
+    std::set<std::array<int, 5>> places;
+    for (const CziSubblock& subblock : subblocks_) places.insert(subblock.place);
+    info_.setPosition(position, std::ssize(places));
+    const auto wanted = *std::next(places.begin(), info_.position);
+    std::erase_if(subblocks_, [&](const CziSubblock& subblock) { return subblock.place != wanted; });
+  }
+
+  void layOutAxes() {
+    for (const auto axis : {&CziSubblock::left, &CziSubblock::top, &CziSubblock::time, &CziSubblock::slice}) {
+      const i64 least = std::ranges::min(subblocks_, {}, axis).*axis;
+      for (CziSubblock& subblock : subblocks_) subblock.*axis -= least;
+    }
+    // Tiles are pasted in this order, so that the higher lie on top.
+    std::ranges::stable_sort(subblocks_, {},
+                             [](const CziSubblock& subblock) { return std::pair(planeOf(subblock), subblock.tile); });
+
+    std::map<i64, int> samplesOfChannel;
+    i64 width = 0;
+    i64 height = 0;
+    info_.sampleType = SampleType::UInt8;
+    for (std::ptrdiff_t index = 0, tiles = 0; index < std::ssize(subblocks_); ++index) {
+      const CziSubblock& subblock = subblocks_[index];
+      samplesOfChannel[subblock.channel] = subblock.samples;
+      width = greater(width, subblock.left + subblock.size.width);
+      height = greater(height, subblock.top + subblock.size.height);
+      if (bytesPerSample(subblock.type) > bytesPerSample(info_.sampleType)) info_.sampleType = subblock.type;
+      tiles = index > 0 && planeOf(subblocks_[index - 1]) == planeOf(subblock) ? tiles + 1 : 1;
+      tilesInAPlane_ = greater(tilesInAPlane_, tiles);
+    }
+    for (const auto& [channel, samples] : samplesOfChannel)
+      for (int sample = 0; sample < samples; ++sample) channels_.emplace_back(channel, sample);
+    info_.colour = samplesOfChannel.begin()->second == 3;
+    info_.setSize(file_.path(), width, height);
+    info_.setAxes(file_.path(), subblocks_.back().time + 1, std::ssize(channels_),
+                  std::ranges::max(subblocks_, {}, &CziSubblock::slice).slice + 1);
+  }
+
+  void readMetadata(const pugi::xml_document& xml) {
+    const pugi::xml_node metadata = xml.first_element_by_path("ImageDocument/Metadata");
+    const pugi::xml_node width =
+        metadata.first_element_by_path("Scaling/Items").find_child_by_attribute("Distance", "Id", "X");
+    const pugi::xml_node axes = metadata.first_element_by_path("Information/Image/Dimensions");
+    info_.calibration = {
+        toMicrometres(parseNumber(width.child_value("Value")), "m"),
+        toSeconds(parseNumber(axes.first_element_by_path("T/Positions/Interval").child_value("Increment")), "s")};
+    for (const pugi::xml_node scene : childrenNamed(axes.first_element_by_path("S/Scenes"), "Scene"))
+      info_.positionNames.emplace_back(scene.attribute("Name").value());
+
+    const auto described = childrenNamed(axes.child("Channels"), "Channel");
+    for (const auto& [channel, sample] : channels_) {
+      std::string name =
+          channel >= 0 && channel < std::ssize(described) ? described[channel].attribute("Name").value() : "";
+      if (std::ranges::count(channels_, channel, &std::pair<i64, int>::first) > 1)
+        name += std::array{" red", " green", " blue"}.at(sample);
+      info_.channelNames.emplace_back(trimmed(name));
+    }
+  }
+
+  std::vector<CziSubblock> subblocks_;
+  /// For each of the movie's channels, the stored channel and its sample.
+  std::vector<std::pair<i64, int>> channels_;
+  std::ptrdiff_t tilesInAPlane_ = 1;
+};
+
+}  // namespace
+
+MoviePointer openCziMovie(const Path& path, std::optional<int> position) {
+  return std::make_shared<CziMovie>(path, position);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/formats/movie.hpp"
+
+namespace cellreel {
+
+/// A generated movie whose true cells are known. Every frame follows from its number alone.
+class Demo : public Movie {
+ public:
+  static constexpr Size defaultSize{768, 576};
+  static constexpr int length = 60;
+
+  void read(Plane plane, const Frame& frame) const override;
+  Frame trueLabels(int time) const;
+
+ protected:
+  struct Camera {
+    float offset = 0;
+    float readNoise = 0;
+    /// The variance that each grey level of signal adds.
+    float shotVariance = 0;
+  };
+
+  Demo(Size size, Camera camera, Calibration calibration);
+  /// Draws the noiseless signal and the labels over zeros.
+  virtual void draw(int time, View<float> signal, View<u32> labels) const = 0;
+
+ private:
+  std::pair<Frame, Frame> scene(int time) const;
+
+  Camera camera_;
+};
+
+/// A seeded number from -1 to 1.
+inline float scatter(u64 item, u64 trait) {
+  return static_cast<float>(mixBits(mixBits(item + 1) + trait) >> 40U) / (1U << 23U) - 1;
+}
+
+bool isDemoName(std::string_view location);
+std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize);
+std::shared_ptr<const Demo> makeSheetDemo(Size size);
+std::shared_ptr<const Demo> makeNucleiDemo(Size size);
+
+}  // namespace cellreel

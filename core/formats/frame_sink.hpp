@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "core/formats/provenance.hpp"
+
+namespace cellreel {
+
+struct SinkSpec {
+  Size size;
+  /// UInt8, UInt16, UInt32 or Float32.
+  SampleType type = SampleType::UInt16;
+  Kind kind = Kind::Grey;
+  /// The movie's number for the first frame.
+  int firstFrame = 0;
+  FrameFacts facts;
+  std::string channelName;
+  /// One line of JSON that says how the frames were made.
+  std::string provenance;
+};
+
+/// An export in the making. Nothing appears under its name before `commit`.
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+  virtual void write(const void* samples) = 0;
+  virtual void commit() = 0;
+};
+
+enum class OutputFormat { ImageJTiff, OmeTiff, OmeZarr, NumberedFrames, RoiSet };
+
+/// The name chooses the format. Throws if it names none.
+OutputFormat formatOf(const Path& path);
+std::unique_ptr<FrameSink> openSink(const Path& path, const SinkSpec& spec, bool overwrite);
+/// The files and folders that an export to `path` would replace.
+std::vector<Path> replacedBy(const Path& path);
+
+}  // namespace cellreel

@@ -1,0 +1,65 @@
+#include "core/formats/movie.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace cellreel {
+
+std::optional<double> MovieInfo::timeOf(int frame) const {
+  if (!timesS.empty()) return timesS.at(frame);
+  return calibration.frameIntervalS ? std::optional(frame * *calibration.frameIntervalS) : std::nullopt;
+}
+
+void MovieInfo::setSize(const Path& path, i64 width, i64 height) {
+  if (lesser(width, height) < 1 || greater(width, height) > maxFrameSide)
+    failToRead(path,
+               fmt::format("its frames are {} × {} pixels, and a side must be 1 to {}", width, height, maxFrameSide));
+  size = {static_cast<int>(width), static_cast<int>(height)};
+}
+
+void MovieInfo::setAxes(const Path& path, i64 frameCount, i64 channelCount, i64 sliceCount) {
+  if (std::min({frameCount, channelCount, sliceCount}) < 1) failToRead(path, "it describes an empty movie");
+  if (channelCount > maxChannels) failToRead(path, fmt::format("it describes more than {} channels", maxChannels));
+  if (static_cast<double>(frameCount) * static_cast<double>(channelCount) * static_cast<double>(sliceCount) > maxPlanes)
+    failToRead(path, fmt::format("it describes more than {} planes", maxPlanes));
+  frames = static_cast<int>(frameCount);
+  channels = static_cast<int>(channelCount);
+  slices = static_cast<int>(sliceCount);
+}
+
+void MovieInfo::setPosition(std::optional<int> wanted, i64 count, int usual) {
+  positions = static_cast<int>(clamped<i64>(count, 1, maxPlanes));
+  position = clamped(wanted.value_or(usual), 0, positions - 1);
+}
+
+void Movie::keepWholeFrames(const Path& path) {
+  // A single time point is usually a movie saved as slices.
+  int& outermost = info_.frames == 1 ? info_.slices : info_.frames;
+  const i64 planesInAStep = info_.planeCount() / outermost;
+  const auto presentIn = [&](int step) {
+    std::vector<bool> present(planesInAStep);
+    for (i64 plane = 0; plane < planesInAStep; ++plane)
+      present[plane] = has(info_.planeAt(step * planesInAStep + plane));
+    return present;
+  };
+
+  int whole = outermost;
+  while (whole > 0 && std::ranges::count(presentIn(whole - 1), true) == 0) --whole;
+  if (whole == 0) failToRead(path, "it is cut short before the end of its first frame");
+  // Some channels are taken only every few frames, so the last frame is whole if an earlier one is like it.
+  const std::vector<bool> last = presentIn(whole - 1);
+  bool usual = whole == 1 || std::ranges::count(last, false) == 0;
+  for (int step = 0; step < whole - 1 && !usual; ++step) usual = presentIn(step) == last;
+  if (!usual) --whole;
+  if (whole == outermost) return;
+
+  info_.notices.push_back(fmt::format("{} is cut short: {} of its {} frames are whole, and only those are used.",
+                                      inQuotes(path), whole, outermost));
+  outermost = whole;
+  if (std::ssize(info_.timesS) > info_.frames) info_.timesS.resize(info_.frames);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/base/files.hpp"
+#include "core/formats/samples.hpp"
+
+namespace cellreel {
+
+constexpr int maxFrameSide = 32768;
+/// Of one position.
+constexpr int maxPlanes = 2'000'000;
+constexpr int maxChannels = 4096;
+/// The most that one compressed tile, strip or chunk may unpack to.
+constexpr std::size_t maxUnpackedBytes = std::size_t{1} << 31U;
+
+struct Calibration {
+  std::optional<double> pixelSizeUm;
+  std::optional<double> frameIntervalS;
+  bool operator==(const Calibration&) const = default;
+};
+
+struct Plane {
+  int time = 0;
+  int channel = 0;
+  int slice = 0;
+};
+
+struct MovieInfo {
+  Size size;
+  int frames = 1;
+  int channels = 1;
+  int slices = 1;
+  int positions = 1;
+  /// The one that is open.
+  int position = 0;
+  SampleType sampleType = SampleType::UInt16;
+  /// The first three channels are red, green and blue.
+  bool colour = false;
+  Calibration calibration;
+  /// When each frame was recorded, or empty. A reader may give any origin and NaN for gaps; `openMovie` gives rising
+  /// times from 0.
+  std::vector<double> timesS;
+  std::vector<std::string> channelNames;
+  /// Empty, or one for each position.
+  std::vector<std::string> positionNames;
+  std::vector<std::string> notices;
+  /// The files or folders that hold the pixels, which no export may replace.
+  std::vector<Path> files;
+  /// The JSON with which Cellreel described this result, or empty.
+  std::string provenance;
+  /// A lone frame has this many like it in its folder, itself included; otherwise 0.
+  int sequenceLength = 0;
+
+  i64 planeCount() const { return static_cast<i64>(frames) * channels * slices; }
+  /// Channels run fastest, then slices.
+  i64 numberOf(Plane plane) const {
+    return plane.channel + channels * (plane.slice + static_cast<i64>(slices) * plane.time);
+  }
+  Plane planeAt(i64 number) const {
+    return {static_cast<int>(number / channels / slices), static_cast<int>(number % channels),
+            static_cast<int>(number / channels % slices)};
+  }
+  /// The recorded time, or else that which the interval gives.
+  std::optional<double> timeOf(int frame) const;
+
+  /// Both throw an InputError that names `path` if a count is below 1 or past its limit.
+  void setSize(const Path& path, i64 width, i64 height);
+  void setAxes(const Path& path, i64 frameCount, i64 channelCount, i64 sliceCount);
+  /// A position that the movie lacks becomes the last, and `openMovie` reports it.
+  void setPosition(std::optional<int> wanted, i64 count, int usual = 0);
+};
+
+/// One position of a recording. Planes are read on demand, from any thread.
+class Movie {
+ public:
+  virtual ~Movie() = default;
+  const MovieInfo& info() const { return info_; }
+  /// False for a plane that was never acquired, which must not be read.
+  virtual bool has(Plane /*plane*/) const { return true; }
+  /// `frame` is host memory of the movie's size and `loadedType`.
+  virtual void read(Plane plane, const Frame& frame) const = 0;
+
+  /// Throws if the plane's file has changed or vanished since it was opened. `read` checks this too.
+  virtual void requireUnchanged(Plane /*plane*/) const {}
+
+ protected:
+  /// Drops the frames at the end that a stopped recording planned or began, with a notice. Throws if none is left.
+  void keepWholeFrames(const Path& path);
+
+  MovieInfo info_;
+};
+
+/// A movie that lies in one file.
+class FileMovie : public Movie {
+ public:
+  void requireUnchanged(Plane /*plane*/) const override { file_.requireUnchanged(); }
+
+ protected:
+  explicit FileMovie(const Path& path) : file_(path) { info_.files = {path}; }
+
+  BinaryFile file_;
+};
+
+}  // namespace cellreel

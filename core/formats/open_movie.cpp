@@ -1,0 +1,64 @@
+#include "core/formats/open_movie.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/formats/corrected_movie.hpp"
+#include "core/formats/demo/demo.hpp"
+#include "core/formats/readers.hpp"
+
+namespace cellreel {
+namespace {
+
+MoviePointer openStored(const std::string& location, const MovieOptions& options) {
+  if (isDemoName(location)) return makeDemo(location);
+  const Path path = location;
+  std::error_code ignored;
+  const bool folder = std::filesystem::is_directory(path, ignored);
+  if (folder && isZarr(path)) return openZarrMovie(path, options.position);
+  // File dialogs cannot choose a folder and a file alike.
+  if (path.filename() == "zarr.json" || path.filename() == ".zattrs")
+    return openZarrMovie(std::filesystem::absolute(path).parent_path(), options.position);
+  if (folder || options.sequence || extensionOf(path) == ".nd") return openSequenceMovie(path, options.position);
+  return openMovieFile(path, options.position);
+}
+
+}  // namespace
+
+MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
+  using namespace std::string_view_literals;
+  const BinaryFile file(path);
+  if (file.size() == 0) throw InputError(fmt::format("Cannot open {}: the file is empty.", inQuotes(path)));
+  std::string head = file.bytes(0, lesser<u64>(16, file.size()));
+  head.resize(16);
+  const auto holdsAt = [&](std::size_t offset, std::initializer_list<std::string_view> signatures) {
+    return std::ranges::any_of(signatures, [&](auto signature) { return head.substr(offset).starts_with(signature); });
+  };
+
+  if (holdsAt(0, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return openTiffMovie(path, position);
+  if (holdsAt(0, {"\x89PNG", "\xFF\xD8\xFF"})) return openImageMovie(path);
+  if (holdsAt(0, {"\xDA\xCE\xBE\x0A"})) return openNd2Movie(path, position);
+  if (holdsAt(0, {"ZISRAWFILE"})) return openCziMovie(path, position);
+  if (holdsAt(0, {"\x70\0\0\0"sv}) && holdsAt(8, {"*"})) return openLifMovie(path, position);
+  if (holdsAt(8, {"AVI "}) || holdsAt(4, {"ftyp", "moov", "mdat", "wide"})) return openVideoMovie(path);
+  if (extensionOf(path) == ".ome") file.fail("it only describes a set of TIFF files. Open one of those");
+  if (holdsAt(0, {"\0\0\0\x0CjP"sv}))
+    file.fail(
+        "JPEG 2000, which the oldest ND2 files use, is not supported. Export it as OME-TIFF from NIS-Elements or Fiji");
+  throw InputError(
+      fmt::format("Cannot open {}: it is not a TIFF, ND2, CZI, LIF, PNG, JPEG, AVI or MP4 file. Save other formats "
+                  "from Fiji as TIFF.",
+                  inQuotes(path)));
+}
+
+std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options) {
+  const MoviePointer stored = openStored(location, options);
+  const MovieInfo& info = stored->info();
+  if (options.position && options.position != info.position)
+    throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", *options.position,
+                                 inQuotes(location), info.positions - 1));
+  const bool lone = info.frames == 1 && info.files == std::vector<Path>{location} && !options.sequence;
+  return std::make_shared<CorrectedMovie>(stored, options, lone ? sequenceLengthOf(location) : 0);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "core/formats/movie.hpp"
+
+namespace cellreel {
+
+enum class SlicesAs { Unstated, Time, Depth };
+
+/// Which position to open, and the user's corrections to what the file says.
+struct MovieOptions {
+  std::optional<int> position;
+  SlicesAs slicesAs = SlicesAs::Unstated;
+  /// Either count deals the planes out again: channels fastest, then slices, then time.
+  std::optional<int> stackChannels;
+  std::optional<int> stackSlices;
+  Calibration calibration;
+  /// The file is one frame, and stands for all in its folder that are named like it.
+  bool sequence = false;
+  bool operator==(const MovieOptions&) const = default;
+};
+
+/// `location` is a file, a folder of frames, an OME-Zarr folder, or a demo's name.
+std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options = {});
+
+}  // namespace cellreel

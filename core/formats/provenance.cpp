@@ -1,0 +1,82 @@
+#include "core/formats/provenance.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/format.h>
+#include <zip.h>
+
+#include "core/base/error.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/formats/units.hpp"
+
+namespace cellreel {
+namespace {
+
+std::string provenanceInZip(const Path& path) {
+  const std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(path.string().c_str(), ZIP_RDONLY, nullptr),
+                                                           zip_discard);
+  zip_stat_t entry{};
+  if (!zip || zip_stat(zip.get(), provenanceEntry, 0, &entry) != 0 || entry.size > maxMetadataBytes) return {};
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen(zip.get(), provenanceEntry, 0), zip_fclose);
+  std::string text(entry.size, '\0');
+  return file && zip_fread(file.get(), text.data(), text.size()) == std::ssize(text) ? text : std::string();
+}
+
+}  // namespace
+
+void addFacts(Json& provenance, const FrameFacts& facts) {
+  provenance["frames"] = facts.frames;
+  if (facts.calibration.pixelSizeUm) provenance["pixel_size_um"] = *facts.calibration.pixelSizeUm;
+  if (facts.calibration.frameIntervalS) provenance["frame_interval_s"] = *facts.calibration.frameIntervalS;
+  if (!facts.timesS.empty()) provenance["times_s"] = facts.timesS;
+  if (!facts.missingFrames.empty()) provenance["missing_frames"] = facts.missingFrames;
+}
+
+std::optional<FrameFacts> factsIn(const std::string& provenance) {
+  if (provenance.empty()) return {};
+  try {
+    const Json json = parseJson(provenance);
+    if (!json.value("program", "").starts_with("Cellreel")) return {};
+    return FrameFacts{
+        json.value("frames", 0),
+        {toMicrometres(json.value("pixel_size_um", 0.0), "um"), toSeconds(json.value("frame_interval_s", 0.0), "s")},
+        json.value("times_s", std::vector<double>()),
+        json.value("missing_frames", std::vector<int>())};
+  } catch (const std::exception&) {
+    return {};  // other programs keep their own text in the same places
+  }
+}
+
+std::string sidecarNamed(const std::string& unnumbered) {
+  const auto dot = unnumbered.rfind('.');
+  return unnumbered.substr(0, dot) + (lowerCase(unnumbered).ends_with(".png") ? "png-" : "") + provenanceEntry;
+}
+
+Path sidecarOf(const Path& frame) {
+  const std::string name = frame.filename().string();
+  const auto digitAt = [&](std::size_t index) { return name[index] >= '0' && name[index] <= '9'; };
+  // Any of the name's numbers may be the frame's, as in "well2007_ch1.tif".
+  for (std::size_t end = frame.stem().string().size(); end > 0; --end)
+    for (std::size_t start = end; !digitAt(end) && start > 0 && digitAt(start - 1); --start) {
+      Path sidecar = frame.parent_path() / sidecarNamed(name.substr(0, start - 1) + name.substr(end));
+      if (std::error_code ignored; std::filesystem::is_regular_file(sidecar, ignored)) return sidecar;
+    }
+  return {};
+}
+
+std::string readProvenance(const Path& result) {
+  std::string text;
+  if (result.filename().string().ends_with(provenanceEntry))
+    text = readTextFile(result, "description", maxMetadataBytes);
+
+  else if (extensionOf(result) == ".zip")
+    text = provenanceInZip(result);
+  else
+    text = openMovie(result.string())->info().provenance;
+  if (const Path sidecar = sidecarOf(result); !factsIn(text) && !sidecar.empty()) return readProvenance(sidecar);
+  if (!factsIn(text))
+    throw InputError(fmt::format("{} was not written by Cellreel, so it holds no recipe.", inQuotes(result)));
+  return text;
+}
+
+}  // namespace cellreel

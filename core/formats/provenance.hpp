@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/json.hpp"
+#include "core/formats/movie.hpp"
+
+// Every result carries a JSON object that says how it was made. It also holds what some formats cannot.
+namespace cellreel {
+
+struct FrameFacts {
+  int frames = 0;
+  Calibration calibration;
+  /// Empty where the interval says all.
+  std::vector<double> timesS;
+  /// Counted from the result's first frame. Their pixels are stand-ins.
+  std::vector<int> missingFrames;
+};
+
+void addFacts(Json& provenance, const FrameFacts& facts);
+/// Nothing unless Cellreel wrote the text.
+std::optional<FrameFacts> factsIn(const std::string& provenance);
+
+/// The file beside numbered frames that holds their provenance, from a frame's name without its number.
+std::string sidecarNamed(const std::string& unnumbered);
+/// The one that exists for this frame, or an empty path.
+Path sidecarOf(const Path& frame);
+/// The entry of a ROI set that holds it.
+constexpr const char* provenanceEntry = "cellreel.json";
+/// Of any result. Throws if it has none.
+std::string readProvenance(const Path& result);
+
+}  // namespace cellreel

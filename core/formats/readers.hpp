@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "core/formats/movie.hpp"
+
+// One reader for each format. Each gives the axes as stored. Without a position, it opens the one that the named file
+// holds, or else the first.
+namespace cellreel {
+
+using MoviePointer = std::shared_ptr<const Movie>;
+
+/// Chooses the reader by the file's first bytes.
+MoviePointer openMovieFile(const Path& path, std::optional<int> position = {});
+
+MoviePointer openTiffMovie(const Path& path, std::optional<int> position);
+MoviePointer openNd2Movie(const Path& path, std::optional<int> position);
+MoviePointer openCziMovie(const Path& path, std::optional<int> position);
+MoviePointer openLifMovie(const Path& path, std::optional<int> position);
+/// One PNG or JPEG image.
+MoviePointer openImageMovie(const Path& path);
+MoviePointer openVideoMovie(const Path& path);
+
+bool isZarr(const Path& folder);
+MoviePointer openZarrMovie(const Path& folder, std::optional<int> position);
+
+/// `member` is a folder, one of its frames, or a MetaMorph `.nd` file. The last two choose the frames named like them.
+MoviePointer openSequenceMovie(const Path& member, std::optional<int> position);
+/// How many files in its folder are named like this one.
+int sequenceLengthOf(const Path& frame);
+
+}  // namespace cellreel

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/formats/loose_json.hpp"
+#include "core/formats/provenance.hpp"
+#include "core/formats/readers.hpp"
+#include "core/formats/sequence/sequence_layout.hpp"
+#include "core/formats/units.hpp"
+
+namespace cellreel {
+namespace {
+
+std::string shapeOf(const MovieInfo& info) {
+  return fmt::format("{} × {} {} with {} plane{}", info.size.width, info.size.height, nameOf(info.sampleType),
+                     info.planeCount(), info.planeCount() == 1 ? "" : "s");
+}
+
+class SequenceMovie final : public Movie {
+ public:
+  SequenceMovie(const Path& member, SequenceLayout layout, MovieInfo first)
+      : layout_(std::move(layout)), first_(std::move(first)) {
+    info_ = layout_.info;
+    // Where the names hold no time, the files may. Otherwise whatever a file stacks is depth.
+    timeInFiles_ = info_.frames == 1;
+    const int stacked = timeInFiles_ ? first_.slices : first_.slices * first_.frames;
+    info_.setAxes(member, timeInFiles_ ? first_.frames : info_.frames,
+                  static_cast<i64>(info_.channels) * first_.channels, static_cast<i64>(info_.slices) * stacked);
+    info_.size = first_.size;
+    info_.sampleType = first_.sampleType;
+    info_.colour = first_.colour;
+    info_.calibration = first_.calibration;
+    if (layout_.info.channels == 1) info_.channelNames = first_.channelNames;
+    if (layout_.info.channels > 1 && first_.channels > 1) info_.channelNames.clear();
+    if (!timeInFiles_ && stacked > 1)
+      info_.notices.push_back(
+          fmt::format("Each file is read as one time point with {} slices. If a file is a whole movie, open that file "
+                      "instead of the folder.",
+                      stacked));
+
+    for (const Path& path : layout_.grid) stamps_.push_back(path.empty() ? Stamp() : stampOf(path));
+    const Path& named = *std::ranges::find_if_not(layout_.grid, &Path::empty);
+    if (const Path sidecar = sidecarOf(named); !sidecar.empty())
+      info_.provenance = readTextFile(sidecar, "description", maxMetadataBytes);
+    if (timeInFiles_) {
+      info_.timesS = first_.timesS;
+    } else {
+      dropAnUnfinishedFile();
+      if (!readMicroManagerNotes(named.parent_path() / "metadata.txt")) readTimes();
+    }
+    keepWholeFrames(member);
+  }
+
+  bool has(Plane plane) const override { return !layout_.grid.at(cellOf(plane)).empty(); }
+
+  void read(Plane plane, const Frame& frame) const override {
+    const Path& path = layout_.grid.at(cellOf(plane));
+    const auto file = openMovieFile(path);
+    requireUnchanged(plane);
+    if (shapeOf(file->info()) != shapeOf(first_))
+      throw InputError(fmt::format("{} is {}, but the folder's first frame is {}.", inQuotes(path),
+                                   shapeOf(file->info()), shapeOf(first_)));
+    const Plane within = file->info().planeAt(
+        first_.numberOf({timeInFiles_ ? plane.time : 0, plane.channel % first_.channels, plane.slice % stacked()}));
+    if (!file->has(within)) failToRead(path, "it lacks some of its planes");
+    file->read(within, frame);
+  }
+
+  void requireUnchanged(Plane plane) const override {
+    if (const Path& path = layout_.grid.at(cellOf(plane)); stampOf(path) != stamps_.at(cellOf(plane)))
+      throw IoError(
+          fmt::format("{} has changed or vanished since it was opened. Open the movie again.", inQuotes(path)));
+  }
+
+ private:
+  using Stamp = std::filesystem::file_time_type;
+  static Stamp stampOf(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored);
+  }
+  int stacked() const { return timeInFiles_ ? first_.slices : first_.slices * first_.frames; }
+  i64 cellOf(Plane plane) const {
+    return layout_.info.numberOf(
+        {timeInFiles_ ? 0 : plane.time, plane.channel / first_.channels, plane.slice / stacked()});
+  }
+
+  /// A recording that was stopped may leave its last file half written.
+  void dropAnUnfinishedFile() {
+    const auto last =
+        std::find_if(layout_.grid.rbegin(), layout_.grid.rend(), [](const Path& path) { return !path.empty(); });
+    try {
+      openMovieFile(*last);
+    } catch (const InputError&) {
+      last->clear();
+    }
+  }
+
+  bool readMicroManagerNotes(const Path& path) {
+    LooseJson notes;
+    try {
+      notes = LooseJson::inFile(path);
+    } catch (const InputError&) {
+      return false;  // other programs use the name too, and a stopped run leaves it unclosed
+    }
+    if (!notes["Summary"]) return false;
+    if (const auto size = toMicrometres(notes["Summary"]["PixelSize_um"].number(), "um"))
+      info_.calibration.pixelSizeUm = size;
+    info_.calibration.frameIntervalS = toSeconds(notes["Summary"]["Interval_ms"].number(), "ms");
+    if (!notes["FrameKey-0-0-0"]) return false;
+    for (int frame = 0; frame < info_.frames; ++frame)
+      info_.timesS.push_back(notes[fmt::format("FrameKey-{}-0-0", frame)]["ElapsedTime-ms"].number().value_or(NAN) /
+                             1000);
+    return true;
+  }
+
+  /// Each stamp costs opening a file, so a long movie has them read at intervals, and the rest is interpolated.
+  void readTimes() {
+    constexpr int mostStamps = 2000;
+    if (first_.timesS.empty() || !std::isfinite(first_.timesS.front())) return;
+    info_.timesS.assign(info_.frames, NAN);
+    for (int frame = 0; frame < info_.frames; frame += divideUp(info_.frames, mostStamps)) {
+      if (!has({frame, 0, 0})) continue;
+      const MoviePointer file = openMovieFile(layout_.grid[cellOf({frame, 0, 0})]);
+      if (!file->info().timesS.empty()) info_.timesS[frame] = file->info().timesS.front();
+    }
+  }
+
+  SequenceLayout layout_;
+  MovieInfo first_;
+  std::vector<Stamp> stamps_;
+  bool timeInFiles_ = false;
+};
+
+}  // namespace
+
+MoviePointer openSequenceMovie(const Path& member, std::optional<int> position) {
+  SequenceLayout layout = layOutSequence(member, position);
+  const Path named = *std::ranges::find_if_not(layout.grid, &Path::empty);
+  const MoviePointer first = openMovieFile(named);
+  // A lone stack, or a set that knows its own files and positions.
+  if ((layout.info.files.size() == 1 && sidecarOf(named).empty()) || first->info().files.size() > 1 ||
+      first->info().positions > 1)
+    return position ? openMovieFile(named, position) : first;
+  return std::make_shared<SequenceMovie>(member, std::move(layout), first->info());
+}
+
+}  // namespace cellreel

@@ -1,0 +1,174 @@
+#include "core/formats/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/error.hpp"
+
+namespace cellreel {
+namespace {
+
+template <class Visit>
+void forEachValue(const Frame& frame, const Visit& visit) {
+  visitPixelType(frame.type(), [&]<class T>(T) {
+    const auto values = frame.values<const T>();
+    for (std::size_t index = 0; index < values.size(); ++index) visit(index, static_cast<float>(values[index]));
+  });
+}
+
+}  // namespace
+
+Source::Source(std::shared_ptr<const Movie> movie, Selection selection)
+    : movie_(std::move(movie)), shared_(std::make_shared<Shared>()) {
+  static std::atomic<u64> opened = 0;
+  shared_->serial = ++opened;
+  select(selection);
+}
+
+void Source::select(Selection selection) {
+  chosen_ = selection;
+  channel_ = selection.channel.value_or(0);
+  z_ = selection.z.value_or(0);
+  if (channel_ == Selection::luminance && !info().colour)
+    throw InputError("The movie is not in colour, so it has no luminance. Choose a channel by number.");
+  if (channel_ >= info().channels)
+    throw InputError(
+        fmt::format("There is no channel {}: the movie has channels 0 to {}.", channel_, info().channels - 1));
+  if (z_ >= info().slices)
+    throw InputError(fmt::format("There is no slice {}: the movie has slices 0 to {}.", z_, info().slices - 1));
+  if (info().slices == 1) z_ = 0;
+}
+
+Source Source::with(Selection selection) const {
+  Source other = *this;
+  other.select(selection.orElse(chosen_));
+  return other;
+}
+
+Source Source::keepingNonFinite() const {
+  Source other = *this;
+  other.keepNonFinite_ = loadedType(info().sampleType) == PixelType::F32;
+  return other;
+}
+
+Source Source::skipping(std::set<int> frames) const {
+  Source other = *this;
+  other.skipped_ = std::move(frames);
+  return other;
+}
+
+PixelType Source::type() const {
+  return channel_ == Selection::luminance || z_ == Selection::meanProjection ? PixelType::F32
+                                                                             : loadedType(info().sampleType);
+}
+
+std::string Source::identity() const {
+  return fmt::format("movie {} {} {} {} {}", shared_->serial, channel_, z_, keepNonFinite_, fmt::join(skipped_, ","));
+}
+
+std::vector<std::string> Source::notices() const {
+  std::vector<std::string> notices = info().notices;
+  if (!chosen_.channel && info().channels > 1)
+    notices.push_back(fmt::format("The movie has {} channels; the first is used.", info().channels));
+  if (!chosen_.z && info().slices > 1)
+    notices.push_back(fmt::format("The movie has {} z slices; the first is used.", info().slices));
+
+  if (shared_->sawNonFinite)
+    notices.emplace_back("Some pixels are NaN or infinite; they enter the chain as their frame's lowest value.");
+  return notices;
+}
+
+void Source::requireUnchanged(int time) const {
+  for (int slice = 0; slice < info().slices; ++slice)
+    if (const Plane plane{time, greater(channel_, 0), slice}; (z_ < 0 || z_ == slice) && movie_->has(plane))
+      movie_->requireUnchanged(plane);
+}
+
+Frame Source::read(int time) const {
+  Frame frame = Frame::onHost(size(), type());
+  read(time, frame);
+  return frame;
+}
+
+bool Source::hasSlice(int time, int slice) const {
+  if (channel_ != Selection::luminance) return movie_->has({time, channel_, slice});
+  return movie_->has({time, 0, slice}) && movie_->has({time, 1, slice}) && movie_->has({time, 2, slice});
+}
+
+bool Source::has(int time) const {
+  if (skipped_.contains(time)) return false;
+  if (z_ >= 0) return hasSlice(time, z_);
+  // A channel may be taken in one slice only, and is then its own projection.
+  for (int slice = 0; slice < info().slices; ++slice)
+    if (hasSlice(time, slice)) return true;
+  return false;
+}
+
+int Source::nearestTo(int time) const {
+  for (int distance = 0; distance < frameCount(); ++distance)
+    for (const int other : {time - distance, time + distance})
+      if (other >= 0 && other < frameCount() && has(other)) return other;
+  if (!skipped_.empty()) throw InputError("Every frame is marked as bad. Unmark at least one.");
+  throw InputError(fmt::format("Channel {} was never acquired at z {}. Choose another slice or a projection.",
+                               channelText(channel_), zText(z_)));
+}
+
+void Source::read(int time, const Frame& frame) const {
+  time = nearestTo(time);
+  if (z_ >= 0)
+    readSlice(time, z_, frame);
+  else
+    project(time, frame);
+  if (frame.type() == PixelType::F32 && !keepNonFinite_) replaceNonFinite(frame);
+}
+
+void Source::readSlice(int time, int slice, const Frame& frame) const {
+  if (channel_ != Selection::luminance) {
+    movie_->read({time, channel_, slice}, frame);
+    return;
+  }
+  constexpr std::array weights{0.299F, 0.587F, 0.114F};
+  const Frame plane = Frame::onHost(size(), loadedType(info().sampleType));
+  const auto sum = frame.values<float>();
+  std::ranges::fill(sum, 0);
+  for (int channel = 0; channel < 3; ++channel) {
+    movie_->read({time, channel, slice}, plane);
+    forEachValue(plane, [&](std::size_t index, float value) { sum[index] += weights.at(channel) * value; });
+  }
+}
+
+void Source::project(int time, const Frame& frame) const {
+  const bool mean = z_ == Selection::meanProjection;
+  const Frame plane =
+      Frame::onHost(size(), channel_ == Selection::luminance ? PixelType::F32 : loadedType(info().sampleType));
+  std::vector<double> total(size().pixels(), mean ? 0 : NAN);
+  int present = 0;
+  for (int slice = 0; slice < info().slices; ++slice) {
+    if (!hasSlice(time, slice)) continue;
+    ++present;
+    readSlice(time, slice, plane);
+    forEachValue(plane, [&](std::size_t index, double value) {
+      total[index] = mean ? total[index] + value : std::fmax(total[index], value);
+    });
+  }
+  const double divisor = mean ? present : 1;
+  visitPixelType(frame.type(), [&]<class T>(T) {
+    std::ranges::transform(total, frame.data<T>(), [&](double value) { return static_cast<T>(value / divisor); });
+  });
+}
+
+void Source::replaceNonFinite(const Frame& frame) const {
+  const auto values = frame.values<float>();
+  const auto broken = [](float value) { return !std::isfinite(value); };
+  if (std::ranges::count_if(values, broken) == 0) return;
+  float lowest = HUGE_VALF;
+  for (const float value : values)
+    if (!broken(value)) lowest = lesser(lowest, value);
+  std::ranges::replace_if(values, broken, broken(lowest) ? 0 : lowest);
+  shared_->sawNonFinite = true;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <set>
+
+#include "core/formats/movie.hpp"
+#include "core/formats/selection.hpp"
+
+namespace cellreel {
+
+/// What a chain reads: one channel of a movie, as one slice or a projection. Copies share their identity.
+class Source {
+ public:
+  explicit Source(std::shared_ptr<const Movie> movie, Selection selection = {});
+
+  const MovieInfo& info() const { return movie_->info(); }
+  Size size() const { return info().size; }
+  int frameCount() const { return info().frames; }
+  int channel() const { return channel_; }
+  int z() const { return z_; }
+  PixelType type() const;
+  /// Equal for sources that give the same pixels.
+  std::string identity() const;
+  std::vector<std::string> notices() const;
+
+  Source with(Selection selection) const;
+  /// With these frames treated as missing, and no others but those that are.
+  Source skipping(std::set<int> frames) const;
+  const std::set<int>& skipped() const { return skipped_; }
+  /// For plain conversion, which must not touch NaN or infinity.
+  Source keepingNonFinite() const;
+
+  /// False where a plane that the frame needs was never acquired.
+  bool has(int time) const;
+  /// `frame` is host memory of this source's size and type. The nearest frame that there is stands in for a missing
+  /// one, as at the movie's ends, so that filters over time see no darkness.
+  void read(int time, const Frame& frame) const;
+  Frame read(int time) const;
+  /// Throws if the files behind a frame have changed or vanished since they were opened.
+  void requireUnchanged(int time) const;
+
+ private:
+  struct Shared {
+    u64 serial = 0;
+    std::atomic<bool> sawNonFinite = false;
+  };
+
+  void select(Selection selection);
+  bool hasSlice(int time, int slice) const;
+  int nearestTo(int time) const;
+  void readSlice(int time, int slice, const Frame& frame) const;
+  void project(int time, const Frame& frame) const;
+  void replaceNonFinite(const Frame& frame) const;
+
+  std::shared_ptr<const Movie> movie_;
+  std::shared_ptr<Shared> shared_;
+  Selection chosen_;
+  int channel_ = 0;
+  int z_ = 0;
+  bool keepNonFinite_ = false;
+  std::set<int> skipped_;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "core/base/json.hpp"
+#include "core/formats/sinks.hpp"
+
+namespace cellreel {
+namespace {
+
+class TiffSink final : public FrameSink {
+ public:
+  TiffSink(const Path& path, TiffStack stack, bool overwrite)
+      : file_(path, overwrite), writer_(file_.temporary(), path, std::move(stack)) {}
+  void write(const void* samples) override { writer_.write(samples); }
+  void commit() override {
+    writer_.close();
+    file_.commit();
+  }
+
+ private:
+  PendingFile file_;
+  TiffWriter writer_;
+};
+
+/// XML allows neither broken UTF-8 nor control characters, and a file's channel name may hold both.
+std::string fitForXml(const std::string& text) {
+  std::string valid = Json::parse(jsonText(text)).get<std::string>();
+  std::ranges::replace_if(valid, [](char letter) { return static_cast<u8>(letter) < ' '; }, ' ');
+  return valid;
+}
+
+}  // namespace
+
+TiffStack imageJStack(const SinkSpec& spec) {
+  const auto& [frames, calibration, times, missing] = spec.facts;
+  TiffStack stack{spec.size, spec.type,
+                  frames,    fmt::format("ImageJ=1.11a\nimages={0}\nframes={0}\nhyperstack=true\n", frames),
+                  {},        true};
+  if (calibration.pixelSizeUm) {
+    stack.description += "unit=micron\n";
+    stack.pixelsPerUnit = 1 / *calibration.pixelSizeUm;
+  }
+  if (calibration.frameIntervalS) stack.description += fmt::format("finterval={}\n", *calibration.frameIntervalS);
+
+  if (!spec.provenance.empty()) stack.description += fmt::format("cellreel={}\n", spec.provenance);
+  return stack;
+}
+
+TiffStack omeStack(const SinkSpec& spec) {
+  const auto& [frames, calibration, times, missing] = spec.facts;
+  pugi::xml_document xml;
+  const auto add = [](pugi::xml_node parent, const char* name,
+                      std::initializer_list<std::pair<const char*, std::string>> attributes) {
+    pugi::xml_node node = parent.append_child(name);
+    for (const auto& [key, value] : attributes)
+      if (!value.empty()) node.append_attribute(key) = value.c_str();
+    return node;
+  };
+  const auto known = [](std::optional<double> value) { return value ? fmt::format("{}", *value) : std::string(); };
+
+  const pugi::xml_node root =
+      add(xml, "OME",
+          {{"xmlns", "http://www.openmicroscopy.org/Schemas/OME/2016-06"}, {"Creator", "Cellreel " CELLREEL_VERSION}});
+  const pugi::xml_node image = add(root, "Image", {{"ID", "Image:0"}});
+  add(image, "Description", {}).text() = spec.provenance.c_str();
+  const pugi::xml_node pixels = add(image, "Pixels",
+                                    {{"ID", "Pixels:0"},
+                                     {"DimensionOrder", "XYCZT"},
+                                     {"Type", spec.type == SampleType::Float32 ? "float" : nameOf(spec.type)},
+                                     {"SizeX", std::to_string(spec.size.width)},
+                                     {"SizeY", std::to_string(spec.size.height)},
+                                     {"SizeC", "1"},
+                                     {"SizeZ", "1"},
+                                     {"SizeT", std::to_string(frames)},
+                                     {"PhysicalSizeX", known(calibration.pixelSizeUm)},
+                                     {"PhysicalSizeY", known(calibration.pixelSizeUm)},
+                                     {"TimeIncrement", known(calibration.frameIntervalS)}});
+  add(pixels, "Channel", {{"ID", "Channel:0:0"}, {"Name", fitForXml(spec.channelName)}, {"SamplesPerPixel", "1"}});
+  add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", std::to_string(frames)}});
+  for (std::size_t frame = 0; frame < times.size(); ++frame)
+    add(pixels, "Plane",
+        {{"TheZ", "0"}, {"TheT", std::to_string(frame)}, {"TheC", "0"}, {"DeltaT", known(times[frame])}});
+
+  std::ostringstream text;
+  xml.save(text, "", pugi::format_raw);
+  return {spec.size, spec.type, frames, text.str(), {}, false};
+}
+
+std::unique_ptr<FrameSink> openTiffSink(const Path& path, TiffStack stack, bool overwrite) {
+  return std::make_unique<TiffSink>(path, std::move(stack), overwrite);
+}
+
+}  // namespace cellreel

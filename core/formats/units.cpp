@@ -1,0 +1,45 @@
+#include "core/formats/units.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+
+namespace cellreel {
+namespace {
+
+struct Spellings {
+  std::string_view names;
+  double factor;
+};
+
+std::optional<double> convert(std::optional<double> value, std::string_view unit,
+                              std::initializer_list<Spellings> known) {
+  if (!value || !std::isfinite(*value) || *value <= 0) return {};
+  for (const auto& [names, factor] : known)
+    if (std::ranges::count(split(names, " "), lowerCase(trimmed(unit))) > 0) return *value * factor;
+  return {};
+}
+
+}  // namespace
+
+std::optional<double> toMicrometres(std::optional<double> value, std::string_view unit) {
+  return convert(value, unit,
+                 {{"um µm μm \\u00b5m \\u03bcm \xB5m micron microns micrometer micrometers micrometre", 1},
+                  {"nm nanometer nanometers nanometre", 1e-3},
+                  {"mm millimeter millimeters millimetre", 1e3},
+                  {"cm centimeter centimeters centimetre", 1e4},
+                  {"m meter meters metre", 1e6}});
+}
+
+std::optional<double> toSeconds(std::optional<double> value, std::string_view unit) {
+  return convert(value, unit,
+                 {{"s sec secs second seconds", 1},
+                  {"ms msec millisecond milliseconds", 1e-3},
+                  {"us µs μs \\u00b5s usec microsecond", 1e-6},
+                  {"min mins minute minutes", 60},
+                  {"h hr hrs hour hours", 3600},
+                  {"d day days", 86400}});
+}
+
+}  // namespace cellreel

@@ -1,0 +1,59 @@
+#include <mutex>
+
+#include "core/formats/codecs/codecs.hpp"
+#include "core/formats/readers.hpp"
+
+namespace cellreel {
+namespace {
+
+class VideoMovie final : public FileMovie {
+ public:
+  explicit VideoMovie(const Path& path) : FileMovie(path) {
+    namingTheFile([&] { decoder_ = codecs().openVideo(path.string(), maxPlanes); });
+    show(0);
+    info_.setSize(path, image_.size.width, image_.size.height);
+    info_.setAxes(path, decoder_->frameCount(), image_.samples, 1);
+    info_.sampleType = image_.type;
+    info_.colour = image_.samples == 3;
+    if (decoder_->lossy())
+      info_.notices.emplace_back("The video is compressed with loss, so its intensities are not the camera's.");
+    if (decoder_->cutShort())
+      info_.notices.push_back(inQuotes(path) + " is cut short: only its whole frames are used.");
+  }
+
+  void read(Plane plane, const Frame& frame) const override {
+    const std::scoped_lock lock(mutex_);
+    file_.requireUnchanged();
+    show(plane.time);
+    if (image_.size != info_.size || image_.samples != info_.channels || image_.type != info_.sampleType)
+      file_.fail("its frames change in size or kind");
+    image_.load(plane.channel, frame);
+  }
+
+ private:
+  void namingTheFile(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const CodecError& error) {
+      file_.fail(error.what());
+    }
+  }
+
+  void show(int time) const {
+    if (shown_ != time) namingTheFile([&] { image_ = decoder_->decode(time); });
+    shown_ = time;
+  }
+
+  mutable std::mutex mutex_;
+  std::unique_ptr<VideoDecoder> decoder_;
+  mutable DecodedImage image_;
+  mutable int shown_ = -1;
+};
+
+}  // namespace
+
+MoviePointer openVideoMovie(const Path& path) {
+  return std::make_shared<VideoMovie>(path);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,198 @@
+#include "core/formats/zarr/zarr_array.hpp"
+
+#include <fmt/format.h>
+
+#include <cfloat>
+#include <numeric>
+
+#include "core/base/parallel.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr u64 checksumBytes = 4;
+
+/// From NumPy's "<u2" and the like.
+std::optional<SampleType> sampleTypeCoded(const std::string& code) {
+  if (code == "|b1") return SampleType::UInt8;
+  if (code.size() != 3) return {};
+  const std::map<char, std::string> kinds{{'u', "uint"}, {'i', "int"}, {'f', "float"}};
+  return kinds.contains(code[1]) ? sampleTypeNamed(kinds.at(code[1]) + std::to_string(8 * (code[2] - '0')))
+                                 : std::nullopt;
+}
+
+}  // namespace
+
+ZarrArray::ZarrArray(const Path& folder)
+    : folder_(folder),
+      description_(folder / (std::filesystem::exists(folder / "zarr.json") ? "zarr.json" : ".zarray")) {
+  const LooseJson json = LooseJson::inFile(description_.path());
+  for (const LooseJson& length : json["shape"].items()) shape_.push_back(length.count());
+  if (shape_.size() < 2 || shape_.size() > 5) refuse(fmt::format("{} axes", shape_.size()));
+  order_.resize(shape_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  if (json["zarr_format"].count() == 3)
+    describeVersion3(json);
+  else
+    describeVersion2(json);
+  fill_ = json["fill_value"].text() == "NaN" ? NAN : json["fill_value"].number().value_or(0);
+
+  auto bytes = static_cast<double>(bytesPerSample(type_));
+  for (const i64 length : chunkShape_) bytes *= static_cast<double>(length);
+  if (bytes > maxUnpackedBytes) refuse("chunks over " + formatBytes(maxUnpackedBytes));
+  chunkBytes_ = static_cast<u64>(bytes);
+}
+
+void ZarrArray::refuse(std::string_view feature) const {
+  failToRead(folder_, fmt::format("Zarr arrays with {} are not supported. Write it again with zstd or Blosc and the "
+                                  "usual settings, or as OME-TIFF",
+                                  feature));
+}
+
+ZarrArray::Index ZarrArray::indexIn(const LooseJson& list) const {
+  Index index;
+  for (const LooseJson& item : list.items()) index.push_back(item.count());
+  if (index.size() != shape_.size() || std::ranges::min(index) < 1)
+    description_.fail("its chunks do not suit its shape");
+  return index;
+}
+
+void ZarrArray::describeVersion2(const LooseJson& json) {
+  chunkShape_ = indexIn(json["chunks"]);
+  const std::string code = json["dtype"].text();
+  const auto type = sampleTypeCoded(code);
+  if (!type) refuse("the type " + json["dtype"].dump());
+  type_ = *type;
+  bigEndian_ = code.starts_with('>');
+  if (json["order"].text() == "F") std::ranges::reverse(order_);
+  separator_ = json["dimension_separator"].text() == "/" ? "/" : ".";
+  if (json["filters"][0]) refuse(fmt::format("the filter '{}'", json["filters"][0]["id"].text()));
+  if (json["compressor"]) addCodec(json["compressor"]["id"].text(), {});
+}
+
+void ZarrArray::describeVersion3(const LooseJson& json) {
+  if (json["chunk_grid"]["name"].text() != "regular" || json["storage_transformers"][0]) refuse("an irregular grid");
+  chunkShape_ = indexIn(json["chunk_grid"]["configuration"]["chunk_shape"]);
+  const auto type = json["data_type"].text() == "bool" ? SampleType::UInt8 : sampleTypeNamed(json["data_type"].text());
+  if (!type) refuse("the type " + json["data_type"].dump());
+  type_ = *type;
+
+  const LooseJson keys = json["chunk_key_encoding"];
+  const bool likeVersion2 = keys["name"].text() == "v2";
+  separator_ = keys["configuration"]["separator"].text();
+  if (separator_ != "." && separator_ != "/") separator_ = likeVersion2 ? "." : "/";
+  keyPrefix_ = likeVersion2 ? "" : "c" + separator_;
+
+  LooseJson codecs = json["codecs"];
+  if (codecs[0]["name"].text() == "sharding_indexed" && !codecs[1]) {
+    const LooseJson sharding = codecs[0]["configuration"];
+    chunksInAShard_ = std::exchange(chunkShape_, indexIn(sharding["chunk_shape"]));
+    double chunks = 1;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      if (chunksInAShard_[axis] % chunkShape_[axis] != 0) description_.fail("its chunks do not suit its shards");
+      chunks *= static_cast<double>(chunksInAShard_[axis] /= chunkShape_[axis]);
+    }
+    if (chunks > maxPlanes) refuse(fmt::format("over {} chunks in a shard", maxPlanes));
+    shardIndexFirst_ = sharding["index_location"].text() == "start";
+    for (const LooseJson& codec : sharding["index_codecs"].items())
+      if (codec["name"].text() == "crc32c")
+        shardIndexChecksumBytes_ += checksumBytes;
+      else if (codec["name"].text() != "bytes" || codec["configuration"]["endian"].text() == "big")
+        refuse("an unusual shard index");
+    codecs = sharding["codecs"];
+  }
+  for (const LooseJson& codec : codecs.items()) addCodec(codec["name"].text(), codec["configuration"]);
+}
+
+void ZarrArray::addCodec(const std::string& name, const LooseJson& settings) {
+  const std::map<std::string, std::optional<Packing>> packings{{"blosc", Packing::Blosc},
+                                                               {"zstd", Packing::Zstd},
+                                                               {"gzip", Packing::Deflate},
+                                                               {"zlib", Packing::Deflate},
+                                                               {"crc32c", {}}};
+  if (packings.contains(name) && packings_.size() < 4) {
+    packings_.push_back(packings.at(name));
+  } else if (name == "bytes") {
+    bigEndian_ = settings["endian"].text() == "big";
+  } else if (name == "transpose") {
+    Index order;
+    for (const LooseJson& axis : settings["order"].items())
+      order.push_back(axis.count() < std::ssize(order_) ? order_[axis.count()] : -1);
+    if (!std::ranges::is_permutation(order, order_)) description_.fail("its order of axes is damaged");
+    order_ = order;
+  } else {
+    refuse(fmt::format("the codec '{}'", name));
+  }
+}
+
+std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
+  Index key = chunk;
+  u64 inShard = 0;
+  u64 shardChunks = 1;
+  for (std::size_t axis = 0; axis < chunksInAShard_.size(); ++axis) {
+    key[axis] /= chunksInAShard_[axis];
+    inShard = inShard * chunksInAShard_[axis] + chunk[axis] % chunksInAShard_[axis];
+    shardChunks *= chunksInAShard_[axis];
+  }
+  const Path path = folder_ / fmt::format("{}{}", keyPrefix_, fmt::join(key, separator_));
+  if (!std::filesystem::exists(path)) return {};
+
+  const BinaryFile file(path);
+  u64 offset = 0;
+  u64 count = file.size();
+  if (!chunksInAShard_.empty()) {
+    const u64 indexBytes = 16 * shardChunks + shardIndexChecksumBytes_;
+    if (file.size() < indexBytes) file.fail("it is cut short or damaged");
+    std::array<u64, 2> entry{};
+    file.read((shardIndexFirst_ ? 0 : file.size() - indexBytes) + sizeof entry * inShard, entry.data(), sizeof entry);
+    std::tie(offset, count) = std::pair(entry[0], entry[1]);
+    if (offset == UINT64_MAX && count == UINT64_MAX) return {};
+  }
+  std::string bytes = file.bytes(offset, count, maxUnpackedBytes);
+  for (std::size_t step = packings_.size(); step-- > 0;)
+    if (const auto packing = packings_[step])
+      bytes = unpack(path, *packing, bytes, step == 0 ? chunkBytes_ : 2 * chunkBytes_ + 1024);
+    else
+      bytes.resize(bytes.size() - lesser<u64>(bytes.size(), checksumBytes));
+  if (bytes.size() != chunkBytes_) file.fail("it is cut short or damaged");
+  return bytes;
+}
+
+void ZarrArray::readPlane(const Index& index, const Frame& frame) const {
+  const std::size_t y = shape_.size() - 2;
+  const std::size_t x = y + 1;
+  std::vector<u64> strides(shape_.size());
+  u64 stride = bytesPerSample(type_);
+  for (std::size_t place = order_.size(); place-- > 0;)
+    strides[order_[place]] = std::exchange(stride, stride * chunkShape_[order_[place]]);
+  const Size piece{static_cast<int>(lesser(chunkShape_[x], shape_[x])),
+                   static_cast<int>(lesser(chunkShape_[y], shape_[y]))};
+
+  Index first(shape_.size());
+  u64 offset = 0;
+  for (std::size_t axis = 0; axis < y; ++axis) {
+    first[axis] = index[axis] / chunkShape_[axis];
+    offset += index[axis] % chunkShape_[axis] * strides[axis];
+  }
+  const auto floatFill = static_cast<float>(std::isnan(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));
+  const auto wholeFill = static_cast<u16>(fill_ >= 0 ? lesser(fill_, 65535.0) : 0);
+  const int across = divideUp(frame.width(), piece.width);
+  parallelFor(across * divideUp(frame.height(), piece.height), [&](int number) {
+    Index chunk = first;
+    chunk[x] = number % across;
+    chunk[y] = number / across;
+    const int left = number % across * piece.width;
+    const int top = number / across * piece.height;
+    if (const auto bytes = chunkAt(chunk))
+      loadGrid(&bytes->at(offset), {type_, piece, strides[x], strides[y], bigEndian_}, frame, left, top);
+    else if (frame.type() == PixelType::F32)
+      loadGrid(&floatFill, {SampleType::Float32, piece, 0, 0}, frame, left, top);
+    else
+      loadGrid(&wholeFill, {SampleType::UInt16, piece, 0, 0}, frame, left, top);
+  });
+  // Otherwise a store that has vanished would read as empty.
+  description_.requireUnchanged();
+}
+
+}  // namespace cellreel

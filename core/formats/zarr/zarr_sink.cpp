@@ -1,0 +1,98 @@
+#include <blosc.h>
+#include <fmt/format.h>
+
+#include "core/base/parallel.hpp"
+#include "core/formats/readers.hpp"
+#include "core/formats/sinks.hpp"
+
+namespace cellreel {
+namespace {
+
+/// OME-Zarr 0.4, which the most programs read: five axes, one level, Blosc.
+class ZarrSink final : public FrameSink {
+ public:
+  ZarrSink(const Path& path, const SinkSpec& spec, bool overwrite)
+      : folder_(path, overwrite, PendingFile::Shape::Folder),
+        spec_(spec),
+        chunk_{lesser(spec.size.width, chunkSide), lesser(spec.size.height, chunkSide)} {
+    if (std::filesystem::exists(path) && !isZarr(path) && !std::filesystem::is_empty(path))
+      failToWrite(path, "it is a folder, but no Zarr store, and is not replaced");
+  }
+
+  void write(const void* samples) override {
+    const std::size_t sampleBytes = bytesPerSample(spec_.type);
+    const int across = divideUp(spec_.size.width, chunk_.width);
+    parallelFor(across * divideUp(spec_.size.height, chunk_.height), [&](int number) {
+      const int left = number % across * chunk_.width;
+      const int top = number / across * chunk_.height;
+      std::string plain(chunk_.pixels() * sampleBytes, '\0');
+      for (int y = 0; y < lesser(chunk_.height, spec_.size.height - top); ++y)
+        std::memcpy(&plain[y * chunk_.width * sampleBytes],
+                    static_cast<const char*>(samples) +
+                        (static_cast<std::size_t>(top + y) * spec_.size.width + left) * sampleBytes,
+                    lesser(chunk_.width, spec_.size.width - left) * sampleBytes);
+      std::string packed(plain.size() + BLOSC_MAX_OVERHEAD, '\0');
+      packed.resize(blosc_compress_ctx(level, BLOSC_SHUFFLE, sampleBytes, plain.size(), plain.data(), packed.data(),
+                                       packed.size(), "lz4", 0, 1));
+      folder_.writeMember(fmt::format("0/{}/0/0/{}/{}", written_, number / across, number % across), packed);
+    });
+    ++written_;
+  }
+
+  void commit() override {
+    const std::string code = fmt::format("{}{}{}", spec_.type == SampleType::UInt8 ? '|' : '<',
+                                         nameOf(spec_.type).front(), bytesPerSample(spec_.type));
+    folder_.writeMember(".zgroup", jsonText({{"zarr_format", 2}}));
+    folder_.writeMember(".zattrs", jsonText(attributes()));
+    folder_.writeMember(
+        "0/.zarray",
+        jsonText(
+            {{"zarr_format", 2},
+             {"shape", {spec_.facts.frames, 1, 1, spec_.size.height, spec_.size.width}},
+             {"chunks", {1, 1, 1, chunk_.height, chunk_.width}},
+             {"dtype", code},
+             {"compressor", {{"id", "blosc"}, {"cname", "lz4"}, {"clevel", level}, {"shuffle", 1}, {"blocksize", 0}}},
+             {"fill_value", 0},
+             {"order", "C"},
+             {"filters", nullptr},
+             {"dimension_separator", "/"}}));
+    folder_.commit();
+  }
+
+ private:
+  static constexpr int chunkSide = 2048;
+  static constexpr int level = 5;
+
+  Json attributes() const {
+    const auto [pixelSize, interval] = spec_.facts.calibration;
+    const auto axis = [](const char* name, const char* type, const char* unit) {
+      Json json{{"name", name}, {"type", type}};
+      if (unit != nullptr) json["unit"] = unit;
+      return json;
+    };
+    const char* length = pixelSize ? "micrometer" : nullptr;
+    const Json scale{{"type", "scale"},
+                     {"scale", {interval.value_or(1), 1.0, 1.0, pixelSize.value_or(1), pixelSize.value_or(1)}}};
+    const Json scales{
+        {"version", "0.4"},
+        {"name", spec_.channelName},
+        {"axes",
+         {axis("t", "time", interval ? "second" : nullptr), axis("c", "channel", nullptr), axis("z", "space", nullptr),
+          axis("y", "space", length), axis("x", "space", length)}},
+        {"datasets", Json::array({{{"path", "0"}, {"coordinateTransformations", Json::array({scale})}}})}};
+    return {{"multiscales", Json::array({scales})}, {"cellreel", Json::parse(spec_.provenance)}};
+  }
+
+  PendingFile folder_;
+  SinkSpec spec_;
+  Size chunk_;
+  int written_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSink> openZarrSink(const Path& path, const SinkSpec& spec, bool overwrite) {
+  return std::make_unique<ZarrSink>(path, spec, overwrite);
+}
+
+}  // namespace cellreel

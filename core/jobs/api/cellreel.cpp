@@ -1,0 +1,24 @@
+#include "core/jobs/api/cellreel.hpp"
+
+#include "core/engine/engines.hpp"
+#include "core/formats/open_movie.hpp"
+#include "core/jobs/export/export.hpp"
+#include "core/jobs/export/result_recipe.hpp"
+
+namespace cellreel::api {
+
+Report run(const Job& job) {
+  Recipe recipe = loadRecipeOrResult(job.recipe);
+  for (const std::string& setting : job.settings) recipe.apply(setting);
+  MovieOptions options;
+  options.position = job.position;
+  const Source source(openMovie(job.movie, options), Selection{job.channel, {}}.orElse(recipe.selection));
+  const Engines engines([] { return GpuProbe(); }, {.threads = job.threads});
+  const ExportReport exported =
+      exportMovie(engines.cpu(), {source, recipe, job.out, {}, job.overwrite, job.table, job.ctc});
+  Report report{exported.frames, exported.notices, exported.derived, {}};
+  for (const std::string& column : exported.measured.columns) report.byFrame[column] = exported.measured.column(column);
+  return report;
+}
+
+}  // namespace cellreel::api

@@ -1,0 +1,135 @@
+#include "core/jobs/batch/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/recipe/chain_check.hpp"
+#include "core/jobs/batch/combined_tables.hpp"
+#include "core/jobs/batch/result_folder.hpp"
+
+namespace cellreel {
+namespace {
+
+class BatchRun {
+ public:
+  BatchRun(const Experiment& experiment, const std::vector<Field>& fields, BackendChoice backend,
+           const BatchListener& listener)
+      : experiment_(experiment), fields_(fields), backend_(backend), listener_(listener), shares_(fields.size()) {}
+
+  void stop() { stop_.request_stop(); }
+
+  void work(Engines& engines) {
+    try {
+      for (std::size_t index = next_++; index < fields_.size(); index = next_++) {
+        throwIfStopped(stop_.get_token());
+        take(engines, index);
+        advance(index, 1);
+      }
+    } catch (...) {
+      stop();
+      throw;
+    }
+  }
+
+ private:
+  void take(Engines& engines, std::size_t index) {
+    try {
+      const ResultFolder folder(experiment_, fields_[index]);
+      if (folder.currentRecord()) {
+        tell(index, FieldState::UpToDate, {});
+        return;
+      }
+      tell(index, FieldState::Running, {});
+      std::vector<std::string> notices;
+      if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, folder.source().size()), backend_,
+                        [&](Engine& engine) {
+                          notices =
+                              folder.compute(engine, chainOn(engine, index), progressOf(index), stop_.get_token());
+                        }))
+        notices.emplace_back(fellBackNotice);
+      tell(index, FieldState::Done, notices);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      tell(index, FieldState::Failed, {error.what()});
+    }
+  }
+
+  /// Freezing can take a pass over a movie, so it waits until a field needs it.
+  ChainInUse chainOn(Engine& engine, std::size_t index) {
+    if (!experiment_.ruler) return {experiment_.recipe.stages, {}};
+    const std::scoped_lock lock(freezing_);
+    if (frozen_) return *frozen_;
+    Lane lane = Lane::inBackground(engine, stop_.get_token());
+    const Source ruler(openMovie(experiment_.ruler->location, experiment_.ruler->options),
+                       experiment_.rulerSelection.orElse(experiment_.recipe.selection));
+    const Plan plan = bindRecipe(lane, ruler, experiment_.recipe, Passes::Finish, progressOf(index));
+    std::vector<std::string> notices = noticesOf(plan);
+    for (std::string& notice : notices) notice.insert(0, "In the movie that the values are frozen from, ");
+    return frozen_.emplace(ChainInUse{frozen(experiment_.recipe, plan).stages, notices});
+  }
+
+  /// How many passes come before the export is not known, so they share the first half.
+  Progress progressOf(std::size_t index) {
+    return [this, index](const std::string& task, double share) {
+      advance(index, (share + (task == exportingTask ? 1 : 0)) / 2);
+    };
+  }
+
+  void advance(std::size_t index, double share) {
+    const std::scoped_lock lock(telling_);
+    const double gain = greater(0.0, share - shares_[index]);
+    shares_[index] += gain;
+    total_ += gain / static_cast<double>(fields_.size());
+    listener_.onProgress(total_);
+  }
+
+  void tell(std::size_t index, FieldState state, const std::vector<std::string>& messages) {
+    const std::scoped_lock lock(telling_);
+    listener_.onField(index, state, messages);
+  }
+
+  const Experiment& experiment_;
+  const std::vector<Field>& fields_;
+  BackendChoice backend_;
+  const BatchListener& listener_;
+  std::stop_source stop_;
+  std::atomic<std::size_t> next_ = 0;
+  std::mutex freezing_;
+  std::optional<ChainInUse> frozen_;
+  std::mutex telling_;
+  std::vector<double> shares_;
+  double total_ = 0;
+};
+
+}  // namespace
+
+void prepareBatch(const Experiment& experiment) {
+  requireSound(experiment.recipe);
+  if (experiment.ending.empty() && resultKindOf(experiment.recipe) == Kind::Grey)
+    throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
+  if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
+  const Path marker = experiment.folder / "cellreel-batch.json";
+  std::error_code ignored;
+  if (std::filesystem::exists(marker, ignored)) return;
+  for (const Path& table : combinedTablesIn(experiment.folder))
+    if (std::filesystem::exists(table, ignored))
+      throw IoError(fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(table)));
+  makeFolder(experiment.folder);
+  writeTextFile(marker, jsonText({{"version", batchRecordVersion}}) + "\n");
+}
+
+void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
+              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop) {
+  BatchRun run(experiment, fields, backend, listener);
+  const std::stop_callback forward(stop, [&] { run.stop(); });
+  std::vector<std::future<void>> workers;
+  workers.reserve(machines.size());
+  for (Engines* engines : machines)
+    workers.push_back(std::async(std::launch::async, [&run, engines] { run.work(*engines); }));
+  for (auto& worker : workers) worker.get();
+}
+
+}  // namespace cellreel

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/engine/engines.hpp"
+#include "core/jobs/batch/experiment.hpp"
+
+namespace cellreel {
+
+enum class FieldState { Running, Done, UpToDate, Failed };
+
+/// Never called from two threads at once. Either may throw `Cancelled`.
+struct BatchListener {
+  /// `messages` are the notices, or why it failed.
+  std::function<void(std::size_t field, FieldState state, const std::vector<std::string>& messages)> onField;
+  /// Of all fields together.
+  std::function<void(double share)> onProgress;
+};
+
+/// Creates the experiment's folder. Throws if the experiment cannot run at all, or its tables would replace files that
+/// no batch wrote.
+void prepareBatch(const Experiment& experiment);
+
+/// Computes the fields that are not up to date, one at a time on each of `machines`. A field that fails does not stop
+/// the others.
+void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
+              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop = {});
+
+}  // namespace cellreel

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/jobs/batch/experiment.hpp"
+#include "core/results/table.hpp"
+
+namespace cellreel {
+
+/// The tables of cells, frames and tracks, and the summary with one row for each field.
+std::array<Path, 4> combinedTablesIn(const Path& folder);
+
+/// Joins the tables of the fields that are up to date, and returns the others. Where movies differ in calibration or
+/// channels, each leaves the other's columns blank.
+std::vector<std::size_t> combineTables(const Experiment& experiment, const std::vector<Field>& fields,
+                                       const std::stop_token& stop = {});
+
+/// A finished field's table of frames, or no columns if its result is grey.
+Table readFrameTable(const Experiment& experiment, const Field& field);
+
+}  // namespace cellreel

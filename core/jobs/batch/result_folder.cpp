@@ -1,0 +1,130 @@
+#include "core/jobs/batch/result_folder.hpp"
+
+#include <fmt/format.h>
+
+#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/binary_file.hpp"
+#include "core/jobs/export/table_files.hpp"
+#include "core/results/summary.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr const char* recordName = "record.json";
+
+/// The file itself, or all within the folder.
+std::set<Path> filesUnder(const Path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::set<Path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path))
+    if (entry.is_regular_file()) files.insert(entry.path());
+  return files;
+}
+
+/// Reading the pixels of an experiment again would take about as long as computing it, so sizes and dates stand in.
+Json fingerprintOf(MovieChoice movie, const MovieInfo& info) {
+  std::string stamps;
+  // Of a store, the first folder is this position's, and the next the whole plate.
+  const bool store = !info.files.empty() && std::filesystem::is_directory(info.files.front());
+  for (const Path& part : std::span(info.files).first(store ? 1 : info.files.size()))
+    for (const Path& file : filesUnder(part)) {
+      std::error_code absent;
+      stamps += fmt::format("{} {} {}\n", file.filename().string(), std::filesystem::file_size(file, absent),
+                            std::filesystem::last_write_time(file, absent).time_since_epoch().count());
+    }
+  movie.location = resolvedLocation(movie.location);
+  Json json = toJson(movie);
+  json["stamp"] = checksumOf(stamps);
+  return json;
+}
+
+std::uintmax_t bytesUnder(const Path& path) {
+  std::uintmax_t bytes = 0;
+  for (const Path& file : filesUnder(path)) bytes += std::filesystem::file_size(file);
+  return bytes;
+}
+
+Source sourceOfField(const Field& field) {
+  if (!field.failure.empty()) throw InputError(field.failure);
+  return Source(openMovie(field.movie.location, field.movie.options), field.recipe.selection);
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
+    : experiment_(experiment), field_(field), path_(experiment.folder / field.name), source_(sourceOfField(field)) {
+  origin_ = {{"program", "Cellreel " CELLREEL_VERSION},
+             {"movie", fingerprintOf(field.movie, source_.info())},
+             {"recipe", toJson(field.recipe)},
+             {"format", experiment.ending}};
+  if (experiment.fit) origin_["fit"] = {experiment.fit->first, experiment.fit->last};
+  if (const auto& ruler = experiment.ruler) {
+    origin_["frozen_from"] = fingerprintOf(*ruler, openMovie(ruler->location, ruler->options)->info());
+    origin_["frozen_from"]["markup"] = toJson(experiment.recipe.markup);
+    origin_["frozen_from"]["selection"] = {jsonOrNull(experiment.rulerSelection.channel),
+                                           jsonOrNull(experiment.rulerSelection.z)};
+  }
+}
+
+Json ResultFolder::storedRecord() const {
+  try {
+    Json record = parseJson(readTextFile(path_ / recordName, "record", maxMetadataBytes));
+    return record.at("bytes").is_object() && record.contains("made_from") ? record : Json();
+  } catch (const std::exception&) {
+    return {};  // the work is then done again
+  }
+}
+
+std::optional<Json> ResultFolder::currentRecord() const {
+  const Json record = storedRecord();
+  if (record.is_null() || jsonText(record.at("made_from")) != jsonText(origin_)) return {};
+  for (const auto& [name, bytes] : record.at("bytes").items())
+    if (!std::filesystem::exists(path_ / name) || bytes != bytesUnder(path_ / name)) return {};
+  return std::optional(record);
+}
+
+std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse& chain, const Progress& progress,
+                                               const std::stop_token& stop) const {
+  ExportRequest request{source_, field_.recipe, {}, {}, true};
+  request.recipe.stages = chain.stages;
+  std::set<Path> written;
+  if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
+  if (resultKindOf(request.recipe) != Kind::Grey) {
+    request.table = path_ / cellTableName;
+    const auto tables = TableFiles::namesFor(request.table);
+    written.insert(tables.begin(), tables.end() - (request.recipe.has(trackType) ? 0 : 1));
+  }
+  const FrameRange fit = fitRange(experiment_.fit, source_.frameCount());
+  refuseToReplace(source_.info(), path_ / recordName);
+  makeFolder(path_);
+  const Json earlier = storedRecord();
+  std::filesystem::remove(path_ / recordName);
+  for (const auto& entry : std::filesystem::directory_iterator(path_))
+    if (isPending(entry.path())) std::filesystem::remove_all(entry.path());
+
+  ExportReport report = exportMovie(engine, request, progress, stop);
+  report.derived.merge(derivedValues(field_.recipe, request.recipe));
+  std::ranges::copy(chain.notices, std::back_inserter(report.notices));
+  if (report.series.columns.size() > 1) writeTextFile(*written.insert(path_ / "series.csv").first, report.series.csv());
+  // An earlier recipe's files would pass for this one's.
+  for (const auto& entry : std::filesystem::directory_iterator(path_))
+    if (!earlier.is_null() && earlier.at("bytes").contains(entry.path().filename().string()) &&
+        !written.contains(entry.path()))
+      std::filesystem::remove_all(entry.path());
+  Json sizes = Json::object();
+  for (const Path& file : written) sizes[file.filename().string()] = bytesUnder(file);
+  const Json record{{"version", batchRecordVersion},
+                    {"made_from", origin_},
+                    {"backend", nameOf(engine.kind())},
+                    {"recipe_used", toJson(request.recipe)},
+                    {"derived", report.derived},
+                    {"frames", report.frames},
+                    {"summary", request.table.empty() ? Json() : summarise(report.measured, fit)},
+                    {"notices", report.notices},
+                    {"bytes", sizes}};
+  writeTextFile(path_ / recordName, jsonText(record) + "\n");
+  return report.notices;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,64 @@
+#include "core/jobs/session/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
+
+namespace cellreel {
+namespace {
+
+/// A built-in name and its changed values where the stages are the same, and otherwise the recipe itself.
+std::vector<std::string> recipeWords(Recipe recipe) {
+  const auto sameStage = [](const Stage& a, const Stage& b) {
+    return a.type == b.type && a.id == b.id && a.enabled == b.enabled;
+  };
+  for (const Recipe& builtIn : builtInRecipes()) {
+    if (!recipe.markup.empty() || !std::ranges::equal(builtIn.stages, recipe.stages, sameStage)) continue;
+    std::vector<std::string> words{"--recipe", builtIn.name};
+    for (std::size_t index = 0; index < recipe.stages.size(); ++index)
+      for (const auto& [name, value] : recipe.stages[index].arguments.values)
+        if (value != builtIn.stages[index].arguments.values.at(name))
+          words.insert(words.end(), {"--set", fmt::format("{}.{}={}", recipe.stages[index].id, name, textOf(value))});
+    return words;
+  }
+  recipe.help.clear();
+  return {"--recipe", jsonText(toJson(recipe), -1)};
+}
+
+}  // namespace
+
+std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend) {
+  std::vector<std::string> words{
+      "cellreel-cli", "run",
+      isDemoName(movie.location) ? movie.location : std::filesystem::absolute(movie.location).string()};
+  const auto add = [&](const char* flag, const auto& value) {
+    words.insert(words.end(), {flag, fmt::format("{}", value)});
+  };
+  const auto addIfSet = [&](const char* flag, const auto& value) {
+    if (value) add(flag, *value);
+  };
+  std::ranges::copy(recipeWords(request.recipe), std::back_inserter(words));
+  if (movie.options.sequence) words.emplace_back("--sequence");
+  addIfSet("--position", movie.options.position);
+  if (movie.options.slicesAs != SlicesAs::Unstated)
+    add("--slices-as", movie.options.slicesAs == SlicesAs::Time ? "time" : "depth");
+  addIfSet("--stack-channels", movie.options.stackChannels);
+  addIfSet("--stack-slices", movie.options.stackSlices);
+  addIfSet("--pixel-size", movie.options.calibration.pixelSizeUm);
+  addIfSet("--interval", movie.options.calibration.frameIntervalS);
+  if (request.source.info().channels > 1) add("--channel", channelText(request.source.channel()));
+  if (request.source.info().slices > 1) add("--z", zText(request.source.z()));
+  if (request.range) add("--frames", fmt::format("{}:{}", request.range->first, request.range->last));
+  add("--backend", nameOf(backend));
+  for (const auto& [flag, path] :
+       {std::pair{"--out", request.path}, {"--table", request.table}, {"--ctc", request.ctc}})
+    if (!path.empty()) add(flag, path.string());
+  std::ranges::transform(words, words.begin(), shellQuoted);
+  return joined(words, " ");
+}
+
+}  // namespace cellreel

@@ -1,0 +1,156 @@
+#include "core/jobs/session/project.hpp"
+
+#include <fmt/format.h>
+
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/demo/demo.hpp"
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(cellreel::Json& json, const std::optional<T>& value) { json = cellreel::jsonOrNull(value); }
+  static void from_json(const cellreel::Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.get<T>());
+  }
+};
+
+namespace cellreel {
+namespace {
+
+/// Each struct lists its fields once, for both directions.
+void fieldsOf(Contrast& value, const auto& field) {
+  field("low", value.low);
+  field("high", value.high);
+}
+
+void fieldsOf(FrameRange& value, const auto& field) {
+  field("first", value.first);
+  field("last", value.last);
+}
+
+void fieldsOf(Camera& value, const auto& field) {
+  field("zoom", value.zoom);
+  field("x", value.centreX);
+  field("y", value.centreY);
+}
+
+void fieldsOf(LayerStyle& value, const auto& field) {
+  field("contrast", value.contrast);
+  field("gamma", value.gamma);
+  field("colour_map", value.colourMap);
+  field("visible", value.visible);
+}
+
+void fieldsOf(ViewSettings& value, const auto& field) {
+  field("frame", value.frame);
+  field("range", value.range);
+  field("selected_stage", value.selectedStage);
+  field("pin_result", value.pinResult);
+  field("composite", value.composite);
+  field("layers", value.layers);
+  field("overlay", value.overlay);
+  field("opacity", value.opacity);
+  field("split", value.split);
+  field("scale_bar", value.scaleBar);
+  field("time_stamp", value.timeStamp);
+  field("tail_frames", value.tailFrames);
+  field("camera", value.camera);
+}
+
+void fieldsOf(MovieChoice& value, const auto& field) {
+  field("location", value.location);
+  field("sequence", value.options.sequence);
+  field("position", value.options.position);
+  field("slices_as", value.options.slicesAs);
+  field("stack_channels", value.options.stackChannels);
+  field("stack_slices", value.options.stackSlices);
+  field("pixel_size_um", value.options.calibration.pixelSizeUm);
+  field("frame_interval_s", value.options.calibration.frameIntervalS);
+}
+
+template <class T, class... Listed>
+concept OneOf = (std::same_as<T, Listed> || ...);
+
+template <class T>
+concept HasFields = OneOf<T, Contrast, FrameRange, Camera, LayerStyle, ViewSettings, MovieChoice>;
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument-dependent lookup.
+NLOHMANN_JSON_SERIALIZE_ENUM(OverlayStyle, {{OverlayStyle::Outline, "outline"},
+                                            {OverlayStyle::Fill, "fill"},
+                                            {OverlayStyle::Hidden, "hidden"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(SlicesAs,
+                             {{SlicesAs::Unstated, nullptr}, {SlicesAs::Time, "time"}, {SlicesAs::Depth, "depth"}})
+
+template <HasFields T>
+void to_json(Json& json, T value) {
+  fieldsOf(value, [&](const char* name, const auto& field) { json[name] = field; });
+}
+
+template <HasFields T>
+void from_json(const Json& json, T& value) {
+  fieldsOf(value, [&]<class Field>(const char* name, Field& field) {
+    try {
+      if (json.contains(name)) field = json.at(name).get<Field>();
+    } catch (const Json::exception&) {
+      throw InputError(fmt::format("Its '{}' has the wrong type.", name));
+    }
+  });
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+Json toJson(const MovieChoice& movie) {
+  return movie;
+}
+
+void saveProject(const Project& project, const Path& path) {
+  Json json{{"version", projectVersion},
+            {"movie", project.movie},
+            {"recipe", toJson(project.recipe)},
+            {"view", project.view}};
+  if (!project.movie.location.empty() && !isDemoName(project.movie.location)) {
+    const Path movie = std::filesystem::absolute(project.movie.location);
+    json["movie"]["location"] = movie.string();
+    json["movie"]["relative"] =
+        movie.lexically_relative(std::filesystem::absolute(path).parent_path()).generic_string();
+  }
+  writeTextFile(path, jsonText(json) + "\n");
+}
+
+Project overridden(Project project, const MovieOptions& given) {
+  MovieOptions& options = project.movie.options;
+  if (given.position && given.position != options.position.value_or(0) && !project.recipe.markup.empty())
+    throw InputError(
+        fmt::format("The project's regions and corrections belong to position {}. For position {}, open its movie, "
+                    "and pass the project as the recipe.",
+                    options.position.value_or(0), *given.position));
+  if (given.position) options.position = given.position;
+  if (given.slicesAs != SlicesAs::Unstated) options.slicesAs = given.slicesAs;
+  if (given.stackChannels) options.stackChannels = given.stackChannels;
+  if (given.stackSlices) options.stackSlices = given.stackSlices;
+  if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;
+  if (given.calibration.frameIntervalS) options.calibration.frameIntervalS = given.calibration.frameIntervalS;
+  return project;
+}
+
+Project loadProject(const Path& path) {
+  const std::string text = readTextFile(path, "project", maxMetadataBytes);
+  try {
+    const Json json = parseJson(text);
+    requireVersion(json, projectVersion);
+    if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
+    Project project{json.at("movie").get<MovieChoice>(), recipeFromJson(json.at("recipe")),
+                    json.value("view", Json::object()).get<ViewSettings>()};
+    if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
+      const Path beside =
+          (std::filesystem::absolute(path).parent_path() / movie.at("relative").get<std::string>()).lexically_normal();
+      std::error_code ignored;
+      if (std::filesystem::exists(beside, ignored)) project.movie.location = beside.string();
+    }
+    return project;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("Cannot open the project {}. {}", inQuotes(path), error.what()));
+  }
+}
+
+}  // namespace cellreel

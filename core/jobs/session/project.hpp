@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/formats/open_movie.hpp"
+#include "core/jobs/export/export.hpp"
+
+namespace cellreel {
+
+constexpr int projectVersion = 1;
+constexpr std::string_view projectExtension = ".cellreel";
+
+struct MovieChoice {
+  std::string location;
+  MovieOptions options{};
+  bool operator==(const MovieChoice&) const = default;
+};
+
+struct Contrast {
+  double low = 0;
+  double high = 1;
+  bool operator==(const Contrast&) const = default;
+};
+
+/// How one channel or one stage's grey result is shown.
+struct LayerStyle {
+  /// Nothing for automatic contrast.
+  std::optional<Contrast> contrast;
+  double gamma = 1;
+  /// Empty for the usual one.
+  std::string colourMap;
+  bool visible = true;
+  bool operator==(const LayerStyle&) const = default;
+};
+
+enum class OverlayStyle { Outline, Fill, Hidden };
+
+struct Camera {
+  /// Screen pixels for each image pixel.
+  double zoom = 1;
+  double centreX = 0;
+  double centreY = 0;
+  bool operator==(const Camera&) const = default;
+};
+
+struct ViewSettings {
+  int frame = 0;
+  std::optional<FrameRange> range;
+  /// A stage's id or `sourceId`; anything else stands for the last stage.
+  std::string selectedStage;
+  /// Show the whole chain's result, whichever stage is selected.
+  bool pinResult = false;
+  bool composite = false;
+  std::map<std::string, LayerStyle> layers;
+  OverlayStyle overlay = OverlayStyle::Outline;
+  double opacity = 0.85;
+  /// Where the before/after line is, as a share of the view's width.
+  std::optional<double> split;
+  bool scaleBar = true;
+  bool timeStamp = true;
+  /// How far back tracks are drawn.
+  int tailFrames = 10;
+  /// Nothing fits the frame to the view.
+  std::optional<Camera> camera;
+  bool operator==(const ViewSettings&) const = default;
+};
+
+struct Project {
+  MovieChoice movie;
+  Recipe recipe;
+  ViewSettings view;
+  bool operator==(const Project&) const = default;
+};
+
+Json toJson(const MovieChoice& movie);
+
+/// The movie is stored by its full path and by its path from the project, so that the two can move together.
+void saveProject(const Project& project, const Path& path);
+Project loadProject(const Path& path);
+
+/// With the options that `given` states in place of its own. Throws if its corrections would land on another position.
+Project overridden(Project project, const MovieOptions& given);
+
+}  // namespace cellreel

@@ -1,0 +1,101 @@
+#include "core/methods/markup/markup.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <opencv2/imgproc.hpp>
+
+#include "core/base/error.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr std::array<std::string_view, 7> editNames{"delete", "merge", "split", "paint", "break", "join", "parent"};
+constexpr std::array<std::size_t, 7> fewestPoints{1, 2, 2, 1, 1, 2, 2};
+constexpr double farthestPoint = 1e5;
+constexpr double widestBrush = 500;
+
+Json jsonOf(const std::vector<Point>& points) {
+  Json json = Json::array();
+  for (const auto [x, y] : points) json.push_back({x, y});
+  return json;
+}
+
+std::vector<Point> pointsIn(const Json& json, std::size_t fewest) {
+  std::vector<Point> points;
+  for (const auto [x, y] : json.get<std::vector<std::array<double, 2>>>()) points.push_back({x, y});
+  if (points.size() < fewest || std::ranges::any_of(points, [](Point point) { return point.length() > farthestPoint; }))
+    throw InputError("Its markup has a shape with too few points, or with one far outside any frame.");
+  return points;
+}
+
+int frameIn(const Json& json) {
+  if (!json.is_number_integer() || json < 0 || json > INT_MAX)
+    throw InputError(fmt::format("Its markup names the frame {}.", json.dump()));
+  return json.get<int>();
+}
+
+Edit editIn(const Json& json) {
+  const auto* name = std::ranges::find(editNames, json.at("kind").get<std::string>());
+  if (name == editNames.end())
+    throw InputError(fmt::format("Its markup has the unknown edit {}.", json.at("kind").dump()));
+  const auto kind = name - editNames.begin();
+  return {static_cast<EditKind>(kind), frameIn(json.at("frame")), pointsIn(json.at("points"), fewestPoints.at(kind)),
+          frameIn(json.value("other_frame", Json(0))), clamped(json.value("radius", 0.0), 0.0, widestBrush)};
+}
+
+}  // namespace
+
+Frame includedPixels(const std::vector<Region>& regions, Size size) {
+  Frame mask = Frame::onHost(size, PixelType::U8);
+  cv::Mat pixels(size.height, size.width, CV_8U, mask.data());
+  pixels = std::ranges::any_of(regions, &Region::includes) ? 0 : maskOn;
+  for (const bool includes : {true, false})
+    for (const Region& region : regions) {
+      std::vector<cv::Point> corners;
+      corners.reserve(region.corners.size());
+      for (const auto [x, y] : region.corners) corners.emplace_back(cvRound(x), cvRound(y));
+      if (region.includes == includes)
+        cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{corners}, includes ? maskOn : 0);
+    }
+  return mask;
+}
+
+std::string textOf(const Edit& edit) {
+  return fmt::format("{} in frame {} at {:.0f}, {:.0f}", editNames.at(static_cast<std::size_t>(edit.kind)), edit.frame,
+                     edit.points.front().x, edit.points.front().y);
+}
+
+Json toJson(const Markup& markup) {
+  Json json{{"regions", Json::array()}, {"bad_frames", markup.badFrames}, {"edits", Json::array()}};
+  for (const Region& region : markup.regions)
+    json["regions"].push_back({{"includes", region.includes}, {"corners", jsonOf(region.corners)}});
+  for (const Edit& edit : markup.edits) {
+    Json entry{{"kind", editNames.at(static_cast<std::size_t>(edit.kind))},
+               {"frame", edit.frame},
+               {"points", jsonOf(edit.points)}};
+    if (edit.kind > EditKind::Break) entry["other_frame"] = edit.otherFrame;
+    if (edit.kind == EditKind::Paint) entry["radius"] = edit.radius;
+    json["edits"].push_back(entry);
+  }
+  return json;
+}
+
+Markup markupFromJson(const Json& json) {
+  try {
+    Markup markup;
+    for (const Json& region : json.value("regions", Json::array()))
+      markup.regions.push_back({region.at("includes").get<bool>(), pointsIn(region.at("corners"), 3)});
+    for (const Json& frame : json.value("bad_frames", Json::array())) markup.badFrames.insert(frameIn(frame));
+    for (const Json& edit : json.value("edits", Json::array())) markup.edits.push_back(editIn(edit));
+    for (const auto& [key, value] : json.items())
+      if (key != "regions" && key != "bad_frames" && key != "edits")
+        throw InputError(fmt::format("'{}' is not a part of markup. The parts are: regions, bad_frames, edits.", key));
+    return markup;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("Its markup is damaged: {}.", message.substr(message.find(' ') + 1)));
+  }
+}
+
+}  // namespace cellreel

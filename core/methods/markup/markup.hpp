@@ -1,0 +1,56 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "core/base/json.hpp"
+#include "core/base/point.hpp"
+#include "core/compute/frame.hpp"
+
+namespace cellreel {
+
+struct Region {
+  /// Otherwise it is left out.
+  bool includes = false;
+  std::vector<Point> corners;
+  bool operator==(const Region&) const = default;
+};
+
+enum class EditKind { Delete, Merge, Split, Paint, Break, Join, Parent };
+
+/// A correction. It names cells by where they are, so that it outlives a change of the labels.
+struct Edit {
+  EditKind kind = EditKind::Delete;
+  int frame = 0;
+  /// The cells to delete or merge, the ends of a cut, or a stroke. For tracks, a cell in `frame` and one in
+  /// `otherFrame`; the first is the daughter.
+  std::vector<Point> points;
+  int otherFrame = 0;
+  /// Of the brush.
+  double radius = 0;
+
+  bool changesTracks() const { return kind >= EditKind::Break; }
+  bool operator==(const Edit&) const = default;
+};
+
+/// What the user has drawn on one movie.
+struct Markup {
+  std::vector<Region> regions;
+  std::set<int> badFrames;
+  /// In the order made.
+  std::vector<Edit> edits;
+
+  bool empty() const { return *this == Markup(); }
+  bool operator==(const Markup&) const = default;
+};
+
+/// The mask of the pixels that count, in host memory: within any region that includes, or anywhere if none does, and
+/// outside all others.
+Frame includedPixels(const std::vector<Region>& regions, Size size);
+
+/// "split in frame 12 at 40, 33"
+std::string textOf(const Edit& edit);
+Json toJson(const Markup& markup);
+Markup markupFromJson(const Json& json);
+
+}  // namespace cellreel

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <numbers>
+
+#include "core/base/point.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+
+namespace cellreel {
+
+/// The ellipse with a cell's second moments, in pixels.
+struct Ellipse {
+  explicit Ellipse(const op::ShapeSums& sums) {
+    const auto area = static_cast<long double>(sums.area);
+    const long double x = sums.x / area;
+    const long double y = sums.y / area;
+    centre = {static_cast<double>(x), static_cast<double>(y)};
+    const auto xx = static_cast<double>(sums.xx / area - x * x);
+    const auto yy = static_cast<double>(sums.yy / area - y * y);
+    const double spread = std::hypot((xx - yy) / 2, static_cast<double>(sums.xy / area - x * y));
+    major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));
+    minor = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 - spread));
+    upright = yy > xx;
+  }
+  double eccentricity() const { return major > 0 ? std::sqrt(1 - minor * minor / (major * major)) : 0; }
+
+  Point centre;
+  double major = 0;
+  double minor = 0;
+  /// The major axis is nearer to the vertical.
+  bool upright = false;
+};
+
+inline double perimeterOf(const op::EdgeCounts& edge) {
+  return edge.straight + std::numbers::sqrt2 * edge.diagonal + (1 + std::numbers::sqrt2) / 2 * edge.bent;
+}
+
+}  // namespace cellreel

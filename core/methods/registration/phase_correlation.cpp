@@ -1,0 +1,71 @@
+#include "core/methods/registration/phase_correlation.hpp"
+
+#include <complex>
+#include <opencv2/core.hpp>
+
+namespace cellreel {
+namespace {
+
+using Spectrum = cv::Mat_<std::complex<float>>;
+
+/// Fades the outer quarters only, so that a large jump keeps its overlap.
+std::vector<float> taperOver(int length) {
+  std::vector<float> taper(length);
+  for (int index = 0; index < length; ++index)
+    taper[index] = static_cast<float>(std::pow(
+        std::sin(std::numbers::pi / 2 * lesser(1.0, 4 * (lesser(index, length - 1 - index) + 0.5) / length)), 2));
+  return taper;
+}
+
+Spectrum spectrumOf(Worker& worker, const Frame& frame) {
+  const std::vector<float> pixels = worker.readTable<float>(frame);
+  const auto across = taperOver(frame.width());
+  const auto down = taperOver(frame.height());
+  cv::Mat_<float> padded(cv::getOptimalDFTSize(frame.height()), cv::getOptimalDFTSize(frame.width()), 0.F);
+  for (int y = 0; y < frame.height(); ++y)
+    for (int x = 0; x < frame.width(); ++x) padded(y, x) = pixels[y * frame.width() + x] * across[x] * down[y];
+  Spectrum spectrum;
+  cv::dft(padded, spectrum, cv::DFT_COMPLEX_OUTPUT);
+  return spectrum;
+}
+
+/// Weights that make the correlation's peak a Gaussian, which quietens noise and can be fitted exactly.
+std::vector<float> lowPassOver(int length) {
+  constexpr double peakSigma = 1.5;
+  std::vector<float> weights(length);
+  for (int index = 0; index < length; ++index)
+    weights[index] = static_cast<float>(
+        std::exp(-2 * std::pow(std::numbers::pi * peakSigma * lesser(index, length - index) / length, 2)));
+  return weights;
+}
+
+}  // namespace
+
+Point correlatePhases(Worker& worker, const Frame& reference, const Frame& moving) {
+  Spectrum cross;
+  cv::mulSpectrums(spectrumOf(worker, moving), spectrumOf(worker, reference), cross, 0, true);
+  const auto across = lowPassOver(cross.cols);
+  const auto down = lowPassOver(cross.rows);
+  for (int y = 0; y < cross.rows; ++y)
+    for (int x = 0; x < cross.cols; ++x) {
+      const double length = std::sqrt(std::norm(std::complex<double>(cross(y, x))));
+      cross(y, x) *= length > 0 ? static_cast<float>(across[x] * down[y] / length) : 0;
+    }
+  cv::Mat_<float> surface;
+  cv::idft(cross, surface, cv::DFT_REAL_OUTPUT);
+  surface = cv::abs(surface);
+  cv::Point peak;
+  cv::minMaxLoc(surface, nullptr, nullptr, nullptr, &peak);
+  const auto refined = [&](int place, int length, int dx, int dy) {
+    const auto height = [&](int side) {
+      return std::log(surface((peak.y + side * dy + surface.rows) % surface.rows,
+                              (peak.x + side * dx + surface.cols) % surface.cols) +
+                      1e-12);
+    };
+    const double bend = 2 * height(0) - height(-1) - height(1);
+    return (place > length / 2 ? place - length : place) + (bend > 0 ? (height(1) - height(-1)) / (2 * bend) : 0);
+  };
+  return {refined(peak.x, surface.cols, 1, 0), refined(peak.y, surface.rows, 0, 1)};
+}
+
+}  // namespace cellreel

@@ -1,0 +1,37 @@
+#include "core/methods/tracking/detections.hpp"
+
+#include <algorithm>
+
+namespace cellreel {
+
+SpotIndex::SpotIndex(const std::vector<Spot>& spots, Size frame)
+    : spots_(spots),
+      side_(std::ceil(std::sqrt(static_cast<double>(frame.pixels()) / static_cast<double>(spots.size() + 1)))),
+      grid_{divideUp(frame.width, static_cast<int>(side_)), divideUp(frame.height, static_cast<int>(side_))},
+      first_(grid_.pixels(), -1),
+      next_(spots.size()) {
+  for (int index = 0; const Spot& spot : spots) {
+    next_[index] = std::exchange(
+        first_[cellOf(spot.centre.y, grid_.height) * grid_.width + cellOf(spot.centre.x, grid_.width)], index);
+    ++index;
+  }
+}
+
+std::vector<int> SpotIndex::within(Point centre, double radius) const {
+  std::vector<int> found;
+  for (int y = cellOf(centre.y - radius, grid_.height); y <= cellOf(centre.y + radius, grid_.height); ++y)
+    for (int x = cellOf(centre.x - radius, grid_.width); x <= cellOf(centre.x + radius, grid_.width); ++x)
+      for (int index = first_[y * grid_.width + x]; index >= 0; index = next_[index])
+        if ((spots_[index].centre - centre).length() <= radius) found.push_back(index);
+  return found;
+}
+
+int SpotIndex::nearest(Point centre) const {
+  std::vector<int> found;
+  for (int rings = 1; found.empty() && !spots_.empty(); rings *= 2) found = within(centre, rings * side_);
+  return found.empty()
+             ? -1
+             : std::ranges::min(found, {}, [&](int index) { return (spots_[index].centre - centre).length(); });
+}
+
+}  // namespace cellreel

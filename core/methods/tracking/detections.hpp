@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <numbers>
+#include <vector>
+
+#include "core/base/point.hpp"
+#include "core/compute/frame.hpp"
+
+namespace cellreel {
+
+/// One cell in one frame.
+struct Spot {
+  Point centre;
+  u32 label = 0;
+  u32 area = 0;
+
+  double diameter() const { return 2 * std::sqrt(area / std::numbers::pi); }
+};
+
+struct Overlap {
+  /// Indices of spots.
+  int later = 0;
+  int earlier = 0;
+  u32 pixels = 0;
+  auto operator<=>(const Overlap&) const = default;
+};
+
+/// The cells of one frame.
+struct Detections {
+  /// In the order of their labels.
+  std::vector<Spot> spots;
+  /// With the last frame before it that is not missing; in order.
+  std::vector<Overlap> overlaps;
+};
+
+/// Null for a missing frame.
+using MovieDetections = std::vector<std::shared_ptr<const Detections>>;
+
+/// Finds the spots near a place.
+class SpotIndex {
+ public:
+  SpotIndex(const std::vector<Spot>& spots, Size frame);
+  std::vector<int> within(Point centre, double radius) const;
+  /// -1 if there are none.
+  int nearest(Point centre) const;
+
+ private:
+  int cellOf(double coordinate, int count) const {
+    return static_cast<int>(clamped<double>(coordinate / side_, 0, count - 1));
+  }
+
+  const std::vector<Spot>& spots_;
+  double side_;
+  Size grid_;
+  /// Each grid cell's first spot, and each spot's next, or -1.
+  std::vector<int> first_;
+  std::vector<int> next_;
+};
+
+}  // namespace cellreel

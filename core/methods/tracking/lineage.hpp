@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "core/methods/tracking/detections.hpp"
+
+namespace cellreel {
+
+/// A spot, by its frame and its index there.
+struct Visit {
+  int frame = -1;
+  int spot = 0;
+  explicit operator bool() const { return frame >= 0; }
+  bool operator==(const Visit&) const = default;
+};
+
+/// Where each spot came from.
+struct Links {
+  struct Link {
+    Visit before;
+    /// It starts a track of its own, as a daughter of `before`.
+    bool daughter = false;
+  };
+  std::vector<std::vector<Link>> byFrame;
+
+  Link& operator[](Visit visit) { return byFrame[visit.frame][visit.spot]; }
+  /// The track ends before this spot.
+  void cut(Visit visit);
+  /// One track runs through both. False if they lie in one frame.
+  bool join(Visit a, Visit b);
+  /// The track through `daughter` descends from that through `mother`. False unless that one starts earlier.
+  bool adopt(Visit daughter, Visit mother);
+
+ private:
+  std::vector<Visit> after(Visit visit) const;
+};
+
+struct Track {
+  /// 0 for none.
+  u32 parent = 0;
+  std::vector<u32> daughters;
+  std::vector<Visit> visits;
+
+  int first() const { return visits.front().frame; }
+  int last() const { return visits.back().frame; }
+  /// Its visit to a frame, if any.
+  Visit in(int frame) const;
+};
+
+/// Something that is more often a fault of the recipe than an event of the cells.
+struct Doubt {
+  Visit visit;
+  u32 track = 0;
+  std::string reason;
+};
+
+/// The tracks of a movie, numbered from 1 in the order in which they start.
+struct Lineage {
+  Lineage(MovieDetections found, const Links& links);
+
+  const Track& track(u32 id) const { return tracks.at(id - 1); }
+  const Spot& spot(Visit visit) const { return detections[visit.frame]->spots[visit.spot]; }
+  /// Tracks that start or end mid-field and sudden changes of area, by frame.
+  std::vector<Doubt> doubts(Size frame) const;
+
+  MovieDetections detections;
+  /// By frame and spot.
+  std::vector<std::vector<u32>> ids;
+  std::vector<Track> tracks;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,251 @@
+#include "core/methods/tracking/linker.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/methods/tracking/assignment.hpp"
+
+namespace cellreel {
+namespace {
+
+// Costs are negative log-likelihoods. Lengths enter in units of the movie's own cells and steps.
+constexpr double startCost = 12;
+constexpr double endCost = 7;
+constexpr double costAtTheBorder = 4;
+constexpr double divisionCost = 4;
+constexpr double earlyDivisionCost = 3;
+constexpr double costOfAnAbsence = 2;
+constexpr double sizeWeight = 3;
+constexpr double overlapWeight = 2;
+constexpr int shortestCycleFrames = 5;
+
+/// The tail is heavy, since cells sometimes jump.
+double costOfMissing(double distance, double scale) {
+  return 3 * std::log1p(distance * distance / (4 * scale * scale));
+}
+
+/// The end of a track that may go on.
+struct Tip {
+  Visit visit;
+  Spot spot;
+  std::optional<Point> velocity;
+  int absences = 0;
+  std::optional<int> bornAt;
+};
+
+struct Division {
+  int mother = 0;
+  std::array<int, 2> daughters{};
+  /// Against leaving all three unlinked.
+  double cost = 0;
+};
+
+/// The links from the tips into one frame.
+class FrameLinker {
+ public:
+  FrameLinker(const std::vector<Tip>& tips, const Detections& cells, int frame, const LinkSettings& settings)
+      : tips_(tips),
+        cells_(cells),
+        frame_(frame),
+        settings_(settings),
+        index_(cells.spots, settings.frame),
+        options_(tips.size()),
+        suitors_(cells.spots.size()),
+        owners_(cells.spots.size(), -1) {
+    for (int tip = 0; tip < std::ssize(tips); ++tip) listOptions(tip);
+    chosen_ = assignOptimally(options_, static_cast<int>(owners_.size()));
+    for (int tip = 0; tip < std::ssize(tips); ++tip)
+      if (chosen_[tip] >= 0) owners_[chosen_[tip]] = tip;
+    if (settings.divisions) findDivisions();
+  }
+
+  /// For each tip its spot; -1 for none, and less for a mother.
+  const std::vector<int>& chosen() const { return chosen_; }
+  const std::vector<Division>& divisions() const { return divisions_; }
+
+ private:
+  static constexpr int divided = -2;
+
+  double elapsed(const Tip& tip) const { return frame_ - tip.visit.frame; }
+  Point driftOf(const Tip& tip) const { return tip.velocity.value_or(Point()) * settings_.motion.persistence; }
+  Point expected(const Tip& tip) const { return tip.spot.centre + driftOf(tip) * elapsed(tip); }
+  double diameterOf(const Tip& tip) const { return greater(settings_.motion.diameter, tip.spot.diameter()); }
+  double scaleOf(const Tip& tip) const {
+    return greater(tip.velocity ? settings_.motion.surprise : settings_.motion.step, settings_.reach / 30) *
+           std::sqrt(elapsed(tip));
+  }
+
+  /// Cells enter and leave at the border.
+  double eased(double cost, Point place) const {
+    const double inward =
+        std::min({place.x, place.y, settings_.frame.width - 1 - place.x, settings_.frame.height - 1 - place.y});
+    return std::lerp(costAtTheBorder, cost, clamped(inward / settings_.motion.diameter - 0.6, 0.0, 1.0));
+  }
+  double worthOf(const Tip& tip) const { return eased(endCost, expected(tip)) - costOfAnAbsence * tip.absences; }
+  double worthOf(int spot) const { return eased(startCost, cells_.spots[spot].centre); }
+
+  double overlapShare(const Tip& tip, int spot, double distance) const {
+    if (tip.absences > 0) return greater(0.0, 1 - distance / diameterOf(tip));
+    const auto found = std::ranges::lower_bound(cells_.overlaps, Overlap{spot, tip.visit.spot, 0});
+    if (found == cells_.overlaps.end() || found->later != spot || found->earlier != tip.visit.spot) return 0;
+    return 1.0 * found->pixels / lesser(tip.spot.area, cells_.spots[spot].area);
+  }
+
+  void listOptions(int number) {
+    const Tip& tip = tips_[number];
+    for (const int spot : index_.within(expected(tip) - driftOf(tip), settings_.reach * std::sqrt(elapsed(tip)))) {
+      const double distance = (cells_.spots[spot].centre - expected(tip)).length();
+      const double cost = costOfMissing(distance, scaleOf(tip)) +
+                          sizeWeight * std::abs(std::log(1.0 * tip.spot.area / cells_.spots[spot].area)) +
+                          overlapWeight * (1 - overlapShare(tip, spot, distance)) - worthOf(tip) - worthOf(spot);
+      if (cost < 0) options_[number].push_back({spot, cost});
+    }
+    // A far reach must not make the problem dense.
+    constexpr std::size_t mostOptions = 12;
+    std::ranges::sort(options_[number], {}, [](Option option) { return std::pair(option.cost, option.column); });
+    options_[number].resize(lesser(options_[number].size(), mostOptions));
+    for (const Option option : options_[number]) suitors_[option.column].push_back(number);
+  }
+
+  /// Daughters are alike, lie to either side of their mother, and together have about once or twice her area.
+  double costOfDividing(const Tip& mother, int first, int second) const {
+    const Spot& a = cells_.spots[first];
+    const Spot& b = cells_.spots[second];
+    const double diameter = diameterOf(mother);
+    const double offCentre = ((a.centre + b.centre - mother.spot.centre - expected(mother)) * 0.5).length();
+    const double growth = (1.0 * a.area + b.area) / mother.spot.area;
+    const bool early = mother.bornAt && frame_ - *mother.bornAt < shortestCycleFrames;
+    return divisionCost + (early ? earlyDivisionCost : 0) +
+           costOfMissing(offCentre, greater(0.21 * diameter, scaleOf(mother))) +
+           sizeWeight * (std::abs(std::log(1.0 * a.area / b.area)) +
+                         std::max({0.0, std::log(growth / 2), std::log(0.8 / growth)})) +
+           4 * greater(0.0, ((a.centre - b.centre).length() - scaleOf(mother)) / diameter - 1.5) - worthOf(mother) -
+           worthOf(first) - worthOf(second);
+  }
+
+  /// Every division leaves a spot that no link explains.
+  std::vector<Division> possibleDivisions() const {
+    std::vector<Division> possible;
+    for (int number = 0; number < std::ssize(tips_); ++number) {
+      const Tip& tip = tips_[number];
+      std::vector<int> near = index_.within(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
+      if (std::ranges::none_of(near, [&](int spot) { return owners_[spot] < 0; })) continue;
+      constexpr std::size_t mostNear = 6;
+      std::ranges::sort(
+          near, {}, [&](int spot) { return std::pair((cells_.spots[spot].centre - tip.spot.centre).length(), spot); });
+      near.resize(lesser(near.size(), mostNear));
+      for (const int first : near)
+        for (const int second : near)
+          if (first < second && (owners_[first] < 0 || owners_[second] < 0))
+            if (const double cost = costOfDividing(tip, first, second); cost < 0)
+              possible.push_back({number, {first, second}, cost});
+    }
+    return possible;
+  }
+
+  struct Outcome {
+    /// Of the whole frame, against the links as they are.
+    double change = HUGE_VAL;
+    std::vector<std::pair<int, int>> links;
+  };
+
+  /// Assigns the tips nearby again without the division's three cells.
+  Outcome outcomeOf(const Division& division) const {
+    const auto [first, second] = division.daughters;
+    if (chosen_[division.mother] == divided || owners_[first] == divided || owners_[second] == divided) return {};
+    std::set<int> tips{division.mother};
+    for (const int spot : {first, second, chosen_[division.mother]})
+      if (spot >= 0) tips.insert(suitors_[spot].begin(), suitors_[spot].end());
+    std::erase_if(tips, [&](int tip) { return chosen_[tip] == divided; });
+
+    Outcome outcome{division.cost, {}};
+    std::vector<int> spots;
+    std::vector<std::vector<Option>> rows;
+    for (const int tip : tips) {
+      std::vector<Option>& row = rows.emplace_back();
+      for (const auto [spot, cost] : options_[tip]) {
+        if (spot == chosen_[tip]) outcome.change -= cost;
+        if (tip == division.mother || spot == first || spot == second ||
+            (owners_[spot] != -1 && !tips.contains(owners_[spot])))
+          continue;
+        if (std::ranges::count(spots, spot) == 0) spots.push_back(spot);
+        row.push_back({static_cast<int>(std::ranges::find(spots, spot) - spots.begin()), cost});
+      }
+    }
+    const std::vector<int> columns = assignOptimally(rows, static_cast<int>(spots.size()));
+    for (std::size_t row = 0; const int tip : tips) {
+      if (columns[row] >= 0) outcome.change += std::ranges::find(rows[row], columns[row], &Option::column)->cost;
+      outcome.links.emplace_back(tip, columns[row] >= 0 ? spots[columns[row]] : -1);
+      ++row;
+    }
+    return outcome;
+  }
+
+  void findDivisions() {
+    std::vector<std::pair<double, Division>> gainful;
+    for (const Division& division : possibleDivisions())
+      if (const double change = outcomeOf(division).change; change < 0) gainful.emplace_back(change, division);
+    std::ranges::stable_sort(gainful, {}, &std::pair<double, Division>::first);
+    for (const auto& [estimate, division] : gainful) {
+      const Outcome outcome = outcomeOf(division);
+      if (outcome.change >= 0) continue;
+      for (const auto& [tip, spot] : outcome.links)
+        if (chosen_[tip] >= 0) owners_[chosen_[tip]] = -1;
+      for (const auto& [tip, spot] : outcome.links) {
+        chosen_[tip] = spot;
+        if (spot >= 0) owners_[spot] = tip;
+      }
+      chosen_[division.mother] = owners_[division.daughters[0]] = owners_[division.daughters[1]] = divided;
+      divisions_.push_back(division);
+    }
+  }
+
+  const std::vector<Tip>& tips_;
+  const Detections& cells_;
+  int frame_;
+  const LinkSettings& settings_;
+  SpotIndex index_;
+  std::vector<std::vector<Option>> options_;
+  /// For each spot, the tips that have it as an option, and the one that has it.
+  std::vector<std::vector<int>> suitors_;
+  std::vector<int> owners_;
+  std::vector<int> chosen_;
+  std::vector<Division> divisions_;
+};
+
+}  // namespace
+
+Links linkCells(const MovieDetections& movie, const LinkSettings& settings, const std::function<void(double)>& report) {
+  Links links;
+  links.byFrame.resize(movie.size());
+  std::vector<Tip> tips;
+  for (int frame = 0; frame < std::ssize(movie); ++frame) {
+    if (report) report(static_cast<double>(frame) / static_cast<double>(movie.size()));
+    if (!movie[frame]) continue;
+    const std::vector<Spot>& spots = movie[frame]->spots;
+    const FrameLinker linker(tips, *movie[frame], frame, settings);
+    links.byFrame[frame].resize(spots.size());
+    std::vector<Tip> next(spots.size());
+    for (int spot = 0; spot < std::ssize(spots); ++spot) next[spot] = {{frame, spot}, spots[spot], {}, 0, {}};
+
+    for (const Division& division : linker.divisions())
+      for (const int daughter : division.daughters) {
+        links[{frame, daughter}] = {tips[division.mother].visit, true};
+        next[daughter].bornAt = frame;
+      }
+    for (std::size_t number = 0; number < tips.size(); ++number) {
+      Tip& tip = tips[number];
+      const int spot = linker.chosen()[number];
+      if (spot == -1 && ++tip.absences <= settings.gap) next.push_back(tip);
+      if (spot < 0) continue;
+      links[{frame, spot}] = {tip.visit, false};
+      const Point step = (spots[spot].centre - tip.spot.centre) * (1.0 / (frame - tip.visit.frame));
+      next[spot].velocity = step * 0.7 + tip.velocity.value_or(step) * 0.3;
+      next[spot].bornAt = tip.bornAt;
+    }
+    tips = std::move(next);
+  }
+  return links;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,61 @@
+#include "core/methods/tracking/motion_model.hpp"
+
+#include <map>
+
+#include "core/base/statistics.hpp"
+
+namespace cellreel {
+namespace {
+
+/// For the spots of `own` that have a mutual nearest in `other`, the way to it.
+std::map<int, Point> waysToNearest(const Detections& own, const Detections& other, Size frame) {
+  const SpotIndex ownIndex(own.spots, frame);
+  const SpotIndex otherIndex(other.spots, frame);
+  std::map<int, Point> ways;
+  for (int spot = 0; spot < std::ssize(own.spots); ++spot)
+    if (const int nearest = otherIndex.nearest(own.spots[spot].centre);
+        nearest >= 0 && ownIndex.nearest(other.spots[nearest].centre) == spot)
+      ways[spot] = other.spots[nearest].centre - own.spots[spot].centre;
+  return ways;
+}
+
+}  // namespace
+
+MotionModel learnMotion(const MovieDetections& movie, Size frame) {
+  constexpr int mostSamples = 30;
+  std::vector<const Detections*> filled;
+  for (const auto& cells : movie)
+    if (cells && !cells->spots.empty()) filled.push_back(cells.get());
+
+  std::vector<double> diameters;
+  std::vector<double> steps;
+  std::vector<std::pair<Point, Point>> stepPairs;
+  for (std::size_t time = 0; time < filled.size(); time += filled.size() / mostSamples + 1) {
+    for (const Spot& spot : filled[time]->spots) diameters.push_back(spot.diameter());
+    if (time + 1 == filled.size()) break;
+    const auto back = time > 0 ? waysToNearest(*filled[time], *filled[time - 1], frame) : std::map<int, Point>();
+    for (const auto& [spot, onward] : waysToNearest(*filled[time], *filled[time + 1], frame)) {
+      steps.push_back(onward.length());
+      if (back.contains(spot)) stepPairs.emplace_back(back.at(spot) * -1, onward);
+    }
+  }
+
+  MotionModel model;
+  model.diameter = greater(1.0, median(diameters));
+  // Outlines jitter, however still the cells are.
+  model.step = greater(median(steps), 0.1 * model.diameter);
+  model.surprise = model.step;
+  if (stepPairs.empty()) return model;
+  std::vector<double> repeated;
+  repeated.reserve(stepPairs.size());
+  for (const auto& [before, after] : stepPairs)
+    repeated.push_back(before.dot(after) / greater(before.dot(before), 1e-6));
+  model.persistence = clamped(median(repeated), 0.0, 1.0);
+  std::vector<double> misses;
+  misses.reserve(stepPairs.size());
+  for (const auto& [before, after] : stepPairs) misses.push_back((after - before * model.persistence).length());
+  model.surprise = greater(median(misses), 0.06 * model.diameter);
+  return model;
+}
+
+}  // namespace cellreel

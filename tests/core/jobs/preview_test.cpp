@@ -1,0 +1,111 @@
+#include "core/jobs/session/preview.hpp"
+
+#include <latch>
+
+#include "core/base/bounded_queue.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace cellreel::test {
+namespace {
+
+class Previews : public OnBackend {
+ protected:
+  PreviewRequest requestFor(const Recipe& recipe, int frame) {
+    const int count = static_cast<int>(recipe.stages.size());
+    return {source_,
+            recipe,
+            {frame, count, false, {}, true, false},
+            count - 1,
+            GetParam() == BackendKind::Cpu ? BackendChoice::Cpu : BackendChoice::Gpu,
+            true,
+            false,
+            true,
+            ++sequence_};
+  }
+
+  Picture await(const std::function<bool(const Picture&)>& wanted) {
+    while (true)
+      if (Picture picture = pictures_.pop(); wanted(picture)) return picture;
+  }
+  Picture awaitLatest() {
+    return await([&](const Picture& picture) { return picture.complete && picture.sequence == sequence_; });
+  }
+  static Frame resultOf(const Picture& picture) { return picture.result.value_or(Layer()).shown; }
+
+  Source source_ = sourceOf(randomFrames(12, {90, 70}, PixelType::U16, 4000));
+  u64 sequence_ = 0;
+  BoundedQueue<Picture> pictures_{1000, {}};
+  BoundedQueue<Comparison> comparisons_{1000, {}};
+  BoundedQueue<std::string> passes_{1000, {}};
+  Preview preview_{
+      engines(),
+      {[this](Picture picture) { pictures_.push(std::move(picture)); }, [](const ChainDetails& /*details*/) {},
+       [this](Comparison found) { comparisons_.push(std::move(found)); },
+       [this](const std::string& task, double /*share*/) { passes_.push(task); },
+       [](const std::string& message) { ADD_FAILURE() << message; }}};
+};
+CELLREEL_ON_BOTH_BACKENDS(Previews);
+
+TEST_P(Previews, AStormOfRequestsEndsOnTheLastOne) {
+  Recipe recipe = loadRecipe("spatiotemporal");
+  for (int step = 0; step < 60; ++step) {
+    recipe.apply(fmt::format("local_equalize.radius={}", 3 + step % 7));
+    preview_.request(requestFor(recipe, step * 5 % 12));
+    if (step % 10 == 0) awaitLatest();
+  }
+  const Picture picture = awaitLatest();
+  EXPECT_TRUE(matches(resultOf(picture), process(engine(), source_, recipe)[picture.frame]));
+  EXPECT_TRUE(matches(picture.raw.front().shown, source_.read(picture.frame)));
+}
+
+TEST_P(Previews, TheRawFrameDoesNotWaitForASlowChain) {
+  std::latch release(1);
+  StageType held = *findStageType("median");
+  held.run = [&](const StageRun& run) {
+    release.wait();
+    return run.input();
+  };
+  preview_.request(requestFor({{}, {}, {}, {{&held, "held", held.defaults(), true}}}, 5));
+  const Picture first = pictures_.pop();
+  EXPECT_FALSE(first.complete || first.result);
+  EXPECT_TRUE(matches(first.raw.front().shown, source_.read(5)));
+  release.count_down();
+  EXPECT_EQ(awaitLatest().frame, 5);
+  preview_.cancel();
+  while (!preview_.idle()) std::this_thread::yield();
+}
+
+TEST_P(Previews, AWholeMoviePassRunsBehindAProvisionalPicture) {
+  const Recipe recipe = chain(R"({"type": "threshold", "scope": "movie"})");
+  preview_.request(requestFor(recipe, 0));
+  EXPECT_TRUE(awaitLatest().provisional);
+  while (!passes_.pop().empty()) {
+  }
+  preview_.request(requestFor(recipe, 0));
+  const Picture picture = awaitLatest();
+  EXPECT_FALSE(picture.provisional);
+  EXPECT_TRUE(matches(resultOf(picture), process(engine(), source_, recipe)[0]));
+}
+
+TEST_P(Previews, FramesBeyondTheLargestTextureAreShrunk) {
+  PreviewRequest request = requestFor({}, 0);
+  request.spec.limits.largestSide = 50;
+  preview_.request(request);
+  const Layer layer = awaitLatest().raw.front();
+  EXPECT_EQ(layer.shown.size(), (Size{45, 35}));
+  EXPECT_NEAR(meanOf(layer.shown), meanOf(source_.read(0)), 0.01);
+}
+
+TEST_P(Previews, CompareModeTimesTheOtherBackend) {
+  CELLREEL_NEED_GPU();
+  preview_.request(requestFor(chain(R"({"type": "median"}, {"type": "threshold"})"), 3));
+  const Comparison comparison = comparisons_.pop();
+  EXPECT_NE(comparison.backend, GetParam());
+  EXPECT_EQ(comparison.differingShare, 0);
+  ASSERT_EQ(comparison.times.size(), 2);
+  EXPECT_GT(comparison.times[0].ms, 0);
+}
+
+}  // namespace
+}  // namespace cellreel::test
