@@ -11,9 +11,10 @@ else()
 endif()
 add_library(cellreel_core STATIC ${sources})
 foreach(source IN LISTS sources)
-  # A Highway source includes itself once for each instruction set, and the portable operations are a batch already.
-  file(STRINGS ${source} vectorised REGEX "foreach_target|portable_ops")
-  if(vectorised)
+  # A Highway source includes itself once for each instruction set, the portable operations are a batch already,
+  # and a JSON serializer must come before any other use of its type.
+  file(STRINGS ${source} alone REGEX "foreach_target|portable_ops|adl_serializer")
+  if(alone)
     set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endforeach()

@@ -77,6 +77,7 @@ const KernelTable* gpuKernels() {
     gpu::addLocalRankKernel(kernels);
     gpu::addFloodKernel(kernels);
     gpu::addNearestKernel(kernels);
+    gpu::addRunMedianKernel(kernels);
     gpu::addJointHistogramKernel(kernels);
     return kernels;
   }();

@@ -7,7 +7,12 @@
 namespace cellreel::cli {
 
 Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
-  Recipe loaded = recipe.empty() && otherwise ? *otherwise : loadRecipeOrResult(recipe);
+  Recipe loaded = recipe.empty() ? otherwise.value_or(Recipe()) : loadRecipeOrResult(recipe);
+  if (!labels.empty()) {
+    Stage imported = loaded.makeStage("labels_from");
+    imported.set("path", labels);
+    loaded.stages.insert(loaded.stages.begin(), imported);
+  }
   if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
   for (const std::string& setting : settings) loaded.apply(setting);
   return loaded;

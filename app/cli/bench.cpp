@@ -13,13 +13,14 @@ namespace cellreel::cli {
 namespace {
 
 constexpr const char* referenceRecipe = "spatiotemporal";
+constexpr int distinctFrames = 6;
 
 Json summaryOf(const Samples& samples) {
   return {{"median_ms", median(samples)}, {"p10_ms", quantile(samples, 0.1)}, {"p90_ms", quantile(samples, 0.9)}};
 }
 
-Json timeRecipe(Engine& engine, const std::vector<Frame>& frames, const Recipe& recipe, TimingLimits limits) {
-  const ChainTiming timing = timeChain(engine, frames, recipe, limits);
+Json timeRecipe(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits) {
+  const ChainTiming timing = timeChain(engine, clip, recipe, limits);
   Json stages = Json::object();
   for (const auto& [id, samples] : timing.stages) stages[id] = summaryOf(samples);
   Json times{{"hardware", engine.backend().hardwareName()},
@@ -38,17 +39,21 @@ Source benchSource(const std::string& movie, int side, const Selection& selectio
   return Source(isDemoName(movie) ? makeDemo(movie, {side, side}) : openMovie(movie), selection);
 }
 
-std::vector<Frame> firstFramesOf(const Source& source) {
-  constexpr int distinctFrames = 6;
-  std::vector<Frame> frames(lesser(distinctFrames, source.frameCount()));
-  for (int frame = 0; frame < std::ssize(frames); ++frame) frames[frame] = source.read(frame);
-  return frames;
-}
-
-void addEverything(Json& backend, Engine& engine, const std::vector<Frame>& frames, int count) {
+/// Most stages are about single cells, of which a sheet has none, and a recipe that branches needs channels.
+void addEverything(Json& backend, Engine& engine, const BenchArguments& arguments) {
   constexpr double budgetMs = 300;
-  for (const Workload& workload : stageWorkloads()) {
-    const Json times = timeRecipe(engine, frames, workload.recipe, {count, budgetMs});
+  const int count = arguments.frames;
+  const auto sourceOr = [&](const char* demo) {
+    return benchSource(arguments.movie.empty() ? demo : arguments.movie, arguments.side, {});
+  };
+  const Clip cells = clipOf(sourceOr("demo:nuclei"), {}, distinctFrames);
+  // It is never committed, and so goes when the timing ends.
+  const PendingFile scratch(std::filesystem::temp_directory_path() / "cellreel-bench", true,
+                            PendingFile::Shape::Folder);
+  const Path labels = scratch.temporary() / "labels.tif";
+  exportMovie(engine, {cells.played(1), loadRecipe("nuclei"), labels});
+  for (const Workload& workload : stageWorkloads(labels)) {
+    const Json times = timeRecipe(engine, cells, workload.recipe, {count, budgetMs});
     Json& entry = backend["every_stage"][workload.name] = times.at("stages").back();
     const auto& analyses = workload.recipe.stages.back().type->analyses;
     if (std::ranges::any_of(analyses, [&](const Analysis& analysis) {
@@ -56,8 +61,10 @@ void addEverything(Json& backend, Engine& engine, const std::vector<Frame>& fram
         }))
       entry["analysis_ms_per_frame"] = times.at("analysis_ms_per_frame");
   }
-  for (const Recipe& recipe : builtInRecipes())
-    backend["every_recipe"][recipe.name] = timeRecipe(engine, frames, recipe, {count, budgetMs, true});
+  for (const Recipe& recipe : builtInRecipes()) {
+    const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
+    backend["every_recipe"][recipe.name] = timeRecipe(engine, clip, recipe, {count, budgetMs, true});
+  }
 }
 
 void printTable(const Json& report) {
@@ -100,7 +107,8 @@ void bench(Engines& engines, const BenchArguments& arguments) {
   RecipeArguments named = arguments.recipe;
   if (named.recipe.empty()) named.recipe = referenceRecipe;
   const Recipe recipe = named.load();
-  const std::string movie = arguments.movie.empty() ? "demo:sheet" : arguments.movie;
+  const char* demo = recipe.branches() ? "demo:foci" : "demo:sheet";
+  const std::string movie = arguments.movie.empty() ? demo : arguments.movie;
   const Source source = benchSource(movie, arguments.side, recipe.selection);
   std::vector<Engine*> timed;
   if (arguments.backend != BackendChoice::Gpu) timed.push_back(&engines.cpu());
@@ -114,16 +122,13 @@ void bench(Engines& engines, const BenchArguments& arguments) {
     rememberSweep(sweep, recipe);
     return;
   }
-  const std::vector<Frame> frames = firstFramesOf(source);
-  // Most stages are about single cells, of which a sheet has none.
-  const std::vector<Frame> cells =
-      everything && arguments.movie.empty() ? firstFramesOf(benchSource("demo:nuclei", arguments.side, {})) : frames;
+  const Clip clip = clipOf(source, recipe, distinctFrames);
   Json report{
       {"movie", movie}, {"recipe", named.recipe}, {"width", source.size().width}, {"height", source.size().height}};
   for (Engine* engine : timed) {
     Json& backend = report["backends"][nameOf(engine->kind())];
-    backend = timeRecipe(*engine, frames, recipe, {.frames = arguments.frames});
-    if (everything) addEverything(backend, *engine, cells, arguments.frames);
+    backend = timeRecipe(*engine, clip, recipe, {.frames = arguments.frames});
+    if (everything) addEverything(backend, *engine, arguments);
   }
   if (arguments.json)
     fmt::print("{}\n", jsonText(report));

@@ -16,6 +16,8 @@ struct MovieArguments {
 struct RecipeArguments {
   std::string recipe;
   std::vector<std::string> settings;
+  /// Labels made elsewhere, which go before the recipe.
+  std::string labels;
 
   /// `otherwise` stands in where none is named.
   Recipe load(const std::optional<Recipe>& otherwise = {}) const;
@@ -25,6 +27,7 @@ struct RunArguments {
   MovieArguments movie;
   RecipeArguments recipe;
   std::string out;
+  std::string stage;
   std::string timings;
   std::string series;
   std::string table;

@@ -44,7 +44,9 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    if (run->parsed() && running.recipe.recipe.empty() && extensionOf(running.movie.location) != projectExtension)
+    const auto lacksRecipe = [](const RecipeArguments& given) { return given.recipe.empty() && given.labels.empty(); };
+    if ((run->parsed() && lacksRecipe(running.recipe) && extensionOf(running.movie.location) != projectExtension) ||
+        (many->parsed() && lacksRecipe(batching.recipe)))
       throw CLI::RequiredError("--recipe");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrongUsage;

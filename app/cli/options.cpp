@@ -65,7 +65,9 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
 }
 
 void addMovie(CLI::App& command, MovieArguments& movie) {
-  command.add_option("MOVIE", movie.location, "A file, a folder of frames, a project, demo:sheet or demo:nuclei")
+  command
+      .add_option("MOVIE", movie.location,
+                  "A file, a folder of frames, a project, demo:sheet, demo:nuclei or demo:foci")
       ->required();
   addMovieOptions(command, movie);
 }
@@ -76,6 +78,13 @@ CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
       ->allow_extra_args(false);
   return command.add_option("--recipe", recipe.recipe, "A recipe file, a built-in name, or an earlier result")
       ->type_name("RECIPE");
+}
+
+void addLabels(CLI::App& command, RecipeArguments& recipe) {
+  command
+      .add_option("--labels", recipe.labels,
+                  "Labels made elsewhere, to go before the recipe; {movie} is the movie's path without its ending")
+      ->type_name("PATH");
 }
 
 void addMachine(CLI::App& command, BackendChoice& backend, Resources& resources) {
@@ -110,9 +119,11 @@ CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resou
   CLI::App* run = app.add_subcommand("run", "Apply a recipe to a movie");
   addMovie(*run, arguments.movie);
   addRecipe(*run, arguments.recipe);
+  addLabels(*run, arguments.recipe);
   run->add_option("--out", arguments.out,
                   "The result: .tif, .ome.tif, .ome.zarr, frame###.tif, frame###.png or RoiSet.zip")
       ->type_name("PATH");
+  run->add_option("--stage", arguments.stage, "The stage that --out writes; by default the last")->type_name("ID");
   addParsed(*run, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", arguments.frames, parseRange);
   run->add_option("--table", arguments.table, "Measure the cells; tables of frames and tracks go beside it")
       ->type_name("CSV");
@@ -131,7 +142,8 @@ CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& r
       app.add_subcommand("batch", "Apply a recipe to every position of many movies, and join their tables");
   batch->add_option("MOVIE", arguments.movies, "Files, folders of frames or projects")->required();
   addMovieOptions(*batch, arguments.each);
-  addRecipe(*batch, arguments.recipe)->required();
+  addRecipe(*batch, arguments.recipe);
+  addLabels(*batch, arguments.recipe);
   batch->add_option("--out", arguments.out, "For the results; those that are up to date there are kept")
       ->type_name("FOLDER")
       ->required();

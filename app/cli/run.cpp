@@ -3,6 +3,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
+#include "core/jobs/export/refusals.hpp"
 #include "core/jobs/session/project.hpp"
 #include "core/results/summary.hpp"
 
@@ -28,14 +29,14 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   MovieArguments movie = arguments.movie;
   const Recipe recipe = arguments.recipe.load(unfoldProject(movie));
   const Source source = openSource(movie, recipe.selection);
-  const ExportRequest request{source,          recipe,       arguments.out, arguments.frames, arguments.overwrite,
-                              arguments.table, arguments.ctc};
+  const ExportRequest request{source,          recipe,        arguments.out,  arguments.frames, arguments.overwrite,
+                              arguments.table, arguments.ctc, arguments.stage};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
   refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : ""});
   const FrameRange fit = fitRange(arguments.fit, source.frameCount());
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
-    refuseToReplace(source.info(), path);
+    refuseToReplace(request, path);
     return std::make_unique<PendingFile>(path, arguments.overwrite);
   };
   const auto timings = pendingAt(arguments.timings);
@@ -59,7 +60,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     series->write(report.series.csv());
     series->commit();
   }
-  if (!arguments.table.empty()) fmt::print("{}\n", jsonText(summarise(report.measured, fit)));
+  if (!arguments.table.empty()) fmt::print("{}\n", jsonText(summarise(report.measured, report.rates, fit)));
   std::vector<std::string> written;
   for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
     if (!path.empty()) written.push_back(inQuotes(path));

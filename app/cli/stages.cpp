@@ -19,7 +19,8 @@ std::vector<std::string> inputWords(const StageType& type) {
 }
 
 std::string outputWords(const StageType& type) {
-  if (!type.output) return "the same type";
+  if (!type.output) return type.source ? "grey" : "the same type";
+  if (type.keepsKind) return "the same kind, grey as floats";
   if (kindOf(*type.output) != Kind::Grey) return kindWord(kindOf(*type.output));
   return *type.output == PixelType::F32 ? "grey (float)" : "grey (16-bit)";
 }
@@ -40,14 +41,15 @@ void printJson() {
   for (const StageType& type : stageTypes()) {
     Json parameters = Json::array();
     for (const Parameter& parameter : type.parameters) parameters.push_back(describe(parameter));
-    all.push_back({{"type", type.name},
-                   {"title", type.title},
-                   {"family", type.family},
-                   {"help", type.help},
-                   {"definition", type.definition},
-                   {"input", inputWords(type)},
-                   {"output", type.output ? kindWord(kindOf(*type.output)) : "same"},
-                   {"parameters", parameters}});
+    all.push_back(
+        {{"type", type.name},
+         {"title", type.title},
+         {"family", type.family},
+         {"help", type.help},
+         {"definition", type.definition},
+         {"input", inputWords(type)},
+         {"output", type.output || type.source ? kindWord(kindOf(type.output.value_or(PixelType::U16))) : "same"},
+         {"parameters", parameters}});
   }
   fmt::print("{}\n", jsonText(all));
 }
@@ -69,8 +71,8 @@ void printMarkdown() {
   std::string family;
   for (const StageType& type : stageTypes()) {
     if (std::exchange(family, type.family) != type.family) fmt::print("\n## {}\n", family);
-    fmt::print("\n### `{}`\n\n{} Takes {}; gives {}.\n\n{}\n", type.name, type.help, joined(inputWords(type), " or "),
-               outputWords(type), type.definition);
+    fmt::print("\n### `{}`\n\n{} Takes {}; gives {}.\n\n{}\n", type.name, type.help,
+               type.source ? "no input" : joined(inputWords(type), " or "), outputWords(type), type.definition);
     if (!type.parameters.empty())
       fmt::print("\n| Parameter | Default | Allowed | Unit | Meaning |\n| --- | --- | --- | --- | --- |\n");
     for (const Parameter& parameter : type.parameters)

@@ -18,7 +18,8 @@ std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, cha
   // Help and mistakes need no display.
   const QCoreApplication console(argc, argv);
   parser.setApplicationDescription("A workbench for time-lapse movies of cells.");
-  parser.addPositionalArgument("MOVIE", "A file, a folder of frames, a project, demo:sheet or demo:nuclei", "[MOVIE]");
+  parser.addPositionalArgument("MOVIE", "A file, a folder of frames, a project, demo:sheet, demo:nuclei or demo:foci",
+                               "[MOVIE]");
   parser.addOptions({{{"h", "help"}, "Show this help"},
                      {"version", "Show the version"},
                      {"recipe", "A recipe file or a built-in name", "RECIPE"},

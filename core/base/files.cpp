@@ -71,6 +71,20 @@ std::string extensionOf(const Path& path) {
   return lowerCase(path.extension().string());
 }
 
+std::set<Path> filesUnder(const Path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::set<Path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path))
+    if (entry.is_regular_file()) files.insert(entry.path());
+  return files;
+}
+
+std::string stampOf(const Path& file) {
+  std::error_code absent;
+  return fmt::format("{} {} {}\n", file.filename().string(), std::filesystem::file_size(file, absent),
+                     std::filesystem::last_write_time(file, absent).time_since_epoch().count());
+}
+
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes) {
   std::error_code error;
   const auto size = fs::file_size(path, error);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,11 @@ void requireWritten(const std::ios& stream, const Path& path);
 
 /// The same for every spelling of a path, which need not exist.
 Path resolved(const Path& path);
+
+/// The file itself, or all within the folder.
+std::set<Path> filesUnder(const Path& path);
+/// Changes when the file does: its name, size and date.
+std::string stampOf(const Path& file);
 
 /// Reads a file of at most `limitBytes`; `what` names it in errors ("recipe").
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes);

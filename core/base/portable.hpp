@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 // Marks code that both backends compile, so that they cannot disagree about it.
 #ifdef __CUDACC__
@@ -75,13 +76,13 @@ CELLREEL_PORTABLE constexpr u64 mixBits(u64 value) {
   return value ^ (value >> 31U);
 }
 
-/// Integers only: their sums do not depend on the order of threads.
+/// Integers only: their sums do not depend on the order of threads. Returns the value before.
 template <class T>
-CELLREEL_PORTABLE void addAtomically(T* target, T amount) {
+CELLREEL_PORTABLE T addAtomically(T* target, T amount) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(target, amount);
+  return atomicAdd(target, amount);
 #else
-  std::atomic_ref<T>(*target).fetch_add(amount, std::memory_order_relaxed);
+  return std::atomic_ref<T>(*target).fetch_add(amount, std::memory_order_relaxed);
 #endif
 }
 
@@ -115,7 +116,8 @@ CELLREEL_PORTABLE inline void storeShared(u32& word, u32 value) {
 }
 
 /// Stores `value` only if the word still holds `expected`, and says whether it did.
-CELLREEL_PORTABLE inline bool replaceShared(u32& word, u32 expected, u32 value) {
+template <class T>
+CELLREEL_PORTABLE bool replaceShared(T& word, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(&word, expected, value) == expected;
 #else

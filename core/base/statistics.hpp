@@ -15,6 +15,18 @@ inline double quantile(std::vector<double> values, double share) {
                    place - std::floor(place));
 }
 
+/// NaN if there are none.
+inline double meanOfFinite(const std::vector<double>& values) {
+  double sum = 0;
+  double count = 0;
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    sum += value;
+    ++count;
+  }
+  return sum / count;
+}
+
 inline double median(std::vector<double> values) {
   return quantile(std::move(values), 0.5);
 }

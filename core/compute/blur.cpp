@@ -6,7 +6,7 @@
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/warp_ops.hpp"
 
-namespace cellreel::stages {
+namespace cellreel {
 
 std::vector<float> gaussianWeights(double sigma) {
   std::vector<float> weights(std::lround(4 * sigma));
@@ -41,4 +41,4 @@ Frame wideBlur(Worker& worker, const Frame& input, double sigma) {
                   input.size());
 }
 
-}  // namespace cellreel::stages
+}  // namespace cellreel

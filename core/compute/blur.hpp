@@ -2,7 +2,7 @@
 
 #include "core/compute/worker.hpp"
 
-namespace cellreel::stages {
+namespace cellreel {
 
 /// The weights at distances 1 to round(4 sigma).
 std::vector<float> gaussianWeights(double sigma);
@@ -15,4 +15,4 @@ Frame enlarged(Worker& worker, const Frame& shrunk, int factor, Size size);
 /// Nearly a Gaussian, at a cost that does not grow with sigma: from sigma 6 on it is taken on a coarser grid.
 Frame wideBlur(Worker& worker, const Frame& input, double sigma);
 
-}  // namespace cellreel::stages
+}  // namespace cellreel

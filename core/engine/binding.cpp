@@ -3,159 +3,204 @@
 #include <fmt/format.h>
 
 #include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
 namespace {
 
+BoundStage unsettled(const Recipe& recipe, int index) {
+  const Stage& stage = recipe.stages[index];
+  return {stage.type, stage.id, stage.enabled, stage.arguments, wiringOf(recipe, index), numberingOf(recipe, index)};
+}
+
+Plan::Regions regionsOf(Engine& engine, const Recipe& recipe, Size size) {
+  if (recipe.markup.regions.empty()) return {};
+  BoundStage exclusion{&stages::exclusion(), "regions"};
+  exclusion.key = keyOf("regions", size.width, size.height, keyOf(recipe.markup.regions));
+  auto known = engine.findings(exclusion.key);
+  if (!known) {
+    Findings drawn;
+    drawn.keep(includedPixels(recipe.markup.regions, size), size.pixels());
+    known = std::make_shared<const Findings>(drawn);
+    engine.keepFindings(exclusion.key, known);
+  }
+  exclusion.included = *known->get<Frame>();
+
+  Plan::Regions regions{std::make_shared<const BoundStage>(exclusion)};
+  for (int index = 0; index < std::ssize(recipe.stages); ++index)
+    if (unsettled(recipe, index).motion() == Motion::AllChannels) regions.fromStage = index;
+  return regions;
+}
+
+/// Null without corrections of cells.
+std::shared_ptr<const BoundStage> correctionOf(const Markup& markup) {
+  std::vector<Edit> all = markup.edits;
+  std::erase_if(all, [](const Edit& edit) { return edit.changesTracks(); });
+  if (all.empty()) return nullptr;
+  stages::CellEdits byFrame;
+  for (const Edit& edit : all) byFrame[edit.frame].push_back(edit);
+  BoundStage correction{&stages::correction(), "corrections"};
+  correction.findings.keep(std::move(byFrame), 0);
+  correction.key = keyOf(all);
+  return std::make_shared<const BoundStage>(correction);
+}
+
+/// Names a stage that reads a channel or a file. Any other may only be passing on what is wrong with its input.
+template <class Failure>
+[[noreturn]] void failIn(const Stage& stage, const Failure& error) {
+  if (!stage.type->source) throw error;
+  throw Failure(fmt::format("Stage '{}' cannot run. {}", stage.id, error.what()));
+}
+
 class Binder {
  public:
-  Binder(Lane& lane, const Source& source, const Markup& markup, Passes passes, const Progress& progress)
+  Binder(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress)
       : lane_(lane),
         engine_(lane.engine()),
-        plan_(engine_, source.skipping(markup.badFrames)),
-        markup_(markup),
+        recipe_(recipe),
+        plan_(engine_.kind(), source.skipping(recipe.markup.badFrames), regionsOf(engine_, recipe, source.size()),
+              measuredStages(recipe)),
         passes_(passes),
         progress_(progress) {
-    if (markup.regions.empty()) return;
-    regionsKey_ = keyOf(fmt::format("{} × {} {}", source.size().width, source.size().height,
-                                    jsonText(toJson(Markup{markup.regions, {}, {}}), -1)));
-    if (const auto known = engine_.findings(regionsKey_)) regions_ = *known;
-    if (regions_.mask) return;
-    regions_.mask = includedPixels(markup.regions, source.size());
-    engine_.keepFindings(regionsKey_, std::make_shared<const Findings>(regions_));
+    std::ranges::copy_if(recipe.markup.edits, std::back_inserter(trackEdits_), &Edit::changesTracks);
   }
 
-  const Plan& plan() const { return plan_; }
-
-  void append(const Stage& stage, bool takesCellEdits) {
-    BoundStage bound{stage.type, stage.id, stage.enabled, stage.arguments, {}, plan_.provisional()};
-    if (stage.enabled) settle(bound);
-    plan_.append(engine_, std::move(bound));
-
-    const bool segments =
-        stage.enabled && kindOf(plan_.nodes()[plan_.output()].type) != Kind::Grey && stage.type->name != trackType;
-    if (takesCellEdits) {
-      Findings given;
-      given.edits = editsOf(false);
-      if (!given.edits.empty())
-        plan_.amend(engine_, {&stages::correction(), stage.id, true, {}, given, false, keyFor(given.edits)});
+  Plan bind() {
+    const int corrected = correctedStage(recipe_);
+    for (int index = 0; index < std::ssize(recipe_.stages); ++index) {
+      try {
+        BoundStage bound = unsettled(recipe_, index);
+        bound.provisional = plan_.provisional();
+        if (bound.enabled) settle(bound, recipe_.stages[index]);
+        plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_.markup) : nullptr);
+      } catch (const InputError& error) {
+        failIn(recipe_.stages[index], error);
+      } catch (const IoError& error) {
+        failIn(recipe_.stages[index], error);
+      }
     }
-    if (segments && regions_.mask)
-      plan_.amend(engine_, {&stages::exclusion(), stage.id, true, {}, regions_, false, regionsKey_});
+    return plan_;
   }
 
  private:
-  std::vector<Edit> editsOf(bool tracks) const {
-    std::vector<Edit> edits = markup_.edits;
-    std::erase_if(edits, [&](const Edit& edit) { return edit.changesTracks() != tracks; });
-    return edits;
+  /// Stands for all that a stage is given besides its inputs and its parameters' values.
+  Key circumstancesOf(const BoundStage& stage, const Stage& listed) const {
+    Key key = keyOf(stage.type->name, stage.included ? plan_.regionsKey() : Key(),
+                    stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
+    for (const Path& file : filesReadBy(listed, plan_.source().info())) key = keyOf(key, file.string(), stampOf(file));
+    return key;
   }
-  Key keyFor(const std::vector<Edit>& edits) {
-    return edits.empty() ? Key() : keyOf(jsonText(toJson(Markup{{}, {}, edits}), -1));
-  }
-  /// Stands for the markup that a stage is given.
-  std::string markupKeyOf(const BoundStage& stage) {
-    return fmt::format(" marked {} {}", stage.type->honoursRegions ? regionsKey_ : Key(), keyFor(stage.findings.edits));
-  }
-  void settle(BoundStage& stage) {
-    if (stage.type->honoursRegions) stage.findings.mask = regions_.mask;
-    if (stage.type->name == trackType) stage.findings.edits = editsOf(true);
-    std::string description = stage.type->name + markupKeyOf(stage);
+
+  void settle(BoundStage& stage, const Stage& listed) {
+    if (stage.type->honoursRegions) stage.included = plan_.included();
     for (const Parameter& parameter : stage.type->parameters) {
       Value& value = stage.arguments.values.at(parameter.name);
       if (const auto share = cellShareOf(value); share && parameter.scalesWithCells())
         value = parameter.fromCells(*share, diameterPx_);
     }
+
+    const InputNodes inputs = stage.type->source ? InputNodes() : plan_.addInputs(stage.wiring);
+    const Key circumstances = circumstancesOf(stage, listed);
+    stage.key = circumstances;
     for (const Analysis& analysis : stage.type->analyses) {
       if (!analysis.needed(stage.arguments)) continue;
-      const Key key = keyFor(stage, analysis);
-      const auto findings = findingsOf(stage, analysis, key);
-      if (findings)
+      Key key = keyOf(analysis.name, circumstances, plan_.nodes()[inputs.input].key);
+      for (const auto& [port, node] : inputs.named) key = keyOf(key, port, plan_.nodes()[node].key);
+      for (const std::string& name : analysis.parameters) key = keyOf(key, stage.arguments.text(name));
+
+      if (const auto findings = findingsOf(stage, analysis, inputs, key)) {
         adopt(stage, *findings);
-      else
-        std::tie(stage.provisional, stage.awaited) = std::pair(true, key);
-      description += fmt::format(" found {}", findings ? key : Key());
+        stage.key = keyOf(stage.key, key);
+      } else {
+        stage.provisional = true;
+        stage.awaited = key;
+      }
     }
-    for (const auto& [name, value] : stage.arguments.values) description += fmt::format(" {}={}", name, textOf(value));
-    stage.key = keyOf(description);
-    if (stage.type->name == cellSizeType) diameterPx_ = stage.arguments.number("diameter");
+    for (const auto& [name, value] : stage.arguments.values)
+      // The key of a pass holds its inputs themselves, whatever their ids.
+      if (!inputs.named.contains(name)) stage.key = keyOf(stage.key, name, textOf(value));
+    if (stage.has(Role::SetsCellSize)) diameterPx_ = stage.arguments.number("diameter");
   }
 
-  Key keyFor(const BoundStage& stage, const Analysis& analysis) {
-    std::string description =
-        fmt::format("{} of {} on {}", analysis.name, stage.type->name, plan_.nodes()[plan_.output()].key) +
-        markupKeyOf(stage);
-    for (const std::string& name : analysis.parameters)
-      description += fmt::format(" {}={}", name, stage.arguments.text(name));
-    return keyOf(description);
-  }
-
-  std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis, Key key) {
+  std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis,
+                                             const InputNodes& inputs, Key key) {
     if (auto known = engine_.findings(key)) return known;
     if (analysis.reading == Reading::WholeMovie && passes_ == Passes::UseFinished) return nullptr;
+
     lane_.rest();
-    Lane inputs = lane_.branch();
-    Lane channels = lane_.branch();
+    Lane main = lane_.branch();
+    Lane side = lane_.branch();
     // The analysis works on each frame after its lane has finished, and another lane may own that frame.
-    const auto fetch = [&](Lane& lane, int node, int frame) { return borrowed_ = lane.frameOf(plan_, node, frame); };
-    const AnalysisRun run{lane_.worker(),
-                          stage.arguments,
-                          plan_.source().frameCount(),
-                          plan_.source().info().channels,
-                          [&](int frame) { return fetch(inputs, plan_.output(), frame); },
-                          [&](int channel, int frame) {
-                            return fetch(channels, plan_.addRegistered(engine_, channel, plan_.stageCount()), frame);
-                          },
-                          [&](double share) {
-                            if (progress_) progress_(analysis.name, share);
-                          },
-                          stage.findings,
-                          [&](int frame) { return plan_.source().has(frame); },
-                          [&](int frame) { return plan_.contentOf(plan_.output(), frame); },
-                          engine_.tables(),
-                          plan_.source().size()};
+    std::map<int, Frame> borrowed;
+    const auto fetch = [&](Lane& lane, int node, int frame) {
+      return borrowed[node] = lane.frameOf(plan_, node, frame);
+    };
+    const Source& source = plan_.source();
+    const AnalysisRun run{
+        .worker = lane_.worker(),
+        .arguments = stage.arguments,
+        .source = source,
+        .frameCount = source.frameCount(),
+        .input = [&](int frame) { return fetch(main, inputs.input, frame); },
+        .named =
+            [&](const std::string& port, int frame) {
+              return inputs.named.contains(port) ? fetch(side, inputs.named.at(port), frame) : Frame();
+            },
+        .channel =
+            [&](int channel, int frame) {
+              return fetch(side, plan_.addRegistered(source.with({channel, {}}), plan_.stageCount()), frame);
+            },
+        .report =
+            [&](double share) {
+              if (progress_) progress_(analysis.name, share);
+            },
+        .has = [&](int frame) { return plan_.has(inputs.input, frame); },
+        .contentOf = [&](int frame) { return plan_.contentsAt(frame)[inputs.input]; },
+        .tables = engine_.tables(),
+        .included = stage.included ? lane_.worker().upload(stage.included) : Frame(),
+        .edits = trackEdits_};
     auto findings = std::make_shared<const Findings>(analysis.run(run));
     lane_.worker().finish();
-    borrowed_ = {};
     engine_.keepFindings(key, findings);
     return findings;
   }
 
   static void adopt(BoundStage& stage, const Findings& findings) {
-    for (const auto& [name, value] : findings.values) {
-      stage.findings.values[name] = value;
+    stage.findings.add(findings);
+    for (const auto& [name, value] : findings.values)
       if (stage.arguments.values.contains(name) && stage.arguments.is(name, "auto"))
         stage.arguments.values[name] = value;
-    }
-    if (findings.lineage)
-      std::tie(stage.findings.lineage, stage.findings.unapplied) = std::tie(findings.lineage, findings.unapplied);
-    if (findings.mask) stage.findings.mask = findings.mask;
-    stage.findings.series.insert(findings.series.begin(), findings.series.end());
-    stage.findings.notices.insert(stage.findings.notices.end(), findings.notices.begin(), findings.notices.end());
   }
 
   Lane& lane_;
   Engine& engine_;
+  const Recipe& recipe_;
   Plan plan_;
-  const Markup& markup_;
-  Findings regions_;
-  Key regionsKey_;
   Passes passes_;
   const Progress& progress_;
+  std::vector<Edit> trackEdits_;
   double diameterPx_ = 0;
-  Frame borrowed_;
 };
 
 }  // namespace
 
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress) {
   requireSound(recipe);
-  const int corrected = correctedStage(recipe);
-  Binder binder(lane, source, recipe.markup, passes, progress);
-  for (int index = 0; index < std::ssize(recipe.stages); ++index)
-    binder.append(recipe.stages[index], index == corrected);
-  return binder.plan();
+  return Binder(lane, source, recipe, passes, progress).bind();
+}
+
+Plan sketchRecipe(const Engine& engine, const Source& source, const Recipe& recipe) {
+  requireSound(recipe);
+  Plan sketch(engine.kind(), source, {}, measuredStages(recipe));
+  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
+    BoundStage stage = unsettled(recipe, index);
+    stage.key = keyOf(index);
+    // Binding names the stage if the movie lacks its channel.
+    if (stage.type->source) stage.arguments = stage.type->defaults();
+    sketch.append(std::move(stage));
+  }
+  return sketch;
 }
 
 Recipe settled(Recipe recipe, const Plan& plan) {
@@ -182,31 +227,41 @@ std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& u
   return derived;
 }
 
-std::shared_ptr<const Lineage> lineageOf(const Plan& plan) {
-  const int stage = plan.lastStageOf(trackType);
-  return stage < 0 ? nullptr : plan.stages()[stage]->findings.lineage;
+int trackerOf(const Plan& plan, int stage) {
+  for (int tracker = plan.stageCount() - 1; stage != sourceStage && tracker >= 0; --tracker)
+    if (const BoundStage& candidate = *plan.stages()[tracker];
+        candidate.has(Role::Tracks) && candidate.numbering == plan.stages()[stage]->numbering)
+      return tracker;
+  return -1;
+}
+
+std::shared_ptr<const Lineage> lineageOf(const BoundStage& stage) {
+  const auto tracking = stage.findings.get<Tracking>();
+  return tracking ? std::shared_ptr<const Lineage>(tracking, &tracking->lineage) : nullptr;
 }
 
 std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup) {
-  const auto node = std::ranges::find_if(
-      plan.nodes(), [](const Node& each) { return each.stage && each.stage->type == &stages::correction(); });
-  const int tracker = plan.lastStageOf(trackType);
-  std::vector<Edit> unapplied = tracker < 0 ? std::vector<Edit>() : plan.stages()[tracker]->findings.unapplied;
-  std::set<int> frames;
+  std::shared_ptr<const Tracking> tracking;
+  for (const auto& stage : plan.stages())
+    if (stage->has(Role::Tracks)) tracking = stage->findings.get<Tracking>();
+  const auto correction = std::ranges::find_if(
+      plan.nodes(), [](const Node& node) { return node.stage && node.stage->findings.get<stages::CellEdits>(); });
+
+  std::vector<Edit> unapplied = tracking ? tracking->unapplied : std::vector<Edit>();
+  stages::CellEdits toTry;
   for (const Edit& edit : markup.edits) {
-    const bool possible =
-        edit.changesTracks()
-            ? tracker >= 0
-            : node != plan.nodes().end() && edit.frame < plan.source().frameCount() && plan.source().has(edit.frame);
-    if (!possible)
-      unapplied.push_back(edit);
-    else if (!edit.changesTracks())
-      frames.insert(edit.frame);
+    if (edit.changesTracks() && tracking) continue;
+    const bool possible = !edit.changesTracks() && correction != plan.nodes().end() &&
+                          edit.frame < plan.source().frameCount() && plan.has(correction->input, edit.frame);
+    (possible ? toTry[edit.frame] : unapplied).push_back(edit);
   }
-  for (const int frame : frames)
-    stages::corrected(lane.worker(), lane.frameOf(plan, node->input, frame), node->stage->findings.edits, frame,
-                      unapplied);
+  for (const auto& [frame, edits] : toTry)
+    stages::corrected(lane.worker(), lane.frameOf(plan, correction->input, frame), edits, unapplied);
   return unapplied;
+}
+
+std::vector<std::string> noticesOf(const Source& source, const Recipe& recipe) {
+  return (recipe.branches() ? source.with({source.channel(), {}}) : source).notices();
 }
 
 std::vector<std::string> noticesOf(const Plan& plan) {

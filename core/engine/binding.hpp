@@ -2,6 +2,7 @@
 
 #include "core/engine/lane.hpp"
 #include "core/engine/recipe/recipe.hpp"
+#include "core/methods/tracking/lineage.hpp"
 
 namespace cellreel {
 
@@ -19,6 +20,9 @@ enum class Passes {
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes = Passes::Finish,
                 const Progress& progress = {});
 
+/// A plan with the right nodes and nothing settled, which serves only to weigh the memory that it needs.
+Plan sketchRecipe(const Engine& engine, const Source& source, const Recipe& recipe);
+
 /// `recipe` with a number for each "auto" and each share of a cell.
 Recipe settled(Recipe recipe, const Plan& plan);
 /// With all else that `plan` derived from its movie too, so that other movies are measured alike.
@@ -26,11 +30,15 @@ Recipe frozen(const Recipe& recipe, const Plan& plan);
 /// The numbers in `used` that differ from those in `given`, as "ID.PARAM".
 std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& used);
 
-/// Null without a track stage, or until its pass has ended.
-std::shared_ptr<const Lineage> lineageOf(const Plan& plan);
+/// The last stage that tracks the cells of this one, or -1.
+int trackerOf(const Plan& plan, int stage);
+/// Null unless the stage tracks and its pass has ended.
+std::shared_ptr<const Lineage> lineageOf(const BoundStage& stage);
 /// The corrections whose cells this chain does not give. It computes the frames that have any.
 std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup);
 
+/// The source's notices, without that about its channel if the recipe chooses its own.
+std::vector<std::string> noticesOf(const Source& source, const Recipe& recipe);
 /// The stages' notices, each led by its stage's id.
 std::vector<std::string> noticesOf(const Plan& plan);
 

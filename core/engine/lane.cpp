@@ -21,6 +21,7 @@ Key keyOfTime(const Node& node) {
 template <class FrameOf>
 StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
   StageRun run{worker, node.stage->arguments, node.stage->findings, {}, {}, frame};
+  if (node.stage->included) run.included = worker.upload(node.stage->included);
   for (const int other : framesAround(frame, node.reach, plan.source().frameCount()))
     run.window.push_back(frameOf(node.input, other));
   for (const auto& [name, other] : node.named) run.named[name] = frameOf(other, frame);
@@ -59,9 +60,13 @@ void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
   reservations_.push_back(engine_.cache().reserve(bytes, options_.optional ? bytes : 0));
   if (engine_.kind() == BackendKind::Gpu) {
     // Each source frame passes through pinned memory.
-    const std::size_t frames = lesser(2 * greater(0, plan.reaches(targets).front()) + 1, plan.source().frameCount());
-    reservations_.push_back(
-        engine_.hostCache().reserve(frames * plan.source().size().pixels() * bytesPerPixel(plan.source().type())));
+    const std::vector<int> reaches = plan.reaches(targets);
+    std::size_t pinnedBytes = 0;
+    for (std::size_t node = 0; node < reaches.size(); ++node)
+      if (const auto& source = plan.nodes()[node].source; source && reaches[node] >= 0)
+        pinnedBytes += lesser(2 * reaches[node] + 1, source->frameCount()) * source->size().pixels() *
+                       bytesPerPixel(source->type());
+    reservations_.push_back(engine_.hostCache().reserve(pinnedBytes));
   }
   reservedBytes_ = bytes;
 }
@@ -167,25 +172,33 @@ void Lane::time(const Plan& plan, const std::vector<Step>& steps, Evaluation& ev
   std::map<int, double> meanMs;
   for (const Step& step : steps) {
     const auto runs = static_cast<double>(std::ranges::count(steps, step.node, &Step::node));
-    meanMs[step.node] += worker_->elapsedMs(step.startMark, step.endMark) / runs;
-    if (step.node == 0) evaluation.readMs = evaluation.readMs.value_or(0) + step.readMs / runs;
+    const double ms = worker_->elapsedMs(step.startMark, step.endMark) / runs;
+    meanMs[step.node] += ms;
+    if (!plan.nodes()[step.node].source) continue;
+    evaluation.readMs = evaluation.readMs.value_or(0) + step.readMs / runs;
+    if (engine_.kind() == BackendKind::Gpu) evaluation.uploadMs = evaluation.uploadMs.value_or(0) + ms;
   }
   for (const auto& [node, ms] : meanMs)
     engine_.tables().keep(keyOfTime(plan.nodes()[node]), std::make_shared<const double>(ms), sizeof ms);
-  if (meanMs.contains(0) && engine_.kind() == BackendKind::Gpu) evaluation.uploadMs = meanMs.at(0);
+  const auto msOf = [&](int node) -> std::optional<double> {
+    if (meanMs.contains(node)) return meanMs.at(node);
+    const auto last = engine_.tables().find<double>(keyOfTime(plan.nodes()[node]));
+    return last ? std::optional(*last) : std::nullopt;
+  };
   for (int stage = 0; stage < plan.stageCount(); ++stage) {
     if (!plan.stages()[stage]->enabled) continue;
-    StageTime total{plan.stages()[stage]->id, {}, !meanMs.contains(plan.nodeAfter(stage + 1))};
-    for (int node = plan.nodeAfter(stage + 1); node != plan.nodeAfter(stage); node = plan.nodes()[node].input)
-      if (const auto ms = engine_.tables().find<double>(keyOfTime(plan.nodes()[node])))
-        total.ms = total.ms.value_or(0) + *ms;
+    const auto isOwn = [&](int node) { return node != plan.inputOf(stage) && !plan.nodes()[node].source; };
+    StageTime total{plan.stages()[stage]->id, {}, !meanMs.contains(plan.outputOf(stage))};
+    if (!isOwn(plan.outputOf(stage))) total.ms = 0;
+    for (int node = plan.outputOf(stage); isOwn(node); node = plan.nodes()[node].input)
+      if (const auto ms = msOf(node)) total.ms = total.ms.value_or(0) + *ms;
     evaluation.stages.push_back(total);
   }
 }
 
 StageRun Lane::runOf(const Plan& plan, int stage, int frame) {
-  int node = plan.nodeAfter(stage + 1);
-  while (plan.nodes()[node].input != plan.nodeAfter(stage)) node = plan.nodes()[node].input;
+  int node = plan.outputOf(stage);
+  while (plan.nodes()[node].input != plan.inputOf(stage)) node = plan.nodes()[node].input;
   return makeRun(*worker_, plan, plan.nodes()[node], frame,
                  [&](int other, int time) { return frameOf(plan, other, time); });
 }

@@ -26,7 +26,7 @@ struct Evaluation {
   std::vector<Frame> frames;
   /// One for each stage of the plan that is switched on.
   std::vector<StageTime> stages;
-  /// For one source frame; nothing where none was read.
+  /// For one frame of each source; nothing where none was read.
   std::optional<double> readMs;
   std::optional<double> uploadMs;
   /// How many frames of nodes were computed or read.

@@ -1,16 +1,21 @@
 #include "core/engine/plan.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "core/engine/recipe/chain_check.hpp"
-#include "core/stages/amendments.hpp"
-
 namespace cellreel {
+namespace {
 
-Plan::Plan(Engine& engine, const Source& source) : source_(source) {
-  outputs_.push_back(addSource(engine, source));
+/// `keyOfNode` gives that of each input.
+Key keyOfPass(Key stage, const Node& node, const std::function<Key(int)>& keyOfNode) {
+  Key key = keyOf(stage, keyOfNode(node.input));
+  for (const auto& [name, other] : node.named) key = keyOf(key, keyOfNode(other));
+  return key;
+}
+
+}  // namespace
+
+Plan::Plan(BackendKind backend, const Source& source, Regions regions, std::vector<int> measured)
+    : backend_(backend), source_(source), regions_(std::move(regions)), measured_(std::move(measured)) {
+  places_.emplace_back().origin.channel = source.channel();
+  addSource(source);
 }
 
 int Plan::add(Node node) {
@@ -20,76 +25,119 @@ int Plan::add(Node node) {
   return static_cast<int>(nodes_.size()) - 1;
 }
 
-int Plan::addSource(Engine& engine, const Source& source) {
-  return add({keyOf(nameOf(engine.kind()), source.identity()), source.type(), source, nullptr, -1, 0, {}});
+int Plan::addSource(const Source& source) {
+  // The backends' findings may differ in their last digits, so their keys differ from the root on.
+  return add({keyOf(nameOf(backend_), source.identity()), source.type(), source});
 }
 
-int Plan::nodeNamed(const std::string& id) const {
-  const auto found = std::ranges::find(stages_, id, [](const auto& stage) { return stage->id; });
-  return outputs_[found == stages_.end() ? 0 : found - stages_.begin() + 1];
-}
-
-int Plan::addPasses(Engine& engine, const std::shared_ptr<const BoundStage>& stage, int input) {
+int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs) {
   const StageType& type = *stage->type;
   const TimeWindow window = type.window ? type.window(stage->arguments) : TimeWindow();
-  std::map<std::string, int> named;
-  std::string description = fmt::format("stage {}", stage->key);
-  for (const Parameter& parameter : type.parameters) {
-    if (!namesAStage(parameter, stage->arguments)) continue;
-    const std::string id = stage->arguments.text(parameter.name);
-    // The source must lie where the chain's frames do.
-    named[parameter.name] = id == sourceId ? addRegistered(engine, source_.channel(), stageCount()) : nodeNamed(id);
-    description += fmt::format(" with {}", nodes_[named[parameter.name]].key);
+  int last = inputs.input;
+  for (int pass = 0; stage->enabled && type.run && pass < window.passes; ++pass) {
+    Node node{{}, type.outputFor(nodes_[last].type), {}, stage, last, window.reach, inputs.named};
+    node.key = keyOfPass(stage->key, node, [&](int other) { return nodes_[other].key; });
+    last = add(std::move(node));
   }
-  for (int pass = 0; pass < window.passes; ++pass)
-    input = add({keyOf(fmt::format("{} on {}", description, nodes_[input].key)),
-                 type.output.value_or(nodes_[input].type),
-                 {},
-                 stage,
-                 input,
-                 window.reach,
-                 named});
-  return input;
+  return last;
 }
 
-void Plan::append(Engine& engine, BoundStage bound) {
-  const auto stage = std::make_shared<const BoundStage>(std::move(bound));
-  outputs_.push_back(stage->enabled ? addPasses(engine, stage, output()) : output());
-  stages_.push_back(stage);
+int Plan::addExclusion(int node, int stage) {
+  const bool applies = regions_.exclusion && stage >= regions_.fromStage && kindOf(nodes_[node].type) != Kind::Grey;
+  return applies ? addPasses(regions_.exclusion, {node}) : node;
 }
 
-void Plan::amend(Engine& engine, BoundStage step) {
-  outputs_.back() = addPasses(engine, std::make_shared<const BoundStage>(std::move(step)), output());
-}
-
-int Plan::lastStageOf(std::string_view type) const {
-  int index = stageCount() - 1;
-  while (index >= 0 && (!stages_[index]->enabled || stages_[index]->type->name != type)) --index;
-  return index;
-}
-
-std::string Plan::contentOf(int node, int frame) const {
-  const Node& own = nodes_[node];
-  if (own.stage && own.stage->type == &stages::exclusion())
-    return fmt::format("{} within {}", contentOf(own.input, frame), own.stage->key);
-  if (own.stage && own.stage->type->name == ringType) return contentOf(own.input, frame);
-  if (!own.stage || own.stage->type != &stages::correction()) return fmt::format("{} at {}", own.key, frame);
-  Markup here;
-  std::ranges::copy_if(own.stage->findings.edits, std::back_inserter(here.edits),
-                       [&](const Edit& edit) { return edit.frame == frame; });
-  return contentOf(own.input, frame) + (here.empty() ? "" : jsonText(toJson(here), -1));
-}
-
-int Plan::addRegistered(Engine& engine, const Source& source, int count) {
-  const int channel = source.channel();
-  int node = addSource(engine, source);
-  for (int index = 0; index < count; ++index) {
-    const auto stage = stages_[index];
-    const Motion motion = stage->enabled && stage->type->motion ? stage->type->motion(stage->arguments) : Motion::None;
-    if (motion == Motion::AllChannels || (motion == Motion::OwnChannel && channel == source_.channel()))
-      node = addPasses(engine, stage, node);
+int Plan::carry(int node, Origin origin, int first, int end) {
+  for (int index = first; index < end; ++index) {
+    const auto& stage = stages_[index];
+    const bool sameChannel = origin.channel && origin.channel == channelOf(index);
+    if (stage->motion() == Motion::AllChannels || (stage->motion() == Motion::OwnChannel && sameChannel))
+      node = addExclusion(addPasses(stage, {node}), index);
+    if (stage->has(Role::Tracks) && origin.numbering == stage->numbering) node = addPasses(stage, {node});
   }
   return node;
+}
+
+int Plan::addCarried(int stage, int count) {
+  return carry(outputOf(stage), placeOf(stage).origin, stage + 1, count);
+}
+
+int Plan::addMoved(int node, int stage, int count) {
+  return carry(node, {channelOf(stage), {}}, stage + 1, count);
+}
+
+int Plan::addRegistered(const Source& source, int count) {
+  return carry(addSource(source), {source.channel(), {}}, 0, count);
+}
+
+int Plan::addAgain(int stage, int input) {
+  return addPasses(stages_[stage], {input, placeOf(stage).named});
+}
+
+InputNodes Plan::addInputs(const Wiring& wiring) {
+  InputNodes inputs{addCarried(wiring.input, stageCount())};
+  for (const auto& [port, stage] : wiring.named) inputs.named[port] = addCarried(stage, stageCount());
+  return inputs;
+}
+
+void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction) {
+  const auto stage = std::make_shared<const BoundStage>(std::move(bound));
+  Place place;
+  place.origin = {channelOf(stage->wiring.input), stage->numbering};
+  if (stage->enabled && stage->type->source) {
+    const Source own = stage->type->source(source_, stage->arguments, stage->findings);
+    place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
+    place.output = carry(addPasses(stage, {addSource(own)}), place.origin, 0, stageCount());
+  } else {
+    const InputNodes inputs = addInputs(stage->wiring);
+    place.input = inputs.input;
+    place.named = inputs.named;
+    place.output = addPasses(stage, inputs);
+  }
+  if (correction) place.output = addPasses(correction, {place.output});
+  if (place.output != place.input && !stage->has(Role::Tracks)) place.output = addExclusion(place.output, stageCount());
+  stages_.push_back(stage);
+  places_.push_back(place);
+}
+
+std::vector<int> Plan::ends() const {
+  std::set<int> unread{sourceStage};
+  for (int stage = 0; stage < stageCount(); ++stage) {
+    unread.erase(stages_[stage]->wiring.input);
+    for (const auto& [port, other] : stages_[stage]->wiring.named) unread.erase(other);
+    unread.insert(stage);
+  }
+  std::vector<int> outputs(unread.size());
+  std::ranges::transform(unread, outputs.begin(), [&](int stage) { return outputOf(stage); });
+  return outputs;
+}
+
+std::vector<int> Plan::pathTo(int stage) const {
+  std::vector<int> path;
+  for (; stage != sourceStage; stage = stages_[stage]->wiring.input) path.push_back(stage);
+  return path;
+}
+
+bool Plan::has(int node, int frame) const {
+  const std::vector<int> reach = reaches({node});
+  for (int index = 0; index <= node; ++index)
+    if (reach[index] >= 0 && nodes_[index].source && !nodes_[index].source->has(frame)) return false;
+  return true;
+}
+
+std::vector<Key> Plan::contentsAt(int frame) const {
+  std::vector<Key> contents;
+  for (const Node& node : nodes_) {
+    if (node.source || node.reach > 0) {
+      contents.push_back(node.key);
+      continue;
+    }
+    const auto& keyAt = node.stage->type->keyAt;
+    const Key own = keyAt ? keyAt(node.stage->findings, frame) : node.stage->key;
+    contents.push_back(own ? keyOfPass(own, node, [&](int other) { return contents[other]; }) : contents[node.input]);
+  }
+  for (Key& content : contents) content = content.at(frame);
+  return contents;
 }
 
 std::vector<int> Plan::reaches(const std::vector<int>& targets) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/engine.hpp"
+#include "core/engine/recipe/graph.hpp"
 #include "core/formats/source.hpp"
 
 namespace cellreel {
@@ -10,14 +11,22 @@ struct BoundStage {
   const StageType* type = nullptr;
   std::string id;
   bool enabled = true;
-  Arguments arguments;
-  Findings findings;
+  Arguments arguments{};
+  Wiring wiring{};
+  /// See `numberingOf`.
+  std::optional<int> numbering{};
+  Findings findings{};
+  /// In host memory: the mask of the user's regions, if the stage honours them.
+  Frame included{};
   /// A whole-movie pass of this stage or an earlier one has not ended.
   bool provisional = false;
   /// Stands for the arguments and the findings together.
   Key key{};
-  /// The whole-movie pass that this stage itself waits for, or 0.
+  /// The whole-movie pass that this stage itself waits for, if any.
   Key awaited{};
+
+  bool has(Role role) const { return enabled && type->role == role; }
+  Motion motion() const { return enabled && type->motion ? type->motion(arguments) : Motion::None; }
 };
 
 /// A source, or one pass of a stage. It reads earlier nodes only.
@@ -25,56 +34,112 @@ struct Node {
   Key key;
   PixelType type = PixelType::U16;
   std::optional<Source> source;
-  std::shared_ptr<const BoundStage> stage;
+  std::shared_ptr<const BoundStage> stage{};
   int input = -1;
   int reach = 0;
-  std::map<std::string, int> named;
+  std::map<std::string, int> named{};
+};
+
+/// The nodes that a stage reads.
+struct InputNodes {
+  int input = 0;
+  std::map<std::string, int> named{};
 };
 
 /// A recipe bound to a source: all that a lane needs to compute any frame.
+///
+/// Drift correction and tracking hold for everything that is read after them in the list. So a result is *carried* to
+/// the stage that reads it: moved and renamed by each such stage in between.
 class Plan {
  public:
-  Plan(Engine& engine, const Source& source);
+  /// The user's regions, which are drawn on registered frames.
+  struct Regions {
+    /// The step that clears what lies outside them, or null.
+    std::shared_ptr<const BoundStage> exclusion;
+    /// The first stage whose result lies still.
+    int fromStage = 0;
+  };
+
+  Plan(BackendKind backend, const Source& source, Regions regions, std::vector<int> measured);
 
   const Source& source() const { return source_; }
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<std::shared_ptr<const BoundStage>>& stages() const { return stages_; }
   int stageCount() const { return static_cast<int>(stages_.size()); }
   bool provisional() const { return !stages_.empty() && stages_.back()->provisional; }
+  const std::vector<int>& measured() const { return measured_; }
+  /// In host memory; nothing without regions.
+  Frame included() const { return regions_.exclusion ? regions_.exclusion->included : Frame(); }
+  Key regionsKey() const { return regions_.exclusion ? regions_.exclusion->key : Key(); }
 
-  /// The node that holds the result of the first `count` stages.
-  int nodeAfter(int count) const { return outputs_.at(count); }
-  int output() const { return outputs_.back(); }
+  /// These take `sourceStage` too.
+  int outputOf(int stage) const { return placeOf(stage).output; }
+  Kind kindAt(int stage) const { return kindOf(nodes_[outputOf(stage)].type); }
+  /// The channel that a stage's result was made from; nothing for labels from a file.
+  std::optional<int> channelOf(int stage) const { return placeOf(stage).origin.channel; }
+  /// The node on which a stage's own passes start; -1 for one that starts from a source.
+  int inputOf(int stage) const { return placeOf(stage).input; }
+  int output() const { return outputOf(stageCount() - 1); }
+  /// The results that no stage reads. The last is `output()`.
+  std::vector<int> ends() const;
+  /// The stage, the stage that is its input, and so on.
+  std::vector<int> pathTo(int stage) const;
 
-  void append(Engine& engine, BoundStage bound);
-  /// Adds a step to the last stage, whose result becomes the stage's.
-  void amend(Engine& engine, BoundStage step);
-  /// Adds a channel's source frames, moved as the first `count` stages move them, and returns their node.
-  int addRegistered(Engine& engine, int channel, int count) {
-    return addRegistered(engine, source_.with({channel, {}}), count);
-  }
-  int addRegistered(Engine& engine, const Source& source, int count);
+  /// What the next stage would read.
+  InputNodes addInputs(const Wiring& wiring);
+  /// `correction` is a step that follows the stage, and whose result becomes the stage's.
+  void append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction = nullptr);
 
-  /// The last stage of a type that is switched on, or -1.
-  int lastStageOf(std::string_view type) const;
-  /// Equal for equal pixels, even where the node's key has changed for the sake of another frame.
-  std::string contentOf(int node, int frame) const;
+  /// A stage's result, carried past the first `count` stages.
+  int addCarried(int stage, int count);
+  /// The same for a node that stands in the place of that result. It is moved, but keeps its numbers.
+  int addMoved(int node, int stage, int count);
+  /// A source's frames, moved as the first `count` stages move them.
+  int addRegistered(const Source& source, int count);
+  /// Runs a stage once more, on another input.
+  int addAgain(int stage, int input);
 
+  /// False if a source that the node reads lacks the frame.
+  bool has(int node, int frame) const;
+  /// For each node, a key that is equal for equal pixels, even where the node's own key has changed for the sake of
+  /// another frame.
+  std::vector<Key> contentsAt(int frame) const;
   /// For each node, how many frames to either side the targets read, or -1 if they do not read it.
   std::vector<int> reaches(const std::vector<int>& targets) const;
   /// The most memory that computing the targets for one frame holds at once.
   std::size_t workingSetBytes(const std::vector<int>& targets) const;
 
  private:
-  int add(Node node);
-  int addSource(Engine& engine, const Source& source);
-  int addPasses(Engine& engine, const std::shared_ptr<const BoundStage>& stage, int input);
-  int nodeNamed(const std::string& id) const;
+  /// What decides whether a stage moves or renames a result.
+  struct Origin {
+    std::optional<int> channel;
+    std::optional<int> numbering;
+  };
 
+  /// Where a stage lies among the nodes.
+  struct Place {
+    Origin origin;
+    int input = -1;
+    std::map<std::string, int> named{};
+    int output = 0;
+  };
+
+  const Place& placeOf(int stage) const { return places_.at(stage + 1); }
+  int add(Node node);
+  int addSource(const Source& source);
+  int addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs);
+  int addExclusion(int node, int stage);
+  /// Past the stages from `first` to before `end`.
+  int carry(int node, Origin origin, int first, int end);
+
+  BackendKind backend_;
   Source source_;
+  Regions regions_;
+  std::vector<int> measured_;
   std::vector<Node> nodes_;
   std::vector<std::shared_ptr<const BoundStage>> stages_;
-  std::vector<int> outputs_;
+  /// The source's, and then each stage's.
+  std::vector<Place> places_;
 };
 
 }  // namespace cellreel

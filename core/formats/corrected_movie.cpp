@@ -8,9 +8,11 @@
 
 namespace cellreel {
 
-CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const MovieOptions& options, int sequenceLength)
+CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::string& location,
+                               const MovieOptions& options, int sequenceLength)
     : stored_(std::move(stored)) {
   info_ = stored_->info();
+  info_.location = location;
   adoptProvenance();
   correctAxes(options);
   settleTimes();

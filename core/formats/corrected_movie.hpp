@@ -7,7 +7,8 @@ namespace cellreel {
 /// The same planes in the same order, on the axes that the user says they have, with checked times and full names.
 class CorrectedMovie final : public Movie {
  public:
-  CorrectedMovie(std::shared_ptr<const Movie> stored, const MovieOptions& options, int sequenceLength);
+  CorrectedMovie(std::shared_ptr<const Movie> stored, const std::string& location, const MovieOptions& options,
+                 int sequenceLength);
 
   bool has(Plane plane) const override;
   void read(Plane plane, const Frame& frame) const override { stored_->read(storedAs(plane), frame); }

@@ -9,17 +9,24 @@ namespace cellreel {
 /// Grey host frames as a movie. Beyond their number it plays them back and forth.
 class MemoryMovie final : public Movie {
  public:
-  explicit MemoryMovie(std::vector<Frame> frames, int length = 0) : frames_(std::move(frames)) {
+  /// With several `channelNames`, the frames take turns among the channels.
+  explicit MemoryMovie(std::vector<Frame> frames, int length = 0, std::vector<std::string> channelNames = {})
+      : frames_(std::move(frames)) {
+    info_.channels = greater(1, static_cast<int>(channelNames.size()));
+    info_.channelNames = std::move(channelNames);
     info_.size = frames_.front().size();
-    info_.frames = length > 0 ? length : static_cast<int>(frames_.size());
+    info_.frames = length > 0 ? length : heldFrames();
     info_.sampleType = frames_.front().type() == PixelType::F32 ? SampleType::Float32 : SampleType::UInt16;
   }
 
   void read(Plane plane, const Frame& frame) const override {
-    std::memcpy(frame.data(), frames_[mirrored(plane.time, static_cast<int>(frames_.size()))].data(), frame.bytes());
+    plane.time = mirrored(plane.time, heldFrames());
+    std::memcpy(frame.data(), frames_[info_.numberOf(plane)].data(), frame.bytes());
   }
 
  private:
+  int heldFrames() const { return static_cast<int>(frames_.size()) / info_.channels; }
+
   std::vector<Frame> frames_;
 };
 

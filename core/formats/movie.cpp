@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/selection.hpp"
 
 namespace cellreel {
 
@@ -60,6 +62,27 @@ void Movie::keepWholeFrames(const Path& path) {
                                       inQuotes(path), whole, outermost));
   outermost = whole;
   if (std::ssize(info_.timesS) > info_.frames) info_.timesS.resize(info_.frames);
+}
+
+int channelNamed(const MovieInfo& info, std::string_view name) {
+  if (parseInteger(name) || name == "luminance") return parseChannel(name);
+  std::vector<int> found;
+  for (int channel = 0; channel < std::ssize(info.channelNames); ++channel)
+    if (lowerCase(trimmed(info.channelNames[channel])) == lowerCase(name)) found.push_back(channel);
+  if (found.size() == 1) return found.front();
+  throw InputError(fmt::format("{} channel is named '{}'. From 0, the movie's are: {}.",
+                               found.empty() ? "No" : "More than one", name, joined(info.channelNames)));
+}
+
+Path pathFor(std::string pattern, const MovieInfo& movie) {
+  Path stem = Path(movie.location).lexically_normal();
+  if (!stem.has_filename()) stem = stem.parent_path();
+  // A dot in a folder's name starts no ending.
+  if (std::error_code ignored; extensionOf(stem) == ".zarr" || !std::filesystem::is_directory(stem, ignored))
+    stem.replace_extension();
+  if (extensionOf(stem) == ".ome") stem.replace_extension();
+  pattern = replaced(std::move(pattern), "{position}", std::to_string(movie.position));
+  return replaced(std::move(pattern), "{movie}", stem.string());
 }
 
 }  // namespace cellreel

@@ -28,6 +28,8 @@ struct Plane {
 };
 
 struct MovieInfo {
+  /// As `openMovie` was given it.
+  std::string location;
   Size size;
   int frames = 1;
   int channels = 1;
@@ -71,6 +73,11 @@ struct MovieInfo {
   /// A position that the movie lacks becomes the last, and `openMovie` reports it.
   void setPosition(std::optional<int> wanted, i64 count, int usual = 0);
 };
+
+/// The number of the channel that has this number or name, or `Selection::luminance`. Throws if there is none.
+int channelNamed(const MovieInfo& info, std::string_view name);
+/// `pattern` with the movie's path without its ending for "{movie}", and its position for "{position}".
+Path pathFor(std::string pattern, const MovieInfo& movie);
 
 /// One position of a recording. Planes are read on demand, from any thread.
 class Movie {

@@ -58,7 +58,7 @@ std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieO
     throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", *options.position,
                                  inQuotes(location), info.positions - 1));
   const bool lone = info.frames == 1 && info.files == std::vector<Path>{location} && !options.sequence;
-  return std::make_shared<CorrectedMovie>(stored, options, lone ? sequenceLengthOf(location) : 0);
+  return std::make_shared<CorrectedMovie>(stored, location, options, lone ? sequenceLengthOf(location) : 0);
 }
 
 }  // namespace cellreel

@@ -3,23 +3,21 @@
 #include "core/base/text.hpp"
 
 #include <fmt/format.h>
-#include <zip.h>
 
 #include "core/base/error.hpp"
 #include "core/formats/open_movie.hpp"
+#include "core/formats/roi/zip_reader.hpp"
 #include "core/formats/units.hpp"
 
 namespace cellreel {
 namespace {
 
 std::string provenanceInZip(const Path& path) {
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(path.string().c_str(), ZIP_RDONLY, nullptr),
-                                                           zip_discard);
-  zip_stat_t entry{};
-  if (!zip || zip_stat(zip.get(), provenanceEntry, 0, &entry) != 0 || entry.size > maxMetadataBytes) return {};
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen(zip.get(), provenanceEntry, 0), zip_fclose);
-  std::string text(entry.size, '\0');
-  return file && zip_fread(file.get(), text.data(), text.size()) == std::ssize(text) ? text : std::string();
+  std::string text;
+  readZipEntries(
+      path, maxMetadataBytes, [](const std::string& name) { return name == provenanceEntry; },
+      [&](const std::string& /*name*/, std::string bytes) { text = std::move(bytes); });
+  return text;
 }
 
 }  // namespace

@@ -1,72 +1,47 @@
 #pragma once
 
-#include "core/engine/lane.hpp"
-#include "core/results/table.hpp"
+#include "core/results/field_of_view.hpp"
+#include "core/results/stage_tables.hpp"
 
 namespace cellreel {
 
-/// How lengths are written: in micrometres where the movie is calibrated.
-struct Lengths {
-  explicit Lengths(const MovieInfo& info)
-      : perPixel(info.calibration.pixelSizeUm.value_or(1)), unit(info.calibration.pixelSizeUm ? "um" : "px") {}
-  double perPixel;
-  std::string unit;
-};
+/// One entry for each measured stage.
+using FrameTables = std::vector<StageTables>;
 
-struct FrameMeasures {
-  /// One row for each cell, in the order of their labels.
-  Table cells;
-  /// One row.
-  Table frame;
-};
-
-/// Measures the cells of a plan's result in the raw, registered pixels of every channel. Only tables leave the GPU.
+/// Measures the cells of a plan's measured stages in the raw, registered pixels of every channel. Only tables leave the
+/// GPU.
 class Measurer {
  public:
-  /// Adds the nodes that it reads to `plan`. Throws unless the result is a mask or labels.
-  Measurer(Lane& lane, Plan& plan, const Markup& markup);
+  /// Adds the nodes that it reads to `plan`. Throws unless each measured stage gives a mask or labels.
+  Measurer(Lane& lane, Plan& plan);
 
+  const std::vector<Subject>& subjects() const { return subjects_; }
   /// The tables' columns, without rows.
-  const FrameMeasures& empty() const { return empty_; }
+  const FrameTables& empty() const { return empty_; }
+
   /// The nodes whose frames `measure` takes.
   std::vector<int> targetsAt(int frame) const;
-  FrameMeasures measure(int frame, std::span<const Frame> targets) const;
+  FrameTables measure(int frame, std::span<const Frame> targets) const;
   /// Evaluates the frame, unless the engine remembers its measures.
-  FrameMeasures measure(int frame) const;
+  FrameTables measure(int frame) const;
 
  private:
-  struct Scene;
-  struct Wound {
-    double area = 0;
-    double length = 0;
-  };
+  using FramesByNode = std::map<int, Frame>;
 
-  void nameColumns();
-  bool hasChannel(int channel, int frame) const { return plan_.source().with({channel, {}}).has(frame); }
-  Frame includedAt(int frame) const;
-  Frame includedThroughout() const;
-  Wound firstWound() const;
-  FrameMeasures measureLabels(int frame, std::span<const Frame> targets) const;
-  void addShapes(const Scene& scene, FrameMeasures& measures) const;
-  void addChannel(const Scene& scene, int channel, const Frame& values, FrameMeasures& measures) const;
-  void nameByTrack(int frame, Table& cells) const;
+  /// Before `renameByTrack`.
+  FrameTables measureLabels(int frame, std::span<const Frame> targets) const;
+  Scene sceneOf(const Subject& subject, const FramesByNode& frames, const Frame& included) const;
+  std::vector<AssayRun> startAssays(const Subject& subject, const Scene& scene, const FramesByNode& frames) const;
+  std::vector<MeasuredChannel> surveyChannels(const FramesByNode& frames, const Frame& bare) const;
+  FrameTables renameByTrack(int frame, FrameTables tables) const;
 
   Lane& lane_;
   const Plan& plan_;
   Lengths lengths_;
-  /// Before tracking, if that comes last, so that a corrected track leaves the measures as they are.
-  int cellsNode_;
-  /// Before any filter drops cells.
-  int coveredNode_;
+  FieldOfView field_;
+  std::vector<Subject> subjects_;
   std::vector<int> channelNodes_;
-  std::shared_ptr<const Lineage> renaming_;
-  Frame included_;
-  /// In host memory: what is included in every frame of a registered movie.
-  Frame alwaysIncluded_;
-  /// The gap and the width.
-  std::optional<std::pair<double, double>> ring_;
-  std::optional<Wound> wound_;
-  FrameMeasures empty_;
+  FrameTables empty_;
 };
 
 }  // namespace cellreel

@@ -23,20 +23,36 @@ std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) con
   return nearest;
 }
 
-MovieMeasures measureMovie(Lane& lane, Plan plan, const Markup& markup, const Progress& progress) {
-  const Measurer measurer(lane, plan, markup);
-  MovieMeasures movie{measurer.empty().cells, measurer.empty().frame, {}, lineageOf(plan), {0}};
-  const int frames = plan.source().frameCount();
-  for (int frame = 0; frame < frames; ++frame) {
-    throwIfStopped(lane.worker().stopToken());
-    if (progress) progress("Measuring", static_cast<double>(frame) / frames);
-    const FrameMeasures measures = measurer.measure(frame);
-    movie.cells.append(measures.cells);
-    movie.frames.append(measures.frame);
-    movie.firstRows.push_back(movie.cells.rowCount());
+std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress) {
+  const Measurer measurer(lane, plan);
+  const MovieInfo& info = plan.source().info();
+  std::vector<MovieMeasures> stages;
+  for (const Subject& subject : measurer.subjects()) {
+    const StageTables& empty = measurer.empty()[stages.size()];
+    stages.push_back({subject.id, ratesOf(subject, info), empty.cells, empty.frame, {}, nullptr, {0}});
   }
-  if (movie.lineage) movie.tracks = trackTable(*movie.lineage, plan.source().info(), {0, frames - 1});
-  return movie;
+
+  std::vector<TrackCensus> censuses(stages.size());
+  for (int frame = 0; frame < info.frames; ++frame) {
+    throwIfStopped(lane.worker().stopToken());
+    if (progress) progress("Measuring", static_cast<double>(frame) / info.frames);
+    const FrameTables tables = measurer.measure(frame);
+    for (std::size_t index = 0; index < stages.size(); ++index) {
+      stages[index].cells.append(tables[index].cells);
+      stages[index].frames.append(tables[index].frame);
+      stages[index].firstRows.push_back(stages[index].cells.rowCount());
+      censuses[index].add(frame, tables[index].cells);
+    }
+  }
+
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const int tracker = trackerOf(plan, plan.measured()[index]);
+    const auto lineage = tracker < 0 ? nullptr : lineageOf(*plan.stages()[tracker]);
+    if (!lineage) continue;
+    stages[index].lineage = std::make_shared<const Lineage>(censuses[index].thatRemain(*lineage));
+    stages[index].tracks = trackTable(*stages[index].lineage, info, {0, info.frames - 1});
+  }
+  return stages;
 }
 
 }  // namespace cellreel

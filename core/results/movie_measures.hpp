@@ -5,8 +5,10 @@
 
 namespace cellreel {
 
-/// The tables of a whole movie, in memory.
+/// The tables of one measured stage over a whole movie, in memory.
 struct MovieMeasures {
+  std::string id;
+  std::vector<Rate> rates;
   Table cells;
   Table frames;
   /// Without columns unless the cells are tracked.
@@ -23,7 +25,7 @@ struct MovieMeasures {
   }
 };
 
-/// Frames whose labels are as they were in an earlier call are not computed again.
-MovieMeasures measureMovie(Lane& lane, Plan plan, const Markup& markup, const Progress& progress = {});
+/// One for each measured stage. Frames whose labels are as they were in an earlier call are not computed again.
+std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress = {});
 
 }  // namespace cellreel

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/results/measurer.hpp"
-
 namespace cellreel {
 namespace {
 
@@ -12,6 +10,11 @@ bool isTimed(const Table& frames) {
 }
 
 }  // namespace
+
+void TrackCensus::add(int frame, const Table& cells) {
+  const std::vector<double> labels = cells.column("label");
+  labelsByFrame_[frame].assign(labels.begin(), labels.end());
+}
 
 Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
   const Lengths lengths(info);
@@ -49,18 +52,11 @@ FrameRange fitRange(std::optional<FrameRange> given, int frameCount) {
   return given.value_or(FrameRange{0, frameCount - 1});
 }
 
-RateKind rateKindOf(const Table& frames, std::string_view column) {
-  if (column.starts_with("wound_area") || column.starts_with("wound_width")) return RateKind::Closing;
-  const bool counts = column == "count" || column == "confluence_percent";
-  return counts && !frames.has("wound_closure_percent") ? RateKind::Growth : RateKind::None;
-}
-
-std::optional<Trend> fitRate(const Table& frames, std::string_view column, FrameRange range) {
-  if (rateKindOf(frames, column) == RateKind::None) return {};
-  const bool logarithmic = rateKindOf(frames, column) == RateKind::Growth;
+std::optional<Trend> fitRate(const Table& frames, const Rate& rate, FrameRange range) {
+  const bool logarithmic = rate.kind == RateKind::Growth;
   const std::vector<double> numbers = frames.column("frame");
   const std::vector<double> times = timesOf(frames);
-  const std::vector<double> values = frames.column(column);
+  const std::vector<double> values = frames.column(rate.column);
   std::vector<Point> points;
   for (std::size_t row = 0; row < values.size(); ++row)
     if (range.contains(numbers[row]) && values[row] > 0)
@@ -85,21 +81,17 @@ std::optional<Trend> fitRate(const Table& frames, std::string_view column, Frame
   return Trend{xy / xx, mean.y - xy / xx * mean.x, rSquared};
 }
 
-Json summarise(const Table& frames, FrameRange range) {
+Json summarise(const Table& frames, const std::vector<Rate>& rates, FrameRange range) {
   Json summary;
-  for (const std::string& column : frames.columns) {
-    const auto trend = fitRate(frames, column, range);
-    if (rateKindOf(frames, column) == RateKind::Closing) {
-      summary[column + (isTimed(frames) ? "_closed_per_s" : "_closed_per_frame")] =
-          trend ? Json(0 - trend->slope) : Json();
-      if (column.starts_with("wound_width")) summary["wound_r2"] = trend ? Json(trend->rSquared) : Json();
-    }
-    if (rateKindOf(frames, column) == RateKind::Growth) {
-      const std::string name = column.substr(0, column.find('_'));
-      summary[name + (isTimed(frames) ? "_doubling_time_s" : "_doubling_time_frames")] =
+  for (const Rate& rate : rates) {
+    const auto trend = fitRate(frames, rate, range);
+    if (rate.kind == RateKind::Growth)
+      summary[rate.name + (isTimed(frames) ? "_doubling_time_s" : "_doubling_time_frames")] =
           trend ? Json(std::numbers::ln2 / trend->slope) : Json();
-      summary[name + "_r2"] = trend ? Json(trend->rSquared) : Json();
-    }
+    else
+      summary[rate.name + (isTimed(frames) ? "_closed_per_s" : "_closed_per_frame")] =
+          trend ? Json(0 - trend->slope) : Json();
+    if (!rate.fitName.empty()) summary[rate.fitName + "_r2"] = trend ? Json(trend->rSquared) : Json();
   }
   return summary;
 }

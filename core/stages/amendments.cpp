@@ -6,37 +6,48 @@
 namespace cellreel::stages {
 namespace {
 
-StageType amendment(const char* name, std::function<Frame(const StageRun&)> run) {
+StageType amendment(const char* name, std::function<Frame(const StageRun&)> run,
+                    std::function<Key(const Findings&, int)> keyAt = {}) {
   StageType type;
   type.name = name;
   type.run = std::move(run);
+  type.keyAt = std::move(keyAt);
   return type;
+}
+
+std::vector<Edit> editsAt(const Findings& findings, int frame) {
+  const auto edits = findings.get<CellEdits>();
+  return edits->contains(frame) ? edits->at(frame) : std::vector<Edit>();
+}
+
+Frame applyEdits(const StageRun& run) {
+  const std::vector<Edit> edits = editsAt(run.findings, run.frame);
+  std::vector<Edit> unapplied;
+  return edits.empty() ? run.input() : run.worker.upload(corrected(run.worker, run.input(), edits, unapplied));
+}
+
+Key keyOfEdits(const Findings& findings, int frame) {
+  return keyOf(editsAt(findings, frame));
 }
 
 }  // namespace
 
 const StageType& exclusion() {
-  static const StageType type = amendment("exclusion", [](const StageRun& run) {
-    return run(op::KeepWhere{run.input(), run.findings.maskFor(run.worker)});
-  });
+  static const StageType type =
+      amendment("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });
   return type;
 }
 
 const StageType& correction() {
-  static const StageType type = amendment("correction", [](const StageRun& run) {
-    if (std::ranges::count(run.findings.edits, run.frame, &Edit::frame) == 0) return run.input();
-    std::vector<Edit> unapplied;
-    return run.worker.upload(corrected(run.worker, run.input(), run.findings.edits, run.frame, unapplied));
-  });
+  static const StageType type = amendment("correction", applyEdits, keyOfEdits);
   return type;
 }
 
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, int frame,
-                std::vector<Edit>& unapplied) {
+Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied) {
   Frame copy = worker.allocateForUpload(labels.size(), labels.type());
   std::memcpy(copy.data(), worker.download(labels).data(), copy.bytes());
   for (const Edit& edit : edits)
-    if (edit.frame == frame && !applyCellEdit(edit, copy)) unapplied.push_back(edit);
+    if (!applyCellEdit(edit, copy)) unapplied.push_back(edit);
   return copy;
 }
 

@@ -5,13 +5,15 @@
 // Steps that no recipe lists. They follow a stage where the user's markup changes its result.
 namespace cellreel::stages {
 
-/// Clears a mask or labels outside `Findings::mask`.
+/// The corrections of cells, by frame and in the order made.
+using CellEdits = std::map<int, std::vector<Edit>>;
+
+/// Clears a mask or labels outside the user's regions.
 const StageType& exclusion();
-/// Applies `Findings::edits` to labels.
+/// Applies the `CellEdits` among its findings to labels.
 const StageType& correction();
 
-/// A host copy of the labels with this frame's edits applied. Those that find no cell go to `unapplied`.
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, int frame,
-                std::vector<Edit>& unapplied);
+/// A host copy of the labels with the edits applied. Those that find no cell go to `unapplied`.
+Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied);
 
 }  // namespace cellreel::stages

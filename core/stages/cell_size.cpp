@@ -164,7 +164,8 @@ std::vector<StageType> cellSizeStages() {
                      Reading::FewFrames,
                      {"look"},
                      [](const Arguments& given) { return given.is("diameter", "auto"); },
-                     measureCells}}}};
+                     measureCells}},
+       .role = Role::SetsCellSize}};
 }
 
 }  // namespace cellreel::stages

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/stages/families.hpp"
@@ -23,26 +22,17 @@ StageType label() {
           }};
 }
 
-Frame takeAsLabels(const StageRun& run) {
-  Frame labels = run(op::Convert{run.input(), PixelType::U32});
-  if (run.input().type() != PixelType::F32) return labels;
-  const ValueRange changes = rangeOf(run.worker, run(op::Combine{run.input(), labels}));
-  if (changes.low() != 0 || changes.high() != 0 || rangeOf(run.worker, labels).high() > op::highestLabel)
-    throw InputError(
-        fmt::format("Frame {} holds no labels: as_labels needs whole numbers from 0 to 16,777,215.", run.frame));
-  return labels;
-}
-
-StageType asLabels() {
+StageType movieAsLabels() {
   return {.name = "as_labels",
           .title = "As labels",
           .family = "Cells",
           .help = "Takes a label movie made elsewhere, such as by Cellpose or StarDist, as it is.",
           .definition = "Each value is a cell's number, and 0 is background. A cell may have several pieces.",
-          .accepts = {Kind::Grey},
+          .accepts = {Kind::Grey, Kind::Labels},
           .output = PixelType::U32,
           .parameters = {},
-          .run = takeAsLabels};
+          .run = takeAsLabels,
+          .role = Role::ImportsNumbers};
 }
 
 Frame dropCells(const StageRun& run) {
@@ -87,12 +77,14 @@ StageType filterCells() {
                Parameter::stage("intensity", std::string(sourceId), {Kind::Grey}, "Where the intensity is measured."),
                Parameter::flag("border", false, "Drop the cells that touch the frame's edge.")},
           .run = dropCells,
-          .objection = [](const Arguments& given) {
-            for (const std::string what : {"area", "intensity"})
-              if (given.numberOr("min_" + what, -HUGE_VAL) > given.numberOr("max_" + what, HUGE_VAL))
-                return fmt::format("Its min_{0} must not exceed its max_{0}.", what);
-            return std::string();
-          }};
+          .objection =
+              [](const Arguments& given) {
+                for (const std::string what : {"area", "intensity"})
+                  if (given.numberOr("min_" + what, -HUGE_VAL) > given.numberOr("max_" + what, HUGE_VAL))
+                    return fmt::format("Its min_{0} must not exceed its max_{0}.", what);
+                return std::string();
+              },
+          .role = Role::DropsCells};
 }
 
 StageType growCells() {
@@ -113,7 +105,7 @@ StageType growCells() {
 }  // namespace
 
 std::vector<StageType> cellStages() {
-  return {label(), asLabels(), filterCells(), growCells()};
+  return {label(), movieAsLabels(), filterCells(), growCells()};
 }
 
 }  // namespace cellreel::stages

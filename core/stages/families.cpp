@@ -1,6 +1,9 @@
 #include "core/stages/families.hpp"
 
 #include "core/base/statistics.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/logic_ops.hpp"
 
 namespace cellreel::stages {
 
@@ -10,6 +13,22 @@ Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
   Arguments arguments = stage.defaults();
   for (const auto& [name, value] : values) arguments.values.at(name) = value;
   return stage.run({worker, arguments, {}, {input}, {}, 0});
+}
+
+Frame inputBeyondRegions(const StageRun& run, int reach) {
+  if (!run.included || run.input().kind() != Kind::Mask) return run.input();
+  // A square's corners lie farther out than its sides.
+  return run(op::RepeatBeyond{run.input(), run.included, 3 * reach / 2 + 1});
+}
+
+Frame takeAsLabels(const StageRun& run) {
+  Frame labels = run(op::Convert{run.input(), PixelType::U32});
+  if (run.input().type() != PixelType::F32) return labels;
+  const ValueRange changes = rangeOf(run.worker, run(op::Combine{run.input(), labels}));
+  if (changes.low() != 0 || changes.high() != 0 || rangeOf(run.worker, labels).high() > op::highestLabel)
+    throw InputError(
+        fmt::format("Frame {} holds no labels, which must be whole numbers from 0 to 16,777,215.", run.frame));
+  return labels;
 }
 
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,

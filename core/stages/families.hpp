@@ -4,6 +4,8 @@
 
 namespace cellreel::stages {
 
+std::vector<StageType> sourceStages();
+std::vector<StageType> combiningStages();
 std::vector<StageType> registrationStages();
 std::vector<StageType> timeStages();
 std::vector<StageType> fadingStages();
@@ -15,9 +17,12 @@ std::vector<StageType> thresholdStages();
 std::vector<StageType> maskStages();
 std::vector<StageType> cellSizeStages();
 std::vector<StageType> watershedStages();
+std::vector<StageType> propagationStages();
 std::vector<StageType> cellStages();
 std::vector<StageType> trackingStages();
-std::vector<StageType> assayStages();
+std::vector<StageType> woundStages();
+std::vector<StageType> ringStages();
+std::vector<StageType> spotStages();
 
 constexpr double largestSigma = 250;
 constexpr double largestArea = 1e9;
@@ -33,6 +38,13 @@ inline Parameter sigmaParameter(std::string name, double fallback, std::string h
 inline bool always(const Arguments& /*arguments*/) {
   return true;
 }
+
+/// The stage's input. A mask goes on for `reach` beyond the user's regions as it does beyond the frame, or a filter
+/// would take their edge for background.
+Frame inputBeyondRegions(const StageRun& run, int reach);
+
+/// Throws unless the values are whole numbers that fit a label.
+Frame takeAsLabels(const StageRun& run);
 
 /// Runs a stage that needs no findings on one frame, with its defaults but for `values`.
 Frame applyStage(Worker& worker, std::string_view type, const Frame& input,

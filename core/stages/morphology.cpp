@@ -19,7 +19,8 @@ enum class Operation { Erode, Dilate };
 
 Frame applyInTurn(const StageRun& run, const std::vector<Operation>& operations) {
   const StructuringElement element = elementOf(run.arguments);
-  Frame result = run.input();
+  const int radius = run.arguments.is("shape", "drawn") ? Grid::maxSide / 2 : run.arguments.integer("radius");
+  Frame result = inputBeyondRegions(run, radius * static_cast<int>(operations.size()));
   for (const Operation operation : operations)
     result = operation == Operation::Erode ? element.erode(run.worker, result) : element.dilate(run.worker, result);
   return result;
@@ -41,7 +42,8 @@ StageType shaped(std::string name, std::string title, std::string help, std::str
                      Parameter::grid("element", "0 1 0 / 1 1 1 / 0 1 0", "The shape, row by row, centred on the pixel.")
                          .onlyWhen("shape", {"drawn"})},
       .run = [operations](const StageRun& run) { return applyInTurn(run, operations); },
-      .scratchBytesPerPixel = elementScratchBytes};
+      .scratchBytesPerPixel = elementScratchBytes,
+      .honoursRegions = true};
 }
 
 StageType subtractBackground() {

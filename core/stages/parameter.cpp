@@ -28,7 +28,7 @@ std::string textOf(const Value& value) {
 }
 
 std::string nameOf(ParameterType type) {
-  constexpr std::array names{"integer", "number", "flag", "choice", "stage", "grid"};
+  constexpr std::array names{"integer", "number", "flag", "choice", "stage", "grid", "channel", "file"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -109,6 +109,14 @@ Parameter Parameter::grid(std::string name, std::string fallback, std::string he
   return {std::move(name), ParameterType::Grid, std::move(fallback), std::move(help)};
 }
 
+Parameter Parameter::channel(std::string name, std::string help) {
+  return {std::move(name), ParameterType::Channel, 0.0, std::move(help)};
+}
+
+Parameter Parameter::file(std::string name, std::string fallback, std::string help) {
+  return {std::move(name), ParameterType::File, std::move(fallback), std::move(help)};
+}
+
 Parameter Parameter::orWords(std::vector<std::string> allowed) const {
   Parameter copy = *this;
   copy.words = std::move(allowed);
@@ -120,6 +128,10 @@ Parameter Parameter::onlyWhen(std::string other, std::vector<std::string> allowe
   copy.governor = std::move(other);
   copy.governorWords = std::move(allowed);
   return copy;
+}
+
+bool Parameter::namesOne(ParameterType ofType, const Arguments& arguments) const {
+  return type == ofType && appliesTo(arguments) && std::ranges::count(words, arguments.text(name)) == 0;
 }
 
 bool Parameter::appliesTo(const Arguments& arguments) const {
@@ -135,6 +147,10 @@ std::string Parameter::expectation() const {
   std::string text = type == ParameterType::Integer ? "a whole number" : "a number";
   if (type == ParameterType::Stage)
     text = words.empty() ? "an earlier stage's id or source" : "an earlier stage's id, source";
+  else if (type == ParameterType::Channel)
+    text = "a channel's name, its number from 0";
+  else if (type == ParameterType::File)
+    text = "a path";
   else if (most < anyGrey)
     text += fmt::format(" from {} to {}", least, most);
   else if (least > -anyGrey)
@@ -149,7 +165,12 @@ std::optional<Value> Parameter::accept(const Value& value) const {
 
   if (type == ParameterType::Flag) return acceptFlag(word);
   if (type == ParameterType::Choice || text.empty()) return {};
-  if (type == ParameterType::Stage) return text;
+  if (type == ParameterType::Stage || type == ParameterType::File) return text;
+  if (type == ParameterType::Channel) {
+    const auto number = parseInteger(text);
+    if (!number) return text;
+    return *number >= 0 ? std::optional<Value>(1.0 * *number) : std::nullopt;
+  }
   if (type == ParameterType::Grid) {
     const auto parsed = parseGrid(text);
     return parsed ? std::optional<Value>(textOf(*parsed)) : std::nullopt;

@@ -13,6 +13,9 @@ namespace cellreel {
 /// The id by which a stage names the movie itself.
 constexpr std::string_view sourceId = "source";
 
+/// The name of the main input of every stage.
+constexpr const char* inputPort = "input";
+
 using Value = std::variant<bool, double, std::string>;
 
 /// As a user would type it.
@@ -34,7 +37,7 @@ struct Arguments {
   bool operator==(const Arguments&) const = default;
 };
 
-enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid };
+enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File };
 enum class Unit { None, Pixels, SquarePixels, Grey, Frames };
 
 std::string nameOf(ParameterType type);
@@ -78,12 +81,18 @@ struct Parameter {
   /// An earlier stage's id, "source", or the word that is its default.
   static Parameter stage(std::string name, std::string fallback, std::vector<Kind> kinds, std::string help);
   static Parameter grid(std::string name, std::string fallback, std::string help);
+  /// A channel's number or name; the first channel by default.
+  static Parameter channel(std::string name, std::string help);
+  /// A path, in which "{movie}" and "{position}" stand for the movie's.
+  static Parameter file(std::string name, std::string fallback, std::string help);
 
   Parameter orWords(std::vector<std::string> allowed) const;
   Parameter onlyWhen(std::string other, std::vector<std::string> allowed) const;
 
   bool isNumeric() const { return type == ParameterType::Integer || type == ParameterType::Number; }
   bool scalesWithCells() const { return unit == Unit::Pixels || unit == Unit::SquarePixels; }
+  /// Its value is a stage's id or a path, and not one of its words.
+  bool namesOne(ParameterType ofType, const Arguments& arguments) const;
   bool appliesTo(const Arguments& arguments) const;
   /// "a whole number from 0 to 15"
   std::string expectation() const;

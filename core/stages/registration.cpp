@@ -1,10 +1,9 @@
-#include "core/stages/registration.hpp"
-
 #include <fmt/format.h>
 
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
+#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/methods/registration/aligner.hpp"
 #include "core/stages/families.hpp"
@@ -48,10 +47,22 @@ AlignmentSettings settingsOf(const Arguments& given, Size frame) {
 
 Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
   Findings findings;
+  Drift drift{std::vector<Pose>(poses.size())};
   for (const PoseField& field : poseFields)
-    for (const Pose& pose : poses)
-      if (model >= field.simplestModel) findings.series[field.name].push_back(pose.*field.value);
+    for (std::size_t frame = 0; model >= field.simplestModel && frame < poses.size(); ++frame) {
+      drift.poses[frame].*field.value = poses[frame].*field.value;
+      findings.series[field.name].push_back(poses[frame].*field.value);
+    }
+  findings.keep(std::move(drift), poses.size() * sizeof(Pose));
   return findings;
+}
+
+/// Numbers change from frame to frame, so a mask or labels are matched by their shapes.
+Frame appearanceAt(const AnalysisRun& run, int frame) {
+  constexpr double softening = 1.5;
+  Frame input = run.input(frame);
+  if (input.kind() == Kind::Grey) return input;
+  return gaussianBlur(run.worker, run.worker.run(op::Interiors{input}), softening);
 }
 
 /// In mere noise, a pixel says nothing about its diagonal neighbour.
@@ -61,7 +72,7 @@ bool showsStructure(Worker& worker, const Frame& frame) {
 }
 
 Findings followDrift(const AnalysisRun& run) {
-  const Size size = run.input(0).size();
+  const Size size = run.source.size();
   const AlignmentSettings settings = settingsOf(run.arguments, size);
   const Aligner aligner(run.worker, settings);
   const bool chained = run.arguments.is("reference", "previous");
@@ -70,14 +81,14 @@ Findings followDrift(const AnalysisRun& run) {
     return aligner.prepare(run.worker.run(op::Warp{input, drift.map(), size}));
   };
   const bool regional = run.arguments.is("within", "region");
-  Aligner::Pyramid reference = aligner.prepare(run.input(0));
-  bool referenceIsSound = showsStructure(run.worker, run.input(0));
+  Aligner::Pyramid reference = aligner.prepare(appearanceAt(run, 0));
+  bool referenceIsSound = showsStructure(run.worker, appearanceAt(run, 0));
   Transform toReference;
   Transform sinceReference;
   std::vector<Pose> poses(1);
   int unmatched = 0;
   for (int frame = 1; frame < run.frameCount; ++frame) {
-    const Frame input = run.input(frame);
+    const Frame input = appearanceAt(run, frame);
     const Aligner::Pyramid moving = aligner.prepare(input);
     const auto found = aligner.align(reference, moving, sinceReference);
     unmatched += found ? 0 : 1;
@@ -102,16 +113,16 @@ Findings followDrift(const AnalysisRun& run) {
 
 Findings alignChannels(const AnalysisRun& run) {
   const int channel = run.arguments.integer("reference");
-  if (channel >= run.channelCount)
+  if (channel >= run.source.info().channels)
     throw InputError(fmt::format("There is no channel {} to register to: the movie has channels 0 to {}.", channel,
-                                 run.channelCount - 1));
-  const Size size = run.input(0).size();
+                                 run.source.info().channels - 1));
+  const Size size = run.source.size();
   const AlignmentSettings settings = settingsOf(run.arguments, size);
   const Aligner aligner(run.worker, settings);
   std::vector<Pose> samples;
   for (const int frame : run.sampleFrames()) {
     const Aligner::Pyramid reference = aligner.prepare(run.channel(channel, frame));
-    if (const auto found = aligner.align(reference, aligner.prepare(run.input(frame)), {}))
+    if (const auto found = aligner.align(reference, aligner.prepare(appearanceAt(run, frame)), {}))
       samples.push_back(Pose::of(*found, size));
   }
   Pose pose;
@@ -131,57 +142,57 @@ Parameter referenceParameter() {
   return reference.orWords({"first", "previous"});
 }
 
-}  // namespace
-
-Transform registrationAt(const Findings& findings, int frame, Size size) {
-  Pose pose;
-  for (const PoseField& field : poseFields)
-    pose.*field.value = findings.at(field.name, frame).value_or(pose.*field.value);
-  return pose.transform(size);
+Frame undoDrift(const StageRun& run) {
+  const Size size = run.input().size();
+  const auto drift = run.findings.get<Drift>();
+  const op::PixelMap map = (drift ? drift->poses.at(run.frame) : Pose()).transform(size).map();
+  return run.input().kind() == Kind::Grey ? run(op::Warp{run.input(), map, size})
+                                          : run(op::WarpToNearest{run.input(), map});
 }
+
+}  // namespace
 
 std::vector<StageType> registrationStages() {
   const auto edge = [](const char* name, int fallback, const char* help) {
     return Parameter::integer(name, fallback, 0, 32768, Unit::Pixels, help).onlyWhen("within", {"region"});
   };
   const std::vector<std::string> all{"metric", "model", "reference", "within", "left", "top", "width", "height"};
-  return {{.name = "register",
-           .title = "Register",
-           .family = "Time",
-           .help = "Corrects drift in every channel, or aligns this channel to another.",
-           .definition =
-               "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined "
-               "at full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
-               "resampled bilinearly. A frame that matches nothing keeps the transform before it. A channel gets one "
-               "transform for the whole movie. The series say how the content has moved: to the right, down, and "
-               "clockwise about the centre.",
-           .accepts = {Kind::Grey},
-           .output = PixelType::F32,
-           .parameters = {Parameter::choice("metric", {"nmi", "phase"},
-                                            "Mutual information is exact for any contrast; phase correlation is fast."),
-                          Parameter::choice("model", {"translation", "rigid", "affine"},
-                                            "Shift; also turn; also stretch and shear."),
-                          referenceParameter(),
-                          Parameter::choice("within", {"frame", "region"},
-                                            "Compare only a region that stands still, if the cells migrate together."),
-                          edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),
-                          edge("width", 256, "The region's width."), edge("height", 256, "The region's height.")},
-           .run =
-               [](const StageRun& run) {
-                 const Size size = run.input().size();
-                 return run(op::Warp{run.input(), registrationAt(run.findings, run.frame, size).map(), size});
-               },
-           .scratchBytesPerPixel = 28,
-           .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift},
-                        {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
-           .objection =
-               [](const Arguments& given) {
-                 return given.is("metric", "phase") && !given.is("model", "translation")
-                            ? "Phase correlation finds shifts only. Use the metric nmi, or the model translation."
-                            : "";
-               },
-           .motion =
-               [](const Arguments& given) { return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel; }}};
+  return {
+      {.name = "register",
+       .title = "Register",
+       .family = "Time",
+       .help = "Corrects drift in every channel, or aligns this channel to another.",
+       .definition =
+           "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined "
+           "at full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
+           "resampled bilinearly; masks and labels are matched by their shapes, and take the nearest pixel. "
+           "Whatever a later stage reads is moved alike. A frame that matches nothing keeps the transform before it. A "
+           "channel gets one "
+           "transform for the whole movie. The series say how the content has moved: to the right, down, and "
+           "clockwise about the centre.",
+       .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
+       .output = PixelType::F32,
+       .parameters = {Parameter::choice("metric", {"nmi", "phase"},
+                                        "Mutual information is exact for any contrast; phase correlation is fast."),
+                      Parameter::choice("model", {"translation", "rigid", "affine"},
+                                        "Shift; also turn; also stretch and shear."),
+                      referenceParameter(),
+                      Parameter::choice("within", {"frame", "region"},
+                                        "Compare only a region that stands still, if the cells migrate together."),
+                      edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),
+                      edge("width", 256, "The region's width."), edge("height", 256, "The region's height.")},
+       .run = undoDrift,
+       .scratchBytesPerPixel = 28,
+       .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift},
+                    {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
+       .objection =
+           [](const Arguments& given) {
+             return given.is("metric", "phase") && !given.is("model", "translation")
+                        ? "Phase correlation finds shifts only. Use the metric nmi, or the model translation."
+                        : "";
+           },
+       .motion = [](const Arguments& given) { return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel; },
+       .keepsKind = true}};
 }
 
 }  // namespace cellreel::stages

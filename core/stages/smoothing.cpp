@@ -20,14 +20,16 @@ StageType squareMedian() {
           .output = {},
           .parameters = {Parameter::integer("radius", 1, 0, 15, Unit::Pixels, "Reach of the square."),
                          repeatParameter(1, 100)},
-          .run = [](const StageRun& run) {
-            const int radius = run.arguments.integer("radius");
-            const int repeat = run.arguments.integer("repeat");
-            if (radius == 1) return run(op::RepeatedMedian3{run.input(), repeat});
-            Frame result = run.input();
-            for (int pass = 0; radius > 0 && pass < repeat; ++pass) result = run(op::Median{{result}, radius});
-            return result;
-          }};
+          .run =
+              [](const StageRun& run) {
+                const int radius = run.arguments.integer("radius");
+                const int repeat = run.arguments.integer("repeat");
+                Frame result = inputBeyondRegions(run, radius * repeat);
+                if (radius == 1) return run(op::RepeatedMedian3{result, repeat});
+                for (int pass = 0; radius > 0 && pass < repeat; ++pass) result = run(op::Median{{result}, radius});
+                return result;
+              },
+          .honoursRegions = true};
 }
 
 Findings measureNoise(const AnalysisRun& run) {

@@ -4,54 +4,35 @@
 
 #include "core/base/cache.hpp"
 #include "core/compute/worker.hpp"
+#include "core/formats/source.hpp"
 #include "core/methods/markup/markup.hpp"
+#include "core/stages/assay.hpp"
 #include "core/stages/parameter.hpp"
 
 namespace cellreel {
 
-struct Lineage;
-
-/// What analyses learnt about a movie. It is small, and outlives the frames that it came from.
-struct Findings {
-  /// A value named like a parameter replaces that parameter's "auto".
-  std::map<std::string, double> values;
-  /// One number for each frame. The window plots them and exports list them, so their names carry their units.
-  std::map<std::string, std::vector<double>> series;
-  std::vector<std::string> notices;
-  std::shared_ptr<const Lineage> lineage;
-  /// In host memory. For a stage that honours regions, the pixels that count; none means all.
-  Frame mask;
-  /// The corrections that this stage applies, and those of them that found no cell.
-  std::vector<Edit> edits;
-  std::vector<Edit> unapplied;
-
-  std::size_t bytes() const { return lineage || mask ? SIZE_MAX : 0; }
-  Frame maskFor(Worker& worker) const { return mask ? worker.upload(mask) : Frame(); }
-
-  std::optional<double> at(const std::string& name, int frame) const {
-    const auto found = series.find(name);
-    return found == series.end() ? std::nullopt : std::optional(found->second.at(frame));
-  }
-};
-
 struct AnalysisRun {
   Worker& worker;
   const Arguments& arguments;
+  /// The movie, with the recipe's own channel.
+  const Source& source;
   int frameCount;
-  int channelCount;
   /// The stage's input at any frame. Rising order is the fastest.
   std::function<Frame(int frame)> input;
+  /// The same for a parameter that names a stage; nothing if it names none.
+  std::function<Frame(const std::string& parameter, int frame)> named;
   /// Any channel's source frame, after earlier drift correction.
   std::function<Frame(int channel, int frame)> channel;
   std::function<void(double share)> report;
-  /// What the stage has been given so far.
-  const Findings& known;
   /// False for a frame that is missing or marked as bad, whose input is a neighbour's.
   std::function<bool(int frame)> has;
-  /// Equal where the input at a frame is, for keys into `memo`.
-  std::function<std::string(int frame)> contentOf;
-  Cache& memo;
-  Size size;
+  /// Equal where the input at a frame is, for keys into `tables`.
+  std::function<Key(int frame)> contentOf;
+  Cache& tables;
+  /// For a stage that honours regions, the mask of the pixels that count; nothing means all.
+  Frame included;
+  /// For a stage that tracks, the user's corrections of tracks.
+  const std::vector<Edit>& edits;
 
   /// The fixed frames that "auto" values come from, whatever range is exported.
   std::vector<int> sampleFrames() const {
@@ -83,6 +64,8 @@ struct StageRun {
   /// The frames that parameters of type Stage name.
   std::map<std::string, Frame> named;
   int frame = 0;
+  /// As in `AnalysisRun`.
+  Frame included{};
 
   const Frame& input() const { return window[window.size() / 2]; }
   template <class Op>
@@ -97,8 +80,26 @@ struct TimeWindow {
   int passes = 1;
 };
 
-/// Whom the stage moves when it shifts pixels: nobody, the chain's own channel, or all channels.
+/// What else a stage moves by the `Drift` that it yields: nothing, its input's channel, or everything.
 enum class Motion { None, OwnChannel, AllChannels };
+
+/// What the engine and the tables must know about a stage's place in a recipe.
+enum class Role {
+  None,
+  /// Its parameter `diameter` is the size that later "0.2 cell" refer to.
+  SetsCellSize,
+  /// The cells that it drops still cover the ground.
+  DropsCells,
+  /// Its result is the space between the cells of its input.
+  FindsGaps,
+  /// It yields a `Tracking`, and renames all labels that share their numbers with its input.
+  Tracks,
+  /// Its numbers were given elsewhere, so they match those of any other such stage.
+  ImportsNumbers
+};
+
+/// The kinds that a stage is given, by `inputPort` and by parameter.
+using PortKinds = std::map<std::string, Kind>;
 
 /// Everything that the program knows about a kind of stage. Controls, help, checks and cache keys derive from it.
 struct StageType {
@@ -108,10 +109,12 @@ struct StageType {
   /// One line.
   std::string help;
   std::string definition;
+  /// The kinds of its input. There are none for a stage with a `source`.
   std::vector<Kind> accepts;
   /// Nothing where the input's type is kept.
   std::optional<PixelType> output;
   std::vector<Parameter> parameters;
+  /// Without it, the input passes unchanged.
   std::function<Frame(const StageRun&)> run;
   std::function<TimeWindow(const Arguments&)> window{};
   /// Memory in use while it runs, beyond its input and output.
@@ -124,19 +127,32 @@ struct StageType {
   /// Why these values make no sense together, or nothing.
   std::function<std::string(const Arguments&)> objection{};
   std::function<Motion(const Arguments&)> motion{};
-  /// It leaves the pixels outside the user's regions out of its statistics.
+  /// It is told which pixels lie within the user's regions.
   bool honoursRegions = false;
   /// Sets values that give the same result without the findings, where these are more than a number for an "auto".
   std::function<void(Arguments& settled, const Findings&)> freeze{};
 
+  /// `output` holds for grey input only: a mask stays a mask, and labels stay labels.
+  bool keepsKind = false;
+  /// Why these inputs make no sense together, or nothing.
+  std::function<std::string(const Arguments&, const PortKinds&)> kindObjection{};
+  /// The port whose labels keep their numbers in the result. If it gives no labels, the stage numbers afresh.
+  std::string numbersFrom = inputPort;
+  Role role = Role::None;
+  /// For a stage that starts a branch: what it reads in place of an input. The findings may still be missing.
+  std::function<Source(const Source& movie, const Arguments&, const Findings&)> source{};
+  /// For a stage whose findings differ by frame: stands for those that one frame depends on. It is empty
+  /// where that frame passes unchanged.
+  std::function<Key(const Findings&, int frame)> keyAt{};
+  std::vector<Assay> assays{};
+  std::function<Overlay(const OverlayRun&)> overlay{};
+
+  PixelType outputFor(PixelType input) const {
+    return keepsKind && kindOf(input) != Kind::Grey ? input : output.value_or(input);
+  }
   const Parameter* parameter(std::string_view parameterName) const;
   Arguments defaults() const;
 };
-
-/// The stages that measuring and correcting know by name.
-constexpr std::string_view trackType = "track";
-constexpr std::string_view woundType = "wound";
-constexpr std::string_view ringType = "ring";
 
 const std::vector<StageType>& stageTypes();
 const StageType* findStageType(std::string_view name);

@@ -47,12 +47,12 @@ Frame thresholdOf(const StageRun& run) {
   if (!rule) return run.worker.uploadTable<double>({cut.adjust(run.arguments.number("value"))});
   if (const auto known = run.findings.at("threshold", run.frame))
     return run.worker.uploadTable<double>({std::isfinite(*known) ? cut.adjust(*known) : cut.unreachable()});
-  return frameThreshold(run.worker, run.input(), run.findings.maskFor(run.worker), *rule, cut);
+  return frameThreshold(run.worker, run.input(), run.included, *rule, cut);
 }
 
 Findings smoothThresholds(const AnalysisRun& run) {
   const LevelRule rule = levelRuleOf(run.arguments).value_or(LevelRule::Otsu);
-  const Frame included = run.known.maskFor(run.worker);
+  const Frame& included = run.included;
   std::vector<double> own(run.frameCount, HUGE_VAL);
   for (int frame = 0; frame < run.frameCount; ++frame) {
     if (run.has(frame))
@@ -83,7 +83,7 @@ Findings poolThreshold(const AnalysisRun& run) {
   // Floats need a first pass, for the range that all frames are binned over.
   const bool floats = run.input(0).type() == PixelType::F32;
   const double steps = run.frameCount * (floats ? 2.0 : 1.0);
-  const Frame included = run.known.maskFor(worker);
+  const Frame& included = run.included;
   int done = 0;
   ValueRange range;
   for (int frame = 0; floats && frame < run.frameCount; ++frame) {
@@ -115,7 +115,7 @@ Findings poolThreshold(const AnalysisRun& run) {
 double floorOf(const AnalysisRun& run, const Frame& input) {
   constexpr double spreadsAboveBackground = 6;
   const bool dark = run.arguments.flag("dark");
-  const Histogram histogram = histogramOf(run.worker, input, run.known.maskFor(run.worker));
+  const Histogram histogram = histogramOf(run.worker, input, run.included);
   const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
   return (dark ? -1 : 1) * (level + spreadsAboveBackground * spread);
 }
@@ -126,9 +126,7 @@ Frame cutAtMidrange(const StageRun& run) {
   const float sign = given.flag("dark") ? -1 : 1;
   const Frame input = run(op::Combine{run.input(), {}, sign});
   const double otsu =
-      run.worker
-          .readTable<double>(frameThreshold(run.worker, input, run.findings.maskFor(run.worker), LevelRule::Otsu, {}))
-          .front();
+      run.worker.readTable<double>(frameThreshold(run.worker, input, run.included, LevelRule::Otsu, {})).front();
   const double faintest =
       std::isfinite(otsu) ? std::lerp(rangeOf(run.worker, input).low(), otsu, given.number("faintest")) : otsu;
   const double least = given.is("floor", "off") ? faintest : greater(faintest, sign * given.number("floor"));

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
+#include "core/methods/measuring/shapes.hpp"
 #include "core/methods/tracking/linker.hpp"
 #include "core/stages/families.hpp"
 
@@ -36,16 +38,16 @@ MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
   for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
     run.report(shareOfTheWork * frame / run.frameCount);
     if (!run.has(frame)) continue;
-    const Key key = keyOf("spots", run.contentOf(frame), before < 0 ? "none" : run.contentOf(before));
-    movie[frame] = run.memo.find<Detections>(key);
+    const Key key = keyOf("spots", run.contentOf(frame), before < 0 ? Key() : run.contentOf(before));
+    movie[frame] = run.tables.find<Detections>(key);
     if (movie[frame]) {
       earlier.reset();
     } else {
       if (!earlier && before >= 0) earlier = run.worker.run(op::IndexCells{run.input(before)});
       const op::Cells cells = run.worker.run(op::IndexCells{run.input(frame)});
       movie[frame] = std::make_shared<const Detections>(detect(run.worker, cells, earlier));
-      run.memo.keep(key, movie[frame],
-                    movie[frame]->spots.size() * sizeof(Spot) + movie[frame]->overlaps.size() * sizeof(Overlap));
+      run.tables.keep(key, movie[frame],
+                      movie[frame]->spots.size() * sizeof(Spot) + movie[frame]->overlaps.size() * sizeof(Overlap));
       earlier = cells;
     }
     before = frame;
@@ -54,7 +56,7 @@ MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
 }
 
 Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, Point point) {
-  const auto pixel = pixelAt(point, run.size);
+  const auto pixel = pixelAt(point, run.source.size());
   if (frame >= run.frameCount || !movie[frame] || !pixel) return {};
   const auto [x, y] = *pixel;
   const u32 label = run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front();
@@ -78,36 +80,69 @@ bool applyTrackEdit(const AnalysisRun& run, const MovieDetections& movie, const 
 Findings followCells(const AnalysisRun& run) {
   constexpr double detectingShare = 0.9;
   MovieDetections movie = detectAll(run, detectingShare);
-  const MotionModel motion = learnMotion(movie, run.size);
-  const LinkSettings settings{run.size, motion, run.arguments.numberOr("reach", motion.reach()),
+  const MotionModel motion = learnMotion(movie, run.source.size());
+  const LinkSettings settings{run.source.size(), motion, run.arguments.numberOr("reach", motion.reach()),
                               run.arguments.integer("gap"), run.arguments.flag("divisions")};
   Links links = linkCells(movie, settings, [&](double share) {
     throwIfStopped(run.worker.stopToken());
     run.report(std::lerp(detectingShare, 1.0, share));
   });
 
+  std::vector<Edit> unapplied;
+  for (const Edit& edit : run.edits)
+    if (!applyTrackEdit(run, movie, edit, links)) unapplied.push_back(edit);
+
+  std::size_t spots = 0;
+  for (const auto& frame : links.byFrame) spots += frame.size();
   Findings findings;
-  for (const Edit& edit : run.known.edits)
-    if (!applyTrackEdit(run, movie, edit, links)) findings.unapplied.push_back(edit);
   findings.values["reach"] = settings.reach;
-  findings.lineage = std::make_shared<const Lineage>(std::move(movie), links);
+  findings.keep(Tracking{{std::move(movie), links}, unapplied}, spots * (sizeof(Spot) + sizeof(Visit) + sizeof(u32)));
   return findings;
 }
 
 Frame numberByTrack(const StageRun& run) {
-  if (!run.findings.lineage) return run.input();
-  const op::Cells cells = run(op::IndexCells{run.input()});
-  std::vector<u32> ids{0};
-  std::ranges::copy(run.findings.lineage->ids.at(run.frame), std::back_inserter(ids));
-  // A missing frame holds a neighbour's cells, which get no track.
-  ids.resize(cells.count + 1);
-  return run(op::Relabel{cells, run.worker.uploadTable(ids)});
+  const auto tracking = run.findings.get<Tracking>();
+  if (!tracking) return run.input();
+  const Lineage& lineage = tracking->lineage;
+  if (!lineage.detections.at(run.frame)) {
+    // A missing frame holds a neighbour's cells, which get no track.
+    Frame none = run.worker.allocate(run.input().size(), PixelType::U32);
+    run.worker.clear(none);
+    return none;
+  }
+  std::vector<op::NewNumber> numbers;
+  for (const Spot& spot : lineage.detections[run.frame]->spots)
+    numbers.push_back({spot.label, lineage.ids[run.frame][numbers.size()]});
+  return run(op::Renumber{run.input(), numbers, static_cast<u32>(lineage.tracks.size())});
+}
+
+/// From `last` back to `first`. A daughter's trail runs on into her mother's.
+Trail trailOf(const Lineage& lineage, u32 id, int first, int last) {
+  Trail trail{id, {}};
+  for (u32 own = id; own != 0; own = lineage.track(own).parent) {
+    const std::vector<Visit>& visits = lineage.track(own).visits;
+    for (auto visit = std::ranges::upper_bound(visits, last, {}, &Visit::frame);
+         visit != visits.begin() && visit[-1].frame >= first; --visit)
+      trail.points.push_back(lineage.spot(visit[-1]).centre);
+    if (visits.front().frame <= first) break;
+  }
+  return trail;
+}
+
+Overlay drawTrails(const OverlayRun& run) {
+  const auto tracking = run.findings.get<Tracking>();
+  Overlay overlay;
+  if (!tracking || run.trailFrames == 0) return overlay;
+  for (const op::ShapeSums& cell : shapesOf(run.worker, run.worker.run(op::IndexCells{run.labels})))
+    if (cell.label != 0 && cell.label <= tracking->lineage.tracks.size())
+      overlay.trails.push_back(trailOf(tracking->lineage, cell.label, run.frame - run.trailFrames, run.frame));
+  return overlay;
 }
 
 }  // namespace
 
 std::vector<StageType> trackingStages() {
-  return {{.name = std::string(trackType),
+  return {{.name = "track",
            .title = "Track",
            .family = "Cells",
            .help = "Follows each cell through time, and finds divisions. A cell keeps its number and its colour.",
@@ -115,7 +150,9 @@ std::vector<StageType> trackingStages() {
                "Each frame's cells are assigned to the tracks so far at the least total cost, from the distance to the "
                "predicted place, the overlap and the change of area. A division is kept where it lowers that cost. The "
                "mother's track then ends, and each daughter starts one. Tracks are numbered in the order in which they "
-               "start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more.",
+               "start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more. The other parts of "
+               "each cell "
+               "are renamed with it, and a part without a tracked cell gets a number above all tracks.",
            .accepts = {Kind::Labels},
            .output = PixelType::U32,
            .parameters = {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels,
@@ -124,7 +161,9 @@ std::vector<StageType> trackingStages() {
                                              "How long a cell may be absent and keep its track."),
                           Parameter::flag("divisions", true, "Cells may divide.")},
            .run = numberByTrack,
-           .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions"}, always, followCells}}}};
+           .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions"}, always, followCells}},
+           .role = Role::Tracks,
+           .overlay = drawTrails}};
 }
 
 }  // namespace cellreel::stages

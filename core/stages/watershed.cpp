@@ -25,7 +25,7 @@ Frame seedsOfLargeBasins(const StageRun& run, const Frame& seeds, const Frame& b
 
 Frame splitIntoBasins(const StageRun& run) {
   const Arguments& given = run.arguments;
-  const Frame mask = run.input().kind() == Kind::Mask ? run.input() : Frame();
+  const Frame mask = run.input().kind() == Kind::Grey ? Frame() : run(op::Convert{run.input(), PixelType::U8});
   const bool named = run.named.contains("landscape");
   const bool byShape = mask && !named;
   Frame landscape = named ? run.named.at("landscape") : run.input();
@@ -53,12 +53,13 @@ std::vector<StageType> watershedStages() {
        .family = "Cells",
        .help = "Splits a mask into single cells, or fills a sheet with cells from its dark middles.",
        .definition =
+           "Labels count as the mask that they cover. "
            "A mask is flooded from the peaks of its distance map, or of the stage named as `landscape`. A grey "
            "frame is flooded from its minima. The landscape is smoothed and binned to 65,536 levels, and the water "
            "spreads 8-connected. A pixel takes the label of the neighbour that the water reached first: at the "
            "lowest level, then in the fewest steps at that level, then the one above, left, right, below, and the "
            "corners in raster order. Automatic seeds are numbered in raster order; a label stage keeps its numbers.",
-       .accepts = {Kind::Mask, Kind::Grey},
+       .accepts = {Kind::Mask, Kind::Grey, Kind::Labels},
        .output = PixelType::U32,
        .parameters = {Parameter::stage("landscape", "input", {Kind::Grey},
                                        "Split a mask by its own shape, or by a stage's intensity."),
@@ -75,7 +76,8 @@ std::vector<StageType> watershedStages() {
                       Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels,
                                         "Smaller cells go to their neighbours.")},
        .run = splitIntoBasins,
-       .scratchBytesPerPixel = 44}};
+       .scratchBytesPerPixel = 44,
+       .numbersFrom = "seeds"}};
 }
 
 }  // namespace cellreel::stages

@@ -64,10 +64,12 @@ struct FloodTile {
     return warp < 2 ? Course{at(lane, start), sign * stride, 1} : Course{at(start, lane), sign, stride};
   }
 
-  __device__ bool sweep(u32 step) {
+  template <class Rule>
+  __device__ bool sweep(Rule rule) {
     constexpr int ahead = 8;  // loaded together, to keep shared memory's latency out of the chain
     const auto [first, along, across] = course();
-    u32 lowest = lesser(levels[first - along], lesser(levels[first - along - across], levels[first - along + across]));
+    u32 behind = levels[first - along];
+    u32 corner = lesser(levels[first - along - across], levels[first - along + across]);
     bool changed = false;
     for (int start = first; start != first + side * along; start += ahead * along) {
       u32 own[ahead];
@@ -79,8 +81,9 @@ struct FloodTile {
       }
 #pragma unroll
       for (int i = 0; i < ahead; ++i) {
-        const u32 level = lesser(own[i], op::Flood::reached(lowest, floor[i], step));
-        lowest = lesser(level, lesser(__shfl_up_sync(wholeWarp, level, 1), __shfl_down_sync(wholeWarp, level, 1)));
+        const u32 level = lesser(own[i], rule.reached(behind, corner, floor[i]));
+        behind = level;
+        corner = lesser(__shfl_up_sync(wholeWarp, level, 1), __shfl_down_sync(wholeWarp, level, 1));
         if (level < own[i]) atomicMin(&levels[start + i * along], level);
         changed = changed || level < own[i];
       }
@@ -89,21 +92,23 @@ struct FloodTile {
   }
 
   /// Sets a bit, in raster order of the 3×3 tiles, for each neighbour that this tile's edge can lower.
-  __device__ void findNeighboursToWake(u32 step) {
+  template <class Rule>
+  __device__ void findNeighboursToWake(Rule rule) {
     const auto [first, along, across] = course();
     const auto third = [](int place) { return (place + side - 1) / side; };
 #pragma unroll
     for (int aside = -1; aside <= 1; ++aside) {
       const int outer = first - along + aside * across;
-      if (op::Flood::reached(levels[first], floors[outer], step) < levels[outer])
+      if (op::reachedFromOne(rule, levels[first], aside != 0, floors[outer]) < levels[outer])
         atomicOr(&toWake, 1U << (3 * third(outer / stride) + third(outer % stride)));
     }
   }
 };
 
 /// Blocks give up after `budgetCycles`, so that a launch stays short and never waits for a block that cannot start.
+template <class Rule>
 __global__ void __launch_bounds__(floodThreads)
-    settleTiles(View<u32> levels, View<const u32> floors, u32 step, Schedule schedule, long long budgetCycles) {
+    settleTiles(View<u32> levels, View<const u32> floors, Rule rule, Schedule schedule, long long budgetCycles) {
   __shared__ FloodTile tile;
   const long long deadline = clock64() + budgetCycles;
   for (int round = 1;; ++round) {
@@ -119,12 +124,12 @@ __global__ void __launch_bounds__(floodThreads)
       const int top = index / schedule.tiles.width * side;
       tile.load(levels, floors, left, top);
       __syncthreads();
-      while (__syncthreads_or(tile.sweep(step)) != 0) {
+      while (__syncthreads_or(tile.sweep(rule)) != 0) {
       }
       for (int y = threadX() / warpLanes, x = threadX() % warpLanes; y < side; y += floodThreads / warpLanes)
         if (levels.size.contains(left + x, top + y))
           __stcg(&levels(left + x, top + y), tile.levels[FloodTile::at(x, y)]);
-      tile.findNeighboursToWake(step);
+      tile.findNeighboursToWake(rule);
       __threadfence();
       __syncthreads();
       if (threadX() < 9 && (tile.toWake >> threadX() & 1U) != 0)
@@ -140,18 +145,20 @@ __global__ void __launch_bounds__(floodThreads)
   }
 }
 
-Frame flood(GpuWorker& worker, const op::Flood& op) {
+template <class Op>
+Frame flood(GpuWorker& worker, const Op& op) {
+  const auto kernel = settleTiles<typename Op::Rule>;
   constexpr long long budgetCycles = 8'000'000;  // about 5 ms
   const Size tiles = blocksOver(op.levels.size(), {side, side});
   const auto count = static_cast<int>(tiles.pixels());
   const Frame asleep = worker.allocateTable<u32>(count);
   const Frame settled = worker.allocateTable<int>(1);
   int resident = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, settleTiles, floodThreads, 0));
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, floodThreads, 0));
   do {
     throwIfStopped(worker.stopToken());
-    worker.launch(settleTiles, {{lesser(count, resident * worker.multiprocessors()), 1}, {floodThreads, 1}},
-                  op.levels.view<u32>(), op.floors.view<const u32>(), op.step,
+    worker.launch(kernel, {{lesser(count, resident * worker.multiprocessors()), 1}, {floodThreads, 1}},
+                  op.levels.template view<u32>(), op.floors.template view<const u32>(), op.rule(),
                   Schedule{tiles, asleep.data<u32>(), settled.data<int>()}, budgetCycles);
   } while (worker.readTable<int>(settled).front() != count);
   return op.levels;
@@ -160,7 +167,8 @@ Frame flood(GpuWorker& worker, const op::Flood& op) {
 }  // namespace
 
 void addFloodKernel(KernelTable& table) {
-  table.add(flood);
+  table.add(flood<op::Flood>);
+  table.add(flood<op::Travel>);
 }
 
 }  // namespace cellreel::gpu

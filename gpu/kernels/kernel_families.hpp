@@ -12,6 +12,7 @@ void addNonLocalMeansKernel(KernelTable& table);
 void addLocalRankKernel(KernelTable& table);
 void addFloodKernel(KernelTable& table);
 void addNearestKernel(KernelTable& table);
+void addRunMedianKernel(KernelTable& table);
 void addJointHistogramKernel(KernelTable& table);
 
 }  // namespace cellreel::gpu

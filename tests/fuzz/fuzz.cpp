@@ -4,7 +4,9 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
+#include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/roi/roi_movie.hpp"
 #include "core/formats/source.hpp"
 #include "core/jobs/session/project.hpp"
 
@@ -52,14 +54,23 @@ void fuzzNames(const Path& folder, std::string_view bytes) {
   readEnds(folder);
 }
 
+void fuzzRoi(const Path& path, std::string_view bytes) {
+  put(path, bytes);
+  MovieInfo over;
+  over.size = {64, 48};
+  over.frames = 3;
+  openRoiMovie(path, over)->read({}, Frame::onHost(over.size, PixelType::F32));
+}
+
 void fuzz(std::string_view bytes) {
   static const std::string target = std::getenv("CELLREEL_FUZZ") != nullptr ? std::getenv("CELLREEL_FUZZ") : "";
   static const Path folder = std::filesystem::temp_directory_path() / ("cellreel-fuzz-" + std::to_string(getpid()));
   if (target == "zarr") return fuzzZarr(folder, bytes);
   if (target == "names") return fuzzNames(folder, bytes);
+  if (target == "roi") return fuzzRoi(folder / "input.roi", bytes);
   put(folder / "input", bytes);
   if (target == "recipe")
-    loadRecipe((folder / "input").string());
+    findProblem(loadRecipe((folder / "input").string()));
   else if (target == "project")
     loadProject(folder / "input");
   else

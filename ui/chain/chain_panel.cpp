@@ -55,13 +55,16 @@ ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(doc
 void ChainPanel::insertAfterSelected(Stage stage) {
   const int place = document_.selectedStage() + 1;
   stage.id = document_.recipe().freeId(stage.type->name);
-  document_.edit([&](Recipe& recipe) { recipe.stages.insert(recipe.stages.begin() + place, stage); });
+  document_.edit([&](Recipe& recipe) {
+    recipe.stages.insert(recipe.stages.begin() + place, stage);
+    connectToFit(recipe, place);
+  });
   document_.selectStage(place);
 }
 
 void ChainPanel::removeSelected() {
   const int place = document_.selectedStage();
-  document_.edit([&](Recipe& recipe) { recipe.stages.erase(recipe.stages.begin() + place); });
+  document_.edit([&](Recipe& recipe) { recipe.remove(place); });
   document_.selectStage(lesser(place, static_cast<int>(document_.recipe().stages.size()) - 1));
 }
 

@@ -1,9 +1,12 @@
 #include "ui/chain/parameter_row.hpp"
 
 #include <QAction>
+#include <QPointer>
 #include <QRegularExpression>
 
 #include "core/base/text.hpp"
+#include "ui/chain/wiring_row.hpp"
+#include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -26,10 +29,13 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
   if (parameter.type == ParameterType::Flag) {
     flag_ = checkBox(name, [this](bool on) { set(on); });
     controls->addWidget(flag_, 1);
-  } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Stage) {
+  } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Stage ||
+             parameter.type == ParameterType::Channel) {
     words_ = named(new QComboBox, name);
     words_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    connect(words_, &QComboBox::textActivated, this, [this](const QString& word) { set(word.toStdString()); });
+    connect(words_, &QComboBox::textActivated, this, [this](const QString& word) {
+      set((parameter_.type == ParameterType::Channel ? word.section(':', 0, 0) : word).toStdString());
+    });
     controls->addWidget(plainLabel(name), 2);
     controls->addWidget(words_, 3);
   } else {
@@ -38,6 +44,13 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
       addNumberControls(controls);
     else
       controls->addWidget(text_ = new QLineEdit);
+    if (parameter.type == ParameterType::File)
+      controls->addWidget(textButton(tr("Browse…"), [this] {
+        askForPath(window(), PathKind::ToOpen, qt(parameter_.help), {}, {},
+                   [row = QPointer(this)](const QString& path) {
+                     if (row) row->set(path.toStdString());
+                   });
+      }));
     text_->setAccessibleName(name);
     connect(text_, &QLineEdit::editingFinished, this, [this] {
       if (text_->isModified()) setTyped(text_->text());
@@ -121,6 +134,25 @@ QString ParameterRow::explain(const Value& value, std::optional<double> number) 
   return text;
 }
 
+void ParameterRow::listWords(const Stage& stage, const Arguments* settled) {
+  QStringList words;
+  QString chosen = qt(textOf(shown_));
+  for (const std::string& word : parameter_.words) words << qt(word);
+  if (const auto index = document_.recipe().indexOf(stage.id); index && parameter_.type == ParameterType::Stage)
+    words << idsThatFit(document_.recipe(), *index, parameter_.name);
+  if (parameter_.type == ParameterType::Channel && document_.hasMovie()) {
+    const MovieInfo info = document_.source().info();
+    if (!info.colour) words.removeAll("luminance");
+    for (int channel = 0; channel < info.channels; ++channel) {
+      words << QString("%1: %2").arg(channel).arg(qt(info.channelNames.at(channel)));
+      if (shown_ == Value(1.0 * channel)) chosen = words.back();
+      if (chosen == "auto" && settled != nullptr && settled->values.at(parameter_.name) == Value(1.0 * channel))
+        chosen = words[words.indexOf("auto")] = "auto: " + qt(info.channelNames.at(channel));
+    }
+  }
+  offerWords(*words_, words, chosen);
+}
+
 void ParameterRow::refresh(const Stage& stage, const Arguments* settled, Contrast greys) {
   setVisible(parameter_.appliesTo(stage.arguments));
   shown_ = stage.arguments.values.at(parameter_.name);
@@ -128,22 +160,7 @@ void ParameterRow::refresh(const Stage& stage, const Arguments* settled, Contras
   reset_->setEnabled(shown_ != parameter_.fallback);
   if (flag_ != nullptr) flag_->setChecked(std::get<bool>(shown_));
   if (text_ != nullptr && !text_->isModified() && text_->text() != text) text_->setText(text);
-  if (words_ != nullptr) {
-    QStringList words;
-    for (const std::string& word : parameter_.words) words << qt(word);
-    if (parameter_.type == ParameterType::Stage) {
-      words << qt(std::string(sourceId));
-      for (int earlier = 0; earlier < document_.recipe().indexOf(stage.id); ++earlier)
-        words << qt(document_.recipe().stages[earlier].id);
-    }
-    if (!words.contains(text)) words << text;
-    if (words_->property("words") != words) {
-      words_->setProperty("words", words);
-      words_->clear();
-      words_->addItems(words);
-    }
-    words_->setCurrentText(text);
-  }
+  if (words_ != nullptr) listWords(stage, settled);
   if (slider_ == nullptr) return;
   const Value& known =
       std::holds_alternative<double>(shown_) || settled == nullptr ? shown_ : settled->values.at(parameter_.name);

@@ -20,6 +20,7 @@ class ParameterRow : public QWidget {
 
  private:
   void addNumberControls(QLayout* controls);
+  void listWords(const Stage& stage, const Arguments* settled);
   void set(const Value& value);
   void setTyped(const QString& text);
   QString explain(const Value& value, std::optional<double> number) const;

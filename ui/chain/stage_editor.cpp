@@ -17,7 +17,7 @@ StageEditor::StageEditor(Document& document, LivePreview& preview)
       histogram_(named(new HistogramView(theme::warning), tr("Threshold histogram"))) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(2, 2, 4, 2);
-  for (QWidget* widget : std::initializer_list<QWidget*>{help_, problem_, notices_, histogram_})
+  for (QWidget* widget : std::initializer_list<QWidget*>{help_, problem_, notices_, wiring_, histogram_})
     layout->addWidget(widget);
   rowLayout_->setSpacing(2);
   layout->addLayout(rowLayout_);
@@ -51,6 +51,7 @@ void StageEditor::refresh() {
   if (const auto wanted = stage ? std::pair(stage->id, stage->type) : decltype(built_)();
       std::exchange(built_, wanted) != wanted)
     rebuild(stage ? &*stage : nullptr);
+  wiring_->refresh();
   const auto problem = findProblem(document_.recipe());
   showText(problem_, problem && problem->stage == index ? qt(problem->message) : QString());
   if (!stage) {

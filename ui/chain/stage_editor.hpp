@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 
 #include "ui/chain/parameter_row.hpp"
+#include "ui/chain/wiring_row.hpp"
 #include "ui/common/histogram_view.hpp"
 #include "ui/common/time_chart.hpp"
 #include "ui/state/live_preview.hpp"
@@ -26,6 +27,7 @@ class StageEditor : public QWidget {
   QLabel* help_;
   QLabel* problem_;
   QLabel* notices_;
+  WiringRow* wiring_ = new WiringRow(document_);
   HistogramView* histogram_;
   TimeChart* series_ = new TimeChart(tr("Stage curves"));
   Key plotted_;

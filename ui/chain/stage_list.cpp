@@ -1,6 +1,7 @@
 #include "ui/chain/stage_list.hpp"
 
 #include <QMouseEvent>
+#include <QScrollBar>
 
 #include "core/base/text.hpp"
 #include "ui/common/qt_text.hpp"
@@ -24,6 +25,7 @@ StageList::StageList(Document& document, LivePreview& preview) : document_(docum
         recipe.stages.at(QListWidget::row(changed) - 1).enabled = changed->checkState() == Qt::Checked;
       });
   });
+  connect(verticalScrollBar(), &QScrollBar::valueChanged, lines_, qOverload<>(&QWidget::update));
   connect(&document, &Document::recipeChanged, this, &StageList::refresh);
   connect(&document, &Document::viewChanged, this, &StageList::refresh);
   connect(&preview, &LivePreview::ticked, this, &StageList::refresh);
@@ -55,6 +57,9 @@ void StageList::refresh() {
   int rowsHeight = 2 * frameWidth() + 4;
   for (int index = 0; index < count(); ++index) rowsHeight += sizeHintForRow(index) + 2 * spacing();
   setFixedHeight(clamped(rowsHeight, 90, greater(90, window()->height() * 2 / 5)));
+  const int linesWidth = lines_->follow(document_.recipe());
+  if (viewportMargins().left() != linesWidth) setViewportMargins(linesWidth, 0, 0, 0);
+  lines_->setGeometry(frameWidth(), frameWidth(), linesWidth, height() - 2 * frameWidth());
   refreshing_ = false;
 }
 

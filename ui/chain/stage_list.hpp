@@ -2,6 +2,7 @@
 
 #include <QListWidget>
 
+#include "ui/chain/branch_lines.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -22,6 +23,7 @@ class StageList : public QListWidget {
 
   Document& document_;
   LivePreview& preview_;
+  BranchLines* lines_ = new BranchLines(*this);
   bool refreshing_ = false;
 };
 

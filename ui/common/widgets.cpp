@@ -72,6 +72,16 @@ QHBoxLayout* row(std::initializer_list<QWidget*> widgets) {
   return layout;
 }
 
+void offerWords(QComboBox& box, QStringList words, const QString& chosen) {
+  if (!words.contains(chosen)) words << chosen;
+  if (box.property("words") != words) {
+    box.setProperty("words", words);
+    box.clear();
+    box.addItems(words);
+  }
+  box.setCurrentText(chosen);
+}
+
 QWidget* scrolling(QWidget* content) {
   auto* area = new QScrollArea;
   area->setWidget(content);

@@ -2,6 +2,7 @@
 
 #include <QAbstractButton>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QLabel>
 #include <functional>
 
@@ -32,6 +33,9 @@ void showText(QLabel* label, const QString& text);
 QAbstractButton* textButton(const QString& text, std::function<void()> onClick);
 QAbstractButton* checkBox(const QString& text, std::function<void(bool)> onClick);
 QAbstractButton* actionButton(QAction* action);
+
+/// Shows `chosen` among `words`. The list is rebuilt only when it differs, which leaves an open one alone.
+void offerWords(QComboBox& box, QStringList words, const QString& chosen);
 
 /// A null entry is a stretch.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets);

@@ -119,14 +119,14 @@ void ExportDialog::listContents() {
   for (auto count = static_cast<int>(recipe.stages.size()); count > 0; --count) {
     const Stage& stage = recipe.stages[count - 1];
     if (!stage.enabled) continue;
-    const QString word = wordFor(kindAfter(recipe, count));
+    const QString word = wordFor(kindOf(recipe, count - 1));
     add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The chain's result: %1").arg(word)
                                                                 : tr("After %1: %2").arg(qt(stage.id), word),
         ExportKind::Frames, count);
   }
   const auto all = static_cast<int>(recipe.stages.size());
-  if (kindAfter(recipe, all) != Kind::Grey) add(tr("Tables of measurements"), ExportKind::Tables, all);
-  if (recipe.has(trackType)) add(tr("Tracks, with their masks"), ExportKind::Tracks, all);
+  if (givesTables(recipe)) add(tr("Tables of measurements"), ExportKind::Tables, all);
+  if (trackedStage(recipe) >= 0) add(tr("Tracks, with their masks"), ExportKind::Tracks, all);
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
   add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
@@ -154,6 +154,13 @@ ExportJob ExportDialog::job() const {
   ExportRequest request{document_.source(), document_.recipe().upTo(stageCount()), path().toStdString(), range,
                         export_->property("replaces").toBool()};
   if (kind() == ExportKind::Frames && stageCount() == 0) request.recipe.markup = {};  // bad frames were recorded too
+  if (const Recipe usable = document_.usableRecipe();
+      kind() == ExportKind::Frames && stageCount() < std::ssize(usable.stages) &&
+      std::ranges::count(measuredStages(usable), stageCount() - 1) > 0) {
+    // Later stages may move and rename a measured one, and its labels must match its table.
+    request.recipe = usable;
+    request.stage = idOf(usable, stageCount() - 1);
+  }
   if (kind() == ExportKind::Tables) request.path.swap(request.table);
   if (kind() == ExportKind::Tracks) request.path.swap(request.ctc);
   return {kind(), request, static_cast<double>(rate_->value())};
@@ -163,14 +170,14 @@ void ExportDialog::listFormats() {
   format_->clear();
   for (const Format& format : formats)
     if (format.kind == kind() &&
-        (QString(format.ending) != ".zip" || kindAfter(document_.recipe(), stageCount()) != Kind::Grey))
+        (QString(format.ending) != ".zip" || kindOf(document_.recipe(), stageCount() - 1) != Kind::Grey))
       format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
   format_->setCurrentIndex(greater(0, format_->findData(usualEndingOf(file_->text()))));
   QString stem = stemOf(file_->text());
   if (!nameChosen_) {
     const QFileInfo movie(QDir::cleanPath(qt(document_.movie().location)));
     const QDir folder(movie.exists() ? movie.absolutePath() : QSettings().value("folder").toString());
-    const QString content = stageCount() == 0 ? tr("frames") : wordFor(kindAfter(document_.recipe(), stageCount()));
+    const QString content = stageCount() == 0 ? tr("frames") : wordFor(kindOf(document_.recipe(), stageCount() - 1));
     stem = folder.absoluteFilePath(
         stemOf(movie.fileName()).replace(':', '-') + "-" +
         QStringList{content, tr("cells"), tr("tracks"), tr("view"), tr("view")}[static_cast<int>(kind())]);
@@ -191,7 +198,7 @@ void ExportDialog::check() {
   const QFileInfo file(path().contains("/t###.") ? QFileInfo(path()).path() : path());
   bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
   if (kind() == ExportKind::Tables)
-    replaces = std::ranges::any_of(TableFiles::namesFor(path().toStdString()),
+    replaces = std::ranges::any_of(TableNames(path().toStdString(), document_.recipe()).all(),
                                    [](const Path& name) { return QFileInfo::exists(qt(name.string())); });
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())

@@ -4,6 +4,7 @@
 
 #include "core/base/bounded_queue.hpp"
 #include "core/formats/codecs/codecs.hpp"
+#include "core/jobs/export/refusals.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -12,7 +13,8 @@ namespace cellreel::ui {
 ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView& view)
     : view_(view),
       looks_(preview.looks()),
-      spec_{0, document.shownStages(), document.view().composite, preview.limits(), true, false} {
+      spec_{0,     document.shownStages(),    document.view().composite, preview.limits(), true,
+            false, document.view().tailFrames} {
   const Size size = document.source().size();
   Placement placement = view_.placement();
   if (document.view().camera) {

@@ -48,10 +48,14 @@ class PlotPage : public QWidget {
       return;
     }
     const Table& frames = results_.measures()->frames;
-    const bool growth = rateKindOf(frames, name) == RateKind::Growth;
+    const std::vector<Rate>& rates = results_.measures()->rates;
+    const auto rate = std::ranges::find(rates, name, &Rate::column);
+    const bool fitted = rate != rates.end();
+    const bool growth = fitted && rate->kind == RateKind::Growth;
     const FrameRange range{first_->value(), last_->value()};
-    const auto trend = fitRate(frames, name, range);
-    for (QSpinBox* end : {first_, last_}) end->setEnabled(rateKindOf(frames, name) != RateKind::None);
+    std::optional<Trend> trend;
+    if (fitted) trend = fitRate(frames, *rate, range);
+    for (QSpinBox* end : {first_, last_}) end->setEnabled(fitted);
 
     Table curves{{"frame", name}, {}};
     if (trend) curves.columns.emplace_back("fit");

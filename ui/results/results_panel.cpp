@@ -1,9 +1,11 @@
 #include "ui/results/results_panel.hpp"
 
+#include <QComboBox>
 #include <QLabel>
 #include <QSpinBox>
 #include <QTabWidget>
 
+#include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
@@ -20,6 +22,22 @@ class WatchedPanel : public QWidget {
  private:
   Results& results_;
 };
+
+QWidget* makeStageChoice(Results& results) {
+  auto* choice = named(new QComboBox, QObject::tr("Measured stage"));
+  choice->setToolTip(QObject::tr("The measured stage whose results are shown."));
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  choice->hide();
+  QObject::connect(choice, &QComboBox::textActivated, &results,
+                   [&results](const QString& id) { results.chooseStage(id.toStdString()); });
+  QObject::connect(&results, &Results::changed, choice, [choice, &results] {
+    QStringList ids;
+    for (const std::string& id : results.stageIds()) ids << qt(id);
+    choice->setVisible(ids.size() > 1);
+    if (results.measures()) offerWords(*choice, ids, qt(results.measures()->id));
+  });
+  return choice;
+}
 
 }  // namespace
 
@@ -41,7 +59,9 @@ QWidget* makeResultsPanel(Document& document, Results& results) {
   });
   QObject::connect(&document, &Document::movieChanged, tails,
                    [tails, &document] { tails->setValue(document.view().tailFrames); });
-  tabs->setCornerWidget(tails);
+  auto* corner = new QWidget;
+  corner->setLayout(row({makeStageChoice(results), tails}));
+  tabs->setCornerWidget(corner);
 
   QLabel* status = named(wrappedLabel({}, Tone::Warning), QObject::tr("Results status"));
   status->hide();

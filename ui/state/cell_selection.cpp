@@ -40,16 +40,22 @@ void CellSelection::select(int frame, u32 label) {
 
 void CellSelection::selectAt(Point point) {
   const Picture* shown = preview_.picture();
-  if (shown == nullptr || !shown->result || shown->result->frame.kind() == Kind::Grey) return;
-  picker_.submit([this, picture = *shown, point](const std::stop_token& /*stop*/) {
-    const auto pixel = pixelAt(point, picture.size);
-    const auto worker = picture.engine->backend().makeWorker(Priority::Interactive);
-    const u32 label =
-        pixel ? static_cast<u32>(valueAt(*worker, picture.result->frame, pixel->first, pixel->second)) : 0;
-    const bool labelled = picture.result->frame.kind() == Kind::Labels;
-    post(this, [=, this, frame = picture.frame] {
-      // Masks and earlier stages do not have the tables' numbers.
-      const bool final = labelled && document_.shownStages() == std::ssize(document_.usableRecipe().stages);
+  if (shown == nullptr) return;
+  const Recipe recipe = document_.usableRecipe();
+  const std::string wanted =
+      stageLayerName(measures() != nullptr ? measures()->id : idOf(recipe, measuredStages(recipe).front()));
+  const auto outlined = std::ranges::find(shown->outlines, wanted, &Layer::name);
+  const std::optional<Layer> layer = outlined != shown->outlines.end() ? *outlined : shown->result;
+  if (!layer || layer->frame.kind() == Kind::Grey) return;
+  // Masks and earlier stages do not have the tables' numbers.
+  const bool final = layer->frame.kind() == Kind::Labels && layer->name == wanted &&
+                     document_.shownStages() == std::ssize(recipe.stages);
+  picker_.submit([this, cells = layer->frame, engine = shown->engine, frame = shown->frame, point,
+                  final](const std::stop_token& /*stop*/) {
+    const auto pixel = pixelAt(point, cells.size());
+    const auto worker = engine->backend().makeWorker(Priority::Interactive);
+    const u32 label = pixel ? static_cast<u32>(valueAt(*worker, cells, pixel->first, pixel->second)) : 0;
+    post(this, [=, this] {
       selected_ = {frame, label, {}};
       if (label != 0 && !final) selected_.centre = point;
       if (const MovieMeasures* known = measures(); known != nullptr && label != 0)

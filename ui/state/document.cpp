@@ -20,7 +20,7 @@ void Document::openMovie(const MovieChoice& movie) {
 
 void Document::openProject(const Project& project, const Path& path) {
   history_.edit(project.recipe);
-  savedStages_ = recipe().stages;
+  keepChainAsSaved();
   savedOptions_ = project.movie.options;
   savedMarkup_ = project.recipe.markup;
   projectPath_ = project.movie.location.empty() ? path : Path();
@@ -79,7 +79,7 @@ void Document::adopt(const MovieChoice& movie, const Source& source, const std::
   source_ = source;
   fitViewToMovie();
   emit movieChanged();
-  for (const std::string& notice : this->source().notices()) emit noticed(qt(notice));
+  for (const std::string& notice : noticesOf(this->source(), recipe())) emit noticed(qt(notice));
   noticeMissingSelection();
 }
 
@@ -128,7 +128,7 @@ void Document::useRecipe(Recipe recipe) {
   if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
   view_.selectedStage.clear();
   history_.edit(std::move(recipe));
-  savedStages_ = this->recipe().stages;
+  keepChainAsSaved();
   emit recipeChanged();
   noticeMissingSelection();
 }
@@ -183,12 +183,17 @@ void Document::setFrame(int frame) {
 }
 
 bool Document::modified() const {
-  return recipe().stages != savedStages_ || markupUnsaved() ||
+  return recipe().stages != savedStages_ || recipe().measure != savedMeasure_ || markupUnsaved() ||
          (!opening_ && source_ && movie_.options != savedOptions_);
 }
 
-void Document::markRecipeSaved() {
+void Document::keepChainAsSaved() {
   savedStages_ = recipe().stages;
+  savedMeasure_ = recipe().measure;
+}
+
+void Document::markRecipeSaved() {
+  keepChainAsSaved();
   emit statusChanged();
 }
 

@@ -77,6 +77,7 @@ class Document : public QObject {
   void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup,
                     const std::optional<Path>& project = {});
   void dropMarkup();
+  void keepChainAsSaved();
   void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view);
   void fitViewToMovie();
   Selection fitted(Selection selection) const;
@@ -89,6 +90,7 @@ class Document : public QObject {
   ViewSettings view_;
   Path projectPath_;
   std::vector<Stage> savedStages_;
+  std::vector<std::string> savedMeasure_;
   MovieOptions savedOptions_;
   Markup savedMarkup_;
   bool opening_ = false;

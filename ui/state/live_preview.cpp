@@ -66,7 +66,8 @@ void LivePreview::ask(bool evenIfUnchanged) {
   if (!document_.hasMovie()) return;
   PreviewRequest request{document_.source(),
                          document_.usableRecipe(),
-                         {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false},
+                         {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false,
+                          document_.view().tailFrames},
                          document_.selectedStage(),
                          backend_,
                          comparing_,
@@ -75,10 +76,12 @@ void LivePreview::ask(bool evenIfUnchanged) {
                          0};
   if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
   const auto content = [](const PreviewRequest& of) {
-    return std::tie(of.recipe.stages, of.recipe.markup, of.spec.shown, of.spec.composite, of.backend);
+    return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.spec.shown, of.spec.composite,
+                    of.backend);
   };
   const auto manner = [](const PreviewRequest& of) {
-    return std::tie(of.spec.frame, of.spec.limits, of.selected, of.compare, of.playing, of.workAhead);
+    return std::tie(of.spec.frame, of.spec.limits, of.spec.trailFrames, of.selected, of.compare, of.playing,
+                    of.workAhead);
   };
   const bool otherSource = !asked_ || asked_->source.identity() != request.source.identity();
   const bool otherChain = !asked_ || otherSource || content(*asked_) != content(request);

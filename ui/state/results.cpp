@@ -62,7 +62,7 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
     ifCurrent([=, this] { emit statusChanged(QString("%1: %2%").arg(qt(task)).arg(qFloor(100 * share))); });
   };
 
-  std::shared_ptr<const MovieMeasures> measures;
+  AllMeasures measures;
   std::vector<Edit> unapplied;
   QString status;
   try {
@@ -72,8 +72,7 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
                     const Plan plan = bindRecipe(lane, source, recipe, Passes::Finish, progress);
                     unapplied = unappliedEdits(lane, plan, recipe.markup);
                     if (measuring)
-                      measures =
-                          std::make_shared<const MovieMeasures>(measureMovie(lane, plan, recipe.markup, progress));
+                      measures = std::make_shared<const std::vector<MovieMeasures>>(measureMovie(lane, plan, progress));
                   });
   } catch (const Cancelled&) {
     throw;
@@ -88,16 +87,32 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
   });
 }
 
-void Results::adopt(std::shared_ptr<const MovieMeasures> measures, const std::vector<Edit>& unapplied) {
+void Results::adopt(AllMeasures all, const std::vector<Edit>& unapplied) {
   const bool news =
       std::ranges::any_of(unapplied, [&](const Edit& edit) { return std::ranges::count(unapplied_, edit) == 0; });
   unapplied_ = unapplied;
-  measures_ = std::move(measures);
+  all_ = std::move(all);
   if (news)
     emit noticed(
         tr("Corrections that find no cell in this result: %1, such as the %2. They are kept, and listed under Results.")
             .arg(unapplied.size())
             .arg(qt(textOf(unapplied.back()))));
+  chooseStage(chosen_);
+}
+
+std::vector<std::string> Results::stageIds() const {
+  std::vector<std::string> ids;
+  if (all_) std::ranges::transform(*all_, std::back_inserter(ids), &MovieMeasures::id);
+  return ids;
+}
+
+void Results::chooseStage(const std::string& id) {
+  chosen_ = id;
+  measures_.reset();
+  if (all_) {
+    const auto found = std::ranges::find(*all_, chosen_, &MovieMeasures::id);
+    measures_ = {all_, found == all_->end() ? &all_->front() : &*found};
+  }
   selection_.findAgain();
   emit changed();
   emit selection_.changed();

@@ -14,6 +14,9 @@ class Results : public QObject {
   void setWanted(bool wanted) { wanted_ = wanted; }
   /// Null until the open movie has been measured. They may be those of an earlier chain.
   const std::shared_ptr<const MovieMeasures>& measures() const { return measures_; }
+  /// The ids of the stages that have been measured, and the one whose tables `measures` are.
+  std::vector<std::string> stageIds() const;
+  void chooseStage(const std::string& id);
   /// The measures and the unapplied edits are those of what the document now says.
   bool current() const { return done_ == round_ && (!wanted_ || measuredRound_ == round_); }
   const std::vector<Edit>& unapplied() const { return unapplied_; }
@@ -27,10 +30,12 @@ class Results : public QObject {
   void noticed(const QString& message);
 
  private:
+  using AllMeasures = std::shared_ptr<const std::vector<MovieMeasures>>;
+
   void startIfDue();
   void work(const Source& source, const Recipe& recipe, BackendChoice backend, bool measuring, u64 round,
             const std::stop_token& stop);
-  void adopt(std::shared_ptr<const MovieMeasures> measures, const std::vector<Edit>& unapplied);
+  void adopt(AllMeasures all, const std::vector<Edit>& unapplied);
 
   Document& document_;
   LivePreview& preview_;
@@ -42,6 +47,8 @@ class Results : public QObject {
   u64 measuredRound_ = 0;
   bool startedMeasuring_ = false;
   Stopwatch sinceChange_;
+  AllMeasures all_;
+  std::string chosen_;
   std::shared_ptr<const MovieMeasures> measures_;
   std::vector<Edit> unapplied_;
   CellSelection selection_;

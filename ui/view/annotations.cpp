@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/methods/tracking/lineage.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 
@@ -44,21 +43,13 @@ void drawSplit(QPainter& painter, QSize size, double share) {
   drawTag(painter, QRect(x + 8, middle - 20, 200, 40), Qt::AlignLeft | Qt::AlignVCenter, QObject::tr("after"));
 }
 
-void drawTails(QPainter& painter, const Picture& picture, int length, const Placement& placement) {
-  const Lineage& lineage = *picture.lineage;
+void drawTails(QPainter& painter, const std::vector<Trail>& trails, const Placement& placement) {
   const QRectF view = QRectF({}, placement.viewport / placement.pixelRatio).adjusted(-50, -50, 50, 50);
-  for (const u32 id : lineage.ids.at(picture.frame)) {
+  for (const Trail& trail : trails) {
     QPolygonF tail;
-    // A daughter's tail runs on into her mother's.
-    for (u32 own = id; own != 0; own = lineage.track(own).parent) {
-      const std::vector<Visit>& visits = lineage.track(own).visits;
-      for (auto visit = std::ranges::upper_bound(visits, picture.frame, {}, &Visit::frame);
-           visit != visits.begin() && visit[-1].frame >= picture.frame - length; --visit)
-        tail << placement.onScreen(lineage.spot(visit[-1]).centre);
-      if (visits.front().frame <= picture.frame - length) break;
-    }
+    for (const Point point : trail.points) tail << placement.onScreen(point);
     if (tail.size() < 2 || !view.contains(tail.front())) continue;
-    painter.setPen(QPen(labelColour(id), 1.5));
+    painter.setPen(QPen(labelColour(trail.label), 1.5));
     painter.drawPolyline(tail);
   }
 }
@@ -83,8 +74,7 @@ void annotate(QPainter& painter, const Picture& picture, const ViewSettings& set
   const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
-  if (picture.lineage && settings.overlay != OverlayStyle::Hidden)
-    drawTails(painter, picture, settings.tailFrames, placement);
+  if (settings.overlay != OverlayStyle::Hidden) drawTails(painter, picture.trails, placement);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"), theme::warning);
   if (settings.scaleBar && within.width() > 0)

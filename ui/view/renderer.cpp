@@ -5,6 +5,7 @@
 namespace cellreel::ui {
 namespace {
 
+/// The channels have the slots from 0 up, and the outlines those below the result's.
 constexpr int resultSlot = -1;
 
 struct TextureFormat {
@@ -107,12 +108,14 @@ void Renderer::drawChannels(const Picture& picture, const Looks& looks, const Pl
   }
 }
 
-void Renderer::drawOverlay(const Layer& layer, const Looks& looks, const Placement& placement, double strength) {
+void Renderer::drawOverlay(int slot, const Layer& layer, const Looks& looks, const Placement& placement,
+                           double strength) {
   if (layer.frame.kind() == Kind::Grey || looks.settings.overlay == OverlayStyle::Hidden) return;
-  const bool outline = looks.settings.overlay == OverlayStyle::Outline;
+  // Fills would hide each other, so only the result has one.
+  const bool outline = slot != resultSlot || looks.settings.overlay == OverlayStyle::Outline;
   const double outlinePixels = placement.pixelRatio * (placement.camera.zoom / placement.pixelRatio >= 3 ? 2 : 1);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-  begin(overlay_, resultSlot, layer, placement);
+  begin(overlay_, slot, layer, placement);
   overlay_.setUniformValue("outlineTexels",
                            static_cast<float>(outline ? outlinePixels / (placement.camera.zoom * layer.shrink) : 0));
   overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.settings.opacity));
@@ -141,7 +144,10 @@ void Renderer::draw(const Picture& picture, const Looks& looks, const Placement&
     if (side.isEmpty()) continue;
     glScissor(side.left(), viewport.height() - side.bottom() - 1, side.width(), side.height());
     drawChannels(picture, looks, placement, before);
-    if (!before && picture.result && !picture.missing) drawOverlay(*picture.result, looks, placement, overlayStrength);
+    if (before || picture.missing) continue;
+    if (picture.result) drawOverlay(resultSlot, *picture.result, looks, placement, overlayStrength);
+    for (int slot = resultSlot; const Layer& layer : picture.outlines)
+      drawOverlay(--slot, layer, looks, placement, overlayStrength);
   }
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_BLEND);

@@ -58,7 +58,7 @@ class Renderer : protected QOpenGLExtraFunctions {
   void release(Texture& texture);
   void begin(QOpenGLShaderProgram& program, int slot, const Layer& layer, const Placement& placement);
   void drawChannels(const Picture& picture, const Looks& looks, const Placement& placement, bool raw);
-  void drawOverlay(const Layer& layer, const Looks& looks, const Placement& placement, double strength);
+  void drawOverlay(int slot, const Layer& layer, const Looks& looks, const Placement& placement, double strength);
 
   FramePresenter* presenter_;
   QOpenGLShaderProgram grey_;

@@ -4,6 +4,7 @@
 #include <QSettings>
 
 #include "core/formats/demo/demo.hpp"
+#include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/result_recipe.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
@@ -32,7 +33,8 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                   window.addAction(tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this,
                                    opener(PathKind::Folder, tr("Open a folder of frames")))};
   demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
-                  window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); })};
+                  window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
+                  window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
     // After the messages of the movie before have been cleared.
@@ -80,6 +82,12 @@ void FileCommands::fill(QMenu& menu) {
   QMenu* recent = menu.addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(*recent); });
   menu.addMenu(tr("Open &Demo"))->addActions(demoActions_);
+  QAction* layOver = menu.addAction(tr("Lay Labels Over the &Movie…"), this, [this] {
+    askForPath(&window_, PathKind::ToOpen, tr("Open a label image or an ImageJ ROI set"), {}, {},
+               [this](const QString& path) { labels_.layOver(path); });
+  });
+  layOver->setEnabled(false);
+  connect(&document_, &Document::movieChanged, layOver, [layOver] { layOver->setEnabled(true); });
   menu.addSeparator();
   menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); });
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });

@@ -3,6 +3,7 @@
 #include <QMenu>
 
 #include "ui/state/document.hpp"
+#include "ui/window/label_files.hpp"
 #include "ui/window/message_bar.hpp"
 
 namespace cellreel::ui {
@@ -17,6 +18,8 @@ class FileCommands : public QObject {
   void fill(QMenu& menu);
   /// A movie, a folder, a recipe or a project.
   void open(const QString& location);
+  /// The same, but labels that fit the open movie are laid over it.
+  void openDropped(const QString& path) { labels_.takeDropped(path); }
   void useRecipe(const QString& nameOrPath);
   /// Runs `proceed` once the user has saved or given up any unsaved work.
   void afterSaving(const std::function<void()>& proceed);
@@ -36,6 +39,7 @@ class FileCommands : public QObject {
   QWidget& window_;
   Document& document_;
   MessageBar& messages_;
+  LabelFiles labels_{document_, messages_, [this](const QString& path) { open(path); }};
   QList<QAction*> openActions_;
   QList<QAction*> demoActions_;
 };

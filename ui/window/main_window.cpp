@@ -263,7 +263,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
     else if (url.isLocalFile())
       movies << url.toLocalFile();
   }
-  if (movies.size() == 1) files_.open(movies.front());
+  if (movies.size() == 1) files_.openDropped(movies.front());
   if (movies.size() > 1)
     messages_->offer(tr("Drop one movie at a time. To open frames as a movie, drop their folder."),
                      {tr("Add them to a batch"), [this, movies] { showBatch(movies); }});

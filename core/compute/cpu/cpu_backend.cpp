@@ -53,6 +53,7 @@ const KernelTable& cpuKernels() {
     cpu::addLocalRankKernel(kernels);
     cpu::addFloodKernel(kernels);
     cpu::addNearestKernel(kernels);
+    cpu::addRunMedianKernel(kernels);
     cpu::addJointHistogramKernel(kernels);
     return kernels;
   }();

@@ -10,9 +10,10 @@ namespace {
 
 /// One thread's rows, with walls around them. Two scans do most of the work, and the rest goes lowest level first, so
 /// that no pixel changes twice.
+template <class Op>
 class FloodBand {
  public:
-  FloodBand(CpuWorker& worker, const op::Flood& op, int top, int rows)
+  FloodBand(CpuWorker& worker, const Op& op, int top, int rows)
       : op_(op),
         top_(top),
         rows_(rows),
@@ -25,9 +26,9 @@ class FloodBand {
 
   void start() {
     for (const auto& [from, to] : {std::pair{op_.levels, levelFrame_}, {op_.floors, floorFrame_}}) {
-      std::ranges::fill(to.values<u32>(), op::Flood::dry);
+      std::ranges::fill(to.template values<u32>(), op::Flood::dry);
       for (int y = 0; y < rows_; ++y)
-        std::copy_n(from.view<u32>().row(top_ + y), width_, to.data<u32>() + indexOf(0, y));
+        std::copy_n(from.template view<u32>().row(top_ + y), width_, to.template data<u32>() + indexOf(0, y));
     }
     for (int y = 0; y < rows_; ++y) scanRow(y, 1);
     for (int y = rows_ - 1; y >= 0; --y) scanRow(y, -1);
@@ -50,7 +51,7 @@ class FloodBand {
         const int pixel = lake.back();
         lake.pop_back();
         for (const int offset : offsets) {
-          const u32 reached = op::Flood::reached(level, floors_[pixel + offset], op_.step);
+          const u32 reached = reachedAt(pixel, offset);
           if (reached >= levels_[pixel + offset]) continue;
           levels_[pixel + offset] = reached;
           if (reached == level)
@@ -74,7 +75,8 @@ class FloodBand {
   }
 
   void finish() const {
-    for (int y = 0; y < rows_; ++y) std::copy_n(levels_ + indexOf(0, y), width_, op_.levels.view<u32>().row(top_ + y));
+    for (int y = 0; y < rows_; ++y)
+      std::copy_n(levels_ + indexOf(0, y), width_, op_.levels.template view<u32>().row(top_ + y));
   }
 
  private:
@@ -82,23 +84,25 @@ class FloodBand {
 
   int indexOf(int x, int y) const { return (y + wall) * stride_ + x + wall; }
   void enqueue(int pixel) { queue_.push(static_cast<u64>(levels_[pixel]) << 32U | static_cast<u32>(pixel)); }
-  bool lowers(int pixel, int offset) const {
-    return op::Flood::reached(levels_[pixel], floors_[pixel + offset], op_.step) < levels_[pixel + offset];
+  u32 reachedAt(int pixel, int offset) const {
+    const bool diagonal = std::abs(offset) != 1 && std::abs(offset) != stride_;
+    return op::reachedFromOne(op_.rule(), levels_[pixel], diagonal, floors_[pixel + offset]);
   }
+  bool lowers(int pixel, int offset) const { return reachedAt(pixel, offset) < levels_[pixel + offset]; }
 
   void scanRow(int y, int direction) {
     u32* row = levels_ + indexOf(0, y);
     const u32* before = levels_ + indexOf(0, y - direction);
     const u32* floors = floors_ + indexOf(0, y);
-    const u32 step = op_.step;
+    const auto rule = op_.rule();
     u32 last = op::Flood::dry;
     for (int x = direction > 0 ? 0 : width_ - 1, left = width_; left > 0; x += direction, --left) {
-      const u32 lowest = lesser(last, lesser(before[x - 1], lesser(before[x], before[x + 1])));
-      last = row[x] = lesser(row[x], op::Flood::reached(lowest, floors[x], step));
+      const u32 corner = lesser(before[x - 1], before[x + 1]);
+      last = row[x] = lesser(row[x], rule.reached(lesser(last, before[x]), corner, floors[x]));
     }
   }
 
-  const op::Flood& op_;
+  const Op& op_;
   int top_;
   int rows_;
   int width_;
@@ -110,11 +114,12 @@ class FloodBand {
   std::priority_queue<u64, std::vector<u64>, std::greater<>> queue_;
 };
 
-Frame flood(CpuWorker& worker, const op::Flood& op) {
+template <class Op>
+Frame flood(CpuWorker& worker, const Op& op) {
   constexpr int fewestRows = 32;
   const int height = op.levels.height();
   const int rows = greater(fewestRows, divideUp(height, worker.threads()));
-  std::vector<FloodBand> bands;
+  std::vector<FloodBand<Op>> bands;
   for (int top = 0; top < height; top += rows) bands.emplace_back(worker, op, top, lesser(rows, height - top));
   const auto count = static_cast<int>(bands.size());
   parallelFor(count, [&](int band) { bands[band].start(); });
@@ -133,7 +138,8 @@ Frame flood(CpuWorker& worker, const op::Flood& op) {
 }  // namespace
 
 void addFloodKernel(KernelTable& table) {
-  table.add(flood);
+  table.add(flood<op::Flood>);
+  table.add(flood<op::Travel>);
 }
 
 }  // namespace cellreel::cpu

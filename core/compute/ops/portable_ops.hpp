@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/cell_outline_ops.hpp"
+#include "core/compute/ops/cell_value_ops.hpp"
 #include "core/compute/ops/clahe_op.hpp"
 #include "core/compute/ops/component_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
@@ -8,10 +10,12 @@
 #include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/flood_ops.hpp"
 #include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
+#include "core/compute/ops/spot_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
 #include "core/compute/ops/warp_ops.hpp"
 
@@ -34,6 +38,10 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(FloodOps{});
   table.addPortable<BackendWorker>(WarpOps{});
   table.addPortable<BackendWorker>(SimilarityOps{});
+  table.addPortable<BackendWorker>(LogicOps{});
+  table.addPortable<BackendWorker>(SpotOps{});
+  table.addPortable<BackendWorker>(CellValueOps{});
+  table.addPortable<BackendWorker>(CellOutlineOps{});
 }
 
 }  // namespace cellreel

@@ -55,6 +55,33 @@ struct Warp {
   }
 };
 
-using WarpOps = OpList<Warp>;
+/// A mask or labels, each pixel read from the one nearest to where `map` takes it. Outside the frame, a mask repeats
+/// its edge, and there are no labels.
+struct WarpToNearest {
+  Frame input;
+  PixelMap map;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(input.size(), input.type());
+    const bool labelled = input.kind() == Kind::Labels;
+    const auto labelsIn = input.view<const u32>();
+    const auto maskIn = input.view<const u8>();
+    const auto labelsOut = result.view<u32>();
+    const auto maskOut = result.view<u8>();
+    const PixelMap to = map;
+    worker.forEachPixel(input.size(), [=] CELLREEL_PORTABLE(int column, int row) {
+      const auto x = static_cast<int>(floorf(to.mapX(static_cast<float>(column), static_cast<float>(row)) + 0.5F));
+      const auto y = static_cast<int>(floorf(to.mapY(static_cast<float>(column), static_cast<float>(row)) + 0.5F));
+      if (labelled)
+        labelsOut(column, row) = labelsIn.size.contains(x, y) ? labelsIn(x, y) : 0;
+      else
+        maskOut(column, row) = maskIn.nearest(x, y);
+    });
+    return result;
+  }
+};
+
+using WarpOps = OpList<Warp, WarpToNearest>;
 
 }  // namespace cellreel::op

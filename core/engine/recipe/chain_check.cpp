@@ -15,77 +15,110 @@ std::string kindsText(const std::vector<Kind>& kinds) {
   return joined(names, " or ");
 }
 
-std::string kindProblem(const StageType& type, Kind given) {
-  if (std::ranges::count(type.accepts, given) > 0) return {};
-  std::string_view advice = "Move it earlier in the chain.";
-  if (given < type.accepts.front())
-    advice =
-        type.accepts.front() == Kind::Mask ? "Put a threshold before it." : "Put a label or watershed stage before it.";
-  return fmt::format("It needs {}, but gets {}. {}", kindsText(type.accepts), nameOf(given), advice);
+std::vector<Kind> kindsAllowed(const Recipe& recipe, int stage, const std::string& port) {
+  const StageType& type = *recipe.stages[stage].type;
+  if (port == inputPort) return type.accepts;
+  const std::vector<Kind>& kinds = type.parameter(port)->kinds;
+  return kinds.empty() ? std::vector{kindOf(recipe, wiringOf(recipe, stage).input)} : kinds;
 }
 
-std::string referenceProblem(const Recipe& recipe, int index, const Parameter& parameter) {
-  const Stage& stage = recipe.stages[index];
-  const std::string id = stage.arguments.text(parameter.name);
-  const int named = id == sourceId ? -1 : recipe.indexOf(id).value_or(index);
-  if (named >= index) return fmt::format("Its {} names '{}', which is not an earlier stage.", parameter.name, id);
-  const std::vector<Kind> allowed = parameter.kinds.empty() ? std::vector{kindAfter(recipe, index)} : parameter.kinds;
-  const Kind given = kindAfter(recipe, named + 1);
+/// `inputPort`, and the parameters that name a stage.
+std::vector<std::string> portsOf(const Stage& stage) {
+  if (stage.type->source) return {};
+  std::vector<std::string> ports{inputPort};
+  for (const Parameter& parameter : stage.type->parameters)
+    if (parameter.namesOne(ParameterType::Stage, stage.arguments)) ports.push_back(parameter.name);
+  return ports;
+}
+
+PortKinds kindsGiven(const Recipe& recipe, int stage) {
+  const Wiring wiring = wiringOf(recipe, stage);
+  PortKinds kinds{{inputPort, kindOf(recipe, wiring.input)}};
+  for (const auto& [port, other] : wiring.named) kinds[port] = kindOf(recipe, other);
+  return kinds;
+}
+
+std::string referenceProblem(const Recipe& recipe, int stage, const std::string& port) {
+  const std::string id = recipe.stages[stage].readsAt(port);
+  if (id.empty() || earlierStage(recipe, stage, id)) return {};
+  return fmt::format("Its {} names '{}', which is not an earlier stage. {}", port, id,
+                     recipe.indexOf(id) ? "A stage reads only those before it, so that there can be no cycle."
+                                        : "The recipe has no stage of that id.");
+}
+
+std::string kindProblem(const Recipe& recipe, int stage, const std::string& port) {
+  const std::vector<Kind> allowed = kindsAllowed(recipe, stage, port);
+  const Kind given = kindsGiven(recipe, stage).at(port);
   if (std::ranges::count(allowed, given) > 0) return {};
-  return fmt::format("Its {} must be {}, but '{}' gives {}.", parameter.name, kindsText(allowed), id, nameOf(given));
+  if (const std::string id = recipe.stages[stage].readsAt(port); !id.empty())
+    return fmt::format("Its {} must be {}, but '{}' gives {}.", port, kindsText(allowed), id, nameOf(given));
+  std::string_view advice = "Move it earlier in the chain, or give it another input.";
+  if (given < allowed.front())
+    advice = allowed.front() == Kind::Mask ? "Put a threshold before it." : "Put a label or watershed stage before it.";
+  return fmt::format("It needs {}, but gets {}. {}", kindsText(allowed), nameOf(given), advice);
+}
+
+std::string cellShareProblem(const Recipe& recipe, int stage) {
+  const bool sized = std::any_of(recipe.stages.begin(), recipe.stages.begin() + stage, [](const Stage& earlier) {
+    return earlier.enabled && earlier.type->role == Role::SetsCellSize;
+  });
+  for (const Parameter& parameter : recipe.stages[stage].type->parameters)
+    if (!sized && parameter.scalesWithCells() && cellShareOf(recipe.stages[stage].arguments.values.at(parameter.name)))
+      return fmt::format("Its {} is given in cells. Put a cell_size stage before it, or give it in pixels.",
+                         parameter.name);
+  return {};
 }
 
 std::string problemOf(const Recipe& recipe, int index) {
   const Stage& stage = recipe.stages[index];
-  if (auto problem = kindProblem(*stage.type, kindAfter(recipe, index)); !problem.empty()) return problem;
-  const bool sized = std::any_of(recipe.stages.begin(), recipe.stages.begin() + index, [](const Stage& earlier) {
-    return earlier.enabled && earlier.type->name == cellSizeType;
-  });
-  for (const Parameter& parameter : stage.type->parameters) {
-    if (!sized && parameter.scalesWithCells() && cellShareOf(stage.arguments.values.at(parameter.name)))
-      return fmt::format("Its {} is given in cells. Put a cell_size stage before it, or give it in pixels.",
-                         parameter.name);
-    if (!namesAStage(parameter, stage.arguments)) continue;
-    if (auto problem = referenceProblem(recipe, index, parameter); !problem.empty()) return problem;
+  // What passes through a stage that is switched off must still come from somewhere.
+  if (!stage.enabled) return referenceProblem(recipe, index, inputPort);
+  for (const std::string& port : portsOf(stage)) {
+    if (auto problem = referenceProblem(recipe, index, port); !problem.empty()) return problem;
+    if (auto problem = kindProblem(recipe, index, port); !problem.empty()) return problem;
   }
+  if (auto problem = cellShareProblem(recipe, index); !problem.empty()) return problem;
+  if (stage.type->kindObjection)
+    if (auto problem = stage.type->kindObjection(stage.arguments, kindsGiven(recipe, index)); !problem.empty())
+      return problem;
+  if (std::ranges::count(recipe.measure, stage.id) > 0 && kindOf(recipe, index) == Kind::Grey)
+    return "It is listed to be measured, but gives grey frames. Only a mask or labels can be measured.";
   return stage.type->objection ? stage.type->objection(stage.arguments) : std::string();
 }
 
 }  // namespace
 
-bool namesAStage(const Parameter& parameter, const Arguments& arguments) {
-  return parameter.type == ParameterType::Stage && parameter.appliesTo(arguments) &&
-         std::ranges::count(parameter.words, arguments.text(parameter.name)) == 0;
-}
-
-Kind kindAfter(const Recipe& recipe, int stageCount) {
-  Kind kind = Kind::Grey;
-  for (int index = 0; index < stageCount; ++index)
-    if (const auto output = recipe.stages[index].type->output; output && recipe.stages[index].enabled)
-      kind = kindOf(*output);
-  return kind;
-}
-
 std::optional<ChainProblem> findProblem(const Recipe& recipe) {
-  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
-    if (!recipe.stages[index].enabled) continue;
+  for (int index = 0; index < std::ssize(recipe.stages); ++index)
     if (auto message = problemOf(recipe, index); !message.empty()) return ChainProblem{index, message};
-  }
   return {};
 }
 
-Kind resultKindOf(const Recipe& recipe) {
-  return kindAfter(recipe, static_cast<int>(recipe.stages.size()));
+std::vector<int> stagesThatFit(const Recipe& recipe, int stage, const std::string& port) {
+  const Stage& own = recipe.stages.at(stage);
+  const std::vector<Kind> allowed = kindsAllowed(recipe, stage, port);
+  PortKinds kinds = kindsGiven(recipe, stage);
+  std::vector<int> ofTheKind;
+  std::vector<int> suitingTheOthers;
+  for (int earlier = sourceStage; earlier < stage; ++earlier) {
+    kinds[port] = kindOf(recipe, earlier);
+    if (std::ranges::count(allowed, kinds[port]) == 0) continue;
+    ofTheKind.push_back(earlier);
+    if (own.type->kindObjection && own.type->kindObjection(own.arguments, kinds).empty())
+      suitingTheOthers.push_back(earlier);
+  }
+  return suitingTheOthers.empty() ? ofTheKind : suitingTheOthers;
 }
 
-int correctedStage(const Recipe& recipe) {
-  int corrected = -1;
-  for (int index = 0; index < std::ssize(recipe.stages); ++index) {
-    if (!recipe.stages[index].enabled) continue;
-    if (recipe.stages[index].type->name == trackType) break;
-    if (kindAfter(recipe, index + 1) == Kind::Labels) corrected = index;
-  }
-  return corrected;
+void connectToFit(Recipe& recipe, int stage) {
+  const std::vector<std::string> ports = portsOf(recipe.stages.at(stage));
+  const auto fits = [&](const std::string& port) {
+    return referenceProblem(recipe, stage, port).empty() && kindProblem(recipe, stage, port).empty();
+  };
+  if (ports.empty() || std::all_of(ports.begin() + 1, ports.end(), fits)) return;
+  for (const std::string& port : ports)
+    if (const std::vector<int> fitting = stagesThatFit(recipe, stage, port); !fits(port) && !fitting.empty())
+      recipe.stages[stage].set(port, idOf(recipe, fitting.back()));
 }
 
 void requireSound(const Recipe& recipe) {

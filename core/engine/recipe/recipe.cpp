@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/graph.hpp"
 
 namespace cellreel {
 namespace {
@@ -20,6 +20,11 @@ std::string namesOf(const std::vector<Item>& items, std::string Item::* name) {
 }  // namespace
 
 void Stage::set(const std::string& name, const Value& value) {
+  if (name == inputPort) {
+    if (type->source) throw InputError(fmt::format("Stage '{}' starts a branch, so it has no input.", id));
+    input = trimmed(textOf(value));
+    return;
+  }
   const Parameter* parameter = type->parameter(name);
   if (parameter == nullptr)
     throw InputError(fmt::format("Stage '{}' has no parameter '{}'. Its parameters are: {}.", id, name,
@@ -55,11 +60,33 @@ Stage Recipe::makeStage(std::string_view type) const {
 Recipe Recipe::upTo(int count) const {
   Recipe start = *this;
   start.stages.resize(count);
-  // Corrections were made on the labels of one stage, and do not move to an earlier one.
-  std::erase_if(start.markup.edits, [&](const Edit& edit) {
-    return edit.changesTracks() ? has(trackType) && !start.has(trackType) : correctedStage(*this) >= count;
-  });
+  std::erase_if(start.measure, [&](const std::string& id) { return indexOf(id) >= count; });
+  // Corrections were made on the labels of one stage, and do not move to another.
+  const int corrected = correctedStage(*this);
+  const bool losesTracks = lastTracker(*this) >= 0 && lastTracker(start) < 0;
+  std::erase_if(start.markup.edits,
+                [&](const Edit& edit) { return edit.changesTracks() ? losesTracks : corrected >= count; });
+  if (!start.markup.edits.empty() && corrected >= 0 && corrected < count && correctedStage(start) != corrected) {
+    std::erase(start.measure, stages[corrected].id);
+    start.measure.insert(start.measure.begin(), stages[corrected].id);
+  }
   return start;
+}
+
+void Recipe::remove(int index) {
+  const Stage gone = stages.at(index);
+  const std::string before = idOf(*this, wiringOf(*this, index).input);
+  stages.erase(stages.begin() + index);
+  std::erase(measure, gone.id);
+  for (int later = index; later < std::ssize(stages); ++later) {
+    Stage& stage = stages[later];
+    if (stage.type->source) continue;
+    const bool followedABranch = later == index && stage.input.empty() && before != idOf(*this, index - 1);
+    if (followedABranch || stage.input == gone.id) stage.input = before;
+    for (const Parameter& parameter : stage.type->parameters)
+      if (parameter.namesOne(ParameterType::Stage, stage.arguments) && stage.arguments.is(parameter.name, gone.id))
+        stage.set(parameter.name, before);
+  }
 }
 
 void Recipe::apply(std::string_view setting) {

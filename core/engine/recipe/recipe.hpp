@@ -14,12 +14,17 @@ struct Stage {
   std::string id;
   Arguments arguments;
   bool enabled = true;
+  /// The id of the stage that it reads, or empty for the one before.
+  std::string input{};
 
-  /// Throws unless the parameter exists and allows the value.
+  /// The id that `inputPort` or a parameter names.
+  std::string readsAt(const std::string& port) const { return port == inputPort ? input : arguments.text(port); }
+  /// `name` is `inputPort` or a parameter. Throws unless it exists and allows the value.
   void set(const std::string& name, const Value& value);
   bool operator==(const Stage&) const = default;
 };
 
+/// A graph, listed so that each stage reads only earlier ones.
 struct Recipe {
   std::string name;
   std::string help;
@@ -27,11 +32,13 @@ struct Recipe {
   std::vector<Stage> stages;
   /// It belongs to one movie, so projects keep it and recipe files do not.
   Markup markup{};
+  /// The ids of the stages that get tables; empty for the last.
+  std::vector<std::string> measure{};
 
   std::optional<int> indexOf(std::string_view id) const;
-  /// A stage of this type is switched on.
-  bool has(std::string_view type) const {
-    return std::ranges::any_of(stages, [&](const Stage& stage) { return stage.enabled && stage.type->name == type; });
+  /// A stage that is switched on starts a branch from a channel or a file.
+  bool branches() const {
+    return std::ranges::any_of(stages, [](const Stage& stage) { return stage.enabled && stage.type->source; });
   }
   /// `wanted`, numbered if a stage already has it.
   std::string freeId(const std::string& wanted) const;
@@ -39,6 +46,8 @@ struct Recipe {
   Stage makeStage(std::string_view type) const;
   /// The first `count` stages.
   Recipe upTo(int count) const;
+  /// Whatever read the stage then reads its input.
+  void remove(int index);
   /// Applies "ID.PARAM=VALUE".
   void apply(std::string_view setting);
   bool operator==(const Recipe&) const = default;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 
 namespace cellreel {
 namespace {
@@ -49,12 +50,22 @@ void addStage(Recipe& recipe, const Json& json) {
   recipe.stages.push_back(std::move(stage));
 }
 
+/// One id may stand without the list's brackets.
+void addMeasured(Recipe& recipe, const Json& ids) {
+  for (const Json& entry : ids) {
+    const std::string id(trimmed(plainText(entry)));
+    if (!recipe.indexOf(id)) throw InputError(fmt::format("Its measure names '{}', which is no stage's id.", id));
+    if (std::ranges::count(recipe.measure, id) > 0) throw InputError(fmt::format("Its measure names '{}' twice.", id));
+    recipe.measure.push_back(id);
+  }
+}
+
 }  // namespace
 
 Recipe recipeFromJson(const Json& json) {
   if (json.is_object()) requireVersion(json, recipeVersion);
   if (!json.is_object() || !json.contains("stages") || !json.at("stages").is_array())
-    throw InputError(R"(It needs a list of stages, as in {"version": 1, "stages": []}.)");
+    throw InputError(R"(It needs a list of stages, as in {"version": 2, "stages": []}.)");
   if (json.at("stages").size() > maxStages) throw InputError(fmt::format("It has more than {} stages.", maxStages));
   Recipe recipe;
   for (const auto& [key, value] : json.items()) {
@@ -68,11 +79,13 @@ Recipe recipeFromJson(const Json& json) {
       recipe.selection.z = parseZ(plainText(value));
     else if (key == "markup")
       recipe.markup = markupFromJson(value);
-    else if (key != "version" && key != "stages")
+    else if (key != "version" && key != "stages" && key != "measure")
       throw InputError(fmt::format(
-          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, stages, markup.", key));
+          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, stages, measure, markup.",
+          key));
   }
   for (const Json& stage : json.at("stages")) addStage(recipe, stage);
+  if (json.contains("measure")) addMeasured(recipe, json.at("measure"));
   return recipe;
 }
 
@@ -93,10 +106,12 @@ Json toJson(const Recipe& recipe) {
   for (const Stage& stage : recipe.stages) {
     Json entry{{"type", stage.type->name}, {"id", stage.id}};
     if (!stage.enabled) entry["enabled"] = false;
+    if (!stage.input.empty()) entry[inputPort] = stage.input;
     for (const Parameter& parameter : stage.type->parameters)
       entry[parameter.name] = toJson(stage.arguments.values.at(parameter.name));
     json["stages"].push_back(entry);
   }
+  if (!recipe.measure.empty()) json["measure"] = recipe.measure;
   if (!recipe.markup.empty()) json["markup"] = toJson(recipe.markup);
   return json;
 }
@@ -119,7 +134,7 @@ Recipe parseRecipe(std::string_view text, const Path& origin) {
     const bool wrapped = json.contains("recipe");  // as in a project or a result
     Recipe recipe = recipeFromJson(wrapped ? json.at("recipe") : json);
     if (wrapped) recipe.markup = {};
-    return recipe;
+    return origin.empty() ? recipe : withPathsAsRead(recipe, origin);
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("Cannot use the recipe{}. {}", origin.empty() ? "" : " " + inQuotes(origin), error.what()));
@@ -145,7 +160,7 @@ Recipe loadRecipe(const std::string& nameOrPath) {
 
 void saveRecipe(Recipe recipe, const Path& path) {
   recipe.markup = {};
-  writeTextFile(path, jsonText(toJson(recipe)) + "\n");
+  writeTextFile(path, jsonText(toJson(withPathsToStore(recipe, path))) + "\n");
 }
 
 }  // namespace cellreel

@@ -6,7 +6,7 @@
 
 namespace cellreel {
 
-constexpr int recipeVersion = 1;
+constexpr int recipeVersion = 2;
 constexpr std::size_t maxRecipeBytes = std::size_t{1} << 20U;
 
 Recipe recipeFromJson(const Json& json);

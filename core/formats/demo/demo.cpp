@@ -26,21 +26,21 @@ Demo::Demo(Size size, Camera camera, Calibration calibration) : camera_(camera) 
   info_.calibration = calibration;
 }
 
-std::pair<Frame, Frame> Demo::scene(int time) const {
+std::pair<Frame, Frame> Demo::scene(Plane plane) const {
   const Frame signal = Frame::onHost(info_.size, PixelType::F32);
   const Frame labels = Frame::onHost(info_.size, PixelType::U32);
   std::memset(signal.data(), 0, signal.bytes());
   std::memset(labels.data(), 0, labels.bytes());
-  draw(time, signal.view<float>(), labels.view<u32>());
+  draw(plane, signal.view<float>(), labels.view<u32>());
   return {signal, labels};
 }
 
-Frame Demo::trueLabels(int time) const {
-  return scene(time).second;
+Frame Demo::trueLabels(int time, int channel) const {
+  return scene({time, channel}).second;
 }
 
 void Demo::read(Plane plane, const Frame& frame) const {
-  const Frame drawn = scene(plane.time).first;
+  const Frame drawn = scene(plane).first;
   const auto signal = drawn.view<const float>();
   const auto out = frame.view<u16>();
   const Size size = info_.size;
@@ -51,7 +51,7 @@ void Demo::read(Plane plane, const Frame& frame) const {
       const float down = static_cast<float>(y) / static_cast<float>(size.height) - 0.42F;
       const float lit = signal(x, y) / (1 + 1.3F * (across * across + down * down));
       const float spread = std::sqrt(camera_.readNoise * camera_.readNoise + camera_.shotVariance * lit);
-      const float noise = noiseAt(plane.time * size.pixels() + static_cast<u64>(y) * size.width + x + 1);
+      const float noise = noiseAt(info_.numberOf(plane) * size.pixels() + static_cast<u64>(y) * size.width + x + 1);
       out(x, y) = static_cast<u16>(clamped(camera_.offset + lit + spread * noise, 0.F, 65535.F));
     }
   });
@@ -64,7 +64,8 @@ bool isDemoName(std::string_view location) {
 std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size) {
   if (name == "demo:sheet") return makeSheetDemo(size);
   if (name == "demo:nuclei") return makeNucleiDemo(size);
-  throw InputError(fmt::format("There is no demo '{}'. The demos are demo:sheet and demo:nuclei.", name));
+  if (name == "demo:foci") return makeFociDemo(size);
+  throw InputError(fmt::format("There is no demo '{}'. The demos are demo:sheet, demo:nuclei and demo:foci.", name));
 }
 
 }  // namespace cellreel

@@ -14,7 +14,8 @@ class Demo : public Movie {
   static constexpr int length = 60;
 
   void read(Plane plane, const Frame& frame) const override;
-  Frame trueLabels(int time) const;
+  /// The objects that a channel shows.
+  Frame trueLabels(int time, int channel = 0) const;
 
  protected:
   struct Camera {
@@ -26,10 +27,10 @@ class Demo : public Movie {
 
   Demo(Size size, Camera camera, Calibration calibration);
   /// Draws the noiseless signal and the labels over zeros.
-  virtual void draw(int time, View<float> signal, View<u32> labels) const = 0;
+  virtual void draw(Plane plane, View<float> signal, View<u32> labels) const = 0;
 
  private:
-  std::pair<Frame, Frame> scene(int time) const;
+  std::pair<Frame, Frame> scene(Plane plane) const;
 
   Camera camera_;
 };
@@ -43,5 +44,6 @@ bool isDemoName(std::string_view location);
 std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize);
 std::shared_ptr<const Demo> makeSheetDemo(Size size);
 std::shared_ptr<const Demo> makeNucleiDemo(Size size);
+std::shared_ptr<const Demo> makeFociDemo(Size size);
 
 }  // namespace cellreel

@@ -85,7 +85,8 @@ class NucleiDemo final : public Demo {
       }
   }
 
-  void draw(int time, View<float> signal, View<u32> labels) const override {
+  void draw(Plane plane, View<float> signal, View<u32> labels) const override {
+    const int time = plane.time;
     constexpr float background = 90;
     const Size size = info_.size;
     const float fading = std::exp(-0.011F * static_cast<float>(time));

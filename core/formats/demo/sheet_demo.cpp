@@ -51,7 +51,8 @@ class SheetDemo final : public Demo {
     return {250 + cells[own].brightness * body, cells[own].label};
   }
 
-  void draw(int time, View<float> signal, View<u32> labels) const override {
+  void draw(Plane plane, View<float> signal, View<u32> labels) const override {
+    const int time = plane.time;
     const Size size = info_.size;
     parallelFor(divideUp(size.height, spacing), [&](int row) {
       for (int column = 0; column * spacing < size.width; ++column) {

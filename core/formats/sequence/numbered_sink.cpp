@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/codecs/codecs.hpp"
 #include "core/formats/sinks.hpp"
+#include "core/jobs/export/refusals.hpp"
 
 namespace cellreel {
 namespace {

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <functional>
 
 #include "core/base/text.hpp"
 #include "core/formats/tiff/tiff_layout.hpp"

@@ -108,17 +108,10 @@ class BatchRun {
 
 void prepareBatch(const Experiment& experiment) {
   requireSound(experiment.recipe);
-  if (experiment.ending.empty() && resultKindOf(experiment.recipe) == Kind::Grey)
+  if (experiment.ending.empty() && !givesTables(experiment.recipe))
     throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
   if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
-  const Path marker = experiment.folder / "cellreel-batch.json";
-  std::error_code ignored;
-  if (std::filesystem::exists(marker, ignored)) return;
-  for (const Path& table : combinedTablesIn(experiment.folder))
-    if (std::filesystem::exists(table, ignored))
-      throw IoError(fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(table)));
-  makeFolder(experiment.folder);
-  writeTextFile(marker, jsonText({{"version", batchRecordVersion}}) + "\n");
+  claimBatchFolder(experiment);
 }
 
 void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,

@@ -13,7 +13,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// Reads a field's table, which holds only numbers and plain column names, so that nothing in it is quoted.
+/// Reads a field's table. Its fields stay as they are written, so a column that is named after a stage keeps its
+/// quotes.
 class TableReader {
  public:
   explicit TableReader(const Path& path) : stream_(path) {
@@ -26,11 +27,13 @@ class TableReader {
     std::string line;
     if (!std::getline(stream_, line)) return false;
     row.assign(1, {});
-    for (const char c : line)
-      if (c == ',')
+    for (bool quoted = false; const char c : line) {
+      if (c == '"') quoted = !quoted;
+      if (c == ',' && !quoted)
         row.emplace_back();
       else
         row.back() += c;
+    }
     return true;
   }
 
@@ -124,11 +127,41 @@ std::optional<Json> currentRecordOf(const Experiment& experiment, const Field& f
   }
 }
 
+constexpr const char* markerName = "cellreel-batch.json";
+constexpr const char* summaryName = "summary.csv";
+
+/// The names of the joined tables that this recipe has.
+std::set<std::string> joinedTablesOf(const Recipe& recipe) {
+  std::set<std::string> names;
+  for (const Path& table : TableNames(cellTableName, recipe).all()) names.insert(table.string());
+  return names;
+}
+
+/// Those that batches have written into the folder.
+std::set<std::string> claimedTablesIn(const Path& folder) {
+  if (std::error_code ignored; !std::filesystem::exists(folder / markerName, ignored)) return {};
+  std::set<std::string> names = joinedTablesOf({});
+  names.insert(summaryName);
+  const Json marker = parseJson(readTextFile(folder / markerName, "batch's marker", maxMetadataBytes));
+  for (const Json& name : marker.value("tables", Json::array()))
+    if (name.is_string()) names.insert(Path(name.get<std::string>()).filename().string());
+  return names;
+}
+
 }  // namespace
 
-std::array<Path, 4> combinedTablesIn(const Path& folder) {
-  const auto [cells, frames, tracks] = TableFiles::namesFor(folder / cellTableName);
-  return {cells, frames, tracks, folder / "summary.csv"};
+void claimBatchFolder(const Experiment& experiment) {
+  const std::set<std::string> claimed = claimedTablesIn(experiment.folder);
+  std::set<std::string> names = joinedTablesOf(experiment.recipe);
+  names.insert(summaryName);
+  for (const std::string& name : names)
+    if (std::error_code ignored; !claimed.contains(name) && std::filesystem::exists(experiment.folder / name, ignored))
+      throw IoError(
+          fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(experiment.folder / name)));
+  names.insert(claimed.begin(), claimed.end());
+  if (names == claimed) return;
+  makeFolder(experiment.folder);
+  writeTextFile(experiment.folder / markerName, jsonText({{"version", batchRecordVersion}, {"tables", names}}) + "\n");
 }
 
 std::vector<std::size_t> combineTables(const Experiment& experiment, const std::vector<Field>& fields,
@@ -141,14 +174,15 @@ std::vector<std::size_t> combineTables(const Experiment& experiment, const std::
   }
   // Most likely the line was mistyped, and the tables that are there are still wanted.
   if (missing.size() == fields.size()) return missing;
-  const auto [cells, frames, tracks, summary] = combinedTablesIn(experiment.folder);
-  for (const Path& path : {cells, frames, tracks}) joinTables(path, fields, records, stop);
-  writeSummary(summary, fields, records);
+  // A table that only an earlier recipe had gets no part, and so is removed.
+  for (const std::string& name : claimedTablesIn(experiment.folder))
+    if (name != summaryName) joinTables(experiment.folder / name, fields, records, stop);
+  writeSummary(experiment.folder / summaryName, fields, records);
   return missing;
 }
 
 Table readFrameTable(const Experiment& experiment, const Field& field) {
-  const Path path = combinedTablesIn(experiment.folder / field.name)[1];
+  const Path path = TableNames(experiment.folder / field.name / cellTableName, field.recipe).frames.front();
   if (!std::filesystem::exists(path)) return {};
   TableReader reader(path);
   Table table{reader.columns(), {}};

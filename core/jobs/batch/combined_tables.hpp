@@ -5,8 +5,9 @@
 
 namespace cellreel {
 
-/// The tables of cells, frames and tracks, and the summary with one row for each field.
-std::array<Path, 4> combinedTablesIn(const Path& folder);
+/// Creates the experiment's folder, and notes there which joined tables are a batch's. Throws if one of them would
+/// replace a file that no batch wrote.
+void claimBatchFolder(const Experiment& experiment);
 
 /// Joins the tables of the fields that are up to date, and returns the others. Where movies differ in calibration or
 /// channels, each leaves the other's columns blank.

@@ -4,7 +4,9 @@
 
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/binary_file.hpp"
+#include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
 #include "core/results/summary.hpp"
 
@@ -13,26 +15,13 @@ namespace {
 
 constexpr const char* recordName = "record.json";
 
-/// The file itself, or all within the folder.
-std::set<Path> filesUnder(const Path& path) {
-  if (!std::filesystem::is_directory(path)) return {path};
-  std::set<Path> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path))
-    if (entry.is_regular_file()) files.insert(entry.path());
-  return files;
-}
-
 /// Reading the pixels of an experiment again would take about as long as computing it, so sizes and dates stand in.
 Json fingerprintOf(MovieChoice movie, const MovieInfo& info) {
   std::string stamps;
   // Of a store, the first folder is this position's, and the next the whole plate.
   const bool store = !info.files.empty() && std::filesystem::is_directory(info.files.front());
   for (const Path& part : std::span(info.files).first(store ? 1 : info.files.size()))
-    for (const Path& file : filesUnder(part)) {
-      std::error_code absent;
-      stamps += fmt::format("{} {} {}\n", file.filename().string(), std::filesystem::file_size(file, absent),
-                            std::filesystem::last_write_time(file, absent).time_since_epoch().count());
-    }
+    for (const Path& file : filesUnder(part)) stamps += stampOf(file);
   movie.location = resolvedLocation(movie.location);
   Json json = toJson(movie);
   json["stamp"] = checksumOf(stamps);
@@ -56,8 +45,13 @@ ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
     : experiment_(experiment), field_(field), path_(experiment.folder / field.name), source_(sourceOfField(field)) {
   origin_ = {{"program", "Cellreel " CELLREEL_VERSION},
              {"movie", fingerprintOf(field.movie, source_.info())},
-             {"recipe", toJson(field.recipe)},
+             {"recipe", toJson(withFullPaths(field.recipe))},
              {"format", experiment.ending}};
+  for (const Path& read : filesReadBy(field.recipe, source_.info())) {
+    std::string stamps;
+    for (const Path& file : filesUnder(read)) stamps += stampOf(file);
+    origin_["files"].push_back(checksumOf(stamps));
+  }
   if (experiment.fit) origin_["fit"] = {experiment.fit->first, experiment.fit->last};
   if (const auto& ruler = experiment.ruler) {
     origin_["frozen_from"] = fingerprintOf(*ruler, openMovie(ruler->location, ruler->options)->info());
@@ -70,7 +64,10 @@ ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
 Json ResultFolder::storedRecord() const {
   try {
     Json record = parseJson(readTextFile(path_ / recordName, "record", maxMetadataBytes));
-    return record.at("bytes").is_object() && record.contains("made_from") ? record : Json();
+    // An earlier release spelt the same recipe differently.
+    Json& recipe = record.at("made_from").at("recipe");
+    recipe = toJson(recipeFromJson(recipe));
+    return record.at("bytes").is_object() ? record : Json();
   } catch (const std::exception&) {
     return {};  // the work is then done again
   }
@@ -90,10 +87,9 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   request.recipe.stages = chain.stages;
   std::set<Path> written;
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
-  if (resultKindOf(request.recipe) != Kind::Grey) {
+  if (givesTables(request.recipe)) {
     request.table = path_ / cellTableName;
-    const auto tables = TableFiles::namesFor(request.table);
-    written.insert(tables.begin(), tables.end() - (request.recipe.has(trackType) ? 0 : 1));
+    for (const Path& table : TableNames(request.table, request.recipe).written()) written.insert(table);
   }
   const FrameRange fit = fitRange(experiment_.fit, source_.frameCount());
   refuseToReplace(source_.info(), path_ / recordName);
@@ -120,7 +116,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
                     {"recipe_used", toJson(request.recipe)},
                     {"derived", report.derived},
                     {"frames", report.frames},
-                    {"summary", request.table.empty() ? Json() : summarise(report.measured, fit)},
+                    {"summary", request.table.empty() ? Json() : summarise(report.measured, report.rates, fit)},
                     {"notices", report.notices},
                     {"bytes", sizes}};
   writeTextFile(path_ / recordName, jsonText(record) + "\n");

@@ -6,7 +6,25 @@
 
 namespace cellreel {
 
-ChainTiming timeChain(Engine& engine, const std::vector<Frame>& frames, const Recipe& recipe, TimingLimits limits,
+Source Clip::played(int length) const {
+  return Source(std::make_shared<MemoryMovie>(frames, length, channelNames), {channel, {}});
+}
+
+Clip clipOf(const Source& source, const Recipe& recipe, int count) {
+  Clip clip;
+  std::vector<Source> channels{source};
+  if (recipe.branches()) {
+    channels.clear();
+    for (int channel = 0; channel < source.info().channels; ++channel) channels.push_back(source.with({channel, {}}));
+    clip.channelNames = source.info().channelNames;
+    clip.channel = greater(0, source.channel());
+  }
+  for (int frame = 0; frame < lesser(count, source.frameCount()); ++frame)
+    for (const Source& channel : channels) clip.frames.push_back(channel.read(frame));
+  return clip;
+}
+
+ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits,
                       const std::stop_token& stop) {
   constexpr int fewestFrames = 3;
   Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
@@ -18,20 +36,20 @@ ChainTiming timeChain(Engine& engine, const std::vector<Frame>& frames, const Re
   for (const Stage& stage : recipe.stages)
     if (stage.enabled && stage.type->window)
       reach += stage.type->window(stage.arguments).reach * stage.type->window(stage.arguments).passes;
-  const Source source(std::make_shared<MemoryMovie>(frames, warmUp + limits.frames + reach));
+  const Source source = clip.played(warmUp + limits.frames + reach);
   ChainTiming timing;
   const Stopwatch binding;
   Plan plan = bindRecipe(lane, source, recipe);
   timing.analysisMsPerFrame = binding.elapsedMs() / source.frameCount();
   std::optional<Measurer> measurer;
-  if (limits.measures && kindOf(plan.nodes()[plan.output()].type) != Kind::Grey) measurer.emplace(lane, plan, Markup());
+  if (limits.measures && givesTables(recipe)) measurer.emplace(lane, plan);
   const Stopwatch spent;
   for (int frame = 0;
        frame < warmUp + limits.frames && (frame < warmUp + fewestFrames || spent.elapsedMs() < limits.budgetMs);
        ++frame) {
     const Stopwatch wall;
     std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
-    targets.push_back(plan.output());
+    std::ranges::copy(plan.ends(), std::back_inserter(targets));
     const Evaluation evaluation = lane.evaluate(plan, targets, frame);
     const double computedMs = wall.elapsedMs();
     lane.worker().download(evaluation.frames.back());

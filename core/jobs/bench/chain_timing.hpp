@@ -21,6 +21,20 @@ struct ChainTiming {
   double analysisMsPerFrame = 0;
 };
 
+/// A few frames in memory, so that reading them takes no time.
+struct Clip {
+  /// A movie of any length that plays them back and forth.
+  Source played(int length) const;
+
+  /// They take turns among the channels.
+  std::vector<Frame> frames;
+  std::vector<std::string> channelNames{};
+  int channel = 0;
+};
+
+/// The first `count` frames: of the source's own channel, or of all if the recipe branches.
+Clip clipOf(const Source& source, const Recipe& recipe, int count);
+
 struct TimingLimits {
   int frames = 30;
   /// After this long, three frames are enough.
@@ -28,8 +42,8 @@ struct TimingLimits {
   bool measures = false;
 };
 
-/// Plays the frames back and forth with no cache, and times each after the temporal window has filled.
-ChainTiming timeChain(Engine& engine, const std::vector<Frame>& frames, const Recipe& recipe, TimingLimits limits = {},
+/// Plays the clip with no cache, and times each after the temporal window has filled.
+ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits = {},
                       const std::stop_token& stop = {});
 
 }  // namespace cellreel

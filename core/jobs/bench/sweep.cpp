@@ -8,7 +8,6 @@
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
-#include "core/formats/memory_movie.hpp"
 #include "core/jobs/bench/chain_timing.hpp"
 
 namespace cellreel {
@@ -27,12 +26,11 @@ Frame mirroredOut(const Frame& frame, int side) {
   return result;
 }
 
-double wholeMovieMs(Engine& engine, const std::vector<Frame>& frames, int length, const Recipe& recipe,
-                    const std::stop_token& stop) {
+double wholeMovieMs(Engine& engine, const Clip& clip, int length, const Recipe& recipe, const std::stop_token& stop) {
   Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
   lane.worker().setStopToken(stop);
   const Stopwatch clock;
-  const Plan plan = bindRecipe(lane, Source(std::make_shared<MemoryMovie>(frames, length)), recipe);
+  const Plan plan = bindRecipe(lane, clip.played(length), recipe);
   for (int frame = 0; frame < length; ++frame) lane.worker().download(lane.frameOf(plan, plan.output(), frame));
   return clock.elapsedMs();
 }
@@ -58,11 +56,10 @@ Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, con
               engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : "",
               {},
               {}};
-  std::vector<Frame> frames(lesser(distinctFrames, source.frameCount()));
-  for (int frame = 0; frame < std::ssize(frames); ++frame) frames[frame] = source.read(frame);
+  const Clip clip = clipOf(source, recipe, distinctFrames);
   for (const int side : extents.sides) {
-    std::vector<Frame> resized(frames.size());
-    std::ranges::transform(frames, resized.begin(), [&](const Frame& frame) { return mirroredOut(frame, side); });
+    Clip resized = clip;
+    for (Frame& frame : resized.frames) frame = mirroredOut(frame, side);
     sweep.bySide.push_back(measure(
         engines, side, [&](Engine& engine) { return median(timeChain(engine, resized, recipe, limits, stop).wall); }));
     if (report) report(sweep);
@@ -71,7 +68,7 @@ Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, con
     sweep.byLength.push_back(measure(engines, length, [&](Engine& engine) {
       Samples runs;
       for (const Stopwatch spent; runs.size() < 5 && spent.elapsedMs() < limits.budgetMs;)
-        runs.push_back(wholeMovieMs(engine, frames, length, recipe, stop));
+        runs.push_back(wholeMovieMs(engine, clip, length, recipe, stop));
       return median(runs);
     }));
     if (report) report(sweep);

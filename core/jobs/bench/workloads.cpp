@@ -1,6 +1,7 @@
 #include "core/jobs/bench/workloads.hpp"
 
 #include "core/base/text.hpp"
+#include "core/engine/recipe/chain_check.hpp"
 
 namespace cellreel {
 namespace {
@@ -10,22 +11,31 @@ Workload workloadOf(const std::string& name) {
   const std::vector<std::string> words = split(name, " ");
   Recipe recipe;
   const auto add = [&](std::string_view type) { recipe.stages.push_back(recipe.makeStage(type)); };
-  const Kind input = findStageType(words.front())->accepts.front();
-  if (input != Kind::Grey) {
+  const StageType& type = *findStageType(words.front());
+  Kind needed = type.accepts.empty() ? Kind::Grey : type.accepts.front();
+  for (const Parameter& parameter : type.parameters)
+    if (parameter.namesOne(ParameterType::Stage, type.defaults()) && !parameter.kinds.empty())
+      needed = greater(needed, parameter.kinds.front());
+  if (needed != Kind::Grey) {
     add("gaussian");
     add("threshold");
   }
-  if (input == Kind::Labels) add("label");
-  add(words.front());
+  if (needed == Kind::Labels) add("label");
+  add(type.name);
+  connectToFit(recipe, static_cast<int>(recipe.stages.size()) - 1);
   for (std::size_t index = 1; index < words.size(); ++index) recipe.apply(recipe.stages.back().id + "." + words[index]);
   return {name, recipe};
 }
 
 }  // namespace
 
-std::vector<Workload> stageWorkloads() {
+std::vector<Workload> stageWorkloads(const Path& labels) {
   std::vector<Workload> workloads;
-  for (const StageType& type : stageTypes()) workloads.push_back(workloadOf(type.name));
+  for (const StageType& type : stageTypes()) {
+    Stage& timed = workloads.emplace_back(workloadOf(type.name)).recipe.stages.back();
+    for (const Parameter& parameter : type.parameters)
+      if (parameter.namesOne(ParameterType::File, timed.arguments)) timed.set(parameter.name, labels.string());
+  }
   for (const char* name : {"median_xyt radius=1 frames=1 repeat=1", "local_equalize radius=127",
                            "median radius=1 repeat=20", "median radius=7 repeat=1", "gaussian sigma=4",
                            "erode shape=disk radius=7", "reconstruct h=300", "register metric=nmi model=rigid"})

@@ -11,6 +11,7 @@ struct Workload {
 };
 
 /// Each stage type with its defaults, and then the settings that take other code or that other programs are timed with.
-std::vector<Workload> stageWorkloads();
+/// `labels` is a file of one frame that fits the movie, for a stage that reads one.
+std::vector<Workload> stageWorkloads(const Path& labels);
 
 }  // namespace cellreel

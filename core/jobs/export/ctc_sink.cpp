@@ -14,6 +14,7 @@ class CtcSink final : public FrameSink {
       : folder_(folder), list_(folder / "res_track.txt"), lineage_(std::move(lineage)), labels_(spec.size.pixels()) {
     if (!overwrite && std::filesystem::exists(list_)) failAsExisting(list_);
     spec.type = SampleType::UInt16;
+    spec.kind = Kind::Labels;
     spec.firstFrame = 0;
     masks_ = openNumberedSink({folder, "mask", spec.facts.frames >= 1000 ? 4 : 3, ".tif"}, spec, overwrite,
                               [this] { return std::pair(list_.filename(), listText()); });

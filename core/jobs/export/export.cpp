@@ -7,11 +7,14 @@
 #include <set>
 
 #include "core/base/stopwatch.hpp"
+#include "core/base/text.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/sinks.hpp"
 #include "core/jobs/export/ctc_sink.hpp"
 #include "core/jobs/export/pipeline.hpp"
+#include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
 #include "core/results/series.hpp"
 #include "core/results/summary.hpp"
@@ -26,12 +29,25 @@ bool converts(const Recipe& recipe) {
   return std::ranges::none_of(recipe.stages, &Stage::enabled);
 }
 
-SampleType storedType(const Plan& plan, bool wideLabels) {
-  const PixelType type = plan.nodes()[plan.output()].type;
+/// The stage whose result the request writes.
+int writtenStage(const ExportRequest& request) {
+  if (request.stage.empty()) return static_cast<int>(request.recipe.stages.size()) - 1;
+  if (const auto stage = earlierStage(request.recipe, maxStages, request.stage)) return *stage;
+  std::vector<std::string> ids;
+  for (const Stage& stage : request.recipe.stages) ids.push_back(stage.id);
+  throw InputError(fmt::format("The recipe has no stage '{}'. Its stages are: {}.", request.stage, joined(ids)));
+}
+
+int addWritten(Plan& plan, int stage) {
+  const bool measured = std::ranges::count(plan.measured(), stage) > 0;
+  return measured ? plan.addCarried(stage, plan.stageCount()) : plan.outputOf(stage);
+}
+
+SampleType storedType(const Node& node, bool wideLabels) {
+  const PixelType type = node.type;
   if (type == PixelType::F32) return SampleType::Float32;
   if (type == PixelType::U32 && wideLabels) return SampleType::UInt32;
-  const bool bytes =
-      type == PixelType::U8 || (plan.output() == 0 && plan.source().info().sampleType == SampleType::UInt8);
+  const bool bytes = type == PixelType::U8 || (node.source && node.source->info().sampleType == SampleType::UInt8);
   return bytes ? SampleType::UInt8 : SampleType::UInt16;
 }
 
@@ -59,12 +75,12 @@ Frame blankLike(const Frame& frame) {
   return blank;
 }
 
-FrameFacts factsOf(const Source& source, FrameRange range) {
-  const MovieInfo& info = source.info();
+FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
+  const MovieInfo& info = plan.source().info();
   FrameFacts facts{range.count(), info.calibration, {}, {}};
   for (int frame = range.first; frame <= range.last; ++frame) {
     if (!info.timesS.empty()) facts.timesS.push_back(info.timesS[frame]);
-    if (!source.has(frame)) facts.missingFrames.push_back(frame - range.first);
+    if (!plan.has(node, frame)) facts.missingFrames.push_back(frame - range.first);
   }
   return facts;
 }
@@ -83,7 +99,7 @@ struct Outputs {
   Outputs(const ExportRequest& request, const SinkSpec& spec, const std::shared_ptr<const Lineage>& lineage) {
     if (!request.path.empty()) frames = openSink(request.path, spec, request.overwrite);
     if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, spec, lineage, request.overwrite);
-    if (!request.table.empty()) tables.emplace(request.table, request.recipe.has(trackType), request.overwrite);
+    if (!request.table.empty()) tables.emplace(TableNames(request.table, request.recipe), request.overwrite);
   }
 
   std::unique_ptr<FrameSink> frames;
@@ -91,39 +107,45 @@ struct Outputs {
   std::optional<TableFiles> tables;
 };
 
-std::vector<Path> pathsOf(const ExportRequest& request) {
-  std::vector<Path> paths{request.path, request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
-  if (!request.table.empty()) std::ranges::copy(TableFiles::namesFor(request.table), std::back_inserter(paths));
-  return paths;
-}
-
 void refuseEarly(const ExportRequest& request) {
-  const Kind kind = resultKindOf(request.recipe);
-  if (!request.ctc.empty() && (!request.recipe.has(trackType) || kind != Kind::Labels))
+  if (!request.ctc.empty() && trackedStage(request.recipe) < 0)
     throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
   refuseClashes(request);
-  for (const Path& path : pathsOf(request)) refuseToReplace(request.source.info(), path);
+  for (const Path& path : pathsWrittenBy(request)) refuseToReplace(request, path);
+  const Kind kind = kindOf(request.recipe, writtenStage(request));
   const Outputs tried(request, {request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}}, nullptr);
-}
-
-std::size_t queueBytesOf(const Plan& plan) {
-  const Source& source = plan.source();
-  return framesInFlight * source.size().pixels() *
-         (bytesPerPixel(source.type()) + bytesPerPixel(plan.nodes()[plan.output()].type));
 }
 
 /// Asks for all at once, since a refusal on the way would name only the memory of that step.
 void refuseWithoutMemory(Engine& engine, const ExportRequest& request) {
-  requireSound(request.recipe);
-  Plan sketch(engine, request.source);
-  for (const Stage& stage : request.recipe.stages)
-    sketch.append(engine, {stage.type, stage.id, stage.enabled, stage.arguments, {}});
-  std::vector<int> targets{sketch.output()};
+  Plan sketch = sketchRecipe(engine, request.source, request.recipe);
+  std::vector<int> targets = sketch.ends();
+  const std::size_t queueBytes = engine.kind() == BackendKind::Cpu ? queueBytesOf(sketch, targets) : 0;
   for (int channel = 0; !request.table.empty() && channel < request.source.info().channels; ++channel)
-    targets.push_back(
-        sketch.addRegistered(engine, request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
-  engine.cache().reserve(sketch.workingSetBytes(targets) +
-                         (engine.kind() == BackendKind::Cpu ? queueBytesOf(sketch) : 0));
+    targets.push_back(sketch.addRegistered(request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
+  engine.cache().reserve(sketch.workingSetBytes(targets) + queueBytes);
+}
+
+/// How the frames of `node` are to be written, and what they were made from.
+SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameRange range, const Engine& engine,
+                bool wideLabels) {
+  const Source& source = plan.source();
+  Recipe recipe = withFullPaths(request.recipe);
+  if (source.info().channels > 1) recipe.selection.channel = source.channel();
+  if (source.info().slices > 1) recipe.selection.z = source.z();
+  Json provenance{{"program", "Cellreel " CELLREEL_VERSION},
+                  {"backend", nameOf(engine.kind())},
+                  {"first_frame", range.first},
+                  {"derived", derivedValues(request.recipe, settled(request.recipe, plan))},
+                  {"recipe", toJson(recipe)}};
+  if (!request.stage.empty()) provenance["stage"] = request.stage;
+  const FrameFacts facts = factsOf(plan, node, range);
+  addFacts(provenance, facts);
+
+  const int channel = plan.channelOf(writtenStage(request)).value_or(-1);
+  const bool named = channel >= 0 && channel < std::ssize(source.info().channelNames);
+  return {source.size(), storedType(plan.nodes()[node], wideLabels),       kindOf(plan.nodes()[node].type), range.first,
+          facts,         named ? source.info().channelNames[channel] : "", jsonText(provenance, -1)};
 }
 
 ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
@@ -132,107 +154,86 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   report.frames = range.count();
   report.derived = derivedValues(request.recipe, settled(request.recipe, plan));
   report.series = seriesOf(plan.stages(), range.first, range.last);
-  Recipe recipe = request.recipe;
-  if (plan.source().info().channels > 1) recipe.selection.channel = plan.source().channel();
-  if (plan.source().info().slices > 1) recipe.selection.z = plan.source().z();
-  Json provenance{{"program", "Cellreel " CELLREEL_VERSION},
-                  {"backend", nameOf(lane.engine().kind())},
-                  {"first_frame", range.first},
-                  {"derived", report.derived},
-                  {"recipe", toJson(recipe)}};
-  const Source& source = plan.source();
-  const FrameFacts facts = factsOf(source, range);
-  addFacts(provenance, facts);
-  if (!facts.missingFrames.empty())
+
+  // The written stage comes first, and the tracked one last if the Cell Tracking Challenge's folder needs it.
+  std::vector<int> results{addWritten(plan, writtenStage(request))};
+  const int tracked = trackedStage(request.recipe);
+  if (!request.ctc.empty() && addWritten(plan, tracked) != results.front())
+    results.push_back(addWritten(plan, tracked));
+  const auto lineage = tracked < 0 ? nullptr : lineageOf(*plan.stages()[trackerOf(plan, tracked)]);
+  const auto queues = lane.engine().hostCache().reserve(queueBytesOf(plan, results));
+  lane.reserve(plan, results);
+
+  const SinkSpec spec = specOf(plan, results.front(), request, range, lane.engine(), wideLabels);
+  if (const std::size_t missing = spec.facts.missingFrames.size(); missing > 0)
     report.notices.push_back(
         fmt::format("{} of the frames were never acquired or are marked as bad. The result marks them as missing; "
-                    "other programs will show "
-                    "zeros or NaN.",
-                    facts.missingFrames.size()));
-  const bool named = source.channel() >= 0 && source.channel() < std::ssize(source.info().channelNames);
-  const SinkSpec spec{source.size(),
-                      storedType(plan, wideLabels),
-                      kindOf(plan.nodes()[plan.output()].type),
-                      range.first,
-                      facts,
-                      named ? source.info().channelNames[source.channel()] : "",
-                      jsonText(provenance, -1)};
-  Outputs outputs(request, spec, lineageOf(plan));
+                    "other programs will show zeros or NaN.",
+                    missing));
+  Outputs outputs(request, spec, lineage);
   std::optional<Measurer> measurer;
-  if (outputs.tables) report.measured = measurer.emplace(lane, plan, request.recipe.markup).empty().frame;
-  const bool writesFrames = outputs.frames || outputs.ctc;
+  if (outputs.tables) measurer.emplace(lane, plan);
 
   const auto compute = [&](int frame) {
     std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
-    targets.push_back(plan.output());
+    targets.insert(targets.end(), results.begin(), results.end());
     const Evaluation evaluation = lane.evaluate(plan, targets, frame);
     addTimes(report, evaluation);
-    if (measurer) {
-      const FrameMeasures measures = measurer->measure(frame, evaluation.frames);
-      outputs.tables->add(measures.cells);
-      report.measured.append(measures.frame);
-    }
+    if (measurer) outputs.tables->add(frame, measurer->measure(frame, evaluation.frames));
+
     const Stopwatch downloading;
-    Frame host = writesFrames ? lane.worker().download(evaluation.frames.back()) : Frame();
+    std::vector<Frame> host;
+    for (std::size_t index = 0; (outputs.frames || outputs.ctc) && index < results.size(); ++index) {
+      const Frame& result = evaluation.frames[targets.size() - results.size() + index];
+      host.push_back(plan.has(results[index], frame) ? lane.worker().download(result) : blankLike(result));
+    }
     report.downloadMs += downloading.elapsedMs() / range.count();
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
     return host;
   };
-  runPipeline(lane, plan, range, compute, [&](int frame, const Frame& computed) {
-    const Frame result = !writesFrames || source.has(frame) ? computed : blankLike(computed);
-    if (outputs.frames) writeFrame(*outputs.frames, result, spec.type);
-    if (outputs.ctc) outputs.ctc->write(result.data());
+  runPipeline(lane, plan, results, range, compute, [&](int /*frame*/, const std::vector<Frame>& computed) {
+    if (outputs.frames) writeFrame(*outputs.frames, computed.front(), spec.type);
+    if (outputs.ctc) outputs.ctc->write(computed.back().data());
   });
 
-  if (outputs.tables)
-    outputs.tables->finish(report.measured,
-                           lineageOf(plan) ? trackTable(*lineageOf(plan), source.info(), range) : Table());
+  if (outputs.tables) {
+    outputs.tables->finish(lineage.get(), plan.source().info(), range);
+    report.measured = outputs.tables->frames();
+    report.rates = ratesOf(measurer->subjects().front(), plan.source().info());
+  }
   if (outputs.frames) outputs.frames->commit();
   if (outputs.ctc) outputs.ctc->commit();
   if (outputs.tables) outputs.tables->commit();
   return report;
 }
 
+/// The request with only the stages that it needs, and with one that numbers a mask's objects for outlines.
+ExportRequest completed(ExportRequest request, bool outlines) {
+  Recipe& recipe = request.recipe;
+  requireSound(recipe);
+  const int stage = writtenStage(request);
+  if (request.table.empty() && request.ctc.empty() && std::ranges::count(measuredStages(recipe), stage) == 0) {
+    recipe = recipe.upTo(stage + 1);
+    request.stage.clear();
+  }
+  if (outlines && kindOf(recipe, stage) == Kind::Mask) {
+    Stage numbering = recipe.makeStage("label");
+    if (!request.stage.empty()) {
+      numbering.input = std::exchange(request.stage, {});
+      if (recipe.measure.empty()) recipe.measure = {recipe.stages.back().id};
+    }
+    recipe.stages.push_back(numbering);
+  }
+  return request;
+}
+
 }  // namespace
-
-void refuseClashes(const ExportRequest& request, std::vector<Path> others) {
-  std::ranges::copy(pathsOf(request), std::back_inserter(others));
-  others.push_back(request.ctc);
-  std::set<Path> seen;
-  for (const Path& path : others)
-    if (!path.empty() && !seen.insert(resolved(path)).second)
-      throw InputError(fmt::format("{} is named for two things. Give each result a name of its own.", inQuotes(path)));
-}
-
-void refuseToReplace(const MovieInfo& movie, const Path& path) {
-  if (path.empty() || movie.files.empty()) return;
-  std::error_code ignored;
-  const bool store = std::filesystem::is_directory(movie.files.front(), ignored);
-  if (const auto frames = NumberedName::in(path);
-      frames && !store && movie.files.size() > 1 &&
-      resolved(frames->folder) == resolved(movie.files.front()).parent_path())
-    throw InputError(
-        fmt::format("{} would be part of the movie, whose frames lie there. Choose another folder.", inQuotes(path)));
-  const auto asFolder = [](const Path& of) { return (resolved(of) / "").string(); };
-  std::set<std::string> replaced;
-  if (std::filesystem::is_regular_file(path, ignored)) replaced.insert(asFolder(path));
-  for (const Path& old : replacedBy(path)) replaced.insert(asFolder(old));
-  if (replaced.empty() && !store) return;
-  const std::string target = asFolder(path);
-  // A hard link needs no check: a new file takes over the name, and the movie keeps its own.
-  for (const Path& file : movie.files)
-    if (const std::string own = asFolder(file); replaced.contains(own) || target.starts_with(own) ||
-                                                (extensionOf(resolved(path)) == ".zarr" && own.starts_with(target)))
-      throw InputError(fmt::format("{} is part of the movie itself. Choose another name.", inQuotes(path)));
-}
 
 ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progress& progress,
                          const std::stop_token& stop) {
   const Stopwatch clock;
-  ExportRequest request = given;
-  const bool outlines = !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
-  if (outlines && resultKindOf(request.recipe) == Kind::Mask)
-    request.recipe.stages.push_back(request.recipe.makeStage("label"));
+  const bool outlines = !given.path.empty() && formatOf(given.path) == OutputFormat::RoiSet;
+  const ExportRequest request = completed(given, outlines);
   const Source source = converts(request.recipe) ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
   if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
@@ -244,8 +245,6 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
 
   Lane lane = Lane::inBackground(engine, stop);
   const Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
-  const auto queues = engine.hostCache().reserve(queueBytesOf(plan));
-  lane.reserve(plan, {plan.output()});
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;
   try {
@@ -253,7 +252,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   } catch (const LabelsNeed32Bits&) {
     report = exportPlan(lane, plan, request, range, true, progress);
   }
-  std::ranges::copy(source.notices(), std::inserter(report.notices, report.notices.begin()));
+  std::ranges::copy(noticesOf(source, request.recipe), std::inserter(report.notices, report.notices.begin()));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
   if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())
     report.notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));

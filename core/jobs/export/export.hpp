@@ -20,6 +20,9 @@ struct ExportRequest {
   /// Where the measurements go, and the Cell Tracking Challenge's folder; empty for none.
   Path table{};
   Path ctc{};
+  /// The id of the stage that goes to `path`; empty for the last. A measured stage has the places and the numbers that
+  /// its table has.
+  std::string stage{};
 };
 
 struct ExportReport {
@@ -33,15 +36,10 @@ struct ExportReport {
   /// The values that the recipe left to the movie, as "ID.PARAM".
   std::map<std::string, double> derived;
   Table series;
-  /// One row for each frame, if the cells were measured.
+  /// If the cells were measured: the first measured stage's table of frames, and the rates that it has.
   Table measured;
+  std::vector<Rate> rates;
 };
-
-/// Throws if two of the request's files, or one of them and one of `others`, have the same name.
-void refuseClashes(const ExportRequest& request, std::vector<Path> others = {});
-
-/// Throws if writing to `path` would replace one of the movie's own files, or add to its store or its frames.
-void refuseToReplace(const MovieInfo& movie, const Path& path);
 
 /// Streams the chain's result to a file that appears whole or not at all. Reading, computing and writing overlap.
 ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Progress& progress = {},

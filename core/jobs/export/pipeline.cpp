@@ -7,8 +7,37 @@
 
 namespace cellreel {
 
-void runPipeline(Lane& lane, const Plan& plan, FrameRange range, const std::function<Frame(int)>& compute,
-                 const std::function<void(int, const Frame&)>& write) {
+namespace {
+
+/// The frames that one queue and its two ends hold at most.
+constexpr std::size_t framesInFlight = 3;
+
+/// One source's frames, read ahead in order.
+struct ReadAhead {
+  ReadAhead(const Source& of, FrameRange toRead, const std::stop_token& stop)
+      : source(of), range(toRead), next(toRead.first), waiting(framesInFlight - 1, stop) {}
+
+  Source source;
+  FrameRange range;
+  int next;
+  BoundedQueue<Frame> waiting;
+  std::future<void> thread;
+};
+
+}  // namespace
+
+std::size_t queueBytesOf(const Plan& plan, const std::vector<int>& targets) {
+  const std::vector<int> reaches = plan.reaches(targets);
+  std::size_t bytes = 0;
+  for (std::size_t node = 0; node < reaches.size(); ++node)
+    if (plan.nodes()[node].source && reaches[node] >= 0) bytes += bytesPerPixel(plan.nodes()[node].type);
+  for (const int target : targets) bytes += bytesPerPixel(plan.nodes()[target].type);
+  return framesInFlight * plan.source().size().pixels() * bytes;
+}
+
+void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, FrameRange range,
+                 const std::function<std::vector<Frame>(int)>& compute,
+                 const std::function<void(int, const std::vector<Frame>&)>& write) {
   std::stop_source ended;
   std::exception_ptr error;
   const std::stop_callback forward(lane.worker().stopToken(), [&] { ended.request_stop(); });
@@ -25,21 +54,31 @@ void runPipeline(Lane& lane, const Plan& plan, FrameRange range, const std::func
     return host;
   };
 
-  const int reach = plan.reaches({plan.output()}).front();
-  const FrameRange toRead{greater(0, range.first - reach), lesser(plan.source().frameCount() - 1, range.last + reach)};
-  BoundedQueue<Frame> waiting(framesInFlight - 1, ended.get_token());
-  BoundedQueue<Frame> computed(framesInFlight - 1, ended.get_token());
-  lane.setReader([&, own = plan.source().identity(), next = toRead.first](const Source& source, int frame) mutable {
-    if (frame < next || source.identity() != own) return read(source, frame);
+  std::map<std::string, ReadAhead> readers;
+  const std::vector<int> reaches = plan.reaches(targets);
+  for (std::size_t node = 0; node < reaches.size(); ++node) {
+    const auto& source = plan.nodes()[node].source;
+    if (!source || reaches[node] < 0) continue;
+    const FrameRange toRead{greater(0, range.first - reaches[node]),
+                            lesser(source->frameCount() - 1, range.last + reaches[node])};
+    readers.try_emplace(source->identity(), *source, toRead, ended.get_token());
+  }
+  lane.setReader([&](const Source& source, int frame) {
+    const auto found = readers.find(source.identity());
+    if (found == readers.end() || frame < found->second.next || frame > found->second.range.last)
+      return read(source, frame);
     Frame host;
-    for (; next <= frame; ++next) host = waiting.pop();
+    for (ReadAhead& reader = found->second; reader.next <= frame; ++reader.next) host = reader.waiting.pop();
     return host;
   });
   const OnExit restoring([&] { lane.setReader({}); });
 
-  auto reader = std::async(std::launch::async, guard, [&] {
-    for (int frame = toRead.first; frame <= toRead.last; ++frame) waiting.push(read(plan.source(), frame));
-  });
+  for (auto& entry : readers)
+    entry.second.thread = std::async(std::launch::async, guard, [&read, &reader = entry.second] {
+      for (int frame = reader.range.first; frame <= reader.range.last; ++frame)
+        reader.waiting.push(read(reader.source, frame));
+    });
+  BoundedQueue<std::vector<Frame>> computed(framesInFlight - 1, ended.get_token());
   auto writer = std::async(std::launch::async, guard, [&] {
     for (int frame = range.first; frame <= range.last; ++frame) write(frame, computed.pop());
   });
@@ -47,8 +86,8 @@ void runPipeline(Lane& lane, const Plan& plan, FrameRange range, const std::func
     for (int frame = range.first; frame <= range.last; ++frame) computed.push(compute(frame));
   });
   writer.wait();
-  const bool whole = ended.request_stop();  // the reader may hold frames that the cache made needless
-  reader.wait();
+  const bool whole = ended.request_stop();  // a reader may hold frames that the cache made needless
+  for (auto& [identity, reader] : readers) reader.thread.wait();
   if (!whole) std::rethrow_exception(error ? error : std::make_exception_ptr(Cancelled()));
 }
 

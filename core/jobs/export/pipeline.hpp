@@ -7,12 +7,13 @@
 
 namespace cellreel {
 
-/// The frames that the queues of one pass hold at most, both read and computed.
-constexpr std::size_t framesInFlight = 3;
+/// One pass over a range: a thread for each source that `targets` need reads ahead, `compute` runs on the caller's
+/// thread, and another thread hands what it returns to `write`. The first error ends them all, and is thrown.
+void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, FrameRange range,
+                 const std::function<std::vector<Frame>(int frame)>& compute,
+                 const std::function<void(int frame, const std::vector<Frame>& results)>& write);
 
-/// One pass over a range: a thread reads the plan's source ahead, `compute` runs on the caller's thread, and another
-/// thread hands what it returns to `write`. The first error ends all three, and is thrown.
-void runPipeline(Lane& lane, const Plan& plan, FrameRange range, const std::function<Frame(int frame)>& compute,
-                 const std::function<void(int frame, const Frame& result)>& write);
+/// The host memory that such a pass holds in its queues, if `compute` returns the targets' frames.
+std::size_t queueBytesOf(const Plan& plan, const std::vector<int>& targets);
 
 }  // namespace cellreel

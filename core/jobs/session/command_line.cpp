@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/demo/demo.hpp"
 
 namespace cellreel {
@@ -14,10 +15,12 @@ namespace {
 /// A built-in name and its changed values where the stages are the same, and otherwise the recipe itself.
 std::vector<std::string> recipeWords(Recipe recipe) {
   const auto sameStage = [](const Stage& a, const Stage& b) {
-    return a.type == b.type && a.id == b.id && a.enabled == b.enabled;
+    return a.type == b.type && a.id == b.id && a.enabled == b.enabled && a.input == b.input;
   };
   for (const Recipe& builtIn : builtInRecipes()) {
-    if (!recipe.markup.empty() || !std::ranges::equal(builtIn.stages, recipe.stages, sameStage)) continue;
+    if (!recipe.markup.empty() || recipe.measure != builtIn.measure ||
+        !std::ranges::equal(builtIn.stages, recipe.stages, sameStage))
+      continue;
     std::vector<std::string> words{"--recipe", builtIn.name};
     for (std::size_t index = 0; index < recipe.stages.size(); ++index)
       for (const auto& [name, value] : recipe.stages[index].arguments.values)
@@ -41,7 +44,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   const auto addIfSet = [&](const char* flag, const auto& value) {
     if (value) add(flag, *value);
   };
-  std::ranges::copy(recipeWords(request.recipe), std::back_inserter(words));
+  std::ranges::copy(recipeWords(withFullPaths(request.recipe)), std::back_inserter(words));
   if (movie.options.sequence) words.emplace_back("--sequence");
   addIfSet("--position", movie.options.position);
   if (movie.options.slicesAs != SlicesAs::Unstated)
@@ -53,6 +56,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   if (request.source.info().channels > 1) add("--channel", channelText(request.source.channel()));
   if (request.source.info().slices > 1) add("--z", zText(request.source.z()));
   if (request.range) add("--frames", fmt::format("{}:{}", request.range->first, request.range->last));
+  if (!request.stage.empty()) add("--stage", request.stage);
   add("--backend", nameOf(backend));
   for (const auto& [flag, path] :
        {std::pair{"--out", request.path}, {"--table", request.table}, {"--ctc", request.ctc}})

@@ -24,10 +24,33 @@ Layer makeLayer(Worker& worker, std::string name, Key chain, const Frame& frame,
   return layer;
 }
 
+/// Adds what the stages that lead to `stage`, and those that track it, draw over its cells.
+void addOverlays(Lane& lane, const Plan& plan, int stage, const Frame& cells, const PictureSpec& spec,
+                 MadePicture& made) {
+  std::vector<int> drawing = plan.pathTo(stage);
+  // Only the last tracks give the cells their numbers.
+  std::erase_if(drawing, [&](int other) { return plan.stages()[other]->has(Role::Tracks); });
+  if (const int tracker = trackerOf(plan, stage); tracker >= 0 && tracker < spec.shown) drawing.push_back(tracker);
+  for (const int other : drawing) {
+    const BoundStage& bound = *plan.stages()[other];
+    if (!bound.enabled || !bound.type->overlay) continue;
+    Overlay overlay =
+        bound.type->overlay({lane.worker(), bound.arguments, bound.findings, cells, spec.frame, spec.trailFrames});
+    std::ranges::move(overlay.trails, std::back_inserter(made.picture.trails));
+    if (overlay.outlines)
+      made.picture.outlines.push_back(
+          makeLayer(lane.worker(), "overlay " + bound.id, bound.key, overlay.outlines, spec, made.downloadMs));
+  }
+}
+
 }  // namespace
 
 std::string channelLayerName(int channel) {
   return "channel " + channelText(channel);
+}
+
+std::string stageLayerName(const std::string& id) {
+  return "stage " + id;
 }
 
 std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& frame) {
@@ -54,18 +77,27 @@ std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& 
 }
 
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
+  const int shown = spec.shown - 1;
   const bool bad = plan.source().skipped().contains(spec.frame);
-  const Source source = bad ? plan.source().skipping({}) : plan.source();
+  const Source source = (bad ? plan.source().skipping({}) : plan.source()).with({plan.channelOf(shown), {}});
   std::vector<int> channels;
   for (int channel = 0; spec.composite && channel < lesser(source.info().channels, maxCompositeChannels); ++channel)
     channels.push_back(channel);
   if (std::ranges::count(channels, source.channel()) == 0) channels.push_back(source.channel());
+
+  // The targets are the channels, the other measured stages, and last the result.
   std::vector<int> targets(channels.size());
-  std::ranges::transform(channels, targets.begin(), [&](int channel) {
-    return plan.addRegistered(lane.engine(), source.with({channel, {}}), spec.shown);
-  });
-  const bool hasResult = !spec.rawOnly && !bad && std::ranges::count(targets, plan.nodeAfter(spec.shown)) == 0;
-  if (hasResult) targets.push_back(plan.nodeAfter(spec.shown));
+  std::ranges::transform(channels, targets.begin(),
+                         [&](int channel) { return plan.addRegistered(source.with({channel, {}}), spec.shown); });
+  const bool computes = !spec.rawOnly && !bad;
+  const bool hasResult = computes && std::ranges::count(targets, plan.outputOf(shown)) == 0;
+  std::vector<int> outlined;
+  for (const int stage : plan.measured())
+    if (computes && stage < shown && plan.kindAt(stage) != Kind::Grey) {
+      outlined.push_back(stage);
+      targets.push_back(plan.addCarried(stage, spec.shown));
+    }
+  if (hasResult) targets.push_back(plan.outputOf(shown));
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
   const auto layerOf = [&](std::size_t index, std::string name) {
@@ -75,19 +107,24 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   Picture& picture = made.picture;
   picture.frame = spec.frame;
   picture.size = source.size();
-  picture.missing = !source.has(spec.frame);
+  picture.missing = hasResult ? !plan.has(targets.back(), spec.frame) : !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
   picture.bad = bad;
-  if (hasResult && plan.lastStageOf(trackType) < spec.shown) picture.lineage = lineageOf(plan);
   picture.complete = !spec.rawOnly;
-  picture.provisional = spec.shown > 0 && plan.stages()[spec.shown - 1]->provisional;
+  picture.provisional = shown >= 0 && plan.stages()[shown]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());
   for (std::size_t index = 0; index < channels.size(); ++index) {
     picture.raw.push_back(layerOf(index, channelLayerName(channels[index])));
     picture.raw.back().missing = !source.with({channels[index], {}}).has(spec.frame);
   }
-  if (hasResult) picture.result = layerOf(channels.size(), "stage " + plan.nodes()[targets.back()].stage->id);
+  for (std::size_t index = 0; index < outlined.size(); ++index)
+    picture.outlines.push_back(layerOf(channels.size() + index, stageLayerName(plan.stages()[outlined[index]]->id)));
+  if (hasResult) picture.result = layerOf(targets.size() - 1, stageLayerName(plan.stages()[shown]->id));
+
+  const int marked = outlined.empty() ? shown : outlined.front();
+  if (computes && !picture.missing && plan.kindAt(marked) == Kind::Labels)
+    addOverlays(lane, plan, marked, made.evaluation.frames[channels.size()], spec, made);
   return made;
 }
 

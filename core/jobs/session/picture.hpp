@@ -33,13 +33,16 @@ struct Picture {
   u64 sequence = 0;
   int frame = 0;
   Size size;
-  /// The chain's own channel, or every channel of a composite.
+  /// The channel that the shown stage was made from, or every channel of a composite.
   std::vector<Layer> raw;
-  /// The index in `raw` of the chain's channel.
+  /// The index in `raw` of that channel.
   int ownChannel = 0;
   /// The first channels are red, green and blue.
   bool colour = false;
   std::optional<Layer> result;
+  /// The other measured stages, and what stages draw over the cells.
+  std::vector<Layer> outlines;
+  std::vector<Trail> trails;
   /// False for a raw frame that stands in until the result is ready.
   bool complete = false;
   bool provisional = false;
@@ -47,8 +50,6 @@ struct Picture {
   bool missing = false;
   /// The user has marked the frame as bad, and it has no result.
   bool bad = false;
-  /// Set where the result's labels are its tracks.
-  std::shared_ptr<const Lineage> lineage;
   Engine* engine = nullptr;
 };
 
@@ -68,6 +69,7 @@ struct PictureSpec {
   bool withDistributions = true;
   /// Only the source frames, as those stages move them.
   bool rawOnly = false;
+  int trailFrames = 0;
   bool operator==(const PictureSpec&) const = default;
 };
 
@@ -81,6 +83,7 @@ struct MadePicture {
 constexpr int maxCompositeChannels = 8;
 
 std::string channelLayerName(int channel);
+std::string stageLayerName(const std::string& id);
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec);
 std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& frame);
 

@@ -29,7 +29,7 @@ void describeSelected(Lane& lane, const Plan& plan, const PreviewRequest& reques
   if (request.selected < 0 || !plan.stages()[request.selected]->enabled) return;
   const StageType& type = *plan.stages()[request.selected]->type;
   const bool inGreyLevels = std::ranges::count(type.parameters, Unit::Grey, &Parameter::unit) > 0;
-  if (!inGreyLevels || kindOf(plan.nodes()[plan.nodeAfter(request.selected)].type) != Kind::Grey) return;
+  if (!inGreyLevels || plan.kindAt(plan.stages()[request.selected]->wiring.input) != Kind::Grey) return;
   const StageRun run = lane.runOf(plan, request.selected, request.spec.frame);
   details.selectedInput = distributionOf(lane.worker(), run.input());
   details.selectedId = plan.stages()[request.selected]->id;
@@ -185,7 +185,7 @@ bool Preview::staysLatest(const PreviewRequest& request, std::chrono::millisecon
 
 void Preview::prime(Lane& lane, const Plan& plan, const PreviewRequest& request) {
   if (request.spec.frame + 1 < request.source.frameCount())
-    primed_ = lane.evaluate(plan, {plan.nodeAfter(request.spec.shown)}, request.spec.frame + 1);
+    primed_ = lane.evaluate(plan, {plan.outputOf(request.spec.shown - 1)}, request.spec.frame + 1);
 }
 
 void Preview::showRaw(const PreviewRequest& request, const std::stop_token& stop) {
@@ -196,10 +196,11 @@ void Preview::showRaw(const PreviewRequest& request, const std::stop_token& stop
                              answered))
       return;
   }
-  // Only stages that move pixels matter here, and binding the later ones could take a while.
+  // Only stages that move pixels or choose a channel matter here, and binding the later ones could take a while.
   PictureSpec spec = request.spec;
   spec.rawOnly = true;
-  while (spec.shown > 0 && !request.recipe.stages[spec.shown - 1].type->motion) --spec.shown;
+  const auto matters = [](const StageType& type) { return type.motion || type.source; };
+  while (spec.shown > 0 && !matters(*request.recipe.stages[spec.shown - 1].type)) --spec.shown;
   // The CPU needs no driver to start, which brings the first picture sooner.
   Lane& lane = raw_.laneOn(spec.shown > 0 ? engineFor(request) : engines_.cpu(), stop);
   Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(spec.shown), Passes::UseFinished);
@@ -211,8 +212,8 @@ void Preview::showRaw(const PreviewRequest& request, const std::stop_token& stop
 void Preview::workAhead(const PreviewRequest& request, Engine& engine, const std::stop_token& stop) {
   Lane& lane = ahead_.laneOn(engine, stop);
   const Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::UseFinished);
-  if (request.spec.shown < plan.stageCount())
-    listener_.details(detailsOf(request, plan, lane.evaluate(plan, {plan.output()}, request.spec.frame), engine));
+  if (request.spec.shown < plan.stageCount() || plan.ends().size() > 1)
+    listener_.details(detailsOf(request, plan, lane.evaluate(plan, plan.ends(), request.spec.frame), engine));
   startAwaitedPass(request, plan, engine);
   if (plan.provisional()) return;
   // Filling more than half of the cache would push out the frame being tuned.
@@ -222,7 +223,8 @@ void Preview::workAhead(const PreviewRequest& request, Engine& engine, const std
   const int frames = request.source.frameCount();
   const std::size_t fitting = lesser<std::size_t>(engine.cache().usage().roomBytes / 2 / bytesPerFrame, frames);
   for (std::size_t step = 1; step < fitting; ++step)
-    lane.evaluate(plan, {plan.nodeAfter(request.spec.shown)}, static_cast<int>((request.spec.frame + step) % frames));
+    lane.evaluate(plan, {plan.outputOf(request.spec.shown - 1)},
+                  static_cast<int>((request.spec.frame + step) % frames));
 }
 
 void Preview::compare(const PreviewRequest& request, Engine& engine, const std::stop_token& stop) {
@@ -230,13 +232,13 @@ void Preview::compare(const PreviewRequest& request, Engine& engine, const std::
   Engine& other = &engine == &gpu ? engines_.cpu() : gpu;
   // One plan gives both backends the same derived values.
   const Plan plan = bindRecipe(compare_.laneOn(engine, stop), request.source, request.recipe, Passes::UseFinished);
-  const Evaluation evaluation = compare_.laneOn(other, stop).evaluate(plan, {plan.output()}, request.spec.frame);
+  const Evaluation evaluation = compare_.laneOn(other, stop).evaluate(plan, plan.ends(), request.spec.frame);
   const Frame own = compare_.laneOn(engine, stop).frameOf(plan, plan.output(), request.spec.frame);
   // The CPU's result goes up, so that no image has to come down.
   Worker& worker = compare_.laneOn(gpu, stop).worker();
   const auto found = worker
                          .readTable<op::Disagreement>(
-                             worker.run(op::Compare{worker.upload(own), worker.upload(evaluation.frames.front())}))
+                             worker.run(op::Compare{worker.upload(own), worker.upload(evaluation.frames.back())}))
                          .front();
   listener_.comparison({other.kind(), evaluation.stages, evaluation.uploadMs, own.kind(),
                         found.pixels / static_cast<double>(own.size().pixels()),

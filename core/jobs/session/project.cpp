@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/engine/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/demo/demo.hpp"
 
 template <class T>
@@ -106,7 +107,7 @@ Json toJson(const MovieChoice& movie) {
 void saveProject(const Project& project, const Path& path) {
   Json json{{"version", projectVersion},
             {"movie", project.movie},
-            {"recipe", toJson(project.recipe)},
+            {"recipe", toJson(withPathsToStore(project.recipe, path))},
             {"view", project.view}};
   if (!project.movie.location.empty() && !isDemoName(project.movie.location)) {
     const Path movie = std::filesystem::absolute(project.movie.location);
@@ -139,7 +140,7 @@ Project loadProject(const Path& path) {
     const Json json = parseJson(text);
     requireVersion(json, projectVersion);
     if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
-    Project project{json.at("movie").get<MovieChoice>(), recipeFromJson(json.at("recipe")),
+    Project project{json.at("movie").get<MovieChoice>(), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
                     json.value("view", Json::object()).get<ViewSettings>()};
     if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
       const Path beside =

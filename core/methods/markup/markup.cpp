@@ -29,6 +29,10 @@ std::vector<Point> pointsIn(const Json& json, std::size_t fewest) {
   return points;
 }
 
+std::string_view bytesOf(const std::vector<Point>& points) {
+  return {reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Point)};
+}
+
 int frameIn(const Json& json) {
   if (!json.is_number_integer() || json < 0 || json > INT_MAX)
     throw InputError(fmt::format("Its markup names the frame {}.", json.dump()));
@@ -59,6 +63,19 @@ Frame includedPixels(const std::vector<Region>& regions, Size size) {
         cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{corners}, includes ? maskOn : 0);
     }
   return mask;
+}
+
+Key keyOf(const std::vector<Region>& regions) {
+  Key key;
+  for (const Region& region : regions) key = keyOf(key, region.includes, bytesOf(region.corners));
+  return key;
+}
+
+Key keyOf(const std::vector<Edit>& edits) {
+  Key key;
+  for (const Edit& edit : edits)
+    key = keyOf(key, static_cast<int>(edit.kind), edit.frame, bytesOf(edit.points), edit.otherFrame, edit.radius);
+  return key;
 }
 
 std::string textOf(const Edit& edit) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/json.hpp"
+#include "core/base/key.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/frame.hpp"
 
@@ -47,6 +48,9 @@ struct Markup {
 /// The mask of the pixels that count, in host memory: within any region that includes, or anywhere if none does, and
 /// outside all others.
 Frame includedPixels(const std::vector<Region>& regions, Size size);
+
+Key keyOf(const std::vector<Region>& regions);
+Key keyOf(const std::vector<Edit>& edits);
 
 /// "split in frame 12 at 40, 33"
 std::string textOf(const Edit& edit);

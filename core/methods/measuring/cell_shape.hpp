@@ -16,16 +16,21 @@ struct Ellipse {
     centre = {static_cast<double>(x), static_cast<double>(y)};
     const auto xx = static_cast<double>(sums.xx / area - x * x);
     const auto yy = static_cast<double>(sums.yy / area - y * y);
-    const double spread = std::hypot((xx - yy) / 2, static_cast<double>(sums.xy / area - x * y));
+    const auto xy = static_cast<double>(sums.xy / area - x * y);
+    const double spread = std::hypot((xx - yy) / 2, xy);
     major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));
     minor = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 - spread));
     upright = yy > xx;
+    // Rows count downward. Rounding must not turn an upright cell from 90 to -90.
+    angleDeg = std::atan2(std::abs(xy) < 1e-9 ? 0 : -2 * xy, xx - yy) * 90 / std::numbers::pi;
   }
   double eccentricity() const { return major > 0 ? std::sqrt(1 - minor * minor / (major * major)) : 0; }
 
   Point centre;
   double major = 0;
   double minor = 0;
+  /// Of the major axis, anticlockwise from the horizontal as the frame is shown.
+  double angleDeg = 0;
   /// The major axis is nearer to the vertical.
   bool upright = false;
 };

@@ -34,11 +34,11 @@ Aligner::Aligner(Worker& worker, AlignmentSettings settings)
 Aligner::Pyramid Aligner::prepare(const Frame& frame) const {
   // The lamp does not drift with the sample, and would hold the frames in place.
   const double lightSigma = greater(8.0, std::sqrt(static_cast<double>(frame.size().pixels())) / 24);
-  Frame level = worker_.run(op::Combine{frame, stages::wideBlur(worker_, frame, lightSigma)});
+  Frame level = worker_.run(op::Combine{frame, wideBlur(worker_, frame, lightSigma)});
   Pyramid pyramid;
   for (int index = 0; index <= coarsest_; ++index) {
     if (index > 0) level = worker_.run(op::Shrink{level, 2});
-    level = pyramid.levels.emplace_back(stages::gaussianBlur(worker_, level, index == 0 ? 1 : 0.7));
+    level = pyramid.levels.emplace_back(gaussianBlur(worker_, level, index == 0 ? 1 : 0.7));
   }
   const Histogram histogram = histogramOf(worker_, pyramid.levels[coarsest_ / 2]);
   const double low = histogram.quantile(0.001);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include "core/base/point.hpp"
 #include "core/compute/ops/warp_ops.hpp"
@@ -71,6 +72,11 @@ struct Pose {
             Transform{scaleX, shear, 0, 0, scaleY, 0})
         .about(centreOf(size));
   }
+};
+
+/// What a pass of registration yields: where the content lies in each frame.
+struct Drift {
+  std::vector<Pose> poses;
 };
 
 }  // namespace cellreel

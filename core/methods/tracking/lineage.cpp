@@ -67,6 +67,27 @@ Lineage::Lineage(MovieDetections found, const Links& links) : detections(std::mo
     }
 }
 
+u32 Lineage::numberOf(int frame, u32 label) const {
+  const std::vector<Spot>& spots = detections.at(frame)->spots;
+  const auto found = std::ranges::lower_bound(spots, label, {}, &Spot::label);
+  return found != spots.end() && found->label == label ? ids[frame][found - spots.begin()]
+                                                       : label + static_cast<u32>(tracks.size());
+}
+
+Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
+  Lineage rest = *this;
+  for (u32 id = 1; id <= tracks.size(); ++id)
+    std::erase_if(rest.tracks[id - 1].visits, [&](Visit visit) {
+      return kept.contains(visit.frame) && !std::ranges::binary_search(kept.at(visit.frame), id);
+    });
+  const auto gone = [&](u32 id) { return id != 0 && rest.track(id).visits.empty(); };
+  for (Track& each : rest.tracks) {
+    if (gone(each.parent)) each.parent = 0;
+    std::erase_if(each.daughters, gone);
+  }
+  return rest;
+}
+
 std::vector<Doubt> Lineage::doubts(Size frame) const {
   constexpr double suddenRatio = 1.5;
   const auto midField = [&](Visit visit) {
@@ -80,6 +101,7 @@ std::vector<Doubt> Lineage::doubts(Size frame) const {
   std::vector<Doubt> found;
   for (u32 id = 1; id <= tracks.size(); ++id) {
     const auto& [parent, daughters, visits] = track(id);
+    if (visits.empty()) continue;
     if (parent == 0 && visits.front().frame > first && midField(visits.front()))
       found.push_back({visits.front(), id, "starts mid-field"});
     for (std::size_t step = 1; step < visits.size(); ++step)

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
+#include "core/methods/markup/markup.hpp"
 #include "core/methods/tracking/detections.hpp"
 
 namespace cellreel {
@@ -63,10 +65,23 @@ struct Lineage {
   /// Tracks that start or end mid-field and sudden changes of area, by frame.
   std::vector<Doubt> doubts(Size frame) const;
 
+  /// The number that a label of a frame gets. A label that was not tracked gets one above all tracks.
+  u32 numberOf(int frame, u32 label) const;
+  /// Without the visits that a later stage dropped. `kept` has the sorted track numbers of the frames that are known.
+  /// A track may be left without visits, and is then nobody's relative.
+  Lineage keeping(const std::map<int, std::vector<u32>>& kept) const;
+
   MovieDetections detections;
   /// By frame and spot.
   std::vector<std::vector<u32>> ids;
   std::vector<Track> tracks;
+};
+
+/// What a pass of tracking yields.
+struct Tracking {
+  Lineage lineage;
+  /// The user's corrections that found no cell.
+  std::vector<Edit> unapplied;
 };
 
 }  // namespace cellreel

@@ -46,7 +46,7 @@ TEST(Recipes, MistakesAreNamed) {
     const std::string text = stages;
     EXPECT_THAT(failureOf([&] { chain(text); }), HasSubstr(cause));
   }
-  EXPECT_THAT(failureOf([] { loadRecipe(R"({"version": 2, "stages": []})"); }), HasSubstr("version 2"));
+  EXPECT_THAT(failureOf([] { loadRecipe(R"({"version": 3, "stages": []})"); }), HasSubstr("version 3"));
   EXPECT_THAT(failureOf([] { loadRecipe("spatial"); }), HasSubstr("spatiotemporal"));
 }
 

@@ -60,7 +60,8 @@ TEST(Projects, StoredByVersionOneOpenWhole) {
   saveProject(loadProject(stored), folder / "again.cellreel");
   const Json again = parseJson(readTextFile(folder / "again.cellreel", "project", maxRecipeBytes)).flatten();
   const Json original = parseJson(readTextFile(stored, "project", maxRecipeBytes)).flatten();
-  for (const auto& [place, value] : original.items()) EXPECT_EQ(again.value(place, Json()), value) << place;
+  for (const auto& [place, value] : original.items())
+    EXPECT_EQ(again.value(place, Json()), place == "/recipe/version" ? Json(recipeVersion) : value) << place;
 }
 
 TEST(Projects, DamageIsNamed) {

@@ -32,11 +32,11 @@ TEST(Assignment, CostsAsLittleAsTheBestOfAllChoices) {
   }
 }
 
-class Tracking : public OnBackend {
+class Tracks : public OnBackend {
  protected:
   static MovieMeasures measure(const Source& source, const Recipe& recipe) {
     Lane lane(engine());
-    return measureMovie(lane, bindRecipe(lane, source, recipe), recipe.markup);
+    return measureMovie(lane, bindRecipe(lane, source, recipe)).front();
   }
   static Recipe following() { return chain(R"({"type": "as_labels"}, {"type": "track"})"); }
 
@@ -51,9 +51,9 @@ class Tracking : public OnBackend {
     return sourceOf(frames);
   }
 };
-CELLREEL_ON_BOTH_BACKENDS(Tracking);
+CELLREEL_ON_BOTH_BACKENDS(Tracks);
 
-TEST_P(Tracking, TheDemosTrueLabelsGiveItsLineage) {
+TEST_P(Tracks, TheDemosTrueLabelsGiveItsLineage) {
   const auto demo = makeDemo("demo:nuclei");
   Frames truth;
   for (int frame = 0; frame < Demo::length; ++frame) {
@@ -79,7 +79,7 @@ TEST_P(Tracking, TheDemosTrueLabelsGiveItsLineage) {
   EXPECT_NEAR(divisions, (labels.size() - lineage->ids.front().size()) / 2.0, 6);
 }
 
-TEST_P(Tracking, GapsCloseAndDistantDaughtersFindTheirMother) {
+TEST_P(Tracks, GapsCloseAndDistantDaughtersFindTheirMother) {
   const Source source = disks({{{40, 40}, {110, 70}},
                                {{43, 40}, {110, 71}},
                                {{110, 70}},
@@ -96,7 +96,7 @@ TEST_P(Tracking, GapsCloseAndDistantDaughtersFindTheirMother) {
   EXPECT_THAT(measure(source, strict).tracks.column("parent"), testing::AllOf(testing::Each(0), testing::SizeIs(4)));
 }
 
-TEST_P(Tracking, OneCellMayLieOverManyAndFramesMayBeEmpty) {
+TEST_P(Tracks, OneCellMayLieOverManyAndFramesMayBeEmpty) {
   const Frames frames{makeFrame({40, 40}, PixelType::U16, [](int x, int y) { return 1 + x / 4 + y / 4 * 10; }),
                       makeFrame({40, 40}, PixelType::U16, [](int, int) { return 7; }),
                       makeFrame({40, 40}, PixelType::U16, [](int, int) { return 0; })};
@@ -105,7 +105,7 @@ TEST_P(Tracking, OneCellMayLieOverManyAndFramesMayBeEmpty) {
   EXPECT_THAT(measures.frames.column("count"), testing::ElementsAre(100, 1, 0));
 }
 
-TEST_P(Tracking, MarkupReachesThresholdsMeasuresAndTracks) {
+TEST_P(Tracks, MarkupReachesThresholdsMeasuresAndTracks) {
   // A bright bubble on the right would draw Otsu's level above the cell, and frame 1 is a flash.
   Frames frames;
   for (int frame = 0; frame < 3; ++frame)
@@ -125,19 +125,19 @@ TEST_P(Tracking, MarkupReachesThresholdsMeasuresAndTracks) {
     }
 }
 
-TEST_P(Tracking, BothBackendsMeasureAlike) {
+TEST_P(Tracks, BothBackendsMeasureAlike) {
   Recipe recipe = chain(
       R"({"type": "threshold", "method": "manual", "value": 800}, {"type": "label"}, {"type": "ring"}, {"type": "track"})");
   recipe.markup.edits = {{EditKind::Paint, 1, {{50, 50}, {70, 50}}, 0, 3}};
   const Source source(makeDemo("demo:nuclei", {200, 150}));
   Lane lane(engines().cpu(), {Priority::Interactive, CachePolicy::Bypass, false});
   const MovieMeasures expected =
-      measureMovie(lane, bindRecipe(lane, Source(makeDemo("demo:nuclei", {200, 150})), recipe), recipe.markup);
+      measureMovie(lane, bindRecipe(lane, Source(makeDemo("demo:nuclei", {200, 150})), recipe)).front();
   EXPECT_EQ(measure(source, recipe).cells.csv(), expected.cells.csv());
   EXPECT_GT(expected.cells.rowCount(), Demo::length);
 }
 
-TEST_P(Tracking, NoImageLeavesTheGpuForATable) {
+TEST_P(Tracks, NoImageLeavesTheGpuForATable) {
   const std::size_t before = engine().backend().downloads().imageBytes;
   EXPECT_GT(measure(Source(makeDemo("demo:nuclei", {200, 150})), loadRecipe("nuclear-reporter")).cells.rowCount(), 0);
   EXPECT_EQ(engine().backend().downloads().imageBytes, before);

@@ -1,4 +1,4 @@
-#include "core/stages/registration.hpp"
+#include "core/methods/registration/transform.hpp"
 
 #include <fmt/format.h>
 
@@ -29,8 +29,7 @@ class Registration : public OnBackend {
   }
 
   static void expectPose(const Findings& findings, int frame, const Pose& wanted) {
-    const Size any{9, 9};
-    const Pose found = Pose::of(stages::registrationAt(findings, frame, any), any);
+    const Pose found = findings.get<Drift>()->poses.at(frame);
     EXPECT_LT(std::hypot(found.shiftX - wanted.shiftX, found.shiftY - wanted.shiftY), 0.1)
         << frame << ": " << found.shiftX << " " << found.shiftY;
     EXPECT_NEAR(found.angleDeg, wanted.angleDeg, 0.05) << frame;
@@ -119,7 +118,7 @@ TEST_P(Registration, OneDriftMovesEveryChannelAndChannelsAlign) {
       Frames{moved(scene_, {}), moved(scene_, {2, 1}, true), moved(scene_, {5, -3}), moved(scene_, {7, -2}, true)}));
   Lane lane(engine());
   Plan plan = bindRecipe(lane, source, chain(R"({"type": "register"})"));
-  const int other = plan.addRegistered(engine(), 1, 1);
+  const int other = plan.addRegistered(source.with({1, {}}), 1);
   const cv::Rect middle(20, 20, 200, 180);
   const cv::Mat registered = toMat(lane.worker().download(lane.frameOf(plan, other, 1)));
   EXPECT_LT(cv::norm(registered(middle), toMat(source.with({1, {}}).read(0))(middle), cv::NORM_INF), 20);

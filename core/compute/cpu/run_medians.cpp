@@ -1,0 +1,31 @@
+#include <algorithm>
+
+#include "core/compute/cpu/cpu_worker.hpp"
+#include "core/compute/cpu/kernel_families.hpp"
+#include "core/compute/ops/cell_value_ops.hpp"
+
+namespace cellreel::cpu {
+namespace {
+
+Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op) {
+  Frame table = worker.allocateTable<float>(op.ends.width());
+  const auto* ends = op.ends.data<const u32>();
+  parallelFor(op.ends.width() - 1, [&](int before) {
+    u32* first = op.keys.data<u32>() + ends[before];
+    u32* end = op.keys.data<u32>() + ends[before + 1];
+    if (first == end) return;
+    u32* upper = first + (end - first) / 2;
+    std::nth_element(first, upper, end);
+    const u32 lower = (end - first) % 2 == 1 ? *upper : *std::max_element(first, upper);
+    table.data<float>()[before + 1] = op::MedianOfRuns::between(lower, *upper);
+  });
+  return table;
+}
+
+}  // namespace
+
+void addRunMedianKernel(KernelTable& table) {
+  table.add(medianOfRuns);
+}
+
+}  // namespace cellreel::cpu

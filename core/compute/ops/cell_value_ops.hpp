@@ -1,0 +1,185 @@
+#pragma once
+
+#include "core/compute/ops/cell_ops.hpp"
+
+// Statistics of each cell's values beyond their sum. Values that are not finite are left out.
+namespace cellreel::op {
+
+/// Sums numbers from 0 to 1 as integers, as finely as a cell's count allows.
+struct UnitSum {
+  u64 scaled = 0;
+
+  CELLREEL_PORTABLE static double scaleFor(u32 count) { return 4e18 / greater(count, 1U); }
+  CELLREEL_PORTABLE void add(double amount, u32 count) {
+    addAtomically(&scaled, static_cast<u64>(amount * scaleFor(count)));
+  }
+  double total(u32 count) const { return static_cast<double>(scaled) / scaleFor(count); }
+};
+
+/// From a cell's lowest to its highest value.
+CELLREEL_PORTABLE inline double spanOf(const IntensitySums& cell) {
+  return greater(static_cast<double>(cell.range.high()) - cell.range.low(), 1e-60);
+}
+
+/// Yields a table of floats: for each rank, the median of its run of `keys`. Each backend has its own code for it.
+struct MedianOfRuns {
+  /// Ordered keys. Each run may be reordered.
+  Frame keys;
+  /// For each rank, where its run ends. The run of rank 0 is empty.
+  Frame ends;
+
+  CELLREEL_PORTABLE static float between(u32 lowerKey, u32 upperKey) {
+    return fromOrderedKey(lowerKey) / 2 + fromOrderedKey(upperKey) / 2;
+  }
+};
+
+struct Spreads {
+  /// Tables by rank: a float, and a UnitSum of the squared differences from the mean, in spans.
+  Frame medians;
+  Frame squares;
+};
+
+struct FindSpreads {
+  using Result = Spreads;
+  Cells cells;
+  Frame values;
+  /// From SumIntensities.
+  Frame sums;
+
+  template <class W>
+  Spreads run(W& worker) const {
+    const int entries = cells.count + 1;
+    const auto* cell = sums.data<const IntensitySums>();
+    const Frame counts = worker.template allocateUnsetTable<u32>(entries);
+    auto* left = counts.data<u32>();
+    worker.forEachPixel({entries, 1}, [=] CELLREEL_PORTABLE(int rank, int) { left[rank] = cell[rank].count; });
+    const MedianOfRuns runs{worker.allocate(values.size(), PixelType::U32), worker.run(RunningSum{counts})};
+    const Frame filled = worker.template allocateTable<u32>(entries);
+    const Frame squares = worker.template allocateTable<UnitSum>(entries);
+
+    const auto labels = cells.labels.view<const u32>();
+    const auto* ranks = cells.ranks.data<const u32>();
+    const auto in = values.floats();
+    const auto* ends = runs.ends.data<const u32>();
+    auto* keys = runs.keys.data<u32>();
+    auto* used = filled.data<u32>();
+    auto* square = squares.data<UnitSum>();
+    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const int length = runLength(labels, x, y);
+      u32 finite = 0;
+      for (int step = 0; step < length; ++step) finite += fabsf(in(x + step, y)) < HUGE_VALF ? 1 : 0;
+      if (finite == 0) return;
+      const u32 rank = ranks[labels(x, y)];
+      const double mean = cell[rank].sum() / cell[rank].count;
+      u32* next = keys + ends[rank - 1] + addAtomically(&used[rank], finite);
+      double sum = 0;
+      for (int step = 0; step < length; ++step) {
+        const float value = in(x + step, y);
+        if (!(fabsf(value) < HUGE_VALF)) continue;
+        *next++ = orderedKey(value);
+        sum += (value - mean) * (value - mean);
+      }
+      const double span = spanOf(cell[rank]);
+      square[rank].add(lesser<double>(sum / (span * span), finite), cell[rank].count);
+    });
+    return {worker.run(runs), squares};
+  }
+};
+
+/// One of two channels that are compared.
+struct PairedChannel {
+  FloatView values;
+  /// By rank.
+  const IntensitySums* sums = nullptr;
+  double background = 0;
+  /// A pixel is stained if it lies above the background by this, and by `stainedShare` of its cell's brightest.
+  double leastStain = 0;
+};
+
+/// Over the pixels that are finite in both channels. The arrays hold the first channel, then the second.
+template <class Sum>
+struct PairSums {
+  Sum pixels{};
+  /// In spans above the cell's lowest value.
+  Sum values[2]{};
+  Sum squares[2]{};
+  Sum products{};
+  /// Above the background, as a share of the cell's brightest: in all pixels, and where the other channel is stained.
+  Sum signal[2]{};
+  Sum sharedSignal[2]{};
+};
+
+/// Yields a table of PairSums<UnitSum> by rank, scaled for the first channel's counts.
+struct SumPairs {
+  static constexpr double stainedShare = 0.15;
+
+  Cells cells;
+  PairedChannel first;
+  PairedChannel second;
+
+  /// One channel within one cell.
+  struct Gauge {
+    CELLREEL_PORTABLE Gauge(const PairedChannel& channel, u32 rank)
+        : low(channel.sums[rank].range.low()),
+          perSpan(1 / spanOf(channel.sums[rank])),
+          background(channel.background),
+          perPeak(1 / greater(channel.sums[rank].range.high() - background, 1e-60)),
+          stained(background + greater(channel.leastStain, stainedShare / perPeak)) {}
+
+    double low;
+    double perSpan;
+    double background;
+    double perPeak;
+    double stained;
+  };
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame table = worker.template allocateTable<PairSums<UnitSum>>(cells.count + 1);
+    auto* all = table.data<PairSums<UnitSum>>();
+    const auto labels = cells.labels.view<const u32>();
+    const auto* ranks = cells.ranks.data<const u32>();
+    const PairedChannel a = first;
+    const PairedChannel b = second;
+    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const int length = runLength(labels, x, y);
+      if (length == 0) return;
+      const u32 rank = ranks[labels(x, y)];
+      const Gauge gauges[]{{a, rank}, {b, rank}};
+      PairSums<double> run;
+      for (int step = 0; step < length; ++step) {
+        const double raw[]{a.values(x + step, y), b.values(x + step, y)};
+        if (!(fabs(raw[0]) < HUGE_VAL && fabs(raw[1]) < HUGE_VAL)) continue;
+        double product = 1;
+        CELLREEL_UNROLL
+        for (int own = 0; own < 2; ++own) {
+          const double value = (raw[own] - gauges[own].low) * gauges[own].perSpan;
+          const double signal = greater(0.0, raw[own] - gauges[own].background) * gauges[own].perPeak;
+          product *= value;
+          run.values[own] += value;
+          run.squares[own] += value * value;
+          run.signal[own] += signal;
+          run.sharedSignal[own] += raw[1 - own] > gauges[1 - own].stained ? signal : 0;
+        }
+        run.products += product;
+        ++run.pixels;
+      }
+      PairSums<UnitSum>& cell = all[rank];
+      const u32 count = a.sums[rank].count;
+      cell.pixels.add(run.pixels, count);
+      cell.products.add(run.products, count);
+      CELLREEL_UNROLL
+      for (int own = 0; own < 2; ++own) {
+        cell.values[own].add(run.values[own], count);
+        cell.squares[own].add(run.squares[own], count);
+        cell.signal[own].add(run.signal[own], count);
+        cell.sharedSignal[own].add(run.sharedSignal[own], count);
+      }
+    });
+    return table;
+  }
+};
+
+using CellValueOps = OpList<FindSpreads, SumPairs>;
+
+}  // namespace cellreel::op

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "core/compute/ops/distance_ops.hpp"
+
+// Operations that join two frames, or change the objects of one pixel by pixel.
+namespace cellreel::op {
+
+/// Floats. A quotient is 0 where `b` is 0.
+struct Arithmetic {
+  enum class Operation { Add, Subtract, Multiply, Divide, Min, Max };
+
+  Frame a;
+  Frame b;
+  Operation operation = Operation::Add;
+
+  CELLREEL_PORTABLE static float apply(Operation operation, float a, float b) {
+    if (operation == Operation::Add) return a + b;
+    if (operation == Operation::Subtract) return a - b;
+    if (operation == Operation::Multiply) return a * b;
+    if (operation == Operation::Divide) return b != 0 ? a / b : 0;
+    return operation == Operation::Min ? lesser(a, b) : greater(a, b);
+  }
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(a.size(), PixelType::F32);
+    const auto left = a.floats();
+    const auto right = b.floats();
+    const Operation chosen = operation;
+    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      constexpr float largest = 1e30F;  // later stages count on finite values
+      return clamped(apply(chosen, left(x, y), right(x, y)), -largest, largest);
+    });
+    return result;
+  }
+};
+
+/// The labels of `first`, and where it has none those of `second`.
+struct Unite {
+  Frame first;
+  Frame second;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(first.size(), PixelType::U32);
+    const auto a = first.view<const u32>();
+    const auto b = second.view<const u32>();
+    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) { return a(x, y) != 0 ? a(x, y) : b(x, y); });
+    return result;
+  }
+};
+
+/// The mask of the objects without their edge pixels, which shows their shapes whatever their numbers.
+struct Interiors {
+  Frame objects;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(objects.size(), PixelType::U8);
+    const auto in = objects.floats();
+    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      const float own = in(x, y);
+      const bool inner = own != 0 && in.nearest(x - 1, y) == own && in.nearest(x + 1, y) == own &&
+                         in.nearest(x, y - 1) == own && in.nearest(x, y + 1) == own;
+      return static_cast<u8>(inner ? maskOn : 0);
+    });
+    return result;
+  }
+};
+
+/// A mask in which each pixel outside `included` repeats the nearest one inside, as beyond a frame's edge.
+struct RepeatBeyond {
+  Frame mask;
+  Frame included;
+  /// Pixels farther out than this may stay as they are.
+  int reach = 0;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const Frame places = worker.run(FindNearest{included, maskOn, reach});
+    Frame result = worker.allocate(mask.size(), PixelType::U8);
+    const auto nearest = places.view<const u32>();
+    const auto in = mask.view<const u8>();
+    const int limit = reach * reach;
+    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      const u32 place = nearest(x, y);
+      const bool near = place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
+      return near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : in(x, y);
+    });
+    return result;
+  }
+};
+
+struct NewNumber {
+  u32 from = 0;
+  u32 to = 0;
+};
+
+/// Labels with other numbers. Those that are not listed are raised by `offset`.
+struct Renumber {
+  Frame labels;
+  /// In rising order of `from`.
+  std::vector<NewNumber> numbers;
+  u32 offset = 0;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const u32 highest = numbers.empty() ? 0 : numbers.back().from;
+    const Frame table = worker.template allocateTable<u32>(static_cast<int>(highest) + 1);
+    const Frame listed = numbers.empty() ? Frame() : worker.uploadTable(numbers);
+    auto* byLabel = table.data<u32>();
+    const auto* pairs = listed.data<const NewNumber>();
+    if (listed)
+      worker.forEachPixel({static_cast<int>(numbers.size()), 1},
+                          [=] CELLREEL_PORTABLE(int index, int) { byLabel[pairs[index].from] = pairs[index].to; });
+
+    Frame result = worker.allocate(labels.size(), PixelType::U32);
+    const auto in = labels.view<const u32>();
+    const u32 raise = offset;
+    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      const u32 label = in(x, y);
+      const u32 given = label <= highest ? byLabel[label] : 0;
+      return given != 0 || label == 0 ? given : label + raise;
+    });
+    return result;
+  }
+};
+
+/// Floats: the size of the gradient, from central differences of floats.
+struct Slope {
+  Frame input;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(input.size(), PixelType::F32);
+    const auto in = input.view<const float>();
+    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      constexpr float steepest = 1e18F;  // its square is still finite
+      const float across = lesser(fabsf(in.nearest(x + 1, y) - in.nearest(x - 1, y)), steepest);
+      const float down = lesser(fabsf(in.nearest(x, y + 1) - in.nearest(x, y - 1)), steepest);
+      return sqrtf(across * across + down * down) / 2;
+    });
+    return result;
+  }
+};
+
+using LogicOps = OpList<Arithmetic, Unite, Interiors, RepeatBeyond, Renumber, Slope>;
+
+}  // namespace cellreel::op

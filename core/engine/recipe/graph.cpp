@@ -1,0 +1,98 @@
+#include "core/engine/recipe/graph.hpp"
+
+namespace cellreel {
+namespace {
+
+bool tracks(const Stage& stage) {
+  return stage.enabled && stage.type->role == Role::Tracks;
+}
+
+int lastStageOf(const Recipe& recipe) {
+  return static_cast<int>(recipe.stages.size()) - 1;
+}
+
+}  // namespace
+
+std::optional<int> earlierStage(const Recipe& recipe, int stage, const std::string& id) {
+  const std::optional<int> index = id == sourceId ? sourceStage : recipe.indexOf(id);
+  return index && *index < stage ? index : std::nullopt;
+}
+
+std::string idOf(const Recipe& recipe, int stage) {
+  return stage == sourceStage ? std::string(sourceId) : recipe.stages.at(stage).id;
+}
+
+Wiring wiringOf(const Recipe& recipe, int stage) {
+  const Stage& own = recipe.stages.at(stage);
+  // A branch that is switched off at its start goes on from the movie, not from whatever is listed above it.
+  if (own.type->source) return {};
+  Wiring wiring{own.input.empty() ? stage - 1 : earlierStage(recipe, stage, own.input).value_or(stage - 1)};
+  for (const Parameter& parameter : own.type->parameters) {
+    if (!own.enabled || !parameter.namesOne(ParameterType::Stage, own.arguments)) continue;
+    if (const auto named = earlierStage(recipe, stage, own.arguments.text(parameter.name)))
+      wiring.named[parameter.name] = *named;
+  }
+  return wiring;
+}
+
+Kind kindOf(const Recipe& recipe, int stage) {
+  for (; stage != sourceStage; stage = wiringOf(recipe, stage).input) {
+    const StageType& type = *recipe.stages.at(stage).type;
+    if (recipe.stages[stage].enabled && type.output && !type.keepsKind) return kindOf(*type.output);
+  }
+  return Kind::Grey;
+}
+
+Kind resultKindOf(const Recipe& recipe) {
+  return kindOf(recipe, lastStageOf(recipe));
+}
+
+std::optional<int> numberingOf(const Recipe& recipe, int stage) {
+  if (kindOf(recipe, stage) != Kind::Labels) return {};
+  while (true) {
+    const Stage& own = recipe.stages[stage];
+    const Wiring wiring = wiringOf(recipe, stage);
+    int from = wiring.input;
+    if (const std::string& port = own.type->numbersFrom; own.enabled && port != inputPort)
+      from = wiring.named.contains(port) ? wiring.named.at(port) : sourceStage;
+    if (kindOf(recipe, from) != Kind::Labels) return own.type->role == Role::ImportsNumbers ? sourceStage : stage;
+    stage = from;
+  }
+}
+
+std::vector<int> measuredStages(const Recipe& recipe) {
+  std::vector<int> measured;
+  for (const std::string& id : recipe.measure)
+    if (const auto stage = recipe.indexOf(id);
+        stage && (recipe.stages[*stage].enabled || kindOf(recipe, *stage) != Kind::Grey))
+      measured.push_back(*stage);
+  return measured.empty() ? std::vector{lastStageOf(recipe)} : measured;
+}
+
+bool givesTables(const Recipe& recipe) {
+  return kindOf(recipe, measuredStages(recipe).front()) != Kind::Grey;
+}
+
+int lastTracker(const Recipe& recipe) {
+  int stage = lastStageOf(recipe);
+  while (stage >= 0 && !tracks(recipe.stages[stage])) --stage;
+  return stage;
+}
+
+int trackedStage(const Recipe& recipe) {
+  const int tracker = lastTracker(recipe);
+  for (const int stage : measuredStages(recipe))
+    if (tracker >= 0 && numberingOf(recipe, stage) == numberingOf(recipe, tracker)) return stage;
+  return -1;
+}
+
+int correctedStage(const Recipe& recipe) {
+  const auto tracker = std::ranges::find_if(recipe.stages, tracks);
+  int stage = tracker == recipe.stages.end()
+                  ? measuredStages(recipe).front()
+                  : wiringOf(recipe, static_cast<int>(tracker - recipe.stages.begin())).input;
+  while (stage != sourceStage && !recipe.stages[stage].enabled) stage = wiringOf(recipe, stage).input;
+  return kindOf(recipe, stage) == Kind::Labels ? stage : -1;
+}
+
+}  // namespace cellreel

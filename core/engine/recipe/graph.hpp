@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/engine/recipe/recipe.hpp"
+
+// What follows from the way in which a recipe's stages read each other. Stages are given by index. These functions also
+// take a recipe that has a problem.
+namespace cellreel {
+
+/// The index that stands for the movie itself.
+constexpr int sourceStage = -1;
+
+struct Wiring {
+  int input = sourceStage;
+  /// By parameter.
+  std::map<std::string, int> named{};
+};
+
+/// The earlier stage that has this id.
+std::optional<int> earlierStage(const Recipe& recipe, int stage, const std::string& id);
+std::string idOf(const Recipe& recipe, int stage);
+/// An input that is no earlier stage counts as the stage before, and such a parameter is left out.
+Wiring wiringOf(const Recipe& recipe, int stage);
+
+Kind kindOf(const Recipe& recipe, int stage);
+/// What the last stage gives.
+Kind resultKindOf(const Recipe& recipe);
+
+/// Equal for stages whose labels with one number are parts of one cell. Nothing unless the stage gives labels.
+std::optional<int> numberingOf(const Recipe& recipe, int stage);
+
+/// Those of `measure` that are not switched off into grey, or else the last.
+std::vector<int> measuredStages(const Recipe& recipe);
+/// The measured stages give masks or labels.
+bool givesTables(const Recipe& recipe);
+/// The last stage that tracks, or -1.
+int lastTracker(const Recipe& recipe);
+/// The first measured stage whose cells carry the numbers of those tracks, or -1.
+int trackedStage(const Recipe& recipe);
+/// The stage whose labels the corrections of cells apply to, or -1: the one that is tracked, or else the first
+/// measured.
+int correctedStage(const Recipe& recipe);
+
+}  // namespace cellreel

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/engine/recipe/recipe.hpp"
+
+// The files that stages name. In a stored recipe, a relative path starts at the folder that the recipe lies in.
+namespace cellreel {
+
+Recipe withFullPaths(Recipe recipe);
+Recipe withPathsAsRead(Recipe recipe, const Path& storedIn);
+/// Files in or below the folder get relative paths, so that they can move with it.
+Recipe withPathsToStore(Recipe recipe, const Path& storedIn);
+
+/// For one movie.
+std::vector<Path> filesReadBy(const Stage& stage, const MovieInfo& movie);
+std::vector<Path> filesReadBy(const Recipe& recipe, const MovieInfo& movie);
+
+}  // namespace cellreel

@@ -1,0 +1,91 @@
+#include "core/formats/label_movie.hpp"
+
+#include <fmt/format.h>
+
+#include "core/formats/open_movie.hpp"
+#include "core/formats/roi/roi_movie.hpp"
+
+namespace cellreel {
+namespace {
+
+class LabelMovie final : public Movie {
+ public:
+  LabelMovie(const Path& path, std::shared_ptr<const Movie> stored, Source over, std::vector<std::string> notices)
+      : stored_(std::move(stored)), over_(std::move(over)) {
+    const MovieInfo& labels = stored_->info();
+    const auto refuse = [&](const std::string& cause) {
+      throw InputError(fmt::format("The labels {} do not fit the movie: {}.", inQuotes(path), cause));
+    };
+    if (labels.size != over_.size())
+      refuse(fmt::format("they are {} × {} pixels, and it is {} × {}", labels.size.width, labels.size.height,
+                         over_.size().width, over_.size().height));
+    if (labels.channels > 1) refuse(fmt::format("they have {} channels, and labels have one", labels.channels));
+    if (labels.frames != 1 && labels.frames != over_.frameCount())
+      refuse(fmt::format("they have {} frames, and it has {}", labels.frames, over_.frameCount()));
+    if (labels.slices > 1 && (labels.slices != over_.info().slices || over_.z() < 0))
+      refuse(fmt::format("they have {} slices, so one of as many must be chosen", labels.slices));
+
+    info_.size = labels.size;
+    info_.frames = over_.frameCount();
+    info_.sampleType = labels.sampleType;
+    info_.files = labels.files;
+    info_.notices = std::move(notices);
+    if (labels.frames < info_.frames) info_.notices.emplace_back("The labels have one frame, which holds for all.");
+  }
+
+  bool has(Plane plane) const override { return over_.has(plane.time) && stored_->has(storedAs(plane)); }
+  void read(Plane plane, const Frame& frame) const override { stored_->read(storedAs(plane), frame); }
+
+ private:
+  Plane storedAs(Plane plane) const {
+    return {stored_->info().frames > 1 ? plane.time : 0, 0, stored_->info().slices > 1 ? over_.z() : 0};
+  }
+
+  std::shared_ptr<const Movie> stored_;
+  Source over_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over) {
+  if (isRoiSet(path)) {
+    const auto rois = openRoiMovie(path, over.info());
+    return std::make_shared<LabelMovie>(path, rois, over, rois->info().notices);
+  }
+  MovieOptions options;
+  auto stored = openMovie(path.string(), options);
+  // A plain stack opens as time, and a movie of one time point has none.
+  if (over.frameCount() == 1 && over.info().slices > 1) options.slicesAs = SlicesAs::Depth;
+  if (stored->info().positions > 1) options.position = over.info().position;
+  if (options != MovieOptions()) stored = openMovie(path.string(), options);
+  return std::make_shared<LabelMovie>(path, stored, over, std::vector<std::string>());
+}
+
+LabelLook lookOf(const Source& source) {
+  constexpr std::size_t fewestInASheet = 8;
+  bool hasBackground = false;
+  double marked = 0;
+  double flat = 0;
+  std::set<float> values;
+  for (const int time : std::set{0, source.frameCount() / 2, source.frameCount() - 1}) {
+    const Frame frame = source.read(time);
+    const FloatView pixels = frame.floats();
+    for (int y = 0; y < frame.height(); ++y)
+      for (int x = 0; x < frame.width(); ++x) {
+        const float value = pixels(x, y);
+        hasBackground = hasBackground || value == 0;
+        if (value == 0) continue;
+        if (value < 0 || value != std::round(value)) return LabelLook::Grey;
+        ++marked;
+        const float right = pixels.nearest(x + 1, y);
+        const float below = pixels.nearest(x, y + 1);
+        if ((right == value || right == 0) && (below == value || below == 0)) ++flat;
+        if (values.size() < fewestInASheet) values.insert(value);
+      }
+  }
+  constexpr double leastFlatShare = 0.6;
+  if (flat < leastFlatShare * marked || (!hasBackground && values.size() < fewestInASheet)) return LabelLook::Grey;
+  return values == std::set{255.F} || values == std::set{65535.F} ? LabelLook::Mask : LabelLook::Labels;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/formats/source.hpp"
+
+namespace cellreel {
+
+/// Labels made elsewhere, as a movie of one channel that has the frames of `over`. Throws unless they fit it.
+std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over);
+
+enum class LabelLook { Labels, Mask, Grey };
+
+/// Judged by a few frames. Labels and masks are whole numbers in flat patches.
+LabelLook lookOf(const Source& source);
+
+}  // namespace cellreel

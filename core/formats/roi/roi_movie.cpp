@@ -1,0 +1,94 @@
+#include "core/formats/roi/roi_movie.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/text.hpp"
+#include "core/formats/roi/roi.hpp"
+#include "core/formats/roi/zip_reader.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr std::size_t maxRoiSetBytes = std::size_t{512} << 20U;
+
+class RoiMovie final : public FileMovie {
+ public:
+  RoiMovie(const Path& path, const MovieInfo& over) : FileMovie(path) {
+    info_.size = over.size;
+    info_.frames = over.frames;
+    info_.sampleType = SampleType::UInt32;
+    // macOS adds hidden twins of the files to the archives that it makes.
+    const auto isRoi = [](const std::string& name) {
+      return extensionOf(name) == ".roi" && !Path(name).filename().string().starts_with("._");
+    };
+    const auto take = [&](const std::string& name, std::string bytes) {
+      add(Path(name).stem().string(), decodeRoi(file_, std::move(bytes)), over);
+    };
+    if (extensionOf(path) == ".roi")
+      take(path.string(), file_.bytes(0, file_.size()));
+    else
+      readZipEntries(path, maxRoiSetBytes, isRoi, take);
+
+    if (byFrame_.empty()) file_.fail("it holds no ImageJ ROI with an area");
+    if (withoutArea_ > 0)
+      info_.notices.push_back(fmt::format("{} of the ROIs are lines, points or text, and are left out.", withoutArea_));
+    if (byFrame_.contains(everyFrame) && over.frames > 1)
+      info_.notices.push_back(
+          fmt::format("{} of the ROIs name no frame, and hold for all.", byFrame_.at(everyFrame).size()));
+  }
+
+  void read(Plane plane, const Frame& frame) const override {
+    std::ranges::fill(frame.values<float>(), 0);
+    for (const int key : {everyFrame, plane.time})
+      if (byFrame_.contains(key))
+        for (const auto& [roi, label] : byFrame_.at(key)) fillRoi(roi, static_cast<float>(label), frame.view<float>());
+  }
+
+ private:
+  static constexpr int everyFrame = -1;
+
+  struct LabelledRoi {
+    Roi roi;
+    int label = 0;
+  };
+
+  /// From 1, or 0 for none. ImageJ names a ROI "SLICE-Y-X" if it was drawn on a stack.
+  static int frameOf(const Roi& roi, const std::vector<std::string>& nameParts, const MovieInfo& over) {
+    if (roi.frame > 0 && (roi.frame > 1 || roi.slice <= 1 || over.slices > 1)) return roi.frame;
+    // ImageJ calls the frames of a plain stack slices.
+    if (roi.slice > 0 && over.slices == 1) return roi.slice;
+    if (roi.position > 0) return roi.position;
+    const bool namedBySlice = nameParts.size() >= 3 && parseInteger(nameParts[1]) && parseInteger(nameParts[2]) &&
+                              nameParts[2].size() == nameParts[1].size();
+    return namedBySlice ? greater(0, parseInteger(nameParts[0]).value_or(0)) : 0;
+  }
+
+  void add(const std::string& name, Roi roi, const MovieInfo& over) {
+    if (roi.rings.empty()) {
+      ++withoutArea_;
+      return;
+    }
+    const std::vector<std::string> parts = split(name, "-");
+    const int frame = frameOf(roi, parts, over);
+    if (frame > over.frames)
+      file_.fail(fmt::format("its ROI '{}' lies on frame {}, and the movie has {}", name, frame, over.frames));
+    // Cellreel's own are named "FRAME-LABEL-cell". Others are numbered as in ImageJ's ROI Manager.
+    const auto own = parts.size() == 3 && parts.back() == "cell" ? parseInteger(parts[1]) : std::nullopt;
+    byFrame_[frame - 1].push_back({std::move(roi), own.value_or(++count_)});
+  }
+
+  std::map<int, std::vector<LabelledRoi>> byFrame_;
+  int count_ = 0;
+  int withoutArea_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const Movie> openRoiMovie(const Path& path, const MovieInfo& over) {
+  return std::make_shared<RoiMovie>(path, over);
+}
+
+}  // namespace cellreel

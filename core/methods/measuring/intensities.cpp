@@ -1,0 +1,113 @@
+#include "core/methods/measuring/intensities.hpp"
+
+#include "core/base/statistics.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/cell_value_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+
+namespace cellreel {
+namespace {
+
+/// A 12-bit camera writes 16-bit files, and shows its limit only by reaching it.
+float saturationOf(Worker& worker, SampleType type, const Frame& values) {
+  if (type == SampleType::UInt8) return UINT8_MAX;
+  if (type != SampleType::UInt16) return HUGE_VALF;
+  const float highest = rangeOf(worker, values).high();
+  return highest == 4095 || highest == 16383 ? highest : UINT16_MAX;
+}
+
+/// A channel with the sums of its cells, on the backend and on the host.
+struct SummedChannel {
+  MeasuredChannel channel;
+  Frame table;
+  std::vector<op::IntensitySums> sums;
+
+  op::PairedChannel paired() const {
+    constexpr double noisesAbove = 3;
+    const bool known = std::isfinite(channel.background);
+    return {channel.values.floats(), table.data<const op::IntensitySums>(), known ? channel.background : 0,
+            known ? noisesAbove * channel.noise : 0};
+  }
+};
+
+void measureOneChannel(Worker& worker, const op::Cells& cells, const SummedChannel& summed, Columns& columns) {
+  const op::Spreads spreads = worker.run(op::FindSpreads{cells, summed.channel.values, summed.table});
+  const auto medians = worker.readTable<float>(spreads.medians);
+  const auto squares = worker.readTable<op::UnitSum>(spreads.squares);
+  const std::vector<op::IntensitySums>& sums = summed.sums;
+  const double background = summed.channel.background;
+  const auto named = [&](const char* name) { return ofChannel(name, summed.channel.number); };
+  const auto fill = [&](const char* name, const auto& valueOf) {
+    columns.fill(named(name), cells.count,
+                 [&](int rank) { return sums[rank].count > 0 ? static_cast<double>(valueOf(rank)) : NAN; });
+  };
+  fill("mean", [&](int rank) { return sums[rank].sum() / sums[rank].count; });
+  fill("sum", [&](int rank) { return sums[rank].sum(); });
+  fill("min", [&](int rank) { return sums[rank].range.low(); });
+  fill("max", [&](int rank) { return sums[rank].range.high(); });
+  fill("background", [&](int /*rank*/) { return background; });
+  fill("corrected_mean", [&](int rank) { return sums[rank].sum() / sums[rank].count - background; });
+  fill("corrected_sum", [&](int rank) { return sums[rank].sum() - background * sums[rank].count; });
+  fill("saturated_pixels", [&](int rank) { return sums[rank].saturated; });
+  fill("median", [&](int rank) { return medians[rank]; });
+  fill("sd", [&](int rank) {
+    return op::spanOf(sums[rank]) * std::sqrt(squares[rank].total(sums[rank].count) / sums[rank].count) *
+           (sums[rank].range.high() > sums[rank].range.low() ? 1 : 0);
+  });
+
+  columns.frame[named("background")] = background;
+  for (const char* name : {"mean", "corrected_mean"})
+    columns.frame[named(name)] = meanOfFinite(columns.cells.at(named(name)));
+}
+
+void measurePair(Worker& worker, const op::Cells& cells, const SummedChannel& a, const SummedChannel& b,
+                 Columns& columns) {
+  const auto pairs =
+      worker.readTable<op::PairSums<op::UnitSum>>(worker.run(op::SumPairs{cells, a.paired(), b.paired()}));
+  const int first = a.channel.number;
+  const int second = b.channel.number;
+  columns.fill(ofChannels("pearson", first, second), cells.count, [&](int rank) {
+    const auto& pair = pairs[rank];
+    const auto mean = [&](op::UnitSum sum) {
+      return static_cast<double>(sum.scaled) / static_cast<double>(pair.pixels.scaled);
+    };
+    const auto variance = [&](int own) { return mean(pair.squares[own]) - std::pow(mean(pair.values[own]), 2); };
+    const double covariance = mean(pair.products) - mean(pair.values[0]) * mean(pair.values[1]);
+    return variance(0) > 0 && variance(1) > 0 ? clamped(covariance / std::sqrt(variance(0) * variance(1)), -1.0, 1.0)
+                                              : NAN;
+  });
+
+  if (!std::isfinite(a.channel.background) || !std::isfinite(b.channel.background)) return;
+  const auto fillManders = [&](const std::string& name, int own) {
+    columns.fill(name, cells.count, [&](int rank) {
+      return static_cast<double>(pairs[rank].sharedSignal[own].scaled) /
+             static_cast<double>(pairs[rank].signal[own].scaled);
+    });
+  };
+  fillManders(ofChannels("manders", first, second), 0);
+  fillManders(ofChannels("manders", second, first), 1);
+}
+
+}  // namespace
+
+MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare) {
+  MeasuredChannel channel{number, values, NAN, NAN, saturationOf(worker, type, values)};
+  if (worker.readTable<op::Extent>(worker.run(op::FindExtent{values, bare})).front().count > 0)
+    std::tie(channel.background, channel.noise) = histogramOf(worker, values, bare).background();
+  return channel;
+}
+
+void measureIntensities(Worker& worker, const op::Cells& cells, const std::vector<MeasuredChannel>& channels,
+                        Columns& columns) {
+  std::vector<SummedChannel> earlier;
+  for (const MeasuredChannel& channel : channels) {
+    const Frame table = worker.run(op::SumIntensities{cells, channel.values, channel.saturation});
+    const SummedChannel summed{channel, table, worker.readTable<op::IntensitySums>(table)};
+    measureOneChannel(worker, cells, summed, columns);
+    if (channel.number >= mostPairedChannels) continue;
+    for (const SummedChannel& other : earlier) measurePair(worker, cells, other, summed, columns);
+    earlier.push_back(summed);
+  }
+}
+
+}  // namespace cellreel

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/formats/movie.hpp"
+
+// What measures read and write, for one measured stage in one frame.
+namespace cellreel {
+
+/// How lengths are written: in micrometres where the movie is calibrated.
+struct Lengths {
+  explicit Lengths(const MovieInfo& info)
+      : perPixel(info.calibration.pixelSizeUm.value_or(1)), unit(info.calibration.pixelSizeUm ? "um" : "px") {}
+
+  double areaPerPixel() const { return perPixel * perPixel; }
+  std::string areaUnit() const { return unit + "2"; }
+
+  double perPixel;
+  std::string unit;
+};
+
+struct Scene {
+  op::Cells cells;
+  /// The mask of the pixels that count, or nothing for all.
+  Frame included;
+  /// A mask or labels: the cells before any filter dropped some.
+  Frame unfiltered;
+};
+
+/// A channel's raw, registered pixels.
+struct MeasuredChannel {
+  int number = 0;
+  Frame values;
+  /// The usual level outside all cells, and its standard deviation. NaN if cells cover the frame.
+  double background = NAN;
+  double noise = NAN;
+  float saturation = HUGE_VALF;
+};
+
+struct ColumnNames {
+  std::vector<std::string> cells{};
+  std::vector<std::string> frame{};
+  /// These stand once for each channel; see `ofChannel`.
+  std::vector<std::string> cellsByChannel{};
+  std::vector<std::string> frameByChannel{};
+};
+
+inline std::string ofChannel(const std::string& name, int channel) {
+  return name + "_ch" + std::to_string(channel);
+}
+
+/// Values by column name. What is not set stays blank.
+struct Columns {
+  /// One value for each cell, in the order of their labels.
+  std::map<std::string, std::vector<double>> cells;
+  std::map<std::string, double> frame;
+
+  /// Sets a column to `valueOf(rank)`. Ranks count from 1, as in the tables that operations yield.
+  void fill(const std::string& name, int cellCount, const auto& valueOf) {
+    std::vector<double>& column = cells[name];
+    column.resize(cellCount);
+    for (int rank = 1; rank <= cellCount; ++rank) column[rank - 1] = static_cast<double>(valueOf(rank));
+  }
+};
+
+}  // namespace cellreel

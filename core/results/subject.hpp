@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/engine/binding.hpp"
+
+namespace cellreel {
+
+struct PlacedAssay {
+  const Assay* assay = nullptr;
+  std::shared_ptr<const BoundStage> stage;
+  /// By the names in `Assay::reads`.
+  std::map<std::string, int> nodes;
+};
+
+/// A measured stage: the nodes that its tables are made from, and the assays that add to them.
+struct Subject {
+  std::string id;
+  /// Before tracking, if that comes last, so that a corrected track leaves the measures as they are.
+  int cells = 0;
+  /// The tracks that then rename the rows, or null.
+  std::shared_ptr<const Lineage> renaming;
+  /// Before any filter drops cells.
+  int unfiltered = 0;
+  /// What the result would cover if no filter dropped cells.
+  int covered = 0;
+  /// False for the gaps between cells.
+  bool areCells = true;
+  std::vector<PlacedAssay> assays;
+};
+
+/// Adds the nodes that it names to `plan`. Throws unless the stage gives a mask or labels.
+Subject subjectOf(Plan& plan, int stage);
+
+}  // namespace cellreel

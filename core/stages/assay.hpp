@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+
+#include "core/base/point.hpp"
+#include "core/methods/measuring/scene.hpp"
+#include "core/stages/findings.hpp"
+#include "core/stages/parameter.hpp"
+
+// What a stage adds to the results, beyond its frames.
+namespace cellreel {
+
+enum class RateKind { Growth, Closing };
+
+/// A line that is fitted through a column of the table of frames.
+struct Rate {
+  std::string column;
+  RateKind kind = RateKind::Growth;
+  /// These lead the names of the rate and of its R² in the summary. Without the second, R² is not reported.
+  std::string name;
+  std::string fitName{};
+};
+
+struct AssayRun {
+  Worker& worker;
+  const std::string& id;
+  const Arguments& arguments;
+  const Findings& findings;
+  const Lengths& lengths;
+  /// The cells whose table it adds to.
+  const Scene& scene;
+  /// The frames that `Assay::reads` names.
+  std::map<std::string, Frame> frames;
+  /// What `Assay::claim` gave.
+  Frame claimed{};
+};
+
+/// The name by which an assay reads its own stage's result.
+constexpr const char* resultPort = "result";
+
+/// Columns for the tables of every measured stage that is made from one port of this stage.
+struct Assay {
+  /// `resultPort`, or the parameter that names another stage.
+  std::string tablesOf = resultPort;
+  /// `resultPort`, `inputPort` or such parameters.
+  std::vector<std::string> reads{};
+  std::function<ColumnNames(const std::string& id, const Lengths&)> columns;
+  /// A mask or labels: pixels outside the cells that are no background either.
+  std::function<Frame(const AssayRun&)> claim{};
+  /// It comes after the usual measures, whose columns it may read and replace.
+  std::function<void(const AssayRun&, const std::vector<MeasuredChannel>&, Columns&)> measure;
+  std::function<std::vector<Rate>(const Lengths&)> rates{};
+};
+
+/// A line in its cell's colour.
+struct Trail {
+  u32 label = 0;
+  std::vector<Point> points;
+};
+
+/// What the view draws over the cells.
+struct Overlay {
+  /// Labels to outline, or nothing.
+  Frame outlines{};
+  std::vector<Trail> trails{};
+};
+
+struct OverlayRun {
+  Worker& worker;
+  const Arguments& arguments;
+  const Findings& findings;
+  /// The cells on view.
+  Frame labels;
+  int frame = 0;
+  /// How far back trails reach.
+  int trailFrames = 0;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,177 @@
+#include "core/base/statistics.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/ops/spot_ops.hpp"
+#include "core/methods/measuring/cell_shape.hpp"
+#include "core/methods/measuring/shapes.hpp"
+#include "core/methods/noise_model.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+constexpr double usualSpotSigma = 1.5;
+
+op::SpotThreshold spotThresholdOf(const Arguments& given, double sigma) {
+  if (!given.is("threshold", "auto")) return {static_cast<float>(std::pow(given.number("threshold"), 2))};
+  // What white noise of standard deviation 1 adds to a spot's height.
+  const double scatter = 2 / (std::sqrt(2 * std::numbers::pi) * sigma);
+  const double factor = std::pow(given.number("strictness") * scatter, 2);
+  return {static_cast<float>(factor * std::pow(given.number("noise"), 2)),
+          static_cast<float>(factor * given.number("gain")), static_cast<float>(given.number("contrast")),
+          static_cast<float>(given.number("background"))};
+}
+
+/// Labels of one pixel each.
+Frame findPeaks(Worker& worker, const Frame& input, const Frame& parents, const Arguments& given, double sigma) {
+  const Frame peaks = worker.run(op::FindSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma),
+                                               spotThresholdOf(given, sigma), parents});
+  return worker.run(op::LabelComponents{peaks});
+}
+
+Frame markSpots(const StageRun& run) {
+  constexpr double radiiPerSigma = 1.5;
+  const double sigma = run.arguments.number("sigma");
+  const Frame parents = run.named.contains("parents") ? run.named.at("parents") : Frame();
+  return run(op::PaintDisks{findPeaks(run.worker, run.input(), parents, run.arguments, sigma),
+                            static_cast<float>(radiiPerSigma * sigma)});
+}
+
+std::vector<op::LocatedSpot> locate(Worker& worker, const Frame& input, double sigma, const op::Cells& spots) {
+  std::vector<op::Pixel> starts;
+  for (const op::ShapeSums& sums : shapesOf(worker, spots))
+    if (sums.area > 0) {
+      const Point centre = Ellipse(sums).centre;
+      starts.push_back({static_cast<int>(std::lround(centre.x)), static_cast<int>(std::lround(centre.y))});
+    }
+  if (starts.empty()) return {};
+  return worker.readTable<op::LocatedSpot>(
+      worker.run(op::LocateSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma), starts}));
+}
+
+Findings measureCamera(const AnalysisRun& run) {
+  std::map<std::string, std::vector<double>> samples;
+  for (const int frame : run.sampleFrames()) {
+    const NoiseModel model = noiseModelOf(run.worker, run.input(frame));
+    samples["background"].push_back(model.background);
+    samples["noise"].push_back(model.noise);
+    samples["gain"].push_back(model.gain);
+  }
+  Findings findings;
+  for (const auto& [name, values] : samples) findings.values[name] = median(values);
+  return findings;
+}
+
+/// A spot is highest when it is smoothed by its own sigma.
+Findings measureSpotSize(const AnalysisRun& run) {
+  constexpr std::array sigmas{1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0};
+  std::array<double, sigmas.size()> heights{};
+  for (const int frame : run.sampleFrames()) {
+    const Frame input = run.input(frame);
+    const op::Cells spots = run.worker.run(
+        op::IndexCells{findPeaks(run.worker, input, run.named("parents", frame), run.arguments, usualSpotSigma)});
+    for (std::size_t index = 0; index < sigmas.size(); ++index)
+      for (const op::LocatedSpot& spot : locate(run.worker, input, sigmas.at(index), spots))
+        heights.at(index) += spot.height;
+  }
+  // Of nearly equal sigmas, the smaller tells close spots apart.
+  constexpr double worthwhileGain = 1.03;
+  std::size_t best = 0;
+  while (best + 1 < sigmas.size() && heights.at(best + 1) > worthwhileGain * heights.at(best)) ++best;
+  Findings findings;
+  findings.values["sigma"] = heights.front() > 0 ? sigmas.at(best) : usualSpotSigma;
+  return findings;
+}
+
+std::vector<Point> centresOf(const AssayRun& run, const op::Cells& spots) {
+  std::vector<Point> centres;
+  for (const op::LocatedSpot& spot : locate(run.worker, run.frames.at(inputPort), run.arguments.number("sigma"), spots))
+    centres.push_back({spot.x, spot.y});
+  return centres;
+}
+
+/// The label under each spot's middle pixel.
+std::vector<float> labelsUnder(Worker& worker, const Frame& labels, const std::vector<Point>& centres) {
+  if (centres.empty()) return {};
+  // A centre lies at most half a pixel from its peak, and on a tie the peak is the earlier pixel.
+  const auto nearest = [](double place) { return static_cast<int>(std::ceil(place - 0.5)); };
+  std::vector<op::Pixel> pixels(centres.size());
+  std::ranges::transform(centres, pixels.begin(), [&](Point at) { return op::Pixel{nearest(at.x), nearest(at.y)}; });
+  return worker.readTable<float>(worker.run(op::ReadPixels{labels, pixels}));
+}
+
+void placeSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
+  const std::vector<Point> centres = centresOf(run, run.scene.cells);
+  setCentres(centres, run.lengths, columns);
+  if (!run.frames.contains("parents")) return;
+  const Frame cells = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
+  const std::vector<float> parents = labelsUnder(run.worker, cells, centres);
+  columns.cells["parent"].assign(parents.begin(), parents.end());
+}
+
+void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
+  const op::Cells spots = run.worker.run(op::IndexCells{run.frames.at(resultPort)});
+  std::map<double, int> counts;
+  for (const float label : labelsUnder(run.worker, run.scene.cells.labels, centresOf(run, spots))) ++counts[label];
+  const std::vector<double>& labels = columns.cells.at("label");
+  columns.fill(run.id + "_count", run.scene.cells.count, [&](int rank) { return counts[labels[rank - 1]]; });
+  columns.frame["mean_" + run.id + "_count"] = meanOfFinite(columns.cells.at(run.id + "_count"));
+}
+
+ColumnNames spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/) {
+  return {.cells = {"parent"}};
+}
+
+ColumnNames parentColumns(const std::string& id, const Lengths& /*lengths*/) {
+  return {.cells = {id + "_count"}, .frame = {"mean_" + id + "_count"}};
+}
+
+Parameter forAutoThreshold(const char* name, Value fallback, double least, double most, Unit unit, const char* help) {
+  return Parameter::number(name, std::move(fallback), least, most, unit, help).onlyWhen("threshold", {"auto"});
+}
+
+bool needsCamera(const Arguments& given) {
+  return given.is("threshold", "auto") &&
+         (given.is("noise", "auto") || given.is("gain", "auto") || given.is("background", "auto"));
+}
+
+}  // namespace
+
+std::vector<StageType> spotStages() {
+  return {
+      {.name = "spots",
+       .title = "Spots",
+       .family = "Assays",
+       .help = "Finds foci and other small bright spots, and counts them in each cell.",
+       .definition =
+           "A spot is a peak of the Laplacian of the Gaussian. Its height comes from the curvature in its flattest "
+           "direction, so rims and fibres have none. With `auto`, that must exceed `strictness` standard deviations "
+           "of the noise at the spot's own brightness, and `contrast` times the light under it. The noise's variance "
+           "is `noise`² + `gain` × (level - `background`). Each spot is a disk of radius 1.5 sigma. Its table has "
+           "its place to a fraction of a pixel and its `parent`, and the parents' table gains `ID_count`.",
+       .accepts = {Kind::Grey},
+       .output = PixelType::U32,
+       .parameters =
+           {Parameter::number("sigma", "auto", 0.7, 20, Unit::Pixels, "A spot's width at half height, over 2.35."),
+            Parameter::number("threshold", "auto", 0, 1e18, Unit::Grey, "The least height above the surroundings."),
+            Parameter::stage("parents", "none", {Kind::Labels, Kind::Mask}, "Look only within these cells."),
+            forAutoThreshold("strictness", 5.0, 1, 100, Unit::None, "Higher values keep only clearer spots."),
+            forAutoThreshold("contrast", 0.25, 0, 10, Unit::None, "Higher values ignore more of a cell's texture."),
+            forAutoThreshold("noise", "auto", 0, 1e18, Unit::Grey, "Standard deviation of the background."),
+            forAutoThreshold("gain", "auto", 0, 1e18, Unit::None, "The variance that each grey level adds."),
+            forAutoThreshold("background", "auto", -anyGrey, anyGrey, Unit::Grey, "The level of the dark.")},
+       .run = markSpots,
+       .scratchBytesPerPixel = 20,
+       .analyses = {{"Measuring noise", Reading::FewFrames, {}, needsCamera, measureCamera},
+                    {"Measuring the spots",
+                     Reading::FewFrames,
+                     {"threshold", "strictness", "contrast", "noise", "gain", "background"},
+                     [](const Arguments& given) { return given.is("sigma", "auto"); },
+                     measureSpotSize}},
+       .assays = {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
+                  {.tablesOf = "parents",
+                   .reads = {inputPort, resultPort},
+                   .columns = parentColumns,
+                   .measure = countSpots}}}};
+}
+
+}  // namespace cellreel::stages

@@ -1,0 +1,134 @@
+#include "core/base/statistics.hpp"
+#include "core/base/text.hpp"
+#include "core/compute/blur.hpp"
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/component_ops.hpp"
+#include "core/formats/label_movie.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+Source chosenChannel(const Source& movie, const Arguments& given, const Findings& /*findings*/) {
+  Selection selection;
+  if (given.is("channel", "last"))
+    selection.channel = movie.info().channels - 1;
+  else if (!given.is("channel", "same") && !given.is("channel", "auto"))
+    selection.channel = channelNamed(movie.info(), given.text("channel"));
+  if (!given.is("z", "same")) selection.z = parseZ(given.text("z"));
+  return movie.with(selection);
+}
+
+/// The share of the frame that stands out from the background, by a fifth of what its brightest part does.
+double stainedShareOf(Worker& worker, const Frame& frame) {
+  const Histogram histogram = histogramOf(worker, gaussianBlur(worker, frame, 2));
+  const auto [background, spread] = histogram.background();
+  const double cut = background + greater(6 * spread, 0.2 * (histogram.quantile(0.995) - background));
+  double stained = 0;
+  for (int level = 0; level < levelCount; ++level)
+    stained += histogram.scale.valueOf(level) > cut ? histogram.counts[level] : 0;
+  return stained / static_cast<double>(frame.size().pixels());
+}
+
+Findings findCellBodies(const AnalysisRun& run) {
+  const int channels = run.source.info().channels;
+  std::vector<double> shares(channels);
+  for (int channel = 0; channel < channels; ++channel)
+    for (const int frame : run.sampleFrames())
+      shares[channel] += channel == run.source.channel() ? -1 : stainedShareOf(run.worker, run.channel(channel, frame));
+  constexpr double nearlyAsWide = 0.7;
+  const double enough = nearlyAsWide * std::ranges::max(shares);
+  int chosen = 0;
+  while (chosen + 1 < channels && shares[chosen] < enough) ++chosen;
+
+  Findings findings;
+  findings.values["channel"] = chosen;
+  if (channels == 1)
+    findings.notices.emplace_back("The movie has only one channel, so it stands for the cell bodies too.");
+  return findings;
+}
+
+Parameter sliceParameter() {
+  Parameter z = Parameter::number("z", "same", 0, maxPlanes, Unit::None, "A slice, a projection, or the recipe's own.");
+  z.type = ParameterType::Integer;
+  return z.orWords({"same", "max", "mean"});
+}
+
+StageType channelStage() {
+  return {
+      .name = "channel",
+      .title = "Channel",
+      .family = "Branches",
+      .help = "Starts a branch from one channel of the movie.",
+      .definition =
+          "The channel's frames, moved by every earlier `register`. Names ignore letter case. `same` is the recipe's "
+          "own channel. `auto` looks for "
+          "whole cells: among the others, it takes the first whose stain covers at least 0.7 of what the widest does.",
+      .accepts = {},
+      .output = {},
+      .parameters =
+          {Parameter::channel("channel", "The channel to read.").orWords({"same", "last", "auto", "luminance"}),
+           sliceParameter()},
+      .run = {},
+      .analyses = {{"Comparing the channels",
+                    Reading::FewFrames,
+                    {},
+                    [](const Arguments& given) { return given.is("channel", "auto"); },
+                    findCellBodies}},
+      .source = chosenChannel};
+}
+
+struct ImportedLabels {
+  Source source;
+  bool isMask = false;
+};
+
+Findings openLabels(const AnalysisRun& run) {
+  const Source labels(openLabelMovie(pathFor(run.arguments.text("path"), run.source.info()), run.source));
+  Findings findings;
+  findings.notices = labels.info().notices;
+  const LabelLook look = lookOf(labels);
+  if (look == LabelLook::Mask)
+    findings.notices.emplace_back("The file is a mask, so each of its separate objects is taken as a cell.");
+  if (look == LabelLook::Grey)
+    findings.notices.emplace_back(
+        "The file looks like a grey image, not like labels, which are flat patches on a background of 0.");
+  findings.keep(ImportedLabels{labels, look == LabelLook::Mask}, 0);
+  return findings;
+}
+
+Source importedSource(const Source& movie, const Arguments& /*given*/, const Findings& findings) {
+  const auto imported = findings.get<ImportedLabels>();
+  return imported ? imported->source : movie;
+}
+
+Frame numberImported(const StageRun& run) {
+  if (!run.findings.get<ImportedLabels>()->isMask) return takeAsLabels(run);
+  return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
+}
+
+StageType labelsFrom() {
+  return {.name = "labels_from",
+          .title = "Labels from a file",
+          .family = "Branches",
+          .help = "Lays labels made elsewhere, such as by Cellpose or Fiji, over the movie.",
+          .definition =
+              "A label movie in any format that opens, or an ImageJ ROI set, of the movie's size and length. A single "
+              "frame holds for all. The labels are moved by every earlier `register`. In the path, `{movie}` is the "
+              "movie's path without its ending, and `{position}` its position's number.",
+          .accepts = {},
+          .output = PixelType::U32,
+          .parameters = {Parameter::file("path", "{movie}_labels.tif", "The file or folder.")},
+          .run = numberImported,
+          .analyses = {{"Opening the labels", Reading::FewFrames, {"path"}, always, openLabels}},
+          .role = Role::ImportsNumbers,
+          .source = importedSource};
+}
+
+}  // namespace
+
+std::vector<StageType> sourceStages() {
+  return {channelStage(), labelsFrom()};
+}
+
+}  // namespace cellreel::stages
