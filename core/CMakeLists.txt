@@ -19,7 +19,14 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+set(model ${PROJECT_SOURCE_DIR}/resources/models/general-1.safetensors)
+set_source_files_properties(methods/learning/built_in_models.cpp PROPERTIES
+  COMPILE_DEFINITIONS GENERAL_1_PATH="${model}" OBJECT_DEPENDS ${model})
+
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.json)
+# The window offers them in this order.
+list(PREPEND recipes ${PROJECT_SOURCE_DIR}/resources/recipes/cells.json ${PROJECT_SOURCE_DIR}/resources/recipes/cells-tracking.json)
+list(REMOVE_DUPLICATES recipes)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
 foreach(recipe IN LISTS recipes)
   file(READ ${recipe} text)
@@ -35,7 +42,7 @@ target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERS
 target_compile_definitions(cellreel_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(cellreel_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE cellreel_opencv hwy::hwy PkgConfig::cellreel_packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
+  PRIVATE cellreel_dnnl cellreel_opencv hwy::hwy PkgConfig::cellreel_packing pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
 
 file(GLOB module_sources CONFIGURE_DEPENDS formats/codecs/module/*.cpp)
 add_library(cellreel_codecs MODULE ${module_sources})

@@ -78,6 +78,7 @@ const KernelTable* gpuKernels() {
     gpu::addFloodKernel(kernels);
     gpu::addNearestKernel(kernels);
     gpu::addRunMedianKernel(kernels);
+    gpu::addConvolutionKernels(kernels);
     gpu::addJointHistogramKernel(kernels);
     return kernels;
   }();

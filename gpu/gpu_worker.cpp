@@ -44,6 +44,14 @@ Frame GpuWorker::upload(const Frame& frame) {
   return result;
 }
 
+Frame GpuWorker::uploadOnce(const Frame& frame) {
+  constexpr std::size_t mostResident = 4;
+  for (const auto& [host, device] : resident_)
+    if (host.data() == frame.data()) return device;
+  if (resident_.size() == mostResident) resident_.erase(resident_.begin());
+  return resident_.emplace_back(frame, upload(frame)).second;
+}
+
 Frame GpuWorker::download(const Frame& frame) {
   if (frame.memory() == Memory::Host) return frame;
   Frame result = allocateForUpload(frame.size(), frame.type());

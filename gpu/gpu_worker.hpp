@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_fp16.h>
+
 #include "core/compute/worker.hpp"
 #include "gpu/device.hpp"
 
@@ -46,6 +48,7 @@ class GpuWorker final : public Worker {
   void clear(const Frame& frame) override;
   Frame allocateForUpload(Size size, PixelType type) override;
   Frame upload(const Frame& frame) override;
+  Frame uploadOnce(const Frame& frame) override;
   Frame download(const Frame& frame) override;
   void prepare(std::size_t bytes) override;
   int mark() override;
@@ -54,6 +57,7 @@ class GpuWorker final : public Worker {
   void finish() override;
 
   static constexpr bool isGpu = true;
+  using TensorNumber = __half;
 
   cudaStream_t stream() const { return stream_->get(); }
   int multiprocessors() const { return device_->properties.multiProcessorCount; }
@@ -109,6 +113,8 @@ class GpuWorker final : public Worker {
   std::vector<cudaEvent_t> events_;
   std::size_t marksUsed_ = 0;
   std::vector<Frame> uploading_;
+  /// Host frames and their copies, the latest last.
+  std::vector<std::pair<Frame, Frame>> resident_;
 };
 
 /// The number of blocks of `block` that cover `size`.

@@ -14,6 +14,7 @@ install(TARGETS cellreel_codecs DESTINATION lib/cellreel)
 install(PROGRAMS cellreel-slurm DESTINATION bin)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/cellreel)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/cellreel)
+install(FILES ${PROJECT_SOURCE_DIR}/resources/models/NOTICE DESTINATION share/doc/cellreel)
 
 find_program(HELP2MAN help2man)
 function(add_man_page page program asking)
@@ -32,7 +33,7 @@ foreach(program IN LISTS programs)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
   add_man_page(${program} ${program} --help)
 endforeach()
-foreach(command info run batch score stages bench)
+foreach(command info run batch teach score stages bench)
   add_man_page(cellreel-cli-${command} cellreel-cli "${command} --help")
 endforeach()
 
@@ -60,6 +61,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded at run time, so no program names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libfmt-dev, libhwy-dev, libopencv-imgproc-dev, libpugixml-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libdnnl-dev, libfmt-dev, libhwy-dev, libopencv-imgproc-dev, libpugixml-dev, \
 libtbb-dev, libtiff-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
+#include "core/engine/recipe/graph.hpp"
 #include "core/jobs/export/result_recipe.hpp"
 #include "core/jobs/session/project.hpp"
 
@@ -15,6 +16,11 @@ Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
   }
   if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
   for (const std::string& setting : settings) loaded.apply(setting);
+  if (!labels.empty() && !isUsed(loaded, 0))
+    throw InputError(
+        fmt::format("The recipe neither reads nor measures the labels. Name '{}' where it takes cells, as in --set "
+                    "foci.parents={}.",
+                    loaded.stages.front().id, loaded.stages.front().id));
   return loaded;
 }
 

@@ -3,6 +3,7 @@
 #include "core/engine/engines.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/jobs/export/export.hpp"
+#include "core/jobs/teach/labelled_images.hpp"
 
 // Results go to standard output, and progress and messages to standard error. Failures are thrown.
 namespace cellreel::cli {
@@ -73,6 +74,16 @@ struct BenchArguments {
   bool json = false;
 };
 
+struct TeachArguments {
+  std::vector<std::string> projects;
+  LabelledImages images;
+  std::string out;
+  /// Empty for the first project's model, or the built-in one.
+  std::string from;
+  BackendChoice backend = BackendChoice::Auto;
+  bool overwrite = false;
+};
+
 enum class Listing { Text, Json, Markdown };
 
 void showInfo(MovieArguments arguments, bool json);
@@ -80,6 +91,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments);
 void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json);
 /// False if any movie failed.
 bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments);
+void teachModel(Engines& engines, const TeachArguments& arguments);
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 

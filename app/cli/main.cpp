@@ -39,6 +39,9 @@ int dispatch(int argc, char** argv) {
   stages->add_flag("--markdown", markdown, "Print the reference page")
       ->excludes(stages->add_flag("--json", json, "Print JSON"));
 
+  TeachArguments teaching;
+  const CLI::App* teach = addTeachCommand(app, teaching, resources);
+
   BenchArguments benching;
   const CLI::App* timing = addBenchCommand(app, benching, resources);
 
@@ -48,6 +51,8 @@ int dispatch(int argc, char** argv) {
     if ((run->parsed() && lacksRecipe(running.recipe) && extensionOf(running.movie.location) != projectExtension) ||
         (many->parsed() && lacksRecipe(batching.recipe)))
       throw CLI::RequiredError("--recipe");
+    if (teach->parsed() && teaching.projects.empty() && teaching.images.images.empty())
+      throw CLI::RequiredError("A project or --images");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrongUsage;
   }
@@ -56,6 +61,7 @@ int dispatch(int argc, char** argv) {
   if (run->parsed()) runRecipe(engines, running);
   if (many->parsed() && !batch(engines, resources, batching)) return failed;
   if (score->parsed()) showScore(result, truth, json);
+  if (teach->parsed()) teachModel(engines, teaching);
   if (timing->parsed()) bench(engines, benching);
   if (stages->parsed() && markdown)
     listStages(Listing::Markdown);

@@ -169,6 +169,38 @@ CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& r
   return batch;
 }
 
+CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& resources) {
+  CLI::App* teach =
+      app.add_subcommand("teach", "Teach the network of find_cells from corrections, or from labelled images");
+  const auto asPath = [](const std::string& text) { return Path(text); };
+  CLI::Option* projects = teach->add_option("PROJECT", arguments.projects, "Projects with corrected or drawn cells");
+  CLI::Option* images =
+      addParsed(*teach, "--images", "PATH", "A file, a stack or a folder", arguments.images.images, asPath)
+          ->excludes(projects);
+  images->needs(
+      addParsed(*teach, "--labels", "PATH", "Their labels or ImageJ ROI sets", arguments.images.labels, asPath)
+          ->needs(images));
+  teach->add_flag("--partial", arguments.images.partial, "Pixels without a label are unknown, not background")
+      ->needs(images);
+  addParsed(*teach, "--channel", "N|luminance", "The images' channel, from 0", arguments.images.selection.channel,
+            parseChannel)
+      ->needs(images);
+  addParsed(*teach, "--z", "N|max|mean", "The images' slice, from 0, or a projection", arguments.images.selection.z,
+            parseZ)
+      ->needs(images);
+  teach->add_option("--second", arguments.images.second, "The images' nuclear channel")
+      ->type_name("N|NAME")
+      ->needs(images);
+  teach->add_option("--out", arguments.out, "The model to write, such as mine.safetensors")
+      ->type_name("MODEL")
+      ->required();
+  teach->add_option("--from", arguments.from, "The model to start from; by default the first project's, or general")
+      ->type_name("MODEL");
+  teach->add_flag("--overwrite", arguments.overwrite, "Replace an existing model");
+  addMachine(*teach, arguments.backend, resources);
+  return teach;
+}
+
 CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& resources) {
   CLI::App* timing = app.add_subcommand("bench", "Time every stage and recipe, or one recipe, on the CPU and the GPU");
   timing->add_option("--movie", arguments.movie, "Take the frames from this movie; by default from the demos");

@@ -20,7 +20,8 @@ Json timingsOf(const ExportReport& report, const Engine& engine) {
           {"upload_mean_ms", report.uploadMs},
           {"download_mean_ms", report.downloadMs},
           {"stages", stages},
-          {"derived", report.derived}};
+          {"derived", report.derived},
+          {"models", report.models}};
 }
 
 }  // namespace
@@ -65,6 +66,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
     if (!path.empty()) written.push_back(inQuotes(path));
   printNotices(report.notices);
+  for (const auto& [id, model] : report.models) fmt::print(stderr, "The model of {}: {}\n", id, model);
   for (const Stage& stage : recipe.stages)
     for (const auto& [name, value] : stage.arguments.values)
       if (const auto derived = report.derived.find(stage.id + "." + name);

@@ -77,6 +77,8 @@ class Worker {
   /// Host memory that `upload` moves fastest.
   virtual Frame allocateForUpload(Size size, PixelType type) = 0;
   virtual Frame upload(const Frame& frame) = 0;
+  /// For a small frame that every frame's work needs again, such as a network's weights.
+  virtual Frame uploadOnce(const Frame& frame) { return upload(frame); }
   /// Waits for the frame and returns it in host memory.
   virtual Frame download(const Frame& frame) = 0;
 
@@ -131,5 +133,12 @@ class Worker {
   const KernelTable& kernels_;
   std::stop_token stop_;
 };
+
+/// A copy in ordinary host memory, which may be kept for long and written to.
+inline Frame keptOnHost(Worker& worker, const Frame& frame) {
+  Frame copy = Frame::onHost(frame.size(), frame.type());
+  std::memcpy(copy.data(), worker.download(frame).data(), frame.bytes());
+  return copy;
+}
 
 }  // namespace cellreel

@@ -11,7 +11,8 @@ namespace {
 
 BoundStage unsettled(const Recipe& recipe, int index) {
   const Stage& stage = recipe.stages[index];
-  return {stage.type, stage.id, stage.enabled, stage.arguments, wiringOf(recipe, index), numberingOf(recipe, index)};
+  return {
+      stage.type, stage.id, stage.enabled, stage.arguments, wiringOf(recipe, index), {}, numberingOf(recipe, index)};
 }
 
 Plan::Regions regionsOf(Engine& engine, const Recipe& recipe, Size size) {
@@ -34,15 +35,15 @@ Plan::Regions regionsOf(Engine& engine, const Recipe& recipe, Size size) {
 }
 
 /// Null without corrections of cells.
-std::shared_ptr<const BoundStage> correctionOf(const Markup& markup) {
-  std::vector<Edit> all = markup.edits;
+std::shared_ptr<const BoundStage> correctionOf(const Recipe& recipe) {
+  std::vector<Edit> all = recipe.markup.edits;
   std::erase_if(all, [](const Edit& edit) { return edit.changesTracks(); });
   if (all.empty()) return nullptr;
-  stages::CellEdits byFrame;
-  for (const Edit& edit : all) byFrame[edit.frame].push_back(edit);
+  stages::CellEdits edits{{}, recipe.measure.size() > 1};
+  for (const Edit& edit : all) edits.byFrame[edit.frame].push_back(edit);
   BoundStage correction{&stages::correction(), "corrections"};
-  correction.findings.keep(std::move(byFrame), 0);
-  correction.key = keyOf(all);
+  correction.findings.keep(edits, 0);
+  correction.key = keyOf(keyOf(all), edits.sharesNumbers);
   return std::make_shared<const BoundStage>(correction);
 }
 
@@ -73,7 +74,7 @@ class Binder {
         BoundStage bound = unsettled(recipe_, index);
         bound.provisional = plan_.provisional();
         if (bound.enabled) settle(bound, recipe_.stages[index]);
-        plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_.markup) : nullptr);
+        plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_) : nullptr);
       } catch (const InputError& error) {
         failIn(recipe_.stages[index], error);
       } catch (const IoError& error) {
@@ -98,9 +99,11 @@ class Binder {
       Value& value = stage.arguments.values.at(parameter.name);
       if (const auto share = cellShareOf(value); share && parameter.scalesWithCells())
         value = parameter.fromCells(*share, diameterPx_);
+      if (!stage.type->source && parameter.namesOne(ParameterType::Channel, stage.arguments))
+        stage.channels[parameter.name] = channelNamed(plan_.source().info(), textOf(value));
     }
 
-    const InputNodes inputs = stage.type->source ? InputNodes() : plan_.addInputs(stage.wiring);
+    const InputNodes inputs = stage.type->source ? InputNodes() : plan_.addInputs(stage);
     const Key circumstances = circumstancesOf(stage, listed);
     stage.key = circumstances;
     for (const Analysis& analysis : stage.type->analyses) {
@@ -140,6 +143,7 @@ class Binder {
     const AnalysisRun run{
         .worker = lane_.worker(),
         .arguments = stage.arguments,
+        .known = stage.findings,
         .source = source,
         .frameCount = source.frameCount(),
         .input = [&](int frame) { return fetch(main, inputs.input, frame); },
@@ -240,24 +244,36 @@ std::shared_ptr<const Lineage> lineageOf(const BoundStage& stage) {
   return tracking ? std::shared_ptr<const Lineage>(tracking, &tracking->lineage) : nullptr;
 }
 
+std::optional<int> uncorrectedNodeOf(const Plan& plan) {
+  for (const Node& node : plan.nodes())
+    if (node.stage && node.stage->findings.get<stages::CellEdits>()) return node.input;
+  return {};
+}
+
 std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup) {
   std::shared_ptr<const Tracking> tracking;
   for (const auto& stage : plan.stages())
     if (stage->has(Role::Tracks)) tracking = stage->findings.get<Tracking>();
-  const auto correction = std::ranges::find_if(
-      plan.nodes(), [](const Node& node) { return node.stage && node.stage->findings.get<stages::CellEdits>(); });
+  const std::optional<int> uncorrected = uncorrectedNodeOf(plan);
 
   std::vector<Edit> unapplied = tracking ? tracking->unapplied : std::vector<Edit>();
-  stages::CellEdits toTry;
+  std::map<int, std::vector<Edit>> toTry;
   for (const Edit& edit : markup.edits) {
     if (edit.changesTracks() && tracking) continue;
-    const bool possible = !edit.changesTracks() && correction != plan.nodes().end() &&
-                          edit.frame < plan.source().frameCount() && plan.has(correction->input, edit.frame);
+    const bool possible = !edit.changesTracks() && uncorrected && edit.frame < plan.source().frameCount() &&
+                          plan.has(*uncorrected, edit.frame);
     (possible ? toTry[edit.frame] : unapplied).push_back(edit);
   }
   for (const auto& [frame, edits] : toTry)
-    stages::corrected(lane.worker(), lane.frameOf(plan, correction->input, frame), edits, unapplied);
+    stages::corrected(lane.worker(), lane.frameOf(plan, *uncorrected, frame), edits, unapplied);
   return unapplied;
+}
+
+std::map<std::string, std::string> modelsOf(const Plan& plan) {
+  std::map<std::string, std::string> models;
+  for (const auto& stage : plan.stages())
+    if (!stage->findings.model.empty()) models[stage->id] = stage->findings.model;
+  return models;
 }
 
 std::vector<std::string> noticesOf(const Source& source, const Recipe& recipe) {

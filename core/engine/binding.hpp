@@ -30,10 +30,15 @@ Recipe frozen(const Recipe& recipe, const Plan& plan);
 /// The numbers in `used` that differ from those in `given`, as "ID.PARAM".
 std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& used);
 
+/// The name and checksum of each model in use, by stage id.
+std::map<std::string, std::string> modelsOf(const Plan& plan);
+
 /// The last stage that tracks the cells of this one, or -1.
 int trackerOf(const Plan& plan, int stage);
 /// Null unless the stage tracks and its pass has ended.
 std::shared_ptr<const Lineage> lineageOf(const BoundStage& stage);
+/// The labels that the corrections of cells apply to, if there are any.
+std::optional<int> uncorrectedNodeOf(const Plan& plan);
 /// The corrections whose cells this chain does not give. It computes the frames that have any.
 std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& markup);
 

@@ -74,9 +74,12 @@ int Plan::addAgain(int stage, int input) {
   return addPasses(stages_[stage], {input, placeOf(stage).named});
 }
 
-InputNodes Plan::addInputs(const Wiring& wiring) {
+InputNodes Plan::addInputs(const BoundStage& reader) {
+  const Wiring& wiring = reader.wiring;
   InputNodes inputs{addCarried(wiring.input, stageCount())};
   for (const auto& [port, stage] : wiring.named) inputs.named[port] = addCarried(stage, stageCount());
+  for (const auto& [port, channel] : reader.channels)
+    inputs.named[port] = addRegistered(source_.with({channel, {}}), stageCount());
   return inputs;
 }
 
@@ -89,7 +92,7 @@ void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& cor
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
     place.output = carry(addPasses(stage, {addSource(own)}), place.origin, 0, stageCount());
   } else {
-    const InputNodes inputs = addInputs(stage->wiring);
+    const InputNodes inputs = addInputs(*stage);
     place.input = inputs.input;
     place.named = inputs.named;
     place.output = addPasses(stage, inputs);
@@ -157,15 +160,19 @@ std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
   constexpr int bytesPerWindowPixel = 4;  // a median over time copies its window
   const std::vector<int> reach = reaches(targets);
   std::size_t held = 0;
-  int scratch = 0;
+  std::size_t scratch = 0;
+  const Size size = source_.size();
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     if (reach[index] < 0) continue;
     held += lesser(2 * reach[index] + 1, source_.frameCount()) * bytesPerPixel(nodes_[index].type);
-    if (nodes_[index].stage)
-      scratch = std::max({scratch, nodes_[index].stage->type->scratchBytesPerPixel,
-                          bytesPerWindowPixel * (2 * nodes_[index].reach + 1)});
+    const auto& stage = nodes_[index].stage;
+    if (!stage) continue;
+    const int perPixel =
+        greater(stage->type->scratchBytesPerPixel, bytesPerWindowPixel * (2 * nodes_[index].reach + 1));
+    const std::size_t further = stage->type->scratchBytes ? stage->type->scratchBytes(stage->arguments, size) : 0;
+    scratch = greater(scratch, perPixel * size.pixels() + further);
   }
-  return (held + scratch) * source_.size().pixels() + tableBytes;
+  return held * size.pixels() + scratch + tableBytes;
 }
 
 }  // namespace cellreel

@@ -13,6 +13,8 @@ struct BoundStage {
   bool enabled = true;
   Arguments arguments{};
   Wiring wiring{};
+  /// The channels that its parameters name, which it reads as it does other stages.
+  std::map<std::string, int> channels{};
   /// See `numberingOf`.
   std::optional<int> numbering{};
   Findings findings{};
@@ -86,7 +88,7 @@ class Plan {
   std::vector<int> pathTo(int stage) const;
 
   /// What the next stage would read.
-  InputNodes addInputs(const Wiring& wiring);
+  InputNodes addInputs(const BoundStage& reader);
   /// `correction` is a step that follows the stage, and whose result becomes the stage's.
   void append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction = nullptr);
 

@@ -10,7 +10,8 @@ namespace {
 
 class LabelMovie final : public Movie {
  public:
-  LabelMovie(const Path& path, std::shared_ptr<const Movie> stored, Source over, std::vector<std::string> notices)
+  LabelMovie(const Path& path, std::shared_ptr<const Movie> stored, Source over, SingleFrame single,
+             std::vector<std::string> notices)
       : stored_(std::move(stored)), over_(std::move(over)) {
     const MovieInfo& labels = stored_->info();
     const auto refuse = [&](const std::string& cause) {
@@ -20,7 +21,7 @@ class LabelMovie final : public Movie {
       refuse(fmt::format("they are {} × {} pixels, and it is {} × {}", labels.size.width, labels.size.height,
                          over_.size().width, over_.size().height));
     if (labels.channels > 1) refuse(fmt::format("they have {} channels, and labels have one", labels.channels));
-    if (labels.frames != 1 && labels.frames != over_.frameCount())
+    if ((labels.frames != 1 || single == SingleFrame::IsRefused) && labels.frames != over_.frameCount())
       refuse(fmt::format("they have {} frames, and it has {}", labels.frames, over_.frameCount()));
     if (labels.slices > 1 && (labels.slices != over_.info().slices || over_.z() < 0))
       refuse(fmt::format("they have {} slices, so one of as many must be chosen", labels.slices));
@@ -47,18 +48,21 @@ class LabelMovie final : public Movie {
 
 }  // namespace
 
-std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over) {
+std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over, SingleFrame single) {
   if (isRoiSet(path)) {
     const auto rois = openRoiMovie(path, over.info());
-    return std::make_shared<LabelMovie>(path, rois, over, rois->info().notices);
+    return std::make_shared<LabelMovie>(path, rois, over, single, rois->info().notices);
   }
   MovieOptions options;
   auto stored = openMovie(path.string(), options);
   // A plain stack opens as time, and a movie of one time point has none.
   if (over.frameCount() == 1 && over.info().slices > 1) options.slicesAs = SlicesAs::Depth;
+  // Python's tifffile stores a plain stack of three or four frames as the colours of one.
+  if (stored->info().frames == 1 && over.frameCount() > 1 && stored->info().channels == over.frameCount())
+    options.stackChannels = 1;
   if (stored->info().positions > 1) options.position = over.info().position;
   if (options != MovieOptions()) stored = openMovie(path.string(), options);
-  return std::make_shared<LabelMovie>(path, stored, over, std::vector<std::string>());
+  return std::make_shared<LabelMovie>(path, stored, over, single, std::vector<std::string>());
 }
 
 LabelLook lookOf(const Source& source) {
@@ -85,7 +89,8 @@ LabelLook lookOf(const Source& source) {
   }
   constexpr double leastFlatShare = 0.6;
   if (flat < leastFlatShare * marked || (!hasBackground && values.size() < fewestInASheet)) return LabelLook::Grey;
-  return values == std::set{255.F} || values == std::set{65535.F} ? LabelLook::Mask : LabelLook::Labels;
+  const bool mask = values == std::set{1.F} || values == std::set{255.F} || values == std::set{65535.F};
+  return mask ? LabelLook::Mask : LabelLook::Labels;
 }
 
 }  // namespace cellreel

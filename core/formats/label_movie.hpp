@@ -4,8 +4,12 @@
 
 namespace cellreel {
 
+/// What becomes of labels with one frame over a longer movie.
+enum class SingleFrame { HoldsForAll, IsRefused };
+
 /// Labels made elsewhere, as a movie of one channel that has the frames of `over`. Throws unless they fit it.
-std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over);
+std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over,
+                                            SingleFrame single = SingleFrame::HoldsForAll);
 
 enum class LabelLook { Labels, Mask, Grey };
 

@@ -24,7 +24,7 @@ struct Band {
 };
 
 /// In rising order of level.
-std::vector<NoiseSample> sampleNoise(Worker& worker, const Frame& frame) {
+std::vector<NoiseSample> sampleNoise(Worker& worker, const Frame& frame, int tapsApart) {
   constexpr double mostSamples = 250'000;
   const auto stride = static_cast<int>(std::ceil(std::sqrt(static_cast<double>(frame.size().pixels()) / mostSamples)));
   std::vector<op::Pixel> grid;
@@ -33,7 +33,7 @@ std::vector<NoiseSample> sampleNoise(Worker& worker, const Frame& frame) {
   const auto read = [&](const Frame& of) { return worker.readTable<float>(worker.run(op::ReadPixels{of, grid})); };
   const Frame smooth = gaussianBlur(worker, frame, 2);
   const std::vector<float> levels = read(smooth);
-  const std::vector<float> residues = read(worker.run(op::NoiseResidue{frame}));
+  const std::vector<float> residues = read(worker.run(op::NoiseResidue{frame, tapsApart}));
   const std::vector<float> slopes = read(worker.run(op::Slope{smooth}));
 
   std::vector<NoiseSample> samples;
@@ -59,14 +59,19 @@ Band bandOf(std::vector<NoiseSample> samples) {
   return band;
 }
 
+Band darkBandOf(const std::vector<NoiseSample>& samples) {
+  return bandOf({samples.begin(), samples.begin() + std::ssize(samples) / 5 + 1});
+}
+
 }  // namespace
 
 NoiseModel noiseModelOf(Worker& worker, const Frame& frame) {
   constexpr int bandCount = 16;
   constexpr int fewestSamples = 60;
-  const std::vector<NoiseSample> samples = sampleNoise(worker, frame);
-  if (samples.empty()) return {};
-  const Band dark = bandOf({samples.begin(), samples.begin() + std::ssize(samples) / 5 + 1});
+  const std::vector<NoiseSample> samples = sampleNoise(worker, frame, 1);
+  const std::vector<NoiseSample> wider = sampleNoise(worker, frame, 2);
+  if (samples.empty() || wider.empty()) return {};
+  const Band dark = darkBandOf(samples);
   const double brightest = samples[samples.size() * 999 / 1000].level;
   NoiseModel model{dark.level, std::sqrt(dark.variance), 0};
 
@@ -91,8 +96,12 @@ NoiseModel noiseModelOf(Worker& worker, const Frame& frame) {
     model.gain = greater(0.0, gain);
     if (seen += weight; seen >= lowShare * weights) break;
   }
+  // Neighbouring pixels may share their noise. The dark shows how much the close taps then miss.
+  const double missed = dark.variance > 0 ? clamped(darkBandOf(wider).variance / dark.variance, 1.0, 25.0) : 1;
+  model.noise *= std::sqrt(missed);
+  model.gain *= missed;
   // Drawn pictures have no noise but that of rounding.
-  constexpr double leastShareOfRange = 0.002;
+  constexpr double leastShareOfRange = 0.001;
   model.noise = greater(model.noise, leastShareOfRange * (samples.back().level - dark.level));
   return model;
 }

@@ -17,17 +17,20 @@ StageType amendment(const char* name, std::function<Frame(const StageRun&)> run,
 
 std::vector<Edit> editsAt(const Findings& findings, int frame) {
   const auto edits = findings.get<CellEdits>();
-  return edits->contains(frame) ? edits->at(frame) : std::vector<Edit>();
+  return edits->byFrame.contains(frame) ? edits->byFrame.at(frame) : std::vector<Edit>();
 }
 
 Frame applyEdits(const StageRun& run) {
   const std::vector<Edit> edits = editsAt(run.findings, run.frame);
   std::vector<Edit> unapplied;
-  return edits.empty() ? run.input() : run.worker.upload(corrected(run.worker, run.input(), edits, unapplied));
+  return edits.empty() ? run.input()
+                       : run.worker.upload(corrected(run.worker, run.input(), edits, unapplied,
+                                                     run.findings.get<CellEdits>()->sharesNumbers));
 }
 
 Key keyOfEdits(const Findings& findings, int frame) {
-  return keyOf(editsAt(findings, frame));
+  const Key edits = keyOf(editsAt(findings, frame));
+  return edits ? keyOf(edits, findings.get<CellEdits>()->sharesNumbers) : Key();
 }
 
 }  // namespace
@@ -43,11 +46,15 @@ const StageType& correction() {
   return type;
 }
 
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied) {
+Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied,
+                bool sharesNumbers) {
   Frame copy = worker.allocateForUpload(labels.size(), labels.type());
   std::memcpy(copy.data(), worker.download(labels).data(), copy.bytes());
+  // Filters may have dropped the cells with the highest numbers, and not their parts.
+  constexpr u32 roomForDropped = 1000;
+  const u32 leastNew = sharesNumbers ? std::ranges::max(copy.values<u32>()) + roomForDropped : 1;
   for (const Edit& edit : edits)
-    if (!applyCellEdit(edit, copy)) unapplied.push_back(edit);
+    if (!applyCellEdit(edit, copy, leastNew)) unapplied.push_back(edit);
   return copy;
 }
 

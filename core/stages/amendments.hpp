@@ -5,8 +5,12 @@
 // Steps that no recipe lists. They follow a stage where the user's markup changes its result.
 namespace cellreel::stages {
 
-/// The corrections of cells, by frame and in the order made.
-using CellEdits = std::map<int, std::vector<Edit>>;
+struct CellEdits {
+  /// In the order made.
+  std::map<int, std::vector<Edit>> byFrame;
+  /// Other measured stages share these cells' numbers, so a new cell must not take one that was given up.
+  bool sharesNumbers = false;
+};
 
 /// Clears a mask or labels outside the user's regions.
 const StageType& exclusion();
@@ -14,6 +18,7 @@ const StageType& exclusion();
 const StageType& correction();
 
 /// A host copy of the labels with the edits applied. Those that find no cell go to `unapplied`.
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied);
+Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied,
+                bool sharesNumbers = false);
 
 }  // namespace cellreel::stages

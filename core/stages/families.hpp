@@ -15,6 +15,7 @@ std::vector<StageType> featureStages();
 std::vector<StageType> morphologyStages();
 std::vector<StageType> thresholdStages();
 std::vector<StageType> maskStages();
+std::vector<StageType> findingStages();
 std::vector<StageType> cellSizeStages();
 std::vector<StageType> watershedStages();
 std::vector<StageType> propagationStages();

@@ -11,6 +11,7 @@ void Findings::add(const Findings& more) {
   for (const auto& [name, value] : more.values) values[name] = value;
   series.insert(more.series.begin(), more.series.end());
   notices.insert(notices.end(), more.notices.begin(), more.notices.end());
+  if (!more.model.empty()) model = more.model;
   if (!more.product_.has_value()) return;
   product_ = more.product_;
   productBytes_ = more.productBytes_;

@@ -16,6 +16,8 @@ struct Findings {
   /// One number for each frame. The window plots them and exports list them, so their names carry their units.
   std::map<std::string, std::vector<double>> series;
   std::vector<std::string> notices;
+  /// The name and checksum of the model that the stage uses, which results record.
+  std::string model;
 
   /// Keeps a result of the analysis's own type, such as a lineage, that takes about `bytes`.
   template <class T>

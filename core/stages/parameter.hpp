@@ -72,6 +72,8 @@ struct Parameter {
   std::vector<std::string> governorWords{};
   /// What the stage that it names may give; by default the kind of the input.
   std::vector<Kind> kinds{};
+  /// The file that it names is copied along when its recipe or project is saved.
+  bool travels = false;
 
   static Parameter integer(std::string name, int fallback, int least, int most, Unit unit, std::string help);
   static Parameter number(std::string name, Value fallback, double least, double most, Unit unit, std::string help);

@@ -19,11 +19,12 @@ Source chosenChannel(const Source& movie, const Arguments& given, const Findings
   return movie.with(selection);
 }
 
-/// The share of the frame that stands out from the background, by a fifth of what its brightest part does.
+/// The share of the frame that stands out from its darkest part, beyond noise and by a fifth of what its brightest
+/// does.
 double stainedShareOf(Worker& worker, const Frame& frame) {
   const Histogram histogram = histogramOf(worker, gaussianBlur(worker, frame, 2));
-  const auto [background, spread] = histogram.background();
-  const double cut = background + greater(6 * spread, 0.2 * (histogram.quantile(0.995) - background));
+  const double darkest = histogram.quantile(0.002);
+  const double cut = darkest + greater(1.2 * noiseOf(worker, frame), 0.2 * (histogram.quantile(0.995) - darkest));
   double stained = 0;
   for (int level = 0; level < levelCount; ++level)
     stained += histogram.scale.valueOf(level) > cut ? histogram.counts[level] : 0;

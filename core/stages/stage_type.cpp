@@ -21,10 +21,10 @@ const std::vector<StageType>& stageTypes() {
   static const std::vector<StageType> types = [] {
     using namespace stages;
     std::vector<StageType> all;
-    for (const auto family :
-         {sourceStages, combiningStages, registrationStages, timeStages, fadingStages, smoothingStages, contrastStages,
-          featureStages, morphologyStages, thresholdStages, maskStages, cellSizeStages, watershedStages,
-          propagationStages, cellStages, trackingStages, woundStages, ringStages, spotStages})
+    for (const auto family : {sourceStages,    combiningStages, registrationStages, timeStages,       fadingStages,
+                              smoothingStages, contrastStages,  featureStages,      morphologyStages, thresholdStages,
+                              maskStages,      findingStages,   cellSizeStages,     watershedStages,  propagationStages,
+                              cellStages,      trackingStages,  woundStages,        ringStages,       spotStages})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

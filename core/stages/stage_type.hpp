@@ -14,12 +14,14 @@ namespace cellreel {
 struct AnalysisRun {
   Worker& worker;
   const Arguments& arguments;
+  /// What its earlier analyses found.
+  const Findings& known;
   /// The movie, with the recipe's own channel.
   const Source& source;
   int frameCount;
   /// The stage's input at any frame. Rising order is the fastest.
   std::function<Frame(int frame)> input;
-  /// The same for a parameter that names a stage; nothing if it names none.
+  /// The same for a parameter that names a stage or a channel; nothing if it names none.
   std::function<Frame(const std::string& parameter, int frame)> named;
   /// Any channel's source frame, after earlier drift correction.
   std::function<Frame(int channel, int frame)> channel;
@@ -61,7 +63,7 @@ struct StageRun {
   const Findings& findings;
   /// The input from `reach` frames before to `reach` after.
   std::vector<Frame> window;
-  /// The frames that parameters of type Stage name.
+  /// The frames that parameters of type Stage and Channel name.
   std::map<std::string, Frame> named;
   int frame = 0;
   /// As in `AnalysisRun`.
@@ -146,6 +148,8 @@ struct StageType {
   std::function<Key(const Findings&, int frame)> keyAt{};
   std::vector<Assay> assays{};
   std::function<Overlay(const OverlayRun&)> overlay{};
+  /// Further memory in use while it runs, which does not grow in step with the frame.
+  std::function<std::size_t(const Arguments&, Size)> scratchBytes{};
 
   PixelType outputFor(PixelType input) const {
     return keepsKind && kindOf(input) != Kind::Grey ? input : output.value_or(input);

@@ -9,6 +9,7 @@
 #include "core/formats/roi/roi_movie.hpp"
 #include "core/formats/source.hpp"
 #include "core/jobs/session/project.hpp"
+#include "core/methods/learning/model.hpp"
 
 namespace cellreel {
 namespace {
@@ -71,6 +72,8 @@ void fuzz(std::string_view bytes) {
   put(folder / "input", bytes);
   if (target == "recipe")
     findProblem(loadRecipe((folder / "input").string()));
+  else if (target == "model")
+    decodeModel(bytes);
   else if (target == "project")
     loadProject(folder / "input");
   else

@@ -261,3 +261,34 @@ def test_the_shared_cases_are_right(cli, data):
     cli("run", case / "input.tif", "--recipe", case / "recipe.json", "--stage", "seeds", "--out", "seeds.tif")
     seeds = tifffile.imread("seeds.tif")
     assert (labels[seeds > 0] == seeds[seeds > 0]).all() and (labels > 0).sum() > (seeds > 0).sum()
+
+
+def nuclei_with_foci(radius, diffuse, heights):
+    """A grid of nuclei, each with one focus of the next height, under shot noise."""
+    rows, columns = np.mgrid[: 24 * radius, : 24 * radius] % (6 * radius) - 3 * radius
+    nuclei = ndimage.gaussian_filter(1.0 * (np.hypot(rows, columns) < radius), 1)
+    own = np.kron(np.resize(heights, (4, 4)), np.ones((6 * radius, 6 * radius)))
+    marker = diffuse * nuclei + own * np.exp(-((rows - 2) ** 2 + (columns + 1) ** 2) / 4.5)
+    save("film.tif", 100 + np.random.default_rng(1).poisson([500 * nuclei + 10, marker + 10]).astype("u2"), "CYX")
+
+
+@pytest.mark.parametrize(
+    ("radius", "diffuse", "heights", "count"),
+    [(6, 1000, [0], 0), (12, 100, [0], 0), (12, 1000, [400], 1), (12, 0, [10000, 10000, 60], 1)],
+)
+def test_foci_are_counted_beside_a_glow_and_brighter_ones(cli, radius, diffuse, heights, count):
+    nuclei_with_foci(radius, diffuse, heights)
+    cli("run", "film.tif", "--recipe", "foci", "--table", "t.csv")
+    assert pd.read_csv("t.csv").foci_count.tolist() == [count] * 16
+
+
+def test_labels_that_the_recipe_would_ignore_are_refused(cli, drifting):
+    cli("run", "film.tif", "--labels", "film_masks.tif", "--recipe", "foci", "--table", "t.csv", status=1)
+    assert "neither reads nor measures the labels" in cli.messages
+
+
+def test_each_tracker_has_its_table_of_tracks(cli, drifting):
+    labels = {"type": "labels_from", "path": "film_masks.tif"}
+    stages = (labels, TRACK | {"id": "a"}, labels, TRACK | {"id": "b"})
+    cli("run", "film.tif", "--recipe", recipe(*stages, measure=["a", "b"]), "--table", "t.csv")
+    assert len(pd.read_csv("t-tracks.csv")) == len(pd.read_csv("t-b-tracks.csv")) == 4

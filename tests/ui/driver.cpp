@@ -25,8 +25,7 @@ QPoint inWindow(QWidget& widget, QPoint point) {
 
 }  // namespace
 
-void waitUntil(const std::function<bool()>& done, const std::string& what) {
-  constexpr int patienceMs = 60'000;
+void waitUntil(const std::function<bool()>& done, const std::string& what, double patienceMs) {
   QTimer wake;
   wake.start(5);
   for (const Stopwatch clock; !done();) {

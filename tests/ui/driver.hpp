@@ -9,7 +9,7 @@
 namespace cellreel::test {
 
 /// Runs the event loop until `done`. Throws after a time that only a fault would take.
-void waitUntil(const std::function<bool()>& done, const std::string& what);
+void waitUntil(const std::function<bool()>& done, const std::string& what, double patienceMs = 60'000);
 
 /// A real window, worked with mouse and key events.
 class Driver {

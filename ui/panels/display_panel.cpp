@@ -153,6 +153,8 @@ void DisplayPanel::refresh() {
   const Picture* picture = preview_.picture();
   const Looks looks = preview_.looks();
   if (picture != nullptr) {
+    for (int channel = 0; !view.composite && channel < channel_->count(); ++channel)
+      if (picture->raw[picture->ownChannel].name == channelLayerName(channel)) channel_->setCurrentIndex(channel);
     const Layer& layer = greyLayerAt(*picture, adjustedChannel(*picture));
     layer_ = layer.name;
     contrast_ = looks.contrastOf(layer);

@@ -2,18 +2,20 @@
 
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
+#include "ui/state/tutor.hpp"
 
 namespace cellreel::ui {
 
 /// The state behind one window. It must outlive the window's widgets, so it is not a member of the window.
 struct Workspace {
   explicit Workspace(Engines& engines)
-      : preview(document, engines), player(document, preview), results(document, preview) {}
+      : preview(document, engines), player(document, preview), results(document, preview), tutor(document, preview) {}
 
   Document document;
   LivePreview preview;
   Player player;
   Results results;
+  Tutor tutor;
 };
 
 }  // namespace cellreel::ui

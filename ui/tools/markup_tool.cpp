@@ -72,6 +72,10 @@ void MarkupTool::finishStroke() {
     return;
   }
 
+  if (tool_ == Tool::Add) {
+    emit cellMarked(document_.frame(), points);
+    return;
+  }
   Edit edit{static_cast<EditKind>(static_cast<int>(tool_) - static_cast<int>(Tool::Delete)), document_.frame(), points,
             0, 0};
   if (tool_ == Tool::Paint) edit.radius = brushRadius_;

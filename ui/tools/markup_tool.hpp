@@ -5,7 +5,7 @@
 
 namespace cellreel::ui {
 
-enum class Tool { Select, Delete, Merge, Split, Paint, Break, Join, Parent, Include, Exclude };
+enum class Tool { Select, Delete, Merge, Split, Paint, Add, Break, Join, Parent, Include, Exclude };
 
 /// Turns the left mouse button on the view into selections, corrections and regions, and draws them.
 class MarkupTool : public QObject {
@@ -23,6 +23,8 @@ class MarkupTool : public QObject {
 
  signals:
   void changed();
+  /// The user has clicked or drawn where a cell is.
+  void cellMarked(int frame, const std::vector<Point>& stroke);
 
  private:
   void extendStroke(QPointF position);

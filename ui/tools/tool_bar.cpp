@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QSpinBox>
 
+#include "core/jobs/teach/recipe_teaching.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
@@ -23,6 +24,7 @@ constexpr std::array toolTexts{
     ToolText{"Merge Cells", Qt::Key_G, "Drag from one cell to the other."},
     ToolText{"Split a Cell", Qt::Key_X, "Drag a line across the cell."},
     ToolText{"Paint a Cell", Qt::Key_P, "Start on a cell to add to it."},
+    ToolText{"Add a Cell", Qt::Key_W, "Click it, stroke along it, or draw around it."},
     ToolText{"Break a Track", Qt::Key_K, "Click the cell where a new track should start."},
     ToolText{"Join Tracks", Qt::Key_J, "Click the cell in one frame.", "Now click it in another frame."},
     ToolText{"Set a Parent", Qt::Key_A, "Click the daughter.", "Now click her mother, in an earlier frame."},
@@ -31,7 +33,7 @@ constexpr std::array toolTexts{
 
 }  // namespace
 
-ToolBar::ToolBar(Document& document, Results& results, MovieView& view, QAction* showResults)
+ToolBar::ToolBar(Document& document, Results& results, Tutor& tutor, MovieView& view, QAction* showResults)
     : results_(results), showResults_(showResults), hint_(named(plainLabel({}, Tone::Quiet), tr("Hint"))) {
   auto* tool = new MarkupTool(document, results, view);
   auto* choice = named(new QComboBox, tr("Tool"));
@@ -55,7 +57,10 @@ ToolBar::ToolBar(Document& document, Results& results, MovieView& view, QAction*
     hint_->setText(tr(tool->awaitsSecondCell() ? text.secondHint : text.hint));
   });
 
+  connect(tool, &MarkupTool::cellMarked, &tutor, &Tutor::addCell);
+
   addAction(QString())->setSeparator(true);
+  QAction* teach = addTeachAction(document, tutor);
   QAction* bad = addAction(tr("Mark the Frame as Bad, or Unmark It"), QKeySequence("Ctrl+B"), this, [&document] {
     document.edit([frame = document.frame()](Recipe& recipe) {
       if (recipe.markup.badFrames.erase(frame) == 0) recipe.markup.badFrames.insert(frame);
@@ -73,12 +78,35 @@ ToolBar::ToolBar(Document& document, Results& results, MovieView& view, QAction*
   addAction(showResults);
 
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  QHBoxLayout* layout = row({choice, brush, hint_, actionButton(bad), actionButton(next), actionButton(showResults)});
+  QHBoxLayout* layout = row({choice, brush, hint_, named(actionButton(teach), tr("Teach")), actionButton(bad),
+                             actionButton(next), actionButton(showResults)});
   layout->setStretch(2, 1);
   layout->setContentsMargins(6, 3, 6, 3);
   setLayout(layout);
   hide();
   connect(&document, &Document::movieChanged, this, &QWidget::show);
+}
+
+QAction* ToolBar::addTeachAction(Document& document, Tutor& tutor) {
+  QAction* teach = addAction(tr("Teach"), Qt::Key_T, this, [&tutor] {
+    if (tutor.teaching())
+      tutor.cancel();
+    else
+      tutor.teach();
+  });
+  teach->setToolTip(tr("Teach the network from the cells that you have added or corrected. About ten do well."));
+  const auto refresh = [teach, &document, &tutor] {
+    teach->setEnabled(tutor.teaching() || (document.hasMovie() && teachableStage(document.recipe()) >= 0));
+    if (!tutor.teaching()) teach->setText(tr("Teach"));
+  };
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
+    connect(&document, change, this, refresh);
+  connect(&tutor, &Tutor::teachingChanged, this, refresh);
+  connect(&tutor, &Tutor::progressed, this, [teach, &tutor](int percent) {
+    if (tutor.teaching()) teach->setText(tr("Cancel teaching (%1%)").arg(percent));
+  });
+  refresh();
+  return teach;
 }
 
 void ToolBar::stepThroughDoubts(int direction) {

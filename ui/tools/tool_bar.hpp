@@ -2,6 +2,7 @@
 
 #include <QLabel>
 
+#include "ui/state/tutor.hpp"
 #include "ui/tools/markup_tool.hpp"
 
 namespace cellreel::ui {
@@ -10,9 +11,10 @@ namespace cellreel::ui {
 class ToolBar : public QWidget {
  public:
   /// `showResults` is the checkable action of their panel.
-  ToolBar(Document& document, Results& results, MovieView& view, QAction* showResults);
+  ToolBar(Document& document, Results& results, Tutor& tutor, MovieView& view, QAction* showResults);
 
  private:
+  QAction* addTeachAction(Document& document, Tutor& tutor);
   void stepThroughDoubts(int direction);
 
   Results& results_;

@@ -54,6 +54,7 @@ const KernelTable& cpuKernels() {
     cpu::addFloodKernel(kernels);
     cpu::addNearestKernel(kernels);
     cpu::addRunMedianKernel(kernels);
+    cpu::addConvolutionKernels(kernels);
     cpu::addJointHistogramKernel(kernels);
     return kernels;
   }();

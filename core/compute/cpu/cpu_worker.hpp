@@ -49,6 +49,7 @@ class CpuWorker final : public Worker {
   void finish() override {}
 
   static constexpr bool isGpu = false;
+  using TensorNumber = float;
 
   int threads() const { return threads_; }
 

@@ -14,6 +14,7 @@ void addLocalRankKernel(KernelTable& table);
 void addFloodKernel(KernelTable& table);
 void addNearestKernel(KernelTable& table);
 void addRunMedianKernel(KernelTable& table);
+void addConvolutionKernels(KernelTable& table);
 void addJointHistogramKernel(KernelTable& table);
 
 }  // namespace cellreel::cpu

@@ -209,19 +209,24 @@ struct Shrink {
 };
 
 /// The size of the residue that noise leaves at each pixel, scaled so that white noise keeps its standard deviation.
-/// The taps lie two pixels apart, because earlier smoothing correlates neighbours; slopes and straight edges cancel.
+/// Slopes and straight edges cancel.
 struct NoiseResidue {
   Frame input;
+  /// Of the taps. Earlier smoothing correlates neighbours, but closer taps see less of small objects.
+  int apart = 2;
 
   template <class W>
   Frame run(W& worker) const {
-    const Frame padded = worker.run(PadAsFloat{input, 2});
+    const Frame padded = worker.run(PadAsFloat{input, apart});
     Frame result = worker.allocate(input.size(), PixelType::F32);
     const auto in = padded.view<const float>();
     const auto out = result.view<float>();
+    const int step = apart;
     worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const auto bend = [&](int row) { return (in(x, row) - in(x + 2, row)) + (in(x + 4, row) - in(x + 2, row)); };
-      out(x, y) = fabsf(bend(y) - 2 * bend(y + 2) + bend(y + 4)) / 6;
+      const auto bend = [&](int row) {
+        return (in(x, row) - in(x + step, row)) + (in(x + 2 * step, row) - in(x + step, row));
+      };
+      out(x, y) = fabsf(bend(y) - 2 * bend(y + step) + bend(y + 2 * step)) / 6;
     });
     return result;
   }

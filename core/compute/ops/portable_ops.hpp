@@ -12,6 +12,7 @@
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/network_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
@@ -42,6 +43,8 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(SpotOps{});
   table.addPortable<BackendWorker>(CellValueOps{});
   table.addPortable<BackendWorker>(CellOutlineOps{});
+  table.addPortable<BackendWorker>(TensorOps{});
+  table.addPortable<BackendWorker>(NetworkOps{});
 }
 
 }  // namespace cellreel

@@ -34,6 +34,25 @@ struct SpotLandscape {
            slopeShare * sigma * sqrtf(across * across + down * down);
   }
 
+  /// How far the pixel stands above its surroundings, all but two eighths of them, which neighbouring spots may fill.
+  /// A small nucleus's rim curves like a spot, but stands above nothing on its inner side.
+  CELLREEL_PORTABLE float prominence(int x, int y) const {
+    const auto straight = static_cast<int>(rintf(2.5F * sigma));
+    const auto slanted = static_cast<int>(rintf(1.77F * sigma));
+    float highest[3]{-HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
+    for (int tap = 0; tap < 9; ++tap) {
+      if (tap == 4) continue;
+      const int reach = tap % 2 == 0 ? slanted : straight;
+      float value = smooth.nearest(x + (tap % 3 - 1) * reach, y + (tap / 3 - 1) * reach);
+      for (float& kept : highest) {
+        const float lower = lesser(kept, value);
+        kept = greater(kept, value);
+        value = lower;
+      }
+    }
+    return smooth(x, y) - highest[2];
+  }
+
   /// Among equals, the first in raster order is the peak.
   CELLREEL_PORTABLE bool isPeak(int x, int y) const {
     const float own = peakedness(x, y);
@@ -83,7 +102,9 @@ struct FindSpots {
       if (!(land.peakedness(x, y) > lowest) || (where.data != nullptr && !(where(x, y) > 0))) return;
       const float height = land.height(x, y);
       // Smoothing has halved the spot.
-      if (height > least.at(land.smooth(x, y) - height / 2) && land.isPeak(x, y)) out(x, y) = maskOn;
+      const float needed = least.at(land.smooth(x, y) - height / 2);
+      // A Gaussian spot's prominence is 0.4 of its height.
+      if (height > needed && land.prominence(x, y) > 0.2F * needed && land.isPeak(x, y)) out(x, y) = maskOn;
     });
     return result;
   }

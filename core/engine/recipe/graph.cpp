@@ -11,6 +11,19 @@ int lastStageOf(const Recipe& recipe) {
   return static_cast<int>(recipe.stages.size()) - 1;
 }
 
+/// The stage that first gave the numbers of this one's labels.
+int numberedBy(const Recipe& recipe, int stage) {
+  while (true) {
+    const Stage& own = recipe.stages[stage];
+    const Wiring wiring = wiringOf(recipe, stage);
+    int from = wiring.input;
+    if (const std::string& port = own.type->numbersFrom; own.enabled && port != inputPort)
+      from = wiring.named.contains(port) ? wiring.named.at(port) : sourceStage;
+    if (kindOf(recipe, from) != Kind::Labels) return stage;
+    stage = from;
+  }
+}
+
 }  // namespace
 
 std::optional<int> earlierStage(const Recipe& recipe, int stage, const std::string& id) {
@@ -49,15 +62,15 @@ Kind resultKindOf(const Recipe& recipe) {
 
 std::optional<int> numberingOf(const Recipe& recipe, int stage) {
   if (kindOf(recipe, stage) != Kind::Labels) return {};
-  while (true) {
-    const Stage& own = recipe.stages[stage];
-    const Wiring wiring = wiringOf(recipe, stage);
-    int from = wiring.input;
-    if (const std::string& port = own.type->numbersFrom; own.enabled && port != inputPort)
-      from = wiring.named.contains(port) ? wiring.named.at(port) : sourceStage;
-    if (kindOf(recipe, from) != Kind::Labels) return own.type->role == Role::ImportsNumbers ? sourceStage : stage;
-    stage = from;
-  }
+  const auto imports = [&](int origin) { return recipe.stages[origin].type->role == Role::ImportsNumbers; };
+  const int own = numberedBy(recipe, stage);
+  if (!imports(own)) return own;
+  // Labels from files share their numbers, unless each has a stage that tracks it.
+  std::vector<int> tracked;
+  for (int other = 0; other <= lastStageOf(recipe); ++other)
+    if (tracks(recipe.stages[other]) && imports(numberedBy(recipe, other)))
+      tracked.push_back(numberedBy(recipe, other));
+  return tracked.empty() || std::ranges::count(tracked, own) > 0 ? own : tracked.front();
 }
 
 std::vector<int> measuredStages(const Recipe& recipe) {
@@ -79,18 +92,39 @@ int lastTracker(const Recipe& recipe) {
   return stage;
 }
 
+bool isUsed(const Recipe& recipe, int stage) {
+  for (int later = stage + 1; later <= lastStageOf(recipe); ++later) {
+    const Wiring wiring = wiringOf(recipe, later);
+    if (wiring.input == stage ||
+        std::ranges::any_of(wiring.named, [&](const auto& port) { return port.second == stage; }))
+      return true;
+  }
+  return std::ranges::count(measuredStages(recipe), stage) > 0;
+}
+
+int trackerOf(const Recipe& recipe, int stage) {
+  const std::optional<int> numbering = numberingOf(recipe, stage);
+  for (int tracker = lastStageOf(recipe); numbering && tracker >= 0; --tracker)
+    if (tracks(recipe.stages[tracker]) && numberingOf(recipe, tracker) == numbering) return tracker;
+  return -1;
+}
+
 int trackedStage(const Recipe& recipe) {
-  const int tracker = lastTracker(recipe);
   for (const int stage : measuredStages(recipe))
-    if (tracker >= 0 && numberingOf(recipe, stage) == numberingOf(recipe, tracker)) return stage;
+    if (trackerOf(recipe, stage) >= 0) return stage;
   return -1;
 }
 
 int correctedStage(const Recipe& recipe) {
-  const auto tracker = std::ranges::find_if(recipe.stages, tracks);
-  int stage = tracker == recipe.stages.end()
-                  ? measuredStages(recipe).front()
-                  : wiringOf(recipe, static_cast<int>(tracker - recipe.stages.begin())).input;
+  int stage = measuredStages(recipe).front();
+  for (int tracker = 0; tracker <= lastStageOf(recipe); ++tracker) {
+    if (!tracks(recipe.stages[tracker]) || numberingOf(recipe, tracker) != numberingOf(recipe, stage)) continue;
+    const int tracked = wiringOf(recipe, tracker).input;
+    int upstream = tracked;
+    while (upstream > stage) upstream = wiringOf(recipe, upstream).input;
+    if (upstream != stage) stage = tracked;
+    break;
+  }
   while (stage != sourceStage && !recipe.stages[stage].enabled) stage = wiringOf(recipe, stage).input;
   return kindOf(recipe, stage) == Kind::Labels ? stage : -1;
 }

@@ -32,12 +32,17 @@ std::optional<int> numberingOf(const Recipe& recipe, int stage);
 std::vector<int> measuredStages(const Recipe& recipe);
 /// The measured stages give masks or labels.
 bool givesTables(const Recipe& recipe);
+/// It is measured, or a later stage reads it.
+bool isUsed(const Recipe& recipe, int stage);
+
 /// The last stage that tracks, or -1.
 int lastTracker(const Recipe& recipe);
-/// The first measured stage whose cells carry the numbers of those tracks, or -1.
+/// The last stage that tracks the cells of this one, or -1.
+int trackerOf(const Recipe& recipe, int stage);
+/// The first measured stage whose cells are tracked, or -1.
 int trackedStage(const Recipe& recipe);
-/// The stage whose labels the corrections of cells apply to, or -1: the one that is tracked, or else the first
-/// measured.
+/// The stage whose labels the corrections of cells apply to, or -1. It is the first measured one, unless they would not
+/// reach the tracks from there; then it is the one that is tracked.
 int correctedStage(const Recipe& recipe);
 
 }  // namespace cellreel

@@ -43,6 +43,17 @@ std::optional<int> Recipe::indexOf(std::string_view id) const {
   return found == stages.end() ? std::nullopt : std::optional(static_cast<int>(found - stages.begin()));
 }
 
+bool Recipe::branches() const {
+  for (const Stage& stage : stages) {
+    const auto namesAChannel = [&](const Parameter& parameter) {
+      return parameter.namesOne(ParameterType::Channel, stage.arguments);
+    };
+    if (stage.enabled && (stage.type->source || std::ranges::any_of(stage.type->parameters, namesAChannel)))
+      return true;
+  }
+  return false;
+}
+
 std::string Recipe::freeId(const std::string& wanted) const {
   std::string id = wanted;
   for (int number = 2; indexOf(id); ++number) id = fmt::format("{}_{}", wanted, number);

@@ -36,10 +36,8 @@ struct Recipe {
   std::vector<std::string> measure{};
 
   std::optional<int> indexOf(std::string_view id) const;
-  /// A stage that is switched on starts a branch from a channel or a file.
-  bool branches() const {
-    return std::ranges::any_of(stages, [](const Stage& stage) { return stage.enabled && stage.type->source; });
-  }
+  /// A stage that is switched on reads a channel or a file of its own choice.
+  bool branches() const;
   /// `wanted`, numbered if a stage already has it.
   std::string freeId(const std::string& wanted) const;
   /// A stage with its defaults and a free id, not yet in the chain.

@@ -3,12 +3,12 @@
 namespace cellreel {
 namespace {
 
-Recipe withPaths(Recipe recipe, const std::function<Path(const Path&)>& change) {
+Recipe withPaths(Recipe recipe, const std::function<Path(const Path&, const Parameter&)>& change) {
   for (Stage& stage : recipe.stages)
     for (const Parameter& parameter : stage.type->parameters) {
       if (!parameter.namesOne(ParameterType::File, stage.arguments)) continue;
       if (const std::string path = stage.arguments.text(parameter.name); !path.starts_with("{movie}"))
-        stage.arguments.values[parameter.name] = change(path).string();
+        stage.arguments.values[parameter.name] = change(path, parameter).string();
     }
   return recipe;
 }
@@ -17,21 +17,44 @@ Path fullPathOf(const Path& path) {
   return std::filesystem::absolute(path).lexically_normal();
 }
 
+/// Returns the copy's name, which is numbered if another file has it.
+Path copyInto(const Path& folder, const Path& file) {
+  const std::string bytes = readTextFile(file, "model", maxMetadataBytes);
+  Path name = file.filename();
+  for (int number = 2; std::filesystem::exists(folder / name); ++number) {
+    if (std::error_code ignored; std::filesystem::file_size(folder / name, ignored) == bytes.size() &&
+                                 readTextFile(folder / name, "model", maxMetadataBytes) == bytes)
+      return name;
+    name = fmt::format("{}-{}{}", file.stem().string(), number, file.extension().string());
+  }
+  writeTextFile(folder / name, bytes);
+  return name;
+}
+
 }  // namespace
 
 Recipe withFullPaths(Recipe recipe) {
-  return withPaths(std::move(recipe), fullPathOf);
+  return withPaths(std::move(recipe),
+                   [](const Path& path, const Parameter& /*parameter*/) { return fullPathOf(path); });
 }
 
 Recipe withPathsAsRead(Recipe recipe, const Path& storedIn) {
-  return withPaths(std::move(recipe), [&](const Path& path) { return fullPathOf(storedIn.parent_path() / path); });
+  return withPaths(std::move(recipe), [&](const Path& path, const Parameter& /*parameter*/) {
+    return fullPathOf(storedIn.parent_path() / path);
+  });
 }
 
 Recipe withPathsToStore(Recipe recipe, const Path& storedIn) {
-  return withPaths(std::move(recipe), [folder = fullPathOf(storedIn).parent_path()](const Path& path) {
-    const Path relative = fullPathOf(path).lexically_relative(folder);
+  const Path folder = fullPathOf(storedIn).parent_path();
+  return withPaths(std::move(recipe), [&](const Path& path, const Parameter& parameter) {
+    Path relative = fullPathOf(path).lexically_relative(folder);
+    if (relative.empty() || *relative.begin() == "..") {
+      if (std::error_code ignored; !parameter.travels || !std::filesystem::is_regular_file(path, ignored))
+        return fullPathOf(path);
+      relative = copyInto(folder, path);
+    }
     // The dot keeps a file's name from passing for a word of its parameter.
-    return relative.empty() || *relative.begin() == ".." ? fullPathOf(path) : "." / relative;
+    return "." / relative;
   });
 }
 

@@ -7,7 +7,8 @@ namespace cellreel {
 
 Recipe withFullPaths(Recipe recipe);
 Recipe withPathsAsRead(Recipe recipe, const Path& storedIn);
-/// Files in or below the folder get relative paths, so that they can move with it.
+/// Files in or below the folder get relative paths, so that they can move with it. A file that `travels` is
+/// copied there first.
 Recipe withPathsToStore(Recipe recipe, const Path& storedIn);
 
 /// For one movie.

@@ -122,7 +122,7 @@ Roi decodeRoi(const BinaryFile& file, std::string bytes) {
   return roi;
 }
 
-void fillRoi(const Roi& roi, float label, View<float> frame) {
+bool fillRoi(const Roi& roi, float label, View<float> frame) {
   std::map<int, std::vector<double>> crossingsByRow;
   for (const Ring& ring : roi.rings)
     for (std::size_t index = 0; index < ring.size(); ++index) {
@@ -132,12 +132,17 @@ void fillRoi(const Roi& roi, float label, View<float> frame) {
       for (int y = pixelBeyond(lesser(from.y, to.y), frame.size.height); y < end; ++y)
         crossingsByRow[y].push_back(from.x + (y + 0.5 - from.y) * (to.x - from.x) / (to.y - from.y));
     }
+  bool overlaps = false;
   for (auto& [y, crossings] : crossingsByRow) {
     std::ranges::sort(crossings);
-    for (std::size_t index = 0; index + 1 < crossings.size(); index += 2)
-      std::fill(frame.row(y) + pixelBeyond(crossings[index], frame.size.width),
-                frame.row(y) + pixelBeyond(crossings[index + 1], frame.size.width), label);
+    for (std::size_t index = 0; index + 1 < crossings.size(); index += 2) {
+      const std::span run(frame.row(y) + pixelBeyond(crossings[index], frame.size.width),
+                          frame.row(y) + pixelBeyond(crossings[index + 1], frame.size.width));
+      overlaps = overlaps || std::ranges::any_of(run, [](float old) { return old != 0; });
+      std::ranges::fill(run, label);
+    }
   }
+  return overlaps;
 }
 
 }  // namespace cellreel

@@ -19,7 +19,7 @@ struct Roi {
 };
 
 Roi decodeRoi(const BinaryFile& file, std::string bytes);
-/// Sets the pixels whose centres lie inside.
-void fillRoi(const Roi& roi, float label, View<float> frame);
+/// Sets the pixels whose centres lie inside, and says whether any had a label already.
+bool fillRoi(const Roi& roi, float label, View<float> frame);
 
 }  // namespace cellreel

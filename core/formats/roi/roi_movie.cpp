@@ -33,6 +33,10 @@ class RoiMovie final : public FileMovie {
       readZipEntries(path, maxRoiSetBytes, isRoi, take);
 
     if (byFrame_.empty()) file_.fail("it holds no ImageJ ROI with an area");
+    const int first = greater(0, byFrame_.begin()->first);
+    if (const int overlapping = draw(first, Frame::onHost(over.size, PixelType::F32)); overlapping > 0)
+      info_.notices.push_back(fmt::format("In frame {}, {} of the ROIs overlap earlier ones, which lose those pixels.",
+                                          first, overlapping));
     if (withoutArea_ > 0)
       info_.notices.push_back(fmt::format("{} of the ROIs are lines, points or text, and are left out.", withoutArea_));
     if (byFrame_.contains(everyFrame) && over.frames > 1)
@@ -40,12 +44,7 @@ class RoiMovie final : public FileMovie {
           fmt::format("{} of the ROIs name no frame, and hold for all.", byFrame_.at(everyFrame).size()));
   }
 
-  void read(Plane plane, const Frame& frame) const override {
-    std::ranges::fill(frame.values<float>(), 0);
-    for (const int key : {everyFrame, plane.time})
-      if (byFrame_.contains(key))
-        for (const auto& [roi, label] : byFrame_.at(key)) fillRoi(roi, static_cast<float>(label), frame.view<float>());
-  }
+  void read(Plane plane, const Frame& frame) const override { draw(plane.time, frame); }
 
  private:
   static constexpr int everyFrame = -1;
@@ -64,6 +63,17 @@ class RoiMovie final : public FileMovie {
     const bool namedBySlice = nameParts.size() >= 3 && parseInteger(nameParts[1]) && parseInteger(nameParts[2]) &&
                               nameParts[2].size() == nameParts[1].size();
     return namedBySlice ? greater(0, parseInteger(nameParts[0]).value_or(0)) : 0;
+  }
+
+  /// Returns how many ROIs cover a part of an earlier one.
+  int draw(int time, const Frame& frame) const {
+    std::ranges::fill(frame.values<float>(), 0);
+    int overlapping = 0;
+    for (const int key : {everyFrame, time})
+      if (byFrame_.contains(key))
+        for (const auto& [roi, label] : byFrame_.at(key))
+          overlapping += fillRoi(roi, static_cast<float>(label), frame.view<float>()) ? 1 : 0;
+    return overlapping;
   }
 
   void add(const std::string& name, Roi roi, const MovieInfo& over) {

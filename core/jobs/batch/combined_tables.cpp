@@ -182,7 +182,7 @@ std::vector<std::size_t> combineTables(const Experiment& experiment, const std::
 }
 
 Table readFrameTable(const Experiment& experiment, const Field& field) {
-  const Path path = TableNames(experiment.folder / field.name / cellTableName, field.recipe).frames.front();
+  const Path path = TableNames(experiment.folder / field.name / cellTableName, field.recipe).stages.front().frames;
   if (!std::filesystem::exists(path)) return {};
   TableReader reader(path);
   Table table{reader.columns(), {}};

@@ -115,6 +115,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
                     {"backend", nameOf(engine.kind())},
                     {"recipe_used", toJson(request.recipe)},
                     {"derived", report.derived},
+                    {"models", report.models},
                     {"frames", report.frames},
                     {"summary", request.table.empty() ? Json() : summarise(report.measured, report.rates, fit)},
                     {"notices", report.notices},

@@ -138,6 +138,7 @@ SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameR
                   {"first_frame", range.first},
                   {"derived", derivedValues(request.recipe, settled(request.recipe, plan))},
                   {"recipe", toJson(recipe)}};
+  if (const auto models = modelsOf(plan); !models.empty()) provenance["models"] = models;
   if (!request.stage.empty()) provenance["stage"] = request.stage;
   const FrameFacts facts = factsOf(plan, node, range);
   addFacts(provenance, facts);
@@ -153,6 +154,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   ExportReport report;
   report.frames = range.count();
   report.derived = derivedValues(request.recipe, settled(request.recipe, plan));
+  report.models = modelsOf(plan);
   report.series = seriesOf(plan.stages(), range.first, range.last);
 
   // The written stage comes first, and the tracked one last if the Cell Tracking Challenge's folder needs it.
@@ -197,7 +199,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   });
 
   if (outputs.tables) {
-    outputs.tables->finish(lineage.get(), plan.source().info(), range);
+    outputs.tables->finish(plan, range);
     report.measured = outputs.tables->frames();
     report.rates = ratesOf(measurer->subjects().front(), plan.source().info());
   }

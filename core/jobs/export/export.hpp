@@ -35,6 +35,8 @@ struct ExportReport {
   std::vector<std::string> notices;
   /// The values that the recipe left to the movie, as "ID.PARAM".
   std::map<std::string, double> derived;
+  /// By stage id.
+  std::map<std::string, std::string> models;
   Table series;
   /// If the cells were measured: the first measured stage's table of frames, and the rates that it has.
   Table measured;

@@ -9,40 +9,51 @@ Path beside(const Path& path, const std::string& word) {
 
 }  // namespace
 
-TableNames::TableNames(const Path& path, const Recipe& recipe) : tracks(beside(path, "tracks")) {
+TableNames::TableNames(const Path& path, const Recipe& recipe) : firstTracks(beside(path, "tracks")) {
+  std::set<int> trackers;
   for (const int stage : measuredStages(recipe)) {
     std::string id = idOf(recipe, stage);
     // An id is the user's text, and must not lead to another folder.
     std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
-    if (stage >= 0 && stage == trackedStage(recipe)) tracked = cells.size();
-    cells.push_back(cells.empty() ? path : beside(path, id));
-    frames.push_back(beside(cells.back(), "frames"));
+    const Path cells = stages.empty() ? path : beside(path, id);
+    stages.push_back({cells, beside(cells, "frames"), {}});
+    if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second)
+      stages.back().tracks = trackers.size() == 1 ? firstTracks : beside(cells, "tracks");
   }
 }
 
-std::vector<Path> TableNames::all() const {
-  std::vector<Path> paths = cells;
-  paths.insert(paths.end(), frames.begin(), frames.end());
-  paths.push_back(tracks);
-  return paths;
-}
-
 std::vector<Path> TableNames::written() const {
-  std::vector<Path> paths = all();
-  if (!tracked) paths.pop_back();
+  std::vector<Path> paths;
+  for (const auto& [cells, frames, tracks] : stages) paths.insert(paths.end(), {cells, frames, tracks});
+  std::erase(paths, Path());
   return paths;
 }
 
-TableFiles::TableFiles(TableNames names, bool overwrite) : names_(std::move(names)) {
-  if (extensionOf(names_.tracks).starts_with(".xls"))
-    failToWrite(names_.cells.front(), "tables are CSV, which Excel opens. End the name in .csv");
-  for (std::size_t index = 0; index < names_.cells.size(); ++index)
-    stages_.emplace_back(names_.cells[index], names_.frames[index], overwrite);
-  tracks_.emplace(names_.tracks, overwrite);
+std::vector<Path> TableNames::all() const {
+  std::vector<Path> paths = written();
+  if (std::ranges::count(stages, firstTracks, &OfStage::tracks) == 0) paths.push_back(firstTracks);
+  return paths;
+}
+
+TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwrite)
+    : path(names.cells),
+      cellsFile(names.cells, overwrite),
+      framesFile(names.frames, overwrite),
+      stream(cellsFile.temporary(), std::ios::binary) {
+  if (!names.tracks.empty()) tracksFile.emplace(names.tracks, overwrite);
+}
+
+TableFiles::TableFiles(const TableNames& names, bool overwrite) {
+  if (extensionOf(names.firstTracks).starts_with(".xls"))
+    failToWrite(names.stages.front().cells, "tables are CSV, which Excel opens. End the name in .csv");
+  for (const TableNames::OfStage& stage : names.stages) stages_.emplace_back(stage, overwrite);
+  if (names.all() == names.written()) return;
+  staleTracks_ = names.firstTracks;
+  if (std::error_code ignored; !overwrite && std::filesystem::exists(staleTracks_, ignored))
+    failAsExisting(staleTracks_);
 }
 
 void TableFiles::add(int frame, const FrameTables& tables) {
-  if (names_.tracked) census_.add(frame, tables.at(*names_.tracked).cells);
   auto files = stages_.begin();
   for (const StageTables& own : tables) {
     if (files->frames.columns.empty()) {
@@ -51,26 +62,29 @@ void TableFiles::add(int frame, const FrameTables& tables) {
     }
     requireWritten(files->stream << own.cells.csvRows(), files->path);
     files->frames.append(own.frame);
+    if (files->tracksFile) files->census.add(frame, own.cells);
     ++files;
   }
 }
 
-void TableFiles::finish(const Lineage* lineage, const MovieInfo& movie, FrameRange range) {
+void TableFiles::finish(const Plan& plan, FrameRange range) {
+  auto stage = plan.measured().begin();
   for (StageFiles& files : stages_) {
     files.stream.close();
     requireWritten(files.stream, files.path);
     files.framesFile.write(files.frames.csv());
+    if (const int tracker = trackerOf(plan, *stage++); files.tracksFile) {
+      const Lineage kept = files.census.thatRemain(*lineageOf(*plan.stages()[tracker]));
+      files.tracksFile->write(trackTable(kept, plan.source().info(), range).csv());
+    }
   }
-  if (names_.tracked) tracks_->write(trackTable(census_.thatRemain(*lineage), movie, range).csv());
 }
 
 void TableFiles::commit() {
-  if (names_.tracked)
-    tracks_->commit();
-  else
-    std::filesystem::remove(names_.tracks);  // an earlier run's tracks would pass for these cells'
+  if (!staleTracks_.empty()) std::filesystem::remove(staleTracks_);
   // The table that was asked for by name comes last.
   for (auto files = stages_.rbegin(); files != stages_.rend(); ++files) {
+    if (files->tracksFile) files->tracksFile->commit();
     files->framesFile.commit();
     files->cellsFile.commit();
   }

@@ -10,29 +10,33 @@
 namespace cellreel {
 
 /// The names of a recipe's tables. For "T.csv", the first measured stage has that and "T-frames.csv", and each other
-/// "T-ID.csv" and "T-ID-frames.csv".
+/// "T-ID.csv" and "T-ID-frames.csv". The first tracks go to "T-tracks.csv", and any others to "T-ID-tracks.csv".
 struct TableNames {
+  struct OfStage {
+    Path cells;
+    Path frames;
+    /// Empty unless it is the first with its tracks.
+    Path tracks;
+  };
+
   TableNames(const Path& path, const Recipe& recipe);
 
-  /// With "T-tracks.csv" even if nothing is tracked, since an export then removes it.
-  std::vector<Path> all() const;
   std::vector<Path> written() const;
+  /// With `firstTracks` even if nothing is tracked, since an export then removes it.
+  std::vector<Path> all() const;
 
-  std::vector<Path> cells;
-  std::vector<Path> frames;
-  Path tracks;
-  /// Among the measured stages, the one whose tracks are listed.
-  std::optional<std::size_t> tracked;
+  std::vector<OfStage> stages;
+  Path firstTracks;
 };
 
 /// Cells go to the disk as they come, and nothing appears before `commit`.
 class TableFiles {
  public:
-  TableFiles(TableNames names, bool overwrite);
+  TableFiles(const TableNames& names, bool overwrite);
 
   void add(int frame, const FrameTables& tables);
-  /// Writes what remains. Only this can meet a full disk. `lineage` is that of the tracked stage.
-  void finish(const Lineage* lineage, const MovieInfo& movie, FrameRange range);
+  /// Writes what remains. Only this can meet a full disk.
+  void finish(const Plan& plan, FrameRange range);
   void commit();
 
   /// The first measured stage's table of frames.
@@ -40,23 +44,20 @@ class TableFiles {
 
  private:
   struct StageFiles {
-    StageFiles(const Path& cellsPath, const Path& framesPath, bool overwrite)
-        : path(cellsPath),
-          cellsFile(cellsPath, overwrite),
-          framesFile(framesPath, overwrite),
-          stream(cellsFile.temporary(), std::ios::binary) {}
+    StageFiles(const TableNames::OfStage& names, bool overwrite);
 
     Path path;
     PendingFile cellsFile;
     PendingFile framesFile;
+    std::optional<PendingFile> tracksFile;
     std::ofstream stream;
     Table frames;
+    TrackCensus census;
   };
 
-  TableNames names_;
   std::list<StageFiles> stages_;
-  std::optional<PendingFile> tracks_;
-  TrackCensus census_;
+  /// An earlier run's tracks, which would pass for these cells'.
+  Path staleTracks_;
 };
 
 }  // namespace cellreel

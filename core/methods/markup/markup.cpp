@@ -10,8 +10,9 @@
 namespace cellreel {
 namespace {
 
-constexpr std::array<std::string_view, 7> editNames{"delete", "merge", "split", "paint", "break", "join", "parent"};
-constexpr std::array<std::size_t, 7> fewestPoints{1, 2, 2, 1, 1, 2, 2};
+constexpr std::array<std::string_view, 8> editNames{"delete",  "merge", "split", "paint",
+                                                    "outline", "break", "join",  "parent"};
+constexpr std::array<std::size_t, 8> fewestPoints{1, 2, 2, 1, 1, 1, 2, 2};
 constexpr double farthestPoint = 1e5;
 constexpr double widestBrush = 500;
 

@@ -17,14 +17,14 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
-enum class EditKind { Delete, Merge, Split, Paint, Break, Join, Parent };
+enum class EditKind { Delete, Merge, Split, Paint, Outline, Break, Join, Parent };
 
 /// A correction. It names cells by where they are, so that it outlives a change of the labels.
 struct Edit {
   EditKind kind = EditKind::Delete;
   int frame = 0;
-  /// The cells to delete or merge, the ends of a cut, or a stroke. For tracks, a cell in `frame` and one in
-  /// `otherFrame`; the first is the daughter.
+  /// The cells to delete or merge, the ends of a cut, a stroke, or the corners of a whole cell. For tracks, a cell in
+  /// `frame` and one in `otherFrame`; the first is the daughter.
   std::vector<Point> points;
   int otherFrame = 0;
   /// Of the brush.

@@ -61,9 +61,20 @@ Findings measureCamera(const AnalysisRun& run) {
   return findings;
 }
 
+/// The median radius of the parents in one frame, or infinity.
+double parentRadius(const AnalysisRun& run) {
+  const Frame parents = run.named("parents", run.sampleFrames().front());
+  std::vector<double> areas;
+  if (parents)
+    for (const op::ShapeSums& sums :
+         shapesOf(run.worker, run.worker.run(op::IndexCells{asLabels(run.worker, parents)})))
+      if (sums.area > 0) areas.push_back(static_cast<double>(sums.area));
+  return areas.empty() ? HUGE_VAL : std::sqrt(median(areas) / std::numbers::pi);
+}
+
 /// A spot is highest when it is smoothed by its own sigma.
 Findings measureSpotSize(const AnalysisRun& run) {
-  constexpr std::array sigmas{1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0};
+  constexpr std::array sigmas{1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 3.75, 4.75};
   std::array<double, sigmas.size()> heights{};
   for (const int frame : run.sampleFrames()) {
     const Frame input = run.input(frame);
@@ -77,8 +88,10 @@ Findings measureSpotSize(const AnalysisRun& run) {
   constexpr double worthwhileGain = 1.03;
   std::size_t best = 0;
   while (best + 1 < sigmas.size() && heights.at(best + 1) > worthwhileGain * heights.at(best)) ++best;
+  // What still grows at the largest sigma, or fills its parent, is no spot but the cell around it.
+  const bool found = heights.front() > 0 && best + 1 < sigmas.size() && sigmas.at(best) < 0.4 * parentRadius(run);
   Findings findings;
-  findings.values["sigma"] = heights.front() > 0 ? sigmas.at(best) : usualSpotSigma;
+  findings.values["sigma"] = found ? sigmas.at(best) : usualSpotSigma;
   return findings;
 }
 
@@ -144,7 +157,8 @@ std::vector<StageType> spotStages() {
        .help = "Finds foci and other small bright spots, and counts them in each cell.",
        .definition =
            "A spot is a peak of the Laplacian of the Gaussian. Its height comes from the curvature in its flattest "
-           "direction, so rims and fibres have none. With `auto`, that must exceed `strictness` standard deviations "
+           "direction, so rims and fibres have none, and it must stand above most of a circle of radius 2.5 sigma. "
+           "With `auto`, its height must exceed `strictness` standard deviations "
            "of the noise at the spot's own brightness, and `contrast` times the light under it. The noise's variance "
            "is `noise`² + `gain` × (level - `background`). Each spot is a disk of radius 1.5 sigma. Its table has "
            "its place to a fraction of a pixel and its `parent`, and the parents' table gains `ID_count`.",
@@ -155,7 +169,7 @@ std::vector<StageType> spotStages() {
             Parameter::number("threshold", "auto", 0, 1e18, Unit::Grey, "The least height above the surroundings."),
             Parameter::stage("parents", "none", {Kind::Labels, Kind::Mask}, "Look only within these cells."),
             forAutoThreshold("strictness", 5.0, 1, 100, Unit::None, "Higher values keep only clearer spots."),
-            forAutoThreshold("contrast", 0.25, 0, 10, Unit::None, "Higher values ignore more of a cell's texture."),
+            forAutoThreshold("contrast", 0.15, 0, 10, Unit::None, "Higher values ignore more of a cell's texture."),
             forAutoThreshold("noise", "auto", 0, 1e18, Unit::Grey, "Standard deviation of the background."),
             forAutoThreshold("gain", "auto", 0, 1e18, Unit::None, "The variance that each grey level adds."),
             forAutoThreshold("background", "auto", -anyGrey, anyGrey, Unit::Grey, "The level of the dark.")},

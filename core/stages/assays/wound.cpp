@@ -54,9 +54,8 @@ Findings findWound(const AnalysisRun& run) {
     kept[rank] = shapes[rank].area * smallestShare >= largest ? 1 : 0;
   const Frame mask = worker.run(op::Convert{worker.run(op::Relabel{pieces, worker.uploadTable(kept)}), PixelType::U8});
 
-  const FirstWound wound{Frame::onHost(mask.size(), PixelType::U8), pixelsUnder(worker, mask),
+  const FirstWound wound{keptOnHost(worker, mask), pixelsUnder(worker, mask),
                          largest > 0 ? lengthOf(worker, mask, run.included) : 0};
-  std::memcpy(wound.mask.data(), worker.download(mask).data(), mask.bytes());
   Findings findings;
   findings.keep(wound, mask.bytes());
   if (largest == 0)

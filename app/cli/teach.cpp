@@ -1,0 +1,65 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/jobs/session/project.hpp"
+#include "core/jobs/teach/recipe_teaching.hpp"
+
+namespace cellreel::cli {
+namespace {
+
+void refuseToReplaceInputs(const TeachArguments& arguments) {
+  std::vector<Path> inputs(arguments.projects.begin(), arguments.projects.end());
+  if (!arguments.images.images.empty())
+    for (const auto& [image, labels] : pairsOf(arguments.images)) inputs.insert(inputs.end(), {image, labels});
+  for (const std::string& project : arguments.projects) inputs.emplace_back(loadProject(project).movie.location);
+  for (const Path& input : inputs)
+    if (resolved(input) == resolved(arguments.out))
+      throw InputError(
+          fmt::format("{} is what the model is taught from. Choose another name.", inQuotes(arguments.out)));
+}
+
+Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments) {
+  TerminalProgress terminal;
+  const Progress progress = [&](const std::string& task, double share) { terminal.show(task, share); };
+  std::optional<Model> start;
+  if (!arguments.from.empty()) start = loadModel(arguments.from);
+
+  Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
+  std::vector<Example> examples;
+  if (arguments.projects.empty()) examples = examplesIn(Lane(engines.cpu()).worker(), arguments.images);
+  for (const std::string& path : arguments.projects) {
+    const Project project = loadProject(path);
+    const Source source(openMovie(project.movie.location, project.movie.options), project.recipe.selection);
+    Corrections corrections = correctionsOf(lane, source, project.recipe, progress);
+    if (!start) start = corrections.model;
+    std::ranges::move(corrections.examples, std::back_inserter(examples));
+  }
+  return teach(lane.worker(), start ? *start : loadModel(builtInModelNames().front()), examples,
+               [&](double share) { progress(teachingTask, share); });
+}
+
+}  // namespace
+
+void teachModel(Engines& engines, const TeachArguments& arguments) {
+  const Stopwatch clock;
+  refuseToReplaceInputs(arguments);
+  PendingFile file(arguments.out, arguments.overwrite);
+  std::optional<Lesson> lesson;
+  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend,
+                    [&](Engine& engine) { lesson = teachOn(engines, engine, arguments); }))
+    printNotices({fellBackNotice});
+  file.write(encodeModel(lesson->model));
+  file.commit();
+
+  fmt::print("{}\n", jsonText({{"model", lesson->model.identity()},
+                               {"improved", lesson->improved},
+                               {"drawn_cells", lesson->drawnCells},
+                               {"held_out_cells", lesson->heldOutCells},
+                               {"held_out_before", lesson->scoreBefore},
+                               {"held_out_after", lesson->scoreAfter}}));
+  fmt::print(stderr, "{}\nWritten to {} in {:.1f} s.\n", lesson->report(), inQuotes(arguments.out),
+             clock.elapsedMs() / 1000);
+}
+
+}  // namespace cellreel::cli

@@ -1,0 +1,127 @@
+#include "core/jobs/teach/recipe_teaching.hpp"
+
+#include "core/base/machine.hpp"
+#include "core/base/statistics.hpp"
+#include "core/methods/learning/outliner.hpp"
+#include "core/methods/markup/cell_edits.hpp"
+#include "core/stages/find_cells.hpp"
+
+#include <numbers>
+
+namespace cellreel {
+namespace {
+
+/// The recipe up to its corrected stage, and what the network sees of each frame there.
+class TaughtView {
+ public:
+  TaughtView(Lane& lane, const Source& source, const Recipe& recipe, const Progress& progress)
+      : lane_(lane),
+        plan_(bindRecipe(lane, source, recipe.upTo(correctedStage(recipe) + 1), Passes::Finish, progress)),
+        stage_(plan_.stages().at(teachableStage(recipe))),
+        inputs_(plan_.addInputs(*stage_)) {}
+
+  const Plan& plan() const { return plan_; }
+  const BoundStage& stage() const { return *stage_; }
+
+  CellPicture pictureAt(int frame) const {
+    const Frame second =
+        inputs_.named.contains("second") ? lane_.frameOf(plan_, inputs_.named.at("second"), frame) : Frame();
+    return stages::pictureOf(lane_.frameOf(plan_, inputs_.input, frame), second, stage_->findings);
+  }
+
+ private:
+  Lane& lane_;
+  Plan plan_;
+  std::shared_ptr<const BoundStage> stage_;
+  InputNodes inputs_;
+};
+
+bool isLoop(const std::vector<Point>& stroke) {
+  double length = 0;
+  for (std::size_t index = 1; index < stroke.size(); ++index) length += (stroke[index] - stroke[index - 1]).length();
+  constexpr double shortestLoop = 12;
+  return length > shortestLoop && (stroke.back() - stroke.front()).length() < length / 4;
+}
+
+/// The cells that the user has outlined so far say more about the size than an estimate that may have failed.
+double diameterOfOutlines(const Markup& markup) {
+  std::vector<double> diameters;
+  for (const Edit& edit : markup.edits) {
+    if (edit.kind != EditKind::Outline) continue;
+    double area = 0;
+    for (Point last = edit.points.back(); const Point point : edit.points) {
+      area += (last.x * point.y - last.y * point.x) / 2;
+      last = point;
+    }
+    diameters.push_back(2 * std::sqrt(std::abs(area) / std::numbers::pi));
+  }
+  return median(diameters);
+}
+
+}  // namespace
+
+int teachableStage(const Recipe& recipe) {
+  int stage = correctedStage(recipe);
+  while (stage >= 0 && !(recipe.stages[stage].enabled && recipe.stages[stage].type->name == stages::findCellsType))
+    stage = wiringOf(recipe, stage).input;
+  return stage;
+}
+
+Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe, const Progress& progress) {
+  if (teachableStage(recipe) < 0)
+    throw InputError(
+        "Only the stage find_cells can be taught, and the corrected cells do not come from one. Choose the recipe "
+        "cells.");
+  const TaughtView view(lane, source, recipe, progress);
+  Corrections corrections{*view.stage().findings.get<Model>(), {}, {}};
+  std::map<int, std::vector<Edit>> byFrame;
+  for (const Edit& edit : recipe.markup.edits) {
+    const bool teaches =
+        !edit.changesTracks() && edit.frame < source.frameCount() && view.plan().has(view.plan().output(), edit.frame);
+    (teaches ? byFrame[edit.frame] : corrections.lasting).push_back(edit);
+  }
+  requireTeachable(static_cast<double>(byFrame.size() * source.size().pixels()));
+
+  Worker& worker = lane.worker();
+  for (const auto& [frame, edits] : byFrame) {
+    const Frame found = worker.download(lane.frameOf(view.plan(), *uncorrectedNodeOf(view.plan()), frame));
+    const DrawnCells drawn = drawnCellsOf(found, edits);
+    CellPicture picture = view.pictureAt(frame);
+    picture.cells = keptOnHost(worker, picture.cells);
+    if (picture.nuclei) picture.nuclei = keptOnHost(worker, picture.nuclei);
+    corrections.examples.push_back({picture, drawn.labels, true, drawn.deleted});
+
+    std::ranges::copy_if(edits, std::back_inserter(corrections.lasting),
+                         [](const Edit& edit) { return edit.kind == EditKind::Delete; });
+    std::set<u32> labels;
+    for (const u32 label : drawn.labels.values<u32>())
+      if (label != 0) labels.insert(label);
+    for (const u32 label : labels)
+      corrections.lasting.push_back({EditKind::Outline, frame, cornersOf(drawn.labels, label)});
+  }
+  return corrections;
+}
+
+Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke) {
+  if (isLoop(stroke)) return {EditKind::Outline, frame, stroke};
+  if (teachableStage(recipe) < 0)
+    throw InputError(
+        "Only a recipe with the stage find_cells can outline a cell from a click. Draw a loop around the cell.");
+  const TaughtView view(lane, source, recipe, {});
+  const double drawn = diameterOfOutlines(recipe.markup);
+  const Frame weights = lane.worker().uploadOnce(view.stage().findings.get<Model>()->weights);
+  constexpr double narrowest = 4;
+  return {EditKind::Outline, frame,
+          outlineCellAt(lane.worker(), weights, view.pictureAt(frame), stroke,
+                        drawn > narrowest ? drawn : view.stage().arguments.number("diameter"))};
+}
+
+Path keepTaughtModel(const Model& model) {
+  const Path folder = stateFolder() / "models";
+  makeFolder(folder);
+  Path path = folder / ("model-" + model.checksum + modelExtension);
+  writeTextFile(path, encodeModel(model));
+  return path;
+}
+
+}  // namespace cellreel

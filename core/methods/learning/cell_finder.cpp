@@ -1,0 +1,102 @@
+#include "core/methods/learning/cell_finder.hpp"
+
+#include <numbers>
+
+#include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/shape_ops.hpp"
+#include "core/methods/learning/network.hpp"
+
+namespace cellreel {
+namespace {
+
+/// A stretch of one axis: a tile's at the working scale, and the part of the frame that takes its result.
+struct Stretch {
+  int first = 0;
+  int length = 0;
+  int firstOwned = 0;
+  int owned = 0;
+};
+
+std::vector<Stretch> stretchesOver(int frameLength, int workingLength, double scale, int largestTile) {
+  // The network sees 120 pixels far, and a cell's middle lies some way from its rim.
+  constexpr int margin = 192;
+  if (workingLength <= largestTile) return {{0, workingLength, 0, frameLength}};
+  const int core = largestTile - 2 * margin;
+  const auto inFrame = [&](int working) { return lesser(frameLength, static_cast<int>(std::ceil(working / scale))); };
+  std::vector<Stretch> stretches;
+  for (int start = 0; inFrame(start) < frameLength; start += core) {
+    const int first = greater(0, start - margin);
+    stretches.push_back({first, lesser(workingLength, start + core + margin) - first, inFrame(start),
+                         inFrame(start + core) - inFrame(start)});
+  }
+  return stretches;
+}
+
+Size paddedForNetwork(Size size) {
+  return {divideUp(size.width, networkGrain) * networkGrain, divideUp(size.height, networkGrain) * networkGrain};
+}
+
+op::Sinks findSinks(Worker& worker, const Frame& weights, const CellPicture& picture, const FindingSettings& settings) {
+  const Size size = picture.cells.size();
+  const double scale = workingScaleFor(settings.diameter, size);
+  const Size working = workingSizeOf(size, scale);
+  const WorkingPlane cells(worker, picture.cells, scale, picture.leastSpan);
+  const WorkingPlane nuclei(worker, picture.nuclei, scale, 0);
+  op::Sinks sinks{worker.allocate(size, PixelType::U32), worker.allocate(size, PixelType::U16),
+                  worker.allocate({divideUp(working.width, 2), divideUp(working.height, 2)}, PixelType::U32)};
+  worker.clear(sinks.reached);
+
+  const auto leastForeground = static_cast<float>(std::lerp(2.0, -2.6, settings.sensitivity));
+  for (const Stretch& rows : stretchesOver(size.height, working.height, scale, settings.largestTile))
+    for (const Stretch& columns : stretchesOver(size.width, working.width, scale, settings.largestTile)) {
+      const op::Box tile{columns.first, rows.first, {columns.length, rows.length}};
+      const op::Box owned{columns.firstOwned, rows.firstOwned, {columns.owned, rows.owned}};
+      const op::Tensor outputs = runNetwork(
+          worker, weights,
+          worker.run(op::ToBlocks{cells.plane, nuclei.plane, {tile.left, tile.top, paddedForNetwork(tile.size)}}));
+      const Frame ends = worker.run(op::FollowVectors{outputs, tile.size});
+      worker.run(op::CollectSinks{outputs, ends, tile, owned, scaledBy(scale), leastForeground, sinks});
+    }
+  return sinks;
+}
+
+}  // namespace
+
+FoundCells findCells(Worker& worker, const Frame& weights, const CellPicture& picture,
+                     const FindingSettings& settings) {
+  const op::Sinks sinks = findSinks(worker, weights, picture, settings);
+  // The pixels of one cell end up near each other, but not all in one place.
+  const Frame middles =
+      worker.run(op::ExtremeUnder{worker.run(op::Convert{sinks.reached, PixelType::U8}), 1, {}, true});
+  const op::Cells candidates =
+      worker.run(op::IndexCells{worker.run(op::LabelBySink{sinks.ofPixels, worker.run(op::LabelComponents{middles})})});
+
+  constexpr double smallestShare = 0.05;
+  const double leastArea = smallestShare * std::numbers::pi / 4 * settings.diameter * settings.diameter;
+  const double leastConfidence = std::lerp(0.85, 0.2, settings.sensitivity);
+  FoundCells found;
+  std::vector<u32> numbers;
+  for (const op::IntensitySums& sums :
+       worker.readTable<op::IntensitySums>(worker.run(op::SumIntensities{candidates, sinks.confidence}))) {
+    const FoundCell cell{1.0 * sums.count, sums.sum() / sums.count / op::Sinks::fullConfidence};
+    const bool kept = cell.area >= leastArea && cell.confidence >= leastConfidence;
+    if (kept) found.cells.push_back(cell);
+    numbers.push_back(kept ? found.cells.size() : 0);
+  }
+  found.labels = worker.run(op::Relabel{candidates, worker.uploadTable(numbers)});
+  return found;
+}
+
+std::size_t networkBytesFor(Size size, double diameter) {
+  // Three tensors of the first level, in floats, and one of the second.
+  constexpr std::size_t bytesPerPixel = 112;
+  constexpr std::size_t weightBytes = std::size_t{16} << 20U;
+  const Size working = workingSizeOf(size, workingScaleFor(diameter, size));
+  const int side = FindingSettings().largestTile;
+  const Size tile = paddedForNetwork({lesser(working.width, side), lesser(working.height, side)});
+  // The sinks and their groups lie on a grid of half the working scale.
+  return weightBytes + bytesPerPixel * tile.pixels() + 4 * working.pixels();
+}
+
+}  // namespace cellreel

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/files.hpp"
+#include "core/compute/frame.hpp"
+
+namespace cellreel {
+
+constexpr int modelVersion = 1;
+constexpr std::size_t maxModelBytes = std::size_t{16} << 20U;
+constexpr const char* modelExtension = ".safetensors";
+
+/// The weights of the network that finds cells.
+struct Model {
+  /// They are rounded to half precision, as a file holds them.
+  Model(std::string ownName, const Frame& floats, double taughtDiameter = 0);
+
+  /// The name and the checksum.
+  std::string identity() const { return name + " " + checksum; }
+
+  /// A built-in model's fixed name, or "taught from" and that name.
+  std::string name;
+  /// In host memory; see `networkLayers`.
+  Frame weights;
+  /// Of the cells that it was taught with, in pixels; 0 if it was not.
+  double diameter = 0;
+  std::string checksum;
+};
+
+/// From the bytes of a safetensors file. Throws an InputError with the cause.
+Model decodeModel(std::string_view bytes);
+std::string encodeModel(const Model& model);
+
+/// The names of the built-in models. The first stands for the best that this release has, and the others never change.
+const std::vector<std::string>& builtInModelNames();
+/// A built-in name or a file. Throws an error that names it.
+Model loadModel(const std::string& nameOrPath);
+
+}  // namespace cellreel

@@ -1,0 +1,115 @@
+#include "core/methods/learning/teacher.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "core/base/statistics.hpp"
+#include "core/methods/learning/examination.hpp"
+#include "core/methods/learning/practice.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr int stepsBeforeCheck = 160;
+constexpr int stepsAfterCheck = 120;
+
+std::vector<double> drawnAreasIn(const std::vector<Example>& examples) {
+  std::vector<double> all;
+  for (const Example& example : examples) {
+    std::map<u32, double> areas;
+    for (const u32 label : example.labels.values<u32>())
+      if (label != 0) ++areas[label];
+    for (const auto& [label, area] : areas) all.push_back(area);
+  }
+  return all;
+}
+
+/// `share` of the way from the old weights to the new.
+Frame blended(const Frame& old, const Frame& taught, float share) {
+  Frame mixed = Frame::onHost(old.size(), PixelType::F32);
+  std::ranges::transform(old.values<float>(), taught.values<float>(), mixed.data<float>(),
+                         [&](float from, float to) { return std::lerp(from, to, share); });
+  return mixed;
+}
+
+/// It rises quickly, and falls to 0 at the end.
+double paceAt(int step, int steps) {
+  return std::min({(step + 1) / 15.0, 1.0, 1.5 * (steps - step) / steps});
+}
+
+}  // namespace
+
+std::string Lesson::report() const {
+  const std::string check =
+      fmt::format("On {} of {} drawn cells that were held out, the mean overlap", heldOutCells, drawnCells);
+  return improved
+             ? fmt::format("{} rose from {:.2f} to {:.2f}.", check, scoreBefore, scoreAfter)
+             : fmt::format(
+                   "{} was {:.2f} before teaching and {:.2f} after. That is no better, so the model stays as it was.",
+                   check, scoreBefore, scoreAfter);
+}
+
+void requireTeachable(double pixels) {
+  if (pixels > mostTaughtPixels)
+    throw InputError(
+        fmt::format("Teaching takes at most {:.0f} million pixels. Give it fewer frames.", mostTaughtPixels / 1e6));
+}
+
+Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& examples,
+             const std::function<void(double)>& report) {
+  const std::vector<double> areas = drawnAreasIn(examples);
+  if (areas.size() < fewestTaughtCells)
+    throw InputError(fmt::format("Teaching needs at least {} drawn or corrected cells, and has {}. About ten do well.",
+                                 fewestTaughtCells, areas.size()));
+  const double diameter = greater(4.0, std::round(2 * std::sqrt(quantile(areas, 0.6) / std::numbers::pi)));
+
+  double pixels = 0;
+  for (const Example& example : examples)
+    pixels += std::pow(workingScaleFor(diameter, example.labels.size()), 2) *
+              static_cast<double>(example.labels.size().pixels());
+  requireTeachable(pixels);
+  report(0);
+  const Examination examination(worker, start, examples);
+  Lesson lesson{start, false, static_cast<int>(areas.size()), 0, examination.scoreAtStart()};
+  std::vector<Exercise> exercises;
+  for (std::size_t index = 0; index < examples.size(); ++index) {
+    report(0);
+    exercises.emplace_back(worker, examples[index], workingScaleFor(diameter, examples[index].labels.size()))
+        .hide(examination.heldOutIn(index));
+    lesson.heldOutCells += static_cast<int>(examination.heldOutIn(index).size());
+  }
+  if (std::ranges::all_of(exercises, [](const Exercise& exercise) { return exercise.places().empty(); }))
+    throw InputError("The drawn cells are strewn over their frames. Give each cell a number of its own.");
+
+  Practice practice(worker, start.weights);
+  const auto practise = [&](int steps, int done) {
+    for (int step = 0; step < steps; ++step) {
+      practice.step(exercises, paceAt(step, steps));
+      report(1.0 * (done + step + 1) / (stepsBeforeCheck + stepsAfterCheck));
+    }
+  };
+  practise(stepsBeforeCheck, 0);
+
+  // Few cells are a rough check, so the farther the weights are to move, the clearer the gain must be. Where they stay,
+  // the model may still gain from knowing the diameter.
+  float share = 0;
+  lesson.scoreAfter = examination.score(start.weights, diameter);
+  for (const auto& [farther, leastGain] : {std::pair{0.5F, 0.01}, {1.F, 0.03}}) {
+    const double score = examination.score(blended(start.weights, practice.weights(), farther), diameter);
+    if (score < lesson.scoreAfter + leastGain) continue;
+    share = farther;
+    lesson.scoreAfter = score;
+  }
+  lesson.improved = lesson.scoreAfter >= lesson.scoreBefore + 0.01;
+  if (!lesson.improved) return lesson;
+
+  practice.trust(blended(start.weights, practice.weights(), share));
+  for (Exercise& exercise : exercises) exercise.hide({});
+  if (share > 0) practise(stepsAfterCheck, stepsBeforeCheck);
+  const std::string name = start.diameter > 0 ? start.name : "taught from " + start.name;
+  lesson.model = Model(name, blended(start.weights, practice.weights(), share), diameter);
+  return lesson;
+}
+
+}  // namespace cellreel

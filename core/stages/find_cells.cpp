@@ -1,0 +1,111 @@
+#include "core/stages/find_cells.hpp"
+
+#include "core/base/statistics.hpp"
+#include "core/methods/learning/diameter.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+constexpr double narrowestCell = 4;
+constexpr double widestCell = 1000;
+
+Findings openModel(const AnalysisRun& run) {
+  const std::string name = run.arguments.text("model");
+  const Model model = loadModel(pathFor(name, run.source.info()).string());
+  Findings findings;
+  findings.model = model.identity();
+  findings.keep(model, model.weights.bytes());
+  return findings;
+}
+
+Findings measureSpan(const AnalysisRun& run) {
+  std::vector<double> spans;
+  for (const int frame : run.sampleFrames()) spans.push_back(GreyLevels(run.worker, run.input(frame)).span);
+  Findings findings;
+  findings.values["span"] = median(spans);
+  return findings;
+}
+
+Findings measureDiameter(const AnalysisRun& run) {
+  const auto model = run.known.get<Model>();
+  std::vector<CellPicture> pictures;
+  for (const int frame : run.sampleFrames())
+    pictures.push_back(pictureOf(run.input(frame), run.named("second", frame), run.known));
+  const auto found = estimateDiameter(run.worker, run.worker.uploadOnce(model->weights), pictures, model->diameter);
+  run.worker.finish();  // the pictures may belong to another lane
+  const double diameter = found.value_or(model->diameter > 0 ? model->diameter : workingDiameter);
+
+  Findings findings;
+  findings.values["diameter"] = clamped(std::round(diameter), narrowestCell, widestCell);
+  if (!found)
+    findings.notices.push_back(
+        fmt::format("No cells were found to measure, so their diameter is taken as {:.0f} px. If there are some, set "
+                    "it or teach a few.",
+                    diameter));
+  return findings;
+}
+
+Frame labelCells(const StageRun& run) {
+  const Frame second = run.named.contains("second") ? run.named.at("second") : Frame();
+  return findCells(run.worker, run.worker.uploadOnce(run.findings.get<Model>()->weights),
+                   pictureOf(run.input(), second, run.findings),
+                   {run.arguments.number("diameter"), run.arguments.number("sensitivity")})
+      .labels;
+}
+
+Parameter secondParameter() {
+  Parameter second = Parameter::channel("second", "A nuclear channel, which helps to tell whole cells apart.");
+  second.fallback = "none";
+  return second.orWords({"none"});
+}
+
+Parameter modelParameter() {
+  Parameter model = Parameter::file("model", builtInModelNames().front(), "A built-in model, or one that was taught.");
+  model.travels = true;
+  return model.orWords(builtInModelNames());
+}
+
+}  // namespace
+
+CellPicture pictureOf(const Frame& input, const Frame& second, const Findings& findings) {
+  // A frame may fade to this share of the movie's contrast before its cells count as fainter.
+  constexpr double faintest = 0.2;
+  return {input, second, faintest * findings.values.at("span")};
+}
+
+std::vector<StageType> findingStages() {
+  return {
+      {.name = std::string(findCellsType),
+       .title = "Find cells",
+       .family = "Cells",
+       .help =
+           "Finds nuclei or whole cells with a neural network, in fluorescence, phase contrast, DIC or bright field.",
+       .definition =
+           "The frame is scaled so that its cells are about 32 px wide. A small U-Net gives each pixel a vector toward "
+           "its cell's middle, and the pixels that lead to one place are one cell. `auto` tries the network at five "
+           "scales on three fixed frames. Later sizes in cells follow the diameter. See [the model](model.md).",
+       .accepts = {Kind::Grey},
+       .output = PixelType::U32,
+       .parameters = {modelParameter(),
+                      Parameter::number("diameter", "auto", narrowestCell, widestCell, Unit::Pixels,
+                                        "Width of a disk with a typical cell's area."),
+                      Parameter::number("sensitivity", 0.5, 0, 1, Unit::None,
+                                        "Higher values keep more doubtful cells, and draw them wider."),
+                      secondParameter()},
+       .run = labelCells,
+       .scratchBytesPerPixel = 10,
+       .analyses = {{"Opening the model", Reading::FewFrames, {"model"}, always, openModel},
+                    {"Measuring the contrast", Reading::FewFrames, {}, always, measureSpan},
+                    {"Measuring the cells",
+                     Reading::FewFrames,
+                     {"model"},
+                     [](const Arguments& given) { return given.is("diameter", "auto"); },
+                     measureDiameter}},
+       .role = Role::SetsCellSize,
+       .scratchBytes = [](const Arguments& given, Size size) {
+         return networkBytesFor(size, given.numberOr("diameter", workingDiameter));
+       }}};
+}
+
+}  // namespace cellreel::stages

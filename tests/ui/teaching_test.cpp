@@ -1,0 +1,80 @@
+#include <QAbstractButton>
+
+#include "core/jobs/session/project.hpp"
+#include "tests/ui/window_fixture.hpp"
+
+namespace cellreel::test {
+namespace {
+
+/// Two frames with a grid of 4 × 4 faint disks, 32 px wide, among bright beads that the network takes for the cells.
+class Teaching : public Window {
+ protected:
+  static constexpr int pitch = 72;
+
+  Teaching() {
+    Frames frames;
+    for (int frame = 0; frame < 2; ++frame) {
+      const Frame noise = randomFrame({4 * pitch, 4 * pitch}, PixelType::U16, frame, 100);
+      frames.push_back(makeFrame(noise.size(), PixelType::U16, [&](int x, int y) {
+        const bool inDisk = std::hypot(x % pitch - pitch / 2, y % pitch - pitch / 2) < 16;
+        const bool inBead = std::hypot(x % pitch - 8, y % pitch - 8) < 7;
+        return 1000 + noise.floats()(x, y) + (inDisk ? 60 : 0) + (inBead ? 4000 : 0);
+      }));
+    }
+    exportMovie(engines().cpu(), {sourceOf(frames), {}, folder_ / "faint.tif"});
+    open(folder_ / "faint.tif", loadRecipe("cells"));
+  }
+
+  void clickDisks(int count) {
+    press(Qt::Key_W);
+    for (int disk = 0; disk < count; ++disk)
+      click(view(), pointOf(disk % 4 * pitch + pitch / 2 + 3, disk / 4 * pitch + pitch / 2 - 2));
+    waitUntil([&] { return std::ssize(document().recipe().markup.edits) == count; }, "the outlines");
+  }
+
+  int disksFoundIn(int frame, const Recipe& recipe) {
+    const Frame labels = process(engines().cpu(), document().source(), recipe).at(frame);
+    int found = 0;
+    for (int disk = 0; disk < 16; ++disk) {
+      const u32 label = labels.view<u32>()(disk % 4 * pitch + pitch / 2, disk / 4 * pitch + pitch / 2);
+      const auto area = std::ranges::count(labels.values<u32>(), label);
+      found += label != 0 && area > 600 && area < 1000 ? 1 : 0;
+    }
+    return found;
+  }
+
+  std::string model() { return document().recipe().stages.front().arguments.text("model"); }
+};
+
+TEST_F(Teaching, ClickedCellsTeachAModelThatTravelsAndCanBeUndone) {
+  EXPECT_LT(disksFoundIn(1, document().recipe()), 4);
+  clickDisks(10);
+  EXPECT_GE(disksFoundIn(0, document().recipe()), 10);
+  click("Teach");
+  waitUntil([&] { return control<QAbstractButton>("Teach").text().startsWith("Cancel"); }, "the progress");
+  waitUntil([&] { return control<QAbstractButton>("Teach").text() == "Teach"; }, "the lesson", 360'000);
+  awaitMessage("rose from");
+
+  press(QKeySequence::Save);
+  answerFileDialog(folder_ / "work.cellreel");
+  const Recipe stored = loadProject(folder_ / "work.cellreel").recipe;
+  EXPECT_EQ(Path(stored.stages.front().arguments.text("model")).parent_path(), folder_.path());
+  EXPECT_EQ(disksFoundIn(1, stored), 16);
+
+  press(QKeySequence::Undo);
+  EXPECT_EQ(model(), "general");
+  EXPECT_EQ(document().recipe().markup.edits.size(), 10);
+}
+
+TEST_F(Teaching, ItNeedsAFewCellsAndCanBeCancelled) {
+  press(Qt::Key_T);
+  awaitMessage("at least 3");
+  clickDisks(4);
+  press(Qt::Key_T);
+  press(Qt::Key_T);
+  awaitMessage("cancelled");
+  EXPECT_EQ(model(), "general");
+}
+
+}  // namespace
+}  // namespace cellreel::test
