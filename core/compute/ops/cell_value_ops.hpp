@@ -149,7 +149,8 @@ struct SumPairs {
       PairSums<double> run;
       for (int step = 0; step < length; ++step) {
         const double raw[]{a.values(x + step, y), b.values(x + step, y)};
-        if (!(fabs(raw[0]) < HUGE_VAL && fabs(raw[1]) < HUGE_VAL)) continue;
+        const bool finite = fabs(raw[0]) < HUGE_VAL && fabs(raw[1]) < HUGE_VAL;
+        if (!finite) continue;
         double product = 1;
         CELLREEL_UNROLL
         for (int own = 0; own < 2; ++own) {

@@ -146,7 +146,8 @@ struct FollowVectors {
         const float dy = down(column, row);
         const float length = sqrtf(dx * dx + dy * dy);
         // Weights that overflow give no number, and no step.
-        if (!(length > 0.1F && length < HUGE_VALF)) break;
+        const bool leadsOn = length > 0.1F && length < HUGE_VALF;
+        if (!leadsOn) break;
         x = clamped(x + dx / greater(length, 1.F), 0.F, static_cast<float>(across.size.width - 1));
         y = clamped(y + dy / greater(length, 1.F), 0.F, static_cast<float>(across.size.height - 1));
         column = static_cast<int>(rintf(x));

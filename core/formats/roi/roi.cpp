@@ -69,7 +69,8 @@ std::vector<Ring> shapeOf(const Block& roi, u64 floats) {
   for (u64 offset = roiHeaderBytes; offset < roiHeaderBytes + 4 * floats;) {
     const auto kind = roi.at<float>(offset);
     offset += 4;
-    if (!(kind >= 0 && kind < close)) continue;
+    const bool hasPoints = kind >= 0 && kind < close;
+    if (!hasPoints) continue;
     Ring points;
     for (; std::ssize(points) < greater(1, static_cast<int>(kind)); offset += 8)
       points.push_back(floatPointAt(roi, offset, offset + 4));

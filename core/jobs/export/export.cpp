@@ -34,6 +34,7 @@ int writtenStage(const ExportRequest& request) {
   if (request.stage.empty()) return static_cast<int>(request.recipe.stages.size()) - 1;
   if (const auto stage = earlierStage(request.recipe, maxStages, request.stage)) return *stage;
   std::vector<std::string> ids;
+  ids.reserve(request.recipe.stages.size());
   for (const Stage& stage : request.recipe.stages) ids.push_back(stage.id);
   throw InputError(fmt::format("The recipe has no stage '{}'. Its stages are: {}.", request.stage, joined(ids)));
 }

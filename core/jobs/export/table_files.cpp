@@ -1,5 +1,7 @@
 #include "core/jobs/export/table_files.hpp"
 
+#include <ranges>
+
 namespace cellreel {
 namespace {
 
@@ -83,10 +85,10 @@ void TableFiles::finish(const Plan& plan, FrameRange range) {
 void TableFiles::commit() {
   if (!staleTracks_.empty()) std::filesystem::remove(staleTracks_);
   // The table that was asked for by name comes last.
-  for (auto files = stages_.rbegin(); files != stages_.rend(); ++files) {
-    if (files->tracksFile) files->tracksFile->commit();
-    files->framesFile.commit();
-    files->cellsFile.commit();
+  for (StageFiles& files : std::views::reverse(stages_)) {
+    if (files.tracksFile) files.tracksFile->commit();
+    files.framesFile.commit();
+    files.cellsFile.commit();
   }
 }
 

@@ -37,12 +37,11 @@ Size paddedForNetwork(Size size) {
   return {divideUp(size.width, networkGrain) * networkGrain, divideUp(size.height, networkGrain) * networkGrain};
 }
 
-op::Sinks findSinks(Worker& worker, const Frame& weights, const CellPicture& picture, const FindingSettings& settings) {
-  const Size size = picture.cells.size();
+op::Sinks findSinks(Worker& worker, const Frame& weights, const WorkingPlane& cells, const WorkingPlane& nuclei,
+                    Size size, const FindingSettings& settings) {
   const double scale = workingScaleFor(settings.diameter, size);
   const Size working = workingSizeOf(size, scale);
-  const WorkingPlane cells(worker, picture.cells, scale, picture.leastSpan);
-  const WorkingPlane nuclei(worker, picture.nuclei, scale, 0);
+
   op::Sinks sinks{worker.allocate(size, PixelType::U32), worker.allocate(size, PixelType::U16),
                   worker.allocate({divideUp(working.width, 2), divideUp(working.height, 2)}, PixelType::U32)};
   worker.clear(sinks.reached);
@@ -65,14 +64,18 @@ op::Sinks findSinks(Worker& worker, const Frame& weights, const CellPicture& pic
 
 FoundCells findCells(Worker& worker, const Frame& weights, const CellPicture& picture,
                      const FindingSettings& settings) {
-  const op::Sinks sinks = findSinks(worker, weights, picture, settings);
+  const double scale = workingScaleFor(settings.diameter, picture.cells.size());
+  const WorkingPlane cells(worker, picture.cells, scale, picture.leastSpan);
+  const WorkingPlane nuclei(worker, picture.nuclei, scale, 0);
+  const op::Sinks sinks = findSinks(worker, weights, cells, nuclei, picture.cells.size(), settings);
   // The pixels of one cell end up near each other, but not all in one place.
   const Frame middles =
       worker.run(op::ExtremeUnder{worker.run(op::Convert{sinks.reached, PixelType::U8}), 1, {}, true});
   const op::Cells candidates =
       worker.run(op::IndexCells{worker.run(op::LabelBySink{sinks.ofPixels, worker.run(op::LabelComponents{middles})})});
 
-  constexpr double smallestShare = 0.05;
+  // In noise, a speck cannot be told from chance.
+  const double smallestShare = cells.mostlyNoise ? 0.2 : 0.05;
   const double leastArea = smallestShare * std::numbers::pi / 4 * settings.diameter * settings.diameter;
   const double leastConfidence = std::lerp(0.85, 0.2, settings.sensitivity);
   FoundCells found;

@@ -87,18 +87,19 @@ double roughDiameter(Worker& worker, const Frame& weights, const CellPicture& pi
   constexpr double workingSide = 320;
   constexpr double favourForTheLikely = 1.2;
   const Size size = picture.cells.size();
-  const double smallest = showsOnlyJpegBlocks(worker, picture.cells) ? 0 : 12;
+  const double narrowest = showsOnlyJpegBlocks(worker, picture.cells) ? 24 : 0;
   // What fills the frame is its uneven lighting.
   const double widest = lesser(0.85 * lesser(size.width, size.height), 600.0);
   double bestMerit = 0;
   double diameter = 0;
-  for (const double assumed : {likely, smallest, 30.0, 70.0, 160.0, 360.0}) {
+  for (const double assumed : {likely, 12.0, 30.0, 70.0, 160.0, 360.0}) {
     if (assumed == 0 || assumed > 1.5 * lesser(size.width, size.height)) continue;
     const Look look(worker, weights, picture, assumed, workingSide);
     const double merit = look.merit() * (assumed == likely ? favourForTheLikely : 1);
-    if (merit <= bestMerit || Look::diameterOf(look.cells) > widest) continue;
+    const double found = Look::diameterOf(look.cells);
+    if (merit <= bestMerit || found < narrowest || found > widest) continue;
     bestMerit = merit;
-    diameter = Look::diameterOf(look.cells);
+    diameter = found;
   }
   return diameter;
 }
@@ -131,7 +132,10 @@ std::optional<double> estimateDiameter(Worker& worker, const Frame& weights, con
   std::vector<FoundCell> cells;
   for (const CellPicture& picture : pictures)
     std::ranges::copy(Look(worker, weights, picture, assumed, workingSide).cells, std::back_inserter(cells));
-  const double found = cells.empty() ? assumed : Look::diameterOf(cells);
+  // The second look only refines the first.
+  constexpr double farthest = 1.7;
+  const double refined = Look::diameterOf(cells);
+  const double found = refined > assumed / farthest && refined < assumed * farthest ? refined : assumed;
   constexpr double sameKind = 1.35;
   return found > likely / sameKind && found < likely * sameKind ? likely : found;
 }

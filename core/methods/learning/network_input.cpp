@@ -27,7 +27,7 @@ double workingScaleFor(double diameter, Size size) {
   constexpr double mostWorkingPixels = 1 << 30;
   const double scale = std::min(
       {workingDiameter / diameter, largestScale, std::sqrt(mostWorkingPixels / static_cast<double>(size.pixels()))});
-  return scale > 0.85 && scale < 1.25 ? 1 : scale;
+  return scale > 0.85 && scale < 1.45 ? 1 : scale;
 }
 
 Size workingSizeOf(Size size, double scale) {
@@ -53,6 +53,7 @@ WorkingPlane::WorkingPlane(Worker& worker, const Frame& frame, double scale, dou
   constexpr double countsInASpan = 12;
   const double ofRounding = frame.type() == PixelType::F32 || levels.span == 0 ? 0 : countsInASpan / binning;
   double span = std::max({levels.span, noisesInASpan * levels.noise, ofRounding, leastSpan});
+  mostlyNoise = levels.span < greater(noisesInASpan * levels.noise, ofRounding);
   // A drawn picture may be flat but for a few cells.
   if (span == 0) span = greater<double>(1e-20, rangeOf(worker, reduced).high() - levels.median);
   plane = {reduced.floats(), scaledBy(step), static_cast<float>(levels.median), static_cast<float>(2 / span)};

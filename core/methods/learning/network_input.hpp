@@ -40,6 +40,8 @@ struct WorkingPlane {
   /// It owns the pixels that `plane` points to.
   Frame reduced;
   op::NetworkPlane plane;
+  /// Whether hardly anything stands out from the noise.
+  bool mostlyNoise = false;
 };
 
 }  // namespace cellreel

@@ -124,10 +124,11 @@ TEST(Agreement, RecipesAgreeAcrossBackendsAlsoOverACameraOffset) {
     for (const Recipe& recipe : builtInRecipes()) {
       const Frames onCpu = process(engines().cpu(), sourceOf(frames), recipe);
       const Frames onGpu = process(engines().requireGpu(), sourceOf(frames), recipe);
-      // One doubtful cell more renumbers all after it, so the network's cells are compared as objects, elsewhere.
-      if (!recipe.indexOf("find_cells"))
-        for (std::size_t t = 0; t < frames.size(); ++t) EXPECT_GE(equalShare(onCpu[t], onGpu[t]), 0.999) << recipe.name;
       EXPECT_TRUE(matches(process(engines().requireGpu(), sourceOf(frames), recipe), onGpu)) << recipe.name;
+      // One doubtful cell more renumbers all after it, so the network's cells are compared as objects, elsewhere.
+      if (recipe.indexOf("find_cells")) continue;
+
+      for (std::size_t t = 0; t < frames.size(); ++t) EXPECT_GE(equalShare(onCpu[t], onGpu[t]), 0.999) << recipe.name;
     }
 }
 
