@@ -74,8 +74,10 @@ TEST_F(Window, AxesAndCalibrationCanBeCorrectedAndAPartChosen) {
   settle();
   EXPECT_EQ(colourAt(10, 25), QColor(0, 255, 0));
   EXPECT_EQ(colourAt(29, 25), QColor(255, 0, 255));
+  // The panel starts on the channel that was shown.
   click("Show");
-  EXPECT_EQ(colourAt(10, 25), QColor(Qt::black));
+  EXPECT_EQ(colourAt(29, 25), QColor(Qt::black));
+  EXPECT_EQ(colourAt(10, 25), QColor(0, 255, 0));
 }
 
 TEST_F(Window, AnotherMovieOpensInMidComputation) {

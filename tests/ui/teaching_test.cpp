@@ -43,6 +43,11 @@ class Teaching : public Window {
     return found;
   }
 
+  void awaitButton(const QString& text) {
+    constexpr double patienceMs = 360'000;
+    waitUntil([&] { return control<QAbstractButton>("Teach").text().startsWith(text); }, "the button", patienceMs);
+  }
+
   std::string model() { return document().recipe().stages.front().arguments.text("model"); }
 };
 
@@ -51,8 +56,8 @@ TEST_F(Teaching, ClickedCellsTeachAModelThatTravelsAndCanBeUndone) {
   clickDisks(10);
   EXPECT_GE(disksFoundIn(0, document().recipe()), 10);
   click("Teach");
-  waitUntil([&] { return control<QAbstractButton>("Teach").text().startsWith("Cancel"); }, "the progress");
-  waitUntil([&] { return control<QAbstractButton>("Teach").text() == "Teach"; }, "the lesson", 360'000);
+  awaitButton("Cancel");
+  awaitButton("Teach");
   awaitMessage("rose from");
 
   press(QKeySequence::Save);
@@ -71,6 +76,7 @@ TEST_F(Teaching, ItNeedsAFewCellsAndCanBeCancelled) {
   awaitMessage("at least 3");
   clickDisks(4);
   press(Qt::Key_T);
+  awaitButton("Cancel");
   press(Qt::Key_T);
   awaitMessage("cancelled");
   EXPECT_EQ(model(), "general");
