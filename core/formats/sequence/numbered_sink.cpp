@@ -3,7 +3,6 @@
 #include "core/base/text.hpp"
 #include "core/formats/codecs/codecs.hpp"
 #include "core/formats/sinks.hpp"
-#include "core/jobs/export/refusals.hpp"
 
 namespace cellreel {
 namespace {
