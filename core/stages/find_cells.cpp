@@ -34,7 +34,7 @@ Findings measureDiameter(const AnalysisRun& run) {
     pictures.push_back(pictureOf(run.input(frame), run.named("second", frame), run.known));
   const auto found = estimateDiameter(run.worker, run.worker.uploadOnce(model->weights), pictures, model->diameter);
   run.worker.finish();  // the pictures may belong to another lane
-  const double diameter = found.value_or(model->diameter > 0 ? model->diameter : workingDiameter);
+  const double diameter = found.value_or(model->likelyDiameter());
 
   Findings findings;
   findings.values["diameter"] = clamped(std::round(diameter), narrowestCell, widestCell);

@@ -11,6 +11,7 @@ import tifffile
 from conftest import ROOT
 from safetensors.numpy import load_file, save_file
 from scipy import ndimage
+from skimage.measure import find_contours
 
 GENERAL = ROOT / "resources/models/general-1.safetensors"
 FACTS = {"format": "cellreel-cells", "version": "1", "name": "mine"}
@@ -94,20 +95,54 @@ def test_a_bad_model_is_refused_by_name(cli, write, cause):
     assert "bad.safetensors" in cli.messages and cause in cli.messages
 
 
-def test_ten_cells_teach_a_kind_that_the_network_misses(cli):
-    """The cells differ from the field only in the direction of their stripes."""
+def save_stripes():
+    """Cells that differ from the field only in the direction of their stripes. Returns ten of those in a.tif."""
     labels = np.array([disks(32, 5, seed) for seed in range(3)])
     _, rows, columns = np.indices(labels.shape)
     stripes = np.sin(np.where(labels > 0, 1.6 * columns, 0.7 * rows))
     film = np.random.default_rng(0).normal(1000 + 100 * stripes * np.where(labels > 0, 0.3, 1), 60).astype("u2")
-    for name, pixels in {"a": film[0], "a_masks": labels[0] * (labels[0] % 5 < 2), "film": film[1:]}.items():
+    for name, pixels in {"a": film[0], "film": film[1:], "truth": labels[1:]}.items():
         save(f"{name}.tif", pixels)
-    save("truth.tif", labels[1:])
-    lesson = json.loads(cli("teach", "--images", "a.tif", "--labels", "a_masks.tif", "--partial", "--out", "m.st"))
+    return labels[0] * (labels[0] % 5 < 2)
+
+
+def from_labels(drawn):
+    save("a_masks.tif", drawn)
+    return ["--images", "a.tif", "--labels", "a_masks.tif", "--partial"]
+
+
+def from_projects(drawn):
+    outlines = [find_contours(drawn == label)[0][:, ::-1].tolist() for label in np.unique(drawn)[1:]]
+    for name, own in (("one", outlines[:6]), ("two", outlines[6:])):
+        edits = [{"kind": "outline", "frame": 0, "points": points} for points in own]
+        recipe = {"version": 2, "stages": [{"type": "find_cells"}], "markup": {"edits": edits}}
+        Path(f"{name}.cellreel").write_text(json.dumps({"movie": {"location": "a.tif"}, "recipe": recipe}))
+    return ["one.cellreel", "two.cellreel"]
+
+
+@pytest.mark.parametrize("examples", [from_labels, from_projects])
+def test_ten_cells_teach_a_kind_that_the_network_misses(cli, examples):
+    lesson = json.loads(cli("teach", *examples(save_stripes()), "--out", "m.st"))
     assert lesson["improved"] and (lesson["drawn_cells"], lesson["held_out_cells"]) == (10, 3)
     assert load_file("m.st").keys() == load_file(GENERAL).keys()
     assert f1(cli, "film.tif", "truth.tif") < 0.5
     assert f1(cli, "film.tif", "truth.tif", "--set", "find_cells.model=m.st") > 0.75
+
+
+@pytest.mark.parametrize(
+    ("images", "labels"),
+    [(("x/a1", "x/a10"), ("y/a1_masks", "y/a10_masks")), (("x/a", "x/b"), ("x/a_cp_masks", "x/b_cp_masks")),
+     (("x/t2", "x/t10"), ("y/m2", "y/m10"))],
+)
+def test_folders_pair_each_image_with_its_labels(cli, images, labels):
+    """The images differ in size, so a wrong pair would be refused for that."""
+    for image, own, across in zip(images, labels, (2, 3), strict=True):
+        cells = disks(30, across)
+        for name, pixels in ((image, np.random.default_rng(0).poisson(100 + 500 * (cells > 0))), (own, cells == 1)):
+            Path(name).parent.mkdir(exist_ok=True)
+            save(f"{name}.tif", pixels.astype("u2"))
+    cli("teach", "--images", "x", "--labels", Path(labels[0]).parent, "--out", "m.st", status=1)
+    assert "and has 2." in cli.messages
 
 
 def test_teaching_refuses_what_it_cannot_learn_from(cli):

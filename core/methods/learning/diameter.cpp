@@ -4,6 +4,7 @@
 
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
+#include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 
 namespace cellreel {
@@ -16,7 +17,7 @@ Point busiestPlace(Worker& worker, const Frame& frame, double side) {
   const Frame coarse = worker.run(op::Shrink{frame, factor});
   const int reach = clamped(static_cast<int>(side / factor / 5), 1, 60);
   const Frame detail = worker.run(op::Combine{coarse, boxBlur(worker, coarse, reach)});
-  const Frame amount = worker.run(op::SquareRoot{worker.run(op::Multiply{detail, detail})});
+  const Frame amount = worker.run(op::Absolute{detail});
   const auto amounts = worker.readTable<float>(boxBlur(worker, amount, reach));
   const auto best = static_cast<int>(std::ranges::max_element(amounts) - amounts.begin());
   const int row = best / coarse.width();

@@ -5,6 +5,7 @@
 
 #include "core/base/files.hpp"
 #include "core/compute/frame.hpp"
+#include "core/methods/learning/network_input.hpp"
 
 namespace cellreel {
 
@@ -17,6 +18,8 @@ struct Model {
   /// They are rounded to half precision, as a file holds them.
   Model(std::string ownName, const Frame& floats, double taughtDiameter = 0);
 
+  /// For frames in which no cells can be measured.
+  double likelyDiameter() const { return diameter > 0 ? diameter : workingDiameter; }
   /// The name and the checksum.
   std::string identity() const { return name + " " + checksum; }
 
