@@ -15,6 +15,7 @@ Recipe RecipeArguments::load(const std::optional<Recipe>& otherwise) const {
     loaded.stages.insert(loaded.stages.begin(), imported);
   }
   if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
+  loaded.allPixels = loaded.allPixels || allPixels;
   for (const std::string& setting : settings) loaded.apply(setting);
   if (!labels.empty() && !isUsed(loaded, 0))
     throw InputError(

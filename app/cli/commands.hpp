@@ -19,6 +19,7 @@ struct RecipeArguments {
   std::vector<std::string> settings;
   /// Labels made elsewhere, which go before the recipe.
   std::string labels;
+  bool allPixels = false;
 
   /// `otherwise` stands in where none is named.
   Recipe load(const std::optional<Recipe>& otherwise = {}) const;

@@ -29,9 +29,11 @@ int dispatch(int argc, char** argv) {
 
   std::string result;
   std::string truth;
-  CLI::App* score = app.add_subcommand("score", "Compare labels with true ones: F1 at IoU > 0.5, and SEG");
+  CLI::App* score = app.add_subcommand(
+      "score", "Compare labels with true ones: F1 at IoU > 0.5, SEG, and for tracks TRA and division F1");
   score->add_option("RESULT", result, "A label movie")->required();
-  score->add_option("TRUTH", truth, "The true labels")->required();
+  score->add_option("TRUTH", truth, "The true labels, or the Cell Tracking Challenge's folder of ground truth")
+      ->required();
   score->add_flag("--json", json, "Print JSON");
 
   bool markdown = false;

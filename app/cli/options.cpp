@@ -76,6 +76,8 @@ CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
   command.add_option("--set", recipe.settings, "Change one parameter; may be repeated")
       ->type_name("ID.PARAM=VALUE")
       ->allow_extra_args(false);
+  command.add_flag("--all-pixels", recipe.allPixels,
+                   "Keep borders, corners, scale bars and specks that look like no specimen");
   return command.add_option("--recipe", recipe.recipe, "A recipe file, a built-in name, or an earlier result")
       ->type_name("RECIPE");
 }

@@ -5,7 +5,7 @@
 #include "core/engine/backend_choice.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/session/project.hpp"
-#include "core/results/summary.hpp"
+#include "core/results/rates.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -34,7 +34,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
                               arguments.table, arguments.ctc, arguments.stage};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
   refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : ""});
-  const FrameRange fit = fitRange(arguments.fit, source.frameCount());
+  requireFitWithin(arguments.fit, source.frameCount());
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
     refuseToReplace(request, path);
@@ -61,7 +61,11 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     series->write(report.series.csv());
     series->commit();
   }
-  if (!arguments.table.empty()) fmt::print("{}\n", jsonText(summarise(report.measured, report.rates, fit)));
+  if (!arguments.table.empty()) {
+    RateSummary summary(report.measured, report.rates, {arguments.fit, report.check.unfit});
+    summary.rates.update(summary.details);
+    fmt::print("{}\n", jsonText(summary.rates));
+  }
   std::vector<std::string> written;
   for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
     if (!path.empty()) written.push_back(inQuotes(path));

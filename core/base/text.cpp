@@ -126,4 +126,18 @@ std::string shellQuoted(std::string_view text) {
   return word + "'";
 }
 
+std::string framesText(const std::set<int>& frames) {
+  constexpr std::size_t mostRuns = 12;
+  std::vector<std::string> runs;
+  auto first = frames.begin();
+  while (first != frames.end() && runs.size() < mostRuns) {
+    int last = *first;
+    while (frames.contains(last + 1)) ++last;
+    runs.push_back(last > *first ? fmt::format("{} to {}", *first, last) : std::to_string(last));
+    first = frames.upper_bound(last);
+  }
+  const std::string rest = first == frames.end() ? "" : fmt::format(" and {} more", std::distance(first, frames.end()));
+  return (frames.size() == 1 ? "frame " : "frames ") + joined(runs) + rest;
+}
+
 }  // namespace cellreel

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ std::optional<int> parseInteger(std::string_view text);
 /// "512M", "1.5 GB" and the like, in powers of 1024.
 std::optional<std::size_t> parseBytes(std::string_view text);
 std::string formatBytes(std::size_t bytes);
+
+/// "frame 4", or "frames 0 to 3, 7". A long list ends in the number of the others.
+std::string framesText(const std::set<int>& frames);
 
 /// Orders "t2" before "t10", ignoring letter case.
 bool naturalLess(std::string_view a, std::string_view b);

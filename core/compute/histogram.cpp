@@ -68,9 +68,28 @@ double spreadOf(Worker& worker, const Frame& frame) {
 }
 
 Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
-  const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask});
-  Histogram histogram{worker.readTable<u32>(counts), {}};
-  if (frame.type() != PixelType::U16) histogram.scale = worker.readTable<LevelScale>(binned.scale).front();
+  const auto count = [&](const Frame& range) {
+    const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask, range});
+    Histogram histogram{worker.readTable<u32>(counts), {}};
+    if (frame.type() != PixelType::U16) histogram.scale = worker.readTable<LevelScale>(binned.scale).front();
+    return histogram;
+  };
+  Histogram histogram = count({});
+  // A few wild floats crowd all others into a few levels. They then count as the ends of a narrower range.
+  constexpr int mostRounds = 8;
+  constexpr double fewestLevels = 64;
+  for (int round = 0; frame.type() == PixelType::F32 && round < mostRounds; ++round) {
+    const double margin = fewestLevels * histogram.scale.step;
+    const double low = histogram.quantile(0.005);
+    const double high = histogram.quantile(0.995);
+    if (high - low >= margin) break;
+    const auto narrower = ValueRange::between(static_cast<float>(greater(histogram.scale.low, low - margin)),
+                                              static_cast<float>(high + margin));
+
+    // A frame that is flat but for a few pixels has nothing else to show.
+    if (round + 1 == mostRounds || narrower.low() >= narrower.high()) return count({});
+    histogram = count(worker.uploadTable<ValueRange>({narrower}));
+  }
   return histogram;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/field.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/stages/amendments.hpp"
@@ -15,23 +16,11 @@ BoundStage unsettled(const Recipe& recipe, int index) {
       stage.type, stage.id, stage.enabled, stage.arguments, wiringOf(recipe, index), {}, numberingOf(recipe, index)};
 }
 
-Plan::Regions regionsOf(Engine& engine, const Recipe& recipe, Size size) {
-  if (recipe.markup.regions.empty()) return {};
-  BoundStage exclusion{&stages::exclusion(), "regions"};
-  exclusion.key = keyOf("regions", size.width, size.height, keyOf(recipe.markup.regions));
-  auto known = engine.findings(exclusion.key);
-  if (!known) {
-    Findings drawn;
-    drawn.keep(includedPixels(recipe.markup.regions, size), size.pixels());
-    known = std::make_shared<const Findings>(drawn);
-    engine.keepFindings(exclusion.key, known);
-  }
-  exclusion.included = *known->get<Frame>();
-
-  Plan::Regions regions{std::make_shared<const BoundStage>(exclusion)};
+int firstStillStageOf(const Recipe& recipe) {
+  int first = 0;
   for (int index = 0; index < std::ssize(recipe.stages); ++index)
-    if (unsettled(recipe, index).motion() == Motion::AllChannels) regions.fromStage = index;
-  return regions;
+    if (unsettled(recipe, index).motion() == Motion::AllChannels) first = index;
+  return first;
 }
 
 /// Null without corrections of cells.
@@ -60,7 +49,8 @@ class Binder {
       : lane_(lane),
         engine_(lane.engine()),
         recipe_(recipe),
-        plan_(engine_.kind(), source.skipping(recipe.markup.badFrames), regionsOf(engine_, recipe, source.size()),
+        steps_(lane, source, recipe),
+        plan_(engine_.kind(), source.skipping(recipe.markup.badFrames), steps_.field(), firstStillStageOf(recipe),
               measuredStages(recipe)),
         passes_(passes),
         progress_(progress) {
@@ -74,6 +64,10 @@ class Binder {
         BoundStage bound = unsettled(recipe_, index);
         bound.provisional = plan_.provisional();
         if (bound.enabled) settle(bound, recipe_.stages[index]);
+        if (const auto drift = bound.findings.get<Drift>(); drift && bound.motion() == Motion::AllChannels) {
+          steps_.sweep(*drift, bound.key);
+          plan_.setField(steps_.field());
+        }
         plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_) : nullptr);
       } catch (const InputError& error) {
         failIn(recipe_.stages[index], error);
@@ -140,6 +134,7 @@ class Binder {
       return borrowed[node] = lane.frameOf(plan_, node, frame);
     };
     const Source& source = plan_.source();
+    const Node read = plan_.nodes()[inputs.input];
     const AnalysisRun run{
         .worker = lane_.worker(),
         .arguments = stage.arguments,
@@ -153,7 +148,7 @@ class Binder {
             },
         .channel =
             [&](int channel, int frame) {
-              return fetch(side, plan_.addRegistered(source.with({channel, {}}), plan_.stageCount()), frame);
+              return fetch(side, plan_.addMended(source.with({channel, {}}), plan_.stageCount()), frame);
             },
         .report =
             [&](double share) {
@@ -163,7 +158,8 @@ class Binder {
         .contentOf = [&](int frame) { return plan_.contentsAt(frame)[inputs.input]; },
         .tables = engine_.tables(),
         .included = stage.included ? lane_.worker().upload(stage.included) : Frame(),
-        .edits = trackEdits_};
+        .edits = recipe_.markup.edits,
+        .inputIsRaw = read.source || read.stage->type == &stages::mending()};
     auto findings = std::make_shared<const Findings>(analysis.run(run));
     lane_.worker().finish();
     engine_.keepFindings(key, findings);
@@ -180,6 +176,7 @@ class Binder {
   Lane& lane_;
   Engine& engine_;
   const Recipe& recipe_;
+  FieldSteps steps_;
   Plan plan_;
   Passes passes_;
   const Progress& progress_;
@@ -196,7 +193,10 @@ Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes p
 
 Plan sketchRecipe(const Engine& engine, const Source& source, const Recipe& recipe) {
   requireSound(recipe);
-  Plan sketch(engine.kind(), source, {}, measuredStages(recipe));
+  Plan::Field field;
+  if (!takesAllPixels(recipe))
+    field.mending = std::make_shared<const BoundStage>(BoundStage{&stages::mending(), "mending"});
+  Plan sketch(engine.kind(), source, field, 0, measuredStages(recipe));
   for (int index = 0; index < std::ssize(recipe.stages); ++index) {
     BoundStage stage = unsettled(recipe, index);
     stage.key = keyOf(index);

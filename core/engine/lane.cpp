@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/stopwatch.hpp"
+#include "core/stages/amendments.hpp"
 
 namespace cellreel {
 namespace {
@@ -158,6 +159,8 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
       if (reaches[node] > 0) window_[plan.nodes()[node].key.at(time)] = found;
   if (options_.cache == CachePolicy::ReadAndWrite)
     for (const Step& step : steps) {
+      // A mended frame is quicker to make again than its room is worth.
+      if (const auto& stage = plan.nodes()[step.node].stage; stage && stage->type == &stages::mending()) continue;
       const Frame& result = needs[step.node].at(step.frame);
       engine_.cache().keep(plan.nodes()[step.node].key.at(step.frame), std::make_shared<const Frame>(result),
                            result.bytes());

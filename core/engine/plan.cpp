@@ -12,10 +12,20 @@ Key keyOfPass(Key stage, const Node& node, const std::function<Key(int)>& keyOfN
 
 }  // namespace
 
-Plan::Plan(BackendKind backend, const Source& source, Regions regions, std::vector<int> measured)
-    : backend_(backend), source_(source), regions_(std::move(regions)), measured_(std::move(measured)) {
+Plan::Plan(BackendKind backend, const Source& source, Field field, int firstStillStage, std::vector<int> measured)
+    : backend_(backend),
+      source_(source),
+      field_(std::move(field)),
+      firstStillStage_(firstStillStage),
+      measured_(std::move(measured)) {
   places_.emplace_back().origin.channel = source.channel();
   addSource(source);
+}
+
+Plan Plan::withoutMending() const {
+  Plan plain(backend_, source_, {}, firstStillStage_, measured_);
+  for (const auto& stage : stages_) plain.append(*stage);
+  return plain;
 }
 
 int Plan::add(Node node) {
@@ -42,9 +52,13 @@ int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, const InputN
   return last;
 }
 
+int Plan::addMending(int node) {
+  return field_.mending ? addPasses(field_.mending, {node}) : node;
+}
+
 int Plan::addExclusion(int node, int stage) {
-  const bool applies = regions_.exclusion && stage >= regions_.fromStage && kindOf(nodes_[node].type) != Kind::Grey;
-  return applies ? addPasses(regions_.exclusion, {node}) : node;
+  const bool applies = field_.exclusion && stage >= firstStillStage_ && kindOf(nodes_[node].type) != Kind::Grey;
+  return applies ? addPasses(field_.exclusion, {node}) : node;
 }
 
 int Plan::carry(int node, Origin origin, int first, int end) {
@@ -59,7 +73,8 @@ int Plan::carry(int node, Origin origin, int first, int end) {
 }
 
 int Plan::addCarried(int stage, int count) {
-  return carry(outputOf(stage), placeOf(stage).origin, stage + 1, count);
+  return carry(stage == sourceStage ? addMending(outputOf(stage)) : outputOf(stage), placeOf(stage).origin, stage + 1,
+               count);
 }
 
 int Plan::addMoved(int node, int stage, int count) {
@@ -68,6 +83,10 @@ int Plan::addMoved(int node, int stage, int count) {
 
 int Plan::addRegistered(const Source& source, int count) {
   return carry(addSource(source), {source.channel(), {}}, 0, count);
+}
+
+int Plan::addMended(const Source& source, int count) {
+  return carry(addMending(addSource(source)), {source.channel(), {}}, 0, count);
 }
 
 int Plan::addAgain(int stage, int input) {
@@ -79,7 +98,7 @@ InputNodes Plan::addInputs(const BoundStage& reader) {
   InputNodes inputs{addCarried(wiring.input, stageCount())};
   for (const auto& [port, stage] : wiring.named) inputs.named[port] = addCarried(stage, stageCount());
   for (const auto& [port, channel] : reader.channels)
-    inputs.named[port] = addRegistered(source_.with({channel, {}}), stageCount());
+    inputs.named[port] = addMended(source_.with({channel, {}}), stageCount());
   return inputs;
 }
 
@@ -90,7 +109,8 @@ void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& cor
   if (stage->enabled && stage->type->source) {
     const Source own = stage->type->source(source_, stage->arguments, stage->findings);
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
-    place.output = carry(addPasses(stage, {addSource(own)}), place.origin, 0, stageCount());
+    const int read = stage->has(Role::ImportsNumbers) ? addSource(own) : addMending(addSource(own));
+    place.output = carry(addPasses(stage, {read}), place.origin, 0, stageCount());
   } else {
     const InputNodes inputs = addInputs(*stage);
     place.input = inputs.input;

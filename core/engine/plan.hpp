@@ -3,6 +3,7 @@
 #include "core/engine/engine.hpp"
 #include "core/engine/recipe/graph.hpp"
 #include "core/formats/source.hpp"
+#include "core/methods/inspection/specimen.hpp"
 
 namespace cellreel {
 
@@ -54,15 +55,25 @@ struct InputNodes {
 /// the stage that reads it: moved and renamed by each such stage in between.
 class Plan {
  public:
-  /// The user's regions, which are drawn on registered frames.
-  struct Regions {
-    /// The step that clears what lies outside them, or null.
-    std::shared_ptr<const BoundStage> exclusion;
-    /// The first stage whose result lies still.
-    int fromStage = 0;
+  /// The pixels that count: those that show the specimen, within the user's regions.
+  struct Field {
+    std::shared_ptr<const Specimen> specimen = std::make_shared<const Specimen>();
+    /// The step through which stages read a source, or null.
+    std::shared_ptr<const BoundStage> mending{};
+    /// The step that clears the other pixels, or null.
+    std::shared_ptr<const BoundStage> exclusion{};
+    /// The rings around the pixels without specimen, or null.
+    std::shared_ptr<const std::vector<std::vector<Point>>> leftOut{};
   };
 
-  Plan(BackendKind backend, const Source& source, Regions regions, std::vector<int> measured);
+  /// Regions are drawn on registered frames, so they apply from `firstStillStage` on.
+  Plan(BackendKind backend, const Source& source, Field field, int firstStillStage, std::vector<int> measured);
+
+  const Field& field() const { return field_; }
+  /// It holds for the stages that are appended afterwards.
+  void setField(Field field) { field_ = std::move(field); }
+  /// The same stages with the same values, on the pixels as they were recorded. There must be no corrections.
+  Plan withoutMending() const;
 
   const Source& source() const { return source_; }
   const std::vector<Node>& nodes() const { return nodes_; }
@@ -71,8 +82,8 @@ class Plan {
   bool provisional() const { return !stages_.empty() && stages_.back()->provisional; }
   const std::vector<int>& measured() const { return measured_; }
   /// In host memory; nothing without regions.
-  Frame included() const { return regions_.exclusion ? regions_.exclusion->included : Frame(); }
-  Key regionsKey() const { return regions_.exclusion ? regions_.exclusion->key : Key(); }
+  Frame included() const { return field_.exclusion ? field_.exclusion->included : Frame(); }
+  Key regionsKey() const { return field_.exclusion ? field_.exclusion->key : Key(); }
 
   /// These take `sourceStage` too.
   int outputOf(int stage) const { return placeOf(stage).output; }
@@ -98,6 +109,8 @@ class Plan {
   int addMoved(int node, int stage, int count);
   /// A source's frames, moved as the first `count` stages move them.
   int addRegistered(const Source& source, int count);
+  /// The same as stages read them.
+  int addMended(const Source& source, int count);
   /// Runs a stage once more, on another input.
   int addAgain(int stage, int input);
 
@@ -130,13 +143,15 @@ class Plan {
   int add(Node node);
   int addSource(const Source& source);
   int addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs);
+  int addMending(int node);
   int addExclusion(int node, int stage);
   /// Past the stages from `first` to before `end`.
   int carry(int node, Origin origin, int first, int end);
 
   BackendKind backend_;
   Source source_;
-  Regions regions_;
+  Field field_;
+  int firstStillStage_;
   std::vector<int> measured_;
   std::vector<Node> nodes_;
   std::vector<std::shared_ptr<const BoundStage>> stages_;

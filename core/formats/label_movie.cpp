@@ -66,13 +66,23 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
 }
 
 LabelLook lookOf(const Source& source) {
+  return lookOf(source.frameCount(), [&](int frame) { return source.read(frame); });
+}
+
+std::vector<std::string> noticesOf(LabelLook look) {
+  if (look == LabelLook::Labels) return {};
+  if (look == LabelLook::Mask) return {"The file is a mask, so each of its separate objects is taken as a cell."};
+  return {"The file looks like a grey image, not like labels, which are flat patches on a background of 0."};
+}
+
+LabelLook lookOf(int frameCount, const std::function<Frame(int)>& read) {
   constexpr std::size_t fewestInASheet = 8;
   bool hasBackground = false;
   double marked = 0;
   double flat = 0;
   std::set<float> values;
-  for (const int time : std::set{0, source.frameCount() / 2, source.frameCount() - 1}) {
-    const Frame frame = source.read(time);
+  for (const int time : std::set{0, frameCount / 2, frameCount - 1}) {
+    const Frame frame = read(time);
     const FloatView pixels = frame.floats();
     for (int y = 0; y < frame.height(); ++y)
       for (int x = 0; x < frame.width(); ++x) {

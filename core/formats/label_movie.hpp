@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "core/formats/source.hpp"
 
 namespace cellreel {
@@ -15,5 +16,9 @@ enum class LabelLook { Labels, Mask, Grey };
 
 /// Judged by a few frames. Labels and masks are whole numbers in flat patches.
 LabelLook lookOf(const Source& source);
+/// The same for frames that `read` gives in host memory.
+LabelLook lookOf(int frameCount, const std::function<Frame(int frame)>& read);
+/// What to tell a user who gave this as labels; nothing if it is labels.
+std::vector<std::string> noticesOf(LabelLook look);
 
 }  // namespace cellreel

@@ -13,7 +13,8 @@ namespace cellreel {
 namespace {
 
 std::string provenanceInZip(const Path& path) {
-  std::string text;
+  std::string text = readZipComment(path);
+  // Version 0.1.0 wrote an entry.
   readZipEntries(
       path, maxMetadataBytes, [](const std::string& name) { return name == provenanceEntry; },
       [&](const std::string& /*name*/, std::string bytes) { text = std::move(bytes); });
@@ -28,6 +29,15 @@ void addFacts(Json& provenance, const FrameFacts& facts) {
   if (facts.calibration.frameIntervalS) provenance["frame_interval_s"] = *facts.calibration.frameIntervalS;
   if (!facts.timesS.empty()) provenance["times_s"] = facts.timesS;
   if (!facts.missingFrames.empty()) provenance["missing_frames"] = facts.missingFrames;
+}
+
+std::string shortProvenance(const std::string& provenance, std::size_t mostBytes) {
+  if (provenance.size() <= mostBytes) return provenance;
+  Json json = parseJson(provenance);
+  json.erase("times_s");
+  json["recipe"].erase("markup");
+  const std::string text = jsonText(json, -1);
+  return text.size() <= mostBytes ? text : "";
 }
 
 std::optional<FrameFacts> factsIn(const std::string& provenance) {

@@ -23,8 +23,10 @@ std::optional<FrameFacts> factsIn(const std::string& provenance);
 std::string sidecarNamed(const std::string& unnumbered);
 /// The one that exists for this frame, or an empty path.
 Path sidecarOf(const Path& frame);
-/// The entry of a ROI set that holds it.
+/// How a sidecar's name ends.
 constexpr const char* provenanceEntry = "cellreel.json";
+/// Without its longest lists if it would not fit otherwise, or else empty.
+std::string shortProvenance(const std::string& provenance, std::size_t mostBytes);
 /// Of any result. Throws if it has none.
 std::string readProvenance(const Path& result);
 

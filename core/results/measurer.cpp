@@ -1,5 +1,6 @@
 #include "core/results/measurer.hpp"
 
+#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/measuring/intensities.hpp"
 #include "core/methods/measuring/shapes.hpp"
@@ -39,6 +40,10 @@ FrameTables Measurer::measure(int frame) const {
   for (std::size_t index = 0; index < subjects_.size(); ++index)
     for (const PlacedAssay& assay : subjects_[index].assays) key = keyOf(key, index, assay.stage->id, assay.stage->key);
 
+  for (const Subject& subject : subjects_) {
+    key = keyOf(key, subject.tracked);
+    for (const auto& [piece, whole] : subject.piecesIn(frame)) key = keyOf(key, piece, whole);
+  }
   auto known = lane_.engine().tables().find<FrameTables>(key);
   if (!known) {
     known = std::make_shared<const FrameTables>(measureLabels(frame, lane_.evaluate(plan_, targets, frame).frames));
@@ -50,9 +55,12 @@ FrameTables Measurer::measure(int frame) const {
   return renameByTrack(frame, *known);
 }
 
-Scene Measurer::sceneOf(const Subject& subject, const FramesByNode& frames, const Frame& included) const {
+Scene Measurer::sceneOf(const Subject& subject, int frame, const FramesByNode& frames, const Frame& included) const {
   Worker& worker = lane_.worker();
-  const Frame labels = keptWithin(worker, asLabels(worker, frames.at(subject.cells)), included);
+  Frame labels = keptWithin(worker, asLabels(worker, frames.at(subject.cells)), included);
+  std::vector<op::NewNumber> joins;
+  for (const auto& [piece, whole] : subject.piecesIn(frame)) joins.push_back({piece, whole});
+  if (!joins.empty()) labels = worker.run(op::Renumber{labels, joins});
   return {worker.run(op::IndexCells{labels}), included, keptWithin(worker, frames.at(subject.unfiltered), included)};
 }
 
@@ -93,7 +101,7 @@ FrameTables Measurer::measureLabels(int frame, std::span<const Frame> targets) c
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
     const Subject& subject = subjects_[index];
     if (!plan_.has(subject.cells, frame)) continue;
-    const Scene& scene = scenes[index] = sceneOf(subject, frames, included);
+    const Scene& scene = scenes[index] = sceneOf(subject, frame, frames, included);
     takeFromBackground(scene.unfiltered);
     if (subject.areCells) takeFromBackground(scene.cells.labels);
     runs.emplace(index, startAssays(subject, scene, frames));
@@ -119,14 +127,20 @@ FrameTables Measurer::measureLabels(int frame, std::span<const Frame> targets) c
 
 FrameTables Measurer::renameByTrack(int frame, FrameTables tables) const {
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
-    const auto& lineage = subjects_[index].renaming;
+    const Subject& subject = subjects_[index];
     Table& cells = tables[index].cells;
-    if (!lineage) continue;
-    // Another branch may lack the frame, and leave nothing to track in it.
-    if (!lineage->detections.at(frame)) cells.values.clear();
-    const std::vector<double> labels = cells.column("label");
-    cells.fill("label", [&](std::size_t row) { return lineage->numberOf(frame, static_cast<u32>(labels[row])); });
-    cells.sortBy("label");
+    if (!subject.lineage) continue;
+    if (const auto& lineage = subject.renaming) {
+      // Another branch may lack the frame, and leave nothing to track in it.
+      if (!lineage->detections.at(frame)) cells.values.clear();
+      const std::vector<double> labels = cells.column("label");
+      cells.fill("label", [&](std::size_t row) { return lineage->numberOf(frame, static_cast<u32>(labels[row])); });
+      cells.sortBy("label");
+    }
+    const std::vector<double> tracks = cells.column("label");
+    cells.fill("link_doubt", [&](std::size_t row) {
+      return std::round(1000 * subject.lineage->doubtOf(static_cast<u32>(tracks[row]), frame)) / 1000;
+    });
   }
   return tables;
 }

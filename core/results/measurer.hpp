@@ -30,7 +30,7 @@ class Measurer {
 
   /// Before `renameByTrack`.
   FrameTables measureLabels(int frame, std::span<const Frame> targets) const;
-  Scene sceneOf(const Subject& subject, const FramesByNode& frames, const Frame& included) const;
+  Scene sceneOf(const Subject& subject, int frame, const FramesByNode& frames, const Frame& included) const;
   std::vector<AssayRun> startAssays(const Subject& subject, const Scene& scene, const FramesByNode& frames) const;
   std::vector<MeasuredChannel> surveyChannels(const FramesByNode& frames, const Frame& bare) const;
   FrameTables renameByTrack(int frame, FrameTables tables) const;

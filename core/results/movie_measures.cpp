@@ -1,5 +1,6 @@
 #include "core/results/movie_measures.hpp"
 
+#include "core/engine/field.hpp"
 #include "core/results/measurer.hpp"
 
 namespace cellreel {
@@ -45,7 +46,11 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& p
     }
   }
 
+  const auto check = checkOf(lane.engine(), plan.source(), *plan.field().specimen,
+                             [&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
   for (std::size_t index = 0; index < stages.size(); ++index) {
+    fillWarnings(stages[index].frames, *check);
+    stages[index].unfit = check->unfit;
     const int tracker = trackerOf(plan, plan.measured()[index]);
     const auto lineage = tracker < 0 ? nullptr : lineageOf(*plan.stages()[tracker]);
     if (!lineage) continue;

@@ -16,6 +16,8 @@ struct MovieMeasures {
   std::shared_ptr<const Lineage> lineage;
   /// Each frame's first row of `cells`, and then their number.
   std::vector<std::size_t> firstRows;
+  /// The frames that fits leave out.
+  std::set<int> unfit{};
 
   std::optional<std::size_t> rowOf(int frame, u32 label) const;
   std::optional<std::size_t> rowNearest(int frame, Point point) const;

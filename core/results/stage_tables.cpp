@@ -54,6 +54,8 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
   appendForEachChannel(names.cells, names.cellsByChannel, movie.channels);
   appendForEachChannel(names.frame, names.frameByChannel, movie.channels);
   appendFurtherColumns(names.cells, movie.channels);
+  if (subject.tracked) names.cells.emplace_back("link_doubt");
+  names.frame.emplace_back("warning");
   return {{names.cells, {}}, {names.frame, {}}};
 }
 
@@ -69,6 +71,14 @@ StageTables filledTables(StageTables empty, const Columns& columns, int frame, c
     table->fill("time_s", [&](std::size_t /*row*/) { return movie.timeOf(frame).value_or(NAN); });
   }
   return empty;
+}
+
+void fillWarnings(Table& frames, const MovieCheck& check) {
+  const std::vector<double> numbers = frames.column("frame");
+  frames.fill("warning", [&](std::size_t row) {
+    const auto found = check.faults.find(static_cast<int>(numbers[row]));
+    return found == check.faults.end() ? 0 : found->second;
+  });
 }
 
 std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie) {

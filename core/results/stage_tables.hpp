@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/methods/inspection/movie_check.hpp"
 #include "core/results/subject.hpp"
 #include "core/results/table.hpp"
 
@@ -17,6 +18,8 @@ struct StageTables {
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie);
 /// `empty` with the values of one frame. Columns that were not set stay blank.
 StageTables filledTables(StageTables empty, const Columns& columns, int frame, const MovieInfo& movie);
+/// Sets the column `warning` of a table of frames.
+void fillWarnings(Table& frames, const MovieCheck& check);
 /// Those that can be fitted through its table of frames.
 std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie);
 

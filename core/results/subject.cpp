@@ -66,6 +66,10 @@ Subject subjectOf(Plan& plan, int stage) {
     subject.renaming = lineageOf(*last.stage);
     subject.cells = last.input;
   }
+  if (const int tracker = trackerOf(plan, stage); tracker >= 0) {
+    subject.tracked = true;
+    subject.lineage = lineageOf(*plan.stages()[tracker]);
+  }
   subject.unfiltered = subject.covered = subject.cells;
 
   std::vector<int> path = plan.pathTo(stage);

@@ -18,6 +18,9 @@ struct Subject {
   int cells = 0;
   /// The tracks that then rename the rows, or null.
   std::shared_ptr<const Lineage> renaming;
+  bool tracked = false;
+  /// Its tracks, wherever they are made; null until their pass has ended.
+  std::shared_ptr<const Lineage> lineage;
   /// Before any filter drops cells.
   int unfiltered = 0;
   /// What the result would cover if no filter dropped cells.
@@ -25,6 +28,11 @@ struct Subject {
   /// False for the gaps between cells.
   bool areCells = true;
   std::vector<PlacedAssay> assays;
+
+  /// The labels of `cells` that tracking joins, as in `Detections`.
+  std::map<u32, u32> piecesIn(int frame) const {
+    return renaming && renaming->detections.at(frame) ? renaming->detections[frame]->pieces : std::map<u32, u32>();
+  }
 };
 
 /// Adds the nodes that it names to `plan`. Throws unless the stage gives a mask or labels.

@@ -35,6 +35,14 @@ Key keyOfEdits(const Findings& findings, int frame) {
 
 }  // namespace
 
+const StageType& mending() {
+  static const StageType type = amendment("mending", [](const StageRun& run) {
+    const auto& [specks, nearestShown] = *run.findings.get<Flaws>();
+    return run(op::Mend{run.input(), specks, nearestShown ? run.worker.uploadOnce(nearestShown) : Frame()});
+  });
+  return type;
+}
+
 const StageType& exclusion() {
   static const StageType type =
       amendment("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });

@@ -10,7 +10,8 @@
 // What a stage adds to the results, beyond its frames.
 namespace cellreel {
 
-enum class RateKind { Growth, Closing };
+/// `Fronts` is the speed of each of two edges, from the width between them.
+enum class RateKind { Growth, Closing, Fronts };
 
 /// A line that is fitted through a column of the table of frames.
 struct Rate {

@@ -7,8 +7,11 @@
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_ops.hpp"
+#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
+#include "core/stages/midrange.hpp"
 #include "core/stages/phase_contrast.hpp"
 #include "core/stages/structuring_element.hpp"
 
@@ -19,6 +22,7 @@ namespace {
 constexpr double smallestDiameter = 4;
 constexpr double largestDiameter = 500;
 constexpr double usualDiameter = 40;
+constexpr double blobDiameter = 24;
 
 /// The value at which `share` of the sum of all values is reached, so that specks count for little; 0 if there are
 /// none.
@@ -51,26 +55,37 @@ struct Trial {
   Frame frame;
 };
 
+Frame blobsIn(Worker& worker, const Trial& trial) {
+  const double diameter = trial.diameter;
+  const Frame flat =
+      applyStage(worker, "subtract_background", gaussianBlur(worker, trial.frame, greater(1.0, 0.04 * diameter)),
+                 {{"radius", 1.5 * diameter}});
+  const ObjectLevels levels(worker, flat);
+  const Frame mask = applyStage(
+      worker, "threshold", flat,
+      {{"method", "midrange"}, {"radius", 0.4 * diameter}, {"floor", levels.floor}, {"ceiling", levels.ceiling}});
+  return applyStage(worker, "fill_holes", mask, {{"max_area", diameter * diameter}});
+}
+
 /// From the largest disks that fit into the objects, which touching does not change.
 double measureBlobs(Worker& worker, const Frame& input, double assumed) {
   constexpr double diametersPerRadius = 2.5;  // nuclei are oval
-  const auto [factor, diameter, frame] = Trial(worker, input, assumed, 24);
-  const Frame flat =
-      applyStage(worker, "subtract_background", gaussianBlur(worker, frame, greater(1.0, 0.04 * diameter)),
-                 {{"radius", 1.5 * diameter}});
-  const auto [background, spread] = histogramOf(worker, flat).background();
-  const Frame mask =
-      applyStage(worker, "threshold", flat,
-                 {{"method", "midrange"}, {"radius", 0.4 * diameter}, {"floor", background + 6 * spread}});
-  const Frame depth =
-      applyStage(worker, "distance", applyStage(worker, "fill_holes", mask, {{"max_area", diameter * diameter}}));
+  const Trial trial(worker, input, assumed, blobDiameter);
+  const Frame depth = applyStage(worker, "distance", blobsIn(worker, trial));
   const op::Cells cells =
       worker.run(op::IndexCells{applyStage(worker, "watershed", worker.run(op::Convert{depth, PixelType::U8}))});
   std::vector<double> radii;
   for (const op::IntensitySums& cell :
        worker.readTable<op::IntensitySums>(worker.run(op::SumIntensities{cells, depth})))
     if (cell.count > 0 && cell.range.high() > 2) radii.push_back(cell.range.high() - 0.5);
-  return factor * diametersPerRadius * weightedQuantile(radii);
+  return trial.factor * diametersPerRadius * weightedQuantile(radii);
+}
+
+/// The mean of `slopes` along the outlines that a diameter gives.
+double steepnessOfBlobs(Worker& worker, const Frame& input, const Frame& slopes, double diameter) {
+  const Trial trial(worker, input, diameter, 2 * blobDiameter);
+  const Frame outlines = worker.run(op::Slope{enlarged(worker, blobsIn(worker, trial), trial.factor, input.size())});
+  return meanProductOf(worker, outlines, slopes) / histogramOf(worker, outlines).mean();
 }
 
 double measurePhase(Worker& worker, const Frame& input, double assumed) {
@@ -88,9 +103,8 @@ double measurePhase(Worker& worker, const Frame& input, double assumed) {
   return factor * withTheirRims * typicalDiameter(worker, cells, largerShare);
 }
 
-double settledDiameter(const std::function<double(double)>& measure) {
+double settledDiameter(const std::function<double(double)>& measure, double diameter = usualDiameter) {
   constexpr int mostRounds = 5;
-  double diameter = usualDiameter;
   for (int round = 0; round < mostRounds; ++round) {
     const double measured = measure(diameter);
     if (measured == 0) return round == 0 ? 0 : diameter;
@@ -98,6 +112,27 @@ double settledDiameter(const std::function<double(double)>& measure) {
     if (std::abs(std::log(diameter / assumed)) < 0.1) break;
   }
   return diameter;
+}
+
+/// The grain of large nuclei passes for small ones, and clumps or uneven light pass for large ones. The real outlines
+/// are the steeper.
+double measureBright(Worker& worker, const Frame& input) {
+  const auto measure = [&](double assumed) { return measureBlobs(worker, input, assumed); };
+  const double small = settledDiameter(measure);
+  const double wider = measure(clamped(3 * small, 4 * usualDiameter, largestDiameter));
+  if (wider < 1.6 * small || wider < usualDiameter) return small;
+  const double large = settledDiameter(measure, lesser(wider, largestDiameter));
+  if (small == 0 || large < 1.6 * small) return small;
+  const Frame slopes = worker.run(op::Slope{wideBlur(worker, input, large / 40)});
+  const double gain = steepnessOfBlobs(worker, input, slopes, large) / steepnessOfBlobs(worker, input, slopes, small);
+  return gain > 1.15 ? large : small;
+}
+
+double measureTexture(Worker& worker, const Frame& input) {
+  constexpr double diametersPerWidth = 10;
+  const double diameter = diametersPerWidth * textureWidthOf(worker, input);
+  // Finer texture needs no change, and the estimate is too rough for a small one.
+  return diameter < 1.5 * usualDiameter ? usualDiameter : diameter;
 }
 
 /// Basins of noise and of blurred clumps grow with the assumed size. Those of real cells stand still over a range of
@@ -123,14 +158,21 @@ double measureSheet(Worker& worker, const Frame& input) {
   return found;
 }
 
+/// 0 if the frame shows no cells.
+double diameterIn(Worker& worker, const Frame& input, const std::string& look) {
+  if (look == "sheet") return measureSheet(worker, input);
+  if (look == "texture") return measureTexture(worker, input);
+  if (look == "phase") return settledDiameter([&](double assumed) { return measurePhase(worker, input, assumed); });
+  return measureBright(worker, input);
+}
+
 Findings measureCells(const AnalysisRun& run) {
   std::vector<double> diameters;
-  for (const int frame : run.sampleFrames()) {
-    const Frame input = run.input(frame);
-    const auto measure = run.arguments.is("look", "phase") ? measurePhase : measureBlobs;
-    const double diameter = run.arguments.is("look", "sheet")
-                                ? measureSheet(run.worker, input)
-                                : settledDiameter([&](double assumed) { return measure(run.worker, input, assumed); });
+  std::vector<int> frames = run.sampleFrames();
+  // Pictures before and after a treatment are often taken with other settings.
+  if (run.frameCount == 2 && run.arguments.is("look", "texture")) frames = {0, 1};
+  for (const int frame : frames) {
+    const double diameter = diameterIn(run.worker, run.input(frame), run.arguments.text("look"));
     if (diameter > 0) diameters.push_back(diameter);
   }
   Findings findings;
@@ -151,13 +193,15 @@ std::vector<StageType> cellSizeStages() {
        .help = "Measures the cells, or takes their diameter from you. Later sizes given in cells follow it.",
        .definition =
            "The frame passes unchanged. After it, a length of `0.2 cell` is 0.2 diameters, and an area of `0.2 cell` "
-           "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames.",
+           "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames. With "
+           "`texture` it is 40, or for coarser texture ten times the width of its lines.",
        .accepts = {Kind::Grey},
        .output = {},
        .parameters = {Parameter::number("diameter", "auto", smallestDiameter, largestDiameter, Unit::Pixels,
                                         "Width of a disk with a typical cell's area."),
-                      Parameter::choice("look", {"bright", "sheet", "phase"},
-                                        "Bright objects, a sheet with visible borders, or phase contrast.")},
+                      Parameter::choice(
+                          "look", {"bright", "sheet", "phase", "texture"},
+                          "Bright objects, a sheet with visible borders, phase contrast, or any texture.")},
        .run = [](const StageRun& run) { return run.input(); },
        .scratchBytesPerPixel = 64,
        .analyses = {{"Measuring the cells",

@@ -2,6 +2,7 @@
 
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
+#include "core/formats/label_movie.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -22,16 +23,32 @@ StageType label() {
           }};
 }
 
+Findings lookAtLabels(const AnalysisRun& run) {
+  Findings findings;
+  const auto read = [&](int frame) { return run.worker.download(run.input(frame)); };
+  const LabelLook look = run.input(0).kind() == Kind::Labels ? LabelLook::Labels : lookOf(run.frameCount, read);
+  findings.notices = noticesOf(look);
+  findings.keep(look, 0);
+  return findings;
+}
+
 StageType movieAsLabels() {
   return {.name = "as_labels",
           .title = "As labels",
           .family = "Cells",
           .help = "Takes a label movie made elsewhere, such as by Cellpose or StarDist, as it is.",
-          .definition = "Each value is a cell's number, and 0 is background. A cell may have several pieces.",
+          .definition =
+              "Each value is a cell's number, and 0 is background. A cell may have several pieces. A mask of 0 and 1 "
+              "or 255 is split into its objects.",
           .accepts = {Kind::Grey, Kind::Labels},
           .output = PixelType::U32,
           .parameters = {},
-          .run = takeAsLabels,
+          .run =
+              [](const StageRun& run) {
+                const auto look = run.findings.get<LabelLook>();
+                return look && *look == LabelLook::Mask ? objectsOfMask(run) : takeAsLabels(run);
+              },
+          .analyses = {{"Looking at the labels", Reading::FewFrames, {}, always, lookAtLabels}},
           .role = Role::ImportsNumbers};
 }
 

@@ -31,6 +31,10 @@ Frame takeAsLabels(const StageRun& run) {
   return labels;
 }
 
+Frame objectsOfMask(const StageRun& run) {
+  return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
+}
+
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
                    const std::function<double(const AnalysisRun&, const Frame&)>& measure) {
   return {std::move(task), Reading::FewFrames, std::move(dependsOn),

@@ -47,6 +47,9 @@ Frame inputBeyondRegions(const StageRun& run, int reach);
 /// Throws unless the values are whole numbers that fit a label.
 Frame takeAsLabels(const StageRun& run);
 
+/// Numbers the separate objects of a mask that came as grey values.
+Frame objectsOfMask(const StageRun& run);
+
 /// Runs a stage that needs no findings on one frame, with its defaults but for `values`.
 Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
                  const std::map<std::string, Value>& values = {});

@@ -5,6 +5,7 @@
 #include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
+#include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/phase_contrast.hpp"
 
@@ -80,35 +81,43 @@ StageType localDeviation() {
       .scratchBytesPerPixel = 28};
 }
 
-Frame textureOf(const StageRun& run) {
-  constexpr double fine = 1;
-  constexpr double coarse = 2;
-  constexpr double bandShareOfWhiteNoise = 0.1892;
-  const double noise = run.arguments.number("noise");
-  const Frame band = bandOf(run.worker, run.input(), fine, coarse);
-  const auto gain = static_cast<float>(noise > 0 ? 1 / (noise * bandShareOfWhiteNoise) : 1);
-  const Frame energy = gaussianBlur(run.worker, run(op::Multiply{band, band}), run.arguments.number("sigma"));
-  return run(op::Combine{run(op::SquareRoot{energy}), {}, gain});
+double measureTextureUnit(const AnalysisRun& run, const Frame& input) {
+  const Arguments& given = run.arguments;
+  const TextureLevels levels(run.worker, input, given.number("fine"));
+  const double noise = levels.noise(run.source.info().sampleType == SampleType::UInt8);
+  return given.number("faintest") > 0
+             ? greater(noise, given.number("faintest") * levels.strongest(given.number("sigma")))
+             : noise;
 }
 
 StageType texture() {
-  return {
-      .name = "texture",
-      .title = "Texture over noise",
-      .family = "Features",
-      .help = "Says how much more texture there is than noise alone would give: bare plastic reads about 1.",
-      .definition =
-          "The local root mean square of the band-pass from sigma 1 to 2, over what white noise of the given "
-          "standard deviation leaves in that band. `auto` measures the noise at the finest scale, so it needs no "
-          "empty area.",
-      .accepts = {Kind::Grey},
-      .output = PixelType::F32,
-      .parameters = {sigmaParameter("sigma", 2, "Reach of the surroundings."),
-                     Parameter::number("noise", "auto", 0, anyGrey, Unit::Grey, "Standard deviation of the noise.")},
-      .run = textureOf,
-      .scratchBytesPerPixel = 16,
-      .analyses = {measuring("Measuring noise", "noise", {},
-                             [](const AnalysisRun& run, const Frame& input) { return noiseOf(run.worker, input); })}};
+  return {.name = "texture",
+          .title = "Texture over noise",
+          .family = "Features",
+          .help = "Says how much more texture there is than noise alone would give: bare plastic reads about 1.",
+          .definition =
+              "The local root mean square of the band-pass from sigma `fine` to twice that, over what white noise of "
+              "the given standard deviation leaves in that band. `auto` measures the noise in the flattest places, so "
+              "it needs no empty area, and allows for JPEG and enlargement. It is at least `faintest` times the "
+              "texture's 99th percentile.",
+          .accepts = {Kind::Grey},
+          .output = PixelType::F32,
+          .parameters =
+              {sigmaParameter("sigma", 2, "Reach of the surroundings."),
+               Parameter::number("noise", "auto", 0, anyGrey, Unit::Grey, "Standard deviation of the noise."),
+               Parameter::number("fine", 1.0, 0.5, 50, Unit::Pixels, "Finer detail is no texture."),
+               Parameter::number(
+                   "faintest", 0.0, 0, 1, Unit::None,
+                   "Texture below this share of the strongest counts as noise, such as debris and the fringe of halos.")
+                   .onlyWhen("noise", {"auto"})},
+          .run =
+              [](const StageRun& run) {
+                const Arguments& given = run.arguments;
+                return textureOf(run.worker, run.input(), given.number("fine"), given.number("sigma"),
+                                 given.number("noise"));
+              },
+          .scratchBytesPerPixel = 16,
+          .analyses = {measuring("Measuring noise", "noise", {"sigma", "fine", "faintest"}, measureTextureUnit)}};
 }
 
 StageType phaseCells() {

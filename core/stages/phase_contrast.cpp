@@ -5,6 +5,7 @@
 #include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/texture.hpp"
 
 namespace cellreel::stages {
 namespace {
@@ -23,7 +24,8 @@ double phaseContrastOf(Worker& worker, const Frame& input, double diameterPx) {
   // An empty field must not have its noise raised to the contrast of cells.
   constexpr double leastTimesNoise = 4;
   const Frame distance = worker.run(op::Absolute{belowBackground(worker, input, diameterPx)});
-  return greater(histogramOf(worker, distance).quantile(0.95), leastTimesNoise * noiseOf(worker, input));
+  const double noise = greater(noiseOf(worker, input), TextureLevels(worker, input, 1).noise(false));
+  return greater(histogramOf(worker, distance).quantile(0.95), leastTimesNoise * noise);
 }
 
 Frame phaseScoreOf(Worker& worker, const Frame& input, double diameterPx, double contrast) {

@@ -5,6 +5,7 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
+#include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -34,7 +35,12 @@ StageType squareMedian() {
 
 Findings measureNoise(const AnalysisRun& run) {
   std::vector<double> noises;
-  for (const int frame : run.sampleFrames()) noises.push_back(noiseOf(run.worker, run.input(frame)));
+  for (const int frame : run.sampleFrames()) {
+    const Frame input = run.input(frame);
+    // What a filter of the chain has smoothed is meant to be gone.
+    const double smoothed = run.inputIsRaw ? TextureLevels(run.worker, input, 1).smoothedNoise() : 0;
+    noises.push_back(greater(noiseOf(run.worker, input), smoothed));
+  }
   Findings findings;
   findings.values = {{"sigma", median(noises)}, {"h", median(noises)}};
   return findings;

@@ -89,11 +89,7 @@ Findings openLabels(const AnalysisRun& run) {
   Findings findings;
   findings.notices = labels.info().notices;
   const LabelLook look = lookOf(labels);
-  if (look == LabelLook::Mask)
-    findings.notices.emplace_back("The file is a mask, so each of its separate objects is taken as a cell.");
-  if (look == LabelLook::Grey)
-    findings.notices.emplace_back(
-        "The file looks like a grey image, not like labels, which are flat patches on a background of 0.");
+  std::ranges::copy(noticesOf(look), std::back_inserter(findings.notices));
   findings.keep(ImportedLabels{labels, look == LabelLook::Mask}, 0);
   return findings;
 }
@@ -104,8 +100,7 @@ Source importedSource(const Source& movie, const Arguments& /*given*/, const Fin
 }
 
 Frame numberImported(const StageRun& run) {
-  if (!run.findings.get<ImportedLabels>()->isMask) return takeAsLabels(run);
-  return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
+  return run.findings.get<ImportedLabels>()->isMask ? objectsOfMask(run) : takeAsLabels(run);
 }
 
 StageType labelsFrom() {

@@ -33,8 +33,10 @@ struct AnalysisRun {
   Cache& tables;
   /// For a stage that honours regions, the mask of the pixels that count; nothing means all.
   Frame included;
-  /// For a stage that tracks, the user's corrections of tracks.
+  /// The user's corrections, for a stage that tracks.
   const std::vector<Edit>& edits;
+  /// No stage has filtered the input.
+  bool inputIsRaw = false;
 
   /// The fixed frames that "auto" values come from, whatever range is exported.
   std::vector<int> sampleFrames() const {

@@ -4,12 +4,11 @@
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
-#include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
-#include "core/stages/structuring_element.hpp"
+#include "core/stages/midrange.hpp"
 
 namespace cellreel::stages {
 namespace {
@@ -112,32 +111,8 @@ Findings poolThreshold(const AnalysisRun& run) {
   return findings;
 }
 
-double floorOf(const AnalysisRun& run, const Frame& input) {
-  constexpr double spreadsAboveBackground = 6;
-  const bool dark = run.arguments.flag("dark");
-  const Histogram histogram = histogramOf(run.worker, input, run.included);
-  const auto [level, spread] = (dark ? histogram.negated() : histogram).background();
-  return (dark ? -1 : 1) * (level + spreadsAboveBackground * spread);
-}
-
-/// Cuts each object at the same share of its own height, which suits dim and bright ones side by side.
-Frame cutAtMidrange(const StageRun& run) {
-  const Arguments& given = run.arguments;
-  const float sign = given.flag("dark") ? -1 : 1;
-  const Frame input = run(op::Combine{run.input(), {}, sign});
-  const double otsu =
-      run.worker.readTable<double>(frameThreshold(run.worker, input, run.included, LevelRule::Otsu, {})).front();
-  const double faintest =
-      std::isfinite(otsu) ? std::lerp(rangeOf(run.worker, input).low(), otsu, given.number("faintest")) : otsu;
-  const double least = given.is("floor", "off") ? faintest : greater(faintest, sign * given.number("floor"));
-
-  const int radius = given.integer("radius");
-  const auto square = StructuringElement::square(radius);
-  const Frame smooth = gaussianBlur(run.worker, input, radius / 4.0);
-  const auto softened = [&](const Frame& extreme) { return wideBlur(run.worker, extreme, 3 * radius / 8.0); };
-  return run(op::CutBetween{input, softened(square.erode(run.worker, smooth)),
-                            softened(square.dilate(run.worker, smooth)), static_cast<float>(given.number("level")),
-                            run.worker.uploadTable<float>({static_cast<float>(least)})});
+bool needsObjectLevels(const Arguments& given) {
+  return given.is("floor", "auto") || (given.is("method", "midrange") && given.is("ceiling", "auto"));
 }
 
 Frame applyThreshold(const StageRun& run) {
@@ -175,7 +150,9 @@ StageType threshold() {
           "the square around it. `midrange` cuts at `level` of the way from the square's lowest to its highest value, "
           "both smoothed. Scope `smoothed` takes the mean of the middle half of the nearby frames' thresholds, "
           "and `movie` pools all frames' histograms. "
-          "Floor `auto` lies 6 standard deviations of the background beyond the background.",
+          "Floor `auto` lies 6 standard deviations of the background beyond the background, and at least 6% of the way "
+          "to the usual object. Ceiling `auto` stands out 3 times as far as that object, so that a few bright ones "
+          "cannot hide the rest.",
       .accepts = {Kind::Grey},
       .output = PixelType::U8,
       .parameters =
@@ -203,11 +180,15 @@ StageType threshold() {
            Parameter::number("floor", "off", -anyGrey, anyGrey, Unit::Grey,
                              "The least threshold, which keeps an empty frame empty; with dark, the greatest.")
                .orWords({"off", "auto"}),
-           Parameter::flag("dark", false, "Cells are darker than the background.")},
+           Parameter::flag("dark", false, "Cells are darker than the background."),
+           Parameter::number("ceiling", "auto", -anyGrey, anyGrey, Unit::Grey,
+                             "What stands out farther counts as this level in Otsu's threshold.")
+               .orWords({"auto", "off"})
+               .onlyWhen("method", {"midrange"})},
       .run = applyThreshold,
       .scratchBytesPerPixel = 24,
       .analyses =
-          {measuring("Measuring the background", "floor", {"dark"}, floorOf),
+          {{"Measuring the background", Reading::FewFrames, {"dark", "method"}, needsObjectLevels, measureObjectLevels},
            {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},
            {"Pooling histograms", Reading::WholeMovie, {"method"}, scoped("movie"), poolThreshold}},
       .marks =

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/methods/measuring/shapes.hpp"
+#include "core/methods/tracking/field_jumps.hpp"
 #include "core/methods/tracking/linker.hpp"
+#include "core/methods/tracking/overlaps.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -60,10 +63,31 @@ Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, P
   if (frame >= run.frameCount || !movie[frame] || !pixel) return {};
   const auto [x, y] = *pixel;
   const u32 label = run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front();
-  const std::vector<Spot>& spots = movie[frame]->spots;
-  return label == 0
-             ? Visit()
-             : Visit{frame, static_cast<int>(std::ranges::lower_bound(spots, label, {}, &Spot::label) - spots.begin())};
+  return label == 0 ? Visit() : Visit{frame, movie[frame]->spotOf(label)};
+}
+
+/// Marks the spots that a correction of cells has touched.
+void markDrawnSpots(const std::vector<Edit>& edits, MovieDetections& movie) {
+  for (const Edit& edit : edits) {
+    if (edit.changesTracks() || edit.kind == EditKind::Delete || edit.frame >= std::ssize(movie) || !movie[edit.frame])
+      continue;
+    Detections cells = *movie[edit.frame];
+    const Point first = edit.points.front();
+    const Point way = edit.points.back() - first;
+    for (Spot& spot : cells.spots) {
+      const double share = clamped((spot.centre - first).dot(way) / greater(way.dot(way), 1e-9), 0.0, 1.0);
+      spot.drawn = spot.drawn || (spot.centre - first - way * share).length() < spot.diameter();
+    }
+    movie[edit.frame] = std::make_shared<const Detections>(std::move(cells));
+  }
+}
+
+std::vector<std::string> noticesOfJumps(const MovieDetections& movie) {
+  std::set<int> frames;
+  for (int frame = 0; frame < std::ssize(movie); ++frame)
+    if (movie[frame] && movie[frame]->jump != Point()) frames.insert(frame);
+  if (frames.empty()) return {};
+  return {fmt::format("The field jumps before {}. Links, paths and speeds allow for that.", framesText(frames))};
 }
 
 bool applyTrackEdit(const AnalysisRun& run, const MovieDetections& movie, const Edit& edit, Links& links) {
@@ -81,8 +105,17 @@ Findings followCells(const AnalysisRun& run) {
   constexpr double detectingShare = 0.9;
   MovieDetections movie = detectAll(run, detectingShare);
   const MotionModel motion = learnMotion(movie, run.source.size());
-  const LinkSettings settings{run.source.size(), motion, run.arguments.numberOr("reach", motion.reach()),
-                              run.arguments.integer("gap"), run.arguments.flag("divisions")};
+  const Arguments& given = run.arguments;
+  const LinkSettings settings{.frame = run.source.size(),
+                              .motion = motion,
+                              .reach = given.numberOr("reach", motion.reach()),
+                              .gap = given.integer("gap"),
+                              .divisions = given.flag("divisions"),
+                              .minCycle = given.integer("min_cycle"),
+                              .fastCells = given.is("reach", "auto")};
+  markDrawnSpots(run.edits, movie);
+  noteFieldJumps(movie, settings.frame, motion.diameter);
+  joinPieces(movie, settings.gap);
   Links links = linkCells(movie, settings, [&](double share) {
     throwIfStopped(run.worker.stopToken());
     run.report(std::lerp(detectingShare, 1.0, share));
@@ -90,12 +123,13 @@ Findings followCells(const AnalysisRun& run) {
 
   std::vector<Edit> unapplied;
   for (const Edit& edit : run.edits)
-    if (!applyTrackEdit(run, movie, edit, links)) unapplied.push_back(edit);
+    if (edit.changesTracks() && !applyTrackEdit(run, movie, edit, links)) unapplied.push_back(edit);
 
   std::size_t spots = 0;
   for (const auto& frame : links.byFrame) spots += frame.size();
   Findings findings;
   findings.values["reach"] = settings.reach;
+  findings.notices = noticesOfJumps(movie);
   findings.keep(Tracking{{std::move(movie), links}, unapplied}, spots * (sizeof(Spot) + sizeof(Visit) + sizeof(u32)));
   return findings;
 }
@@ -113,6 +147,9 @@ Frame numberByTrack(const StageRun& run) {
   std::vector<op::NewNumber> numbers;
   for (const Spot& spot : lineage.detections[run.frame]->spots)
     numbers.push_back({spot.label, lineage.ids[run.frame][numbers.size()]});
+  for (const auto& [piece, whole] : lineage.detections[run.frame]->pieces)
+    numbers.push_back({piece, lineage.numberOf(run.frame, whole)});
+  std::ranges::sort(numbers, {}, &op::NewNumber::from);
   return run(op::Renumber{run.input(), numbers, static_cast<u32>(lineage.tracks.size())});
 }
 
@@ -142,28 +179,32 @@ Overlay drawTrails(const OverlayRun& run) {
 }  // namespace
 
 std::vector<StageType> trackingStages() {
-  return {{.name = "track",
-           .title = "Track",
-           .family = "Cells",
-           .help = "Follows each cell through time, and finds divisions. A cell keeps its number and its colour.",
-           .definition =
-               "Each frame's cells are assigned to the tracks so far at the least total cost, from the distance to the "
-               "predicted place, the overlap and the change of area. A division is kept where it lowers that cost. The "
-               "mother's track then ends, and each daughter starts one. Tracks are numbered in the order in which they "
-               "start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more. The other parts of "
-               "each cell "
-               "are renamed with it, and a part without a tracked cell gets a number above all tracks.",
-           .accepts = {Kind::Labels},
-           .output = PixelType::U32,
-           .parameters = {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels,
-                                            "The longest step between two frames."),
-                          Parameter::integer("gap", 2, 0, 20, Unit::Frames,
-                                             "How long a cell may be absent and keep its track."),
-                          Parameter::flag("divisions", true, "Cells may divide.")},
-           .run = numberByTrack,
-           .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions"}, always, followCells}},
-           .role = Role::Tracks,
-           .overlay = drawTrails}};
+  return {
+      {.name = "track",
+       .title = "Track",
+       .family = "Cells",
+       .help = "Follows each cell through time, and finds divisions. A cell keeps its number and its colour.",
+       .definition = "Pieces of a cell that is whole again within `gap` frames get one number. Each frame's cells are "
+                     "then assigned to the tracks so far at the least total cost, from the distance to the predicted "
+                     "place, the overlap and the change of area. A division is kept where it lowers that cost, the "
+                     "daughters are alike and last for three frames, and they are not two cells that had merged. The "
+                     "mother's track then ends, and each daughter starts one. Tracks are numbered in the order in "
+                     "which they start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more, and 6 "
+                     "diameters for a cell that is steadily that fast. The other parts of each cell are renamed with "
+                     "it, and a part without a tracked cell gets a number above all tracks.",
+       .accepts = {Kind::Labels},
+       .output = PixelType::U32,
+       .parameters = {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels,
+                                        "The longest step between two frames."),
+                      Parameter::integer("gap", 2, 0, 20, Unit::Frames,
+                                         "How long a cell may be absent and keep its track."),
+                      Parameter::flag("divisions", true, "Cells may divide."),
+                      Parameter::integer("min_cycle", 4, 0, 100000, Unit::Frames,
+                                         "The least time from a cell's birth to its division.")},
+       .run = numberByTrack,
+       .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions", "min_cycle"}, always, followCells}},
+       .role = Role::Tracks,
+       .overlay = drawTrails}};
 }
 
 }  // namespace cellreel::stages

@@ -98,7 +98,7 @@ def test_growth(cli, chance, doubling_frames):
         assert summary["count_doubling_time_s"] == pytest.approx(600 * doubling_frames, rel=0.05)
         assert summary["count_r2"] > 0.99
     else:
-        assert set(summary.values()) == {None}
+        assert set(summary.values()) == {None, "There is no clear growth."}
     cli(*line, "--overwrite", "--set", "filter_cells.min_area=5000")
     filtered = pd.read_csv("cells-frames.csv")
     assert (filtered["count"] == 0).all()
@@ -176,8 +176,8 @@ def test_tracks_of_real_cells(cli, data, chance, scale):
     true_links, true_divisions = links_of(np.loadtxt(folder / "tracks.txt", int), lambda t, label: (t, label))
     f1 = 2 * len(divisions & true_divisions) / (len(divisions) + len(true_divisions))
     print(f"{len(links ^ true_links)} wrong or missing links; division F1 {f1:.3f}")
-    assert len(links ^ true_links) <= 25
-    assert f1 >= 0.88
+    assert len(links ^ true_links) <= 14
+    assert f1 >= 0.93
 
 
 def test_gaps_bad_frames_and_ranges_give_a_valid_challenge_folder(cli):

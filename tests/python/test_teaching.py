@@ -131,8 +131,11 @@ def test_ten_cells_teach_a_kind_that_the_network_misses(cli, examples):
 
 @pytest.mark.parametrize(
     ("images", "labels"),
-    [(("x/a1", "x/a10"), ("y/a1_masks", "y/a10_masks")), (("x/a", "x/b"), ("x/a_cp_masks", "x/b_cp_masks")),
-     (("x/t2", "x/t10"), ("y/m2", "y/m10"))],
+    [
+        (("x/a1", "x/a10"), ("y/a1_masks", "y/a10_masks")),
+        (("x/a", "x/b"), ("x/a_cp_masks", "x/b_cp_masks")),
+        (("x/t2", "x/t10"), ("y/m2", "y/m10")),
+    ],
 )
 def test_folders_pair_each_image_with_its_labels(cli, images, labels):
     """The images differ in size, so a wrong pair would be refused for that."""

@@ -62,7 +62,7 @@ TEST_F(Cells, APlotGoesToItsFrameAndSaves) {
   EXPECT_EQ(document().frame(), 5);
   EXPECT_TRUE(control<QLabel>("Fit").text().startsWith("Doubles"));
   enter("Last frame of the fit", "3");
-  EXPECT_TRUE(control<QLabel>("Fit").text().startsWith("No growth"));
+  EXPECT_TRUE(control<QLabel>("Fit").text().startsWith("There is no clear growth"));
   for (const auto& [name, start] :
        {std::pair{"a.csv", "frame,count\n0,2\n"}, {"a.png", "\x89PNG"}, {"a.pdf", "%PDF"}}) {
     click("Save Plot over time");

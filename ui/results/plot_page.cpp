@@ -1,6 +1,7 @@
 #include <QLabel>
 #include <QSpinBox>
 
+#include "core/results/rates.hpp"
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/results/column_choice.hpp"
@@ -52,9 +53,9 @@ class PlotPage : public QWidget {
     const auto rate = std::ranges::find(rates, name, &Rate::column);
     const bool fitted = rate != rates.end();
     const bool growth = fitted && rate->kind == RateKind::Growth;
-    const FrameRange range{first_->value(), last_->value()};
-    std::optional<Trend> trend;
-    if (fitted) trend = fitRate(frames, *rate, range);
+    FitChoice choice{FrameRange{first_->value(), last_->value()}, results_.measures()->unfit};
+    if (choice.range == FrameRange{0, last_->maximum()}) choice.range.reset();
+    const auto [trend, range, note] = fitted ? fitRate(frames, *rate, choice) : RateFit();
     for (QSpinBox* end : {first_, last_}) end->setEnabled(fitted);
 
     Table curves{{"frame", name}, {}};
@@ -70,17 +71,33 @@ class PlotPage : public QWidget {
     }
     chart_->setTable(curves);
     chart_->markFrame(document_.frame());
-    if (trend) finding_->setText(describe(*trend, growth, name) + tr("\nR² %1").arg(trend->rSquared, 0, 'f', 3));
-    if (growth && !trend) finding_->setText(tr("No growth in this range."));
+    QStringList lines;
+    if (trend) lines << (growth ? describeGrowth(*trend) : describeClosing(*trend, name));
+    if (trend) lines << tr("R² %1, frames %2 to %3").arg(trend->rSquared, 0, 'f', 3).arg(range.first).arg(range.last);
+    if (!note.empty()) lines << qt(note);
+    finding_->setText(lines.join('\n'));
   }
 
-  QString describe(const Trend& trend, bool growth, const std::string& column) const {
-    const bool timed = document_.calibration().frameIntervalS.has_value();
-    const double perStep = timed ? 3600 * trend.slope : trend.slope;
-    if (growth) return tr("Doubles in %1 %2").arg(shortNumber(std::log(2) / perStep), timed ? tr("h") : tr("frames"));
-    return tr("Closes by %1 %2/%3")
-        .arg(shortNumber(-perStep), qt(column.substr(column.rfind('_') + 1)).replace("um", "µm").replace('2', u'²'),
-             timed ? tr("h") : tr("frame"));
+  bool timed() const { return document_.calibration().frameIntervalS.has_value(); }
+  double perHourOrFrame(double slope) const { return timed() ? 3600 * slope : slope; }
+
+  QString describeGrowth(const LineFit& line) const {
+    const auto doubling = [&](double slope) {
+      return slope > 0 ? shortNumber(std::log(2) / perHourOrFrame(slope)) : "∞";
+    };
+    return tr("Doubles in %1 %2\n95% interval: %3 to %4")
+        .arg(doubling(line.slope), timed() ? tr("h") : tr("frames"), doubling(line.slope + line.slopeMargin()),
+             doubling(line.slope - line.slopeMargin()));
+  }
+
+  QString describeClosing(const LineFit& line, const std::string& column) const {
+    const QString unit = qt(column.substr(column.rfind('_') + 1)).replace("um", "µm").replace('2', u'²') + '/' +
+                         (timed() ? tr("h") : tr("frame"));
+    QString text = tr("Closes by %1 %2").arg(shortNumber(-perHourOrFrame(line.slope)), unit);
+    for (const Rate& rate : results_.measures()->rates)
+      if (rate.column == column && rate.kind == RateKind::Fronts)
+        text += tr("\nEach front moves %1 %2").arg(shortNumber(-perHourOrFrame(line.slope) / 2), unit);
+    return text;
   }
 
   Document& document_;
@@ -88,7 +105,7 @@ class PlotPage : public QWidget {
   QComboBox* column_ = new QComboBox;
   QSpinBox* first_ = new QSpinBox;
   QSpinBox* last_ = new QSpinBox;
-  QLabel* finding_ = plainLabel();
+  QLabel* finding_ = wrappedLabel();
   TimeChart* chart_ = new TimeChart(tr("Plot over time"));
 };
 

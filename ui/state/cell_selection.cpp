@@ -79,13 +79,11 @@ QString CellSelection::stepThroughDoubts(int direction) {
   if (!measures()->lineage) return tr("Doubtful events are found in tracks. Add a Track stage.");
   const std::vector<Doubt> doubts = measures()->lineage->doubts(document_.source().size());
   if (doubts.empty()) return tr("No event looks doubtful.");
-  const auto placeOf = [](const Doubt& doubt) { return std::pair(doubt.visit.frame, doubt.track); };
-  const auto from = lastDoubt_.first == document_.frame() ? lastDoubt_ : std::pair(document_.frame(), 0U);
-  const auto next = direction > 0 ? std::ranges::upper_bound(doubts, from, {}, placeOf) - doubts.begin()
-                                  : std::ranges::lower_bound(doubts, from, {}, placeOf) - doubts.begin() - 1;
+  const auto next = direction > 0 ? std::ranges::upper_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin()
+                                  : std::ranges::lower_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin() - 1;
   const auto index = (next + std::ssize(doubts)) % std::ssize(doubts);
   const Doubt& doubt = doubts[index];
-  lastDoubt_ = placeOf(doubt);
+  lastDoubt_ = doubt.rank();
   select(doubt.visit.frame, doubt.track);
   return tr("%1 of %2: cell %3 %4.").arg(index + 1).arg(doubts.size()).arg(doubt.track).arg(qt(doubt.reason));
 }

@@ -43,7 +43,8 @@ class CellSelection : public QObject {
   LivePreview& preview_;
   Results& results_;
   Selected selected_;
-  std::pair<int, u32> lastDoubt_{-1, 0};
+  /// The rank of the one that was shown last; at first, one before all.
+  std::tuple<double, int, u32> lastDoubt_{-2, 0, 0};
   LatestRunner picker_;
 };
 

@@ -126,6 +126,7 @@ void Document::edit(const std::function<void(Recipe&)>& change) {
 void Document::useRecipe(Recipe recipe) {
   recipe.selection = recipe.selection.orElse(fitted(this->recipe().selection));
   if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
+  recipe.allPixels = recipe.allPixels || this->recipe().allPixels;
   view_.selectedStage.clear();
   history_.edit(std::move(recipe));
   keepChainAsSaved();
@@ -183,13 +184,15 @@ void Document::setFrame(int frame) {
 }
 
 bool Document::modified() const {
-  return recipe().stages != savedStages_ || recipe().measure != savedMeasure_ || markupUnsaved() ||
+  return recipe().stages != savedStages_ || recipe().measure != savedMeasure_ ||
+         recipe().allPixels != savedAllPixels_ || markupUnsaved() ||
          (!opening_ && source_ && movie_.options != savedOptions_);
 }
 
 void Document::keepChainAsSaved() {
   savedStages_ = recipe().stages;
   savedMeasure_ = recipe().measure;
+  savedAllPixels_ = recipe().allPixels;
 }
 
 void Document::markRecipeSaved() {

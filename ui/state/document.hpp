@@ -91,6 +91,7 @@ class Document : public QObject {
   Path projectPath_;
   std::vector<Stage> savedStages_;
   std::vector<std::string> savedMeasure_;
+  bool savedAllPixels_ = false;
   MovieOptions savedOptions_;
   Markup savedMarkup_;
   bool opening_ = false;

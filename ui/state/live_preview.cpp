@@ -76,8 +76,8 @@ void LivePreview::ask(bool evenIfUnchanged) {
                          0};
   if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
   const auto content = [](const PreviewRequest& of) {
-    return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.spec.shown, of.spec.composite,
-                    of.backend);
+    return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.recipe.allPixels, of.spec.shown,
+                    of.spec.composite, of.backend);
   };
   const auto manner = [](const PreviewRequest& of) {
     return std::tie(of.spec.frame, of.spec.limits, of.spec.trailFrames, of.selected, of.compare, of.playing,

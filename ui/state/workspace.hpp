@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
 #include "ui/state/tutor.hpp"
@@ -9,13 +10,18 @@ namespace cellreel::ui {
 /// The state behind one window. It must outlive the window's widgets, so it is not a member of the window.
 struct Workspace {
   explicit Workspace(Engines& engines)
-      : preview(document, engines), player(document, preview), results(document, preview), tutor(document, preview) {}
+      : preview(document, engines),
+        player(document, preview),
+        results(document, preview),
+        tutor(document, preview),
+        inspector(document, preview) {}
 
   Document document;
   LivePreview preview;
   Player player;
   Results results;
   Tutor tutor;
+  Inspector inspector;
 };
 
 }  // namespace cellreel::ui

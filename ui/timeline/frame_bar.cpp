@@ -2,7 +2,9 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QToolTip>
 
+#include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
@@ -15,7 +17,7 @@ constexpr int inset = 4;
 FrameBar::FrameBar() {
   setOrientation(Qt::Horizontal);
   setAccessibleName(tr("Timeline"));
-  setToolTip(tr("Drag to scrub. Green marks the frames that are ready."));
+  setToolTip(tr("Drag to scrub. Green marks the frames that are ready, and amber those with a warning."));
   setFocusPolicy(Qt::TabFocus);
   setMinimumSize(100, 26);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
@@ -32,6 +34,23 @@ double FrameBar::xOf(double frame) const {
   return inset + frame * (width() - 2 * inset) / (maximum() + 1);
 }
 
+int FrameBar::frameAt(double x) const {
+  return qFloor((x - inset) * (maximum() + 1) / (width() - 2 * inset));
+}
+
+void FrameBar::setCheck(MovieCheck check) {
+  check_ = std::move(check);
+  update();
+}
+
+bool FrameBar::event(QEvent* event) {
+  const auto* help = event->type() == QEvent::ToolTip ? static_cast<QHelpEvent*>(event) : nullptr;
+  const auto near = help != nullptr ? check_.faults.lower_bound(frameAt(help->x() - 2)) : check_.faults.end();
+  if (near == check_.faults.end() || near->first > frameAt(help->x() + 2)) return QAbstractSlider::event(event);
+  QToolTip::showText(help->globalPos(), tr("Frame %1: %2").arg(near->first).arg(qt(check_.textAt(near->first))), this);
+  return true;
+}
+
 void FrameBar::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const auto fill = [&](int first, int last, int top, int rows, QColor colour) {
@@ -43,6 +62,10 @@ void FrameBar::paintEvent(QPaintEvent* /*event*/) {
   if (!isEnabled()) return;
   fill(range_.first, range_.last, 5, 16, theme::control);
   for (const int frame : ready_) fill(frame, frame, 18, 3, theme::gpu);
+  for (const auto& [frame, faults] : check_.faults)
+    painter.fillRect(
+        QRectF(xOf(frame), 5, greater(2.0, xOf(frame + 1) - xOf(frame)), check_.unfit.contains(frame) ? 10 : 3),
+        theme::warning);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(theme::well);
   painter.setBrush(hasFocus() ? theme::accent.lighter() : theme::text);
@@ -54,7 +77,7 @@ void FrameBar::mousePressEvent(QMouseEvent* event) {
 }
 
 void FrameBar::mouseMoveEvent(QMouseEvent* event) {
-  setValue(qFloor((event->position().x() - inset) * (maximum() + 1) / (width() - 2 * inset)));
+  setValue(frameAt(event->position().x()));
 }
 
 }  // namespace cellreel::ui

@@ -9,7 +9,7 @@
 
 namespace cellreel::ui {
 
-Timeline::Timeline(Document& document, LivePreview& preview, Player& player)
+Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Inspector& inspector)
     : document_(document),
       preview_(preview),
       player_(player),
@@ -21,6 +21,12 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player)
   QAction* next = command(tr("Next Frame"), Qt::Key_Right, [this] { document_.setFrame(document_.frame() + 1); });
   command(tr("First Frame"), Qt::Key_Home, [this] { document_.setFrame(0); });
   command(tr("Last Frame"), Qt::Key_End, [this] { document_.setFrame(document_.frameCount() - 1); });
+  command(tr("Next Frame with a Warning"), QKeySequence("Shift+Right"), [this, &inspector] {
+    const std::map<int, u32>& faults = inspector.check().faults;
+    const auto later = faults.upper_bound(document_.frame());
+    if (!faults.empty()) document_.setFrame((later == faults.end() ? faults.begin() : later)->first);
+  });
+  connect(&inspector, &Inspector::changed, this, [this, &inspector] { bar_->setCheck(inspector.check()); });
   play->setIcon(theme::iconOf(theme::Glyph::Play));
   previous->setIcon(theme::iconOf(theme::Glyph::Previous));
   next->setIcon(theme::iconOf(theme::Glyph::Next));

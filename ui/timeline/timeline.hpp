@@ -2,6 +2,7 @@
 
 #include <QLabel>
 
+#include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/timeline/frame_bar.hpp"
 
@@ -10,7 +11,7 @@ namespace cellreel::ui {
 /// Scrubbing, playback and the range. Its `actions()` are the Go menu.
 class Timeline : public QWidget {
  public:
-  Timeline(Document& document, LivePreview& preview, Player& player);
+  Timeline(Document& document, LivePreview& preview, Player& player, Inspector& inspector);
 
  private:
   QAction* command(const QString& text, const QKeySequence& key, const std::function<void()>& run);

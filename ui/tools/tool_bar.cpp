@@ -67,6 +67,10 @@ ToolBar::ToolBar(Document& document, Results& results, Tutor& tutor, MovieView& 
     });
   });
   bad->setIconText(tr("Bad frame"));
+  QAction* all = addAction(tr("Use All Pixels"), this,
+                           [&document](bool on) { document.edit([on](Recipe& recipe) { recipe.allPixels = on; }); });
+  all->setCheckable(true);
+  connect(&document, &Document::recipeChanged, all, [all, &document] { all->setChecked(document.recipe().allPixels); });
   QAction* next = addAction(tr("Next Doubtful Event"), Qt::Key_N, this, [this] { stepThroughDoubts(1); });
   next->setIconText(tr("Next doubt"));
   addAction(tr("Previous Doubtful Event"), QKeySequence("Shift+N"), this, [this] { stepThroughDoubts(-1); });

@@ -1,5 +1,6 @@
 #include "ui/view/annotations.hpp"
 
+#include <QPainterPath>
 #include <cmath>
 
 #include "ui/common/qt_text.hpp"
@@ -43,6 +44,19 @@ void drawSplit(QPainter& painter, QSize size, double share) {
   drawTag(painter, QRect(x + 8, middle - 20, 200, 40), Qt::AlignLeft | Qt::AlignVCenter, QObject::tr("after"));
 }
 
+void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings, const Placement& placement) {
+  QPainterPath path;
+  for (const std::vector<Point>& ring : rings) {
+    QPolygonF polygon;
+    for (const Point corner : ring) polygon << placement.onScreen(corner);
+    path.addPolygon(polygon);
+    path.closeSubpath();
+  }
+  painter.fillPath(path, backing);
+  painter.fillPath(path, QBrush(theme::quiet, Qt::BDiagPattern));
+  painter.strokePath(path, QPen(theme::quiet));
+}
+
 void drawTails(QPainter& painter, const std::vector<Trail>& trails, const Placement& placement) {
   const QRectF view = QRectF({}, placement.viewport / placement.pixelRatio).adjusted(-50, -50, 50, 50);
   for (const Trail& trail : trails) {
@@ -74,6 +88,7 @@ void annotate(QPainter& painter, const Picture& picture, const ViewSettings& set
   const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
+  if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
   if (settings.overlay != OverlayStyle::Hidden) drawTails(painter, picture.trails, placement);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"), theme::warning);

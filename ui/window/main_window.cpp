@@ -35,7 +35,7 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
       exporter_(document_, preview_, *view_),
       recovery_(document_, *messages_) {
   setAcceptDrops(true);
-  auto* timeline = new Timeline(document_, preview_, workspace.player);
+  auto* timeline = new Timeline(document_, preview_, workspace.player, workspace.inspector);
   auto* tools = new ToolBar(document_, workspace.results, workspace.tutor, *view_, addResults()->toggleViewAction());
   setCentralWidget(makeCentre(tools, timeline));
   setStatusBar(makeStatusBar(document_, preview_, *view_, exporter_));
@@ -201,6 +201,7 @@ void MainWindow::routeMessages() {
   connect(&preview_, &LivePreview::failed, this, as(Tone::Error));
   connect(&preview_, &LivePreview::noticed, this, as(Tone::Warning));
   connect(&workspace_.results, &Results::noticed, this, as(Tone::Warning));
+  connect(&workspace_.inspector, &Inspector::noticed, this, as(Tone::Warning));
   connect(&workspace_.tutor, &Tutor::told, this, as(Tone::Normal));
   connect(&workspace_.tutor, &Tutor::failed, this, as(Tone::Error));
   connect(view_, &MovieView::failed, this, as(Tone::Error));

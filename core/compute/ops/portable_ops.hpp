@@ -12,6 +12,7 @@
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/mending_ops.hpp"
 #include "core/compute/ops/network_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
@@ -29,7 +30,7 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(PixelOps{});
   table.addPortable<BackendWorker>(LevelOps{});
   table.addPortable<BackendWorker>(TapOps{});
-  table.addPortable<BackendWorker>(OpList<Clahe, ExtremeUnder>{});
+  table.addPortable<BackendWorker>(OpList<Clahe, ExtremeUnder, Mend>{});
   table.addPortable<BackendWorker>(EdgeOps{});
   table.addPortable<BackendWorker>(EvidenceOps{});
   table.addPortable<BackendWorker>(ComponentOps{});

@@ -82,6 +82,25 @@ struct WarpToNearest {
   }
 };
 
-using WarpOps = OpList<Warp, WarpToNearest>;
+/// Floats: a grid of square tiles from evenly spread places, side by side. They must fit into the frame.
+struct GatherTiles {
+  Frame input;
+  int side = 0;
+  Size grid;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate({side * grid.width, side * grid.height}, PixelType::F32);
+    const auto in = input.floats();
+    const int tile = side;
+    const Size skipped{(input.width() - result.width()) / grid.width, (input.height() - result.height()) / grid.height};
+    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int x, int y) {
+      return in(x + (2 * (x / tile) + 1) * skipped.width / 2, y + (2 * (y / tile) + 1) * skipped.height / 2);
+    });
+    return result;
+  }
+};
+
+using WarpOps = OpList<Warp, WarpToNearest, GatherTiles>;
 
 }  // namespace cellreel::op

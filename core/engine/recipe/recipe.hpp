@@ -34,10 +34,14 @@ struct Recipe {
   Markup markup{};
   /// The ids of the stages that get tables; empty for the last.
   std::vector<std::string> measure{};
+  /// Every pixel is taken as specimen, whatever it looks like.
+  bool allPixels = false;
 
   std::optional<int> indexOf(std::string_view id) const;
   /// A stage that is switched on reads a channel or a file of its own choice.
   bool branches() const;
+  /// No stage is switched on.
+  bool converts() const { return std::ranges::none_of(stages, &Stage::enabled); }
   /// `wanted`, numbered if a stage already has it.
   std::string freeId(const std::string& wanted) const;
   /// A stage with its defaults and a free id, not yet in the chain.

@@ -15,6 +15,11 @@ std::string plainText(const Json& json) {
   return json.is_string() ? json.get<std::string>() : json.dump();
 }
 
+bool flagIn(const Json& json, const std::string& name) {
+  if (!json.is_boolean()) throw InputError(fmt::format("{} must be true or false, not {}.", name, json.dump()));
+  return json.get<bool>();
+}
+
 /// A grid may also be written as an array of rows.
 Value valueOf(const Json& json) {
   if (!json.is_array() || !std::all_of(json.begin(), json.end(), [](const Json& row) { return row.is_array(); }))
@@ -40,9 +45,7 @@ void addStage(Recipe& recipe, const Json& json) {
   }
   for (const auto& [key, value] : json.items()) {
     if (key == "enabled") {
-      if (!value.is_boolean())
-        throw InputError(fmt::format("{}.enabled must be true or false, not {}.", stage.id, value.dump()));
-      stage.enabled = value.get<bool>();
+      stage.enabled = flagIn(value, stage.id + ".enabled");
     } else if (key != "type" && key != "id") {
       stage.set(key, valueOf(value));
     }
@@ -77,11 +80,14 @@ Recipe recipeFromJson(const Json& json) {
       recipe.selection.channel = parseChannel(plainText(value));
     else if (key == "z")
       recipe.selection.z = parseZ(plainText(value));
+    else if (key == "all_pixels")
+      recipe.allPixels = flagIn(value, key);
     else if (key == "markup")
       recipe.markup = markupFromJson(value);
     else if (key != "version" && key != "stages" && key != "measure")
       throw InputError(fmt::format(
-          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, stages, measure, markup.",
+          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, all_pixels, stages, "
+          "measure, markup.",
           key));
   }
   for (const Json& stage : json.at("stages")) addStage(recipe, stage);
@@ -102,6 +108,7 @@ Json toJson(const Recipe& recipe) {
   if (const auto channel = recipe.selection.channel)
     json["channel"] = *channel >= 0 ? Json(*channel) : Json(channelText(*channel));
   if (const auto z = recipe.selection.z) json["z"] = *z >= 0 ? Json(*z) : Json(zText(*z));
+  if (recipe.allPixels) json["all_pixels"] = true;
   json["stages"] = Json::array();
   for (const Stage& stage : recipe.stages) {
     Json entry{{"type", stage.type->name}, {"id", stage.id}};

@@ -86,7 +86,7 @@ class RoiMovie final : public FileMovie {
     if (frame > over.frames)
       file_.fail(fmt::format("its ROI '{}' lies on frame {}, and the movie has {}", name, frame, over.frames));
     // Cellreel's own are named "FRAME-LABEL-cell". Others are numbered as in ImageJ's ROI Manager.
-    const auto own = parts.size() == 3 && parts.back() == "cell" ? parseInteger(parts[1]) : std::nullopt;
+    const auto own = parts.size() == 3 && parts.back().starts_with("cell") ? parseInteger(parts[1]) : std::nullopt;
     byFrame_[frame - 1].push_back({std::move(roi), own.value_or(++count_)});
   }
 

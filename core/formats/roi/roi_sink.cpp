@@ -54,10 +54,18 @@ std::string encodeRoi(const std::vector<Outline>& outlines, int frame) {
   }
 
   const std::size_t second = roi.size();
+  // This is the place in a plain stack. The second header has that in a hyperstack.
+  putBigEndian(roi, 56, static_cast<u32>(frame + 1));
   putBigEndian(roi, 60, static_cast<u32>(second));
   roi.resize(second + headerBytes);
   putBigEndian(roi, second + 12, static_cast<u32>(frame + 1));
   return roi;
+}
+
+/// ImageJ finds the slice of a plain stack from a name of three parts with 4, 5 or 6 characters each.
+std::string nameOfRoi(int frame, u32 label) {
+  const auto width = greater<std::size_t>(4, std::to_string(greater<u32>(frame + 1, label)).size());
+  return fmt::format("{1:0{0}}-{2:0{0}}-{3:_<{0}}.roi", width, frame + 1, label, "cell");
 }
 
 /// The library writes an archive only when it is closed, so the entries wait in a file.
@@ -75,15 +83,24 @@ class RoiSink final : public FrameSink {
 
   void write(const void* samples) override {
     const int frame = spec_.firstFrame + written_++;
-    // ImageJ finds the slice of a plain stack from names of this form.
+
     for (const auto& [label, outlines] : outlinesOf({static_cast<const u32*>(samples), spec_.size}))
-      add(fmt::format("{:04}-{:04}-cell.roi", frame + 1, label), encodeRoi(outlines, frame));
+      add(nameOfRoi(frame, label), encodeRoi(outlines, frame));
   }
 
   void commit() override {
-    add(provenanceEntry, spec_.provenance);
     stream_.close();
     check();
+    if (entries_.empty())
+      // The library writes nothing for an archive without entries, which is only its closing record.
+      archive_.write(std::string("PK\5\6") + std::string(18, '\0'));
+    else
+      writeArchive();
+    archive_.commit();
+  }
+
+ private:
+  void writeArchive() {
     // The library will not open an empty file; its own temporary one is hidden too, being named after this.
     std::filesystem::remove(archive_.temporary());
     std::unique_ptr<zip_t, decltype(&zip_discard)> zip(
@@ -96,12 +113,12 @@ class RoiSink final : public FrameSink {
       if (index < 0 || zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) != 0)
         failToWrite(path_, zip_strerror(zip.get()));
     }
+    // Readers take every entry for a ROI, so the provenance is the archive's comment.
+    const std::string comment = shortProvenance(spec_.provenance, UINT16_MAX);
+    zip_set_archive_comment(zip.get(), comment.data(), static_cast<u16>(comment.size()));
     if (zip_close(zip.get()) != 0) failToWrite(path_, zip_strerror(zip.get()));
     std::ignore = zip.release();
-    archive_.commit();
   }
-
- private:
   void add(const std::string& name, const std::string& bytes) {
     stream_ << bytes;
     check();

@@ -8,12 +8,27 @@
 #include "core/formats/binary_file.hpp"
 
 namespace cellreel {
+namespace {
+
+using Zip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+
+Zip openZip(const Path& path) {
+  Zip zip(zip_open(path.string().c_str(), ZIP_RDONLY, nullptr), zip_discard);
+  if (!zip) failToRead(path, "it is not a whole ZIP archive");
+  return zip;
+}
+
+}  // namespace
+
+std::string readZipComment(const Path& path) {
+  const Zip zip = openZip(path);
+  const char* comment = zip_get_archive_comment(zip.get(), nullptr, ZIP_FL_ENC_RAW);
+  return comment == nullptr ? "" : comment;
+}
 
 void readZipEntries(const Path& path, std::size_t limitBytes, const std::function<bool(const std::string&)>& wanted,
                     const std::function<void(const std::string&, std::string)>& take) {
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(path.string().c_str(), ZIP_RDONLY, nullptr),
-                                                           zip_discard);
-  if (!zip) failToRead(path, "it is not a whole ZIP archive");
+  const Zip zip = openZip(path);
   std::size_t room = limitBytes;
   for (zip_int64_t index = 0; index < zip_get_num_entries(zip.get(), 0); ++index) {
     zip_stat_t entry{};

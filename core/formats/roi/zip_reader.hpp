@@ -10,4 +10,6 @@ namespace cellreel {
 void readZipEntries(const Path& path, std::size_t limitBytes, const std::function<bool(const std::string&)>& wanted,
                     const std::function<void(const std::string& name, std::string bytes)>& take);
 
+std::string readZipComment(const Path& path);
+
 }  // namespace cellreel

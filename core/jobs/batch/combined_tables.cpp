@@ -101,6 +101,11 @@ void joinTables(const Path& path, const std::vector<Field>& fields, const Record
   table.commit();
 }
 
+std::string fieldOf(const Json& value) {
+  if (value.is_string()) return csvText(value.get<std::string>());
+  return value.is_number() ? fmt::format("{:.12g}", value.get<double>()) : "";
+}
+
 void writeSummary(const Path& path, const std::vector<Field>& fields, const Records& records) {
   std::vector<Words> headers;
   std::vector<Words> rows;
@@ -108,11 +113,13 @@ void writeSummary(const Path& path, const std::vector<Field>& fields, const Reco
     Words& header = headers.emplace_back(Words{"status", "folder"});
     Words& row = rows.emplace_back(Words{records[index] ? "done" : "failed", csvText(fields[index].name)});
     if (!records[index]) continue;
-    for (const char* group : {"summary", "derived"})
-      for (const auto& [name, value] : records[index]->at(group).items()) {
+    for (const char* group : {"summary", "derived", "fits"}) {
+      const Json values = records[index]->value(group, Json());
+      for (const auto& [name, value] : values.items()) {
         header.push_back(csvText(name));
-        row.push_back(value.is_number() ? fmt::format("{:.12g}", value.get<double>()) : "");
+        row.push_back(fieldOf(value));
       }
+    }
   }
   JoinedTable table(path, headers);
   for (std::size_t index = 0; index < fields.size(); ++index) table.add(fields[index], headers[index], rows[index]);

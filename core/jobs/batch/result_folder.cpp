@@ -8,6 +8,7 @@
 #include "core/formats/binary_file.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
+#include "core/results/rates.hpp"
 #include "core/results/summary.hpp"
 
 namespace cellreel {
@@ -91,7 +92,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
     request.table = path_ / cellTableName;
     for (const Path& table : TableNames(request.table, request.recipe).written()) written.insert(table);
   }
-  const FrameRange fit = fitRange(experiment_.fit, source_.frameCount());
+  requireFitWithin(experiment_.fit, source_.frameCount());
   refuseToReplace(source_.info(), path_ / recordName);
   makeFolder(path_);
   const Json earlier = storedRecord();
@@ -110,6 +111,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
       std::filesystem::remove_all(entry.path());
   Json sizes = Json::object();
   for (const Path& file : written) sizes[file.filename().string()] = bytesUnder(file);
+  const RateSummary summary(report.measured, report.rates, {experiment_.fit, report.check.unfit});
   const Json record{{"version", batchRecordVersion},
                     {"made_from", origin_},
                     {"backend", nameOf(engine.kind())},
@@ -117,7 +119,8 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
                     {"derived", report.derived},
                     {"models", report.models},
                     {"frames", report.frames},
-                    {"summary", request.table.empty() ? Json() : summarise(report.measured, report.rates, fit)},
+                    {"summary", request.table.empty() ? Json() : summary.rates},
+                    {"fits", summary.details},
                     {"notices", report.notices},
                     {"bytes", sizes}};
   writeTextFile(path_ / recordName, jsonText(record) + "\n");

@@ -25,8 +25,11 @@ namespace {
 /// Labels are written with 16 bits, which every viewer shows, unless one turns out not to fit.
 class LabelsNeed32Bits : public std::exception {};
 
-bool converts(const Recipe& recipe) {
-  return std::ranges::none_of(recipe.stages, &Stage::enabled);
+/// Mending helps to find cells, and must not show in filtered frames.
+bool onlyFilters(const Plan& plan) {
+  for (int stage = 0; stage < plan.stageCount(); ++stage)
+    if (plan.kindAt(stage) != Kind::Grey) return false;
+  return true;
 }
 
 /// The stage whose result the request writes.
@@ -120,6 +123,7 @@ void refuseEarly(const ExportRequest& request) {
 /// Asks for all at once, since a refusal on the way would name only the memory of that step.
 void refuseWithoutMemory(Engine& engine, const ExportRequest& request) {
   Plan sketch = sketchRecipe(engine, request.source, request.recipe);
+  if (onlyFilters(sketch)) sketch = sketch.withoutMending();
   std::vector<int> targets = sketch.ends();
   const std::size_t queueBytes = engine.kind() == BackendKind::Cpu ? queueBytesOf(sketch, targets) : 0;
   for (int channel = 0; !request.table.empty() && channel < request.source.info().channels; ++channel)
@@ -194,13 +198,20 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
     return host;
   };
-  runPipeline(lane, plan, results, range, compute, [&](int /*frame*/, const std::vector<Frame>& computed) {
+  MovieChecker checker(plan.source(), plan.field().specimen->shown, range);
+  const auto inspect = [&](int frame, const Frame& pixels) {
+    if (!request.recipe.converts()) checker.add(frame, pixels);
+  };
+  const auto write = [&](int /*frame*/, const std::vector<Frame>& computed) {
     if (outputs.frames) writeFrame(*outputs.frames, computed.front(), spec.type);
     if (outputs.ctc) outputs.ctc->write(computed.back().data());
-  });
+  };
+  runPipeline(lane, plan, results, range, {inspect, compute, write});
+  if (!request.recipe.converts())
+    report.check = checker.finish([&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
 
   if (outputs.tables) {
-    outputs.tables->finish(plan, range);
+    outputs.tables->finish(plan, range, report.check);
     report.measured = outputs.tables->frames();
     report.rates = ratesOf(measurer->subjects().front(), plan.source().info());
   }
@@ -237,7 +248,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   const Stopwatch clock;
   const bool outlines = !given.path.empty() && formatOf(given.path) == OutputFormat::RoiSet;
   const ExportRequest request = completed(given, outlines);
-  const Source source = converts(request.recipe) ? request.source.keepingNonFinite() : request.source;
+  const Source source = request.recipe.converts() ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
   if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
     throw InputError(fmt::format("There are no frames {} to {}: the movie has frames 0 to {}.", range.first, range.last,
@@ -247,7 +258,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   refuseWithoutMemory(engine, request);
 
   Lane lane = Lane::inBackground(engine, stop);
-  const Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
+  Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
+  if (onlyFilters(plan)) plan = plan.withoutMending();
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;
   try {
@@ -256,6 +268,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
     report = exportPlan(lane, plan, request, range, true, progress);
   }
   std::ranges::copy(noticesOf(source, request.recipe), std::inserter(report.notices, report.notices.begin()));
+  std::ranges::copy(plan.field().specimen->notices, std::back_inserter(report.notices));
+  std::ranges::copy(report.check.notices(), std::back_inserter(report.notices));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
   if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())
     report.notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));

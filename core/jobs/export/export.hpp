@@ -3,6 +3,7 @@
 #include "core/base/json.hpp"
 #include "core/engine/binding.hpp"
 #include "core/formats/frame_range.hpp"
+#include "core/methods/inspection/movie_check.hpp"
 #include "core/results/table.hpp"
 
 namespace cellreel {
@@ -38,6 +39,7 @@ struct ExportReport {
   /// By stage id.
   std::map<std::string, std::string> models;
   Table series;
+  MovieCheck check;
   /// If the cells were measured: the first measured stage's table of frames, and the rates that it has.
   Table measured;
   std::vector<Rate> rates;

@@ -36,8 +36,7 @@ std::size_t queueBytesOf(const Plan& plan, const std::vector<int>& targets) {
 }
 
 void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, FrameRange range,
-                 const std::function<std::vector<Frame>(int)>& compute,
-                 const std::function<void(int, const std::vector<Frame>&)>& write) {
+                 const PipelineSteps& steps) {
   std::stop_source ended;
   std::exception_ptr error;
   const std::stop_callback forward(lane.worker().stopToken(), [&] { ended.request_stop(); });
@@ -73,21 +72,31 @@ void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, 
   });
   const OnExit restoring([&] { lane.setReader({}); });
 
+  BoundedQueue<Frame> toInspect(1, ended.get_token());
+  const auto inspected = readers.find(plan.source().identity());
+  const FrameRange seen = inspected == readers.end() ? FrameRange{0, -1} : inspected->second.range;
+  auto inspector = std::async(std::launch::async, guard, [&] {
+    for (int frame = seen.first; frame <= seen.last; ++frame) steps.inspect(frame, toInspect.pop());
+  });
   for (auto& entry : readers)
-    entry.second.thread = std::async(std::launch::async, guard, [&read, &reader = entry.second] {
-      for (int frame = reader.range.first; frame <= reader.range.last; ++frame)
-        reader.waiting.push(read(reader.source, frame));
+    entry.second.thread = std::async(std::launch::async, guard, [&, &reader = entry.second] {
+      for (int frame = reader.range.first; frame <= reader.range.last; ++frame) {
+        const Frame pixels = read(reader.source, frame);
+        reader.waiting.push(pixels);
+        if (inspected != readers.end() && &reader == &inspected->second) toInspect.push(pixels);
+      }
     });
   BoundedQueue<std::vector<Frame>> computed(framesInFlight - 1, ended.get_token());
   auto writer = std::async(std::launch::async, guard, [&] {
-    for (int frame = range.first; frame <= range.last; ++frame) write(frame, computed.pop());
+    for (int frame = range.first; frame <= range.last; ++frame) steps.write(frame, computed.pop());
   });
   guard([&] {
-    for (int frame = range.first; frame <= range.last; ++frame) computed.push(compute(frame));
+    for (int frame = range.first; frame <= range.last; ++frame) computed.push(steps.compute(frame));
   });
   writer.wait();
   const bool whole = ended.request_stop();  // a reader may hold frames that the cache made needless
   for (auto& [identity, reader] : readers) reader.thread.wait();
+  inspector.wait();
   if (!whole) std::rethrow_exception(error ? error : std::make_exception_ptr(Cancelled()));
 }
 

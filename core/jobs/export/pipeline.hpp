@@ -7,11 +7,19 @@
 
 namespace cellreel {
 
-/// One pass over a range: a thread for each source that `targets` need reads ahead, `compute` runs on the caller's
-/// thread, and another thread hands what it returns to `write`. The first error ends them all, and is thrown.
+/// Each runs on a thread of its own, and is given the frames in order.
+struct PipelineSteps {
+  /// Sees the frames of the plan's own source that are read ahead, which may be none or not the last.
+  std::function<void(int frame, const Frame& pixels)> inspect;
+  /// On the caller's thread.
+  std::function<std::vector<Frame>(int frame)> compute;
+  std::function<void(int frame, const std::vector<Frame>& results)> write;
+};
+
+/// One pass over a range, in which a thread for each source that `targets` need reads ahead. The first error ends all
+/// threads, and is thrown.
 void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, FrameRange range,
-                 const std::function<std::vector<Frame>(int frame)>& compute,
-                 const std::function<void(int frame, const std::vector<Frame>& results)>& write);
+                 const PipelineSteps& steps);
 
 /// The host memory that such a pass holds in its queues, if `compute` returns the targets' frames.
 std::size_t queueBytesOf(const Plan& plan, const std::vector<int>& targets);

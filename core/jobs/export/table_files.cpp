@@ -69,11 +69,12 @@ void TableFiles::add(int frame, const FrameTables& tables) {
   }
 }
 
-void TableFiles::finish(const Plan& plan, FrameRange range) {
+void TableFiles::finish(const Plan& plan, FrameRange range, const MovieCheck& check) {
   auto stage = plan.measured().begin();
   for (StageFiles& files : stages_) {
     files.stream.close();
     requireWritten(files.stream, files.path);
+    fillWarnings(files.frames, check);
     files.framesFile.write(files.frames.csv());
     if (const int tracker = trackerOf(plan, *stage++); files.tracksFile) {
       const Lineage kept = files.census.thatRemain(*lineageOf(*plan.stages()[tracker]));

@@ -36,7 +36,7 @@ class TableFiles {
 
   void add(int frame, const FrameTables& tables);
   /// Writes what remains. Only this can meet a full disk.
-  void finish(const Plan& plan, FrameRange range);
+  void finish(const Plan& plan, FrameRange range, const MovieCheck& check);
   void commit();
 
   /// The first measured stage's table of frames.

@@ -45,6 +45,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
     if (value) add(flag, *value);
   };
   std::ranges::copy(recipeWords(withFullPaths(request.recipe)), std::back_inserter(words));
+  if (request.recipe.allPixels) words.emplace_back("--all-pixels");
   if (movie.options.sequence) words.emplace_back("--sequence");
   addIfSet("--position", movie.options.position);
   if (movie.options.slicesAs != SlicesAs::Unstated)

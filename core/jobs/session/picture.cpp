@@ -111,6 +111,7 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
   picture.bad = bad;
+  picture.leftOut = plan.field().leftOut;
   picture.complete = !spec.rawOnly;
   picture.provisional = shown >= 0 && plan.stages()[shown]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());

@@ -43,6 +43,8 @@ struct Picture {
   /// The other measured stages, and what stages draw over the cells.
   std::vector<Layer> outlines;
   std::vector<Trail> trails;
+  /// The rings around the pixels without specimen, or null.
+  std::shared_ptr<const std::vector<std::vector<Point>>> leftOut;
   /// False for a raw frame that stands in until the result is ready.
   bool complete = false;
   bool provisional = false;

@@ -3,13 +3,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/parallel.hpp"
+#include "core/methods/mat.hpp"
 
 namespace cellreel {
 namespace {
-
-cv::Mat matOf(const Frame& frame) {
-  return {frame.height(), frame.width(), frame.type() == PixelType::U8 ? CV_8U : CV_32S, frame.data()};
-}
 
 /// A mask or labels, by the nearest pixel.
 Frame atScale(const Frame& frame, double scale) {

@@ -20,19 +20,24 @@ struct Ellipse {
     const double spread = std::hypot((xx - yy) / 2, xy);
     major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));
     minor = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 - spread));
-    upright = yy > xx;
+
     // Rows count downward. Rounding must not turn an upright cell from 90 to -90.
     angleDeg = std::atan2(std::abs(xy) < 1e-9 ? 0 : -2 * xy, xx - yy) * 90 / std::numbers::pi;
   }
   double eccentricity() const { return major > 0 ? std::sqrt(1 - minor * minor / (major * major)) : 0; }
+
+  /// The length of an even bar with the same second moment in a direction of length 1.
+  double extentAlong(Point direction) const {
+    const double angle = angleDeg * std::numbers::pi / 180;
+    const double alongMajor = direction.dot({std::cos(angle), -std::sin(angle)});
+    return std::sqrt(0.75 * std::lerp(minor * minor, major * major, alongMajor * alongMajor));
+  }
 
   Point centre;
   double major = 0;
   double minor = 0;
   /// Of the major axis, anticlockwise from the horizontal as the frame is shown.
   double angleDeg = 0;
-  /// The major axis is nearer to the vertical.
-  bool upright = false;
 };
 
 inline double perimeterOf(const op::EdgeCounts& edge) {

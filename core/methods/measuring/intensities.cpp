@@ -8,12 +8,22 @@
 namespace cellreel {
 namespace {
 
-/// A 12-bit camera writes 16-bit files, and shows its limit only by reaching it.
-float saturationOf(Worker& worker, SampleType type, const Frame& values) {
+/// The value at which the camera clips, as far as the type of its samples says.
+float limitOf(SampleType type) {
   if (type == SampleType::UInt8) return UINT8_MAX;
-  if (type != SampleType::UInt16) return HUGE_VALF;
-  const float highest = rangeOf(worker, values).high();
-  return highest == 4095 || highest == 16383 ? highest : UINT16_MAX;
+  return type == SampleType::UInt16 ? UINT16_MAX : HUGE_VALF;
+}
+
+/// A 12-bit camera writes 16-bit files, may add an offset, and shows its limit only by reaching it: noise would not let
+/// many pixels share the highest value otherwise.
+bool reachesItsLimit(const MeasuredChannel& channel, const std::vector<op::IntensitySums>& sums) {
+  constexpr u32 fewestPixels = 6;
+  constexpr float lowestLimit = 1000;
+  u32 pixels = 0;
+  for (const op::IntensitySums& cell : sums) pixels += cell.saturated;
+  const bool usual = channel.limit == UINT16_MAX && (channel.highest == 4095 || channel.highest == 16383);
+  const bool pilesUp = pixels >= fewestPixels && channel.highest >= lowestLimit && channel.noise >= 1;
+  return usual || pilesUp || channel.highest >= channel.limit;
 }
 
 /// A channel with the sums of its cells, on the backend and on the host.
@@ -48,7 +58,8 @@ void measureOneChannel(Worker& worker, const op::Cells& cells, const SummedChann
   fill("background", [&](int /*rank*/) { return background; });
   fill("corrected_mean", [&](int rank) { return sums[rank].sum() / sums[rank].count - background; });
   fill("corrected_sum", [&](int rank) { return sums[rank].sum() - background * sums[rank].count; });
-  fill("saturated_pixels", [&](int rank) { return sums[rank].saturated; });
+  const bool clipped = reachesItsLimit(summed.channel, sums);
+  fill("saturated_pixels", [&](int rank) { return clipped ? sums[rank].saturated : 0; });
   fill("median", [&](int rank) { return medians[rank]; });
   fill("sd", [&](int rank) {
     return op::spanOf(sums[rank]) * std::sqrt(squares[rank].total(sums[rank].count) / sums[rank].count) *
@@ -91,7 +102,7 @@ void measurePair(Worker& worker, const op::Cells& cells, const SummedChannel& a,
 }  // namespace
 
 MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare) {
-  MeasuredChannel channel{number, values, NAN, NAN, saturationOf(worker, type, values)};
+  MeasuredChannel channel{number, values, NAN, NAN, limitOf(type), rangeOf(worker, values).high()};
   if (worker.readTable<op::Extent>(worker.run(op::FindExtent{values, bare})).front().count > 0)
     std::tie(channel.background, channel.noise) = histogramOf(worker, values, bare).background();
   return channel;
@@ -101,7 +112,7 @@ void measureIntensities(Worker& worker, const op::Cells& cells, const std::vecto
                         Columns& columns) {
   std::vector<SummedChannel> earlier;
   for (const MeasuredChannel& channel : channels) {
-    const Frame table = worker.run(op::SumIntensities{cells, channel.values, channel.saturation});
+    const Frame table = worker.run(op::SumIntensities{cells, channel.values, channel.highest});
     const SummedChannel summed{channel, table, worker.readTable<op::IntensitySums>(table)};
     measureOneChannel(worker, cells, summed, columns);
     if (channel.number >= mostPairedChannels) continue;

@@ -12,7 +12,7 @@ inline std::string ofChannels(const std::string& name, int first, int second) {
   return ofChannel(ofChannel(name, first), second);
 }
 
-/// Finds a channel's background under the mask `bare`, and the level at which its camera saturates.
+/// Finds a channel's background under the mask `bare`, and its highest value.
 MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare);
 
 /// Each cell's statistics in each channel, and its colocalisation in each pair of them.

@@ -37,7 +37,9 @@ struct MeasuredChannel {
   /// The usual level outside all cells, and its standard deviation. NaN if cells cover the frame.
   double background = NAN;
   double noise = NAN;
-  float saturation = HUGE_VALF;
+  /// The most that its samples can hold, and the most that they do in this frame.
+  float limit = HUGE_VALF;
+  float highest = HUGE_VALF;
 };
 
 struct ColumnNames {

@@ -9,7 +9,7 @@
 
 namespace cellreel {
 
-void Score::add(const Frame& found, const Frame& truth) {
+Matching Score::add(const Frame& found, const Frame& truth) {
   if (found.size() != truth.size())
     throw InputError(fmt::format("The result is {} × {} pixels, but the truth is {} × {}.", found.width(),
                                  found.height(), truth.width(), truth.height()));
@@ -30,14 +30,20 @@ void Score::add(const Frame& found, const Frame& truth) {
     if (labels.first != 0) foundAreas[labels.first] += pixels;
     if (labels.second != 0) trueAreas[labels.second] += pixels;
   }
+  Matching matching;
+  for (const auto& [label, area] : foundAreas) matching.found.insert(static_cast<u32>(label));
+  for (const auto& [label, area] : trueAreas) matching.foundByTrue[static_cast<u32>(label)] = 0;
   foundObjects += std::ssize(foundAreas);
   trueObjects += std::ssize(trueAreas);
   for (const auto& [labels, pixels] : overlaps) {
     if (labels.first == 0 || labels.second == 0) continue;
     const double iou = pixels / (foundAreas[labels.first] + trueAreas[labels.second] - pixels);
     if (iou > 0.5) ++matches;
-    if (2 * pixels > trueAreas[labels.second]) coveredIou += iou;
+    if (2 * pixels <= trueAreas[labels.second]) continue;
+    coveredIou += iou;
+    matching.foundByTrue[static_cast<u32>(labels.second)] = static_cast<u32>(labels.first);
   }
+  return matching;
 }
 
 }  // namespace cellreel

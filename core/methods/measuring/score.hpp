@@ -1,8 +1,18 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "core/compute/frame.hpp"
 
 namespace cellreel {
+
+/// The objects of one frame.
+struct Matching {
+  /// Each true label's found one, which covers more than half of it; or 0.
+  std::map<u32, u32> foundByTrue;
+  std::set<u32> found;
+};
 
 /// How well labels match true ones, pooled over all frames that were added.
 struct Score {
@@ -14,7 +24,7 @@ struct Score {
   double coveredIou = 0;
 
   /// Both frames are in host memory. Throws unless they have one size and hold whole numbers.
-  void add(const Frame& found, const Frame& truth);
+  Matching add(const Frame& found, const Frame& truth);
 
   double f1() const {
     return trueObjects + foundObjects > 0

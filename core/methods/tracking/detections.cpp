@@ -4,6 +4,12 @@
 
 namespace cellreel {
 
+int Detections::spotOf(u32 label) const {
+  if (pieces.contains(label)) label = pieces.at(label);
+  const auto found = std::ranges::lower_bound(spots, label, {}, &Spot::label);
+  return found != spots.end() && found->label == label ? static_cast<int>(found - spots.begin()) : -1;
+}
+
 SpotIndex::SpotIndex(const std::vector<Spot>& spots, Size frame)
     : spots_(spots),
       side_(std::ceil(std::sqrt(static_cast<double>(frame.pixels()) / static_cast<double>(spots.size() + 1)))),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <numbers>
 #include <vector>
@@ -14,6 +15,8 @@ struct Spot {
   Point centre;
   u32 label = 0;
   u32 area = 0;
+  /// The user has corrected it, so it is no mistake.
+  bool drawn = false;
 
   double diameter() const { return 2 * std::sqrt(area / std::numbers::pi); }
 };
@@ -32,10 +35,23 @@ struct Detections {
   std::vector<Spot> spots;
   /// With the last frame before it that is not missing; in order.
   std::vector<Overlap> overlaps;
+  /// The labels that are only pieces of a cell, and that cell's label.
+  std::map<u32, u32> pieces{};
+  /// How far the field has jumped since the frame before, which leaves no overlaps, and since the movie's start.
+  Point jump{};
+  Point offset{};
+
+  /// The index of the spot that has this label or piece, or -1.
+  int spotOf(u32 label) const;
 };
 
 /// Null for a missing frame.
 using MovieDetections = std::vector<std::shared_ptr<const Detections>>;
+
+/// The larger area over the smaller.
+inline double ratioOf(double area, double other) {
+  return greater(area, other) / lesser(area, other);
+}
 
 /// Finds the spots near a place.
 class SpotIndex {

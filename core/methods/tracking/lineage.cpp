@@ -53,9 +53,11 @@ Visit Track::in(int frame) const {
   return found != visits.end() && found->frame == frame ? *found : Visit();
 }
 
-Lineage::Lineage(MovieDetections found, const Links& links) : detections(std::move(found)), ids(detections.size()) {
+Lineage::Lineage(MovieDetections found, const Links& links)
+    : detections(std::move(found)), ids(detections.size()), linkDoubts(detections.size()) {
   for (int frame = 0; frame < std::ssize(ids); ++frame)
-    for (const auto& [before, daughter] : links.byFrame[frame]) {
+    for (const auto& [before, daughter, doubt] : links.byFrame[frame]) {
+      linkDoubts[frame].push_back(before ? doubt : NAN);
       u32 id = before ? ids[before.frame][before.spot] : 0;
       if (id == 0 || daughter) {
         tracks.push_back({id, {}, {}});
@@ -68,10 +70,13 @@ Lineage::Lineage(MovieDetections found, const Links& links) : detections(std::mo
 }
 
 u32 Lineage::numberOf(int frame, u32 label) const {
-  const std::vector<Spot>& spots = detections.at(frame)->spots;
-  const auto found = std::ranges::lower_bound(spots, label, {}, &Spot::label);
-  return found != spots.end() && found->label == label ? ids[frame][found - spots.begin()]
-                                                       : label + static_cast<u32>(tracks.size());
+  const int found = detections.at(frame)->spotOf(label);
+  return found >= 0 ? ids[frame][found] : label + static_cast<u32>(tracks.size());
+}
+
+double Lineage::doubtOf(u32 id, int frame) const {
+  const Visit visit = id >= 1 && id <= tracks.size() ? track(id).in(frame) : Visit();
+  return visit ? linkDoubts[frame][visit.spot] : NAN;
 }
 
 Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
@@ -90,6 +95,9 @@ Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
 
 std::vector<Doubt> Lineage::doubts(Size frame) const {
   constexpr double suddenRatio = 1.5;
+  constexpr double ofALooseEnd = 0.6;
+  constexpr double ofASuddenChange = 0.35;
+  constexpr double leastListed = 0.4;
   const auto midField = [&](Visit visit) {
     const auto [x, y] = spot(visit).centre;
     return std::min({x, y, frame.width - 1 - x, frame.height - 1 - y}) > spot(visit).diameter();
@@ -103,15 +111,18 @@ std::vector<Doubt> Lineage::doubts(Size frame) const {
     const auto& [parent, daughters, visits] = track(id);
     if (visits.empty()) continue;
     if (parent == 0 && visits.front().frame > first && midField(visits.front()))
-      found.push_back({visits.front(), id, "starts mid-field"});
+      found.push_back({visits.front(), id, "starts mid-field", ofALooseEnd});
     for (std::size_t step = 1; step < visits.size(); ++step)
       if (const double ratio = 1.0 * spot(visits[step]).area / spot(visits[step - 1]).area;
           greater(ratio, 1 / ratio) > suddenRatio && midField(visits[step]) && midField(visits[step - 1]))
-        found.push_back({visits[step], id, ratio > 1 ? "grows suddenly" : "shrinks suddenly"});
+        found.push_back({visits[step], id, ratio > 1 ? "grows suddenly" : "shrinks suddenly", ofASuddenChange});
+    for (const Visit visit : visits)
+      if (const double doubt = linkDoubts[visit.frame][visit.spot]; doubt > leastListed)
+        found.push_back({visit, id, "has a doubtful link to the frame before", doubt});
     if (daughters.empty() && visits.back().frame < last && midField(visits.back()))
-      found.push_back({visits.back(), id, "ends mid-field"});
+      found.push_back({visits.back(), id, "ends mid-field", ofALooseEnd});
   }
-  std::ranges::stable_sort(found, {}, [](const Doubt& doubt) { return doubt.visit.frame; });
+  std::ranges::stable_sort(found, {}, &Doubt::rank);
   return found;
 }
 

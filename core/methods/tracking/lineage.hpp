@@ -22,6 +22,8 @@ struct Links {
     Visit before;
     /// It starts a track of its own, as a daughter of `before`.
     bool daughter = false;
+    /// From 0 to 1; at a half, another link would do as well.
+    float doubt = 0;
   };
   std::vector<std::vector<Link>> byFrame;
 
@@ -54,6 +56,11 @@ struct Doubt {
   Visit visit;
   u32 track = 0;
   std::string reason;
+  /// From 0 to 1.
+  double weight = 0;
+
+  /// The worst come first in this order.
+  std::tuple<double, int, u32> rank() const { return {-weight, visit.frame, track}; }
 };
 
 /// The tracks of a movie, numbered from 1 in the order in which they start.
@@ -62,9 +69,11 @@ struct Lineage {
 
   const Track& track(u32 id) const { return tracks.at(id - 1); }
   const Spot& spot(Visit visit) const { return detections[visit.frame]->spots[visit.spot]; }
-  /// Tracks that start or end mid-field and sudden changes of area, by frame.
+  /// Doubtful links, tracks that start or end mid-field, and sudden changes of area; the worst first.
   std::vector<Doubt> doubts(Size frame) const;
 
+  /// That of the link by which a track comes into a frame; NaN if there is none.
+  double doubtOf(u32 id, int frame) const;
   /// The number that a label of a frame gets. A label that was not tracked gets one above all tracks.
   u32 numberOf(int frame, u32 label) const;
   /// Without the visits that a later stage dropped. `kept` has the sorted track numbers of the frames that are known.
@@ -74,6 +83,7 @@ struct Lineage {
   MovieDetections detections;
   /// By frame and spot.
   std::vector<std::vector<u32>> ids;
+  std::vector<std::vector<float>> linkDoubts;
   std::vector<Track> tracks;
 };
 

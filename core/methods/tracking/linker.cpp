@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/methods/tracking/assignment.hpp"
+#include "core/methods/tracking/draft.hpp"
 
 namespace cellreel {
 namespace {
@@ -18,10 +19,17 @@ constexpr double costOfAnAbsence = 2;
 constexpr double sizeWeight = 3;
 constexpr double overlapWeight = 2;
 constexpr int shortestCycleFrames = 5;
+/// A fast cell may miss its predicted place by this share of its speed.
+constexpr double ownScale = 0.2;
 
 /// The tail is heavy, since cells sometimes jump.
 double costOfMissing(double distance, double scale) {
   return 3 * std::log1p(distance * distance / (4 * scale * scale));
+}
+
+/// From how much less a choice costs than the next best.
+float doubtOf(double lead) {
+  return static_cast<float>(1 / (1 + std::exp(lead / 3)));
 }
 
 /// The end of a track that may go on.
@@ -38,6 +46,8 @@ struct Division {
   std::array<int, 2> daughters{};
   /// Against leaving all three unlinked.
   double cost = 0;
+  /// Against the links that it replaces.
+  double change = 0;
 };
 
 /// The links from the tips into one frame.
@@ -61,6 +71,16 @@ class FrameLinker {
 
   /// For each tip its spot; -1 for none, and less for a mother.
   const std::vector<int>& chosen() const { return chosen_; }
+  /// How much less a tip's link costs than any other of the tip's or the spot's, or than none.
+  double leadOf(int tip) const {
+    const auto costOf = [&](int of, int spot) { return std::ranges::find(options_[of], spot, &Option::column)->cost; };
+    double rival = 0;
+    for (const auto [spot, cost] : options_[tip])
+      if (spot != chosen_[tip]) rival = lesser(rival, cost);
+    for (const int other : suitors_[chosen_[tip]])
+      if (other != tip) rival = lesser(rival, costOf(other, chosen_[tip]));
+    return rival - costOf(tip, chosen_[tip]);
+  }
   const std::vector<Division>& divisions() const { return divisions_; }
 
  private:
@@ -71,7 +91,8 @@ class FrameLinker {
   Point expected(const Tip& tip) const { return tip.spot.centre + driftOf(tip) * elapsed(tip); }
   double diameterOf(const Tip& tip) const { return greater(settings_.motion.diameter, tip.spot.diameter()); }
   double scaleOf(const Tip& tip) const {
-    return greater(tip.velocity ? settings_.motion.surprise : settings_.motion.step, settings_.reach / 30) *
+    return std::max({tip.velocity ? settings_.motion.surprise : settings_.motion.step, settings_.reach / 30,
+                     ownScale * tip.velocity.value_or(Point()).length()}) *
            std::sqrt(elapsed(tip));
   }
 
@@ -85,7 +106,7 @@ class FrameLinker {
   double worthOf(int spot) const { return eased(startCost, cells_.spots[spot].centre); }
 
   double overlapShare(const Tip& tip, int spot, double distance) const {
-    if (tip.absences > 0) return greater(0.0, 1 - distance / diameterOf(tip));
+    if (tip.absences > 0 || cells_.jump != Point()) return greater(0.0, 1 - distance / diameterOf(tip));
     const auto found = std::ranges::lower_bound(cells_.overlaps, Overlap{spot, tip.visit.spot, 0});
     if (found == cells_.overlaps.end() || found->later != spot || found->earlier != tip.visit.spot) return 0;
     return 1.0 * found->pixels / lesser(tip.spot.area, cells_.spots[spot].area);
@@ -196,7 +217,7 @@ class FrameLinker {
         if (spot >= 0) owners_[spot] = tip;
       }
       chosen_[division.mother] = owners_[division.daughters[0]] = owners_[division.daughters[1]] = divided;
-      divisions_.push_back(division);
+      divisions_.emplace_back(division).change = outcome.change;
     }
   }
 
@@ -213,9 +234,8 @@ class FrameLinker {
   std::vector<Division> divisions_;
 };
 
-}  // namespace
-
-Links linkCells(const MovieDetections& movie, const LinkSettings& settings, const std::function<void(double)>& report) {
+Links linkFrameByFrame(const MovieDetections& movie, const LinkSettings& settings,
+                       const std::function<void(double)>& report) {
   Links links;
   links.byFrame.resize(movie.size());
   std::vector<Tip> tips;
@@ -223,6 +243,7 @@ Links linkCells(const MovieDetections& movie, const LinkSettings& settings, cons
     if (report) report(static_cast<double>(frame) / static_cast<double>(movie.size()));
     if (!movie[frame]) continue;
     const std::vector<Spot>& spots = movie[frame]->spots;
+    for (Tip& tip : tips) tip.spot.centre = tip.spot.centre + movie[frame]->jump;
     const FrameLinker linker(tips, *movie[frame], frame, settings);
     links.byFrame[frame].resize(spots.size());
     std::vector<Tip> next(spots.size());
@@ -230,7 +251,7 @@ Links linkCells(const MovieDetections& movie, const LinkSettings& settings, cons
 
     for (const Division& division : linker.divisions())
       for (const int daughter : division.daughters) {
-        links[{frame, daughter}] = {tips[division.mother].visit, true};
+        links[{frame, daughter}] = {tips[division.mother].visit, true, doubtOf(-division.change)};
         next[daughter].bornAt = frame;
       }
     for (std::size_t number = 0; number < tips.size(); ++number) {
@@ -238,13 +259,25 @@ Links linkCells(const MovieDetections& movie, const LinkSettings& settings, cons
       const int spot = linker.chosen()[number];
       if (spot == -1 && ++tip.absences <= settings.gap) next.push_back(tip);
       if (spot < 0) continue;
-      links[{frame, spot}] = {tip.visit, false};
+      links[{frame, spot}] = {tip.visit, false, doubtOf(linker.leadOf(static_cast<int>(number)))};
       const Point step = (spots[spot].centre - tip.spot.centre) * (1.0 / (frame - tip.visit.frame));
       next[spot].velocity = step * 0.7 + tip.velocity.value_or(step) * 0.3;
       next[spot].bornAt = tip.bornAt;
     }
     tips = std::move(next);
   }
+  return links;
+}
+
+}  // namespace
+
+Links linkCells(const MovieDetections& movie, const LinkSettings& settings, const std::function<void(double)>& report) {
+  Links links = linkFrameByFrame(movie, settings, report);
+  Draft draft(movie, settings, links);
+  reviewDivisions(draft);
+  if (settings.fastCells) linkFastCells(draft);
+  closeGaps(draft);
+  adoptThirdDaughters(draft);
   return links;
 }
 

@@ -1,5 +1,6 @@
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
+#include "core/methods/measuring/scratch.hpp"
 #include "core/methods/measuring/shapes.hpp"
 #include "core/stages/families.hpp"
 
@@ -10,7 +11,7 @@ struct FirstWound {
   /// In host memory.
   Frame mask;
   double area = 0;
-  double length = 0;
+  Scratch course;
 };
 
 /// The bare places that are wide enough to be a wound.
@@ -22,50 +23,76 @@ Frame gapsIn(Worker& worker, const Frame& cells, const Frame& included, const Ar
   return keptWithin(worker, applyStage(worker, "open", bare, {{"radius", radius}}), included);
 }
 
-op::ShapeSums shapeOfAll(Worker& worker, const Frame& mask) {
-  return shapesOf(worker, worker.run(op::IndexCells{worker.run(op::Convert{mask, PixelType::U32})})).back();
-}
+/// A mask's separate objects.
+struct Pieces {
+  Pieces(Worker& worker, const Frame& mask)
+      : cells(worker.run(op::IndexCells{worker.run(op::LabelComponents{mask})})), shapes(shapesOf(worker, cells)) {}
 
-/// A band's length follows from its moments. It runs along the axis that spans more of the field.
-double lengthOf(Worker& worker, const Frame& wound, const Frame& included) {
-  const Ellipse band(shapeOfAll(worker, wound));
-  double wideness = 1.0 * wound.width() / wound.height();
-  if (included) {
-    const Ellipse field(shapeOfAll(worker, included));
-    wideness = field.upright ? field.minor / field.major : field.major / field.minor;
+  Frame maskWhere(Worker& worker, const std::function<bool(const op::ShapeSums&)>& keeps) const {
+    std::vector<u32> kept(shapes.size());
+    for (std::size_t rank = 1; rank < shapes.size(); ++rank) kept[rank] = keeps(shapes[rank]) ? 1 : 0;
+    return worker.run(op::Convert{worker.run(op::Relabel{cells, worker.uploadTable(kept)}), PixelType::U8});
   }
-  const bool alongMajor = band.upright ? band.major * wideness >= band.minor : band.major >= band.minor * wideness;
-  return (alongMajor ? band.major : band.minor) * std::sqrt(12) / 4;
+
+  op::Cells cells;
+  std::vector<op::ShapeSums> shapes;
+};
+
+/// A blank or blurred frame seems to have hardly any cells.
+int firstFrameWithCells(const AnalysisRun& run) {
+  constexpr int mostTried = 5;
+  constexpr double leastShare = 0.05;
+  std::vector<int> frames;
+  for (int frame = 0; frame < run.frameCount && frames.size() < mostTried; ++frame) {
+    if (!run.has(frame)) continue;
+    const Frame cells = run.input(frame);
+    if (pixelsUnder(run.worker, cells) > leastShare * static_cast<double>(cells.size().pixels())) return frame;
+    frames.push_back(frame);
+  }
+  return frames.empty() ? 0 : frames.front();
 }
 
 Findings findWound(const AnalysisRun& run) {
   Worker& worker = run.worker;
-  int first = 0;
-  while (first + 1 < run.frameCount && !run.has(first)) ++first;
-  const Frame gaps = gapsIn(worker, run.input(first), run.included, run.arguments);
-  const op::Cells pieces = worker.run(op::IndexCells{worker.run(op::LabelComponents{gaps})});
-  const auto shapes = shapesOf(worker, pieces);
-
+  const Pieces gaps(worker, gapsIn(worker, run.input(firstFrameWithCells(run)), run.included, run.arguments));
   // Debris or a bridge of cells may already divide it.
   constexpr u64 smallestShare = 5;
-  const u64 largest = std::ranges::max(shapes, {}, &op::ShapeSums::area).area;
-  std::vector<u32> kept(shapes.size());
-  for (std::size_t rank = 1; rank < shapes.size(); ++rank)
-    kept[rank] = shapes[rank].area * smallestShare >= largest ? 1 : 0;
-  const Frame mask = worker.run(op::Convert{worker.run(op::Relabel{pieces, worker.uploadTable(kept)}), PixelType::U8});
-
-  const FirstWound wound{keptOnHost(worker, mask), pixelsUnder(worker, mask),
-                         largest > 0 ? lengthOf(worker, mask, run.included) : 0};
+  const u64 largest = std::ranges::max(gaps.shapes, {}, &op::ShapeSums::area).area;
+  const Frame mask =
+      gaps.maskWhere(worker, [&](const op::ShapeSums& gap) { return gap.area * smallestShare >= largest; });
+  const Frame kept = keptOnHost(worker, mask);
   Findings findings;
-  findings.keep(wound, mask.bytes());
+  findings.keep(
+      FirstWound{kept, pixelsUnder(worker, mask), {kept, run.included ? worker.download(run.included) : Frame()}},
+      mask.bytes());
   if (largest == 0)
     findings.notices.emplace_back("The first frame has no gap between its cells, so there is no wound to follow.");
   return findings;
 }
 
+/// The gaps that line up along half of the first wound's length, as after the dish was put back a little aside.
+Frame shiftedWound(Worker& worker, const Frame& mask, const FirstWound& first) {
+  const Pieces gaps(worker, mask);
+  const Point across = first.course.across();
+  const op::ShapeSums largest = std::ranges::max(gaps.shapes, {}, &op::ShapeSums::area);
+  const auto linesUp = [&, middle = Ellipse(largest).centre](const op::ShapeSums& gap) {
+    return gap.area > 0 && std::abs((Ellipse(gap).centre - middle).dot(across)) < first.course.widthFor(first.area) / 2;
+  };
+  double length = 0;
+  for (const op::ShapeSums& gap : gaps.shapes)
+    if (linesUp(gap)) length += Ellipse(gap).extentAlong({-across.y, across.x});
+  return length > first.course.length() / 2 ? gaps.maskWhere(worker, linesUp) : Frame();
+}
+
 Frame followWound(const StageRun& run) {
-  return run(op::KeepMarked{gapsIn(run.worker, run.input(), run.included, run.arguments),
-                            run.worker.upload(run.findings.get<FirstWound>()->mask)});
+  const FirstWound& first = *run.findings.get<FirstWound>();
+  const Frame gaps = gapsIn(run.worker, run.input(), run.included, run.arguments);
+  Frame inPlace = run(op::KeepMarked{gaps, run.worker.uploadOnce(first.mask)});
+  if (!first.course.crossesTheField()) return inPlace;
+  const double open = pixelsUnder(run.worker, inPlace);
+  if (2 * open >= first.area || 2 * open >= pixelsUnder(run.worker, gaps)) return inPlace;
+  const Frame shifted = shiftedWound(run.worker, gaps, first);
+  return shifted && pixelsUnder(run.worker, shifted) > 2 * open ? shifted : inPlace;
 }
 
 ColumnNames woundColumns(const std::string& /*id*/, const Lengths& lengths) {
@@ -76,14 +103,16 @@ void measureWound(const AssayRun& run, const std::vector<MeasuredChannel>& /*cha
   const auto first = run.findings.get<FirstWound>();
   const double open = pixelsUnder(run.worker, run.scene.cells.labels);
   columns.frame["wound_area_" + run.lengths.areaUnit()] = run.lengths.areaPerPixel() * open;
-  columns.frame["wound_width_" + run.lengths.unit] = open > 0 ? run.lengths.perPixel * open / first->length : 0;
+  columns.frame["wound_width_" + run.lengths.unit] = run.lengths.perPixel * first->course.widthFor(open);
   columns.frame["wound_closure_percent"] = 100 * (1 - open / first->area);
 }
 
 std::vector<Rate> closingRates(const Lengths& lengths) {
   const std::string area = "wound_area_" + lengths.areaUnit();
   const std::string width = "wound_width_" + lengths.unit;
-  return {{area, RateKind::Closing, area}, {width, RateKind::Closing, width, "wound"}};
+  return {{area, RateKind::Closing, area},
+          {width, RateKind::Closing, width, "wound"},
+          {width, RateKind::Fronts, "wound_front_speed_" + lengths.unit}};
 }
 
 }  // namespace
@@ -97,7 +126,8 @@ std::vector<StageType> woundStages() {
                "The background, opened with a disk of width `narrowest`. In the first frame the wound is its largest "
                "piece, "
                "with any of at least a fifth of that area. Later it is every piece that touches the first wound, so "
-               "holes elsewhere never count, and a closed wound is empty.",
+               "holes elsewhere never count, and a closed wound is empty. If much larger gaps line up beside it "
+               "instead, the scratch has shifted there.",
            .accepts = {Kind::Mask},
            .output = PixelType::U8,
            .parameters = {Parameter::number("narrowest", 10.0, 0, 200, Unit::Pixels, "Narrower gaps count as closed.")},

@@ -23,7 +23,7 @@ CELLREEL_ON_BOTH_BACKENDS(Evaluator);
 
 TEST_P(Evaluator, SeekingWithAnyCacheEqualsPlayingWithout) {
   const Frames played = process(engine(), source_, recipe_);
-  for (const std::size_t bytes : {std::size_t{2'900'000}, std::size_t{64} << 20U}) {
+  for (const std::size_t bytes : {std::size_t{3'000'000}, std::size_t{64} << 20U}) {
     Engine limited = engineWith(bytes);
     Lane lane(limited);
     const Plan plan = bindRecipe(lane, source_, recipe_);

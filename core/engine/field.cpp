@@ -1,0 +1,102 @@
+#include "core/engine/field.hpp"
+
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/stages/amendments.hpp"
+
+namespace cellreel {
+namespace {
+
+template <class Make, class T = std::invoke_result_t<Make>>
+std::shared_ptr<const T> remembered(Engine& engine, Key key, std::size_t bytes, const Make& make) {
+  if (const auto known = engine.findings(key)) return known->template get<T>();
+  const auto findings = std::make_shared<Findings>();
+  findings->keep(make(), bytes);
+  engine.keepFindings(key, findings);
+  return findings->template get<T>();
+}
+
+Key keyOfSpecimen(const Source& source) {
+  return keyOf("specimen", source.skipping({}).identity());
+}
+
+}  // namespace
+
+bool takesAllPixels(const Recipe& recipe) {
+  const auto takesLabels = [](const Stage& stage) {
+    return stage.enabled && stage.type->role == Role::ImportsNumbers && !stage.type->source;
+  };
+  return recipe.allPixels || recipe.converts() || std::ranges::any_of(recipe.stages, takesLabels);
+}
+
+std::shared_ptr<const Specimen> specimenOf(Engine& engine, const Source& source, bool allPixels) {
+  if (allPixels) return std::make_shared<const Specimen>();
+  // The size of its mask is not known yet, and most movies have none.
+  const std::size_t bytes = lesser<std::size_t>(source.size().pixels(), 1U << 22U);
+  return remembered(engine, keyOfSpecimen(source), bytes, [&] { return findSpecimen(source.skipping({})); });
+}
+
+std::shared_ptr<const MovieCheck> checkOf(Engine& engine, const Source& source, const Specimen& specimen,
+                                          const std::function<void(double)>& report) {
+  return remembered(engine, keyOf("check", source.identity(), static_cast<bool>(specimen.shown)), source.frameCount(),
+                    [&] { return MovieChecker(source, specimen.shown, {0, source.frameCount() - 1}).finish(report); });
+}
+
+FieldSteps::FieldSteps(Lane& lane, const Source& source, const Recipe& recipe)
+    : lane_(lane),
+      size_(source.size()),
+      regions_(recipe.markup.regions),
+      specimen_(specimenOf(lane.engine(), source, takesAllPixels(recipe))),
+      specimenKey_(keyOfSpecimen(source)),
+      shown_(specimen_->shown),
+      shownKey_(shown_ ? specimenKey_ : Key()) {}
+
+Plan::Field FieldSteps::field() const {
+  Plan::Field field{specimen_, mending(), exclusion()};
+  if (shown_)
+    field.leftOut =
+        remembered(lane_.engine(), keyOf("outlines", shownKey_), 0, [&] { return outlinesOfTheRest(shown_); });
+  return field;
+}
+
+void FieldSteps::sweep(const Drift& drift, Key driftKey) {
+  if (!shown_) return;
+  shownKey_ = keyOf(shownKey_, driftKey);
+  shown_ = *remembered(lane_.engine(), shownKey_, shown_.bytes(), [&] {
+    Worker& worker = lane_.worker();
+    const Frame still = worker.upload(shown_);
+    Frame always = still;
+    for (const Pose& pose : drift.poses) {
+      always = worker.run(op::KeepWhere{always, worker.run(op::WarpToNearest{still, pose.transform(size_).map()})});
+      worker.finish();
+    }
+    return keptOnHost(worker, always);
+  });
+}
+
+std::shared_ptr<const BoundStage> FieldSteps::mending() const {
+  if (!specimen_->specks && !specimen_->shown) return nullptr;
+  BoundStage step{&stages::mending(), "mending"};
+  step.key = specimenKey_;
+  stages::Flaws flaws{specimen_->specks.value_or(op::SpeckRule())};
+  if (specimen_->shown)
+    flaws.nearestShown = *remembered(lane_.engine(), keyOf("nearest", specimenKey_), size_.pixels() * sizeof(u32), [&] {
+      Worker& worker = lane_.worker();
+      return keptOnHost(worker, worker.run(op::FindNearest{worker.upload(specimen_->shown), maskOn}));
+    });
+  step.findings.keep(flaws, 0);
+  return std::make_shared<const BoundStage>(step);
+}
+
+std::shared_ptr<const BoundStage> FieldSteps::exclusion() const {
+  if (regions_.empty() && !shown_) return nullptr;
+  BoundStage step{&stages::exclusion(), "regions"};
+  step.key = keyOf("regions", size_.width, size_.height, keyOf(regions_), shownKey_);
+  step.included = *remembered(lane_.engine(), step.key, size_.pixels(), [&] {
+    Frame mask = includedPixels(regions_, size_);
+    if (shown_) std::ranges::transform(mask.values<u8>(), shown_.values<u8>(), mask.data<u8>(), std::bit_and());
+    return mask;
+  });
+  return std::make_shared<const BoundStage>(step);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,177 @@
+#include "core/methods/inspection/movie_check.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "core/base/statistics.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+namespace {
+
+using Record = MovieChecker::Record;
+using Records = std::vector<Record>;
+using Faults = std::map<int, u32>;
+
+constexpr int framesCompared = 5;
+
+struct FaultText {
+  Fault fault;
+  const char* word;
+  const char* notice;
+};
+constexpr std::array faultTexts{
+    FaultText{Fault::Blank, "blank", "Blank, or nearly so"},
+    FaultText{Fault::Blurred, "blurred", "Blurred, or out of focus"},
+    FaultText{Fault::Repeated, "repeated", "Repeated from the frame before"},
+    FaultText{Fault::Flash, "flash", "A flash or a dip in brightness"},
+    FaultText{Fault::Jump, "jump", "A jump of the field, which the stage register corrects"},
+    FaultText{Fault::Saturated, "saturated", "Saturated in over 2% of the pixels, so intensities are too low"}};
+
+bool holds(u32 faults, Fault fault) {
+  return (faults & static_cast<u32>(fault)) != 0;
+}
+
+void mark(Faults& faults, const Record& record, Fault fault) {
+  faults[record.frame] |= static_cast<u32>(fault);
+}
+
+std::vector<double> valuesOf(const Records& records, const auto& valueOf) {
+  std::vector<double> values(records.size());
+  std::ranges::transform(records, values.begin(), valueOf);
+  return values;
+}
+
+/// The median change from one frame to the next.
+double usualStepOf(const std::vector<double>& values) {
+  std::vector<double> steps;
+  for (std::size_t index = 1; index < values.size(); ++index)
+    steps.push_back(std::abs(values[index] - values[index - 1]));
+  // One odd frame makes two steps, so in a short movie only the least is sure to be usual.
+  return quantile(steps, steps.size() > 4 ? 0.5 : 0);
+}
+
+/// Marks and removes the frames in which a measure falls below `share` of the last sound frames', however long for.
+void takeOutDrops(Records& records, double Record::* measure, double share, Fault fault, Faults& faults) {
+  if (records.size() < 3) return;
+  const std::vector<double> values = valuesOf(records, measure);
+  const double scatter =
+      usualStepOf(valuesOf(records, [&](const Record& of) { return std::log(of.*measure + 1e-30); }));
+  const double least = lesser(share, greater(share / 2, std::exp(-4 * scatter)));
+  std::deque<double> sound(values.begin(), values.begin() + lesser<std::ptrdiff_t>(framesCompared, std::ssize(values)));
+  std::erase_if(records, [&](const Record& record) {
+    const bool drops = record.*measure < least * median({sound.begin(), sound.end()});
+    if (drops) mark(faults, record, fault);
+    if (!drops) sound.push_back(record.*measure);
+    if (!drops) sound.pop_front();
+    return drops;
+  });
+}
+
+/// How far each value lies from the median of those around it, which follows trends and lasting steps.
+std::vector<double> departuresOf(const std::vector<double>& values) {
+  std::vector<double> departures;
+  departures.reserve(values.size());
+  const auto last = std::ssize(values) - 1;
+  for (std::ptrdiff_t index = 0; index <= last; ++index) {
+    const auto reach = std::min<std::ptrdiff_t>({framesCompared / 2, index, last - index});
+    departures.push_back(values[index] - median({values.begin() + index - reach, values.begin() + index + reach + 1}));
+  }
+  // An end may go on as steeply as the frames next to it do, or twice that.
+  const auto atEnd = [&](std::ptrdiff_t end, std::ptrdiff_t inward) {
+    const double next = values[end + inward] - departures[end + inward];
+    const double trend = next - (values[end + 2 * inward] - departures[end + 2 * inward]);
+    return values[end] - median({values[end], next, next + 2 * trend});
+  };
+  if (last >= 3) std::tie(departures.front(), departures.back()) = std::pair(atEnd(0, 1), atEnd(last, -1));
+  return departures;
+}
+
+void markFlashes(const Records& records, Faults& faults) {
+  const std::vector<double> levels = valuesOf(records, &Record::brightness);
+  const double contrast = median(valuesOf(records, &Record::contrast));
+  // A tenth of the level is plain to see in transmitted light, and so is the cells' own contrast over a dark field.
+  const double plain = clamped(0.1 * std::abs(median(levels)), 0.15 * contrast, contrast);
+  const double least = greater(plain, 6 * usualStepOf(levels));
+  for (std::size_t index = 0; const double departure : departuresOf(levels)) {
+    if (contrast > 0 && std::abs(departure) > least) mark(faults, records[index], Fault::Flash);
+    ++index;
+  }
+}
+
+/// A field that always drifts or shakes does not jump.
+void markJumps(const Records& records, Size size, Faults& faults) {
+  if (records.size() < 3) return;
+  const std::vector<double> steps =
+      valuesOf({records.begin() + 1, records.end()}, [](const Record& record) { return record.shift.length; });
+  const double usual = quantile(steps, steps.size() > 4 ? 0.75 : 0);
+  const double least = std::max({5.0, 0.005 * greater(size.width, size.height), 3 * usual});
+  for (const Record& record : records)
+    if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
+}
+
+MovieCheck judge(Records records, Size size) {
+  MovieCheck check;
+  if (2 * std::ranges::count(records, true, &Record::fromCamera) <= std::ssize(records)) return check;
+  const auto saturated = [](const Record& record) { return record.fromCamera && record.saturatedShare > 0.02; };
+  const bool lasting = 4 * std::ranges::count_if(records, saturated) > std::ssize(records);
+  for (const Record& record : records) {
+    if (saturated(record)) mark(check.faults, record, Fault::Saturated);
+    if (record.repeated) mark(check.faults, record, Fault::Repeated);
+  }
+  takeOutDrops(records, &Record::contrast, 0.15, Fault::Blank, check.faults);
+  takeOutDrops(records, &Record::sharpness, 0.7, Fault::Blurred, check.faults);
+  markFlashes(records, check.faults);
+  markJumps(records, size, check.faults);
+  for (const auto& [frame, faults] : check.faults)
+    if (!lasting || faults != static_cast<u32>(Fault::Saturated)) check.unfit.insert(frame);
+  return check;
+}
+
+}  // namespace
+
+std::string MovieCheck::textAt(int frame) const {
+  std::vector<std::string> words;
+  for (const FaultText& text : faultTexts)
+    if (faults.contains(frame) && holds(faults.at(frame), text.fault)) words.emplace_back(text.word);
+  return joined(words);
+}
+
+std::vector<std::string> MovieCheck::notices() const {
+  std::vector<std::string> found;
+  for (const FaultText& text : faultTexts) {
+    std::set<int> frames;
+    for (const auto& [frame, own] : faults)
+      if (holds(own, text.fault)) frames.insert(frame);
+    if (frames.empty()) continue;
+    const char* fits = frames.size() == 1 ? " Fits leave it out." : " Fits leave them out.";
+    found.push_back(
+        fmt::format("{}: {}.{}", text.notice, framesText(frames), std::ranges::includes(unfit, frames) ? fits : ""));
+  }
+  return found;
+}
+
+MovieChecker::MovieChecker(const Source& source, Frame shown, FrameRange range)
+    : source_(source), shown_(std::move(shown)), range_(range), next_(range.first) {}
+
+void MovieChecker::add(int frame, const Frame& pixels) {
+  if (frame < next_ || frame > range_.last) return;
+  next_ = frame + 1;
+  if (!source_.has(frame)) return;
+  const Glance now(pixels, shown_);
+  records_.push_back({frame, now.brightness, now.contrast, now.sharpness, now.saturatedShare,
+                      last_ ? now.shiftFrom(*last_) : Glance::Shift(),
+                      last_ && now.fromCamera && now.pixels == last_->pixels, now.fromCamera});
+  last_ = now;
+}
+
+MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
+  while (next_ <= range_.last) {
+    report(static_cast<double>(next_ - range_.first) / range_.count());
+    add(next_, source_.read(next_));
+  }
+  return judge(records_, source_.size());
+}
+
+}  // namespace cellreel

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/point.hpp"
+#include "core/compute/ops/mending_ops.hpp"
+#include "core/formats/source.hpp"
+
+namespace cellreel {
+
+/// Which pixels of a source show the specimen.
+struct Specimen {
+  /// A mask in host memory; nothing if all do.
+  Frame shown;
+  /// Nothing for labels and drawings, which have no specks.
+  std::optional<op::SpeckRule> specks;
+  std::vector<std::string> notices;
+};
+
+/// Judged by the first, the middle and the last frame. Frames under 64 px are too small to judge.
+Specimen findSpecimen(const Source& source);
+
+/// The rings around the pixels that a mask in host memory leaves out.
+std::vector<std::vector<Point>> outlinesOfTheRest(const Frame& mask);
+
+}  // namespace cellreel

@@ -1,0 +1,114 @@
+#include "core/methods/tracking/field_jumps.hpp"
+
+#include "core/base/statistics.hpp"
+
+namespace cellreel {
+namespace {
+
+/// Compares a sample of one frame's cells with the next frame's.
+class ShiftFinder {
+ public:
+  ShiftFinder(const Detections& earlier, const Detections& later, Size frame, double tolerance)
+      : later_(later.spots), index_(later.spots, frame), frame_(frame), tolerance_(tolerance) {
+    constexpr std::size_t mostSamples = 60;
+    for (std::size_t spot = 0; spot < earlier.spots.size(); spot += earlier.spots.size() / mostSamples + 1)
+      samples_.push_back(earlier.spots[spot]);
+  }
+
+  /// No way unless it clearly matches more cells than standing still does.
+  Point shift() const {
+    constexpr std::size_t fewestCells = 4;
+    const std::size_t unmoved = stepsNear({}, tolerance_).size();
+    if (3 * unmoved >= 2 * samples_.size()) return {};
+    const Point likeliest = meanOf(stepsNear(mostCommonStep(), 1.5 * tolerance_));
+    const std::vector<Point> steps = stepsNear(likeliest, tolerance_);
+    const bool clear =
+        steps.size() >= fewestCells && steps.size() > 2 * unmoved && 5 * steps.size() >= 2 * samples_.size();
+    return clear ? meanOf(steps) : Point();
+  }
+
+ private:
+  static Point meanOf(const std::vector<Point>& steps) {
+    Point mean;
+    for (const Point step : steps) mean = mean + step * (1.0 / static_cast<double>(steps.size()));
+    return mean;
+  }
+
+  bool alike(const Spot& sample, int spot) const { return ratioOf(sample.area, later_[spot].area) < 1.3; }
+
+  /// At most one for each sample.
+  std::vector<Point> stepsNear(Point shift, double radius) const {
+    std::vector<Point> steps;
+    for (const Spot& sample : samples_) {
+      const std::vector<int> near = index_.within(sample.centre + shift, radius);
+      const auto match = std::ranges::find_if(near, [&](int spot) { return alike(sample, spot); });
+      if (match != near.end()) steps.push_back(later_[*match].centre - sample.centre);
+    }
+    return steps;
+  }
+
+  Point mostCommonStep() const {
+    constexpr double mostNeighbours = 100;
+    const double spacing = std::sqrt(static_cast<double>(frame_.pixels()) / static_cast<double>(later_.size() + 1));
+    const double farthest = lesser(greater(frame_.width, frame_.height) / 2.0, spacing * std::sqrt(mostNeighbours / 3));
+    // Each step votes for the four nearest places of a grid, and the shorter of two equal ones wins.
+    std::map<std::pair<double, double>, double> votes;
+    for (const Spot& sample : samples_)
+      for (const int spot : index_.within(sample.centre, farthest)) {
+        if (!alike(sample, spot)) continue;
+        const Point step = (later_[spot].centre - sample.centre) * (1 / tolerance_);
+        for (const double x : {std::floor(step.x), std::floor(step.x) + 1})
+          for (const double y : {std::floor(step.y), std::floor(step.y) + 1}) votes[{x, y}] += 1 - 1e-4 * step.length();
+      }
+    if (votes.empty()) return {};
+    const auto [x, y] = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
+    return Point{x, y} * tolerance_;
+  }
+
+  std::vector<Spot> samples_;
+  const std::vector<Spot>& later_;
+  SpotIndex index_;
+  Size frame_;
+  double tolerance_;
+};
+
+/// The median of the shifts around one, in which those beyond a very short movie count as none.
+Point usualShiftAt(const std::vector<Point>& shifts, int index) {
+  std::vector<double> across;
+  std::vector<double> down;
+  for (int other = greater(0, index - 2); other < lesser<int>(static_cast<int>(shifts.size()), index + 3); ++other) {
+    across.push_back(shifts[other].x);
+    down.push_back(shifts[other].y);
+  }
+  across.resize(greater<std::size_t>(3, across.size()));
+  down.resize(across.size());
+  return {median(across), median(down)};
+}
+
+}  // namespace
+
+void noteFieldJumps(MovieDetections& movie, Size frame, double diameter) {
+  const double tolerance = greater(2.0, 0.3 * diameter);
+  std::vector<int> filled;
+  std::vector<Point> shifts;
+  for (int time = 0; time < std::ssize(movie); ++time) {
+    if (!movie[time] || movie[time]->spots.empty()) continue;
+    if (!filled.empty()) shifts.push_back(ShiftFinder(*movie[filled.back()], *movie[time], frame, tolerance).shift());
+    filled.push_back(time);
+  }
+  Point offset;
+  for (int index = 0; index < std::ssize(shifts); ++index) {
+    const Point excess = shifts[index] - usualShiftAt(shifts, index);
+    // Over missing frames, cells that migrate together get farther.
+    const bool follows = filled[index + 1] == filled[index] + 1 || excess == shifts[index];
+    const bool jumps = follows && shifts[index] != Point() && excess.length() > 1.5 * tolerance;
+    if (jumps) offset = offset + excess;
+    if (!jumps && offset == Point()) continue;
+    Detections moved = *movie[filled[index + 1]];
+    moved.offset = offset;
+    if (jumps) std::tie(moved.jump, moved.overlaps) = std::pair(excess, std::vector<Overlap>());
+    movie[filled[index + 1]] = std::make_shared<const Detections>(std::move(moved));
+  }
+}
+
+}  // namespace cellreel

@@ -1,0 +1,158 @@
+#include "core/methods/tracking/overlaps.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace cellreel {
+namespace {
+
+/// For each spot of a frame that is a piece, the spot that takes it in.
+using Joins = std::map<int, int>;
+
+class PieceFinder {
+ public:
+  PieceFinder(const MovieDetections& movie, int mostFrames)
+      : movie_(movie), graph_(movie), mostFrames_(mostFrames), joins_(movie.size()) {
+    for (int frame = 0; frame < std::ssize(movie); ++frame)
+      for (int spot = 0; movie[frame] && spot < std::ssize(movie[frame]->spots); ++spot) lookBackFrom({frame, spot});
+  }
+
+  const Joins& joinsIn(int frame) const { return joins_[frame]; }
+
+ private:
+  const Spot& spotAt(Visit visit) const { return movie_[visit.frame]->spots[visit.spot]; }
+
+  bool addUpTo(const std::vector<Visit>& pieces, Visit whole) const {
+    double area = 0;
+    double largest = 0;
+    for (const Visit piece : pieces) {
+      area += spotAt(piece).area;
+      largest = greater<double>(largest, spotAt(piece).area);
+    }
+    // A neighbour that only passes over the cell adds to an area that was whole already.
+    const double own = spotAt(whole).area;
+    return ratioOf(area, own) < lesser(1.5, greater(1.15, ratioOf(largest, own)));
+  }
+
+  /// The two cells that one object holds soon before and soon after are real, and their merging is the mistake.
+  bool mergesOnlyBriefly(Visit before, Visit after) const {
+    bool cameOfTwo = false;
+    bool goesToTwo = false;
+    for (int step = 0; step < mostFrames_; ++step) {
+      cameOfTwo = cameOfTwo || (before && graph_.mergingInto(before).size() > 1);
+      goesToTwo = goesToTwo || (after && graph_.splits(after));
+      if (before) before = graph_.earlier(before);
+      if (after) after = graph_.later(after);
+    }
+    return cameOfTwo && goesToTwo;
+  }
+
+  void lookBackFrom(Visit whole) {
+    std::vector<std::vector<Visit>> byFrame{graph_.mergingInto(whole)};
+    if (byFrame.front().size() < 2 || spotAt(whole).drawn || !addUpTo(byFrame.front(), whole)) return;
+    while (std::ssize(byFrame) <= mostFrames_) {
+      std::vector<Visit> earlier;
+      for (const Visit piece : byFrame.back())
+        if (const Visit from = graph_.earlier(piece); from && std::ranges::count(earlier, from) == 0)
+          earlier.push_back(from);
+      if (earlier.empty()) return;
+      if (earlier.size() > 1) {
+        byFrame.push_back(earlier);
+        continue;
+      }
+      if (addUpTo(byFrame.back(), earlier.front()) && !mergesOnlyBriefly(earlier.front(), whole)) join(byFrame);
+      return;
+    }
+  }
+
+  void join(const std::vector<std::vector<Visit>>& byFrame) {
+    for (const std::vector<Visit>& pieces : byFrame)
+      for (const Visit piece : pieces)
+        if (spotAt(piece).drawn || taken_.contains({piece.frame, piece.spot})) return;
+    for (const std::vector<Visit>& pieces : byFrame) {
+      const Visit largest = std::ranges::max(pieces, {}, [&](Visit piece) { return spotAt(piece).area; });
+      for (const Visit piece : pieces) {
+        taken_.insert({piece.frame, piece.spot});
+        if (piece != largest) joins_[piece.frame][piece.spot] = largest.spot;
+      }
+    }
+  }
+
+  const MovieDetections& movie_;
+  OverlapGraph graph_;
+  int mostFrames_;
+  std::vector<Joins> joins_;
+  std::set<std::pair<int, int>> taken_;
+};
+
+/// Each spot's index once the pieces are gone.
+std::vector<int> indicesAfter(const Joins& joins, std::size_t spots) {
+  std::vector<int> indices(spots);
+  for (int spot = 0, kept = 0; spot < std::ssize(indices); ++spot)
+    if (!joins.contains(spot)) indices[spot] = kept++;
+  for (const auto& [piece, whole] : joins) indices[piece] = indices[whole];
+  return indices;
+}
+
+Detections withJoins(Detections cells, const Joins& joins, const std::vector<int>& own,
+                     const std::vector<int>& earlier) {
+  for (const auto& [piece, whole] : joins) {
+    const Spot& part = cells.spots[piece];
+    Spot& sum = cells.spots[whole];
+    sum.area += part.area;
+    sum.centre = sum.centre + (part.centre - sum.centre) * (1.0 * part.area / sum.area);
+    cells.pieces[part.label] = sum.label;
+  }
+  std::erase_if(cells.spots, [&](const Spot& spot) { return cells.pieces.contains(spot.label); });
+  std::map<std::pair<int, int>, u32> shared;
+  for (const Overlap& overlap : std::exchange(cells.overlaps, {}))
+    shared[{own[overlap.later], earlier[overlap.earlier]}] += overlap.pixels;
+  for (const auto& [pair, pixels] : shared) cells.overlaps.push_back({pair.first, pair.second, pixels});
+  return cells;
+}
+
+}  // namespace
+
+OverlapGraph::OverlapGraph(const MovieDetections& movie) : movie_(movie), nodes_(movie.size()), before_(movie.size()) {
+  constexpr double leastShare = 0.25;
+  for (int frame = 0, before = -1; frame < std::ssize(movie); ++frame) {
+    if (!movie[frame]) continue;
+    nodes_[frame].resize(movie[frame]->spots.size());
+    std::vector<Overlap> rising = movie[frame]->overlaps;
+    std::ranges::stable_sort(rising, {}, &Overlap::pixels);
+    for (const auto& [now, then, pixels] : rising) {
+      if (pixels >= leastShare * movie[frame]->spots[now].area) nodes_[frame][now].earlier = {before, then};
+      if (pixels >= leastShare * movie[before]->spots[then].area) nodes_[before][then].later = {frame, now};
+    }
+    for (const Node& node : nodes_[frame])
+      if (node.earlier) ++nodes_[before][node.earlier.spot].heirs;
+    before_[frame] = std::exchange(before, frame);
+  }
+}
+
+std::vector<Visit> OverlapGraph::mergingInto(Visit visit) const {
+  std::vector<Visit> found;
+  for (const Overlap& overlap :
+       std::ranges::equal_range(movie_[visit.frame]->overlaps, visit.spot, {}, &Overlap::later))
+    if (const Visit other{before_[visit.frame], overlap.earlier}; later(other) == visit) found.push_back(other);
+  return found;
+}
+
+void joinPieces(MovieDetections& movie, int mostFrames) {
+  const MovieDetections found = movie;
+  const PieceFinder finder(found, mostFrames);
+  std::vector<int> earlier;
+  bool earlierChanged = false;
+  for (int frame = 0; frame < std::ssize(movie); ++frame) {
+    if (!movie[frame]) continue;
+    const Joins& joins = finder.joinsIn(frame);
+    std::vector<int> own = indicesAfter(joins, movie[frame]->spots.size());
+    if (earlierChanged || !joins.empty())
+      movie[frame] = std::make_shared<const Detections>(withJoins(*movie[frame], joins, own, earlier));
+    earlier = std::move(own);
+    earlierChanged = !joins.empty();
+  }
+}
+
+}  // namespace cellreel

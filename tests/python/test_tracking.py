@@ -1,0 +1,207 @@
+"""Tracks survive the mistakes of segmentation, and `score` rates them as the Cell Tracking Challenge does."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import roifile
+import tifffile
+from ctc_metrics import evaluate_sequence
+from scenes import LABELS, TRACKS, analyse, disks_at, scattered
+from scipy import ndimage
+
+SHAPE = (300, 300)
+
+
+@pytest.fixture(params=[0, 1])
+def chance(request):
+    return np.random.default_rng(request.param)
+
+
+def walks(chance, frames=12):
+    """By frame, the places of 25 slow cells."""
+    return scattered(chance, 5, 60) + chance.normal(0, 0.8, (frames, 25, 2)).cumsum(0)
+
+
+def movie_of(places, radii=10):
+    return np.array([disks_at(SHAPE, own, radii) for own in places])
+
+
+def assert_keeps_its_tracks(found, truth):
+    """Each true cell has one number, in the frames in which it has an outline of its own."""
+    assert (len(found.tracks), found.tracks.parent.max()) == (truth.max(), 0)
+    for label in range(1, truth.max() + 1):
+        assert len(np.unique(found.result[truth == label])) == 1, label
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+def test_a_cell_in_pieces_stays_one_cell(cli, chance, frames):
+    places = walks(chance)
+    truth = movie_of(places)
+    movie = truth.copy()
+    for label, first in zip(chance.choice(25, 3, replace=False) + 1, (2, 5, 8), strict=True):
+        for frame in range(first, first + frames):
+            movie[frame][(truth[frame] == label) & (np.indices(SHAPE)[1] > places[frame, label - 1, 1])] = 99
+    found = analyse(cli, movie, TRACKS)
+    assert_keeps_its_tracks(found, truth)
+    assert (found.frames["count"] == 25).all()
+
+
+@pytest.mark.parametrize("frames", [1, 2, 5])
+def test_two_cells_in_one_outline_part_again_as_themselves(cli, chance, frames):
+    places = walks(chance)
+    places[:, 13] = places[:, 12] + (0, 20)
+    truth = movie_of(places)
+    movie = truth.copy()
+    movie[3 : 3 + frames][truth[3 : 3 + frames] == 14] = 13
+    truth[3 : 3 + frames][movie[3 : 3 + frames] == 13] = 0
+    assert_keeps_its_tracks(analyse(cli, movie, TRACKS), truth)
+
+
+def test_a_cell_may_vanish_briefly_or_leave_the_field(cli, chance):
+    places = walks(chance)
+    places[4:6, 7] = np.nan
+    places[:, 0] = [(30, column) for column in (14, 8, 2, -4, -12, -14, -14, -12, -4, 2, 8, 14)]
+    truth = movie_of(places)
+    assert_keeps_its_tracks(analyse(cli, truth, TRACKS), truth)
+
+
+def test_the_field_may_jump(cli, chance):
+    places = walks(chance)
+    still = analyse(cli, movie_of(places), TRACKS)
+    places = 0.7 * places + 40
+    places[5:] += (16, -25)
+    truth = movie_of(places)
+    found = analyse(cli, truth, TRACKS)
+    assert_keeps_its_tracks(found, truth)
+    assert (still.notes, len(found.notes)) == ([], 1) and "frame 5" in found.notes[0]
+    assert found.tracks.speed_px_per_frame.mean() == pytest.approx(
+        0.7 * still.tracks.speed_px_per_frame.mean(), rel=0.1
+    )
+
+
+def test_cells_that_migrate_together_make_no_jump(cli, chance):
+    places = 0.6 * walks(chance) + 15 + np.arange(12).reshape(-1, 1, 1) * (8, 0)
+    found = analyse(cli, movie_of(places, 8), TRACKS)
+    assert found.notes == [] and found.tracks.speed_px_per_frame.mean() == pytest.approx(8, rel=0.05)
+
+
+def test_a_fast_cell_among_slow_ones_keeps_its_track(cli, chance):
+    fast = [[(60, 20 + 38 * frame), (280 - 34 * frame, 180)] for frame in range(8)]
+    truth = movie_of(np.concatenate([walks(chance, 8), fast], 1), 7)
+    assert_keeps_its_tracks(analyse(cli, truth, TRACKS), truth)
+
+
+def dividing(chance, daughters, frame, again=99):
+    """Cell 13 divides before `frame`, and its first daughter before `again`."""
+    places = walks(chance)
+    movie = []
+    for time, own in enumerate(places):
+        ways = np.exp(2j * np.pi * np.arange(daughters) / daughters) * 13
+        young = own[12] + np.c_[ways.real, ways.imag]
+        if time >= again:
+            young = np.r_[young[:1] + (2, 7), young[:1] + (2, -7), young[1:]]
+        if time < frame:
+            movie.append(disks_at(SHAPE, own, 10))
+        else:
+            radii = [10] * 24 + [5.5] * 2 * (time >= again) + [7.5] * (daughters - (time >= again))
+            movie.append(disks_at(SHAPE, np.r_[np.delete(own, 12, 0), young], radii))
+    return np.array(movie)
+
+
+def test_a_cell_may_have_three_daughters(cli, chance):
+    tracks = analyse(cli, dividing(chance, 3, 5), TRACKS).tracks
+    assert tracks[tracks.parent > 0].groupby("parent").size().tolist() == [3]
+
+
+def test_a_daughter_divides_only_after_the_shortest_cycle(cli, chance):
+    movie = dividing(chance, 2, 2, 8)
+    for cycle, divisions in ((6, 2), (7, 1)):
+        tracks = analyse(cli, movie, TRACKS, "--set", f"track.min_cycle={cycle}").tracks
+        assert tracks[tracks.parent > 0].parent.nunique() == divisions
+
+
+def test_an_ambiguous_link_has_the_most_doubt(cli, chance):
+    places = walks(chance)
+    places[:6, 12:14] = (150, 142), (150, 158)
+    places[6:, 12:14] = (142, 150), (158, 150)
+    cells = analyse(cli, movie_of(places, 7), TRACKS).cells
+    assert cells[cells.frame == 0].link_doubt.isna().all()
+    assert cells.nlargest(2, "link_doubt").frame.tolist() == [6, 6]
+    assert cells.link_doubt.max() > 0.4 and cells.link_doubt.median() < 0.05
+
+
+def test_rois_have_their_frames_and_open_in_roifile(cli, chance):
+    movie = movie_of(walks(chance, 3))
+    tifffile.imwrite("in.tif", np.where(movie > 0, movie + 9990, 0), photometric="minisblack")
+    cli("run", "in.tif", "--recipe", LABELS, "--out", "RoiSet.zip")
+    rois = roifile.roiread("RoiSet.zip")
+    assert [roi.position for roi in rois] == [1] * 25 + [2] * 25 + [3] * 25
+    cli("run", "in.tif", "--labels", "RoiSet.zip", "--out", "again.tif")
+    assert (tifffile.imread("again.tif") == tifffile.imread("in.tif")).all()
+    tifffile.imwrite("none.tif", 0 * movie[0])
+    cli("run", "none.tif", "--recipe", LABELS, "--out", "none.zip")
+    assert roifile.roiread("none.zip") == []
+
+
+def with_mistakes(chance, frame):
+    """Three in a hundred objects are dropped, cut in two, or merged with their nearest neighbour."""
+    spoilt = frame.copy()
+    boxes = {label: box for label, box in enumerate(ndimage.find_objects(frame), 1) if box}
+    middles = np.array([[(side.start + side.stop) / 2 for side in box] for box in boxes.values()])
+    for middle, (label, box) in zip(middles, boxes.items(), strict=True):
+        mistake = chance.integers(100)
+        own = frame[box] == label
+        if mistake == 0:
+            spoilt[box][own] = 0
+        elif mistake == 1:
+            spoilt[box][own & (np.indices(own.shape)[chance.integers(2)] < len(own) / 2)] = 1000 + label
+        elif mistake == 2:
+            spoilt[box][own] = list(boxes)[np.argsort(np.hypot(*(middles - middle).T))[1]]
+    return spoilt
+
+
+def test_divisions_of_real_cells_survive_mistakes(cli, data):
+    chance = np.random.default_rng(7)
+    Path("GT/TRA").mkdir(parents=True)
+    shutil.copy(data / "movies/migration-labels/tracks.txt", "GT/TRA/man_track.txt")
+    with tifffile.TiffWriter("in.tif") as file:
+        for frame, path in enumerate(sorted((data / "movies/migration-labels/labels").iterdir())):
+            shutil.copy(path, f"GT/TRA/man_track{frame:03}.tif")
+            file.write(with_mistakes(chance, tifffile.imread(path)), compression="zstd", metadata=None)
+    cli("run", "in.tif", "--recipe", TRACKS, "--ctc", "RES")
+    score = json.loads(cli("score", "RES", "GT", "--json"))
+    print(score)
+    assert score["true_divisions"] == 101 and score["division_f1"] > 0.85
+
+
+def test_tra_is_that_of_the_challenge(cli, chance):
+    truth = dividing(chance, 2, 2, 8)
+    spoilt = np.array([with_mistakes(chance, with_mistakes(chance, frame)) for frame in truth])
+    analyse(cli, truth, TRACKS, "--ctc", "perfect")
+    analyse(cli, spoilt, TRACKS, "--ctc", "RES", "--set", "track.divisions=false", "--set", "track.gap=1")
+    Path("GT/TRA").mkdir(parents=True)
+    for path in Path("perfect").glob("*.t[ix][ft]"):
+        shutil.copy(path, Path("GT/TRA", path.name.replace("mask", "man_track").replace("res_", "man_")))
+    shutil.copytree("GT/TRA", "GT/SEG")
+    assert [json.loads(cli("score", "perfect", "GT", "--json"))[name] for name in ("tra", "division_f1")] == [1, 1]
+    score = json.loads(cli("score", "RES", "GT", "--json"))
+    assert score["tra"] == pytest.approx(evaluate_sequence("RES", "GT", ["TRA"], 1)["TRA"]) and score["tra"] < 0.99
+    assert (score["true_divisions"], score["division_f1"]) == (2, 0)
+    Path("GT/TRA/man_track.txt").write_text("1 0 5\n")
+    cli("score", "RES", "GT", status=1)
+    assert "man_track.txt" in cli.messages
+
+
+def test_real_phase_contrast_gives_few_tracks_at_the_right_speed(cli, data):
+    folder = data / "movies/phase-movie"
+    cli("run", folder / "images", "--recipe", "cells-tracking", "--table", "t.csv")
+    tracks = pd.read_csv("t-tracks.csv")
+    cli("run", folder / "auto-labels", "--recipe", LABELS, "--table", "auto.csv")
+    steps = pd.read_csv("auto.csv").groupby("label")[["frame", "x_px", "y_px"]].diff()
+    speed = np.hypot(steps.x_px, steps.y_px).sum() / steps.frame.sum()
+    assert len(tracks) <= 100 and tracks[tracks.parent > 0].parent.nunique() <= 8
+    assert tracks.speed_px_per_frame.mean() == pytest.approx(speed, rel=0.2)
