@@ -29,10 +29,11 @@ Frame awayFromSeams(Worker& worker, Size size) {
 
 Frame textureOf(Worker& worker, const Frame& frame, double fine, double reach, double unit) {
   constexpr double bandShareOfWhiteNoise = 0.1892;
-  const Frame band = worker.run(op::Combine{gaussianBlur(worker, frame, fine), gaussianBlur(worker, frame, 2 * fine)});
-  const Frame energy = gaussianBlur(worker, worker.run(op::Multiply{band, band}), reach);
-  const double gain = unit > 0 ? fine / (unit * bandShareOfWhiteNoise) : 1;
-  return worker.run(op::Combine{worker.run(op::SquareRoot{energy}), {}, static_cast<float>(lesser(gain, 1e20))});
+  constexpr double mostGain = 1e12;  // the band's square stays finite
+  const auto gain = static_cast<float>(unit > 0 ? lesser(fine / (unit * bandShareOfWhiteNoise), mostGain) : 1);
+  const Frame band =
+      worker.run(op::Combine{gaussianBlur(worker, frame, fine), gaussianBlur(worker, frame, 2 * fine), gain});
+  return worker.run(op::SquareRoot{gaussianBlur(worker, worker.run(op::Multiply{band, band}), reach)});
 }
 
 TextureLevels::TextureLevels(Worker& worker, const Frame& frame, double fine)
@@ -74,14 +75,14 @@ double TextureLevels::noise(bool eightBits) const {
   const bool roundedAway = eightBits && near * factor_ < 0.6;
   const double finest = lesser(far, 1.3 * near);
 
-  // The flattest tenth is the measure, unless it varies so much that it must lie on cells.
+  // The flattest places are the measure, unless they vary so much that they must lie on cells.
   constexpr double mostShareOfLight = 0.016;
   constexpr double noiseOfJpegBlocks = 1.2;
   const bool white = near > 0.75 * far && !roundedAway;
   const double light = histogramOf(worker_, tiles_).quantile(0.5);
   const double most = white ? 1.5 * finest : greater(2 * finest, mostShareOfLight * light);
   const double least = greater(finest, roundedAway ? noiseOfJpegBlocks / factor_ : 0);
-  return fine_ * greater(least, lesser(amounts_.quantile(0.1) / 1.1, most));
+  return fine_ * greater(least, lesser(amounts_.quantile(0.04), most));
 }
 
 double textureWidthOf(Worker& worker, const Frame& frame) {

@@ -7,17 +7,28 @@
 namespace cellreel::cpu {
 namespace {
 
+/// The compiler vectorises the extremes of integers, so floats go by their keys.
+template <class T>
+ValueRange extremesOf(std::span<const T> values) {
+  constexpr bool floats = std::is_floating_point_v<T>;
+  using Whole = std::conditional_t<floats, u32, T>;
+  Whole low = std::numeric_limits<Whole>::max();
+  Whole high = 0;
+  for (const T value : values) {
+    const auto whole = static_cast<Whole>(floats ? orderedKey(value) : static_cast<u32>(value));
+    low = lesser(low, whole);
+    high = greater(high, whole);
+  }
+  return floats ? ValueRange{~u32{low}, high} : ValueRange::between(low, high);
+}
+
 Frame findRange(CpuWorker& worker, const op::FindRange& op) {
   Frame table = worker.allocateTable<ValueRange>(1);
   auto* range = table.data<ValueRange>();
-  const FloatView in = op.input.floats();
-  worker.forEachBand(in.size, [&](Tile band) {
-    ValueRange seen;
-    for (int y = band.top; y < band.top + band.height; ++y)
-      for (int x = 0; x < band.width; ++x) {
-        const u32 key = orderedKey(in(x, y));
-        seen = {greater(seen.invertedLowKey, ~key), greater(seen.highKey, key)};
-      }
+  worker.forEachBand(op.input.size(), [&](Tile band) {
+    const ValueRange seen = visitPixelType(op.input.type(), [&]<class T>(T) {
+      return extremesOf(std::span(op.input.view<const T>().row(band.top), Size{band.width, band.height}.pixels()));
+    });
     raiseAtomically(&range->invertedLowKey, seen.invertedLowKey);
     raiseAtomically(&range->highKey, seen.highKey);
   });

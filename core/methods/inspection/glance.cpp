@@ -55,7 +55,8 @@ Glance::Glance(const Frame& frame, const Frame& shown)
   // In dim frames, the highest few levels all hold many pixels.
   if (highest >= 200)
     saturatedShare = 1.0 * cv::countNonZero(values == highest) / greater(1, cv::countNonZero(counted));
-  const cv::Mat lit = (values != 0) & (lower != 0);
+  // A dark background may be clipped flat.
+  const cv::Mat lit = (values > brightness) & (lower > brightness);
   fromCamera = 5 * cv::countNonZero((upper != lower) & lit) > cv::countNonZero(lit);
 
   const cv::Mat wholeBlocks = reduced(Floats(counted), factor_) > maskOn - 0.5;

@@ -10,6 +10,7 @@ Still::Still(const Frame& grey, const Frame& shown) : frame(grey), pixels(matOf(
   const FloatView values = grey.floats();
   std::vector<double> levels;
   std::vector<double> steps;
+  std::vector<std::pair<float, float>> neighbours;
   for (u64 sample = 1; sample <= sampleCount; ++sample) {
     const auto x = static_cast<int>(mixBits(sample) % grey.width());
     const auto y = static_cast<int>((mixBits(sample) >> 32U) % grey.height());
@@ -18,11 +19,15 @@ Still::Still(const Frame& grey, const Frame& shown) : frame(grey), pixels(matOf(
     const float next = values.nearest(x + 1, y);
     levels.push_back(cellreel::median({own, values.nearest(x + 5, y), values.nearest(x, y + 5)}));
     if (own != 0 && next != 0) steps.push_back(std::abs(next - own));
+    neighbours.emplace_back(own, next);
   }
   constexpr double medianStepOfNoise = 0.954;
   constexpr double mostFlatShare = 0.8;
-  fromCamera = quantile(steps, mostFlatShare) > 0;
   median = cellreel::median(levels);
+  // A dark background may be clipped flat, and only the cells show their grain.
+  std::erase_if(neighbours, [&](const auto& pair) { return lesser(pair.first, pair.second) <= median; });
+  const auto differing = std::ranges::count_if(neighbours, [](const auto& pair) { return pair.first != pair.second; });
+  fromCamera = quantile(steps, mostFlatShare) > 0 || 3 * differing > 2 * std::ssize(neighbours);
   noise = greater(cellreel::median(steps) / medianStepOfNoise, grey.type() == PixelType::F32 ? 0 : 0.5);
   span = greater(quantile(levels, 0.998) - quantile(levels, 0.002), 10 * noise);
 }

@@ -84,15 +84,20 @@ Frame shiftedWound(Worker& worker, const Frame& mask, const FirstWound& first) {
   return length > first.course.length() / 2 ? gaps.maskWhere(worker, linesUp) : Frame();
 }
 
+double roughAreaOf(Worker& worker, const Frame& mask) {
+  constexpr int step = 6;
+  return step * step * pixelsUnder(worker, worker.run(op::Shrink{mask, step}));
+}
+
 Frame followWound(const StageRun& run) {
   const FirstWound& first = *run.findings.get<FirstWound>();
   const Frame gaps = gapsIn(run.worker, run.input(), run.included, run.arguments);
   Frame inPlace = run(op::KeepMarked{gaps, run.worker.uploadOnce(first.mask)});
   if (!first.course.crossesTheField()) return inPlace;
-  const double open = pixelsUnder(run.worker, inPlace);
-  if (2 * open >= first.area || 2 * open >= pixelsUnder(run.worker, gaps)) return inPlace;
+  const double open = roughAreaOf(run.worker, inPlace);
+  if (2 * open >= first.area || 2 * open >= roughAreaOf(run.worker, gaps)) return inPlace;
   const Frame shifted = shiftedWound(run.worker, gaps, first);
-  return shifted && pixelsUnder(run.worker, shifted) > 2 * open ? shifted : inPlace;
+  return shifted && roughAreaOf(run.worker, shifted) > 2 * open ? shifted : inPlace;
 }
 
 ColumnNames woundColumns(const std::string& /*id*/, const Lengths& lengths) {
