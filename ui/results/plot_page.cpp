@@ -18,6 +18,7 @@ class PlotPage : public QWidget {
     side->addLayout(row({plainLabel(tr("Fit")), named(first_, tr("First frame of the fit")), plainLabel(tr("to")),
                          named(last_, tr("Last frame of the fit"))}));
     side->addWidget(named(finding_, tr("Fit")));
+    finding_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("R² 1.000, frames 100 to 1000")));
     side->addStretch();
     side->addWidget(chart_->takeSaveRow());
     auto* layout = new QHBoxLayout(this);

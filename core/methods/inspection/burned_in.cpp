@@ -18,10 +18,11 @@ cv::Rect widened(cv::Rect box, int across, int down) {
 /// The bars and letters of one level, in a strip of the frame.
 class Ink {
  public:
-  Ink(cv::Mat strip, double level, double background)
-      : strip_(std::move(strip)), level_(level), height_(std::abs(level - background)) {
+  /// Pixels are inked within `tolerance` of the way from the level to the background.
+  Ink(cv::Mat strip, double level, double background, double tolerance)
+      : strip_(std::move(strip)), level_(level), height_(std::abs(level - background)), tolerance_(tolerance) {
     std::vector<std::vector<cv::Point>> outlines;
-    cv::findContours(nearTheLevel(strip_, 0.4), outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+    cv::findContours(nearTheLevel(strip_, tolerance_), outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
     for (const auto& outline : outlines)
       if (const cv::Rect box = cv::boundingRect(outline); isBar(outline, box))
         bars_.push_back(box);
@@ -37,6 +38,7 @@ class Ink {
     std::vector<cv::Rect> found;
     if (bars_.size() > mostBars || letters_.size() > mostLetters) return found;
     for (const cv::Rect& bar : bars_) {
+      if (crowded() && (bar.width < 2 * shortestBar || bar.height < 3)) continue;
       found.push_back(bar);
       const cv::Rect caption = widened(bar, bar.width / 2 + 10, greater(4 * bar.height, bar.width / 2) + 10);
       for (const cv::Rect& letter : letters_)
@@ -49,12 +51,15 @@ class Ink {
   }
 
  private:
+  /// Clipped halos look like letters, and among many a few line up by chance.
+  bool crowded() const { return letters_.size() > 20; }
+
   cv::Mat nearTheLevel(const cv::Mat& pixels, double share) const {
     cv::Mat near;
     cv::inRange(pixels, level_ - share * height_, level_ + share * height_, near);
     return near;
   }
-  double inkedIn(cv::Rect box) const { return cv::countNonZero(nearTheLevel(strip_(box), 0.4)); }
+  double inkedIn(cv::Rect box) const { return cv::countNonZero(nearTheLevel(strip_(box), tolerance_)); }
   double solidIn(cv::Rect box) const { return cv::countNonZero(nearTheLevel(strip_(box), 0.06)); }
 
   bool isBar(const std::vector<cv::Point>& outline, cv::Rect box) const {
@@ -83,14 +88,15 @@ class Ink {
       if (!follows || std::abs(letter.br().y - first.br().y) > slack) continue;
       if (letter.height > first.height + slack || 5 * letter.height < 3 * first.height) continue;
       line |= letter;
-      alike += letter.height >= first.height - slack || first.height >= 10 ? 1 : 0;
+      alike += letter.height >= first.height - slack || (first.height >= 10 && !crowded()) ? 1 : 0;
     }
-    return alike >= 2 && first.height >= 7 ? std::optional(line) : std::nullopt;
+    return alike >= (crowded() ? 3 : 2) && first.height >= 7 ? std::optional(line) : std::nullopt;
   }
 
   cv::Mat strip_;
   double level_;
   double height_;
+  double tolerance_;
   std::vector<cv::Rect> bars_;
   std::vector<cv::Rect> letters_;
 };
@@ -122,10 +128,13 @@ std::vector<cv::Rect> burnedInBoxesOf(const Still& still) {
     double lowest = 0;
     double highest = 0;
     cv::minMaxLoc(still.pixels.rowRange(rows), &lowest, &highest);
-    for (const double level : std::set{lowest, highest, levelOfLongestRun(still, rows).value_or(highest)})
-      if (std::abs(level - still.median) > greater(0.3 * still.span, 10 * still.noise))
-        for (const cv::Rect& box : Ink(still.pixels.rowRange(rows), level, still.median).boxes())
+    for (const double level : std::set{lowest, highest, levelOfLongestRun(still, rows).value_or(highest)}) {
+      if (std::abs(level - still.median) <= greater(0.3 * still.span, 10 * still.noise)) continue;
+      // Soft or compressed letters need the wide tolerance, and those that touch bright cells the narrow one.
+      for (const double tolerance : {0.4, 0.002})
+        for (const cv::Rect& box : Ink(still.pixels.rowRange(rows), level, still.median, tolerance).boxes())
           boxes.push_back(widened(box, 3, 3) + cv::Point(0, rows.start));
+    }
   }
   return boxes;
 }

@@ -106,7 +106,7 @@ void markJumps(const Records& records, Size size, Faults& faults) {
   const std::vector<double> steps =
       valuesOf({records.begin() + 1, records.end()}, [](const Record& record) { return record.shift.length; });
   const double usual = quantile(steps, steps.size() > 4 ? 0.75 : 0);
-  const double least = std::max({5.0, 0.005 * greater(size.width, size.height), 3 * usual});
+  const double least = std::max({10.0, 0.005 * greater(size.width, size.height), 3 * usual});
   for (const Record& record : records)
     if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
 }
