@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Cellreel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CELLREEL_CUDA "Build the GPU backend where the CUDA Toolkit is found" ON)
+option(CELLREEL_ALL_CARDS "Compile for every generation of cards that the toolkit knows" OFF)
 option(CELLREEL_WINDOW "Build the window" ON)
 option(CELLREEL_TESTS "Build the tests and benchmarks" ON)
 option(CELLREEL_TSAN "Build with ThreadSanitizer" OFF)

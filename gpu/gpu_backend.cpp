@@ -43,6 +43,18 @@ std::string whyNoDevice() {
   return status == cudaSuccess ? std::string() : fmt::format("CUDA cannot start: {}.", cudaGetErrorString(status));
 }
 
+std::string whyTooOld(int card) {
+  constexpr int oldest = CELLREEL_OLDEST_CARD;
+  int major = 0;
+  int minor = 0;
+  if (cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, card) != cudaSuccess ||
+      cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, card) != cudaSuccess ||
+      10 * major + minor >= oldest)
+    return {};
+  return fmt::format("The GPU is too old: it has compute capability {}.{}, and this build needs {}.{} or later.", major,
+                     minor, oldest / 10, oldest % 10);
+}
+
 }  // namespace
 
 int gpuCount() {
@@ -54,6 +66,7 @@ GpuProbe probeCard(int card) {
   if (auto reason = whyNoDevice(); !reason.empty()) return {nullptr, reason};
   if (card >= gpuCount())
     return {nullptr, fmt::format("There is no GPU {}: they count from 0 to {}.", card, gpuCount() - 1)};
+  if (auto reason = whyTooOld(card); !reason.empty()) return {nullptr, reason};
   try {
     const auto backend = std::make_shared<GpuBackend>(card);
     // One small kernel shows whether this build holds code for the card.

@@ -66,7 +66,8 @@ std::size_t computeFields(const Experiment& experiment, const std::vector<Field>
   };
   std::vector<Engines*> all;
   for (Engines& engines : machines) all.push_back(&engines);
-  runBatch(experiment, fields, all, backend, {onField, [&](double share) { progress.show("Batch", share); }});
+  runBatch(experiment, fields, all, backend, {onField, [&](double share) { progress.show("Batch", share); }},
+           progress.stopToken());
   progress.erase();
   fmt::print(stderr, "{} done, {} up to date, {} failed.\n", counts[FieldState::Done], counts[FieldState::UpToDate],
              counts[FieldState::Failed]);
@@ -79,7 +80,7 @@ bool batch(const Engines& engines, const Resources& resources, const BatchArgume
   const Experiment experiment = experimentOf(arguments);
   std::list<Engines> machines =
       arguments.mergeOnly ? std::list<Engines>() : startMachines(arguments, engines, resources);
-  prepareBatch(experiment);
+  const FolderLock lock = prepareBatch(experiment, arguments.shard.has_value());
   std::vector<Field> fields = fieldsOf(experiment);
   if (const auto shard = arguments.shard) {
     std::erase_if(fields, [&](const Field& field) { return field.turn % shard->count != shard->index; });

@@ -12,6 +12,8 @@ struct MovieArguments {
   std::string location;
   MovieOptions options;
   Selection selection;
+  bool allChannels = false;
+  bool allSlices = false;
 };
 
 struct RecipeArguments {

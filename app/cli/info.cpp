@@ -21,6 +21,7 @@ void showInfo(MovieArguments arguments, bool json) {
              {"pixel_size_um", jsonOrNull(info.calibration.pixelSizeUm)},
              {"frame_interval_s", jsonOrNull(info.calibration.frameIntervalS)},
              {"channel_names", info.channelNames}};
+  if (info.calibration.pixelAspect != 1) facts["pixel_aspect"] = info.calibration.pixelAspect;
   if (!info.positionNames.empty() && info.positions > 1) facts["position_names"] = info.positionNames;
   std::vector<int> missing;
   for (int frame = 0; frame < info.frames; ++frame)

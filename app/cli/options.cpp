@@ -1,6 +1,7 @@
 #include "app/cli/options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/formats/units.hpp"
 #include "core/jobs/batch/experiment.hpp"
 
 namespace cellreel::cli {
@@ -29,10 +30,6 @@ auto integerFrom(int least, int most = std::numeric_limits<int>::max()) {
   };
 }
 
-std::optional<double> positiveNumber(const std::string& text) {
-  return parseNumber(text) > 0 ? parseNumber(text) : std::nullopt;
-}
-
 template <class T>
 auto oneOf(std::map<std::string, T> words) {
   return [words = std::move(words)](const std::string& text) {
@@ -49,19 +46,32 @@ std::optional<FrameRange> parseRange(const std::string& text) {
 
 void addMovieOptions(CLI::App& command, MovieArguments& movie) {
   command.add_flag("--sequence", movie.options.sequence, "MOVIE is one frame: open all that are named like it");
+  command
+      .add_option("--pattern", movie.options.pattern,
+                  "How the frames of a folder are named, such as {well}_s{field}_t{t}")
+      ->type_name("PATTERN");
   addParsed(command, "--position", "N", "The stage position, from 0", movie.options.position, integerFrom(0));
-  addParsed(command, "--channel", "N|luminance", "The channel, from 0", movie.selection.channel, parseChannel);
-  addParsed(command, "--z", "N|max|mean", "The slice, from 0, or a projection", movie.selection.z, parseZ);
+  const bool takesAll = command.get_name() == "run";
+  const auto orAll = [=](bool& all, int (*parse)(std::string_view)) {
+    return [=, &all](const std::string& text) {
+      all = takesAll && lowerCase(trimmed(text)) == "all";
+      return all ? 0 : parse(text);
+    };
+  };
+  addParsed(command, "--channel", takesAll ? "N|luminance|all" : "N|luminance", "The channel, from 0",
+            movie.selection.channel, orAll(movie.allChannels, parseChannel));
+  addParsed(command, "--z", takesAll ? "N|max|mean|all" : "N|max|mean", "The slice, from 0, or a projection",
+            movie.selection.z, orAll(movie.allSlices, parseZ));
   addParsed(command, "--slices-as", "time|depth", "What the planes of a plain stack are", movie.options.slicesAs,
             oneOf<SlicesAs>({{"time", SlicesAs::Time}, {"depth", SlicesAs::Depth}}));
   addParsed(command, "--stack-channels", "COUNT", "Deal the planes into this many channels",
             movie.options.stackChannels, integerFrom(1));
   addParsed(command, "--stack-slices", "COUNT", "Deal the planes into this many slices", movie.options.stackSlices,
             integerFrom(1));
-  addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, such as 0.65", movie.options.calibration.pixelSizeUm,
-            positiveNumber);
-  addParsed(command, "--interval", "S", "Seconds between frames, such as 2.5", movie.options.calibration.frameIntervalS,
-            positiveNumber);
+  addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, such as 0.65 or 650nm",
+            movie.options.calibration.pixelSizeUm, parseMicrometres);
+  addParsed(command, "--interval", "S", "Seconds between frames, such as 2.5 or 10min",
+            movie.options.calibration.frameIntervalS, parseSeconds);
 }
 
 void addMovie(CLI::App& command, MovieArguments& movie) {

@@ -30,10 +30,16 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   MovieArguments movie = arguments.movie;
   const Recipe recipe = arguments.recipe.load(unfoldProject(movie));
   const Source source = openSource(movie, recipe.selection);
-  const ExportRequest request{source,          recipe,        arguments.out,  arguments.frames, arguments.overwrite,
-                              arguments.table, arguments.ctc, arguments.stage};
+  const ExportRequest request{source,          recipe,        arguments.out,   arguments.frames,  arguments.overwrite,
+                              arguments.table, arguments.ctc, arguments.stage, movie.allChannels, movie.allSlices};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
-  refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : ""});
+  // An earlier result may be made again from its own recipe.
+  std::error_code ignored;
+  const bool recipeFile = std::filesystem::is_regular_file(arguments.recipe.recipe, ignored) &&
+                          (resolved(arguments.recipe.recipe) != resolved(arguments.out)) &&
+                          (!project || resolved(arguments.recipe.recipe) != resolved(arguments.movie.location));
+  refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : "",
+                          recipeFile ? arguments.recipe.recipe : ""});
   requireFitWithin(arguments.fit, source.frameCount());
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
@@ -48,8 +54,9 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
                     [&](Engine& tried) {
                       TerminalProgress progress;
                       used = &tried;
-                      report = exportMovie(tried, request,
-                                           [&](const std::string& task, double share) { progress.show(task, share); });
+                      report = exportMovie(
+                          tried, request, [&](const std::string& task, double share) { progress.show(task, share); },
+                          progress.stopToken());
                     }))
     report.notices.emplace_back(fellBackNotice);
   const Engine& engine = *used;

@@ -26,6 +26,7 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
   if (!arguments.from.empty()) start = loadModel(arguments.from);
 
   Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
+  lane.worker().setStopToken(terminal.stopToken());
   std::vector<Example> examples;
   if (arguments.projects.empty()) examples = examplesIn(Lane(engines.cpu()).worker(), arguments.images);
   for (const std::string& path : arguments.projects) {

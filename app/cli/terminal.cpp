@@ -8,6 +8,7 @@
 #endif
 
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <utility>
 
@@ -28,7 +29,22 @@ TerminalProgress::TerminalProgress() {
 #ifdef SIGXFSZ
   std::signal(SIGXFSZ, SIG_IGN);  // a size limit is then an error like a full disk
 #endif
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { interrupted = true; });
+  const auto interrupt = [](int signal) {
+    if (interrupted.exchange(true) && signal == SIGINT) std::_Exit(128 + signal);
+  };
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
+#ifdef SIGHUP
+  // Under nohup it stays ignored.
+  if (std::signal(SIGHUP, interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+#endif
+  watcher_ = std::jthread([this](const std::stop_token& ended) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (!ended.stop_requested() && !interrupted)
+      never.wait_for(lock, ended, std::chrono::milliseconds(50), [] { return false; });
+    if (interrupted) stop_.request_stop();
+  });
 }
 
 void TerminalProgress::show(const std::string& task, double share) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <string>
+#include <thread>
 
 namespace cellreel::cli {
 
-/// Shows progress on a terminal, and turns Ctrl+C into a cancellation, which removes the unfinished file.
+/// Shows progress on a terminal, and turns Ctrl+C, SIGTERM and SIGHUP into a cancellation, which removes the unfinished
+/// files. A second Ctrl+C ends the program at once.
 class TerminalProgress {
  public:
   TerminalProgress();
@@ -13,11 +15,15 @@ class TerminalProgress {
   ~TerminalProgress() { erase(); }
 
   void show(const std::string& task, double share);
+  std::stop_token stopToken() const { return stop_.get_token(); }
   /// Makes way for a message.
   void erase();
 
  private:
   std::string shown_;
+  std::stop_source stop_;
+  /// A signal's handler may not request the stop itself.
+  std::jthread watcher_;
 };
 
 }  // namespace cellreel::cli

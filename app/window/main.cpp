@@ -2,6 +2,7 @@
 #include <QCommandLineParser>
 #include <iostream>
 
+#include "core/base/machine.hpp"
 #include "core/base/text.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/interop.hpp"
@@ -52,6 +53,7 @@ int run(int argc, char** argv) {
   const auto resources = readArguments(parser, argc, argv, status);
   if (!resources) return status;
 
+  if (resources->hostBytes > 0) returnFreedMemory();
   Engines engines(probeGpu, *resources);
   const auto presenter = makeInteropPresenter();
   MovieView::chooseSurfaceFormat();

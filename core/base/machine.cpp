@@ -11,6 +11,10 @@
 
 #include "core/base/text.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace cellreel {
 
 std::string processorName() {
@@ -36,6 +40,13 @@ Path stateFolder() {
     if (const char* state = std::getenv(variable); state != nullptr && *state != '\0') return Path(state) / "cellreel";
   const char* home = std::getenv("HOME");
   return Path(home != nullptr ? home : ".") / ".local/state/cellreel";
+}
+
+void returnFreedMemory() {
+#ifdef __GLIBC__
+  constexpr int largeBytes = 256 << 10;
+  mallopt(M_MMAP_THRESHOLD, largeBytes);
+#endif
 }
 
 }  // namespace cellreel

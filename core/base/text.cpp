@@ -1,4 +1,5 @@
 #include "core/base/text.hpp"
+#include "core/base/json.hpp"
 
 #include <fmt/format.h>
 
@@ -107,9 +108,14 @@ bool naturalLess(std::string_view a, std::string_view b) {
   return a.empty() && b.empty() ? tieBreak : a.empty();
 }
 
-std::string csvText(std::string_view text) {
-  if (text.find_first_of("=+-@\t\r") == 0) return csvText("'" + std::string(text));
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
+std::string validUtf8(std::string_view text) {
+  return Json::parse(jsonText(text)).get<std::string>();
+}
+
+std::string csvText(std::string_view given) {
+  const std::string text = validUtf8(given);
+  if (text.find_first_of("=+-@\t\r") == 0) return csvText("'" + text);
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return std::string(text);
   std::string field = "\"";
   for (const char c : text) field.append(c == '"' ? 2 : 1, c);
   return field + '"';

@@ -31,6 +31,8 @@ std::string framesText(const std::set<int>& frames);
 /// Orders "t2" before "t10", ignoring letter case.
 bool naturalLess(std::string_view a, std::string_view b);
 
+/// With a replacement mark for each byte that is no UTF-8, as in a Latin-1 file name.
+std::string validUtf8(std::string_view text);
 /// One field, in quotes where it needs them, and led by an apostrophe where a spreadsheet would run it as a formula.
 std::string csvText(std::string_view text);
 

@@ -6,7 +6,7 @@ namespace cellreel {
 
 Engines::Engines(std::function<GpuProbe()> probe, Resources resources)
     : probe_(std::move(probe)), deviceBytes_(resources.deviceBytes) {
-  const auto backend = makeCpuBackend(resources.threads);
+  const auto backend = makeCpuBackend(resources.threads, resources.hostBytes);
   hostCache_ = std::make_shared<Cache>(Memory::Host,
                                        resources.hostBytes > 0 ? resources.hostBytes : backend->defaultBudgetBytes());
   cpu_ = std::make_unique<Engine>(backend, hostCache_);

@@ -18,10 +18,22 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   settleTimes();
   nameChannels();
 
-  if (options.calibration.pixelSizeUm) info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
+  if (options.calibration.pixelSizeUm) {
+    info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
+    info_.calibration.pixelAspect = 1;
+  }
+  if (const double aspect = info_.calibration.pixelAspect; std::abs(aspect - 1) > 0.02)
+    info_.notices.push_back(
+        fmt::format("The pixels are {:.4g} times as high as they are wide. Areas, places, axes and paths allow for "
+                    "that; perimeters, widths and filters do not.",
+                    aspect));
   if (options.calibration.frameIntervalS) {
+    const double scale = *options.calibration.frameIntervalS / info_.calibration.frameIntervalS.value_or(1);
+    for (double& time : info_.timesS) time *= scale;
+    if (!info_.unevenPlayback) info_.timesS.clear();
     info_.calibration.frameIntervalS = options.calibration.frameIntervalS;
-    info_.timesS.clear();
+  } else if (info_.unevenPlayback) {
+    info_.calibration.frameIntervalS.reset();
   }
   if (std::ssize(info_.positionNames) != info_.positions) info_.positionNames.clear();
   if (info_.positions > 1 && !options.position)
@@ -32,17 +44,23 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
 }
 
 bool CorrectedMovie::has(Plane plane) const {
-  return stored_->has(storedAs(plane)) && !std::ranges::binary_search(blanks_, storedAs(plane).time);
+  return stored_->has(storedAs(plane)) && !std::ranges::binary_search(blanks_, storedAs(plane).time) &&
+         !std::ranges::binary_search(blankPlanes_, info_.numberOf(plane));
 }
 
 void CorrectedMovie::adoptProvenance() {
   const auto facts = factsIn(info_.provenance);
   if (!facts || facts->frames != info_.frames) return;
-  if (!info_.calibration.pixelSizeUm) info_.calibration.pixelSizeUm = facts->calibration.pixelSizeUm;
+  if (!info_.calibration.pixelSizeUm) {
+    info_.calibration.pixelSizeUm = facts->calibration.pixelSizeUm;
+    info_.calibration.pixelAspect = facts->calibration.pixelAspect;
+  }
   if (!info_.calibration.frameIntervalS) info_.calibration.frameIntervalS = facts->calibration.frameIntervalS;
   if (info_.timesS.empty()) info_.timesS = facts->timesS;
   blanks_ = facts->missingFrames;
   std::ranges::sort(blanks_);
+  blankPlanes_ = missingPlanesIn(info_.provenance);
+  std::ranges::sort(blankPlanes_);
 }
 
 void CorrectedMovie::correctAxes(const MovieOptions& options) {

@@ -26,6 +26,7 @@ class CorrectedMovie final : public Movie {
   std::shared_ptr<const Movie> stored_;
   /// The stored frames that only stand in for missing ones, in order.
   std::vector<int> blanks_;
+  std::vector<i64> blankPlanes_;
 };
 
 }  // namespace cellreel

@@ -17,6 +17,15 @@ struct SinkSpec {
   std::string channelName;
   /// One line of JSON that says how the frames were made.
   std::string provenance;
+  /// Planes come with channels fastest, then slices, then time. Only TIFF and Zarr stores take several.
+  std::vector<std::string> furtherChannelNames{};
+  int slices = 1;
+
+  int channels() const { return 1 + static_cast<int>(furtherChannelNames.size()); }
+  const std::string& nameOfChannel(int channel) const {
+    return channel == 0 ? channelName : furtherChannelNames.at(channel - 1);
+  }
+  int planes() const { return facts.frames * channels() * slices; }
 };
 
 /// An export in the making. Nothing appears under its name before `commit`.

@@ -29,7 +29,7 @@ class LabelMovie final : public Movie {
     info_.size = labels.size;
     info_.frames = over_.frameCount();
     info_.sampleType = labels.sampleType;
-    info_.files = labels.files;
+    info_.files = labels.allFiles();
     info_.notices = std::move(notices);
     if (labels.frames < info_.frames) info_.notices.emplace_back("The labels have one frame, which holds for all.");
   }

@@ -76,4 +76,11 @@ std::optional<double> LooseJson::number() const {
   return json_ && json_->is_number() ? json_->get<double>() : parseNumber(text());
 }
 
+std::vector<std::string> LooseJson::keys() const {
+  std::vector<std::string> names;
+  if (json_ && json_->is_object())
+    for (const auto& item : json_->items()) names.push_back(item.key());
+  return names;
+}
+
 }  // namespace cellreel

@@ -21,6 +21,7 @@ class LooseJson {
   LooseJson operator[](const std::string& key) const;
   LooseJson operator[](int index) const;
   std::vector<LooseJson> items() const;
+  std::vector<std::string> keys() const;
   std::string text() const { return json_ && json_->is_string() ? json_->get<std::string>() : std::string(); }
   std::optional<double> number() const;
   /// A whole number from 0, or 0.

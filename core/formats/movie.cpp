@@ -11,6 +11,7 @@
 namespace cellreel {
 
 std::optional<double> MovieInfo::timeOf(int frame) const {
+  if (unevenPlayback && !calibration.frameIntervalS) return {};
   if (!timesS.empty()) return timesS.at(frame);
   return calibration.frameIntervalS ? std::optional(frame * *calibration.frameIntervalS) : std::nullopt;
 }

@@ -18,6 +18,14 @@ constexpr std::size_t maxUnpackedBytes = std::size_t{1} << 31U;
 struct Calibration {
   std::optional<double> pixelSizeUm;
   std::optional<double> frameIntervalS;
+  /// A pixel's height over its width, which is `pixelSizeUm`.
+  double pixelAspect = 1;
+
+  /// Sets `pixelAspect`, unless the two differ by no more than rounding would give.
+  void setPixelHeight(std::optional<double> heightUm) {
+    const double aspect = pixelSizeUm && heightUm ? *heightUm / *pixelSizeUm : 1;
+    pixelAspect = std::abs(aspect - 1) > 0.002 && aspect > 1e-3 && aspect < 1e3 ? aspect : 1;
+  }
   bool operator==(const Calibration&) const = default;
 };
 
@@ -44,17 +52,22 @@ struct MovieInfo {
   /// When each frame was recorded, or empty. A reader may give any origin and NaN for gaps; `openMovie` gives rising
   /// times from 0.
   std::vector<double> timesS;
+  /// They are a video's, so they count only once a given interval has scaled them.
+  bool unevenPlayback = false;
   std::vector<std::string> channelNames;
   /// Empty, or one for each position.
   std::vector<std::string> positionNames;
   std::vector<std::string> notices;
   /// The files or folders that hold the pixels, which no export may replace.
   std::vector<Path> files;
+  /// Where `files` are only this position's: those of the whole plate, in one list that all positions share.
+  std::shared_ptr<const std::vector<Path>> filesOfAllPositions;
   /// The JSON with which Cellreel described this result, or empty.
   std::string provenance;
   /// A lone frame has this many like it in its folder, itself included; otherwise 0.
   int sequenceLength = 0;
 
+  const std::vector<Path>& allFiles() const { return filesOfAllPositions ? *filesOfAllPositions : files; }
   i64 planeCount() const { return static_cast<i64>(frames) * channels * slices; }
   /// Channels run fastest, then slices.
   i64 numberOf(Plane plane) const {

@@ -19,7 +19,9 @@ MoviePointer openStored(const std::string& location, const MovieOptions& options
   // File dialogs cannot choose a folder and a file alike.
   if (path.filename() == "zarr.json" || path.filename() == ".zattrs")
     return openZarrMovie(std::filesystem::absolute(path).parent_path(), options.position);
-  if (folder || options.sequence || extensionOf(path) == ".nd") return openSequenceMovie(path, options.position);
+  if (const Path index = ndTiffIndexOf(path); !index.empty()) return openNdTiffMovie(index, options.position);
+  if (folder || options.sequence || !options.pattern.empty() || extensionOf(path) == ".nd")
+    return openSequenceMovie(path, options.position, options.pattern);
   return openMovieFile(path, options.position);
 }
 
@@ -29,8 +31,13 @@ MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
   using namespace std::string_view_literals;
   const BinaryFile file(path);
   if (file.size() == 0) throw InputError(fmt::format("Cannot open {}: the file is empty.", inQuotes(path)));
-  std::string head = file.bytes(0, lesser<u64>(16, file.size()));
-  head.resize(16);
+  if (extensionOf(path) == ".vsi" || extensionOf(path) == ".ets")
+    file.fail(
+        "Olympus VSI is not supported, and the file itself holds only previews. Export it as OME-TIFF from cellSens or "
+        "Fiji");
+  constexpr u64 headBytes = 128;
+  std::string head = file.bytes(0, lesser(headBytes, file.size()));
+  head.resize(headBytes);
   const auto holdsAt = [&](std::size_t offset, std::initializer_list<std::string_view> signatures) {
     return std::ranges::any_of(signatures, [&](auto signature) { return head.substr(offset).starts_with(signature); });
   };
@@ -41,12 +48,15 @@ MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
   if (holdsAt(0, {"ZISRAWFILE"})) return openCziMovie(path, position);
   if (holdsAt(0, {"\x70\0\0\0"sv}) && holdsAt(8, {"*"})) return openLifMovie(path, position);
   if (holdsAt(8, {"AVI "}) || holdsAt(4, {"ftyp", "moov", "mdat", "wide"})) return openVideoMovie(path);
+  if (holdsAt(0, {"\x89HDF"})) return openImarisMovie(path);
+  if (holdsAt(deltaVisionSignatureAt, {"\xA0\xC0", "\xC0\xA0"})) return openDeltaVisionMovie(path, position);
   if (extensionOf(path) == ".ome") file.fail("it only describes a set of TIFF files. Open one of those");
   if (holdsAt(0, {"\0\0\0\x0CjP"sv}))
     file.fail(
         "JPEG 2000, which the oldest ND2 files use, is not supported. Export it as OME-TIFF from NIS-Elements or Fiji");
   throw InputError(
-      fmt::format("Cannot open {}: it is not a TIFF, ND2, CZI, LIF, PNG, JPEG, AVI or MP4 file. Save other formats "
+      fmt::format("Cannot open {}: it is not a TIFF, ND2, CZI, LIF, DeltaVision, Imaris, PNG, JPEG, AVI or MP4 file. "
+                  "Save other formats "
                   "from Fiji as TIFF.",
                   inQuotes(path)));
 }
@@ -57,7 +67,7 @@ std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieO
   if (options.position && options.position != info.position)
     throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", *options.position,
                                  inQuotes(location), info.positions - 1));
-  const bool lone = info.frames == 1 && info.files == std::vector<Path>{location} && !options.sequence;
+  const bool lone = info.frames == 1 && info.allFiles() == std::vector<Path>{location} && !options.sequence;
   return std::make_shared<CorrectedMovie>(stored, location, options, lone ? sequenceLengthOf(location) : 0);
 }
 

@@ -18,6 +18,8 @@ struct MovieOptions {
   Calibration calibration;
   /// The file is one frame, and stands for all in its folder that are named like it.
   bool sequence = false;
+  /// How the frames of a folder are named, where that is not known by itself.
+  std::string pattern{};
   bool operator==(const MovieOptions&) const = default;
 };
 

@@ -26,6 +26,7 @@ std::string provenanceInZip(const Path& path) {
 void addFacts(Json& provenance, const FrameFacts& facts) {
   provenance["frames"] = facts.frames;
   if (facts.calibration.pixelSizeUm) provenance["pixel_size_um"] = *facts.calibration.pixelSizeUm;
+  if (facts.calibration.pixelAspect != 1) provenance["pixel_aspect"] = facts.calibration.pixelAspect;
   if (facts.calibration.frameIntervalS) provenance["frame_interval_s"] = *facts.calibration.frameIntervalS;
   if (!facts.timesS.empty()) provenance["times_s"] = facts.timesS;
   if (!facts.missingFrames.empty()) provenance["missing_frames"] = facts.missingFrames;
@@ -47,11 +48,20 @@ std::optional<FrameFacts> factsIn(const std::string& provenance) {
     if (!json.value("program", "").starts_with("Cellreel")) return {};
     return FrameFacts{
         json.value("frames", 0),
-        {toMicrometres(json.value("pixel_size_um", 0.0), "um"), toSeconds(json.value("frame_interval_s", 0.0), "s")},
+        {toMicrometres(json.value("pixel_size_um", 0.0), "um"), toSeconds(json.value("frame_interval_s", 0.0), "s"),
+         clamped(json.value("pixel_aspect", 1.0), 1e-3, 1e3)},
         json.value("times_s", std::vector<double>()),
         json.value("missing_frames", std::vector<int>())};
   } catch (const std::exception&) {
     return {};  // other programs keep their own text in the same places
+  }
+}
+
+std::vector<i64> missingPlanesIn(const std::string& provenance) {
+  try {
+    return parseJson(provenance).value(missingPlanesEntry, std::vector<i64>());
+  } catch (const std::exception&) {
+    return {};
   }
 }
 

@@ -16,6 +16,9 @@ struct FrameFacts {
 };
 
 void addFacts(Json& provenance, const FrameFacts& facts);
+/// Of a result with several channels or slices, as `MovieInfo::numberOf` counts them.
+constexpr const char* missingPlanesEntry = "missing_planes";
+std::vector<i64> missingPlanesIn(const std::string& provenance);
 /// Nothing unless Cellreel wrote the text.
 std::optional<FrameFacts> factsIn(const std::string& provenance);
 

@@ -17,6 +17,9 @@ MoviePointer openTiffMovie(const Path& path, std::optional<int> position);
 MoviePointer openNd2Movie(const Path& path, std::optional<int> position);
 MoviePointer openCziMovie(const Path& path, std::optional<int> position);
 MoviePointer openLifMovie(const Path& path, std::optional<int> position);
+constexpr std::size_t deltaVisionSignatureAt = 96;
+MoviePointer openDeltaVisionMovie(const Path& path, std::optional<int> position);
+MoviePointer openImarisMovie(const Path& path);
 /// One PNG or JPEG image.
 MoviePointer openImageMovie(const Path& path);
 MoviePointer openVideoMovie(const Path& path);
@@ -25,7 +28,11 @@ bool isZarr(const Path& folder);
 MoviePointer openZarrMovie(const Path& folder, std::optional<int> position);
 
 /// `member` is a folder, one of its frames, or a MetaMorph `.nd` file. The last two choose the frames named like them.
-MoviePointer openSequenceMovie(const Path& member, std::optional<int> position);
+/// `pattern` is empty, or a `NamePattern`.
+MoviePointer openSequenceMovie(const Path& member, std::optional<int> position, const std::string& pattern = {});
+/// The index of the NDTiff data set that this folder is, or that this file belongs to; or an empty path.
+Path ndTiffIndexOf(const Path& path);
+MoviePointer openNdTiffMovie(const Path& index, std::optional<int> position);
 /// How many files in its folder are named like this one.
 int sequenceLengthOf(const Path& frame);
 

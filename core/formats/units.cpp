@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/base/text.hpp"
 
@@ -19,6 +20,13 @@ std::optional<double> convert(std::optional<double> value, std::string_view unit
   for (const auto& [names, factor] : known)
     if (std::ranges::count(split(names, " "), lowerCase(trimmed(unit))) > 0) return *value * factor;
   return {};
+}
+
+/// The number, and what follows it or else `usualUnit`.
+std::pair<std::optional<double>, std::string_view> amountIn(std::string_view text, std::string_view usualUnit) {
+  const std::size_t end = text.find_last_of("0123456789.") + 1;
+  const std::string_view unit = trimmed(text.substr(end));
+  return {parseNumber(text.substr(0, end)), unit.empty() ? usualUnit : unit};
 }
 
 }  // namespace
@@ -40,6 +48,14 @@ std::optional<double> toSeconds(std::optional<double> value, std::string_view un
                   {"min mins minute minutes", 60},
                   {"h hr hrs hour hours", 3600},
                   {"d day days", 86400}});
+}
+
+std::optional<double> parseMicrometres(std::string_view text) {
+  return std::apply(toMicrometres, amountIn(text, "um"));
+}
+
+std::optional<double> parseSeconds(std::string_view text) {
+  return std::apply(toSeconds, amountIn(text, "s"));
 }
 
 }  // namespace cellreel

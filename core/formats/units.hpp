@@ -9,4 +9,8 @@ namespace cellreel {
 std::optional<double> toMicrometres(std::optional<double> value, std::string_view unit);
 std::optional<double> toSeconds(std::optional<double> value, std::string_view unit);
 
+/// A number above 0 as a user types it, with a unit after it or else in micrometres or seconds.
+std::optional<double> parseMicrometres(std::string_view text);
+std::optional<double> parseSeconds(std::string_view text);
+
 }  // namespace cellreel

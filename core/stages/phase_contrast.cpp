@@ -38,13 +38,15 @@ Frame phaseScoreOf(Worker& worker, const Frame& input, double diameterPx, double
   constexpr double bodySigma = 0.12;
   // Keeps faint background from being raised to the darkness of a cell.
   constexpr float leastEnergy = 0.55F;
+  constexpr double mostGain = 1e12;  // squares stay finite
   constexpr float bodyWeight = 0.2F;
   constexpr float textureWeight = 1.5F;
   constexpr float halfTexture = 0.064F;
 
   const auto blur = [&](const Frame& frame, double share) { return wideBlur(worker, frame, share * diameterPx); };
-  const Frame dark = worker.run(
-      op::Combine{belowBackground(worker, input, diameterPx), {}, static_cast<float>(contrast > 0 ? 1 / contrast : 0)});
+  const Frame dark = worker.run(op::Combine{belowBackground(worker, input, diameterPx),
+                                            {},
+                                            static_cast<float>(contrast > 0 ? lesser(1 / contrast, mostGain) : 0)});
   const Frame smooth = blur(dark, noiseSigma);
   const Frame nearby =
       worker.run(op::Combine{blur(worker.run(op::Multiply{smooth, smooth}), nearbySigma), {}, 1, leastEnergy});

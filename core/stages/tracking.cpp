@@ -62,8 +62,14 @@ Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, P
   const auto pixel = pixelAt(point, run.source.size());
   if (frame >= run.frameCount || !movie[frame] || !pixel) return {};
   const auto [x, y] = *pixel;
-  const u32 label = run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front();
-  return label == 0 ? Visit() : Visit{frame, movie[frame]->spotOf(label)};
+  // Without it, each correction would segment the frames of all earlier ones again.
+  const Key key = keyOf("label at", run.contentOf(frame), x, y);
+  auto label = run.tables.find<u32>(key);
+  if (!label) {
+    label = std::make_shared<const u32>(run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front());
+    run.tables.keep(key, label, sizeof(u32));
+  }
+  return *label == 0 ? Visit() : Visit{frame, movie[frame]->spotOf(*label)};
 }
 
 /// Marks the spots that a correction of cells has touched.

@@ -1,11 +1,13 @@
 // Drives the real window through playback, edits and seeks, on a movie in the page cache.
-// Usage: cellreel-window-bench [SIDE [FRAMES]]
+// Usage: cellreel-window-bench [SIDE [FRAMES [memory]]]
 
 #include <fmt/format.h>
 
 #include <QSlider>
 #include <QTest>
+#include <fstream>
 
+#include "core/base/machine.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
@@ -117,16 +119,41 @@ class Bench {
   std::vector<double> gapsMs_;
 };
 
+/// Reports the memory held after a long time of changing recipes, stages and frames.
+void wander(const std::string& movie) {
+  constexpr int actions = 600;
+  constexpr std::size_t budget = std::size_t{400} << 20U;
+  returnFreedMemory();
+  Engines engines(probeGpu, {0, budget, 0});
+  Driver driver(engines);
+  driver.open(movie);
+  ui::Document& document = driver.document();
+  for (int step = 0; step < actions; ++step) {
+    const auto anyOf = [&](std::size_t count) { return static_cast<int>(mixBits(step + 1) % count); };
+    if (step % 20 == 0)
+      document.useRecipe(builtInRecipes()[anyOf(builtInRecipes().size())]);
+    else if (step % 3 == 0)
+      document.selectStage(anyOf(document.recipe().stages.size()));
+    else
+      document.setFrame(anyOf(document.frameCount()));
+    QTest::qWait(50);
+  }
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with("Rss")) fmt::print("after {} actions within {}, {}\n", actions, formatBytes(budget), line);
+}
+
 void run(int argc, char** argv) {
   const int side = argc > 1 ? parseInteger(argv[1]).value_or(0) : 2048;
   const int length = argc > 2 ? parseInteger(argv[2]).value_or(0) : 400;
-  if (side < 1 || length < 2) throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES]]");
+  if (side < 1 || length < 2) throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory]]]");
   const PrivateHome home;
   Engines engines(probeGpu);
   writeMovie(engines.cpu(), home / "movie.tif", side, length);
   ui::MovieView::chooseSurfaceFormat(0);
   const QApplication application(argc, argv);
   ui::theme::apply();
+  if (argc > 3) return wander(home / "movie.tif");
   Bench bench(engines, home / "movie.tif");
   fmt::print("{} × {}; {}; {}\n", side, side, engines.cpu().backend().hardwareName(),
              engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : "no GPU");

@@ -7,6 +7,7 @@
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/roi/roi_movie.hpp"
+#include "core/formats/sequence/name_pattern.hpp"
 #include "core/formats/source.hpp"
 #include "core/jobs/session/project.hpp"
 #include "core/methods/learning/model.hpp"
@@ -55,6 +56,14 @@ void fuzzNames(const Path& folder, std::string_view bytes) {
   readEnds(folder);
 }
 
+/// The index, and after three form feeds the file that it lists.
+void fuzzNdTiff(const Path& folder, std::string_view bytes) {
+  const std::string_view index = bytes.substr(0, bytes.find("\f\f\f"));
+  put(folder / "NDTiff.index", index);
+  put(folder / "run_NDTiffStack.tif", bytes.substr(lesser(bytes.size(), index.size() + 3)));
+  readEnds(folder);
+}
+
 void fuzzRoi(const Path& path, std::string_view bytes) {
   put(path, bytes);
   MovieInfo over;
@@ -68,6 +77,8 @@ void fuzz(std::string_view bytes) {
   static const Path folder = std::filesystem::temp_directory_path() / ("cellreel-fuzz-" + std::to_string(getpid()));
   if (target == "zarr") return fuzzZarr(folder, bytes);
   if (target == "names") return fuzzNames(folder, bytes);
+  if (target == "ndtiff") return fuzzNdTiff(folder, bytes);
+  if (target == "pattern") return static_cast<void>(NamePattern(bytes).read("scan_Plate_B03_s2_w1GFP_t0007"));
   if (target == "roi") return fuzzRoi(folder / "input.roi", bytes);
   put(folder / "input", bytes);
   if (target == "recipe")

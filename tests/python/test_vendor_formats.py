@@ -5,6 +5,7 @@ from pathlib import Path
 
 import czifile
 import liffile
+import mrc
 import numpy as np
 import pytest
 import tifffile
@@ -17,11 +18,14 @@ WHOLE_FILES = {
     "packed.nd2": writers.nd2(PIXELS, packed=True, phases=True),
     "no map.nd2": writers.nd2(PIXELS, with_map=False),
     "a.lif": writers.lif(PIXELS),
+    "a.dv": writers.deltavision(PIXELS),
+    "channels first.dv": writers.deltavision(PIXELS, 1, ">"),
+    "slices first.r3d": writers.deltavision(PIXELS, 2),
     "a.lsm": writers.lsm(PIXELS),
     "packed.lsm": writers.lsm(PIXELS, lzw=True),
     "a_MMStack.ome.tif": writers.micro_manager(PIXELS, list(np.ndindex(2, 3, 2, 3)), 3),
     "crashed.tif": writers.micro_manager(PIXELS, list(np.ndindex(2, 3, 2, 3)), 3, indexed=False),
-} | {f"packed{kind}.czi": writers.czi(PIXELS, kind) for kind in (0, 2, 5, 6)}
+} | {f"packed{kind}.czi": writers.czi(PIXELS, kind) for kind in (0, 2, 4, 5, 6)}
 
 
 @pytest.mark.parametrize("name", WHOLE_FILES)
@@ -40,6 +44,41 @@ def test_other_readers_agree_with_the_generated_files():
     with liffile.LifFile(io.BytesIO(writers.lif(PIXELS, padding=0))) as file:
         assert file.images[1].sizes == {"Z": 3, "C": 2, "T": 3, "Y": 5, "X": 7}
     assert (tifffile.imread(io.BytesIO(writers.stk(PIXELS[0, :, 0, 0]))) == PIXELS[0, :, 0, 0]).all()
+
+
+@pytest.mark.parametrize("order", range(3))
+def test_another_reader_agrees_with_the_generated_deltavision_file(cli, order):
+    Path("a.dv").write_bytes(writers.deltavision(PIXELS[:1], order))
+    with mrc.DVFile("a.dv") as file:
+        planes = file.asarray(squeeze=False).transpose([file.axes.index(axis) for axis in "TCZYX"])
+        assert (planes[..., ::-1, :] == PIXELS[0]).all()
+
+
+def test_imaris(cli):
+    whole = writers.imaris(PIXELS[0])
+    Path("a.ims").write_bytes(whole)
+    assert cli.holds("a.ims", PIXELS[:1])
+    info = cli.info("a.ims")
+    assert info["pixel_size_um"] == pytest.approx(0.25)
+    assert (info["frame_times_s"], info["channel_names"]) == ([0, 11, 24], ["Dye 0", "Dye 1"])
+    Path("a.ims").write_bytes(whole[:-500])
+    assert "cut short" in cli.refusal("a.ims")
+
+
+@pytest.mark.parametrize("name", ["all.tif", "all.ome.tif", "all.ome.zarr"])
+def test_all_channels_and_slices_are_written_as_recorded(cli, name):
+    Path("a.czi").write_bytes(writers.czi(PIXELS[:1], skip={(1, 1)}))
+    cli.convert("a.czi", name, "--channel", "all", "--z", "ALL")
+    assert cli.shape(name) == (1, 3, 2, 3)
+    assert cli.info(name)["frame_times_s"] == pytest.approx([0, 11, 24])
+    assert (cli.frames(name, "--channel", 0, "--z", 2) == PIXELS[0, :, 0, 2]).all()
+    assert "never acquired" not in cli.messages
+    assert (cli.frames(name, "--channel", 1, "--z", 1)[::2] == PIXELS[0, ::2, 1, 1]).all()
+    assert "never acquired" in cli.messages
+    if name.endswith("tif"):
+        assert (tifffile.imread(name)[0] == PIXELS[0, 0].swapaxes(0, 1)).all()
+    cli("run", "a.czi", "--recipe", "nuclei", "--channel", "all", "--out", "masks.tif", status=1)
+    assert "one channel" in cli.messages
 
 
 def test_metamorph_stacks_are_time_or_depth(cli):
@@ -94,7 +133,7 @@ def test_a_recording_cut_anywhere_gives_whole_frames_with_a_notice_or_an_error(c
 
 def test_variants_that_cannot_be_read_are_refused_by_name(cli):
     for content, name in [
-        (writers.czi(PIXELS, 4), "JPEG XR"),
+        (writers.czi(PIXELS, 7), "compression 7"),
         (WHOLE_FILES["a.nd2"].replace(b"Ver3", b"Ver2"), "version 3"),
         (b"\0\0\0\x0cjP  \r\n" + bytes(99), "JPEG 2000"),
         (WHOLE_FILES["a.lif"].replace('DimID="3"'.encode("utf-16le"), 'DimID="6"'.encode("utf-16le")), "axis 6"),

@@ -3,12 +3,15 @@
 Run it with a folder to fill that with one file of each kind, as seeds for the fuzzers.
 """
 
+import io
 import json
 import sys
 import zlib
+from datetime import datetime, timedelta
 from pathlib import Path
-from struct import pack
+from struct import pack, pack_into
 
+import h5py
 import imagecodecs
 import numpy as np
 import tifffile
@@ -88,6 +91,7 @@ def czi(pixels, compression=0, skip=()):
         return {
             0: tile.tobytes(),
             2: imagecodecs.lzw_encode(tile.tobytes()),
+            4: imagecodecs.jpegxr_encode(tile, level=1.0),
             5: imagecodecs.zstd_encode(tile.tobytes()),
             6: b"\3\1\1" + imagecodecs.zstd_encode(split),
         }.get(compression, b"")
@@ -239,12 +243,64 @@ def micro_manager(pixels, places, planned, indexed=True):
     return bytes(tiff.bytes)
 
 
+def deltavision(pixels, order=0, ends="<"):
+    positions, times, channels, slices, height, width = pixels.shape
+    visits = pixels.swapaxes(0, 1).reshape(-1, *pixels.shape[2:])
+    notes = np.zeros((*visits.shape[:3], 8 + 32), f"{ends}f4")
+    for visit, note in enumerate(notes):
+        note[..., 9:11] = stamp(visit // positions), 500 * (visit % positions)
+    axes = [(1, 0, 2), (0, 2, 1), (0, 1, 2)][order]
+    header = bytearray(1024)
+    pack_into(f"{ends}4i24x2f", header, 0, width, height, len(visits) * channels * slices, 6, 0.25, 0.25)
+    pack_into(f"{ends}iH30x2h", header, 92, notes.nbytes, 0xC0A0, 8, 32)
+    pack_into(f"{ends}2h12x3h", header, 180, positions * times, order, channels, 525, 632)
+    planes = visits.transpose(*axes, 3, 4)[..., ::-1, :].astype(f"{ends}u2")
+    return bytes(header) + notes.transpose(*axes, 3).tobytes() + planes.tobytes()
+
+
+def imaris(pixels):
+    """One position, padded to whole chunks."""
+
+    def note(group, **texts):
+        for name, text in texts.items():
+            file.require_group(f"DataSetInfo/{group}").attrs[name] = np.frombuffer(str(text).encode(), "S1")
+
+    times, channels, slices, height, width = pixels.shape
+    content = io.BytesIO()
+    with h5py.File(content, "w") as file:
+        for t, c in np.ndindex(times, channels):
+            name = f"DataSet/ResolutionLevel 0/TimePoint {t}/Channel {c}/Data"
+            file.create_dataset(name, data=np.pad(pixels[t, c], [(0, 3)] * 3), compression="gzip")
+            note(f"Channel {c}", Name=f"Dye {c}")
+            when = datetime(2024, 2, 29, 23, 59, 50) + timedelta(seconds=stamp(t) - stamp(0))
+            note("TimeInfo", **{f"TimePoint{t + 1}": when.isoformat(" ", "milliseconds")})
+        note("Image", X=width, Y=height, Z=slices, Unit="nm")
+        note("Image", ExtMin0=-250, ExtMax0=250 * (width - 1), ExtMin1=0, ExtMax1=250 * height)
+    return content.getvalue()
+
+
+def ndtiff(pixels, dyes=("DAPI", "GFP")):
+    """The index, and the file run_NDTiffStack.tif."""
+    name = b"run_NDTiffStack.tif"
+    stack, index = b"II*\0" + bytes(24), b""
+    for p, t, c, z in np.ndindex(pixels.shape[:4]):
+        axes = json.dumps({"position": p, "time": t, "channel": dyes[c], "z": z - 1}).encode()
+        notes = json.dumps({"ElapsedTime-ms": 1000 * stamp(t), "PixelSizeUm": 0.4}).encode()
+        plane = pixels[p, t, c, z]
+        index += pack("<I", len(axes)) + axes + pack("<I", len(name)) + name
+        index += pack("<8I", len(stack), *plane.shape[::-1], 1, 0, len(stack) + plane.nbytes, len(notes), 0)
+        stack += plane.tobytes() + notes
+    return index + bytes(50), stack
+
+
 def write_samples(folder):
     pixels = noise(2, 2, 2, 2)
     files = {
         "plain.nd2": nd2(pixels),
         "packed.nd2": nd2(pixels, packed=True, phases=True, with_map=False),
         "images.lif": lif(pixels),
+        "points.dv": deltavision(pixels),
+        "joined.ndtiff": b"\f\f\f".join(ndtiff(pixels[:1, :, :1, :1])),
         "plain.lsm": lsm(pixels),
         "packed.lsm": lsm(pixels, lzw=True),
         "stack.stk": stk(pixels[0, :, 0, 0]),

@@ -33,6 +33,35 @@ TEST_F(Window, TheExportEqualsThePreviewAndTheCopiedCommand) {
   EXPECT_TRUE(matches(framesIn(folder_ / "masks.tif"), exported));
 }
 
+TEST_F(Window, ManyCorrectionsLeaveTheCopiedCommandShort) {
+  open(squareMovie(), smoothAndCut());
+  document().edit([](Recipe& recipe) {
+    for (int frame = 11; frame < 2000; ++frame) recipe.markup.badFrames.insert(frame);
+  });
+  press(QKeySequence("Ctrl+E"));
+  fill("File", ui::qt(folder_ / "masks"));
+  click("Copy as command");
+  const std::string line = QApplication::clipboard()->text().toStdString();
+  EXPECT_LT(line.size(), 500);
+  ASSERT_EQ(shell(line).status, 0);
+  EXPECT_FALSE(openMovie(folder_ / "masks.tif")->has({11, 0, 0}));
+}
+
+TEST_F(Window, TheFramesAsRecordedHoldAllChannelsAndSlices) {
+  MovieChoice movie{squareMovie()};
+  movie.options.stackChannels = 2;
+  movie.options.stackSlices = 3;
+  document().openMovie(movie);
+  waitUntil([&] { return document().hasMovie(); }, "the movie");
+  press(QKeySequence("Ctrl+E"));
+  choose("What", "The frames as recorded");
+  fill("File", ui::qt(folder_ / "all.ome.tif"));
+  click("Export");
+  awaitMessage("Exported");
+  const MovieInfo info = openMovie(folder_ / "all.ome.tif")->info();
+  EXPECT_EQ(std::tuple(info.frames, info.channels, info.slices), std::tuple(2, 2, 3));
+}
+
 TEST_F(Window, TheCommandLineWritesTheSameMasksOfARealMovie) {
   CELLREEL_NEED_DATA();
   const std::string movie = (dataFolder() / "movies/epithelium/images").string();

@@ -48,6 +48,39 @@ TEST_F(Window, AProjectWhoseMovieDoesNotOpenIsNotSavedOver) {
   }
 }
 
+TEST_F(Window, AStaleWindowDoesNotSaveOverAnothersCorrections) {
+  const Path path = folder_ / "work.cellreel";
+  Project project{{squareMovie()}, smoothAndCut(), {}};
+  saveProject(project, path);
+  drop(path);
+  waitUntil([&] { return document().projectPath() == path; }, "the project");
+  project.recipe.markup.badFrames = {3};
+  saveProject(project, path);
+  command("Save Project");
+  awaitMessage("saved elsewhere");
+  EXPECT_EQ(loadProject(path).recipe, project.recipe);
+  click("Replace it");
+  EXPECT_TRUE(loadProject(path).recipe.markup.empty());
+}
+
+TEST_F(Window, AProjectNeedsACalibrationAboveZero) {
+  Project project{{squareMovie()}, smoothAndCut(), {}};
+  project.movie.options.calibration.pixelSizeUm = -1;
+  saveProject(project, folder_ / "work.cellreel");
+  drop(folder_ / "work.cellreel");
+  awaitMessage("above 0");
+  EXPECT_FALSE(document().hasMovie());
+}
+
+TEST_F(Window, APatternSaysHowTheFramesAreNamed) {
+  exportMovie(engines().cpu(), {Source(openMovie(squareMovie())), {}, folder_ / "frames/a###.tif"});
+  open(folder_ / "frames");
+  showPanel("Movie");
+  enter("File names", "a0{c}{t}");
+  waitUntil([&] { return document().source().info().channels == 2; }, "two channels");
+  EXPECT_EQ(document().movie().options.pattern, "a0{c}{t}");
+}
+
 TEST_F(Window, AMovieThatVanishesIsReportedEvenIfItsFramesAreCached) {
   open(squareMovie(), smoothAndCut());
   waitUntil([&] { return preview().readyFrames().size() == 12; }, "the work ahead");

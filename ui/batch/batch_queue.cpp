@@ -23,7 +23,7 @@ void BatchQueue::start(const Experiment& experiment, Engines& engines, BackendCh
 
 std::size_t BatchQueue::work(const Experiment& experiment, Engines& engines, BackendChoice backend,
                              const std::stop_token& stop) {
-  prepareBatch(experiment);
+  const FolderLock lock = prepareBatch(experiment);
   const std::vector<Field> fields = fieldsOf(experiment, stop);
   post(this, [this, fields] {
     emit clearing();

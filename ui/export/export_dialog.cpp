@@ -7,6 +7,7 @@
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/formats/frame_sink.hpp"
+#include "core/jobs/batch/experiment.hpp"
 #include "core/jobs/export/table_files.hpp"
 #include "core/jobs/session/command_line.hpp"
 #include "ui/common/ask_for_path.hpp"
@@ -16,6 +17,7 @@ namespace cellreel::ui {
 namespace {
 
 constexpr int kindRole = Qt::UserRole + 1;
+constexpr int allPlanesRole = Qt::UserRole + 2;
 
 struct Format {
   ExportKind kind;
@@ -128,12 +130,20 @@ void ExportDialog::listContents() {
   if (givesTables(recipe)) add(tr("Tables of measurements"), ExportKind::Tables, all);
   if (trackedStage(recipe) >= 0) add(tr("Tracks, with their masks"), ExportKind::Tracks, all);
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
+  if (const MovieInfo& info = document_.source().info(); info.channels * info.slices > 1) {
+    what_->setItemData(what_->count() - 1, true, allPlanesRole);
+    add(tr("Only this channel and slice, as recorded"), ExportKind::Frames, 0);
+  }
   add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
   add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
 }
 
 ExportKind ExportDialog::kind() const {
   return static_cast<ExportKind>(what_->currentData(kindRole).toInt());
+}
+
+bool ExportDialog::allPlanes() const {
+  return what_->currentData(allPlanesRole).toBool();
 }
 
 int ExportDialog::stageCount() const {
@@ -161,6 +171,7 @@ ExportJob ExportDialog::job() const {
     request.recipe = usable;
     request.stage = idOf(usable, stageCount() - 1);
   }
+  request.allChannels = request.allSlices = allPlanes();
   if (kind() == ExportKind::Tables) request.path.swap(request.table);
   if (kind() == ExportKind::Tracks) request.path.swap(request.ctc);
   return {kind(), request, static_cast<double>(rate_->value())};
@@ -169,7 +180,7 @@ ExportJob ExportDialog::job() const {
 void ExportDialog::listFormats() {
   format_->clear();
   for (const Format& format : formats)
-    if (format.kind == kind() &&
+    if (format.kind == kind() && !(allPlanes() && QString(format.ending).contains('#')) &&
         (QString(format.ending) != ".zip" || kindOf(document_.recipe(), stageCount() - 1) != Kind::Grey))
       format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
   format_->setCurrentIndex(greater(0, format_->findData(usualEndingOf(file_->text()))));
@@ -221,9 +232,25 @@ void ExportDialog::check() {
 void ExportDialog::copyCommand() {
   const ExportRequest request = job().request;
   const Engine& engine = chooseEngine(preview_.engines(), preview_.backend(), request.recipe, request.source.size());
-  QApplication::clipboard()->setText(qt(commandLineFor(document_.movie(), request, engine.kind())));
+  std::string line = commandLineFor(document_.movie(), request, engine.kind());
   note_->setText(tr("The command is on the clipboard."));
   setTone(note_, Tone::Quiet);
+  // What a terminal takes as one pasted line.
+  constexpr std::size_t longestLine = 4000;
+  if (line.size() > longestLine) {
+    const Path project = stemOf(path()).toStdString() + "-" + checksumOf(line) + std::string(projectExtension);
+    try {
+      saveProject({document_.movie(), request.recipe, {}}, project);
+    } catch (const Error& error) {
+      note_->setText(qt(error.what()));
+      setTone(note_, Tone::Error);
+      return;
+    }
+    line = commandLineFor(document_.movie(), request, engine.kind(), project);
+    note_->setText(tr("The command is on the clipboard. It reads the chain and the corrections from '%1'.")
+                       .arg(qt(project.filename().string())));
+  }
+  QApplication::clipboard()->setText(qt(line));
 }
 
 }  // namespace cellreel::ui

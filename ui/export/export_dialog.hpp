@@ -20,6 +20,7 @@ class ExportDialog : public QDialog {
  private:
   void listContents();
   ExportKind kind() const;
+  bool allPlanes() const;
   int stageCount() const;
   /// What was typed, as a full path that ends as the format does.
   QString path() const;

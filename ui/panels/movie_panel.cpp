@@ -1,6 +1,7 @@
 #include "ui/panels/movie_panel.hpp"
 
 #include "core/base/text.hpp"
+#include "core/formats/units.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
@@ -42,6 +43,16 @@ MoviePanel::MoviePanel(Document& document) : document_(document) {
     count->setSpecialValueText(tr("as in the file"));
     count->setToolTip(tr("Deals the planes out again: channels fastest, then slices, then time."));
   }
+  pattern_ = addField(tr("File names"), new QLineEdit);
+  pattern_->setPlaceholderText(tr("as recognised"));
+  pattern_->setToolTip(
+      tr("How the frames are named, without their ending, such as {well}_s{field}_w{c}_z{z}_t{t}.\n{position} and "
+         "{channel} stand for names, and {any} for text that does not matter."));
+  connect(pattern_, &QLineEdit::editingFinished, this, [this] {
+    if (pattern_->isModified())
+      reopen([this](MovieOptions& options) { options.pattern = pattern_->text().trimmed().toStdString(); });
+    pattern_->setModified(false);
+  });
   connect(&document, &Document::movieChanged, this, &MoviePanel::showMovie);
   connect(&document, &Document::recipeChanged, this, &MoviePanel::showSelection);
   complaint_->hide();
@@ -61,11 +72,14 @@ QLineEdit* MoviePanel::addCalibration(const QString& name, std::optional<double>
   field->setToolTip(tr("Leave it empty to use the file's value."));
   connect(field, &QLineEdit::editingFinished, this, [=, this] {
     if (!field->isModified()) return;
-    const auto number = parseNumber(field->text().toStdString());
+    const auto parse = value == &Calibration::pixelSizeUm ? parseMicrometres : parseSeconds;
+    const auto number = parse(field->text().toStdString());
     const bool usable = number > 0 || field->text().trimmed().isEmpty();
-    showText(complaint_,
-             usable ? QString()
-                    : tr("'%1' is not a number above 0. Use a point for decimals, and no unit.").arg(field->text()));
+    showText(
+        complaint_,
+        usable ? QString()
+               : tr("'%1' is not a number above 0. Use a point for decimals, and a unit such as nm or min if you like.")
+                     .arg(field->text()));
     field->setModified(false);
     if (usable) reopen([&](MovieOptions& options) { options.calibration.*value = number; });
   });
@@ -100,6 +114,8 @@ void MoviePanel::showMovie() {
   z_->addItem(tr("max projection"), Selection::maxProjection);
   z_->addItem(tr("mean projection"), Selection::meanProjection);
   for (int slice = 0; slice < info.slices; ++slice) z_->addItem(tr("slice %1").arg(slice), slice);
+  pattern_->setText(qt(options.pattern));
+  form_->setRowVisible(pattern_, info.allFiles().size() > 1 || !options.pattern.empty());
   form_->setRowVisible(position_, info.positions > 1);
   form_->setRowVisible(channel_, info.channels > 1);
   form_->setRowVisible(z_, info.slices > 1);

@@ -32,6 +32,7 @@ class MoviePanel : public QWidget {
   QComboBox* channel_ = nullptr;
   QComboBox* z_ = nullptr;
   QLineEdit* pixelSize_ = nullptr;
+  QLineEdit* pattern_ = nullptr;
   QLineEdit* interval_ = nullptr;
   QComboBox* slicesAs_ = nullptr;
   QSpinBox* stackChannels_ = nullptr;

@@ -21,6 +21,7 @@ void Document::openMovie(const MovieChoice& movie) {
 void Document::openProject(const Project& project, const Path& path) {
   history_.edit(project.recipe);
   keepChainAsSaved();
+  projectStamp_ = stampOf(path);
   savedOptions_ = project.movie.options;
   savedMarkup_ = project.recipe.markup;
   projectPath_ = project.movie.location.empty() ? path : Path();
@@ -202,6 +203,7 @@ void Document::markRecipeSaved() {
 
 void Document::markProjectSaved(const Path& path) {
   projectPath_ = path;
+  projectStamp_ = stampOf(path);
   savedOptions_ = movie_.options;
   savedMarkup_ = recipe().markup;
   markRecipeSaved();

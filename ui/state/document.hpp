@@ -59,6 +59,10 @@ class Document : public QObject {
   const Path& projectPath() const { return projectPath_; }
   /// The chain, the markup or a correction to the movie exists nowhere else.
   bool modified() const;
+  /// Another window or program has written the project since this one opened or saved it.
+  bool projectChangedElsewhere() const {
+    return std::filesystem::exists(projectPath_) && stampOf(projectPath_) != projectStamp_;
+  }
   bool markupUnsaved() const { return recipe().markup != savedMarkup_; }
   void markRecipeSaved();
   void markProjectSaved(const Path& path);
@@ -89,6 +93,7 @@ class Document : public QObject {
   ChainHistory history_;
   ViewSettings view_;
   Path projectPath_;
+  std::string projectStamp_;
   std::vector<Stage> savedStages_;
   std::vector<std::string> savedMeasure_;
   bool savedAllPixels_ = false;

@@ -153,6 +153,11 @@ void FileCommands::afterSaving(const std::function<void()>& proceed) {
 void FileCommands::save(const std::function<void()>& then) {
   if (document_.projectPath().empty())
     saveProjectAs(then);
+  else if (document_.projectChangedElsewhere())
+    messages_.say(tr("The project has been saved elsewhere since this window read it, so nothing was saved."),
+                  Tone::Error,
+                  {{tr("Save as…"), [this, then] { saveProjectAs(then); }},
+                   {tr("Replace it"), [this, then] { saveProjectTo(document_.projectPath(), then); }}});
   else
     saveProjectTo(document_.projectPath(), then);
 }

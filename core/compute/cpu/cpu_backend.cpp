@@ -16,7 +16,9 @@ constexpr std::size_t idleBufferBytes = std::size_t{256} << 20U;
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : hardwareThreads()) {}
+  CpuBackend(int threads, std::size_t idleBytes)
+      : threads_(threads > 0 ? threads : hardwareThreads()),
+        pool_(std::make_shared<BufferPool>(allocateHostBytes, idleBytes)) {}
 
   BackendKind kind() const override { return BackendKind::Cpu; }
   std::string hardwareName() const override {
@@ -29,16 +31,17 @@ class CpuBackend final : public Backend {
 
  private:
   int threads_;
-  std::shared_ptr<BufferPool> pool_ = std::make_shared<BufferPool>(allocateHostBytes, idleBufferBytes);
+  std::shared_ptr<BufferPool> pool_;
 };
 
 }  // namespace
 
-std::shared_ptr<Backend> makeCpuBackend(int threads) {
+std::shared_ptr<Backend> makeCpuBackend(int threads, std::size_t budgetBytes) {
   // OpenCV's own threads would ignore the lanes' limits and priorities.
   static std::once_flag once;
   std::call_once(once, [] { cv::setNumThreads(0); });
-  return std::make_shared<CpuBackend>(threads);
+  return std::make_shared<CpuBackend>(threads,
+                                      budgetBytes > 0 ? lesser(budgetBytes / 8, idleBufferBytes) : idleBufferBytes);
 }
 
 const KernelTable& cpuKernels() {

@@ -31,6 +31,9 @@ class VideoDecoder {
  public:
   virtual ~VideoDecoder() = default;
   virtual int frameCount() const = 0;
+  /// When a frame is shown, in the file's own steps of time.
+  virtual i64 tickOf(int frame) const = 0;
+  virtual double secondsPerTick() const = 0;
   virtual bool lossy() const = 0;
   virtual bool cutShort() const = 0;
   /// The same pixels in whatever order the frames are asked for.
@@ -45,13 +48,35 @@ class VideoEncoder {
   virtual void finish() = 0;
 };
 
-/// PNG, JPEG and video. Their libraries are large and slow to load, so they live in a module loaded on first use.
-/// Video throws CodecErrors.
+class Hdf5File {
+ public:
+  /// Of a set of three axes.
+  struct Volume {
+    i64 depth = 0;
+    i64 height = 0;
+    i64 width = 0;
+    SampleType type = SampleType::UInt16;
+  };
+
+  virtual ~Hdf5File() = default;
+  virtual bool has(const std::string& name) const = 0;
+  /// Empty where there is none.
+  virtual std::string text(const std::string& group, const std::string& attribute) const = 0;
+  virtual Volume describe(const std::string& volume) const = 0;
+  /// The upper left corner of one slice.
+  virtual DecodedImage read(const std::string& volume, int slice, Size size) const = 0;
+};
+
+/// PNG, JPEG, JPEG XR, HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on
+/// first use. Video and HDF5 throw CodecErrors.
 class Codecs {
  public:
   virtual ~Codecs() = default;
   /// No bytes where the image cannot be decoded.
   virtual DecodedImage decodeImage(const std::string& encoded) const = 0;
+  /// No bytes unless it has the size, type and samples of `like`.
+  virtual DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const = 0;
+  virtual std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const = 0;
   /// Grey samples of 8 or 16 bits.
   virtual std::string encodePng(const void* samples, Size size, SampleType type) const = 0;
   virtual std::unique_ptr<VideoDecoder> openVideo(const std::string& path, int mostFrames) const = 0;

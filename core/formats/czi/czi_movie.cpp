@@ -95,6 +95,8 @@ class CziMovie final : public FileMovie {
     info_.calibration = {
         toMicrometres(parseNumber(width.child_value("Value")), "m"),
         toSeconds(parseNumber(axes.first_element_by_path("T/Positions/Interval").child_value("Increment")), "s")};
+    const pugi::xml_node height = width.parent().find_child_by_attribute("Distance", "Id", "Y");
+    info_.calibration.setPixelHeight(toMicrometres(parseNumber(height.child_value("Value")), "m"));
     for (const pugi::xml_node scene : childrenNamed(axes.first_element_by_path("S/Scenes"), "Scene"))
       info_.positionNames.emplace_back(scene.attribute("Name").value());
 

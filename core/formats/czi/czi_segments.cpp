@@ -34,7 +34,6 @@ u64 addCziEntry(const BinaryFile& file, const Block& block, u64 at, std::vector<
   CziSubblock subblock;
   subblock.offset = block.at<u64>(at + 6);
   subblock.compression = block.at<I32>(at + 18);
-  if (subblock.compression == JpegXr) refuseCzi(file, "JPEG XR compression");
   if (subblock.compression < Raw || subblock.compression > HeadedZstd || subblock.compression == 3)
     refuseCzi(file, fmt::format("compression {}", subblock.compression));
   const I32 pixelType = block.at<I32>(at + 2);
@@ -55,7 +54,7 @@ u64 addCziEntry(const BinaryFile& file, const Block& block, u64 at, std::vector<
       reduced = reduced || (stored != 0 && stored < size);
       (axis == 'X' ? subblock.left : subblock.top) = start;
       (axis == 'X' ? subblock.size.width : subblock.size.height) = size;
-    } else if (size > 1) {
+    } else if (size > 1 && axis != 'M') {  // a pyramid's block counts the tiles that it covers
       refuseCzi(file, "line scans, or several planes in a block");
     }
     if (axis == 'H' && start != 0) refuseCzi(file, "unprocessed Airyscan or structured-light phases");
@@ -168,8 +167,11 @@ void readCziSubblock(const BinaryFile& file, const CziSubblock& subblock, int sa
   }
 
   const Block packed(file, file.bytes(offset, storedBytes, maxUnpackedBytes));
-  if (subblock.compression == Jpeg) {
-    const DecodedImage image = codecs().decodeImage(packed.bytes());
+  if (subblock.compression == Jpeg || subblock.compression == JpegXr) {
+    const DecodedImage image =
+        subblock.compression == Jpeg
+            ? codecs().decodeImage(packed.bytes())
+            : codecs().decodeJpegXr(packed.bytes(), {grid.size, grid.type, subblock.samples, {}});
     if (image.size != grid.size || image.samples != subblock.samples) file.fail("its compressed data are damaged");
     image.load(sample, frame, left, top);
     return;

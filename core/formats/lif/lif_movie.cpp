@@ -127,6 +127,7 @@ class LifMovie final : public FileMovie {
     info_.setAxes(file_.path(), time_.count, std::ssize(channels) * spectrum.count, depth_.count);
     info_.calibration = {toMicrometres(image.along(LifX).step, image.along(LifX).unit),
                          toSeconds(time_.step, time_.unit)};
+    info_.calibration.setPixelHeight(toMicrometres(image.along(LifY).step, image.along(LifY).unit));
 
     const auto colourOf = [](pugi::xml_node channel) { return channel.attribute("ChannelTag").as_int(); };
     info_.colour = channels.size() == 3 && spectrum.count == 1 && std::ranges::count(channels, 0, colourOf) == 0;

@@ -149,12 +149,15 @@ class Nd2Movie final : public FileMovie {
     grid_.rowStride = attributes["uiWidthBytes"].count();
   }
 
+  static const Nd2Item& settingsOf(const Nd2Item& level) {
+    const Nd2Item& wrapped = level["uLoopPars"];
+    return wrapped.children.size() == 1 && !wrapped.children[0].children.empty() ? wrapped.children[0] : wrapped;
+  }
+
   /// Notes what the loop says, and returns its axis, or null if it adds none.
   Loop* readLoop(const Nd2Item& level) {
     enum Type { Time = 1, Places = 2, Depth = 4, Spectrum = 6, Phases = 8, ManualTime = 9, AccurateDepth = 10 };
-    const Nd2Item& wrapped = level["uLoopPars"];
-    const Nd2Item& settings =
-        wrapped.children.size() == 1 && !wrapped.children[0].children.empty() ? wrapped.children[0] : wrapped;
+    const Nd2Item& settings = settingsOf(level);
     const i64 type = level["eType"].count();
     i64 count = settings["uiCount"].count();
     if (type == Places) {
@@ -187,18 +190,31 @@ class Nd2Movie final : public FileMovie {
     file_.fail("ND2 files with custom or uneven loops are not supported. Export it as OME-TIFF from NIS-Elements");
   }
 
+  /// The loop within `level`, or null. A time loop of phases may keep one with each phase, and all must agree.
+  const Nd2Item* loopWithin(const Nd2Item& level) const {
+    std::vector<const Nd2Item*> loops;
+    const auto addLoopsOf = [&](const Nd2Item& owner) {
+      for (const Nd2Item& loop : owner["ppNextLevelEx"].children)
+        loops.push_back(loop["SLxExperiment"].children.empty() ? &loop : &loop["SLxExperiment"]);
+    };
+    addLoopsOf(level);
+    const Nd2Item& settings = settingsOf(level);
+    if (loops.empty())
+      for (std::size_t index = 0; const Nd2Item& phase : settings["pSubLoops"].children)
+        if (settings["pPeriodValid"].flag(index++)) addLoopsOf(phase);
+    const auto shapeOf = [](const Nd2Item* loop) {
+      return std::pair((*loop)["eType"].count(), settingsOf(*loop)["uiCount"].count());
+    };
+    for (const Nd2Item* loop : loops)
+      if (shapeOf(loop) != shapeOf(loops.front())) failForLoops();
+    return loops.empty() ? nullptr : loops.front();
+  }
+
   void readLoops(std::optional<int> position) {
     const Nd2Item experiment = itemsOf("ImageMetadataLV");
     std::vector<Loop*> outerFirst;
-    for (const Nd2Item* level = &experiment; level != nullptr;) {
+    for (const Nd2Item* level = &experiment; level != nullptr; level = loopWithin(*level))
       if (Loop* loop = readLoop(*level)) outerFirst.push_back(loop);
-      const auto& inner = (*level)["ppNextLevelEx"].children;
-      for (const Nd2Item& other : inner)
-        if (other["eType"].count() != inner[0]["eType"].count() ||
-            other["uLoopPars"]["uiCount"].count() != inner[0]["uLoopPars"]["uiCount"].count())
-          failForLoops();
-      level = inner.empty() ? nullptr : inner.data();
-    }
     if (time_.count == 1) outerFirst.insert(outerFirst.begin(), &time_);
     i64 stride = 1;
     for (std::size_t index = outerFirst.size(); index-- > 0;)

@@ -30,14 +30,6 @@ bool isLetter(char letter) {
 }
 
 std::vector<NamePart> partsOf(const std::string& name) {
-  // Micro-Manager 1.4 writes img_<frame>_<channel>_<slice>.
-  if (const auto last = name.rfind('_'); name.starts_with("img_") && name.find_first_not_of(decimalDigits, 4) == 13 &&
-                                         name[13] == '_' && last > 13 &&
-                                         name.find_first_not_of(decimalDigits, last + 1) == std::string::npos)
-    return {{"t", name.substr(4, 9), false, {}},
-            {"w", {}, false, name.substr(14, last - 14)},
-            {"z", name.substr(last + 1), false, {}}};
-
   const std::string text = lowerCase(name) + "_";
   std::vector<NamePart> parts;
   for (std::size_t at = 0; at + 1 < text.size();) {
@@ -94,31 +86,18 @@ bool mayBeAWell(const std::vector<NamePart>& parts, std::size_t index) {
          part.word[0] <= 'p' && !part.digits.empty() && part.digits.size() <= 2;
 }
 
-std::string withoutLeadingZeros(const std::string& digits) {
-  return digits.empty() ? digits : digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
-}
-
 FrameName interpret(const std::vector<NamePart>& parts, const std::set<std::size_t>& wells) {
   FrameName name;
   const auto add = [](std::string& key, const std::string& text) { key += (key.empty() ? "" : " ") + text; };
-  // Opera and Operetta write r01c02f03p04: row, column, field and plane.
-  const bool opera = parts.size() > 4 && parts[0].word + parts[1].word + parts[2].word + parts[3].word == "rcfp";
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const NamePart& part = parts[index];
     const std::string number = withoutLeadingZeros(part.digits);
     const bool well = wells.contains(index) && mayBeAWell(parts, index);
-    // Incucyte writes A1_2_00d12h00m: well, site and time.
-    const bool site = index > 0 && wells.contains(index - 1) && part.word.empty() && index + 2 < parts.size() &&
-                      (parts[index + 2].word == "d" || parts[index + 2].word == "y");
-    auto axis = well || site ? &FrameName::position : axisOf(part);
-    if (opera && index < 4) axis = index < 3 ? &FrameName::position : &FrameName::slice;
-
+    const auto axis = well ? &FrameName::position : axisOf(part);
     if (axis != nullptr) {
       add(name.*axis, axis == &FrameName::position ? part.word + number : number);
       if (number.empty()) name.channel = part.suffix;
-      // ImageXpress puts an identifier there.
-      if (constexpr std::size_t longest = 32; !part.suffix.empty() && part.suffix.size() < longest)
-        name.channelName = part.suffix;
+      if (!part.suffix.empty()) name.channelName = part.suffix;
     } else if (namesAChannel(part.word)) {
       add(name.channelName, part.word == "cy" ? part.word + number : part.word);
       add(name.channel, name.channelName);
@@ -131,6 +110,10 @@ FrameName interpret(const std::vector<NamePart>& parts, const std::set<std::size
 }
 
 }  // namespace
+
+std::string withoutLeadingZeros(const std::string& digits) {
+  return digits.empty() ? digits : digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
+}
 
 bool namesAnAxis(const Path& subfolder) {
   const std::vector<NamePart> parts = partsOf(subfolder.filename().string());

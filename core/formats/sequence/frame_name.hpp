@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,13 @@ struct FrameName {
   std::string time;
   /// The numbers that no word explains.
   std::vector<std::string> others;
+  /// When it was recorded, from any origin, if the name says so.
+  std::optional<double> timeS{};
 };
 
 /// Reads all names together, since "C03" is a well only among other wells. Paths are below `folder`.
 std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files);
+std::string withoutLeadingZeros(const std::string& digits);
 /// True for "Pos3", "TimePoint_12" and the like.
 bool namesAnAxis(const Path& subfolder);
 

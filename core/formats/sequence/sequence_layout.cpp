@@ -3,74 +3,18 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/readers.hpp"
-#include "core/formats/sequence/frame_name.hpp"
+#include "core/formats/sequence/folder_reading.hpp"
 
 namespace cellreel {
 namespace {
 
 using FrameNames = std::vector<FrameName>;
-
-std::optional<int> imageKindOf(const Path& file) {
-  static const std::map<std::string, int> kinds{{".tif", 0}, {".tiff", 0}, {".stk", 0},
-                                                {".png", 1}, {".jpg", 2},  {".jpeg", 2}};
-  const std::string name = lowerCase(file.filename().string());
-  const auto found = kinds.find(extensionOf(file));
-  const bool stray = name.starts_with('.') || name.find("_thumb") != std::string::npos;
-  return stray || found == kinds.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::vector<Path> imagesBelow(const Path& folder, bool descend) {
-  std::vector<Path> files;
-  std::vector<Path> subfolders;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    std::error_code ignored;
-    if (imageKindOf(entry.path()) && entry.is_regular_file(ignored)) files.push_back(entry.path());
-    if (descend && entry.is_directory(ignored) && namesAnAxis(entry.path())) subfolders.push_back(entry.path());
-    if (files.size() > maxPlanes) failToRead(folder, fmt::format("it holds more than {} images", maxPlanes));
-  }
-  if (error) throw IoError(fmt::format("Cannot read the folder {}: {}.", inQuotes(folder), error.message()));
-  if (files.empty())
-    for (const Path& subfolder : subfolders)
-      std::ranges::copy(imagesBelow(subfolder, false), std::back_inserter(files));
-  return files;
-}
-
-/// The frames that `member` stands for, in natural order.
-FrameNames framesNamedBy(const Path& member) {
-  const bool whole = std::filesystem::is_directory(member);
-  Path folder = whole ? member : std::filesystem::absolute(member).parent_path();
-  if (!folder.has_filename()) folder = folder.parent_path();
-  const bool byList = !whole && extensionOf(member) == ".nd";
-  if (!whole) BinaryFile(member).requireUnchanged();
-
-  // Only one kind counts, so that a preview picture among the frames is left out.
-  std::array<std::vector<Path>, 3> kinds;
-  for (const Path& file : imagesBelow(folder, whole))
-    if (!byList || file.filename().string().starts_with(member.stem().string() + "_"))
-      kinds.at(imageKindOf(file).value_or(0)).push_back(file);
-  const auto ownKind = whole ? std::nullopt : imageKindOf(member);
-  FrameNames names =
-      readFrameNames(folder, ownKind ? kinds.at(*ownKind) : std::ranges::max(kinds, {}, &std::vector<Path>::size));
-
-  if (!whole && !byList) {
-    const auto own = std::ranges::find(names, folder / member.filename(), &FrameName::path);
-    const auto pattern = own == names.end() ? std::nullopt : std::optional(own->pattern);
-    std::erase_if(names, [&](const FrameName& name) { return name.pattern != pattern; });
-  }
-  std::vector<std::pair<std::string, FrameName>> keyed;
-  for (FrameName& name : names)
-    keyed.emplace_back((name.path.parent_path() / name.path.stem()).string().substr(folder.string().size()),
-                       std::move(name));
-  std::ranges::sort(keyed, [](const auto& a, const auto& b) { return naturalLess(a.first, b.first); });
-  for (std::size_t index = 0; index < names.size(); ++index) names[index] = std::move(keyed[index].second);
-  return names;
-}
 
 /// Where most files belong to a series, a file that belongs to none is no frame. Where not, names say only the order.
 void keepSeries(FrameNames& names, std::vector<std::string>& notices) {
@@ -120,6 +64,46 @@ void placeOtherNumbers(FrameNames& names, std::vector<std::string>& notices) {
         "'s3'.");
 }
 
+/// A file that is a movie by itself is never a frame of another, unless the names number the time and it has no
+/// interval.
+bool areMovies(const FrameNames& names) {
+  try {
+    const MovieInfo first = openMovieFile(names.front().path)->info();
+    return first.frames > 1 && (names.front().time.empty() || first.calibration.frameIntervalS);
+  } catch (const InputError&) {
+    return false;  // a stray, which is left out or reported later
+  }
+}
+
+void makeEachAPosition(FrameNames& names) {
+  const bool oneFolder = names.front().path.parent_path() == names.back().path.parent_path();
+  const auto allName = [&](std::string FrameName::* axis) {
+    return std::ranges::none_of(names, &std::string::empty, axis);
+  };
+  const bool parts = allName(&FrameName::channel) || allName(&FrameName::slice);
+  for (FrameName& name : names) {
+    if (parts)
+      name.position =
+          joined(split(joined({name.pattern, name.position, name.time, joined(name.others, " ")}, " "), " "), " ");
+    if (!parts)
+      name = {name.path,
+              {},
+              (oneFolder ? name.path.stem() : name.path.parent_path().filename() / name.path.stem()).string(),
+              {},
+              {},
+              {},
+              {},
+              {}};
+    name.time.clear();
+  }
+}
+
+/// The files of several experiments in one folder are further positions.
+void keepExperimentsApart(FrameNames& names) {
+  if (std::ranges::count(names, names.front().pattern, &FrameName::pattern) == std::ssize(names)) return;
+  for (FrameName& name : names) name.position = trimmed(name.pattern + " " + name.position);
+}
+
 class AxisKeys {
  public:
   AxisKeys(const FrameNames& names, std::string FrameName::* axis) : axis_(axis) {
@@ -150,40 +134,78 @@ void noticeSkippedNumbers(const std::vector<std::string>& times, std::vector<std
     }
 }
 
-}  // namespace
+/// A folder's frames, by position.
+struct Plate {
+  std::shared_ptr<const FolderReading> reading;
+  bool movies = false;
+  std::vector<std::string> notices;
+  std::vector<std::string> positionNames;
+  std::vector<FrameNames> positions;
+  std::shared_ptr<std::vector<Path>> files = std::make_shared<std::vector<Path>>();
+  /// That of the file by which the folder was opened.
+  int ownPosition = 0;
 
-int sequenceLengthOf(const Path& frame) {
-  if (!imageKindOf(frame) || frame.stem().string().find_first_of("0123456789") == std::string::npos) return 0;
-  try {
-    return static_cast<int>(framesNamedBy(frame).size());
-  } catch (const Error&) {
-    return 0;  // the file itself is readable, even if its folder is not
+  Plate(const Path& member, std::shared_ptr<const FolderReading> read, bool ofMovies)
+      : reading(std::move(read)), movies(ofMovies), notices(reading->notices) {
+    FrameNames names = reading->names;
+    if (movies) {
+      makeEachAPosition(names);
+    } else if (reading->guessed) {
+      keepSeries(names, notices);
+      placeOtherNumbers(names, notices);
+    } else {
+      keepExperimentsApart(names);
+    }
+    const AxisKeys keys(names, &FrameName::position);
+    positionNames = keys.keys();
+    positions.resize(positionNames.size());
+    for (const FrameName& name : names) {
+      files->push_back(name.path);
+      positions[keys.numberOf(name)].push_back(name);
+      if (name.path.filename() == member.filename()) ownPosition = keys.numberOf(name);
+    }
   }
+};
+
+/// The last is remembered, since a batch opens it for each position.
+std::shared_ptr<const Plate> plateOf(const Path& member, const std::string& pattern) {
+  const auto reading = readFolder(member, pattern);
+  if (reading->names.empty()) throw InputError(fmt::format("{} holds no TIFF, PNG or JPEG frames.", inQuotes(member)));
+  const bool movies = reading->guessed && reading->names.size() > 1 && areMovies(reading->names);
+  static std::mutex mutex;
+  static std::shared_ptr<const Plate> last;
+  const std::scoped_lock lock(mutex);
+  if (!last || last->reading != reading || last->movies != movies)
+    last = std::make_shared<Plate>(member, reading, movies);
+  return last;
 }
 
-SequenceLayout layOutSequence(const Path& member, std::optional<int> position) {
-  FrameNames names = framesNamedBy(member);
-  if (names.empty()) throw InputError(fmt::format("{} holds no TIFF, PNG or JPEG frames.", inQuotes(member)));
+}  // namespace
+
+SequenceLayout layOutSequence(const Path& member, std::optional<int> position, const std::string& pattern) {
+  const auto plate = plateOf(member, pattern);
   SequenceLayout layout;
   MovieInfo& info = layout.info;
-  keepSeries(names, info.notices);
-  placeOtherNumbers(names, info.notices);
-
-  const AxisKeys positions(names, &FrameName::position);
-  int own = 0;
-  for (const FrameName& name : names) {
-    info.files.push_back(name.path);
-    if (name.path.filename() == member.filename()) own = positions.numberOf(name);
-  }
-  info.setPosition(position, std::ssize(positions.keys()), own);
-  info.positionNames = positions.keys();
-  std::erase_if(names, [&](const FrameName& name) { return positions.numberOf(name) != info.position; });
+  info.notices = plate->notices;
+  info.setPosition(position, std::ssize(plate->positions), plate->ownPosition);
+  info.positionNames = plate->positionNames;
+  info.filesOfAllPositions = plate->files;
+  const FrameNames& names = plate->positions.at(info.position);
+  for (const FrameName& name : names) info.files.push_back(name.path);
 
   const AxisKeys times(names, &FrameName::time);
   const AxisKeys channels(names, &FrameName::channel);
   const AxisKeys slices(names, &FrameName::slice);
   info.setAxes(member, std::ssize(times.keys()), std::ssize(channels.keys()), std::ssize(slices.keys()));
-  noticeSkippedNumbers(times.keys(), info.notices);
+  if (names.front().timeS)
+    info.timesS.assign(info.frames, NAN);
+  else
+    noticeSkippedNumbers(times.keys(), info.notices);
+  if (plate->reading->guessed && !plate->movies && std::max({info.positions, info.channels, info.slices}) > 1)
+    info.notices.push_back(
+        fmt::format("The names are read as {} × {} × {} × {} positions, channels, slices and frames. If that is wrong, "
+                    "give their pattern.",
+                    info.positions, info.channels, info.slices, info.frames));
   info.channelNames.resize(info.channels);
   layout.grid.resize(info.planeCount());
   for (const FrameName& name : names) {
@@ -192,6 +214,8 @@ SequenceLayout layOutSequence(const Path& member, std::optional<int> position) {
       throw InputError(
           fmt::format("{} and {} name the same frame. Move one of them away.", inQuotes(cell), inQuotes(name.path)));
     cell = name.path;
+    if (!info.timesS.empty() && std::isnan(info.timesS[times.numberOf(name)]))
+      info.timesS[times.numberOf(name)] = name.timeS.value_or(NAN);
     info.channelNames[channels.numberOf(name)] = name.channelName;
   }
   return layout;

@@ -45,7 +45,7 @@ class SequenceMovie final : public Movie {
       info_.timesS = first_.timesS;
     } else {
       dropAnUnfinishedFile();
-      if (!readMicroManagerNotes(named.parent_path() / "metadata.txt")) readTimes();
+      if (info_.timesS.empty() && !readMicroManagerNotes(named.parent_path() / "metadata.txt")) readTimes();
     }
     keepWholeFrames(member);
   }
@@ -132,12 +132,12 @@ class SequenceMovie final : public Movie {
 
 }  // namespace
 
-MoviePointer openSequenceMovie(const Path& member, std::optional<int> position) {
-  SequenceLayout layout = layOutSequence(member, position);
+MoviePointer openSequenceMovie(const Path& member, std::optional<int> position, const std::string& pattern) {
+  SequenceLayout layout = layOutSequence(member, position, pattern);
   const Path named = *std::ranges::find_if_not(layout.grid, &Path::empty);
   const MoviePointer first = openMovieFile(named);
   // A lone stack, or a set that knows its own files and positions.
-  if ((layout.info.files.size() == 1 && sidecarOf(named).empty()) || first->info().files.size() > 1 ||
+  if ((layout.info.allFiles().size() == 1 && sidecarOf(named).empty()) || first->info().files.size() > 1 ||
       first->info().positions > 1)
     return position ? openMovieFile(named, position) : first;
   return std::make_shared<SequenceMovie>(member, std::move(layout), first->info());

@@ -87,8 +87,13 @@ std::optional<TiffLayout> imageJLayout(const std::shared_ptr<const TiffFile>& fi
     info.channels = info.slices = 1;
     info.frames = greater(present, images);
   }
-  info.calibration = {toMicrometres(file->pixelWidth(), description.text("unit")),
+  // Bio-Formats writes the resolution in centimetres, whatever unit it names.
+  const bool inCentimetres = file->measuresInCentimetres() && toMicrometres(1, description.text("unit"));
+  const std::string unit = inCentimetres ? "cm" : description.text("unit");
+  info.calibration = {toMicrometres(file->pixelWidth(), unit),
                       toSeconds(description.number("finterval"), description.text("tunit", "s"))};
+  info.calibration.setPixelHeight(
+      toMicrometres(file->pixelHeight(), inCentimetres ? unit : description.text("yunit", unit)));
   if (description.text("cf") == "0" && description.number("c0") == -32768)
     info.notices.emplace_back(
         "ImageJ shows these signed values 32768 lower than they are stored. The stored ones are used.");

@@ -91,7 +91,14 @@ std::map<Path, std::vector<IndexedPlane>> planesOfTheSet(const TiffFile& own) {
 }  // namespace
 
 void addMicroManagerNotes(const TiffFile& file, MovieInfo& info) {
-  const std::string notes = file.head().text(planeNotesTag);
+  std::string notes = file.head().text(planeNotesTag);
+  // Version 2 puts them into ImageJ's tag, as UTF-16.
+  constexpr u16 imageJNotesTag = 50839;
+  if (const auto entry = file.head().entry(imageJNotesTag);
+      notes.empty() && entry.count < (1U << 20U) && file.binary().holds(entry.offset, entry.count)) {
+    notes = file.binary().bytes(entry.offset, entry.count);
+    std::erase(notes, '\0');
+  }
   if (const auto size = notedPixelSize(notes)) info.calibration.pixelSizeUm = size;
   if (const auto ms = notedNumber(notes, "ElapsedTime-ms")) info.timesS = {*ms / 1000};
 }
@@ -99,8 +106,7 @@ void addMicroManagerNotes(const TiffFile& file, MovieInfo& info) {
 std::optional<TiffLayout> microManagerLayout(const TiffPointer& file, std::optional<int> position) {
   constexpr u32 ndTiffSignature = 483729;
   if (signatureOf(file->binary()) == ndTiffSignature)
-    failToRead(file->path(),
-               "Micro-Manager's NDTiff is not supported. Open it in Micro-Manager and save it as an image stack file");
+    failToRead(file->path(), "it is a part of an NDTiff data set whose NDTiff.index is missing. Put that beside it");
   if (signatureOf(file->binary()) != stackSignature) return {};
 
   const auto planes = planesOfTheSet(*file);

@@ -12,6 +12,8 @@ void addOmeCalibration(pugi::xml_node pixels, MovieInfo& info) {
   info.calibration = {
       toMicrometres(numberIn(pixels, "PhysicalSizeX"), pixels.attribute("PhysicalSizeXUnit").as_string("um")),
       toSeconds(numberIn(pixels, "TimeIncrement"), pixels.attribute("TimeIncrementUnit").as_string("s"))};
+  info.calibration.setPixelHeight(
+      toMicrometres(numberIn(pixels, "PhysicalSizeY"), pixels.attribute("PhysicalSizeYUnit").as_string("um")));
   info.timesS.assign(info.frames, NAN);
   for (const pugi::xml_node plane : childrenNamed(pixels, "Plane")) {
     const unsigned frame = plane.attribute("TheT").as_uint();
@@ -93,7 +95,10 @@ void placePages(TiffLayout& layout, pugi::xml_node pixels, FileSet& files) {
     if (!file || std::min({first.time, first.channel, first.slice}) < 0 || first.channel >= info.channels ||
         first.slice >= info.slices)
       continue;
-    const i64 firstPage = data.attribute("IFD").as_uint();
+    // The count of directories includes thumbnails.
+    const i64 firstPage =
+        std::ranges::lower_bound(file->pages(), i64{data.attribute("IFD").as_uint()}, {}, &TiffPage::number) -
+        file->pages().begin();
     const i64 count =
         data.attribute("PlaneCount").as_llong(data.attribute("IFD").empty() ? std::ssize(file->pages()) : 1);
     const i64 start = order.numberOf(first);

@@ -92,13 +92,14 @@ TiffFile::TiffFile(const Path& path) : file_(path), head_(file_) {
   TIFF* tiff = handle.get();
   if (tiff == nullptr) file_.fail(fmt::format("it is cut short, damaged or not a TIFF file ({})", handle.takeError()));
   if (const auto resolution = field<float>(tiff, TIFFTAG_XRESOLUTION); resolution > 0) pixelWidth_ = 1.0 / resolution;
+  if (const auto resolution = field<float>(tiff, TIFFTAG_YRESOLUTION); resolution > 0) pixelHeight_ = 1.0 / resolution;
   centimetres_ = field<u16>(tiff, TIFFTAG_RESOLUTIONUNIT) == RESUNIT_CENTIMETER;
 
   for (int directories = 0; !cutShort_;) {
     lastDirectory_ = TIFFCurrentDirOffset(tiff);
     if ((field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) {
       const auto page = describeDirectory(file_, tiff);
-      if (page) pages_.push_back(*page);
+      if (page) pages_.emplace_back(*page).number = directories;
       cutShort_ = !page;
     }
     if (cutShort_ || TIFFLastDirectory(tiff) != 0) break;

@@ -14,6 +14,8 @@ struct TiffPage {
   bool colour = false;
   /// Where the pixels start, if they are uncompressed, interleaved and in one piece.
   std::optional<u64> plainOffset;
+  /// Among all the file's directories.
+  i64 number = 0;
 
   u64 plainBytes() const { return size.pixels() * samples * bytesPerSample(type); }
   bool matches(const TiffPage& other) const {
@@ -41,6 +43,7 @@ class TiffFile {
   std::string description() const { return head_.text(descriptionTag); }
   /// 1 / XResolution, in the unit that the description gives.
   std::optional<double> pixelWidth() const { return pixelWidth_; }
+  std::optional<double> pixelHeight() const { return pixelHeight_; }
   bool measuresInCentimetres() const { return centimetres_; }
 
   void read(const TiffPage& page, int sample, const Frame& frame) const;
@@ -55,6 +58,7 @@ class TiffFile {
   u64 lastDirectory_ = 0;
   std::vector<TiffPage> pages_;
   std::optional<double> pixelWidth_;
+  std::optional<double> pixelHeight_;
   bool cutShort_ = false;
   bool centimetres_ = false;
 };

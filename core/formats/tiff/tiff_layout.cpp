@@ -45,6 +45,7 @@ TiffLayout plainLayout(const TiffPointer& file) {
   if (const auto width = toMicrometres(file->pixelWidth(), "cm");
       file->measuresInCentimetres() && width && *width < coarsestPixelUm)
     layout.info.calibration.pixelSizeUm = width;
+  layout.info.calibration.setPixelHeight(toMicrometres(file->pixelHeight(), "cm"));
   return layout;
 }
 

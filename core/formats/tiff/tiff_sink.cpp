@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/base/json.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/sinks.hpp"
 
 namespace cellreel {
@@ -26,7 +27,7 @@ class TiffSink final : public FrameSink {
 
 /// XML allows neither broken UTF-8 nor control characters, and a file's channel name may hold both.
 std::string fitForXml(const std::string& text) {
-  std::string valid = Json::parse(jsonText(text)).get<std::string>();
+  std::string valid = validUtf8(text);
   std::ranges::replace_if(valid, [](char letter) { return static_cast<u8>(letter) < ' '; }, ' ');
   return valid;
 }
@@ -35,12 +36,16 @@ std::string fitForXml(const std::string& text) {
 
 TiffStack imageJStack(const SinkSpec& spec) {
   const auto& [frames, calibration, times, missing] = spec.facts;
-  TiffStack stack{spec.size, spec.type,
-                  frames,    fmt::format("ImageJ=1.11a\nimages={0}\nframes={0}\nhyperstack=true\n", frames),
+  TiffStack stack{spec.size, spec.type, spec.planes(), fmt::format("ImageJ=1.11a\nimages={}\n", spec.planes()),
                   {},        true};
+  if (spec.channels() > 1) stack.description += fmt::format("channels={}\n", spec.channels());
+  if (spec.slices > 1) stack.description += fmt::format("slices={}\n", spec.slices);
+  stack.description += fmt::format("frames={}\nhyperstack=true\n", frames);
+  if (spec.channels() > 1) stack.description += "mode=grayscale\n";
   if (calibration.pixelSizeUm) {
     stack.description += "unit=micron\n";
     stack.pixelsPerUnit = 1 / *calibration.pixelSizeUm;
+    stack.pixelAspect = calibration.pixelAspect;
   }
   if (calibration.frameIntervalS) stack.description += fmt::format("finterval={}\n", *calibration.frameIntervalS);
 
@@ -65,27 +70,32 @@ TiffStack omeStack(const SinkSpec& spec) {
           {{"xmlns", "http://www.openmicroscopy.org/Schemas/OME/2016-06"}, {"Creator", "Cellreel " CELLREEL_VERSION}});
   const pugi::xml_node image = add(root, "Image", {{"ID", "Image:0"}});
   add(image, "Description", {}).text() = spec.provenance.c_str();
-  const pugi::xml_node pixels = add(image, "Pixels",
-                                    {{"ID", "Pixels:0"},
-                                     {"DimensionOrder", "XYCZT"},
-                                     {"Type", spec.type == SampleType::Float32 ? "float" : nameOf(spec.type)},
-                                     {"SizeX", std::to_string(spec.size.width)},
-                                     {"SizeY", std::to_string(spec.size.height)},
-                                     {"SizeC", "1"},
-                                     {"SizeZ", "1"},
-                                     {"SizeT", std::to_string(frames)},
-                                     {"PhysicalSizeX", known(calibration.pixelSizeUm)},
-                                     {"PhysicalSizeY", known(calibration.pixelSizeUm)},
-                                     {"TimeIncrement", known(calibration.frameIntervalS)}});
-  add(pixels, "Channel", {{"ID", "Channel:0:0"}, {"Name", fitForXml(spec.channelName)}, {"SamplesPerPixel", "1"}});
-  add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", std::to_string(frames)}});
+  const pugi::xml_node pixels =
+      add(image, "Pixels",
+          {{"ID", "Pixels:0"},
+           {"DimensionOrder", "XYCZT"},
+           {"Type", spec.type == SampleType::Float32 ? "float" : nameOf(spec.type)},
+           {"SizeX", std::to_string(spec.size.width)},
+           {"SizeY", std::to_string(spec.size.height)},
+           {"SizeC", std::to_string(spec.channels())},
+           {"SizeZ", std::to_string(spec.slices)},
+           {"SizeT", std::to_string(frames)},
+           {"PhysicalSizeX", known(calibration.pixelSizeUm)},
+           {"PhysicalSizeY", calibration.pixelSizeUm ? known(*calibration.pixelSizeUm * calibration.pixelAspect) : ""},
+           {"TimeIncrement", known(calibration.frameIntervalS)}});
+  for (int channel = 0; channel < spec.channels(); ++channel)
+    add(pixels, "Channel",
+        {{"ID", fmt::format("Channel:0:{}", channel)},
+         {"Name", fitForXml(spec.nameOfChannel(channel))},
+         {"SamplesPerPixel", "1"}});
+  add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", std::to_string(spec.planes())}});
   for (std::size_t frame = 0; frame < times.size(); ++frame)
     add(pixels, "Plane",
         {{"TheZ", "0"}, {"TheT", std::to_string(frame)}, {"TheC", "0"}, {"DeltaT", known(times[frame])}});
 
   std::ostringstream text;
   xml.save(text, "", pugi::format_raw);
-  return {spec.size, spec.type, frames, text.str(), {}, false};
+  return {spec.size, spec.type, spec.planes(), text.str(), {}, false};
 }
 
 std::unique_ptr<FrameSink> openTiffSink(const Path& path, TiffStack stack, bool overwrite) {

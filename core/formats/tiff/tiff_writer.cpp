@@ -70,7 +70,8 @@ std::string TiffWriter::directory(int page, u64 offset) const {
                                  number(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, stack_.size.height),
                                  number(TIFFTAG_STRIPBYTECOUNTS, offsetType, pageBytes_),
                                  {TIFFTAG_XRESOLUTION, TIFF_RATIONAL, 1, rationalOf(stack_.pixelsPerUnit.value_or(1))},
-                                 {TIFFTAG_YRESOLUTION, TIFF_RATIONAL, 1, rationalOf(stack_.pixelsPerUnit.value_or(1))},
+                                 {TIFFTAG_YRESOLUTION, TIFF_RATIONAL, 1,
+                                  rationalOf(stack_.pixelsPerUnit.value_or(1) / stack_.pixelAspect)},
                                  number(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, RESUNIT_NONE),
                                  number(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT,
                                         stack_.type == SampleType::Float32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT)});

@@ -17,6 +17,7 @@ struct TiffStack {
   std::optional<double> pixelsPerUnit;
   /// Beyond 4 GB, stay a classic TIFF with one directory, as ImageJ does, instead of becoming a BigTIFF.
   bool imageJ = false;
+  double pixelAspect = 1;
 };
 
 /// Streams uncompressed pages. ImageJ assumes that they lie back to back, which libtiff cannot arrange.

@@ -1,5 +1,7 @@
+#include <functional>
 #include <mutex>
 
+#include "core/base/statistics.hpp"
 #include "core/formats/codecs/codecs.hpp"
 #include "core/formats/readers.hpp"
 
@@ -15,6 +17,7 @@ class VideoMovie final : public FileMovie {
     info_.setAxes(path, decoder_->frameCount(), image_.samples, 1);
     info_.sampleType = image_.type;
     info_.colour = image_.samples == 3;
+    keepUnevenTimes();
     if (decoder_->lossy())
       info_.notices.emplace_back("The video is compressed with loss, so its intensities are not the camera's.");
     if (decoder_->cutShort())
@@ -31,6 +34,20 @@ class VideoMovie final : public FileMovie {
   }
 
  private:
+  /// An even rate is only that of playback, but gaps are the recording's own.
+  void keepUnevenTimes() {
+    std::vector<double> steps;
+    for (int frame = 1; frame < info_.frames; ++frame)
+      steps.push_back(static_cast<double>(decoder_->tickOf(frame)) - static_cast<double>(decoder_->tickOf(frame - 1)));
+    const double usual = median(steps);
+    if (std::ranges::all_of(steps, [&](double step) { return std::abs(step - usual) <= 0.2 * usual; })) return;
+    for (int frame = 0; frame < info_.frames; ++frame)
+      info_.timesS.push_back(static_cast<double>(decoder_->tickOf(frame)) * decoder_->secondsPerTick());
+    info_.unevenPlayback = true;
+    info_.notices.emplace_back(
+        "The video has gaps or an uneven rate. Give the usual interval, and speeds will allow for that.");
+  }
+
   void namingTheFile(const std::function<void()>& work) const {
     try {
       work();

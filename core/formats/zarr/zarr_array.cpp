@@ -36,7 +36,9 @@ ZarrArray::ZarrArray(const Path& folder)
     describeVersion3(json);
   else
     describeVersion2(json);
-  fill_ = json["fill_value"].text() == "NaN" ? NAN : json["fill_value"].number().value_or(0);
+  const std::map<std::string, double> spelt{{"NaN", NAN}, {"Infinity", HUGE_VAL}, {"-Infinity", -HUGE_VAL}};
+  const LooseJson fill = json["fill_value"];
+  fill_ = spelt.contains(fill.text()) ? spelt.at(fill.text()) : fill.number().value_or(0);
 
   auto bytes = static_cast<double>(bytesPerSample(type_));
   for (const i64 length : chunkShape_) bytes *= static_cast<double>(length);
@@ -175,7 +177,7 @@ void ZarrArray::readPlane(const Index& index, const Frame& frame) const {
     first[axis] = index[axis] / chunkShape_[axis];
     offset += index[axis] % chunkShape_[axis] * strides[axis];
   }
-  const auto floatFill = static_cast<float>(std::isnan(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));
+  const auto floatFill = static_cast<float>(!std::isfinite(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));
   const auto wholeFill = static_cast<u16>(fill_ >= 0 ? lesser(fill_, 65535.0) : 0);
   const int across = divideUp(frame.width(), piece.width);
   parallelFor(across * divideUp(frame.height(), piece.height), [&](int number) {

@@ -65,6 +65,7 @@ class ZarrMovie final : public Movie {
     info_.files = {image};
     if (resolved(image) != resolved(root)) info_.files.push_back(root);
     info_.calibration.pixelSizeUm = toMicrometres(scaleOf(rank - 1), scales_["axes"][rank - 1]["unit"].text());
+    info_.calibration.setPixelHeight(toMicrometres(scaleOf(rank - 2), scales_["axes"][rank - 2]["unit"].text()));
     if (const auto time = static_cast<int>(roles_.find('t')); time >= 0)
       info_.calibration.frameIntervalS = toSeconds(scaleOf(time), scales_["axes"][time]["unit"].text());
     for (const LooseJson& channel : omeKeysOf(image)["omero"]["channels"].items())

@@ -22,6 +22,9 @@ class ZarrSink final : public FrameSink {
   void write(const void* samples) override {
     const std::size_t sampleBytes = bytesPerSample(spec_.type);
     const int across = divideUp(spec_.size.width, chunk_.width);
+    const int channels = spec_.channels();
+    const std::string plane = fmt::format("{}/{}/{}", written_ / channels / spec_.slices, written_ % channels,
+                                          written_ / channels % spec_.slices);
     parallelFor(across * divideUp(spec_.size.height, chunk_.height), [&](int number) {
       const int left = number % across * chunk_.width;
       const int top = number / across * chunk_.height;
@@ -34,7 +37,7 @@ class ZarrSink final : public FrameSink {
       std::string packed(plain.size() + BLOSC_MAX_OVERHEAD, '\0');
       packed.resize(blosc_compress_ctx(level, BLOSC_SHUFFLE, sampleBytes, plain.size(), plain.data(), packed.data(),
                                        packed.size(), "lz4", 0, 1));
-      folder_.writeMember(fmt::format("0/{}/0/0/{}/{}", written_, number / across, number % across), packed);
+      folder_.writeMember(fmt::format("0/{}/{}/{}", plane, number / across, number % across), packed);
     });
     ++written_;
   }
@@ -48,7 +51,7 @@ class ZarrSink final : public FrameSink {
         "0/.zarray",
         jsonText(
             {{"zarr_format", 2},
-             {"shape", {spec_.facts.frames, 1, 1, spec_.size.height, spec_.size.width}},
+             {"shape", {spec_.facts.frames, spec_.channels(), spec_.slices, spec_.size.height, spec_.size.width}},
              {"chunks", {1, 1, 1, chunk_.height, chunk_.width}},
              {"dtype", code},
              {"compressor", {{"id", "blosc"}, {"cname", "lz4"}, {"clevel", level}, {"shuffle", 1}, {"blocksize", 0}}},
@@ -64,15 +67,16 @@ class ZarrSink final : public FrameSink {
   static constexpr int level = 5;
 
   Json attributes() const {
-    const auto [pixelSize, interval] = spec_.facts.calibration;
+    const auto [pixelSize, interval, aspect] = spec_.facts.calibration;
     const auto axis = [](const char* name, const char* type, const char* unit) {
       Json json{{"name", name}, {"type", type}};
       if (unit != nullptr) json["unit"] = unit;
       return json;
     };
     const char* length = pixelSize ? "micrometer" : nullptr;
-    const Json scale{{"type", "scale"},
-                     {"scale", {interval.value_or(1), 1.0, 1.0, pixelSize.value_or(1), pixelSize.value_or(1)}}};
+    const Json scale{
+        {"type", "scale"},
+        {"scale", {interval.value_or(1), 1.0, 1.0, pixelSize.value_or(1) * aspect, pixelSize.value_or(1)}}};
     const Json scales{
         {"version", "0.4"},
         {"name", spec_.channelName},
@@ -80,7 +84,15 @@ class ZarrSink final : public FrameSink {
          {axis("t", "time", interval ? "second" : nullptr), axis("c", "channel", nullptr), axis("z", "space", nullptr),
           axis("y", "space", length), axis("x", "space", length)}},
         {"datasets", Json::array({{{"path", "0"}, {"coordinateTransformations", Json::array({scale})}}})}};
-    return {{"multiscales", Json::array({scales})}, {"cellreel", Json::parse(spec_.provenance)}};
+    Json all{{"multiscales", Json::array({scales})}, {"cellreel", Json::parse(spec_.provenance)}};
+    if (spec_.kind == Kind::Labels) all["image-label"] = {{"version", "0.4"}};
+    for (int channel = 0; spec_.channels() > 1 && channel < spec_.channels(); ++channel) {
+      const double most = spec_.type == SampleType::UInt8 ? 255 : 65535;
+      all["omero"]["channels"].push_back({{"label", spec_.nameOfChannel(channel)},
+                                          {"color", "FFFFFF"},
+                                          {"window", {{"min", 0}, {"max", most}, {"start", 0}, {"end", most}}}});
+    }
+    return all;
   }
 
   PendingFile folder_;

@@ -106,12 +106,15 @@ class BatchRun {
 
 }  // namespace
 
-void prepareBatch(const Experiment& experiment) {
+FolderLock prepareBatch(const Experiment& experiment, bool shard) {
   requireSound(experiment.recipe);
   if (experiment.ending.empty() && !givesTables(experiment.recipe))
     throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
   if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
+  makeFolder(experiment.folder);
+  FolderLock lock(experiment.folder, shard);
   claimBatchFolder(experiment);
+  return lock;
 }
 
 void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,

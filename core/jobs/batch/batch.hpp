@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/folder_lock.hpp"
 #include "core/engine/engines.hpp"
 #include "core/jobs/batch/experiment.hpp"
 
@@ -17,7 +18,8 @@ struct BatchListener {
 
 /// Creates the experiment's folder. Throws if the experiment cannot run at all, or its tables would replace files that
 /// no batch wrote.
-void prepareBatch(const Experiment& experiment);
+/// The folder is this batch's while the lock lives, or with `shard` that of all shards.
+[[nodiscard]] FolderLock prepareBatch(const Experiment& experiment, bool shard = false);
 
 /// Computes the fields that are not up to date, one at a time on each of `machines`. A field that fails does not stop
 /// the others.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "core/base/text.hpp"
 #include "core/formats/demo/demo.hpp"
 
 namespace cellreel {
@@ -10,7 +11,7 @@ namespace {
 
 std::string folderNameOf(const std::string& place) {
   constexpr std::size_t longestStem = 200;  // file names have 255 bytes
-  std::string stem = Path(place).stem().string();
+  std::string stem = validUtf8(Path(place).stem().string());
   std::ranges::replace_if(stem, [](char c) { return std::string_view(":#%").find(c) != std::string_view::npos; }, '-');
   return fmt::format("{}-{}", stem.size() <= longestStem ? stem : "movie", checksumOf(place));
 }
@@ -30,8 +31,10 @@ std::vector<Field> positionsOf(Field field, const Selection& chosen, std::set<st
   if (all) field.movie.options.position = 0;
   const MovieInfo info = openMovie(field.movie.location, field.movie.options)->info();
   if (!project && !info.files.empty() &&
-      !seen.insert(fmt::format("{} planes from {}", info.planeCount(), resolved(info.files.front()).string())).second)
+      !seen.insert(fmt::format("{} planes from {}", info.planeCount(), resolved(info.allFiles().front()).string()))
+           .second)
     return {};
+  if (info.filesOfAllPositions) field.sharedStamp = stampOfFiles(info);
   std::vector<Field> fields;
   for (int position = 0; position < info.positions; ++position) {
     if (!all && position != info.position) continue;
@@ -50,6 +53,15 @@ std::vector<Field> positionsOf(Field field, const Selection& chosen, std::set<st
 
 std::string checksumOf(std::string_view text) {
   return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+}
+
+std::string stampOfFiles(const MovieInfo& info) {
+  std::string stamps;
+  // Of a store, the first folder is this position's, and the next the whole plate.
+  const bool store = !info.files.empty() && std::filesystem::is_directory(info.files.front());
+  for (const Path& part : std::span(info.allFiles()).first(store ? 1 : info.allFiles().size()))
+    for (const Path& file : filesUnder(part)) stamps += stampOf(file);
+  return checksumOf(stamps);
 }
 
 std::string resolvedLocation(const std::string& location) {

@@ -43,6 +43,8 @@ struct Field {
 
   /// For messages and legends.
   std::string title;
+  /// `stampOfFiles`, if it is the same for all positions and so taken only once; or nothing.
+  std::string sharedStamp{};
 };
 
 /// Opens each movie to count its positions. A movie that is listed twice, or by several of its files, is taken once.
@@ -51,6 +53,8 @@ std::vector<Field> fieldsOf(const Experiment& experiment, const std::stop_token&
 /// Eight hexadecimal digits that are the same on every machine.
 std::string checksumOf(std::string_view text);
 
+/// Reading the pixels of an experiment again would take about as long as computing it, so sizes and dates stand in.
+std::string stampOfFiles(const MovieInfo& info);
 /// The same for every spelling of a path.
 std::string resolvedLocation(const std::string& location);
 

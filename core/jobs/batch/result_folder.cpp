@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/folder_lock.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
@@ -16,16 +17,10 @@ namespace {
 
 constexpr const char* recordName = "record.json";
 
-/// Reading the pixels of an experiment again would take about as long as computing it, so sizes and dates stand in.
-Json fingerprintOf(MovieChoice movie, const MovieInfo& info) {
-  std::string stamps;
-  // Of a store, the first folder is this position's, and the next the whole plate.
-  const bool store = !info.files.empty() && std::filesystem::is_directory(info.files.front());
-  for (const Path& part : std::span(info.files).first(store ? 1 : info.files.size()))
-    for (const Path& file : filesUnder(part)) stamps += stampOf(file);
+Json fingerprintOf(MovieChoice movie, const std::string& stamp) {
   movie.location = resolvedLocation(movie.location);
   Json json = toJson(movie);
-  json["stamp"] = checksumOf(stamps);
+  json["stamp"] = stamp;
   return json;
 }
 
@@ -45,7 +40,8 @@ Source sourceOfField(const Field& field) {
 ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
     : experiment_(experiment), field_(field), path_(experiment.folder / field.name), source_(sourceOfField(field)) {
   origin_ = {{"program", "Cellreel " CELLREEL_VERSION},
-             {"movie", fingerprintOf(field.movie, source_.info())},
+             {"movie",
+              fingerprintOf(field.movie, field.sharedStamp.empty() ? stampOfFiles(source_.info()) : field.sharedStamp)},
              {"recipe", toJson(withFullPaths(field.recipe))},
              {"format", experiment.ending}};
   for (const Path& read : filesReadBy(field.recipe, source_.info())) {
@@ -55,7 +51,7 @@ ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
   }
   if (experiment.fit) origin_["fit"] = {experiment.fit->first, experiment.fit->last};
   if (const auto& ruler = experiment.ruler) {
-    origin_["frozen_from"] = fingerprintOf(*ruler, openMovie(ruler->location, ruler->options)->info());
+    origin_["frozen_from"] = fingerprintOf(*ruler, stampOfFiles(openMovie(ruler->location, ruler->options)->info()));
     origin_["frozen_from"]["markup"] = toJson(experiment.recipe.markup);
     origin_["frozen_from"]["selection"] = {jsonOrNull(experiment.rulerSelection.channel),
                                            jsonOrNull(experiment.rulerSelection.z)};
@@ -95,6 +91,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   requireFitWithin(experiment_.fit, source_.frameCount());
   refuseToReplace(source_.info(), path_ / recordName);
   makeFolder(path_);
+  const FolderLock lock(path_);
   const Json earlier = storedRecord();
   std::filesystem::remove(path_ / recordName);
   for (const auto& entry : std::filesystem::directory_iterator(path_))

@@ -13,7 +13,9 @@
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/sinks.hpp"
 #include "core/jobs/export/ctc_sink.hpp"
+#include "core/jobs/export/frame_writing.hpp"
 #include "core/jobs/export/pipeline.hpp"
+#include "core/jobs/export/recording.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
 #include "core/results/series.hpp"
@@ -21,9 +23,6 @@
 
 namespace cellreel {
 namespace {
-
-/// Labels are written with 16 bits, which every viewer shows, unless one turns out not to fit.
-class LabelsNeed32Bits : public std::exception {};
 
 /// Mending helps to find cells, and must not show in filtered frames.
 bool onlyFilters(const Plan& plan) {
@@ -55,35 +54,11 @@ SampleType storedType(const Node& node, bool wideLabels) {
   return bytes ? SampleType::UInt8 : SampleType::UInt16;
 }
 
-template <class From, class To>
-void writeNarrowed(FrameSink& sink, const Frame& frame) {
-  const auto values = frame.values<const From>();
-  if (std::ranges::max(values) > std::numeric_limits<To>::max()) throw LabelsNeed32Bits();
-  sink.write(std::vector<To>(values.begin(), values.end()).data());
-}
-
-void writeFrame(FrameSink& sink, const Frame& frame, SampleType type) {
-  if (bytesPerSample(type) == bytesPerPixel(frame.type()))
-    sink.write(frame.data());
-  else if (type == SampleType::UInt8)
-    writeNarrowed<u16, u8>(sink, frame);
-  else
-    writeNarrowed<u32, u16>(sink, frame);
-}
-
-/// What is written for a frame that was never acquired.
-Frame blankLike(const Frame& frame) {
-  Frame blank = Frame::onHost(frame.size(), frame.type());
-  std::memset(blank.data(), 0, blank.bytes());
-  if (frame.type() == PixelType::F32) std::ranges::fill(blank.values<float>(), NAN);
-  return blank;
-}
-
 FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
   const MovieInfo& info = plan.source().info();
   FrameFacts facts{range.count(), info.calibration, {}, {}};
   for (int frame = range.first; frame <= range.last; ++frame) {
-    if (!info.timesS.empty()) facts.timesS.push_back(info.timesS[frame]);
+    if (!info.timesS.empty() && info.timeOf(frame)) facts.timesS.push_back(info.timesS[frame]);
     if (!plan.has(node, frame)) facts.missingFrames.push_back(frame - range.first);
   }
   return facts;
@@ -255,6 +230,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
                                  source.frameCount() - 1));
   // A name that cannot be written should fail before a long pass over the movie, not after it.
   refuseEarly(request);
+  if (request.allChannels || request.allSlices) return exportRecording(request, range, progress, stop);
   refuseWithoutMemory(engine, request);
 
   Lane lane = Lane::inBackground(engine, stop);

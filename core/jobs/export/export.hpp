@@ -24,6 +24,9 @@ struct ExportRequest {
   /// The id of the stage that goes to `path`; empty for the last. A measured stage has the places and the numbers that
   /// its table has.
   std::string stage{};
+  /// In place of the source's own. Only for a chain without stages.
+  bool allChannels = false;
+  bool allSlices = false;
 };
 
 struct ExportReport {

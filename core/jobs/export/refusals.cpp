@@ -27,7 +27,7 @@ void refuseToReplace(const MovieInfo& movie, const Path& path) {
   std::error_code ignored;
   const bool store = std::filesystem::is_directory(movie.files.front(), ignored);
   if (const auto frames = NumberedName::in(path);
-      frames && !store && movie.files.size() > 1 &&
+      frames && !store && movie.allFiles().size() > 1 &&
       resolved(frames->folder) == resolved(movie.files.front()).parent_path())
     throw InputError(
         fmt::format("{} would be part of the movie, whose frames lie there. Choose another folder.", inQuotes(path)));
@@ -38,7 +38,9 @@ void refuseToReplace(const MovieInfo& movie, const Path& path) {
   if (replaced.empty() && !store) return;
   const std::string target = asFolder(path);
   // A hard link needs no check: a new file takes over the name, and the movie keeps its own.
-  for (const Path& file : movie.files)
+  // A batch asks this of each position's record, and to compare that with the whole plate would take too long.
+  const bool image = extensionOf(path) != ".json";
+  for (const Path& file : image ? movie.allFiles() : movie.files)
     if (const std::string own = asFolder(file); replaced.contains(own) || target.starts_with(own) ||
                                                 (extensionOf(resolved(path)) == ".zarr" && own.starts_with(target)))
       throw InputError(fmt::format("{} is part of the movie itself. Choose another name.", inQuotes(path)));

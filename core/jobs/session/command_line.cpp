@@ -34,7 +34,8 @@ std::vector<std::string> recipeWords(Recipe recipe) {
 
 }  // namespace
 
-std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend) {
+std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend,
+                           const Path& project) {
   std::vector<std::string> words{
       "cellreel-cli", "run",
       isDemoName(movie.location) ? movie.location : std::filesystem::absolute(movie.location).string()};
@@ -44,9 +45,13 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   const auto addIfSet = [&](const char* flag, const auto& value) {
     if (value) add(flag, *value);
   };
-  std::ranges::copy(recipeWords(withFullPaths(request.recipe)), std::back_inserter(words));
+  if (project.empty())
+    std::ranges::copy(recipeWords(withFullPaths(request.recipe)), std::back_inserter(words));
+  else
+    words.back() = project.string();
   if (request.recipe.allPixels) words.emplace_back("--all-pixels");
   if (movie.options.sequence) words.emplace_back("--sequence");
+  if (!movie.options.pattern.empty()) add("--pattern", movie.options.pattern);
   addIfSet("--position", movie.options.position);
   if (movie.options.slicesAs != SlicesAs::Unstated)
     add("--slices-as", movie.options.slicesAs == SlicesAs::Time ? "time" : "depth");
@@ -54,8 +59,9 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   addIfSet("--stack-slices", movie.options.stackSlices);
   addIfSet("--pixel-size", movie.options.calibration.pixelSizeUm);
   addIfSet("--interval", movie.options.calibration.frameIntervalS);
-  if (request.source.info().channels > 1) add("--channel", channelText(request.source.channel()));
-  if (request.source.info().slices > 1) add("--z", zText(request.source.z()));
+  if (request.source.info().channels > 1)
+    add("--channel", request.allChannels ? "all" : channelText(request.source.channel()));
+  if (request.source.info().slices > 1) add("--z", request.allSlices ? "all" : zText(request.source.z()));
   if (request.range) add("--frames", fmt::format("{}:{}", request.range->first, request.range->last));
   if (!request.stage.empty()) add("--stage", request.stage);
   add("--backend", nameOf(backend));

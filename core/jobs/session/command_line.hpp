@@ -5,6 +5,8 @@
 namespace cellreel {
 
 /// The `cellreel-cli` line, for a POSIX shell, that writes the same file as this export.
-std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend);
+/// A `project` that holds the same movie and recipe is named in their place.
+std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend,
+                           const Path& project = {});
 
 }  // namespace cellreel

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/demo/demo.hpp"
@@ -60,6 +61,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
 void fieldsOf(MovieChoice& value, const auto& field) {
   field("location", value.location);
   field("sequence", value.options.sequence);
+  field("pattern", value.options.pattern);
   field("position", value.options.position);
   field("slices_as", value.options.slicesAs);
   field("stack_channels", value.options.stackChannels);
@@ -101,12 +103,15 @@ void from_json(const Json& json, T& value) {
 // NOLINTEND(misc-use-internal-linkage)
 
 Json toJson(const MovieChoice& movie) {
-  return movie;
+  Json json = movie;
+  // Batch records are compared as text, and those of version 0.1.0 have none.
+  if (movie.options.pattern.empty()) json.erase("pattern");
+  return json;
 }
 
 void saveProject(const Project& project, const Path& path) {
   Json json{{"version", projectVersion},
-            {"movie", project.movie},
+            {"movie", toJson(project.movie)},
             {"recipe", toJson(withPathsToStore(project.recipe, path))},
             {"view", project.view}};
   if (!project.movie.location.empty() && !isDemoName(project.movie.location)) {
@@ -115,7 +120,12 @@ void saveProject(const Project& project, const Path& path) {
     json["movie"]["relative"] =
         movie.lexically_relative(std::filesystem::absolute(path).parent_path()).generic_string();
   }
-  writeTextFile(path, jsonText(json) + "\n");
+  std::string text = jsonText(json);
+  if (text.size() >= maxMetadataBytes) text = jsonText(json, -1);
+  if (text.size() >= maxMetadataBytes)
+    failToWrite(path, fmt::format("a project holds at most {}, and would not open again. Remove some painted strokes",
+                                  formatBytes(maxMetadataBytes)));
+  writeTextFile(path, text + "\n");
 }
 
 Project overridden(Project project, const MovieOptions& given) {
@@ -127,6 +137,7 @@ Project overridden(Project project, const MovieOptions& given) {
                     options.position.value_or(0), *given.position));
   if (given.position) options.position = given.position;
   if (given.slicesAs != SlicesAs::Unstated) options.slicesAs = given.slicesAs;
+  if (!given.pattern.empty()) options.pattern = given.pattern;
   if (given.stackChannels) options.stackChannels = given.stackChannels;
   if (given.stackSlices) options.stackSlices = given.stackSlices;
   if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;
@@ -142,6 +153,9 @@ Project loadProject(const Path& path) {
     if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
     Project project{json.at("movie").get<MovieChoice>(), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
                     json.value("view", Json::object()).get<ViewSettings>()};
+    const Calibration& typed = project.movie.options.calibration;
+    if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0)
+      throw InputError("Its pixel_size_um and frame_interval_s must be above 0.");
     if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
       const Path beside =
           (std::filesystem::absolute(path).parent_path() / movie.at("relative").get<std::string>()).lexically_normal();

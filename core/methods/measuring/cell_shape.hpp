@@ -9,14 +9,15 @@ namespace cellreel {
 
 /// The ellipse with a cell's second moments, in pixels.
 struct Ellipse {
-  explicit Ellipse(const op::ShapeSums& sums) {
+  /// With an `aspect`, its axes are in pixels' widths.
+  explicit Ellipse(const op::ShapeSums& sums, double aspect = 1) {
     const auto area = static_cast<long double>(sums.area);
     const long double x = sums.x / area;
     const long double y = sums.y / area;
     centre = {static_cast<double>(x), static_cast<double>(y)};
     const auto xx = static_cast<double>(sums.xx / area - x * x);
-    const auto yy = static_cast<double>(sums.yy / area - y * y);
-    const auto xy = static_cast<double>(sums.xy / area - x * y);
+    const auto yy = static_cast<double>(sums.yy / area - y * y) * aspect * aspect;
+    const auto xy = static_cast<double>(sums.xy / area - x * y) * aspect;
     const double spread = std::hypot((xx - yy) / 2, xy);
     major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));
     minor = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 - spread));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/point.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/formats/movie.hpp"
 
@@ -13,12 +14,18 @@ namespace cellreel {
 /// How lengths are written: in micrometres where the movie is calibrated.
 struct Lengths {
   explicit Lengths(const MovieInfo& info)
-      : perPixel(info.calibration.pixelSizeUm.value_or(1)), unit(info.calibration.pixelSizeUm ? "um" : "px") {}
+      : perPixel(info.calibration.pixelSizeUm.value_or(1)),
+        aspect(info.calibration.pixelAspect),
+        unit(info.calibration.pixelSizeUm ? "um" : "px") {}
 
-  double areaPerPixel() const { return perPixel * perPixel; }
+  double areaPerPixel() const { return perPixel * perPixel * aspect; }
+  Point of(Point pixels) const { return Point{pixels.x, pixels.y * aspect} * perPixel; }
   std::string areaUnit() const { return unit + "2"; }
 
+  /// Along a row.
   double perPixel;
+  /// A pixel's height over its width.
+  double aspect;
   std::string unit;
 };
 

@@ -37,8 +37,8 @@ void setCentres(const std::vector<Point>& centres, const Lengths& lengths, Colum
   const auto count = static_cast<int>(centres.size());
   columns.fill("x_px", count, [&](int rank) { return centres[rank - 1].x; });
   columns.fill("y_px", count, [&](int rank) { return centres[rank - 1].y; });
-  columns.fill("x_" + lengths.unit, count, [&](int rank) { return lengths.perPixel * centres[rank - 1].x; });
-  columns.fill("y_" + lengths.unit, count, [&](int rank) { return lengths.perPixel * centres[rank - 1].y; });
+  columns.fill("x_" + lengths.unit, count, [&](int rank) { return lengths.of(centres[rank - 1]).x; });
+  columns.fill("y_" + lengths.unit, count, [&](int rank) { return lengths.of(centres[rank - 1]).y; });
 }
 
 void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, Columns& columns) {
@@ -47,7 +47,9 @@ void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, C
   const auto edges = worker.readTable<op::EdgeCounts>(worker.run(op::CountEdges{scene.cells, scene.included}));
   const auto hulls = worker.readTable<u64>(worker.run(op::ConvexAreas{scene.cells, shapeTable}));
   const std::vector<u32> neighbours = neighboursOf(worker, scene.cells);
-  const std::vector<Ellipse> ellipses(sums.begin() + 1, sums.end());
+  std::vector<Ellipse> ellipses;
+  ellipses.reserve(sums.size());
+  for (const op::ShapeSums& cell : std::span(sums).subspan(1)) ellipses.emplace_back(cell, lengths.aspect);
 
   std::vector<Point> centres(ellipses.size());
   std::ranges::transform(ellipses, centres.begin(), &Ellipse::centre);
@@ -60,7 +62,8 @@ void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, C
   const std::string area = "area_" + lengths.areaUnit();
   fill("label", [&](int rank) { return sums[rank].label; });
   fill(area, [&](int rank) { return lengths.areaPerPixel() * areaOf(rank); });
-  fill("perimeter_" + lengths.unit, [&](int rank) { return lengths.perPixel * perimeterOf(edges[rank]); });
+  fill("perimeter_" + lengths.unit,
+       [&](int rank) { return std::sqrt(lengths.areaPerPixel()) * perimeterOf(edges[rank]); });
   fill("major_axis_" + lengths.unit, [&](int rank) { return lengths.perPixel * ellipses[rank - 1].major; });
   fill("minor_axis_" + lengths.unit, [&](int rank) { return lengths.perPixel * ellipses[rank - 1].minor; });
   fill("eccentricity", [&](int rank) { return ellipses[rank - 1].eccentricity(); });

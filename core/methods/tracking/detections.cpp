@@ -32,6 +32,13 @@ std::vector<int> SpotIndex::within(Point centre, double radius) const {
   return found;
 }
 
+std::vector<int> SpotIndex::nearestWithin(Point centre, double radius) const {
+  constexpr std::size_t enough = 24;
+  for (int rings = 4; rings * side_ < radius; rings *= 2)
+    if (std::vector<int> found = within(centre, rings * side_); found.size() >= enough) return found;
+  return within(centre, radius);
+}
+
 int SpotIndex::nearest(Point centre) const {
   std::vector<int> found;
   for (int rings = 1; found.empty() && !spots_.empty(); rings *= 2) found = within(centre, rings * side_);

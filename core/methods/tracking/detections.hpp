@@ -58,6 +58,8 @@ class SpotIndex {
  public:
   SpotIndex(const std::vector<Spot>& spots, Size frame);
   std::vector<int> within(Point centre, double radius) const;
+  /// The same, but only as far as it takes to find a few dozen.
+  std::vector<int> nearestWithin(Point centre, double radius) const;
   /// -1 if there are none.
   int nearest(Point centre) const;
 

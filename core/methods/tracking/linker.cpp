@@ -114,7 +114,8 @@ class FrameLinker {
 
   void listOptions(int number) {
     const Tip& tip = tips_[number];
-    for (const int spot : index_.within(expected(tip) - driftOf(tip), settings_.reach * std::sqrt(elapsed(tip)))) {
+    for (const int spot :
+         index_.nearestWithin(expected(tip) - driftOf(tip), settings_.reach * std::sqrt(elapsed(tip)))) {
       const double distance = (cells_.spots[spot].centre - expected(tip)).length();
       const double cost = costOfMissing(distance, scaleOf(tip)) +
                           sizeWeight * std::abs(std::log(1.0 * tip.spot.area / cells_.spots[spot].area)) +
@@ -149,7 +150,7 @@ class FrameLinker {
     std::vector<Division> possible;
     for (int number = 0; number < std::ssize(tips_); ++number) {
       const Tip& tip = tips_[number];
-      std::vector<int> near = index_.within(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
+      std::vector<int> near = index_.nearestWithin(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
       if (std::ranges::none_of(near, [&](int spot) { return owners_[spot] < 0; })) continue;
       constexpr std::size_t mostNear = 6;
       std::ranges::sort(

@@ -2,6 +2,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "core/formats/codecs/module/decoders.hpp"
 #include "core/formats/codecs/module/ffmpeg.hpp"
 
 namespace cellreel {
@@ -29,6 +30,12 @@ class LibraryCodecs final : public Codecs {
             image.channels(),
             {image.datastart, image.dataend}};
   }
+
+  DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const override {
+    return decodeWithJxrlib(encoded, std::move(like));
+  }
+
+  std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const override { return openWithLibhdf5(path); }
 
   std::string encodePng(const void* samples, Size size, SampleType type) const override {
     std::vector<u8> encoded;

@@ -20,6 +20,8 @@ class ExactDecoder final : public VideoDecoder {
 
   int frameCount() const override { return static_cast<int>(shown_.size()); }
   bool lossy() const override { return (avcodec_descriptor_get(codec_->codec_id)->props & AV_CODEC_PROP_LOSSY) != 0; }
+  i64 tickOf(int frame) const override { return ticks_[frame]; }
+  double secondsPerTick() const override { return av_q2d(stream_->time_base); }
   bool cutShort() const override { return cutShort_; }
 
   DecodedImage decode(int frame) override {
@@ -70,7 +72,8 @@ class ExactDecoder final : public VideoDecoder {
     entries_.push_back(entry);
   }
 
-  void show(i64 packet) {
+  void show(i64 packet, i64 tick) {
+    ticks_.push_back(tick);
     entries_.at(packet).frame = static_cast<int>(shown_.size());
     shown_.push_back(static_cast<int>(packet));
   }
@@ -85,7 +88,7 @@ class ExactDecoder final : public VideoDecoder {
       cutShort_ = entry.pos + entry.size > fileBytes;
       if (entry.size == 0 || cutShort_) continue;
       add({entry.timestamp, (entry.flags & AVINDEX_KEYFRAME) != 0});
-      if ((entry.flags & AVINDEX_DISCARD_FRAME) == 0) show(std::ssize(entries_) - 1);
+      if ((entry.flags & AVINDEX_DISCARD_FRAME) == 0) show(std::ssize(entries_) - 1, entry.timestamp);
     }
     return true;
   }
@@ -108,13 +111,13 @@ class ExactDecoder final : public VideoDecoder {
     cutShort_ = (avi ? entries_.back().decodeTime + 1 : std::ssize(entries_)) < stream_->nb_frames;
     if (stream_->codecpar->video_delay == 0 || (timed && !avi)) {
       if (timed) std::ranges::sort(byTime);
-      for (const auto& [time, packet] : byTime) show(packet);
+      for (const auto& [time, packet] : byTime) show(packet, timed ? time : entries_[packet].decodeTime);
       return;
     }
-    // AVI does not store the order of reordered frames.
+    // AVI stores neither the order nor the times of reordered frames.
     seekTo(0);
     while (nextPicture())
-      if (picture_->pts >= 0 && picture_->pts < std::ssize(entries_)) show(picture_->pts);
+      if (picture_->pts >= 0 && picture_->pts < std::ssize(entries_)) show(picture_->pts, std::ssize(shown_));
   }
 
   /// The last key packet from which a frame can be decoded. One that is shown after the frame will not do.
@@ -175,6 +178,7 @@ class ExactDecoder final : public VideoDecoder {
   std::vector<Entry> entries_;
   /// Each frame's entry.
   std::vector<int> shown_;
+  std::vector<i64> ticks_;
   std::vector<u8> palette_;
   bool cutShort_ = false;
   bool packetWaits_ = false;

@@ -22,9 +22,12 @@ DecodedImage greyImageOf(const AVFrame& picture, const Convert& convert) {
 
 DecodedImage colourImageOf(const AVFrame& picture) {
   const Size size{picture.width, picture.height};
+  const bool deep = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format))->comp[0].depth > 8;
+  const int pixelBytes = deep ? 6 : 3;
   const Converter converter(
       sws_getContext(size.width, size.height, static_cast<AVPixelFormat>(picture.format), size.width, size.height,
-                     AV_PIX_FMT_RGB24, SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, nullptr, nullptr, nullptr),
+                     deep ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24, SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT,
+                     nullptr, nullptr, nullptr),
       sws_freeContext);
   if (!converter) throw CodecError("its kind of pixel is not supported. Save it as TIFF");
   constexpr int unchanged = 1 << 16;
@@ -33,9 +36,10 @@ DecodedImage colourImageOf(const AVFrame& picture) {
                            unchanged, unchanged);
   // The converter's vector code may write past the last row.
   constexpr std::size_t slack = 256;
-  DecodedImage image{size, SampleType::UInt8, 3, std::vector<u8>(3 * size.pixels() + slack)};
+  DecodedImage image{size, deep ? SampleType::UInt16 : SampleType::UInt8, 3,
+                     std::vector<u8>(pixelBytes * size.pixels() + slack)};
   const std::array<u8*, 4> planes{image.bytes.data()};
-  const std::array<int, 4> strides{3 * size.width};
+  const std::array<int, 4> strides{pixelBytes * size.width};
   check(
       sws_scale(converter.get(), &picture.data[0], &picture.linesize[0], 0, size.height, planes.data(), strides.data()),
       "its pixels cannot be converted");

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/formats/codecs/codecs.hpp"
+
+namespace cellreel {
+
+DecodedImage decodeWithJxrlib(std::string encoded, DecodedImage like);
+std::unique_ptr<Hdf5File> openWithLibhdf5(const std::string& path);
+
+}  // namespace cellreel

@@ -1,0 +1,99 @@
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "core/base/text.hpp"
+#include "core/formats/codecs/codecs.hpp"
+#include "core/formats/readers.hpp"
+#include "core/formats/units.hpp"
+
+namespace cellreel {
+namespace {
+
+/// From "2024-02-29 13:05:01.250".
+double secondsOfImarisStamp(const std::string& stamp) {
+  std::vector<double> parts;
+  for (const std::string& part : split(stamp, "- :")) parts.push_back(parseNumber(part).value_or(0));
+  if (parts.size() != 6) return NAN;
+  const auto whole = [&](int index) { return static_cast<int>(clamped(parts[index], 1.0, 9999.0)); };
+  const std::chrono::sys_days first = std::chrono::year(whole(0)) / whole(1) / 1;
+  const double days = static_cast<double>(first.time_since_epoch().count()) + parts[2];
+  return ((days * 24 + parts[3]) * 60 + parts[4]) * 60 + parts[5];
+}
+
+/// The full resolution of Imaris 5.5 and later.
+class ImarisMovie final : public FileMovie {
+ public:
+  explicit ImarisMovie(const Path& path) : FileMovie(path) {
+    try {
+      store_ = codecs().openHdf5(path.string());
+      readAxes();
+      readCalibration();
+    } catch (const CodecError& error) {
+      file_.fail(error.what());
+    }
+    keepWholeFrames(path);
+  }
+
+  bool has(Plane plane) const override { return store_->has(volumeOf(plane.time, plane.channel)); }
+
+  void read(Plane plane, const Frame& frame) const override {
+    file_.requireUnchanged();
+    try {
+      const DecodedImage image = store_->read(volumeOf(plane.time, plane.channel), plane.slice, info_.size);
+      if (image.type != info_.sampleType) file_.fail("its images differ in kind");
+      image.load(0, frame);
+    } catch (const CodecError& error) {
+      file_.fail(error.what());
+    }
+  }
+
+ private:
+  static std::string timePoint(int time) { return fmt::format("/DataSet/ResolutionLevel 0/TimePoint {}", time); }
+  static std::string volumeOf(int time, int channel) {
+    return fmt::format("{}/Channel {}/Data", timePoint(time), channel);
+  }
+  std::string fact(const std::string& name) const { return store_->text("/DataSetInfo/Image", name); }
+
+  void readAxes() {
+    if (!store_->has(volumeOf(0, 0))) file_.fail("it is HDF5, but not from Imaris. Save it from Fiji as TIFF");
+    int frames = 0;
+    int channels = 0;
+    while (frames <= maxPlanes && store_->has(timePoint(frames))) ++frames;
+    while (channels <= maxChannels && store_->has(volumeOf(0, channels))) ++channels;
+    // The stored volume is padded to whole chunks.
+    const Hdf5File::Volume stored = store_->describe(volumeOf(0, 0));
+    const auto side = [&](const char* axis, i64 padded) {
+      const auto stated = parseInteger(fact(axis));
+      return stated ? lesser<i64>(*stated, padded) : padded;
+    };
+    info_.setSize(file_.path(), side("X", stored.width), side("Y", stored.height));
+    info_.setAxes(file_.path(), frames, channels, side("Z", stored.depth));
+    info_.sampleType = stored.type;
+    for (int channel = 0; channel < channels; ++channel)
+      info_.channelNames.push_back(validUtf8(store_->text(fmt::format("/DataSetInfo/Channel {}", channel), "Name")));
+  }
+
+  void readCalibration() {
+    const auto pixelAlong = [&](const std::string& axis, int pixels) {
+      const double extent =
+          parseNumber(fact("ExtMax" + axis)).value_or(0) - parseNumber(fact("ExtMin" + axis)).value_or(0);
+      return toMicrometres(extent / pixels, fact("Unit").empty() ? "um" : fact("Unit"));
+    };
+    info_.calibration.pixelSizeUm = pixelAlong("0", info_.size.width);
+    info_.calibration.setPixelHeight(pixelAlong("1", info_.size.height));
+    for (int time = 1; time <= info_.frames; ++time)
+      info_.timesS.push_back(
+          secondsOfImarisStamp(store_->text("/DataSetInfo/TimeInfo", fmt::format("TimePoint{}", time))));
+  }
+
+  std::unique_ptr<Hdf5File> store_;
+};
+
+}  // namespace
+
+MoviePointer openImarisMovie(const Path& path) {
+  return std::make_shared<ImarisMovie>(path);
+}
+
+}  // namespace cellreel

@@ -1,0 +1,160 @@
+#include <map>
+
+#include "core/base/text.hpp"
+#include "core/formats/loose_json.hpp"
+#include "core/formats/readers.hpp"
+#include "core/formats/units.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr const char* ndTiffIndexName = "NDTiff.index";
+
+/// One image, as the index lists it.
+struct NdTiffEntry {
+  double time = 0;
+  double slice = 0;
+  std::string channel;
+  std::string position;
+  std::string file;
+  u64 pixels = 0;
+  u64 notes = 0;
+  u64 noteBytes = 0;
+  /// Width, height and kind of pixel.
+  std::array<u32, 3> shape{};
+};
+
+NdTiffEntry ndTiffEntryAt(const BinaryFile& index, const Block& block, u64 axesAt, u64 nameAt, u64 numbersAt) {
+  const LooseJson axes(index.path(), block.text(axesAt, block.at<u32>(axesAt - 4)));
+  const auto textOf = [](const LooseJson& value) { return value.number() ? value.dump() : value.text(); };
+  NdTiffEntry entry;
+  for (const std::string& axis : axes.keys())
+    if (axis != "time" && axis != "z" && axis != "channel")
+      entry.position += (entry.position.empty() ? "" : " ") + textOf(axes[axis]);
+  entry.time = axes["time"].number().value_or(0);
+  entry.slice = axes["z"].number().value_or(0);
+  entry.channel = textOf(axes["channel"]);
+  entry.file = Path(block.text(nameAt, block.at<u32>(nameAt - 4))).filename().string();
+  const auto number = [&](u64 place) { return block.at<u32>(numbersAt + 4 * place); };
+  if (number(4) != 0) index.fail("compressed NDTiff is not supported. Save it from Micro-Manager as TIFF");
+  entry.pixels = number(0);
+  entry.shape = {number(1), number(2), number(3)};
+  entry.notes = number(5);
+  entry.noteBytes = number(6);
+  return entry;
+}
+
+/// A run that was stopped leaves zeros or half an entry at the end.
+std::vector<NdTiffEntry> ndTiffEntriesOf(const BinaryFile& index) {
+  constexpr u64 numberBytes = 32;
+  const Block block(index, index.bytes(0, index.size(), 4 * maxMetadataBytes));
+  std::vector<NdTiffEntry> entries;
+  for (u64 at = 0; index.holds(at, 4) && block.at<u32>(at) > 0;) {
+    const u64 nameAt = at + 8 + block.at<u32>(at);
+    if (!index.holds(nameAt - 4, 4)) break;
+    const u64 numbersAt = nameAt + block.at<u32>(nameAt - 4);
+    if (!index.holds(numbersAt, numberBytes)) break;
+    entries.push_back(ndTiffEntryAt(index, block, at + 4, nameAt, numbersAt));
+    at = numbersAt + numberBytes;
+  }
+  if (entries.empty()) index.fail("it lists no image");
+  return entries;
+}
+
+/// Numbers an axis's values: numbers in rising order, and names in the order in which they were first taken.
+template <class Value>
+std::map<Value, int> numbersAlong(const std::vector<NdTiffEntry>& entries, Value NdTiffEntry::* axis) {
+  std::map<Value, int> numbers;
+  for (const NdTiffEntry& entry : entries) numbers.emplace(entry.*axis, static_cast<int>(numbers.size()));
+  if constexpr (std::is_arithmetic_v<Value>)
+    for (int next = 0; auto& [value, number] : numbers) number = next++;
+  return numbers;
+}
+
+std::vector<std::string> namesInOrder(const std::map<std::string, int>& numbers) {
+  std::vector<std::string> names(numbers.size());
+  for (const auto& [name, number] : numbers) names[number] = name;
+  return names;
+}
+
+class NdTiffMovie final : public FileMovie {
+ public:
+  NdTiffMovie(const Path& index, std::optional<int> position) : FileMovie(index) {
+    std::vector<NdTiffEntry> entries = ndTiffEntriesOf(file_);
+    for (const NdTiffEntry& entry : entries)
+      if (const auto [stack, added] = stacks_.try_emplace(entry.file, index.parent_path() / entry.file); added)
+        info_.files.push_back(stack->second.path());
+    info_.positionNames = namesInOrder(numbersAlong(entries, &NdTiffEntry::position));
+    info_.setPosition(position, std::ssize(info_.positionNames));
+    std::erase_if(entries,
+                  [&](const NdTiffEntry& entry) { return entry.position != info_.positionNames[info_.position]; });
+    describePixels(entries.front());
+    place(entries);
+    keepWholeFrames(index);
+  }
+
+  bool has(Plane plane) const override { return images_.contains(keyOf(plane)); }
+  void read(Plane plane, const Frame& frame) const override {
+    const NdTiffEntry& entry = images_.at(keyOf(plane));
+    readGrid(stacks_.at(entry.file), entry.pixels + plane.channel % samples_, grid_, frame);
+  }
+
+ private:
+  std::array<int, 3> keyOf(Plane plane) const { return {plane.time, plane.channel / samples_, plane.slice}; }
+
+  void describePixels(const NdTiffEntry& first) {
+    enum : u32 { EightBits = 0, Colour = 2, LastKnown = 6 };
+    const auto [width, height, kind] = first.shape;
+    if (kind > LastKnown) file_.fail("its kind of pixel is not supported. Save it from Micro-Manager as TIFF");
+    info_.setSize(file_.path(), width, height);
+    info_.sampleType = kind == EightBits || kind == Colour ? SampleType::UInt8 : SampleType::UInt16;
+    info_.colour = kind == Colour;
+    samples_ = info_.colour ? 3 : 1;
+    grid_ = SampleGrid::dense(info_.sampleType, info_.size, samples_);
+  }
+
+  void place(const std::vector<NdTiffEntry>& entries) {
+    const auto times = numbersAlong(entries, &NdTiffEntry::time);
+    const auto channels = numbersAlong(entries, &NdTiffEntry::channel);
+    const auto slices = numbersAlong(entries, &NdTiffEntry::slice);
+    info_.setAxes(file_.path(), std::ssize(times), std::ssize(channels) * samples_, std::ssize(slices));
+    if (!info_.colour) info_.channelNames = namesInOrder(channels);
+    info_.timesS.assign(info_.frames, NAN);
+    for (const NdTiffEntry& entry : entries) {
+      if (entry.shape != entries.front().shape) file_.fail("its images differ in size or kind");
+      const BinaryFile& stack = stacks_.at(entry.file);
+      if (!stack.holds(entry.pixels, grid_.rowStride * grid_.size.height) || !stack.holds(entry.notes, entry.noteBytes))
+        continue;
+      const int time = times.at(entry.time);
+      images_[{time, channels.at(entry.channel), slices.at(entry.slice)}] = entry;
+      if (!std::isnan(info_.timesS[time]) || entry.noteBytes == 0) continue;
+      const LooseJson notes(stack.path(), stack.bytes(entry.notes, entry.noteBytes));
+      info_.timesS[time] = notes["ElapsedTime-ms"].number().value_or(NAN) / 1000;
+      for (const char* key : {"PixelSizeUm", "PixelSize_um"})
+        if (const auto size = toMicrometres(notes[key].number(), "um")) info_.calibration.pixelSizeUm = size;
+    }
+  }
+
+  std::map<std::string, BinaryFile> stacks_;
+  std::map<std::array<int, 3>, NdTiffEntry> images_;
+  SampleGrid grid_;
+  int samples_ = 1;
+};
+
+}  // namespace
+
+Path ndTiffIndexOf(const Path& path) {
+  const std::string name = path.filename().string();
+  const bool member = name == ndTiffIndexName || name.find("NDTiffStack") != std::string::npos;
+  // Version 2 has a folder for each resolution.
+  for (const Path& folder : {member ? path.parent_path() : path, path / "Full resolution"})
+    if (std::error_code ignored; std::filesystem::is_regular_file(folder / ndTiffIndexName, ignored))
+      return folder / ndTiffIndexName;
+  return {};
+}
+
+MoviePointer openNdTiffMovie(const Path& index, std::optional<int> position) {
+  return std::make_shared<NdTiffMovie>(index, position);
+}
+
+}  // namespace cellreel

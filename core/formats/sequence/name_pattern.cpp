@@ -1,0 +1,137 @@
+#include "core/formats/sequence/name_pattern.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+namespace {
+
+constexpr std::string_view freeText = "[^/]*?";
+
+std::string_view expressionOf(const std::string& word) {
+  static const std::map<std::string, std::string_view> expressions{
+      {"well", "[A-Z]{1,2}(?: - |_)?[0-9]{1,2}"},
+      {"guid", "[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}"},
+      {"position", freeText},
+      {"channel", freeText},
+      {"name", freeText},
+      {"any", freeText}};
+  static const std::vector<std::string> numbers = split("field c z t number ms minutes hours days month year", " ");
+  if (std::ranges::count(numbers, word) > 0) return "[0-9]+";
+  if (expressions.contains(word)) return expressions.at(word);
+  throw InputError(
+      fmt::format("A pattern has no word {{{}}}. It takes {{well}}, {{field}}, {{position}}, {{c}}, "
+                  "{{channel}}, {{z}}, {{t}}, {{name}} and {{any}}, among others.",
+                  word));
+}
+
+/// "b3", from "B03" or "B - 03".
+std::string plainWell(const std::string& text) {
+  return lowerCase(text.substr(0, text.find_first_of(" _0123456789"))) +
+         withoutLeadingZeros(text.substr(text.find_first_of("0123456789")));
+}
+
+/// From the parts of a date or of an elapsed time; nothing if there are none.
+std::optional<double> secondsIn(std::map<std::string, double> parts) {
+  if (parts.empty()) return {};
+  if (parts.contains("year")) {
+    const auto whole = [&](const char* word) { return static_cast<int>(std::clamp(parts[word], 1.0, 9999.0)); };
+    const std::chrono::sys_days first = std::chrono::year(whole("year")) / whole("month") / 1;
+    parts["days"] += static_cast<double>(first.time_since_epoch().count());
+  }
+  return ((parts["days"] * 24 + parts["hours"]) * 60 + parts["minutes"]) * 60 + parts["ms"] / 1000;
+}
+
+}  // namespace
+
+NamePattern::NamePattern(std::string_view pattern) {
+  // Each further stretch of free text multiplies the time that a name takes to match.
+  constexpr int mostFreeTexts = 4;
+  constexpr std::size_t longest = 250;
+  const auto fail = [&](const char* cause) {
+    throw InputError(fmt::format("The pattern '{:.80}' {}.", pattern, cause));
+  };
+  if (pattern.size() > longest) fail("has over 250 characters");
+  std::string expression;
+  std::string letters;
+  int freeTexts = 0;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char letter = pattern[at];
+    if (letter == '{') {
+      const std::size_t end = pattern.find('}', at);
+      if (end == std::string_view::npos) fail("has a { without its }");
+      slots_.push_back({lowerCase(trimmed(pattern.substr(at + 1, end - at - 1))), lowerCase(letters)});
+      expression += fmt::format("({})", expressionOf(slots_.back().word));
+      if (expressionOf(slots_.back().word) == freeText && ++freeTexts > mostFreeTexts)
+        fail("has over four stretches of free text");
+      at = end;
+    } else if (letter == '[' || letter == ']') {
+      expression += letter == '[' ? "(?:" : ")?";
+    } else {
+      expression += std::string_view("\\^$.|?*+()}").find(letter) == std::string_view::npos ? std::string{letter}
+                                                                                            : std::string{'\\', letter};
+    }
+    letters = std::isalpha(static_cast<unsigned char>(letter)) != 0 ? letters + letter : "";
+  }
+  try {
+    expression_ = std::regex(expression, std::regex::icase);
+  } catch (const std::regex_error&) {
+    fail("has a square bracket without its partner");
+  }
+}
+
+std::optional<FrameName> NamePattern::read(const std::string& name) const {
+  std::smatch match;
+  if (!std::regex_match(name, match, expression_)) return {};
+  FrameName found;
+  std::map<std::string, double> clock;
+  const auto add = [](std::string& key, const std::string& text) { key += (key.empty() ? "" : " ") + text; };
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    const auto& [word, prefix] = slots_[index];
+    const std::string text = match[index + 1];
+    if (text.empty()) continue;
+    if (word == "well") add(found.position, plainWell(text));
+    if (word == "field") add(found.position, prefix + withoutLeadingZeros(text));
+    if (word == "position") add(found.position, text);
+    if (word == "name") add(found.pattern, lowerCase(text));
+    if (word == "c") add(found.channel, withoutLeadingZeros(text));
+    if (word == "channel") add(found.channelName, text);
+    if (word == "z") add(found.slice, withoutLeadingZeros(text));
+    if (word == "t") add(found.time, withoutLeadingZeros(text));
+    if (std::ranges::count(std::array{"ms", "minutes", "hours", "days", "month", "year"}, word) > 0)
+      clock[word] = parseNumber(text).value_or(0);
+  }
+  if (found.channel.empty()) found.channel = found.channelName;
+  found.timeS = secondsIn(clock);
+  if (found.time.empty() && found.timeS) found.time = fmt::format("{:.0f}", 1000 * *found.timeS);
+  return found;
+}
+
+const std::vector<InstrumentLayout>& instrumentLayouts() {
+  static const std::vector<InstrumentLayout> layouts{
+      {"Micro-Manager", NamePattern("[{any}/]img_channel{c}_position{field}_time{t}_z{z}")},
+      {"Micro-Manager", NamePattern("[{position}/]img_{t}_{channel}_{z}")},
+      {"Operetta", NamePattern("[Images/]r{field}c{field}f{field}p{z}-ch{c}sk{t}[fk{number}fl{number}]")},
+      {"Incucyte", NamePattern("[{channel}/][{name}_]{well}_{field}_[{year}y{month}m]{days}d[_]{hours}h{minutes}m")},
+      {"IN Cell", NamePattern("{well}(fld {field}[ wv {channel}][ z {z}][ time {t}[ - {ms}[ ]ms]])")},
+      {"IN Cell", NamePattern("{well}_f{field}_c{c}_x{any}_m{channel}_z{z}_t{t}")},
+      {"Yokogawa", NamePattern("[Image/]{name}_{well}_T{t}F{field}L{number}A{number}Z{z}C{c}")},
+      {"Yokogawa", NamePattern("[Image/]W{field}F{field}T{t}Z{z}C{c}")},
+      {"EVOS", NamePattern("{name}_p{t}_[z{z}_]{number}_{well}f{field}d{c}")},
+      {"EVOS", NamePattern("{name}_p{t}_z{z}_{well}f{field}d{c}")},
+      {"Cytation", NamePattern("{well}_[-]{number}_{c}_{field}[Z{z}]_{channel}_{t}")},
+      {"ImageXpress", NamePattern("TimePoint_{t}/[ZStep_{z}/]{name}_{well}[_s{field}][_w{c}][{guid}]")},
+      {"ImageXpress", NamePattern("[ZStep_{z}/]{name}_{well}[_s{field}][_w{c}]{guid}")},
+      {"ImageXpress", NamePattern("[ZStep_{z}/]{name}_{well}_s{field}[_w{c}]")},
+      {"ImageXpress", NamePattern("ZStep_{z}/{name}_{well}[_w{c}]")}};
+  return layouts;
+}
+
+}  // namespace cellreel
