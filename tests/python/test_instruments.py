@@ -158,3 +158,21 @@ def test_zarr_labels_say_what_they_are(cli):
     recipe = '{"stages": [{"type": "threshold"}, {"type": "label"}]}'
     cli("run", "demo:nuclei", "--frames", "0:0", "--recipe", recipe, "--out", "labels.ome.zarr")
     assert "image-label" in json.loads(Path("labels.ome.zarr/.zattrs").read_text())
+
+
+def test_imagexpress_channels_without_a_stack_keep_their_plane(cli):
+    def name_of(step, channel):
+        return lambda p, t, c, z: f"TimePoint_{t + 1}/ZStep_{step(z)}/run_C05_s{p + 1}_w{channel}{guid(p, t, z)}"
+
+    write_frames(name_of(lambda z: z + 1, 1), PIXELS[:, :, :1])
+    write_frames(name_of(lambda z: 0, 1), PIXELS[:, :, :1].max(axis=3, keepdims=True))
+    write_frames(name_of(lambda z: 0, 2), PIXELS[:, :, 1:, :1])
+    assert cli.shape("plate") == PIXELS.shape[:4]
+    assert (cli.frames("plate", "--channel", 0, "--z", 0) == PIXELS[0, :, 0, 0]).all()
+    assert (cli.frames("plate", "--channel", 1, "--z", 0) == PIXELS[0, :, 1, 0]).all()
+
+
+def test_imagej_micrometres_with_a_resolution_in_centimetres(cli):
+    options = {"description": "ImageJ=1.53\nunit=um\n", "metadata": None, "resolutionunit": "centimeter"}
+    tifffile.imwrite("a.tif", PIXELS[0, 0, 0, 0], resolution=(40000, 40000), **options)
+    assert cli.info("a.tif")["pixel_size_um"] == pytest.approx(0.25)

@@ -16,6 +16,7 @@ PIXELS = noise(2, 3, 2, 3)
 WHOLE_FILES = {
     "a.nd2": writers.nd2(PIXELS),
     "packed.nd2": writers.nd2(PIXELS, packed=True, phases=True),
+    "loops in phases.nd2": writers.nd2(PIXELS, phases=True, in_phases=True),
     "no map.nd2": writers.nd2(PIXELS, with_map=False),
     "a.lif": writers.lif(PIXELS),
     "a.dv": writers.deltavision(PIXELS),
@@ -141,6 +142,20 @@ def test_variants_that_cannot_be_read_are_refused_by_name(cli):
         Path("file").write_bytes(content)
         assert name in cli.refusal("file")
         assert "TIFF" in cli.messages, "it says what to do"
+
+
+def test_damaged_jpeg_xr_and_hdf5_never_crash(cli):
+    chance = random.Random(5)
+    czi, imaris = writers.czi(PIXELS[:1, :1, :1, :1], 4), writers.imaris(PIXELS[0])
+    start = czi.index(b"II\xbc")
+    for whole, places in ((czi, range(start, start + 220)), (imaris, np.frombuffer(imaris, "u1").nonzero()[0])):
+        for _ in range(40):
+            content = bytearray(whole)
+            for _ in range(3):
+                content[chance.choice(places)] = chance.randrange(256)
+            Path("damaged").write_bytes(content)
+            line = [cli.program, "run", "damaged", "--recipe", '{"stages": []}', "--frames", "0:0"]
+            assert subprocess.run(line, capture_output=True, timeout=60).returncode in (0, 1)
 
 
 def test_damaged_files_never_crash_or_hang(cli):

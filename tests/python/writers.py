@@ -41,7 +41,7 @@ def nd2_item(name, value):
     return b"\x0b" + head + pack("<IQ", len(value), 1 + len(head) + 12 + len(body)) + body + bytes(8 * len(value))
 
 
-def nd2(pixels, packed=False, phases=False, with_map=True):
+def nd2(pixels, packed=False, phases=False, with_map=True, in_phases=False):
     positions, frames, channels, slices, height, width = pixels.shape
     stride = width * channels * pixels.itemsize + 6
     depth = {"eType": 4, "uLoopPars": {"uiCount": slices}}
@@ -54,6 +54,10 @@ def nd2(pixels, packed=False, phases=False, with_map=True):
     }
     periods = {"pPeriod": [{"uiCount": 1}, {"uiCount": 9}, {"uiCount": frames - 1}], "pPeriodValid": b"\1\0\1"}
     time = {"eType": 8, "uLoopPars": periods} if phases else {"eType": 1, "uLoopPars": {"uiCount": frames}}
+    if in_phases:
+        periods["pSubLoops"] = [{"ppNextLevelEx": [{"SLxExperiment": places}]}] * 3
+    else:
+        time["ppNextLevelEx"] = [places]
     attributes = {"uiWidth": width, "uiHeight": height, "uiWidthBytes": stride, "uiComp": channels}
     attributes |= {"uiBpcInMemory": 8 * pixels.itemsize, "eCompression": 0 if packed else 2}
     planes = {f"a{c}": {"sDescription": f"<Dye & {c}>", "uiCompCount": 1} for c in range(channels)}
@@ -62,7 +66,7 @@ def nd2(pixels, packed=False, phases=False, with_map=True):
     chunks = {
         "ND2 FILE SIGNATURE CHUNK NAME01!": b"Ver3.0".ljust(64, b"\0"),
         "ImageAttributesLV!": nd2_item("SLxImageAttributes", attributes),
-        "ImageMetadataLV!": nd2_item("SLxExperiment", time | {"ppNextLevelEx": [places]}),
+        "ImageMetadataLV!": nd2_item("SLxExperiment", time),
         "ImageMetadataSeqLV|0!": b"\x4c" + bytes(11) + zlib.compress(picture) if packed else picture,
     }
     for number, (t, p, z) in enumerate(np.ndindex(frames, positions, slices)):

@@ -96,6 +96,44 @@ TEST_P(Tracks, GapsCloseAndDistantDaughtersFindTheirMother) {
   EXPECT_THAT(measure(source, strict).tracks.column("parent"), testing::AllOf(testing::Each(0), testing::SizeIs(4)));
 }
 
+class CountedMovie final : public Movie {
+ public:
+  explicit CountedMovie(Source source) : source_(std::move(source)) { info_ = source_.info(); }
+  void read(Plane plane, const Frame& frame) const override {
+    ++reads;
+    source_.read(plane.time, frame);
+  }
+
+  mutable std::atomic<int> reads = 0;
+
+ private:
+  Source source_;
+};
+
+TEST_P(Tracks, ACorrectionReadsOnlyItsOwnFrames) {
+  const auto movie = std::make_shared<CountedMovie>(disks(std::vector<std::vector<Point>>(30, {{40, 40}})));
+  const Source source(movie);
+  Recipe recipe = following();
+  Lane lane(engine());
+  for (int frame = 1; frame < 30; frame += 2) {
+    engine().cache().clear();
+    engines().cpu().cache().clear();
+    movie->reads = 0;
+    recipe.markup.edits.push_back({EditKind::Break, frame, {{40, 40}}});
+    bindRecipe(lane, source, recipe);
+  }
+  EXPECT_THAT(movie->reads.load(), testing::AnyOf(1, 2));
+}
+
+TEST(SpotIndex, AFarReachOffersOnlyTheNearestCells) {
+  std::vector<Spot> spots;
+  for (int y = 0; y < 2000; y += 20)
+    for (int x = 0; x < 2000; x += 20) spots.push_back({{1.0 * x, 1.0 * y}, static_cast<u32>(spots.size() + 1), 50});
+  const std::vector<int> found = SpotIndex(spots, {2000, 2000}).nearestWithin({1, 1}, 10000);
+  EXPECT_THAT(found, testing::Contains(0));
+  EXPECT_LT(found.size(), 200);
+}
+
 TEST_P(Tracks, OneCellMayLieOverManyAndFramesMayBeEmpty) {
   const Frames frames{makeFrame({40, 40}, PixelType::U16, [](int x, int y) { return 1 + x / 4 + y / 4 * 10; }),
                       makeFrame({40, 40}, PixelType::U16, [](int, int) { return 7; }),
