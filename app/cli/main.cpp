@@ -10,6 +10,13 @@ namespace {
 constexpr int failed = 1;
 constexpr int wrongUsage = 2;
 
+/// Whoever has a card expects it to be used.
+GpuProbe probeAloud() {
+  GpuProbe found = probeGpu();
+  if (!found.backend && gpuCount() > 0) printNotices({found.absence});
+  return found;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Filters and segments time-lapse movies of cells.", "cellreel-cli");
   app.set_version_flag("--version", "Cellreel " CELLREEL_VERSION);
@@ -58,7 +65,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrongUsage;
   }
-  Engines engines(probeGpu, resources);
+  Engines engines(probeAloud, resources);
   if (info->parsed()) showInfo(movie, json);
   if (run->parsed()) runRecipe(engines, running);
   if (many->parsed() && !batch(engines, resources, batching)) return failed;

@@ -78,7 +78,8 @@ NamePattern::NamePattern(std::string_view pattern) {
       expression += std::string_view("\\^$.|?*+()}").find(letter) == std::string_view::npos ? std::string{letter}
                                                                                             : std::string{'\\', letter};
     }
-    letters = std::isalpha(static_cast<unsigned char>(letter)) != 0 ? letters + letter : "";
+    letters += letter;
+    if (std::isalpha(static_cast<unsigned char>(letter)) == 0) letters.clear();
   }
   try {
     expression_ = std::regex(expression, std::regex::icase);
