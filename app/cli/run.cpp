@@ -41,6 +41,8 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : "",
                           recipeFile ? arguments.recipe.recipe : ""});
   requireFitWithin(arguments.fit, source.frameCount());
+  // Before any file is begun, so that a signal cannot leave one behind.
+  TerminalProgress progress;
   const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
     if (path.empty()) return nullptr;
     refuseToReplace(request, path);
@@ -52,13 +54,13 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   const Engine* used = nullptr;
   if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, recipe, source.size()), arguments.backend,
                     [&](Engine& tried) {
-                      TerminalProgress progress;
                       used = &tried;
                       report = exportMovie(
                           tried, request, [&](const std::string& task, double share) { progress.show(task, share); },
                           progress.stopToken());
                     }))
     report.notices.emplace_back(fellBackNotice);
+  progress.erase();
   const Engine& engine = *used;
   if (timings) {
     timings->write(jsonText(timingsOf(report, engine)) + "\n");

@@ -19,8 +19,7 @@ void refuseToReplaceInputs(const TeachArguments& arguments) {
           fmt::format("{} is what the model is taught from. Choose another name.", inQuotes(arguments.out)));
 }
 
-Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments) {
-  TerminalProgress terminal;
+Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments, TerminalProgress& terminal) {
   const Progress progress = [&](const std::string& task, double share) { terminal.show(task, share); };
   std::optional<Model> start;
   if (!arguments.from.empty()) start = loadModel(arguments.from);
@@ -45,11 +44,13 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
 void teachModel(Engines& engines, const TeachArguments& arguments) {
   const Stopwatch clock;
   refuseToReplaceInputs(arguments);
+  TerminalProgress terminal;
   PendingFile file(arguments.out, arguments.overwrite);
   std::optional<Lesson> lesson;
   if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend,
-                    [&](Engine& engine) { lesson = teachOn(engines, engine, arguments); }))
+                    [&](Engine& engine) { lesson = teachOn(engines, engine, arguments, terminal); }))
     printNotices({fellBackNotice});
+  terminal.erase();
   file.write(encodeModel(lesson->model));
   file.commit();
 
