@@ -1,6 +1,7 @@
 #include "core/formats/units.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <tuple>
 
@@ -56,6 +57,12 @@ std::optional<double> parseMicrometres(std::string_view text) {
 
 std::optional<double> parseSeconds(std::string_view text) {
   return std::apply(toSeconds, amountIn(text, "s"));
+}
+
+double daysOfDate(double year, double month, double day) {
+  const auto whole = [](double number) { return static_cast<int>(std::clamp(number, 1.0, 9999.0)); };
+  const std::chrono::sys_days first = std::chrono::year(whole(year)) / whole(month) / 1;
+  return static_cast<double>(first.time_since_epoch().count()) + day - 1;
 }
 
 }  // namespace cellreel

@@ -13,4 +13,7 @@ std::optional<double> toSeconds(std::optional<double> value, std::string_view un
 std::optional<double> parseMicrometres(std::string_view text);
 std::optional<double> parseSeconds(std::string_view text);
 
+/// Since 1970. Any numbers give some count, as files may hold any.
+double daysOfDate(double year, double month, double day);
+
 }  // namespace cellreel

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "core/base/text.hpp"
 #include "core/formats/codecs/codecs.hpp"
 #include "core/formats/readers.hpp"
@@ -15,9 +13,7 @@ double secondsOfImarisStamp(const std::string& stamp) {
   std::vector<double> parts;
   for (const std::string& part : split(stamp, "- :")) parts.push_back(parseNumber(part).value_or(0));
   if (parts.size() != 6) return NAN;
-  const auto whole = [&](int index) { return static_cast<int>(clamped(parts[index], 1.0, 9999.0)); };
-  const std::chrono::sys_days first = std::chrono::year(whole(0)) / whole(1) / 1;
-  const double days = static_cast<double>(first.time_since_epoch().count()) + parts[2];
+  const double days = daysOfDate(parts[0], parts[1], parts[2]);
   return ((days * 24 + parts[3]) * 60 + parts[4]) * 60 + parts[5];
 }
 

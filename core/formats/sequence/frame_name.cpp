@@ -88,28 +88,31 @@ bool mayBeAWell(const std::vector<NamePart>& parts, std::size_t index) {
 
 FrameName interpret(const std::vector<NamePart>& parts, const std::set<std::size_t>& wells) {
   FrameName name;
-  const auto add = [](std::string& key, const std::string& text) { key += (key.empty() ? "" : " ") + text; };
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const NamePart& part = parts[index];
     const std::string number = withoutLeadingZeros(part.digits);
     const bool well = wells.contains(index) && mayBeAWell(parts, index);
     const auto axis = well ? &FrameName::position : axisOf(part);
     if (axis != nullptr) {
-      add(name.*axis, axis == &FrameName::position ? part.word + number : number);
+      addToKey(name.*axis, axis == &FrameName::position ? part.word + number : number);
       if (number.empty()) name.channel = part.suffix;
       if (!part.suffix.empty()) name.channelName = part.suffix;
     } else if (namesAChannel(part.word)) {
-      add(name.channelName, part.word == "cy" ? part.word + number : part.word);
-      add(name.channel, name.channelName);
+      addToKey(name.channelName, part.word == "cy" ? part.word + number : part.word);
+      addToKey(name.channel, name.channelName);
     }
     if (axis == nullptr && !number.empty() && part.word != "cy") name.others.push_back(number);
-    if (!well && !namesAChannel(part.word)) add(name.pattern, part.word);
+    if (!well && !namesAChannel(part.word)) addToKey(name.pattern, part.word);
   }
   name.pattern = trimmed(name.pattern);
   return name;
 }
 
 }  // namespace
+
+void addToKey(std::string& key, const std::string& part) {
+  key += (key.empty() ? "" : " ") + part;
+}
 
 std::string withoutLeadingZeros(const std::string& digits) {
   return digits.empty() ? digits : digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));

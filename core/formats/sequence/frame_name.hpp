@@ -26,6 +26,7 @@ struct FrameName {
 
 /// Reads all names together, since "C03" is a well only among other wells. Paths are below `folder`.
 std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files);
+void addToKey(std::string& key, const std::string& part);
 std::string withoutLeadingZeros(const std::string& digits);
 /// True for "Pos3", "TimePoint_12" and the like.
 bool namesAnAxis(const Path& subfolder);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <map>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/units.hpp"
 
 namespace cellreel {
 namespace {
@@ -41,11 +41,7 @@ std::string plainWell(const std::string& text) {
 /// From the parts of a date or of an elapsed time; nothing if there are none.
 std::optional<double> secondsIn(std::map<std::string, double> parts) {
   if (parts.empty()) return {};
-  if (parts.contains("year")) {
-    const auto whole = [&](const char* word) { return static_cast<int>(std::clamp(parts[word], 1.0, 9999.0)); };
-    const std::chrono::sys_days first = std::chrono::year(whole("year")) / whole("month") / 1;
-    parts["days"] += static_cast<double>(first.time_since_epoch().count());
-  }
+  if (parts.contains("year")) parts["days"] = daysOfDate(parts["year"], parts["month"], parts["days"]);
   return ((parts["days"] * 24 + parts["hours"]) * 60 + parts["minutes"]) * 60 + parts["ms"] / 1000;
 }
 
@@ -93,19 +89,18 @@ std::optional<FrameName> NamePattern::read(const std::string& name) const {
   if (!std::regex_match(name, match, expression_)) return {};
   FrameName found;
   std::map<std::string, double> clock;
-  const auto add = [](std::string& key, const std::string& text) { key += (key.empty() ? "" : " ") + text; };
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     const auto& [word, prefix] = slots_[index];
     const std::string text = match[index + 1];
     if (text.empty()) continue;
-    if (word == "well") add(found.position, plainWell(text));
-    if (word == "field") add(found.position, prefix + withoutLeadingZeros(text));
-    if (word == "position") add(found.position, text);
-    if (word == "name") add(found.pattern, lowerCase(text));
-    if (word == "c") add(found.channel, withoutLeadingZeros(text));
-    if (word == "channel") add(found.channelName, text);
-    if (word == "z") add(found.slice, withoutLeadingZeros(text));
-    if (word == "t") add(found.time, withoutLeadingZeros(text));
+    if (word == "well") addToKey(found.position, plainWell(text));
+    if (word == "field") addToKey(found.position, prefix + withoutLeadingZeros(text));
+    if (word == "position") addToKey(found.position, text);
+    if (word == "name") addToKey(found.pattern, lowerCase(text));
+    if (word == "c") addToKey(found.channel, withoutLeadingZeros(text));
+    if (word == "channel") addToKey(found.channelName, text);
+    if (word == "z") addToKey(found.slice, withoutLeadingZeros(text));
+    if (word == "t") addToKey(found.time, withoutLeadingZeros(text));
     if (std::ranges::count(std::array{"ms", "minutes", "hours", "days", "month", "year"}, word) > 0)
       clock[word] = parseNumber(text).value_or(0);
   }

@@ -56,7 +56,7 @@ void placeOtherNumbers(FrameNames& names, std::vector<std::string>& notices) {
   for (FrameName& name : names) {
     std::string& key = timed ? name.position : name.time;
     for (const std::size_t index : varying)
-      if (index < name.others.size()) key.append(key.empty() ? "" : " ").append(name.others[index]);
+      if (index < name.others.size()) addToKey(key, name.others[index]);
   }
   if (!timed && varying.size() > 1)
     notices.emplace_back(

@@ -1,4 +1,3 @@
-#include <chrono>
 #include <functional>
 
 #include "core/base/text.hpp"
@@ -62,10 +61,10 @@ double secondsOf(const std::string& stamp) {
   const std::vector<std::string> parts = split(stamp, " :");
   if (parts.size() != 4 || parts[0].size() != 8) return NAN;
   const int date = greater(0, parseInteger(parts[0]).value_or(0));
-  const std::chrono::sys_days day = std::chrono::year(date / 10000) / (date / 100 % 100) / (date % 100);
-  return static_cast<double>(day.time_since_epoch().count()) * secondsInADay +
-         parseNumber(parts[1]).value_or(NAN) * 3600 + parseNumber(parts[2]).value_or(NAN) * 60 +
-         parseNumber(parts[3]).value_or(NAN);
+  const int year = date / 10000;
+  const int month = date / 100 % 100;
+  return daysOfDate(year, month, date % 100) * secondsInADay + parseNumber(parts[1]).value_or(NAN) * 3600 +
+         parseNumber(parts[2]).value_or(NAN) * 60 + parseNumber(parts[3]).value_or(NAN);
 }
 
 TiffLayout seriesLayout(const TiffPointer& file) {
