@@ -2,6 +2,7 @@
 
 #include "core/engine/engines.hpp"
 #include "core/formats/open_movie.hpp"
+#include "core/formats/roi/shape.hpp"
 #include "core/jobs/export/export.hpp"
 #include "core/jobs/teach/labelled_images.hpp"
 
@@ -87,6 +88,17 @@ struct TeachArguments {
   bool overwrite = false;
 };
 
+struct KymographArguments {
+  MovieArguments movie;
+  /// Only its stages that move pixels matter.
+  std::string recipe;
+  Shape line{ShapeKind::Line, {}, {}};
+  std::optional<FrameRange> frames;
+  std::string out;
+  BackendChoice backend = BackendChoice::Auto;
+  bool overwrite = false;
+};
+
 enum class Listing { Text, Json, Markdown };
 
 void showInfo(MovieArguments arguments, bool json);
@@ -95,6 +107,7 @@ void showScore(const std::string& resultLocation, const std::string& truthLocati
 /// False if any movie failed.
 bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments);
 void teachModel(Engines& engines, const TeachArguments& arguments);
+void drawKymograph(Engines& engines, const KymographArguments& arguments);
 void listStages(Listing listing);
 void bench(Engines& engines, const BenchArguments& arguments);
 

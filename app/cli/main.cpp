@@ -51,6 +51,9 @@ int dispatch(int argc, char** argv) {
   TeachArguments teaching;
   const CLI::App* teach = addTeachCommand(app, teaching, resources);
 
+  KymographArguments drawing;
+  const CLI::App* kymograph = addKymographCommand(app, drawing, resources);
+
   BenchArguments benching;
   const CLI::App* timing = addBenchCommand(app, benching, resources);
 
@@ -71,6 +74,7 @@ int dispatch(int argc, char** argv) {
   if (many->parsed() && !batch(engines, resources, batching)) return failed;
   if (score->parsed()) showScore(result, truth, json);
   if (teach->parsed()) teachModel(engines, teaching);
+  if (kymograph->parsed()) drawKymograph(engines, drawing);
   if (timing->parsed()) bench(engines, benching);
   if (stages->parsed() && markdown)
     listStages(Listing::Markdown);

@@ -119,6 +119,19 @@ std::optional<Shard> parseShard(const std::string& text) {
   return index && count && *index >= 0 && *index < *count ? std::optional(Shard{*index, *count}) : std::nullopt;
 }
 
+std::optional<std::vector<Point>> parseLine(const std::string& text) {
+  const std::vector<std::string> words = split(text, ",");
+  if (words.size() < 4 || words.size() % 2 != 0) return {};
+  std::vector<Point> points;
+  for (std::size_t index = 0; index < words.size(); index += 2) {
+    const auto x = parseNumber(words[index]);
+    const auto y = parseNumber(words[index + 1]);
+    if (!x || !y) return {};
+    points.push_back({*x, *y});
+  }
+  return points;
+}
+
 }  // namespace
 
 CLI::App* addInfoCommand(CLI::App& app, MovieArguments& arguments) {
@@ -211,6 +224,25 @@ CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& r
   teach->add_flag("--overwrite", arguments.overwrite, "Replace an existing model");
   addMachine(*teach, arguments.backend, resources);
   return teach;
+}
+
+CLI::App* addKymographCommand(CLI::App& app, KymographArguments& arguments, Resources& resources) {
+  CLI::App* kymograph = app.add_subcommand("kymograph", "Write the values along a line, with one row for each frame");
+  addMovie(*kymograph, arguments.movie);
+  addParsed(*kymograph, "--line", "X0,Y0,X1,Y1", "Its ends in pixels, from 0; further pairs bend it",
+            arguments.line.points, parseLine)
+      ->required();
+  addParsed(*kymograph, "--width", "1..500", "Average this many pixels across the line", arguments.line.width,
+            integerFrom(1, widestLine));
+  kymograph->add_option("--out", arguments.out, "The result: .tif, .ome.tif, .ome.zarr or .csv")
+      ->type_name("PATH")
+      ->required();
+  addParsed(*kymograph, "--frames", "FIRST:LAST", "Only these frames, from 0, both included", arguments.frames,
+            parseRange);
+  kymograph->add_option("--recipe", arguments.recipe, "Register the frames as this recipe does")->type_name("RECIPE");
+  kymograph->add_flag("--overwrite", arguments.overwrite, "Replace an existing file");
+  addMachine(*kymograph, arguments.backend, resources);
+  return kymograph;
 }
 
 CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& resources) {

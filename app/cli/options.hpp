@@ -11,6 +11,7 @@ CLI::App* addInfoCommand(CLI::App& app, MovieArguments& arguments);
 CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resources);
 CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& resources);
 CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& resources);
+CLI::App* addKymographCommand(CLI::App& app, KymographArguments& arguments, Resources& resources);
 CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& resources);
 
 }  // namespace cellreel::cli

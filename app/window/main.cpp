@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "core/base/machine.hpp"
+#include "core/base/store.hpp"
 #include "core/base/text.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/interop.hpp"
@@ -15,9 +16,10 @@ namespace {
 constexpr int wrongUsage = 2;
 
 /// Nothing if the program should end with `status` instead.
-std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, char** argv, int& status) {
+std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, char** argv, int& status, Path& program) {
   // Help and mistakes need no display.
   const QCoreApplication console(argc, argv);
+  program = QCoreApplication::applicationFilePath().toStdString();
   parser.setApplicationDescription("A workbench for time-lapse movies of cells.");
   parser.addPositionalArgument("MOVIE", "A file, a folder of frames, a project, demo:sheet, demo:nuclei or demo:foci",
                                "[MOVIE]");
@@ -50,10 +52,13 @@ std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, cha
 int run(int argc, char** argv) {
   QCommandLineParser parser;
   int status = 0;
-  const auto resources = readArguments(parser, argc, argv, status);
+  Path program;
+  auto resources = readArguments(parser, argc, argv, status, program);
   if (!resources) return status;
 
   if (resources->hostBytes > 0) returnFreedMemory();
+  constexpr std::size_t passesOnDiskBytes = std::size_t{2} << 30U;
+  resources->store = std::make_shared<Store>(cacheFolder(), passesOnDiskBytes, CELLREEL_VERSION + stampOf(program));
   Engines engines(probeGpu, *resources);
   const auto presenter = makeInteropPresenter();
   MovieView::chooseSurfaceFormat();

@@ -11,6 +11,8 @@
 
 namespace cellreel {
 
+class Store;
+
 /// One byte budget. Working sets are reserved from it, and finished results fill the rest, least recently used out
 /// first. Safe from any thread.
 class Cache : public std::enable_shared_from_this<Cache> {
@@ -26,7 +28,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
     std::size_t roomBytes = 0;
   };
 
-  Cache(Memory memory, std::size_t budgetBytes) : memory_(memory), usage_{0, 0, budgetBytes, 0} {}
+  Cache(Memory memory, std::size_t budgetBytes, std::shared_ptr<Store> store = nullptr)
+      : memory_(memory), store_(std::move(store)), usage_{0, 0, budgetBytes, 0} {}
 
   /// Throws a MemoryError that names the budget needed, unless `bytes` fit and leave `spareBytes` for others.
   Reservation reserve(std::size_t bytes, std::size_t spareBytes = 0);
@@ -44,6 +47,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
   /// For memory that runs out within the budget: halves what is cached, for good. False if nothing was.
   bool shrink();
   Usage usage() const;
+  /// Where the entries of `lasting.hpp` go too, or null.
+  Store* store() const { return store_.get(); }
 
  private:
   struct Entry {
@@ -57,6 +62,7 @@ class Cache : public std::enable_shared_from_this<Cache> {
   void evict();
 
   Memory memory_;
+  std::shared_ptr<Store> store_;
   mutable std::mutex mutex_;
   Usage usage_;
   std::size_t mostCachedBytes_ = SIZE_MAX;

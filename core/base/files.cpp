@@ -85,6 +85,13 @@ std::string stampOf(const Path& file) {
                      std::filesystem::last_write_time(file, absent).time_since_epoch().count());
 }
 
+std::string stampsOf(std::span<const Path> paths) {
+  std::string stamps;
+  for (const Path& path : paths)
+    for (const Path& file : filesUnder(path)) stamps += stampOf(file);
+  return stamps;
+}
+
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes) {
   std::error_code error;
   const auto size = fs::file_size(path, error);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,9 @@ Path resolved(const Path& path);
 std::set<Path> filesUnder(const Path& path);
 /// Changes when the file does: its name, size and date.
 std::string stampOf(const Path& file);
+
+/// The same for these files, and all within these folders.
+std::string stampsOf(std::span<const Path> paths);
 
 /// Reads a file of at most `limitBytes`; `what` names it in errors ("recipe").
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes);

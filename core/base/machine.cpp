@@ -17,6 +17,17 @@
 
 namespace cellreel {
 
+namespace {
+
+Path userFolder(const char* variable, const char* inHome) {
+  for (const char* each : {variable, "LOCALAPPDATA"})
+    if (const char* folder = std::getenv(each); folder != nullptr && *folder != '\0') return Path(folder) / "cellreel";
+  const char* home = std::getenv("HOME");
+  return Path(home != nullptr ? home : ".") / inHome / "cellreel";
+}
+
+}  // namespace
+
 std::string processorName() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);)
@@ -36,10 +47,11 @@ std::size_t physicalMemoryBytes() {
 }
 
 Path stateFolder() {
-  for (const char* variable : {"XDG_STATE_HOME", "LOCALAPPDATA"})
-    if (const char* state = std::getenv(variable); state != nullptr && *state != '\0') return Path(state) / "cellreel";
-  const char* home = std::getenv("HOME");
-  return Path(home != nullptr ? home : ".") / ".local/state/cellreel";
+  return userFolder("XDG_STATE_HOME", ".local/state");
+}
+
+Path cacheFolder() {
+  return userFolder("XDG_CACHE_HOME", ".cache") / "passes";
 }
 
 void returnFreedMemory() {

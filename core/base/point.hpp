@@ -14,6 +14,7 @@ struct Point {
   Point operator*(double factor) const { return {x * factor, y * factor}; }
   double dot(Point other) const { return x * other.x + y * other.y; }
   double length() const { return std::sqrt(dot(*this)); }
+  void serialize(auto& archive) { archive(x, y); }
   bool operator==(const Point&) const = default;
 };
 

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/base/lasting.hpp"
 #include "core/engine/field.hpp"
+#include "core/engine/measuring/measured_input.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
+#include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
@@ -24,23 +27,36 @@ int firstStillStageOf(const Recipe& recipe) {
 }
 
 /// Null without corrections of cells.
-std::shared_ptr<const BoundStage> correctionOf(const Recipe& recipe) {
+std::shared_ptr<const BoundStage> correctionOf(const Recipe& recipe, const Framing& framing) {
   std::vector<Edit> all = recipe.markup.edits;
   std::erase_if(all, [](const Edit& edit) { return edit.changesTracks(); });
   if (all.empty()) return nullptr;
   stages::CellEdits edits{{}, recipe.measure.size() > 1};
-  for (const Edit& edit : all) edits.byFrame[edit.frame].push_back(edit);
+  for (const Edit& edit : all) edits.byFrame[edit.frame].push_back(framed(edit, framing));
   BoundStage correction{&stages::correction(), "corrections"};
   correction.findings.keep(edits, 0);
   correction.key = keyOf(keyOf(all), edits.sharesNumbers);
   return std::make_shared<const BoundStage>(correction);
 }
 
-/// Names a stage that reads a channel or a file. Any other may only be passing on what is wrong with its input.
+/// Names a stage that reads a channel, a file or a column. Any other may only be passing on what is wrong with its
+/// input.
 template <class Failure>
 [[noreturn]] void failIn(const Stage& stage, const Failure& error) {
-  if (!stage.type->source) throw error;
+  if (!stage.type->source && !stage.type->columnsRead) throw error;
   throw Failure(fmt::format("Stage '{}' cannot run. {}", stage.id, error.what()));
+}
+
+/// The indices of one frame's corrections that find no cell in a node.
+std::shared_ptr<const std::vector<int>> missedEdits(Lane& lane, const Plan& plan, int node, int frame,
+                                                    const std::vector<Edit>& edits) {
+  const Key key = keyOf("missed", plan.contentsAt(frame)[node], keyOf(edits));
+  if (auto known = findLasting<std::vector<int>>(lane.engine().tables(), key)) return known;
+  CellEditor editor(keptOnHost(lane.worker(), lane.frameOf(plan, node, frame)));
+  std::vector<int> missed;
+  for (int index = 0; index < std::ssize(edits); ++index)
+    if (!editor.apply(framed(edits[index], plan.nodes()[node].framing))) missed.push_back(index);
+  return keepLasting(lane.engine().tables(), key, missed, sizeof missed + missed.size() * sizeof(int));
 }
 
 class Binder {
@@ -63,12 +79,10 @@ class Binder {
       try {
         BoundStage bound = unsettled(recipe_, index);
         bound.provisional = plan_.provisional();
+        bound.framing = plan_.framing();
         if (bound.enabled) settle(bound, recipe_.stages[index]);
-        if (const auto drift = bound.findings.get<Drift>(); drift && bound.motion() == Motion::AllChannels) {
-          steps_.sweep(*drift, bound.key);
-          plan_.setField(steps_.field());
-        }
-        plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_) : nullptr);
+        const Framing framing = followGeometry(bound);
+        plan_.append(std::move(bound), index == corrected ? correctionOf(recipe_, framing) : nullptr);
       } catch (const InputError& error) {
         failIn(recipe_.stages[index], error);
       } catch (const IoError& error) {
@@ -79,6 +93,20 @@ class Binder {
   }
 
  private:
+  /// Moves the pixels that count along with a stage, and returns the framing of its result.
+  Framing followGeometry(const BoundStage& stage) {
+    if (stage.motion() != Motion::AllChannels) return stage.framing;
+    Framing inner{stage.framing.size};
+    if (stage.type->reframe) {
+      inner = stage.type->reframe(stage.arguments, stage.framing.size);
+      steps_.reframe(inner);
+      diameterPx_ /= inner.step;
+    }
+    if (const auto drift = stage.findings.get<Drift>()) steps_.sweep(*drift, stage.key);
+    plan_.setField(steps_.field());
+    return stage.framing.then(inner);
+  }
+
   /// Stands for all that a stage is given besides its inputs and its parameters' values.
   Key circumstancesOf(const BoundStage& stage, const Stage& listed) const {
     Key key = keyOf(stage.type->name, stage.included ? plan_.regionsKey() : Key(),
@@ -97,9 +125,10 @@ class Binder {
         stage.channels[parameter.name] = channelNamed(plan_.source().info(), textOf(value));
     }
 
+    const Key measures = stage.type->columnsRead ? supplyColumns(engine_, plan_, stage) : Key();
     const InputNodes inputs = stage.type->source ? InputNodes() : plan_.addInputs(stage);
     const Key circumstances = circumstancesOf(stage, listed);
-    stage.key = circumstances;
+    stage.key = keyOf(circumstances, measures);
     for (const Analysis& analysis : stage.type->analyses) {
       if (!analysis.needed(stage.arguments)) continue;
       Key key = keyOf(analysis.name, circumstances, plan_.nodes()[inputs.input].key);
@@ -123,8 +152,25 @@ class Binder {
   std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis,
                                              const InputNodes& inputs, Key key) {
     if (auto known = engine_.findings(key)) return known;
-    if (analysis.reading == Reading::WholeMovie && passes_ == Passes::UseFinished) return nullptr;
+    if (analysis.reading == Reading::FewFrames) return keep(key, analyse(stage, analysis, inputs));
+    if (const auto stored = findLasting<Findings>(engine_.tables(), key)) {
+      Findings whole = *stored;
+      if (analysis.restore) analysis.restore(whole);
+      return keep(key, whole);
+    }
+    if (passes_ == Passes::UseFinished) return nullptr;
+    const Findings findings = analyse(stage, analysis, inputs);
+    if (analysis.restore || !findings.hasProduct()) keepLasting(engine_.tables(), key, findings, findings.bytes());
+    return keep(key, findings);
+  }
 
+  std::shared_ptr<const Findings> keep(Key key, Findings findings) {
+    auto shared = std::make_shared<const Findings>(std::move(findings));
+    engine_.keepFindings(key, shared);
+    return shared;
+  }
+
+  Findings analyse(const BoundStage& stage, const Analysis& analysis, const InputNodes& inputs) {
     lane_.rest();
     Lane main = lane_.branch();
     Lane side = lane_.branch();
@@ -141,6 +187,7 @@ class Binder {
         .known = stage.findings,
         .source = source,
         .frameCount = source.frameCount(),
+        .framing = stage.framing,
         .input = [&](int frame) { return fetch(main, inputs.input, frame); },
         .named =
             [&](const std::string& port, int frame) {
@@ -160,9 +207,8 @@ class Binder {
         .included = stage.included ? lane_.worker().upload(stage.included) : Frame(),
         .edits = recipe_.markup.edits,
         .inputIsRaw = read.source || read.stage->type == &stages::mending()};
-    auto findings = std::make_shared<const Findings>(analysis.run(run));
+    Findings findings = analysis.run(run);
     lane_.worker().finish();
-    engine_.keepFindings(key, findings);
     return findings;
   }
 
@@ -264,8 +310,10 @@ std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& mar
                           plan.has(*uncorrected, edit.frame);
     (possible ? toTry[edit.frame] : unapplied).push_back(edit);
   }
-  for (const auto& [frame, edits] : toTry)
-    stages::corrected(lane.worker(), lane.frameOf(plan, *uncorrected, frame), edits, unapplied);
+  for (const auto& [frame, edits] : toTry) {
+    const auto missed = missedEdits(lane, plan, *uncorrected, frame, edits);
+    for (const int index : *missed) unapplied.push_back(edits[index]);
+  }
   return unapplied;
 }
 

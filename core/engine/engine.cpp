@@ -2,8 +2,12 @@
 
 namespace cellreel {
 
-Engine::Engine(std::shared_ptr<Backend> backend, std::shared_ptr<Cache> hostCache, std::size_t deviceBudgetBytes)
-    : backend_(std::move(backend)), hostCache_(std::move(hostCache)), cache_(hostCache_) {
+Engine::Engine(std::shared_ptr<Backend> backend, std::shared_ptr<Cache> hostCache, std::size_t deviceBudgetBytes,
+               std::shared_ptr<Store> store)
+    : backend_(std::move(backend)),
+      hostCache_(std::move(hostCache)),
+      cache_(hostCache_),
+      tables_(Memory::Host, sideBudgetBytes, std::move(store)) {
   if (kind() == BackendKind::Gpu)
     cache_ = std::make_shared<Cache>(Memory::Device,
                                      deviceBudgetBytes > 0 ? deviceBudgetBytes : backend_->defaultBudgetBytes());

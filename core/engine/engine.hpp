@@ -11,7 +11,8 @@ namespace cellreel {
 class Engine {
  public:
   /// With `deviceBudgetBytes` 0, a GPU chooses its own.
-  Engine(std::shared_ptr<Backend> backend, std::shared_ptr<Cache> hostCache, std::size_t deviceBudgetBytes = 0);
+  Engine(std::shared_ptr<Backend> backend, std::shared_ptr<Cache> hostCache, std::size_t deviceBudgetBytes = 0,
+         std::shared_ptr<Store> store = nullptr);
 
   Backend& backend() const { return *backend_; }
   BackendKind kind() const { return backend_->kind(); }
@@ -31,7 +32,7 @@ class Engine {
   std::shared_ptr<Backend> backend_;
   std::shared_ptr<Cache> hostCache_;
   std::shared_ptr<Cache> cache_;
-  Cache tables_{Memory::Host, sideBudgetBytes};
+  Cache tables_;
   Cache findings_{Memory::Host, sideBudgetBytes};
 };
 

@@ -1,5 +1,6 @@
 #include "core/engine/field.hpp"
 
+#include "core/base/lasting.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/stages/amendments.hpp"
 
@@ -13,6 +14,10 @@ std::shared_ptr<const T> remembered(Engine& engine, Key key, std::size_t bytes, 
   findings->keep(make(), bytes);
   engine.keepFindings(key, findings);
   return findings->template get<T>();
+}
+
+Key keyOfFraming(const Framing& framing) {
+  return keyOf(framing.size.width, framing.size.height, framing.corner.x, framing.corner.y, framing.step);
 }
 
 Key keyOfSpecimen(const Source& source) {
@@ -37,13 +42,16 @@ std::shared_ptr<const Specimen> specimenOf(Engine& engine, const Source& source,
 
 std::shared_ptr<const MovieCheck> checkOf(Engine& engine, const Source& source, const Specimen& specimen,
                                           const std::function<void(double)>& report) {
-  return remembered(engine, keyOf("check", source.identity(), static_cast<bool>(specimen.shown)), source.frameCount(),
-                    [&] { return MovieChecker(source, specimen.shown, {0, source.frameCount() - 1}).finish(report); });
+  const Key key = keyOf("check", source.identity(), static_cast<bool>(specimen.shown));
+  if (auto known = findLasting<MovieCheck>(engine.tables(), key)) return known;
+  return keepLasting(engine.tables(), key,
+                     MovieChecker(source, specimen.shown, {0, source.frameCount() - 1}).finish(report),
+                     source.frameCount());
 }
 
 FieldSteps::FieldSteps(Lane& lane, const Source& source, const Recipe& recipe)
     : lane_(lane),
-      size_(source.size()),
+      framing_{source.size()},
       regions_(recipe.markup.regions),
       specimen_(specimenOf(lane.engine(), source, takesAllPixels(recipe))),
       specimenKey_(keyOfSpecimen(source)),
@@ -53,8 +61,12 @@ FieldSteps::FieldSteps(Lane& lane, const Source& source, const Recipe& recipe)
 Plan::Field FieldSteps::field() const {
   Plan::Field field{specimen_, mending(), exclusion()};
   if (shown_)
-    field.leftOut =
-        remembered(lane_.engine(), keyOf("outlines", shownKey_), 0, [&] { return outlinesOfTheRest(shown_); });
+    field.leftOut = remembered(lane_.engine(), keyOf("outlines", shownKey_), 0, [&] {
+      std::vector<std::vector<Point>> rings = outlinesOfTheRest(shown_);
+      for (std::vector<Point>& ring : rings)
+        for (Point& corner : ring) corner = framing_.toMovie(corner);
+      return rings;
+    });
   return field;
 }
 
@@ -66,10 +78,21 @@ void FieldSteps::sweep(const Drift& drift, Key driftKey) {
     const Frame still = worker.upload(shown_);
     Frame always = still;
     for (const Pose& pose : drift.poses) {
-      always = worker.run(op::KeepWhere{always, worker.run(op::WarpToNearest{still, pose.transform(size_).map()})});
+      always =
+          worker.run(op::KeepWhere{always, worker.run(op::WarpToNearest{still, pose.transform(framing_.size).map()})});
       worker.finish();
     }
     return keptOnHost(worker, always);
+  });
+}
+
+void FieldSteps::reframe(const Framing& inner) {
+  framing_ = framing_.then(inner);
+  if (!shown_) return;
+  shownKey_ = keyOf(shownKey_, keyOfFraming(inner));
+  shown_ = *remembered(lane_.engine(), shownKey_, inner.size.pixels(), [&] {
+    Worker& worker = lane_.worker();
+    return keptOnHost(worker, worker.run(op::Reframe{worker.upload(shown_), inner}));
   });
 }
 
@@ -79,10 +102,11 @@ std::shared_ptr<const BoundStage> FieldSteps::mending() const {
   step.key = specimenKey_;
   stages::Flaws flaws{specimen_->specks.value_or(op::SpeckRule())};
   if (specimen_->shown)
-    flaws.nearestShown = *remembered(lane_.engine(), keyOf("nearest", specimenKey_), size_.pixels() * sizeof(u32), [&] {
-      Worker& worker = lane_.worker();
-      return keptOnHost(worker, worker.run(op::FindNearest{worker.upload(specimen_->shown), maskOn}));
-    });
+    flaws.nearestShown = *remembered(
+        lane_.engine(), keyOf("nearest", specimenKey_), specimen_->shown.size().pixels() * sizeof(u32), [&] {
+          Worker& worker = lane_.worker();
+          return keptOnHost(worker, worker.run(op::FindNearest{worker.upload(specimen_->shown), maskOn}));
+        });
   step.findings.keep(flaws, 0);
   return std::make_shared<const BoundStage>(step);
 }
@@ -90,9 +114,9 @@ std::shared_ptr<const BoundStage> FieldSteps::mending() const {
 std::shared_ptr<const BoundStage> FieldSteps::exclusion() const {
   if (regions_.empty() && !shown_) return nullptr;
   BoundStage step{&stages::exclusion(), "regions"};
-  step.key = keyOf("regions", size_.width, size_.height, keyOf(regions_), shownKey_);
-  step.included = *remembered(lane_.engine(), step.key, size_.pixels(), [&] {
-    Frame mask = includedPixels(regions_, size_);
+  step.key = keyOf("regions", keyOfFraming(framing_), keyOf(regions_), shownKey_);
+  step.included = *remembered(lane_.engine(), step.key, framing_.size.pixels(), [&] {
+    Frame mask = includedPixels(regions_, framing_);
     if (shown_) std::ranges::transform(mask.values<u8>(), shown_.values<u8>(), mask.data<u8>(), std::bit_and());
     return mask;
   });

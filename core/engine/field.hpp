@@ -25,13 +25,15 @@ class FieldSteps {
   Plan::Field field() const;
   /// Pixels without specimen lie still on the camera, so in registered frames they sweep over a wider area.
   void sweep(const Drift& drift, Key driftKey);
+  /// `inner` is given in the pixels so far.
+  void reframe(const Framing& inner);
 
  private:
   std::shared_ptr<const BoundStage> mending() const;
   std::shared_ptr<const BoundStage> exclusion() const;
 
   Lane& lane_;
-  Size size_;
+  Framing framing_;
   std::vector<Region> regions_;
   std::shared_ptr<const Specimen> specimen_;
   Key specimenKey_;

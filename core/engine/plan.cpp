@@ -1,4 +1,5 @@
 #include "core/engine/plan.hpp"
+#include "core/stages/gating.hpp"
 
 namespace cellreel {
 namespace {
@@ -37,7 +38,7 @@ int Plan::add(Node node) {
 
 int Plan::addSource(const Source& source) {
   // The backends' findings may differ in their last digits, so their keys differ from the root on.
-  return add({keyOf(nameOf(backend_), source.identity()), source.type(), source});
+  return add({keyOf(nameOf(backend_), source.identity()), source.type(), {source.size()}, source});
 }
 
 int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs) {
@@ -45,7 +46,8 @@ int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, const InputN
   const TimeWindow window = type.window ? type.window(stage->arguments) : TimeWindow();
   int last = inputs.input;
   for (int pass = 0; stage->enabled && type.run && pass < window.passes; ++pass) {
-    Node node{{}, type.outputFor(nodes_[last].type), {}, stage, last, window.reach, inputs.named};
+    Node node{{}, type.outputFor(nodes_[last].type), nodes_[last].framing, {}, stage, last, window.reach, inputs.named};
+    if (type.reframe) node.framing = node.framing.then(type.reframe(stage->arguments, node.framing.size));
     node.key = keyOfPass(stage->key, node, [&](int other) { return nodes_[other].key; });
     last = add(std::move(node));
   }
@@ -61,6 +63,24 @@ int Plan::addExclusion(int node, int stage) {
   return applies ? addPasses(field_.exclusion, {node}) : node;
 }
 
+int Plan::addGated(int node, const Origin& origin, int gate) {
+  const int all = inputOf(gate);
+  const bool areParts = origin.numbering == stages_[gate]->numbering;
+  if (areParts && node == all) return outputOf(gate);
+  if (!areParts && origin.parents != stages_[gate]->numbering) return node;
+  BoundStage step{areParts ? &stages::gatingOfParts() : &stages::gatingOfContents(), stages_[gate]->id};
+  step.key = keyOf(step.type->name);
+  return addPasses(std::make_shared<const BoundStage>(step), {node, {{"all", all}, {"kept", addAgain(gate, all)}}});
+}
+
+std::optional<int> Plan::parentsOf(const BoundStage& stage) const {
+  for (const Assay& assay : stage.type->assays)
+    if (const auto named = stage.wiring.named.find(assay.tablesOf); named != stage.wiring.named.end())
+      return placeOf(named->second).origin.numbering;
+  const Origin& before = placeOf(stage.wiring.input).origin;
+  return before.numbering == stage.numbering ? before.parents : std::nullopt;
+}
+
 int Plan::carry(int node, Origin origin, int first, int end) {
   for (int index = first; index < end; ++index) {
     const auto& stage = stages_[index];
@@ -68,6 +88,7 @@ int Plan::carry(int node, Origin origin, int first, int end) {
     if (stage->motion() == Motion::AllChannels || (stage->motion() == Motion::OwnChannel && sameChannel))
       node = addExclusion(addPasses(stage, {node}), index);
     if (stage->has(Role::Tracks) && origin.numbering == stage->numbering) node = addPasses(stage, {node});
+    if (stage->has(Role::Gates)) node = addGated(node, origin, index);
   }
   return node;
 }
@@ -95,7 +116,7 @@ int Plan::addAgain(int stage, int input) {
 
 InputNodes Plan::addInputs(const BoundStage& reader) {
   const Wiring& wiring = reader.wiring;
-  InputNodes inputs{addCarried(wiring.input, stageCount())};
+  InputNodes inputs{addCarried(wiring.input, stageCount()), reader.measuredNodes};
   for (const auto& [port, stage] : wiring.named) inputs.named[port] = addCarried(stage, stageCount());
   for (const auto& [port, channel] : reader.channels)
     inputs.named[port] = addMended(source_.with({channel, {}}), stageCount());
@@ -105,7 +126,7 @@ InputNodes Plan::addInputs(const BoundStage& reader) {
 void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction) {
   const auto stage = std::make_shared<const BoundStage>(std::move(bound));
   Place place;
-  place.origin = {channelOf(stage->wiring.input), stage->numbering};
+  place.origin = {channelOf(stage->wiring.input), stage->numbering, parentsOf(*stage)};
   if (stage->enabled && stage->type->source) {
     const Source own = stage->type->source(source_, stage->arguments, stage->findings);
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
@@ -181,10 +202,10 @@ std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
   const std::vector<int> reach = reaches(targets);
   std::size_t held = 0;
   std::size_t scratch = 0;
-  const Size size = source_.size();
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     if (reach[index] < 0) continue;
-    held += lesser(2 * reach[index] + 1, source_.frameCount()) * bytesPerPixel(nodes_[index].type);
+    const Size size = nodes_[index].framing.size;
+    held += lesser(2 * reach[index] + 1, source_.frameCount()) * size.pixels() * bytesPerPixel(nodes_[index].type);
     const auto& stage = nodes_[index].stage;
     if (!stage) continue;
     const int perPixel =
@@ -192,7 +213,7 @@ std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
     const std::size_t further = stage->type->scratchBytes ? stage->type->scratchBytes(stage->arguments, size) : 0;
     scratch = greater(scratch, perPixel * size.pixels() + further);
   }
-  return held * size.pixels() + scratch + tableBytes;
+  return held + scratch + tableBytes;
 }
 
 }  // namespace cellreel

@@ -27,8 +27,14 @@ struct BoundStage {
   Key key{};
   /// The whole-movie pass that this stage itself waits for, if any.
   Key awaited{};
+  /// Of its input.
+  Framing framing{};
+  /// If it reads columns: those that it could, and the nodes that they are measured from.
+  std::vector<std::string> columns{};
+  std::map<std::string, int> measuredNodes{};
 
   bool has(Role role) const { return enabled && type->role == role; }
+  bool dropsCells() const { return has(Role::DropsCells) || has(Role::Gates); }
   Motion motion() const { return enabled && type->motion ? type->motion(arguments) : Motion::None; }
 };
 
@@ -36,6 +42,7 @@ struct BoundStage {
 struct Node {
   Key key;
   PixelType type = PixelType::U16;
+  Framing framing;
   std::optional<Source> source;
   std::shared_ptr<const BoundStage> stage{};
   int input = -1;
@@ -51,8 +58,8 @@ struct InputNodes {
 
 /// A recipe bound to a source: all that a lane needs to compute any frame.
 ///
-/// Drift correction and tracking hold for everything that is read after them in the list. So a result is *carried* to
-/// the stage that reads it: moved and renamed by each such stage in between.
+/// Drift correction, cropping, tracking and gates hold for everything that is read after them in the list. So a result
+/// is *carried* to the stage that reads it: moved, renamed and gated by each such stage in between.
 class Plan {
  public:
   /// The pixels that count: those that show the specimen, within the user's regions.
@@ -62,7 +69,7 @@ class Plan {
     std::shared_ptr<const BoundStage> mending{};
     /// The step that clears the other pixels, or null.
     std::shared_ptr<const BoundStage> exclusion{};
-    /// The rings around the pixels without specimen, or null.
+    /// The rings around the pixels without specimen, in the movie's pixels, or null.
     std::shared_ptr<const std::vector<std::vector<Point>>> leftOut{};
   };
 
@@ -88,11 +95,13 @@ class Plan {
   /// These take `sourceStage` too.
   int outputOf(int stage) const { return placeOf(stage).output; }
   Kind kindAt(int stage) const { return kindOf(nodes_[outputOf(stage)].type); }
+  Framing framingAt(int stage) const { return nodes_[outputOf(stage)].framing; }
   /// The channel that a stage's result was made from; nothing for labels from a file.
   std::optional<int> channelOf(int stage) const { return placeOf(stage).origin.channel; }
   /// The node on which a stage's own passes start; -1 for one that starts from a source.
   int inputOf(int stage) const { return placeOf(stage).input; }
   int output() const { return outputOf(stageCount() - 1); }
+  Framing framing() const { return framingAt(stageCount() - 1); }
   /// The results that no stage reads. The last is `output()`.
   std::vector<int> ends() const;
   /// The stage, the stage that is its input, and so on.
@@ -129,6 +138,8 @@ class Plan {
   struct Origin {
     std::optional<int> channel;
     std::optional<int> numbering;
+    /// The numbering of the cells that its objects lie in.
+    std::optional<int> parents{};
   };
 
   /// Where a stage lies among the nodes.
@@ -145,6 +156,8 @@ class Plan {
   int addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs);
   int addMending(int node);
   int addExclusion(int node, int stage);
+  int addGated(int node, const Origin& origin, int gate);
+  std::optional<int> parentsOf(const BoundStage& stage) const;
   /// Past the stages from `first` to before `end`.
   int carry(int node, Origin origin, int first, int end);
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+
 namespace cellreel {
 
 /// Both ends are included.
@@ -10,5 +14,12 @@ struct FrameRange {
   bool contains(double frame) const { return frame >= first && frame <= last; }
   bool operator==(const FrameRange&) const = default;
 };
+
+/// Throws unless a movie of this length has the frames.
+inline void requireWithin(FrameRange range, int frameCount) {
+  if (range.first < 0 || range.last < range.first || range.last >= frameCount)
+    throw InputError(fmt::format("There are no frames {} to {}: the movie has frames 0 to {}.", range.first, range.last,
+                                 frameCount - 1));
+}
 
 }  // namespace cellreel

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -14,6 +15,18 @@ std::optional<double> MovieInfo::timeOf(int frame) const {
   if (unevenPlayback && !calibration.frameIntervalS) return {};
   if (!timesS.empty()) return timesS.at(frame);
   return calibration.frameIntervalS ? std::optional(frame * *calibration.frameIntervalS) : std::nullopt;
+}
+
+std::span<const Path> MovieInfo::ownFiles() const {
+  // Of a store, the first folder is this position's, and the next the whole plate.
+  const bool store = !files.empty() && std::filesystem::is_directory(files.front());
+  return std::span(files).first(store ? 1 : files.size());
+}
+
+std::vector<int> MovieInfo::allChannels() const {
+  std::vector<int> numbers(channels);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 void MovieInfo::setSize(const Path& path, i64 width, i64 height) {

@@ -26,6 +26,10 @@ struct Calibration {
     const double aspect = pixelSizeUm && heightUm ? *heightUm / *pixelSizeUm : 1;
     pixelAspect = std::abs(aspect - 1) > 0.002 && aspect > 1e-3 && aspect < 1e3 ? aspect : 1;
   }
+  /// For pixels whose sides are `step` times as long.
+  Calibration resampled(double step) const {
+    return {pixelSizeUm ? std::optional(*pixelSizeUm * step) : std::nullopt, frameIntervalS, pixelAspect};
+  }
   bool operator==(const Calibration&) const = default;
 };
 
@@ -68,6 +72,10 @@ struct MovieInfo {
   int sequenceLength = 0;
 
   const std::vector<Path>& allFiles() const { return filesOfAllPositions ? *filesOfAllPositions : files; }
+  /// Without the rest of a plate's store.
+  std::span<const Path> ownFiles() const;
+  /// 0, 1 and so on.
+  std::vector<int> allChannels() const;
   i64 planeCount() const { return static_cast<i64>(frames) * channels * slices; }
   /// Channels run fastest, then slices.
   i64 numberOf(Plane plane) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <random>
 
 #include "core/base/error.hpp"
 
@@ -21,10 +22,12 @@ void forEachValue(const Frame& frame, const Visit& visit) {
 
 }  // namespace
 
-Source::Source(std::shared_ptr<const Movie> movie, Selection selection)
+Source::Source(std::shared_ptr<const Movie> movie, Selection selection, Key opening)
     : movie_(std::move(movie)), shared_(std::make_shared<Shared>()) {
-  static std::atomic<u64> opened = 0;
-  shared_->serial = ++opened;
+  std::random_device random;
+  shared_->lasts = static_cast<bool>(opening);
+  shared_->origin =
+      opening ? keyOf(opening, stampsOf(info().ownFiles())) : keyOf(random(), random(), random(), random());
   select(selection);
 }
 
@@ -66,7 +69,7 @@ PixelType Source::type() const {
 }
 
 std::string Source::identity() const {
-  return fmt::format("movie {} {} {} {} {}", shared_->serial, channel_, z_, keepNonFinite_, fmt::join(skipped_, ","));
+  return fmt::format("movie {} {} {} {} {}", shared_->origin, channel_, z_, keepNonFinite_, fmt::join(skipped_, ","));
 }
 
 std::vector<std::string> Source::notices() const {

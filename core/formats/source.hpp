@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "core/base/key.hpp"
 #include "core/formats/movie.hpp"
 #include "core/formats/selection.hpp"
 
@@ -12,7 +13,9 @@ namespace cellreel {
 /// What a chain reads: one channel of a movie, as one slice or a projection. Copies share their identity.
 class Source {
  public:
-  explicit Source(std::shared_ptr<const Movie> movie, Selection selection = {});
+  /// `opening` stands for how the movie was opened. With it, the identity lasts as long as the movie's files stay as
+  /// they are, also from one run of the program to the next.
+  explicit Source(std::shared_ptr<const Movie> movie, Selection selection = {}, Key opening = {});
 
   const MovieInfo& info() const { return movie_->info(); }
   Size size() const { return info().size; }
@@ -22,6 +25,7 @@ class Source {
   PixelType type() const;
   /// Equal for sources that give the same pixels.
   std::string identity() const;
+  bool hasLastingIdentity() const { return shared_->lasts; }
   std::vector<std::string> notices() const;
 
   Source with(Selection selection) const;
@@ -42,7 +46,8 @@ class Source {
 
  private:
   struct Shared {
-    u64 serial = 0;
+    Key origin;
+    bool lasts = false;
     std::atomic<bool> sawNonFinite = false;
   };
 

@@ -1,19 +1,55 @@
 #include "core/results/movie_measures.hpp"
 
 #include "core/engine/field.hpp"
-#include "core/results/measurer.hpp"
+#include "core/engine/measuring/measurer.hpp"
+#include "core/results/doubts.hpp"
 
 namespace cellreel {
 
-std::optional<std::size_t> MovieMeasures::rowOf(int frame, u32 label) const {
-  if (frame < 0 || frame + 1 >= std::ssize(firstRows)) return {};
-  std::size_t low = firstRows[frame];
-  for (std::size_t high = firstRows[frame + 1]; low < high;)
-    if (const std::size_t middle = (low + high) / 2; labelIn(middle) < label)
-      low = middle + 1;
+namespace {
+
+/// Among rows whose labels rise.
+std::optional<std::size_t> rowWithLabel(const Table& table, std::size_t first, std::size_t end, u32 label) {
+  if (first == end) return {};
+  const std::size_t column = table.indexOf("label");
+  for (std::size_t high = end; first < high;)
+    if (const std::size_t middle = (first + high) / 2; table.at(middle, column) < label)
+      first = middle + 1;
     else
       high = middle;
-  return low < firstRows[frame + 1] && labelIn(low) == label ? std::optional(low) : std::nullopt;
+  return first < end && table.at(first, column) == label ? std::optional(first) : std::nullopt;
+}
+
+/// The rows of `to` that share a label with the chosen ones of `from`.
+std::vector<bool> rowsWithLabelsOf(const Table& from, const std::vector<bool>& chosen, const Table& to) {
+  std::vector<bool> rows(to.rowCount());
+  if (rows.empty() || chosen.empty()) return rows;
+  const std::vector<double> labels = from.column("label");
+  std::vector<bool> byLabel(static_cast<std::size_t>(std::ranges::max(labels)) + 1);
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    if (chosen[row]) byLabel[static_cast<std::size_t>(labels[row])] = true;
+  for (std::size_t row = 0; const double label : to.column("label"))
+    rows[row++] = label < static_cast<double>(byLabel.size()) && byLabel[static_cast<std::size_t>(label)];
+  return rows;
+}
+
+}  // namespace
+
+std::optional<std::size_t> MovieMeasures::rowOf(int frame, u32 label) const {
+  if (frame < 0 || frame + 1 >= std::ssize(firstRows)) return {};
+  return rowWithLabel(cells, firstRows[frame], firstRows[frame + 1], label);
+}
+
+std::optional<std::size_t> MovieMeasures::trackRowOf(u32 label) const {
+  return rowWithLabel(tracks, 0, tracks.rowCount(), label);
+}
+
+std::vector<bool> MovieMeasures::tracksOf(const std::vector<bool>& chosenCells) const {
+  return rowsWithLabelsOf(cells, chosenCells, tracks);
+}
+
+std::vector<bool> MovieMeasures::cellsOf(const std::vector<bool>& chosenTracks) const {
+  return rowsWithLabelsOf(tracks, chosenTracks, cells);
 }
 
 std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) const {
@@ -25,19 +61,28 @@ std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) con
 }
 
 std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress) {
-  const Measurer measurer(lane, plan);
+  const Measurer measurer(lane.worker(), plan);
   const MovieInfo& info = plan.source().info();
   std::vector<MovieMeasures> stages;
   for (const Subject& subject : measurer.subjects()) {
     const StageTables& empty = measurer.empty()[stages.size()];
-    stages.push_back({subject.id, ratesOf(subject, info), empty.cells, empty.frame, {}, nullptr, {0}});
+    stages.push_back({subject.id,
+                      ratesOf(subject, info),
+                      empty.cells,
+                      empty.frame,
+                      {},
+                      nullptr,
+                      {0},
+                      {},
+                      plan.framing(),
+                      columnsOf(subject, info)});
   }
 
   std::vector<TrackCensus> censuses(stages.size());
   for (int frame = 0; frame < info.frames; ++frame) {
     throwIfStopped(lane.worker().stopToken());
     if (progress) progress("Measuring", static_cast<double>(frame) / info.frames);
-    const FrameTables tables = measurer.measure(frame);
+    const FrameTables tables = measurer.measure(lane, frame);
     for (std::size_t index = 0; index < stages.size(); ++index) {
       stages[index].cells.append(tables[index].cells);
       stages[index].frames.append(tables[index].frame);
@@ -53,9 +98,11 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& p
     stages[index].unfit = check->unfit;
     const int tracker = trackerOf(plan, plan.measured()[index]);
     const auto lineage = tracker < 0 ? nullptr : lineageOf(*plan.stages()[tracker]);
-    if (!lineage) continue;
-    stages[index].lineage = std::make_shared<const Lineage>(censuses[index].thatRemain(*lineage));
-    stages[index].tracks = trackTable(*stages[index].lineage, info, {0, info.frames - 1});
+    if (lineage) {
+      stages[index].lineage = std::make_shared<const Lineage>(censuses[index].thatRemain(*lineage));
+      stages[index].tracks = trackTable(*stages[index].lineage, info, {0, info.frames - 1});
+    }
+    if (measurer.subjects()[index].areCells) stages[index].doubts = doubtsOf(stages[index], Lengths(info));
   }
   return stages;
 }

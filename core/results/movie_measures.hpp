@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/binding.hpp"
+#include "core/methods/tracking/track_table.hpp"
 #include "core/results/summary.hpp"
 
 namespace cellreel {
@@ -18,13 +19,27 @@ struct MovieMeasures {
   std::vector<std::size_t> firstRows;
   /// The frames that fits leave out.
   std::set<int> unfit{};
+  /// Of the pixels that the tables count in.
+  Framing framing{};
+  /// See `columnsOf`.
+  std::vector<std::string> columns{};
+  /// The worst first.
+  std::vector<Doubt> doubts{};
 
   std::optional<std::size_t> rowOf(int frame, u32 label) const;
+  std::optional<std::size_t> trackRowOf(u32 label) const;
+  /// From chosen rows of `cells` to the rows of their tracks, and back to all cells of those.
+  std::vector<bool> tracksOf(const std::vector<bool>& chosenCells) const;
+  std::vector<bool> cellsOf(const std::vector<bool>& chosenTracks) const;
+  /// Points are in the movie's pixels.
   std::optional<std::size_t> rowNearest(int frame, Point point) const;
   u32 labelIn(std::size_t row) const { return static_cast<u32>(cells.at(row, cells.indexOf("label"))); }
+  int frameIn(std::size_t row) const { return static_cast<int>(cells.at(row, 0)); }
   Point centreIn(std::size_t row) const {
-    return {cells.at(row, cells.indexOf("x_px")), cells.at(row, cells.indexOf("y_px"))};
+    return framing.toMovie({cells.at(row, cells.indexOf("x_px")), cells.at(row, cells.indexOf("y_px"))});
   }
+  /// A column of `cells` or of `tracks`, with one value for each row of `cells`.
+  std::vector<double> valuesOf(std::string_view column) const { return columnOfCellOrTrack(cells, tracks, column); }
 };
 
 /// One for each measured stage. Frames whose labels are as they were in an earlier call are not computed again.

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "core/base/json.hpp"
+#include "core/base/table.hpp"
 #include "core/formats/frame_range.hpp"
 #include "core/methods/statistics/line_fit.hpp"
-#include "core/results/table.hpp"
 #include "core/stages/assay.hpp"
 
 // Doubling times and closing rates. Time is in seconds where the movie is calibrated, and otherwise in frames.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/table.hpp"
 #include "core/engine/plan.hpp"
-#include "core/results/table.hpp"
 
 namespace cellreel {
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/base/json.hpp"
+#include "core/base/table.hpp"
 #include "core/formats/frame_range.hpp"
 #include "core/formats/movie.hpp"
 #include "core/methods/tracking/lineage.hpp"
-#include "core/results/table.hpp"
+#include "core/methods/tracking/track_table.hpp"
 #include "core/stages/assay.hpp"
 
 // Results that span the frames. Time is in seconds where the movie is calibrated, and otherwise in frames.
@@ -19,8 +20,5 @@ class TrackCensus {
  private:
   std::map<int, std::vector<u32>> labelsByFrame_;
 };
-
-/// One row for each track, over the part of it that lies within `range`.
-Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range);
 
 }  // namespace cellreel

@@ -2,18 +2,10 @@
 
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
+#include "core/stages/families.hpp"
 
 namespace cellreel::stages {
 namespace {
-
-StageType amendment(const char* name, std::function<Frame(const StageRun&)> run,
-                    std::function<Key(const Findings&, int)> keyAt = {}) {
-  StageType type;
-  type.name = name;
-  type.run = std::move(run);
-  type.keyAt = std::move(keyAt);
-  return type;
-}
 
 std::vector<Edit> editsAt(const Findings& findings, int frame) {
   const auto edits = findings.get<CellEdits>();
@@ -22,10 +14,14 @@ std::vector<Edit> editsAt(const Findings& findings, int frame) {
 
 Frame applyEdits(const StageRun& run) {
   const std::vector<Edit> edits = editsAt(run.findings, run.frame);
-  std::vector<Edit> unapplied;
-  return edits.empty() ? run.input()
-                       : run.worker.upload(corrected(run.worker, run.input(), edits, unapplied,
-                                                     run.findings.get<CellEdits>()->sharesNumbers));
+  if (edits.empty()) return run.input();
+  const Frame copy = run.worker.allocateForUpload(run.input().size(), PixelType::U32);
+  std::memcpy(copy.data(), run.worker.download(run.input()).data(), copy.bytes());
+  // Filters may have dropped the cells with the highest numbers, and not their parts.
+  constexpr u32 roomForDropped = 1000;
+  CellEditor editor(copy, run.findings.get<CellEdits>()->sharesNumbers ? roomForDropped : 0);
+  for (const Edit& edit : edits) editor.apply(edit);
+  return run.worker.upload(copy);
 }
 
 Key keyOfEdits(const Findings& findings, int frame) {
@@ -36,7 +32,7 @@ Key keyOfEdits(const Findings& findings, int frame) {
 }  // namespace
 
 const StageType& mending() {
-  static const StageType type = amendment("mending", [](const StageRun& run) {
+  static const StageType type = unlistedStep("mending", [](const StageRun& run) {
     const auto& [specks, nearestShown] = *run.findings.get<Flaws>();
     return run(op::Mend{run.input(), specks, nearestShown ? run.worker.uploadOnce(nearestShown) : Frame()});
   });
@@ -45,25 +41,13 @@ const StageType& mending() {
 
 const StageType& exclusion() {
   static const StageType type =
-      amendment("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });
+      unlistedStep("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });
   return type;
 }
 
 const StageType& correction() {
-  static const StageType type = amendment("correction", applyEdits, keyOfEdits);
+  static const StageType type = unlistedStep("correction", applyEdits, keyOfEdits);
   return type;
-}
-
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied,
-                bool sharesNumbers) {
-  Frame copy = worker.allocateForUpload(labels.size(), labels.type());
-  std::memcpy(copy.data(), worker.download(labels).data(), copy.bytes());
-  // Filters may have dropped the cells with the highest numbers, and not their parts.
-  constexpr u32 roomForDropped = 1000;
-  const u32 leastNew = sharesNumbers ? std::ranges::max(copy.values<u32>()) + roomForDropped : 1;
-  for (const Edit& edit : edits)
-    if (!applyCellEdit(edit, copy, leastNew)) unapplied.push_back(edit);
-  return copy;
 }
 
 }  // namespace cellreel::stages

@@ -28,8 +28,4 @@ const StageType& exclusion();
 /// Applies the `CellEdits` among its findings to labels.
 const StageType& correction();
 
-/// A host copy of the labels with the edits applied. Those that find no cell go to `unapplied`.
-Frame corrected(Worker& worker, const Frame& labels, const std::vector<Edit>& edits, std::vector<Edit>& unapplied,
-                bool sharesNumbers = false);
-
 }  // namespace cellreel::stages

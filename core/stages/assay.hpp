@@ -53,9 +53,11 @@ struct Assay {
   std::function<std::vector<Rate>(const Lengths&)> rates{};
 };
 
-/// A line in its cell's colour.
+/// A cell's recent path, in the movie's pixels.
 struct Trail {
   u32 label = 0;
+  /// Where its track began.
+  Point origin;
   std::vector<Point> points;
 };
 
@@ -72,6 +74,7 @@ struct OverlayRun {
   const Findings& findings;
   /// The cells on view.
   Frame labels;
+  std::vector<u32> numbers;
   int frame = 0;
   /// How far back trails reach.
   int trailFrames = 0;

@@ -35,6 +35,15 @@ Frame objectsOfMask(const StageRun& run) {
   return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
 }
 
+StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> run,
+                       std::function<Key(const Findings&, int)> keyAt) {
+  StageType type;
+  type.name = name;
+  type.run = std::move(run);
+  type.keyAt = std::move(keyAt);
+  return type;
+}
+
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
                    const std::function<double(const AnalysisRun&, const Frame&)>& measure) {
   return {std::move(task), Reading::FewFrames, std::move(dependsOn),

@@ -6,6 +6,7 @@ namespace cellreel::stages {
 
 std::vector<StageType> sourceStages();
 std::vector<StageType> combiningStages();
+std::vector<StageType> framingStages();
 std::vector<StageType> registrationStages();
 std::vector<StageType> timeStages();
 std::vector<StageType> fadingStages();
@@ -21,6 +22,7 @@ std::vector<StageType> watershedStages();
 std::vector<StageType> propagationStages();
 std::vector<StageType> cellStages();
 std::vector<StageType> trackingStages();
+std::vector<StageType> gatingStages();
 std::vector<StageType> woundStages();
 std::vector<StageType> ringStages();
 std::vector<StageType> spotStages();
@@ -53,6 +55,10 @@ Frame objectsOfMask(const StageRun& run);
 /// Runs a stage that needs no findings on one frame, with its defaults but for `values`.
 Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
                  const std::map<std::string, Value>& values = {});
+
+/// A step that the engine adds by itself, and that therefore needs no descriptor beyond these.
+StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> run,
+                       std::function<Key(const Findings&, int)> keyAt = {});
 
 /// The analysis that settles a parameter's "auto" as the median of `measure` over the sample frames.
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,

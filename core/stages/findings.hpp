@@ -35,6 +35,9 @@ struct Findings {
   std::optional<double> at(const std::string& name, int frame) const;
   void add(const Findings& more);
   std::size_t bytes() const;
+  bool hasProduct() const { return product_.has_value(); }
+  /// All but the product.
+  void serialize(auto& archive) { archive(values, series, notices, model); }
 
  private:
   std::any product_;

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "core/base/text.hpp"
+#include "core/methods/measuring/gate.hpp"
 
 namespace cellreel {
 namespace {
@@ -28,7 +29,8 @@ std::string textOf(const Value& value) {
 }
 
 std::string nameOf(ParameterType type) {
-  constexpr std::array names{"integer", "number", "flag", "choice", "stage", "grid", "channel", "file"};
+  constexpr std::array names{"integer", "number",  "flag", "choice", "stage",
+                             "grid",    "channel", "file", "column", "polygon"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -117,6 +119,14 @@ Parameter Parameter::file(std::string name, std::string fallback, std::string he
   return {std::move(name), ParameterType::File, std::move(fallback), std::move(help)};
 }
 
+Parameter Parameter::column(std::string name, std::string help) {
+  return Parameter{std::move(name), ParameterType::Column, "none", std::move(help)}.orWords({"none"});
+}
+
+Parameter Parameter::polygon(std::string name, std::string help) {
+  return Parameter{std::move(name), ParameterType::Polygon, "none", std::move(help)}.orWords({"none"});
+}
+
 Parameter Parameter::orWords(std::vector<std::string> allowed) const {
   Parameter copy = *this;
   copy.words = std::move(allowed);
@@ -151,6 +161,10 @@ std::string Parameter::expectation() const {
     text = "a channel's name, its number from 0";
   else if (type == ParameterType::File)
     text = "a path";
+  else if (type == ParameterType::Column)
+    text = "a column's name";
+  else if (type == ParameterType::Polygon)
+    text = fmt::format("3 to {} corners, such as 0 0 / 10 0 / 5 8,", mostGateCorners);
   else if (most < anyGrey)
     text += fmt::format(" from {} to {}", least, most);
   else if (least > -anyGrey)
@@ -165,7 +179,11 @@ std::optional<Value> Parameter::accept(const Value& value) const {
 
   if (type == ParameterType::Flag) return acceptFlag(word);
   if (type == ParameterType::Choice || text.empty()) return {};
-  if (type == ParameterType::Stage || type == ParameterType::File) return text;
+  if (type == ParameterType::Stage || type == ParameterType::File || type == ParameterType::Column) return text;
+  if (type == ParameterType::Polygon) {
+    const auto corners = parsePolygon(text);
+    return corners ? std::optional<Value>(textOf(*corners)) : std::nullopt;
+  }
   if (type == ParameterType::Channel) {
     const auto number = parseInteger(text);
     if (!number) return text;

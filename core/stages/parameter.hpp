@@ -37,7 +37,7 @@ struct Arguments {
   bool operator==(const Arguments&) const = default;
 };
 
-enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File };
+enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File, Column, Polygon };
 enum class Unit { None, Pixels, SquarePixels, Grey, Frames };
 
 std::string nameOf(ParameterType type);
@@ -87,6 +87,10 @@ struct Parameter {
   static Parameter channel(std::string name, std::string help);
   /// A path, in which "{movie}" and "{position}" stand for the movie's.
   static Parameter file(std::string name, std::string fallback, std::string help);
+  /// A column of the input's table, or "none".
+  static Parameter column(std::string name, std::string help);
+  /// As `parsePolygon` reads it, or "none".
+  static Parameter polygon(std::string name, std::string help);
 
   Parameter orWords(std::vector<std::string> allowed) const;
   Parameter onlyWhen(std::string other, std::vector<std::string> allowed) const;

@@ -45,15 +45,24 @@ AlignmentSettings settingsOf(const Arguments& given, Size frame) {
   return settings;
 }
 
+/// Whatever the series leave out stays as in a frame that has not moved.
+void keepDrift(Findings& findings) {
+  Drift drift;
+  for (const PoseField& field : poseFields) {
+    if (!findings.series.contains(field.name)) continue;
+    const std::vector<double>& values = findings.series.at(field.name);
+    drift.poses.resize(values.size());
+    for (std::size_t frame = 0; frame < values.size(); ++frame) drift.poses[frame].*field.value = values[frame];
+  }
+  findings.keep(drift, drift.poses.size() * sizeof(Pose));
+}
+
 Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
   Findings findings;
-  Drift drift{std::vector<Pose>(poses.size())};
   for (const PoseField& field : poseFields)
-    for (std::size_t frame = 0; model >= field.simplestModel && frame < poses.size(); ++frame) {
-      drift.poses[frame].*field.value = poses[frame].*field.value;
+    for (std::size_t frame = 0; model >= field.simplestModel && frame < poses.size(); ++frame)
       findings.series[field.name].push_back(poses[frame].*field.value);
-    }
-  findings.keep(std::move(drift), poses.size() * sizeof(Pose));
+  keepDrift(findings);
   return findings;
 }
 
@@ -72,7 +81,7 @@ bool showsStructure(Worker& worker, const Frame& frame) {
 }
 
 Findings followDrift(const AnalysisRun& run) {
-  const Size size = run.source.size();
+  const Size size = run.framing.size;
   const AlignmentSettings settings = settingsOf(run.arguments, size);
   const Aligner aligner(run.worker, settings);
   const bool chained = run.arguments.is("reference", "previous");
@@ -116,7 +125,7 @@ Findings alignChannels(const AnalysisRun& run) {
   if (channel >= run.source.info().channels)
     throw InputError(fmt::format("There is no channel {} to register to: the movie has channels 0 to {}.", channel,
                                  run.source.info().channels - 1));
-  const Size size = run.source.size();
+  const Size size = run.framing.size;
   const AlignmentSettings settings = settingsOf(run.arguments, size);
   const Aligner aligner(run.worker, settings);
   std::vector<Pose> samples;
@@ -183,7 +192,7 @@ std::vector<StageType> registrationStages() {
                       edge("width", 256, "The region's width."), edge("height", 256, "The region's height.")},
        .run = undoDrift,
        .scratchBytesPerPixel = 28,
-       .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift},
+       .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift, keepDrift},
                     {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
        .objection =
            [](const Arguments& given) {

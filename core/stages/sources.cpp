@@ -85,7 +85,9 @@ struct ImportedLabels {
 };
 
 Findings openLabels(const AnalysisRun& run) {
-  const Source labels(openLabelMovie(pathFor(run.arguments.text("path"), run.source.info()), run.source));
+  const Path path = pathFor(run.arguments.text("path"), run.source.info());
+  const Key opening = run.source.hasLastingIdentity() ? keyOf(resolved(path).string(), run.source.identity()) : Key();
+  const Source labels(openLabelMovie(path, run.source), {}, opening);
   Findings findings;
   findings.notices = labels.info().notices;
   const LabelLook look = lookOf(labels);

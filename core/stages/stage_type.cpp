@@ -21,10 +21,11 @@ const std::vector<StageType>& stageTypes() {
   static const std::vector<StageType> types = [] {
     using namespace stages;
     std::vector<StageType> all;
-    for (const auto family : {sourceStages,    combiningStages, registrationStages, timeStages,       fadingStages,
-                              smoothingStages, contrastStages,  featureStages,      morphologyStages, thresholdStages,
-                              maskStages,      findingStages,   cellSizeStages,     watershedStages,  propagationStages,
-                              cellStages,      trackingStages,  woundStages,        ringStages,       spotStages})
+    for (const auto family :
+         {sourceStages,    combiningStages, framingStages,   registrationStages, timeStages,      fadingStages,
+          smoothingStages, contrastStages,  featureStages,   morphologyStages,   thresholdStages, maskStages,
+          findingStages,   cellSizeStages,  watershedStages, propagationStages,  cellStages,      trackingStages,
+          gatingStages,    woundStages,     ringStages,      spotStages})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

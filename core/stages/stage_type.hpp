@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "core/base/cache.hpp"
+#include "core/base/table.hpp"
+#include "core/compute/framing.hpp"
 #include "core/compute/worker.hpp"
 #include "core/formats/source.hpp"
 #include "core/methods/markup/markup.hpp"
@@ -19,6 +21,8 @@ struct AnalysisRun {
   /// The movie, with the recipe's own channel.
   const Source& source;
   int frameCount;
+  /// Of the stage's input.
+  Framing framing;
   /// The stage's input at any frame. Rising order is the fastest.
   std::function<Frame(int frame)> input;
   /// The same for a parameter that names a stage or a channel; nothing if it names none.
@@ -33,7 +37,7 @@ struct AnalysisRun {
   Cache& tables;
   /// For a stage that honours regions, the mask of the pixels that count; nothing means all.
   Frame included;
-  /// The user's corrections, for a stage that tracks.
+  /// The user's corrections, in the movie's pixels, for a stage that tracks.
   const std::vector<Edit>& edits;
   /// No stage has filtered the input.
   bool inputIsRaw = false;
@@ -56,6 +60,8 @@ struct Analysis {
   std::vector<std::string> parameters;
   std::function<bool(const Arguments&)> needed;
   std::function<Findings(const AnalysisRun&)> run;
+  /// Makes the result of its own type again from the rest of the findings, so that these can be kept on disk.
+  std::function<void(Findings&)> restore{};
 };
 
 struct StageRun {
@@ -78,6 +84,12 @@ struct StageRun {
   }
 };
 
+/// Among the findings of a stage that has `columnsRead`, unless a pass that they need has not ended.
+struct MeasuredInput {
+  /// The column `label` of the input's table in the run's frame, and then the columns that the stage reads.
+  std::function<Table(const StageRun&)> table;
+};
+
 /// The stage runs `passes` times, each over `reach` frames to either side of the pass before.
 struct TimeWindow {
   int reach = 0;
@@ -94,6 +106,8 @@ enum class Role {
   SetsCellSize,
   /// The cells that it drops still cover the ground.
   DropsCells,
+  /// It drops cells too, and with them their other parts and the objects in them, wherever these are read later.
+  Gates,
   /// Its result is the space between the cells of its input.
   FindsGaps,
   /// It yields a `Tracking`, and renames all labels that share their numbers with its input.
@@ -152,6 +166,10 @@ struct StageType {
   std::function<Overlay(const OverlayRun&)> overlay{};
   /// Further memory in use while it runs, which does not grow in step with the frame.
   std::function<std::size_t(const Arguments&, Size)> scratchBytes{};
+  /// For a stage whose result has another size: where that lies in its input. Throws if it lies nowhere.
+  std::function<Framing(const Arguments&, Size input)> reframe{};
+  /// For a stage that goes by the measures of its input's cells: the columns, which it finds in a `MeasuredInput`.
+  std::function<std::vector<std::string>(const Arguments&)> columnsRead{};
 
   PixelType outputFor(PixelType input) const {
     return keepsKind && kindOf(input) != Kind::Grey ? input : output.value_or(input);

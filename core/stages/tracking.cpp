@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "core/base/lasting.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
-#include "core/methods/measuring/shapes.hpp"
 #include "core/methods/tracking/field_jumps.hpp"
 #include "core/methods/tracking/linker.hpp"
 #include "core/methods/tracking/overlaps.hpp"
@@ -35,22 +35,24 @@ Detections detect(Worker& worker, const op::Cells& cells, const std::optional<op
   return found;
 }
 
-MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
+/// Stands for each frame's cells, and is empty for a frame that is missing.
+using Contents = std::vector<Key>;
+
+MovieDetections detectAll(const AnalysisRun& run, const Contents& contents, double shareOfTheWork) {
   MovieDetections movie(run.frameCount);
   std::optional<op::Cells> earlier;
   for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
     run.report(shareOfTheWork * frame / run.frameCount);
-    if (!run.has(frame)) continue;
-    const Key key = keyOf("spots", run.contentOf(frame), before < 0 ? Key() : run.contentOf(before));
-    movie[frame] = run.tables.find<Detections>(key);
+    if (!contents[frame]) continue;
+    const Key key = keyOf("spots", contents[frame], before < 0 ? Key() : contents[before]);
+    movie[frame] = findLasting<Detections>(run.tables, key);
     if (movie[frame]) {
       earlier.reset();
     } else {
       if (!earlier && before >= 0) earlier = run.worker.run(op::IndexCells{run.input(before)});
       const op::Cells cells = run.worker.run(op::IndexCells{run.input(frame)});
-      movie[frame] = std::make_shared<const Detections>(detect(run.worker, cells, earlier));
-      run.tables.keep(key, movie[frame],
-                      movie[frame]->spots.size() * sizeof(Spot) + movie[frame]->overlaps.size() * sizeof(Overlap));
+      const Detections found = detect(run.worker, cells, earlier);
+      movie[frame] = keepLasting(run.tables, key, found, found.bytes());
       earlier = cells;
     }
     before = frame;
@@ -58,28 +60,39 @@ MovieDetections detectAll(const AnalysisRun& run, double shareOfTheWork) {
   return movie;
 }
 
-Visit visitAt(const AnalysisRun& run, const MovieDetections& movie, int frame, Point point) {
-  const auto pixel = pixelAt(point, run.source.size());
+/// The tracks before the user's corrections of them.
+struct Linked {
+  MovieDetections movie;
+  Links links;
+  double reach = 0;
+
+  std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const auto& cells : movie) total += cells ? cells->bytes() + cells->spots.size() * sizeof(Links::Link) : 0;
+    return total;
+  }
+  void serialize(auto& archive) { archive(movie, links, reach); }
+};
+
+Visit visitAt(const AnalysisRun& run, const Contents& contents, const MovieDetections& movie, int frame, Point point) {
+  const auto pixel = pixelAt(run.framing.fromMovie(point), run.framing.size);
   if (frame >= run.frameCount || !movie[frame] || !pixel) return {};
   const auto [x, y] = *pixel;
   // Without it, each correction would segment the frames of all earlier ones again.
-  const Key key = keyOf("label at", run.contentOf(frame), x, y);
-  auto label = run.tables.find<u32>(key);
-  if (!label) {
-    label = std::make_shared<const u32>(run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front());
-    run.tables.keep(key, label, sizeof(u32));
-  }
+  const Key key = keyOf("label at", contents[frame], x, y);
+  auto label = findLasting<u32>(run.tables, key);
+  if (!label)
+    label = keepLasting(run.tables, key, run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front(), sizeof(u32));
   return *label == 0 ? Visit() : Visit{frame, movie[frame]->spotOf(*label)};
 }
 
 /// Marks the spots that a correction of cells has touched.
-void markDrawnSpots(const std::vector<Edit>& edits, MovieDetections& movie) {
-  for (const Edit& edit : edits) {
-    if (edit.changesTracks() || edit.kind == EditKind::Delete || edit.frame >= std::ssize(movie) || !movie[edit.frame])
-      continue;
+void markDrawnSpots(const AnalysisRun& run, MovieDetections& movie) {
+  for (const Edit& edit : run.edits) {
+    if (edit.changesTracks() || edit.removes() || edit.frame >= std::ssize(movie) || !movie[edit.frame]) continue;
     Detections cells = *movie[edit.frame];
-    const Point first = edit.points.front();
-    const Point way = edit.points.back() - first;
+    const Point first = run.framing.fromMovie(edit.points.front());
+    const Point way = run.framing.fromMovie(edit.points.back()) - first;
     for (Spot& spot : cells.spots) {
       const double share = clamped((spot.centre - first).dot(way) / greater(way.dot(way), 1e-9), 0.0, 1.0);
       spot.drawn = spot.drawn || (spot.centre - first - way * share).length() < spot.diameter();
@@ -96,47 +109,69 @@ std::vector<std::string> noticesOfJumps(const MovieDetections& movie) {
   return {fmt::format("The field jumps before {}. Links, paths and speeds allow for that.", framesText(frames))};
 }
 
-bool applyTrackEdit(const AnalysisRun& run, const MovieDetections& movie, const Edit& edit, Links& links) {
-  const Visit first = visitAt(run, movie, edit.frame, edit.points.front());
-  if (!first) return false;
-  if (edit.kind == EditKind::Break) {
-    links.cut(first);
-    return true;
-  }
-  const Visit second = visitAt(run, movie, edit.otherFrame, edit.points.back());
-  return second && (edit.kind == EditKind::Join ? links.join(first, second) : links.adopt(first, second));
+/// Returns the corrections that find no cell.
+std::vector<Edit> applyTrackEdits(const AnalysisRun& run, const Contents& contents, const MovieDetections& movie,
+                                  Links& links) {
+  LinkEditor editor(links);
+  const auto apply = [&](const Edit& edit) {
+    const Visit first = visitAt(run, contents, movie, edit.frame, edit.points.front());
+    if (!first) return false;
+    if (edit.kind == EditKind::Break) {
+      editor.cut(first);
+      return true;
+    }
+    const Visit second = visitAt(run, contents, movie, edit.otherFrame, edit.points.back());
+    return second && (edit.kind == EditKind::Join ? editor.join(first, second) : editor.adopt(first, second));
+  };
+  std::vector<Edit> unapplied;
+  for (const Edit& edit : run.edits)
+    if (edit.changesTracks() && !apply(edit)) unapplied.push_back(edit);
+  return unapplied;
 }
 
-Findings followCells(const AnalysisRun& run) {
+Linked detectAndLink(const AnalysisRun& run, const Contents& contents) {
   constexpr double detectingShare = 0.9;
-  MovieDetections movie = detectAll(run, detectingShare);
-  const MotionModel motion = learnMotion(movie, run.source.size());
+  MovieDetections movie = detectAll(run, contents, detectingShare);
+  const MotionModel motion = learnMotion(movie, run.framing.size);
   const Arguments& given = run.arguments;
-  const LinkSettings settings{.frame = run.source.size(),
+  const LinkSettings settings{.frame = run.framing.size,
                               .motion = motion,
                               .reach = given.numberOr("reach", motion.reach()),
                               .gap = given.integer("gap"),
                               .divisions = given.flag("divisions"),
                               .minCycle = given.integer("min_cycle"),
                               .fastCells = given.is("reach", "auto")};
-  markDrawnSpots(run.edits, movie);
+  markDrawnSpots(run, movie);
   noteFieldJumps(movie, settings.frame, motion.diameter);
   joinPieces(movie, settings.gap);
   Links links = linkCells(movie, settings, [&](double share) {
     throwIfStopped(run.worker.stopToken());
     run.report(std::lerp(detectingShare, 1.0, share));
   });
+  return {std::move(movie), std::move(links), settings.reach};
+}
 
-  std::vector<Edit> unapplied;
-  for (const Edit& edit : run.edits)
-    if (edit.changesTracks() && !applyTrackEdit(run, movie, edit, links)) unapplied.push_back(edit);
+Findings followCells(const AnalysisRun& run) {
+  Contents contents(run.frameCount);
+  Key key = keyOf("linked");
+  for (const auto& [name, value] : run.arguments.values) key = keyOf(key, textOf(value));
+  for (int frame = 0; frame < run.frameCount; ++frame) {
+    if (run.has(frame)) contents[frame] = run.contentOf(frame);
+    key = keyOf(key, contents[frame]);
+  }
+  auto linked = findLasting<Linked>(run.tables, key);
+  if (!linked) {
+    Linked fresh = detectAndLink(run, contents);
+    const std::size_t bytes = fresh.bytes();
+    linked = keepLasting(run.tables, key, std::move(fresh), bytes);
+  }
 
-  std::size_t spots = 0;
-  for (const auto& frame : links.byFrame) spots += frame.size();
+  Links links = linked->links;
+  const std::vector<Edit> unapplied = applyTrackEdits(run, contents, linked->movie, links);
   Findings findings;
-  findings.values["reach"] = settings.reach;
-  findings.notices = noticesOfJumps(movie);
-  findings.keep(Tracking{{std::move(movie), links}, unapplied}, spots * (sizeof(Spot) + sizeof(Visit) + sizeof(u32)));
+  findings.values["reach"] = linked->reach;
+  findings.notices = noticesOfJumps(linked->movie);
+  findings.keep(Tracking{{linked->movie, links, run.framing}, unapplied}, linked->bytes());
   return findings;
 }
 
@@ -161,12 +196,12 @@ Frame numberByTrack(const StageRun& run) {
 
 /// From `last` back to `first`. A daughter's trail runs on into her mother's.
 Trail trailOf(const Lineage& lineage, u32 id, int first, int last) {
-  Trail trail{id, {}};
+  Trail trail{id, lineage.track(id).origin, {}};
   for (u32 own = id; own != 0; own = lineage.track(own).parent) {
     const std::vector<Visit>& visits = lineage.track(own).visits;
     for (auto visit = std::ranges::upper_bound(visits, last, {}, &Visit::frame);
          visit != visits.begin() && visit[-1].frame >= first; --visit)
-      trail.points.push_back(lineage.spot(visit[-1]).centre);
+      trail.points.push_back(lineage.framing.toMovie(lineage.spot(visit[-1]).centre));
     if (visits.front().frame <= first) break;
   }
   return trail;
@@ -175,10 +210,9 @@ Trail trailOf(const Lineage& lineage, u32 id, int first, int last) {
 Overlay drawTrails(const OverlayRun& run) {
   const auto tracking = run.findings.get<Tracking>();
   Overlay overlay;
-  if (!tracking || run.trailFrames == 0) return overlay;
-  for (const op::ShapeSums& cell : shapesOf(run.worker, run.worker.run(op::IndexCells{run.labels})))
-    if (cell.label != 0 && cell.label <= tracking->lineage.tracks.size())
-      overlay.trails.push_back(trailOf(tracking->lineage, cell.label, run.frame - run.trailFrames, run.frame));
+  for (const u32 label : run.numbers)
+    if (tracking && label <= tracking->lineage.tracks.size())
+      overlay.trails.push_back(trailOf(tracking->lineage, label, run.frame - run.trailFrames, run.frame));
   return overlay;
 }
 

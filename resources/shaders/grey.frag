@@ -35,6 +35,7 @@ float valueAt(vec2 texel) {
 
 void main() {
   float value = valueAt((gl_FragCoord.xy - origin) * vec2(texelsPerPixel, -texelsPerPixel));
+  if (isnan(value)) value = contrast.x;
   float place = 4.0 * pow(clamp((value - contrast.x) / (contrast.y - contrast.x), 0.0, 1.0), gamma);
   vec3 mixed = stops[0];
   for (int stop = 1; stop < 5; ++stop) mixed = mix(mixed, stops[stop], clamp(place - (stop - 1), 0.0, 1.0));

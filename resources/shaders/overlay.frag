@@ -1,25 +1,53 @@
 #version 330 core
 
 uniform usampler2D pixels;
+uniform usampler2D cells;     // rising labels, each with its colour as ARGB; A is 0 unless it is marked
+uniform int cellCount;
+uniform vec3 usualColour;     // of a mask, and of a label that `cells` lacks
 uniform vec2 origin;
 uniform float texelsPerPixel;
-uniform float outlineTexels;  // 0 fills
+uniform float outlineTexels;
+uniform float fill;           // the strength within the outline
+uniform float markedFill;
+uniform float rim;            // darkens the pixels just within an outline, which a bright composite would drown
 uniform float opacity;
-uniform bool isMask;
 out vec4 colour;              // premultiplied
 
-uint labelAt(vec2 texel) { return texelFetch(pixels, clamp(ivec2(floor(texel)), ivec2(0), textureSize(pixels, 0) - 1), 0).r; }
+uint labelAt(vec2 texel) {
+  return texelFetch(pixels, clamp(ivec2(floor(texel)), ivec2(0), textureSize(pixels, 0) - 1), 0).r;
+}
+
+uvec2 cellAt(int index) {
+  int width = textureSize(cells, 0).x;
+  return texelFetch(cells, ivec2(index % width, index / width), 0).rg;
+}
+
+vec4 lookOf(uint label) {
+  int low = 0;
+  for (int high = cellCount; low < high;) {
+    int middle = (low + high) / 2;
+    if (cellAt(middle).r < label) low = middle + 1;
+    else high = middle;
+  }
+  if (low == cellCount || cellAt(low).r != label) return vec4(usualColour, 0.0);
+  return vec4((uvec4(cellAt(low).g) >> uvec4(16, 8, 0, 24)) & 255u) / 255.0;
+}
+
+bool liesInside(vec2 texel, uint label, float depth) {
+  vec2 reach = vec2(depth, 0.0);
+  return labelAt(texel + reach) == label && labelAt(texel - reach) == label && labelAt(texel + reach.yx) == label &&
+         labelAt(texel - reach.yx) == label;
+}
 
 vec4 shade(vec2 texel) {
   uint label = labelAt(texel);
-  vec2 reach = vec2(outlineTexels, 0.0);
-  bool inside = outlineTexels > 0.0 && labelAt(texel + reach) == label && labelAt(texel - reach) == label &&
-                labelAt(texel + reach.yx) == label && labelAt(texel - reach.yx) == label;
-  if (label == 0u || inside) return vec4(0.0);
-  if (isMask) return vec4(1.0, 0.78, 0.2, 1.0);
-  // Steps of the golden ratio keep the hues of nearby numbers apart.
-  float hue = float((label * 2654435769u) >> 16u) / 65536.0;
-  return vec4(mix(vec3(1.0), clamp(abs(fract(hue + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0), 0.7), 1.0);
+  if (label == 0u) return vec4(0.0);
+  bool inside = liesInside(texel, label, outlineTexels);
+  if (inside && fill + markedFill == 0.0)
+    return vec4(0.0, 0.0, 0.0, rim > 0.0 && !liesInside(texel, label, 2.0 * outlineTexels) ? rim : 0.0);
+  vec4 look = lookOf(label);
+  if (look.a > 0.0) return inside ? vec4(look.rgb, 1.0) * max(fill, markedFill) : vec4(1.0);
+  return vec4(look.rgb, 1.0) * (inside ? fill : 1.0);
 }
 
 void main() {

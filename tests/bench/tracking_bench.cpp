@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
 
   const Stopwatch clock;
   const MotionModel motion = learnMotion(movie, size);
-  const Lineage lineage(movie, linkCells(movie, {size, motion, motion.reach()}));
+  const Lineage lineage(movie, linkCells(movie, {size, motion, motion.reach()}), {size});
   const double seconds = clock.elapsedMs() / 1000;
   int wrong = 0;
   for (int frame = 1; frame < frames; ++frame)

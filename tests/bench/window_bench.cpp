@@ -1,9 +1,10 @@
 // Drives the real window through playback, edits and seeks, on a movie in the page cache.
-// Usage: cellreel-window-bench [SIDE [FRAMES [memory]]]
+// Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore]]]
 
 #include <fmt/format.h>
 
 #include <QSlider>
+#include <QTableView>
 #include <QTest>
 #include <fstream>
 
@@ -17,6 +18,7 @@
 #include "tests/support/support.hpp"
 #include "tests/ui/driver.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/results/cell_plot.hpp"
 
 namespace cellreel::test {
 namespace {
@@ -143,16 +145,106 @@ void wander(const std::string& movie) {
     if (line.starts_with("Rss")) fmt::print("after {} actions within {}, {}\n", actions, formatBytes(budget), line);
 }
 
+/// Squares of 14 px, 24 px apart, that wander a little and differ in brightness.
+void writeGridOfCells(Engine& engine, const Path& path, int side, int length) {
+  Frames frames;
+  for (int frame = 0; frame < 8; ++frame)
+    frames.push_back(makeFrame({side, side}, PixelType::U16, [=](int x, int y) {
+      const u64 cell = mixBits(x / 24 + 1000 * (y / 24) + 1);
+      const auto left = static_cast<int>(2 + mixBits(cell + frame) % 4);
+      const auto width = static_cast<int>(10 + cell % 7);
+      return x % 24 >= left && x % 24 < left + width && y % 24 >= 4 && y % 24 < 18
+                 ? 1000 + mixBits(cell + frame + 99) % 2000
+                 : 100;
+    }));
+  exportMovie(engine, {Source(std::make_shared<MemoryMovie>(frames, length)), {}, path});
+}
+
+Recipe trackedSquares() {
+  return chain(R"({"type": "threshold", "method": "manual", "value": 500}, {"type": "label"}, {"type": "track"})");
+}
+
+/// Times corrections, on top of a thousand that lie in the frame on view.
+void correct(Engines& engines, const std::string& movie, int side) {
+  const auto cellAt = [perRow = side / 24](int index) {
+    return Point{24.0 * (index % perRow) + 9, 24.0 * (index / perRow % perRow) + 10};
+  };
+  const auto editOf = [&](int index, bool ofTracks) {
+    const Point cell = cellAt(index);
+    if (ofTracks) return Edit{EditKind::Break, 1, {cell}};
+    const std::array kinds{EditKind::Delete, EditKind::Split, EditKind::Paint, EditKind::Erase};
+    return Edit{kinds.at(index % 4), 1,
+                index % 4 == 0 ? std::vector{cell} : std::vector{cell - Point{0, 4}, cell + Point{0, 4}}, 0, 2};
+  };
+  for (const bool ofTracks : {false, true}) {
+    Recipe recipe = trackedSquares();
+    for (int index = 0; index < 1000; ++index) recipe.markup.edits.push_back(editOf(index, ofTracks));
+    Driver driver(engines, {1280, 800});
+    driver.open(movie);
+    driver.document().useRecipe(recipe);
+    driver.document().setFrame(1);
+    std::vector<double> ms;
+    for (int index = 1000; index < 1030; ++index) {
+      driver.settle();
+      const auto add = [&] {
+        driver.document().edit([&](Recipe& changed) { changed.markup.edits.push_back(editOf(index, ofTracks)); });
+      };
+      ms.push_back(msUntilShown(driver, add,
+                                [&] { return ofTracks ? driver.preview().settled() : !driver.preview().outdated(); }));
+    }
+    report(ofTracks ? "correction of a track to painted frame" : "correction of a cell to painted frame", ms);
+  }
+}
+
+/// Times each action until its plots and table are painted.
+void explore(Engines& engines, const std::string& movie) {
+  Driver driver(engines, {1280, 800});
+  driver.open(movie, trackedSquares());
+  driver.press(Qt::Key_R);
+  waitUntil([&] { return driver.results().current() && driver.results().measures(); }, "the measures", 600'000);
+  fmt::print("{} rows\n", driver.results().measures()->cells.rowCount());
+  const auto time = [&](const char* what, const std::function<void(int)>& action) {
+    std::vector<double> ms;
+    for (int step = 0; step < 8; ++step) {
+      driver.settle();
+      const Stopwatch clock;
+      action(step);
+      for (int pass = 0; pass < 3; ++pass) QApplication::processEvents();
+      ms.push_back(clock.elapsedMs());
+    }
+    report(what, ms);
+  };
+  driver.showPanel("Explore");
+  auto& scatter = driver.control<ui::CellPlot>("Scatter plot");
+  time("a gate on the scatter plot", [&](int step) { Driver::drag(scatter, {100 + step, 30}, {300, 90}); });
+  auto& column = driver.control<QComboBox>("Scatter x");
+  time("another column", [&](int step) {
+    column.setCurrentIndex(3 + step);
+    emit column.activated(3 + step);
+  });
+  time("another frame", [&](int step) { driver.document().setFrame(step + 1); });
+  driver.showPanel("Table");
+  driver.choose("Rows", "Cells in all");
+  auto& table = driver.control<QTableView>("Table");
+  time("scrolling the table",
+       [&](int step) { table.scrollTo(table.model()->index(table.model()->rowCount() * step / 8, 0)); });
+  time("sorting the table", [&](int step) { table.sortByColumn(10 + step, Qt::AscendingOrder); });
+}
+
 void run(int argc, char** argv) {
   const int side = argc > 1 ? parseInteger(argv[1]).value_or(0) : 2048;
   const int length = argc > 2 ? parseInteger(argv[2]).value_or(0) : 400;
-  if (side < 1 || length < 2) throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory]]]");
+  if (side < 1 || length < 2) throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore]]]");
   const PrivateHome home;
   Engines engines(probeGpu);
-  writeMovie(engines.cpu(), home / "movie.tif", side, length);
+  const std::string mode = argc > 3 ? argv[3] : "";
+  (mode == "correct" || mode == "explore" ? writeGridOfCells : writeMovie)(engines.cpu(), home / "movie.tif", side,
+                                                                           length);
   ui::MovieView::chooseSurfaceFormat(0);
   const QApplication application(argc, argv);
   ui::theme::apply();
+  if (mode == "correct") return correct(engines, home / "movie.tif", side);
+  if (mode == "explore") return explore(engines, home / "movie.tif");
   if (argc > 3) return wander(home / "movie.tif");
   Bench bench(engines, home / "movie.tif");
   fmt::print("{} × {}; {}; {}\n", side, side, engines.cpu().backend().hardwareName(),

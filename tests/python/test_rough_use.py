@@ -21,7 +21,10 @@ def start_writing(cli, *words):
     """Starts a command that takes long, and returns once it is at work."""
     tifffile.imwrite("large.tif", np.random.default_rng(0).random((2, 2000, 2000), "f4"), imagej=True)
     process = subprocess.Popen([cli.program, *words, "--recipe", SLOW], stderr=subprocess.DEVNULL)
-    while process.poll() is None and not any(Path().rglob(".cellreel-*part*")):
+    seen = 0
+    while process.poll() is None and seen < 10:
+        # The names are tried with files that go again at once.
+        seen = seen + 1 if any(Path().rglob(".cellreel-*part*")) else 0
         time.sleep(0.01)
     return process
 

@@ -48,7 +48,8 @@ std::vector<std::string> TemporaryFolder::names() const {
 }
 
 PrivateHome::PrivateHome() {
-  for (const char* name : {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"}) setenv(name, path().c_str(), 1);
+  for (const char* name : {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
+    setenv(name, path().c_str(), 1);
   std::filesystem::permissions(path(), std::filesystem::perms::owner_all);
 }
 

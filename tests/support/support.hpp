@@ -6,6 +6,7 @@
 
 #include "core/engine/binding.hpp"
 #include "core/engine/engines.hpp"
+#include "core/results/movie_measures.hpp"
 
 /// Skips without a GPU, or fails where CELLREEL_REQUIRE_GPU=1.
 #define CELLREEL_NEED_GPU()                                                                \
@@ -84,6 +85,10 @@ class OnBackend : public testing::TestWithParam<BackendKind> {
   static Engine& engine() { return GetParam() == BackendKind::Cpu ? engines().cpu() : engines().requireGpu(); }
   static Frames apply(const std::string& stages, const Frames& frames) {
     return process(engine(), sourceOf(frames), chain(stages));
+  }
+  static std::vector<MovieMeasures> tablesOf(const Source& source, const Recipe& recipe) {
+    Lane lane(engine());
+    return measureMovie(lane, bindRecipe(lane, source, recipe));
   }
   static Frame apply(const std::string& stages, const Frame& frame) { return apply(stages, Frames{frame}).front(); }
 };

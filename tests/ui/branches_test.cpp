@@ -16,7 +16,7 @@ QStringList itemsOf(const QComboBox& box) {
 TEST_F(Window, BranchesAreDrawnAndEachInputIsChosenFromThoseThatFit) {
   open("demo:foci", chain(R"({"type": "threshold", "id": "cut"}, {"type": "label", "id": "nuclei"},
                              {"type": "channel", "id": "body", "channel": 1})"));
-  EXPECT_EQ(preview().picture()->raw.front().name, "channel 1");
+  EXPECT_EQ(preview().picture()->raw[preview().picture()->ownChannel].name, "channel 1");
   choose("channel", "2: Foci");
   EXPECT_EQ(valueOf(2, "channel"), 2);
 

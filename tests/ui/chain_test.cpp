@@ -179,7 +179,7 @@ TEST_F(Chain, EveryControlHasANameAndFitsALaptop) {
 TEST_F(Chain, AControlReachedWithTabKeepsItsKeysAndHelpListsTheRest) {
   select(0);
   QWidget& slider = control("radius slider");
-  for (int left = 60; left > 0 && !slider.hasFocus(); --left) press(Qt::Key_Tab);
+  for (int left = 200; left > 0 && !slider.hasFocus(); --left) press(Qt::Key_Tab);
   press(Qt::Key_Right);
   EXPECT_EQ(valueOf(0, "radius"), 2);
   EXPECT_EQ(document().frame(), 0);

@@ -95,6 +95,7 @@ TEST_F(Window, AMissingFrameIsShownAsMissing) {
     exportMovie(engines().cpu(), {square, {}, folder_ / name});
   std::filesystem::remove(folder_ / "gap/c0_t001.tif");
   open(folder_ / "gap", smoothAndCut());
+  click("Composite");
   EXPECT_NE(colourAt(15, 22), QColor(Qt::black));
   press(Qt::Key_Right);
   settle();

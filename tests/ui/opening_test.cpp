@@ -60,22 +60,21 @@ TEST_F(Window, AxesAndCalibrationCanBeCorrectedAndAPartChosen) {
   EXPECT_EQ(document().calibration(), (Calibration{0.5, 30}));
   EXPECT_EQ(document().frameCount(), 2);
   choose("Channel", "channel 1");
-  choose("Depth", "slice 2");
+  click(control("Slice"), {control("Slice").width() - 2, control("Slice").height() / 2});
   settle();
   // Plane 5 has its square from 20 to 29.
   EXPECT_EQ(colourAt(19, 25), QColor(Qt::black));
   EXPECT_EQ(colourAt(29, 25), QColor(Qt::white));
-  choose("Depth", "max");
+  choose("Depth", "z max");
   settle();
   EXPECT_EQ(colourAt(12, 25), QColor(Qt::white));
 
-  showPanel("Display");
+  showPanel("Layers");
   click("Composite");
   settle();
   EXPECT_EQ(colourAt(10, 25), QColor(0, 255, 0));
   EXPECT_EQ(colourAt(29, 25), QColor(255, 0, 255));
-  // The panel starts on the channel that was shown.
-  click("Show");
+  click("Show channel 1");
   EXPECT_EQ(colourAt(29, 25), QColor(Qt::black));
   EXPECT_EQ(colourAt(10, 25), QColor(0, 255, 0));
 }
@@ -87,7 +86,7 @@ TEST_F(Window, AnotherMovieOpensInMidComputation) {
   waitUntil([&] { return document().hasMovie(); }, "the movie");
   drop(squareMovie());
   settle();
-  EXPECT_EQ(preview().picture()->size, (Size{64, 48}));
+  EXPECT_EQ(preview().picture()->framing.size, (Size{64, 48}));
 }
 
 TEST_F(Window, ItClosesInMidComputation) {

@@ -2,11 +2,13 @@
 
 #include <QClipboard>
 #include <QTableView>
+#include <QTest>
 
 #include "core/formats/open_movie.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/qt_text.hpp"
+#include "ui/results/cell_plot.hpp"
 #include "ui/results/lineage_view.hpp"
 
 namespace cellreel::test {
@@ -32,11 +34,6 @@ class Cells : public Window {
     measured();
   }
 
-  const MovieMeasures& measured() {
-    waitUntil([&] { return results().current() && results().measures(); }, "the measures");
-    settle();
-    return *results().measures();
-  }
   double countIn(int frame) { return measured().frames.column("count").at(frame); }
   u32 trackAt(int frame, int x, int y) {
     return measured().labelIn(measured().rowNearest(frame, {1.0 * x, 1.0 * y}).value());
@@ -117,6 +114,63 @@ TEST_F(Cells, CellsAreDeletedMergedSplitAndPainted) {
   drag(view(), pointOf(60, 60), pointOf(60, 80));
   EXPECT_EQ(countIn(0), 3);
   EXPECT_GT(std::ranges::max(measured().cells.column("area_px2")), 15 * 15 + 60);
+}
+
+TEST_F(Cells, ACellKeepsItsColourWhenOthersChange) {
+  choose("Overlay style", "fill");
+  document().setFrame(0);
+  settle();
+  const QColor before = colourAt(60, 60);
+  const u32 number = trackAt(0, 60, 60);
+  EXPECT_NE(colourAt(20, 20), before);
+  press(Qt::Key_D);
+  clickCell(0, 20, 20);
+  EXPECT_NE(trackAt(0, 60, 60), number);
+  EXPECT_EQ(colourAt(60, 60), before);
+}
+
+TEST_F(Cells, TheEraserTrims) {
+  press(QKeySequence("Shift+P"));
+  drag(view(), pointOf(50, 52), pointOf(70, 52));
+  EXPECT_THAT(measured().cells.column("area_px2")[1], testing::AllOf(testing::Lt(15 * 14), testing::Ge(15 * 11)));
+}
+
+TEST_F(Cells, PlotsTableAndViewMarkTheSameCells) {
+  const auto marked = [&] { return results().marked() ? std::ranges::count(*results().marked(), true) : 0; };
+  const QColor plain = colourAt(60, 60);
+  showPanel("Explore");
+  choose("Scatter x", "x_px");
+  choose("Scatter y", "y_px");
+  auto& scatter = control<ui::CellPlot>("Scatter plot");
+  drag(scatter, scatter.pointOf(50, 50), scatter.pointOf(70, 70));
+  EXPECT_EQ(marked(), 8);
+  EXPECT_NE(colourAt(60, 60), plain);
+  click(scatter, scatter.pointOf(30, 20));
+  EXPECT_EQ(document().frame(), 5);
+
+  showPanel("Table");
+  auto& table = control<QTableView>("Table");
+  EXPECT_FALSE(table.model()->index(0, 0).data(Qt::BackgroundRole).isValid());
+  EXPECT_TRUE(table.model()->index(1, 0).data(Qt::BackgroundRole).isValid());
+  choose("Rows", "Tracks");
+  table.selectAll();
+  EXPECT_EQ(marked(), 20);
+
+  const QPoint origin = view().mapTo(&window(), QPoint());
+  QTest::mousePress(window().windowHandle(), Qt::LeftButton, Qt::ShiftModifier, origin + pointOf(10, 10));
+  QTest::mouseRelease(window().windowHandle(), Qt::LeftButton, Qt::ShiftModifier, origin + pointOf(110, 40));
+  EXPECT_EQ(marked(), 2);
+}
+
+TEST_F(Cells, PlotsCountInTheMoviesTime) {
+  showPanel("Movie");
+  enter("Interval, s", "30 min");
+  measured();
+  auto& plot = control<QCustomPlot>("Plot over time");
+  EXPECT_EQ(plot.xAxis->label(), "time, h");
+  click(plot, {qRound(plot.xAxis->coordToPixel(2.5)), plot.height() / 2});
+  EXPECT_EQ(document().frame(), 5);
+  EXPECT_EQ(control<QLabel>("Time").text(), "2:30 h");
 }
 
 TEST_F(Cells, TracksAreBrokenJoinedAndGivenParents) {

@@ -11,6 +11,7 @@ using testing::HasSubstr;
 
 TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
   preview().setBackend(BackendChoice::Cpu);
+  showPanel("Speed");
   open(squareMovie(), smoothAndCut());
   const auto& rows = part<ui::SpeedPanel>().rows();
   ASSERT_EQ(rows.size(), 3);
@@ -27,12 +28,14 @@ TEST(Windows, WithoutAGpuTheChartSaysWhy) {
   const FreshSettings fresh;
   Engines alone([] { return GpuProbe{nullptr, "The driver is missing."}; });
   Driver driver(alone);
+  driver.showPanel("Speed");
   EXPECT_EQ(driver.control<QLabel>("GPU").text(), "No GPU bars. The driver is missing.");
   EXPECT_FALSE(driver.control("Compare").isEnabled());
 }
 
 TEST_F(Window, CompareModeTimesBothBackendsAndReportsTheDifference) {
   CELLREEL_NEED_GPU();
+  showPanel("Speed");
   open(squareMovie(), smoothAndCut());
   const auto& rows = part<ui::SpeedPanel>().rows();
   waitUntil([&] { return rows.back().cpu.ms && rows.back().gpu.ms; }, "both bars");
@@ -44,6 +47,7 @@ TEST_F(Window, CompareModeTimesBothBackendsAndReportsTheDifference) {
 
 TEST_F(Window, ASweepIsSavedAsCsvAndPng) {
   open(squareMovie(), smoothAndCut());
+  showPanel("Speed");
   click("Sweep…");
   waitUntil([&] { return control<QLabel>("Sweep status").text().startsWith("Done"); }, "the sweep");
   click("Save CSV…");

@@ -37,6 +37,11 @@ class Window : public testing::Test, FreshSettings, public Driver {
   static Recipe slowChain() {
     return chain(R"({"type": "nlm", "search_radius": 15}, {"type": "median", "radius": 15}, {"type": "threshold"})");
   }
+  const MovieMeasures& measured() {
+    waitUntil([&] { return results().current() && results().measures(); }, "the measures");
+    settle();
+    return *results().measures();
+  }
   double valueOf(int stage, const std::string& parameter) {
     return document().recipe().stages.at(stage).arguments.number(parameter);
   }

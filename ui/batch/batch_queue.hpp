@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/table.hpp"
 #include "core/jobs/batch/batch.hpp"
-#include "core/results/table.hpp"
 #include "ui/common/background_job.hpp"
 
 namespace cellreel::ui {

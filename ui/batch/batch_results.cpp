@@ -55,9 +55,9 @@ class BatchResults : public QWidget {
     QTreeWidgetItem* item = list_->topLevelItem(index);
     item->setText(1, entry.message.isEmpty() ? state : state + ": " + entry.message);
     item->setToolTip(1, plainTip(item->text(1)));
-    item->setForeground(1, entry.state == FieldState::Failed ? theme::error : theme::text);
+    item->setData(1, Qt::ForegroundRole, entry.state == FieldState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
-    offerColumns(*column_, entry.frames, 2, "wound_area");
+    offerColumns(*column_, entry.frames.columns, 2, "wound_area");
     draw();
   }
 
@@ -66,18 +66,20 @@ class BatchResults : public QWidget {
     const bool all = list_->selectedItems().empty();
     Table overlay{{"frame"}, {}};
     std::vector<std::vector<double>> curves;
+    std::vector<Clock> clocks;
     std::size_t longest = 0;
     for (int index = 0; index < list_->topLevelItemCount(); ++index) {
       const Table& frames = queue_.entries()[index].frames;
       if (!frames.has(name) || !(all || list_->topLevelItem(index)->isSelected())) continue;
       overlay.columns.push_back(list_->topLevelItem(index)->text(0).toStdString());
+      clocks.emplace_back(frames.column("time_s"));
       longest = greater(longest, curves.emplace_back(frames.column(name)).size());
     }
     for (std::size_t frame = 0; frame < longest; ++frame) {
       overlay.values.push_back(static_cast<double>(frame));
       for (const auto& curve : curves) overlay.values.push_back(frame < curve.size() ? curve[frame] : NAN);
     }
-    chart_->setTable(overlay);
+    chart_->setTable(overlay, clocks, {});
   }
 
   BatchQueue& queue_;

@@ -82,14 +82,14 @@ void BranchLines::paintEvent(QPaintEvent* /*event*/) {
       path.quadTo({out, from.y()}, {out, from.y() + laneWidth});
       path.lineTo(out, to.y() - laneWidth);
       path.quadTo({out, to.y()}, to);
-      painter.strokePath(path, QPen(lit ? theme::accent.lighter(130) : theme::quiet, lit ? 2 : 1,
+      painter.strokePath(path, QPen(lit ? theme::now().accent : theme::now().quiet, lit ? 2 : 1,
                                     link.named ? Qt::DashLine : Qt::SolidLine));
     }
   painter.setPen(Qt::NoPen);
   for (int stage = sourceStage; stage + 1 < list_.count(); ++stage) {
     const bool measured = std::ranges::count(measured_, stage) > 0;
     const double radius = measured ? 4 : 2.5;
-    painter.setBrush(measured ? theme::gpu : theme::text);
+    painter.setBrush(measured ? theme::now().gpu : theme::now().text);
     painter.drawEllipse(dotOf(stage), radius, radius);
   }
 }

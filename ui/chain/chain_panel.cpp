@@ -3,16 +3,15 @@
 #include <QAction>
 
 #include "ui/chain/stage_editor.hpp"
-#include "ui/chain/stage_picker.hpp"
+#include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
 ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(document) {
   auto* list = new StageList(document, preview);
-  QAction* add = addAction(tr("&Add Stage…"), QKeySequence("Ctrl+K"), this, [this, list] {
-    pickStage(list, [this](const StageType& type) { insertAfterSelected(document_.recipe().makeStage(type.name)); });
-  });
+  QAction* add = addAction(tr("&Add Stage…"), QKeySequence("Ctrl+K"), this,
+                           [this, list] { showFinder(list, tr("Search stages"), tr("Stage types"), stagesToAdd()); });
   QAction* duplicate = addAction(tr("Du&plicate Stage"), QKeySequence("Ctrl+D"), this, [this] {
     insertAfterSelected(document_.recipe().stages.at(document_.selectedStage()));
   });
@@ -24,6 +23,7 @@ ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(doc
   QAbstractButton* addButton = textButton(tr("Add…"), [add] { add->trigger(); });
   QAbstractButton* duplicateButton = textButton(tr("Duplicate"), [duplicate] { duplicate->trigger(); });
   QAbstractButton* removeButton = textButton(tr("Delete"), [remove] { remove->trigger(); });
+  for (QAbstractButton* button : {addButton, duplicateButton, removeButton}) button->setMinimumWidth(70);
   QAbstractButton* pin = checkBox(tr("Keep showing the final result"), [this](bool on) {
     document_.changeView([on](ViewSettings& view) { view.pinResult = on; });
   });
@@ -52,14 +52,29 @@ ChainPanel::ChainPanel(Document& document, LivePreview& preview) : document_(doc
   refresh();
 }
 
+std::vector<Findable> ChainPanel::stagesToAdd() {
+  std::vector<Findable> entries;
+  for (const StageType& type : stageTypes())
+    entries.push_back({qt(type.title), qt(type.help), tr("stage"),
+                       qt(type.name + ", " + type.family + ". " + type.definition),
+                       [this, &type] { insertAfterSelected(document_.recipe().makeStage(type.name)); },
+                       document_.recipe().stages.size() < maxStages});
+  return entries;
+}
+
 void ChainPanel::insertAfterSelected(Stage stage) {
-  const int place = document_.selectedStage() + 1;
+  int place = document_.selectedStage() + 1;
+  // Assays measure in the pixels that they are given, so those must have their size by then.
+  if (stage.type->reframe && std::any_of(document_.recipe().stages.begin(), document_.recipe().stages.begin() + place,
+                                         [](const Stage& earlier) { return !earlier.type->assays.empty(); }))
+    place = 0;
   stage.id = document_.recipe().freeId(stage.type->name);
   document_.edit([&](Recipe& recipe) {
     recipe.stages.insert(recipe.stages.begin() + place, stage);
     connectToFit(recipe, place);
   });
   document_.selectStage(place);
+  emit added();
 }
 
 void ChainPanel::removeSelected() {

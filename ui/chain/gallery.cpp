@@ -19,7 +19,7 @@ QIcon untinted(const QPixmap& pixmap) {
 
 QIcon blank() {
   QPixmap pixmap(thumbnailSize);
-  pixmap.fill(theme::canvas);
+  pixmap.fill(theme::dark.canvas);
   return untinted(pixmap);
 }
 
@@ -41,7 +41,7 @@ Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
   for (const Recipe& recipe : builtInRecipes())
     (new QListWidgetItem(blank(), qt(recipe.name), list_))->setToolTip(plainTip(qt(recipe.help)));
   help_->setAlignment(Qt::AlignTop);
-  help_->setMinimumHeight(5 * fontMetrics().lineSpacing());
+  help_->setMinimumHeight(4 * fontMetrics().lineSpacing());
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 6, 4, 6);
   layout->addWidget(list_, 1);
@@ -97,7 +97,7 @@ void Gallery::compute(const Source& source, int frame, BackendChoice backend, u6
     lane.worker().setStopToken(stop);
     Plan plan = bindRecipe(lane, source, recipe, Passes::UseFinished);
     post(this, [this, index, round,
-                picture = makePicture(lane, plan, {frame, plan.stageCount(), false, {}, true, false}).picture] {
+                picture = makePicture(lane, plan, {frame, plan.stageCount(), {}, {}, true, false}).picture] {
       if (round == round_) showThumbnail(index, picture);
     });
   }
@@ -106,13 +106,13 @@ void Gallery::compute(const Source& source, int frame, BackendChoice backend, u6
 void Gallery::showThumbnail(int index, const Picture& picture) {
   constexpr double smallestZoom = 0.5;  // below this, cells cannot be judged
   const double ratio = devicePixelRatioF();
-  const double filling = greater(static_cast<double>(thumbnailSize.width()) / picture.size.width,
-                                 static_cast<double>(thumbnailSize.height()) / picture.size.height);
+  const double filling = greater(static_cast<double>(thumbnailSize.width()) / picture.framing.size.width,
+                                 static_cast<double>(thumbnailSize.height()) / picture.framing.size.height);
   Looks looks;
   looks.settings.scaleBar = looks.settings.timeStamp = false;
   const Placement placement{
       thumbnailSize * ratio,
-      {ratio * greater(filling, smallestZoom), picture.size.width / 2.0, picture.size.height / 2.0},
+      {ratio * greater(filling, smallestZoom), picture.framing.size.width / 2.0, picture.framing.size.height / 2.0},
       ratio};
   list_->item(index)->setIcon(untinted(QPixmap::fromImage(view_.renderImage(picture, looks, placement, {}))));
   ++drawn_;

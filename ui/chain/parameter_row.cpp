@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "ui/chain/wiring_row.hpp"
 #include "ui/common/ask_for_path.hpp"
+#include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -30,7 +31,7 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     flag_ = checkBox(name, [this](bool on) { set(on); });
     controls->addWidget(flag_, 1);
   } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Stage ||
-             parameter.type == ParameterType::Channel) {
+             parameter.type == ParameterType::Channel || parameter.type == ParameterType::Column) {
     words_ = named(new QComboBox, name);
     words_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(words_, &QComboBox::textActivated, this, [this](const QString& word) {
@@ -60,8 +61,7 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     note_->setParent(this);
     note_->hide();
   }
-  auto* reset = new QAction(theme::iconOf(theme::Glyph::Reset),
-                            tr("Reset %1 to %2").arg(name, qt(textOf(parameter.fallback))), this);
+  auto* reset = new QAction(icon("reset"), tr("Reset %1 to %2").arg(name, qt(textOf(parameter.fallback))), this);
   connect(reset, &QAction::triggered, this, [this] { set(parameter_.fallback); });
   controls->addWidget(reset_ = named(actionButton(reset), tr("Reset %1").arg(name)));
   layout->addLayout(controls);
@@ -75,6 +75,9 @@ void ParameterRow::addNumberControls(QLayout* controls) {
   connect(slider_, &QSlider::sliderReleased, &document_, &Document::endGesture);
   connect(slider_, &QSlider::valueChanged, this, [this](int position) { set(scale_.valueAt(position)); });
   controls->addWidget(slider_);
+  // Only grey values have an input that bounds them.
+  const bool slides = parameter_.most < anyGrey || parameter_.unit == Unit::Grey || parameter_.least > -anyGrey;
+  if (!slides) slider_->hide();
   QWidget* box = nullptr;
   if (parameter_.words.empty()) {
     box = text_ = new QLineEdit;
@@ -87,7 +90,8 @@ void ParameterRow::addNumberControls(QLayout* controls) {
     text_ = choices->lineEdit();
     box = choices;
   }
-  box->setFixedWidth(fontMetrics().horizontalAdvance("0.125 cell") + 16);
+  if (!slides) box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  if (slides) box->setFixedWidth(fontMetrics().horizontalAdvance("0.125 cell") + 16);
   controls->addWidget(box);
 }
 
@@ -112,7 +116,7 @@ void ParameterRow::setTyped(const QString& text) {
     set(text.toStdString());
     return;
   }
-  const auto pixelSize = match.captured(2) == "px" ? 1 : document_.calibration().pixelSizeUm;
+  const auto pixelSize = match.captured(2) == "px" ? 1 : calibration_.pixelSizeUm;
   if (!pixelSize) {
     showText(complaint_, tr("The pixel size is unknown. Enter it in the Movie panel to use µm."));
     return;
@@ -125,16 +129,15 @@ QString ParameterRow::explain(const Value& value, std::optional<double> number) 
   QString unit = qt(nameOf(parameter_.unit));
   if (!number) return unit;
   QString text = std::holds_alternative<double>(value) ? unit : QString("%1 %2").arg(shortNumber(*number), unit);
-  const Calibration calibration = document_.calibration();
-  if (const auto size = calibration.pixelSizeUm; size && parameter_.scalesWithCells())
+  if (const auto size = calibration_.pixelSizeUm; size && parameter_.scalesWithCells())
     text += parameter_.unit == Unit::Pixels ? tr(" · %1 µm").arg(shortNumber(*number * *size))
                                             : tr(" · %1 µm²").arg(shortNumber(*number * *size * *size));
-  if (const auto interval = calibration.frameIntervalS; interval && parameter_.unit == Unit::Frames)
+  if (const auto interval = calibration_.frameIntervalS; interval && parameter_.unit == Unit::Frames)
     text += " · " + durationText(*number * *interval, *number * *interval);
   return text;
 }
 
-void ParameterRow::listWords(const Stage& stage, const Arguments* settled) {
+void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
   QStringList words;
   QString chosen = qt(textOf(shown_));
   for (const std::string& word : parameter_.words) words << qt(word);
@@ -146,24 +149,27 @@ void ParameterRow::listWords(const Stage& stage, const Arguments* settled) {
     for (int channel = 0; channel < info.channels; ++channel) {
       words << QString("%1: %2").arg(channel).arg(qt(info.channelNames.at(channel)));
       if (shown_ == Value(1.0 * channel)) chosen = words.back();
-      if (chosen == "auto" && settled != nullptr && settled->values.at(parameter_.name) == Value(1.0 * channel))
+      if (chosen == "auto" && bound != nullptr && bound->arguments.values.at(parameter_.name) == Value(1.0 * channel))
         chosen = words[words.indexOf("auto")] = "auto: " + qt(info.channelNames.at(channel));
     }
   }
+  if (parameter_.type == ParameterType::Column && bound != nullptr)
+    for (const std::string& column : bound->columns) words << qt(column);
   offerWords(*words_, words, chosen);
 }
 
-void ParameterRow::refresh(const Stage& stage, const Arguments* settled, Contrast greys) {
+void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast greys) {
+  calibration_ = document_.calibration().resampled(bound != nullptr ? bound->framing.step : 1);
   setVisible(parameter_.appliesTo(stage.arguments));
   shown_ = stage.arguments.values.at(parameter_.name);
   const QString text = qt(textOf(shown_));
   reset_->setEnabled(shown_ != parameter_.fallback);
   if (flag_ != nullptr) flag_->setChecked(std::get<bool>(shown_));
   if (text_ != nullptr && !text_->isModified() && text_->text() != text) text_->setText(text);
-  if (words_ != nullptr) listWords(stage, settled);
+  if (words_ != nullptr) listWords(stage, bound);
   if (slider_ == nullptr) return;
   const Value& known =
-      std::holds_alternative<double>(shown_) || settled == nullptr ? shown_ : settled->values.at(parameter_.name);
+      std::holds_alternative<double>(shown_) || bound == nullptr ? shown_ : bound->arguments.values.at(parameter_.name);
   const auto number = std::holds_alternative<double>(known) ? std::optional(std::get<double>(known)) : std::nullopt;
   note_->setText(explain(shown_, number));
   if (slider_->isSliderDown()) return;

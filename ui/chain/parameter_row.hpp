@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QSlider>
 
+#include "core/engine/plan.hpp"
 #include "ui/chain/slider_scale.hpp"
 #include "ui/state/document.hpp"
 
@@ -15,12 +16,12 @@ namespace cellreel::ui {
 class ParameterRow : public QWidget {
  public:
   ParameterRow(Document& document, std::string stageId, const Parameter& parameter);
-  /// `settled` has the number that "auto" or a share of a cell came to.
-  void refresh(const Stage& stage, const Arguments* settled, Contrast greys);
+  /// `bound` may be null. It has the number that "auto" or a share of a cell came to.
+  void refresh(const Stage& stage, const BoundStage* bound, Contrast greys);
 
  private:
   void addNumberControls(QLayout* controls);
-  void listWords(const Stage& stage, const Arguments* settled);
+  void listWords(const Stage& stage, const BoundStage* bound);
   void set(const Value& value);
   void setTyped(const QString& text);
   QString explain(const Value& value, std::optional<double> number) const;
@@ -30,6 +31,8 @@ class ParameterRow : public QWidget {
   const Parameter& parameter_;
   SliderScale scale_;
   Value shown_;
+  /// Of the stage's own pixels.
+  Calibration calibration_;
   QLabel* note_;
   QLabel* complaint_;
   QAbstractButton* reset_ = nullptr;

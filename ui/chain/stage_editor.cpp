@@ -14,10 +14,18 @@ StageEditor::StageEditor(Document& document, LivePreview& preview)
       help_(wrappedLabel({}, Tone::Quiet)),
       problem_(named(wrappedLabel({}, Tone::Error), tr("Problem"))),
       notices_(wrappedLabel({}, Tone::Warning)),
-      histogram_(named(new HistogramView(theme::warning), tr("Threshold histogram"))) {
+      histogram_(named(new HistogramView(theme::warningRole), tr("Threshold histogram"))) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(2, 2, 4, 2);
-  for (QWidget* widget : std::initializer_list<QWidget*>{help_, problem_, notices_, wiring_, histogram_})
+  QAction* explain = dressed(addAction(tr("Help on This Stage"), this, &StageEditor::refresh), "doubt");
+  explain->setCheckable(true);
+  more_ = actionButton(explain);
+  named(definition_, tr("Stage help"))->setTextFormat(Qt::MarkdownText);
+  QHBoxLayout* helpRow = row({help_});
+  helpRow->setStretch(0, 1);
+  helpRow->addWidget(more_, 0, Qt::AlignTop);
+  layout->addLayout(helpRow);
+  for (QWidget* widget : std::initializer_list<QWidget*>{definition_, problem_, notices_, wiring_, histogram_})
     layout->addWidget(widget);
   rowLayout_->setSpacing(2);
   layout->addLayout(rowLayout_);
@@ -40,6 +48,10 @@ void StageEditor::rebuild(const Stage* stage) {
     old->deleteLater();
   }
   if (stage == nullptr) return;
+  QString text = qt(stage->type->definition);
+  for (const Parameter& parameter : stage->type->parameters)
+    text += QString("\n\n**%1**: %2").arg(qt(parameter.name).replace('_', ' '), qt(parameter.help));
+  definition_->setText(text);
   for (const Parameter& parameter : stage->type->parameters)
     rowLayout_->addWidget(rows_.emplace_back(new ParameterRow(document_, stage->id, parameter)));
 }
@@ -52,6 +64,8 @@ void StageEditor::refresh() {
       std::exchange(built_, wanted) != wanted)
     rebuild(stage ? &*stage : nullptr);
   wiring_->refresh();
+  more_->setVisible(stage.has_value());
+  definition_->setVisible(stage && more_->isChecked());
   const auto problem = findProblem(document_.recipe());
   showText(problem_, problem && problem->stage == index ? qt(problem->message) : QString());
   if (!stage) {
@@ -72,7 +86,7 @@ void StageEditor::refresh() {
   histogram_->setVisible(static_cast<bool>(stage->type->marks));
   histogram_->setContent(input, details.marks);
   for (ParameterRow* each : std::vector(rows_))
-    each->refresh(*stage, bound != nullptr ? &bound->arguments : nullptr, input ? input->span : Contrast{0, 65535});
+    each->refresh(*stage, bound.get(), input ? input->span : Contrast{0, 65535});
 }
 
 void StageEditor::showSeries(const std::shared_ptr<const BoundStage>& bound) {
@@ -80,7 +94,8 @@ void StageEditor::showSeries(const std::shared_ptr<const BoundStage>& bound) {
   series_->setVisible(found);
   if (!found) return;
   const auto frames = static_cast<int>(bound->findings.series.begin()->second.size());
-  if (std::exchange(plotted_, bound->key) != bound->key) series_->setTable(seriesOf({bound}, 0, frames - 1));
+  if (std::exchange(plotted_, bound->key) != bound->key)
+    series_->setTable(seriesOf({bound}, 0, frames - 1), document_.clock());
   series_->markFrame(document_.frame());
 }
 

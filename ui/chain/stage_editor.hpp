@@ -6,6 +6,7 @@
 #include "ui/chain/wiring_row.hpp"
 #include "ui/common/histogram_view.hpp"
 #include "ui/common/time_chart.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -25,6 +26,8 @@ class StageEditor : public QWidget {
   LivePreview& preview_;
   std::pair<std::string, const StageType*> built_;
   QLabel* help_;
+  QAbstractButton* more_ = nullptr;
+  QLabel* definition_ = wrappedLabel();
   QLabel* problem_;
   QLabel* notices_;
   WiringRow* wiring_ = new WiringRow(document_);

@@ -1,7 +1,9 @@
 #include "ui/chain/stage_list.hpp"
 
 #include <QMouseEvent>
+#include <QPainter>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 #include "core/base/text.hpp"
 #include "ui/common/qt_text.hpp"
@@ -10,7 +12,49 @@
 
 namespace cellreel::ui {
 
+namespace {
+
+/// The CPU's time and then the GPU's, as texts.
+constexpr int timesRole = Qt::UserRole;
+
+/// Draws a row's times in columns at its right.
+class TimesDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    const QStringList times = index.data(timesRole).toStringList();
+    painter->save();
+    for (int column = 0; column < times.size(); ++column) {
+      const QColor own = column == 0 ? theme::now().cpu : theme::now().gpu;
+      painter->setPen(option.state.testFlag(QStyle::State_Selected) ? QColor(Qt::white) : own);
+      const int right = 4 + static_cast<int>(times.size() - 1 - column) * columnWidth(option);
+      painter->drawText(option.rect.adjusted(0, 0, -right, 0), Qt::AlignRight | Qt::AlignVCenter, times[column]);
+    }
+    painter->restore();
+  }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const auto columns = static_cast<int>(index.data(timesRole).toStringList().size());
+    constexpr int tickRoom = 30;
+    const int room =
+        qobject_cast<const QListWidget*>(parent())->viewport()->width() - tickRoom - columns * columnWidth(*option);
+    if (columns > 0) option->text = option->fontMetrics.elidedText(option->text, Qt::ElideMiddle, room);
+  }
+
+ private:
+  static int columnWidth(const QStyleOptionViewItem& option) {
+    return option.fontMetrics.horizontalAdvance("0.088") + 6;
+  }
+};
+
+}  // namespace
+
 StageList::StageList(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
+  setItemDelegate(new TimesDelegate(this));
   setAccessibleName(tr("Stages"));
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollMode(ScrollPerPixel);
@@ -37,17 +81,31 @@ void StageList::refresh() {
   const std::vector<Stage>& stages = document_.recipe().stages;
   while (count() > std::ssize(stages) + 1) delete takeItem(count() - 1);
   while (count() < std::ssize(stages) + 1) addItem(tr("Source"));
+  const bool hasGpu = preview_.gpu() != nullptr;
+  const auto setTimes = [&](int row, const QString& cpu, const QString& gpu) {
+    item(row)->setData(timesRole, hasGpu ? QStringList{cpu, gpu} : QStringList{cpu});
+  };
+  setTimes(0, stages.empty() ? "" : tr("ms: CPU"), stages.empty() ? "" : tr("GPU"));
   const ChainProblem problem = findProblem(document_.recipe()).value_or(ChainProblem{maxStages, {}});
   for (int index = 0; index < std::ssize(stages); ++index) {
     const Stage& stage = stages[index];
     const auto bound = preview_.boundStage(stage.id);
     const bool warned = stage.enabled && bound != nullptr && !bound->findings.notices.empty();
     QString text = qt(stage.type->title + (stage.id == stage.type->name ? "" : " (" + stage.id + ")"));
-    QColor colour = warned ? theme::warning : theme::text;
-    if (!stage.enabled || index > problem.stage) colour = theme::quiet;
-    if (index == problem.stage) std::tie(text, colour) = std::pair(text + "\n" + qt(problem.message), theme::error);
+    QColor colour = warned ? theme::now().warning : theme::now().text;
+    if (!stage.enabled || index > problem.stage) colour = theme::now().quiet;
+    if (index == problem.stage)
+      std::tie(text, colour) = std::pair(text + "\n" + qt(problem.message), theme::now().error);
     QListWidgetItem* entry = item(index + 1);
     entry->setText(text);
+    const auto timeOn = [&](BackendKind backend) {
+      const auto ms = stage.enabled && index < problem.stage ? preview_.speed().msOf(stage.id, backend) : std::nullopt;
+      return ms ? shortNumber(std::round(100 * *ms) / 100, 2) : QString();
+    };
+    if (index == problem.stage)
+      entry->setData(timesRole, {});
+    else
+      setTimes(index + 1, timeOn(BackendKind::Cpu), timeOn(BackendKind::Gpu));
     entry->setForeground(colour);
     entry->setCheckState(stage.enabled ? Qt::Checked : Qt::Unchecked);
     entry->setToolTip(plainTip(qt(warned ? joined(bound->findings.notices, " ") : stage.type->help)));

@@ -14,8 +14,8 @@ constexpr int inset = 6;
 
 }  // namespace
 
-HistogramView::HistogramView(QColor handleColour) : handleColour_(handleColour) {
-  setFixedHeight(64);
+HistogramView::HistogramView(QPalette::ColorRole handleRole) : handleRole_(handleRole) {
+  setFixedHeight(56);
   setCursor(Qt::SizeHorCursor);
 }
 
@@ -33,7 +33,7 @@ double HistogramView::xOf(double value) const {
 
 void HistogramView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.fillRect(rect(), theme::well);
+  painter.fillRect(rect(), theme::now().well);
   if (!distribution_) return;
   // Square roots keep a few bright cells visible beside the background's peak.
   const auto& counts = distribution_->counts;
@@ -41,16 +41,16 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
   const int columns = width() - 2 * inset;
   for (int column = 0; column < columns; ++column) {
     const int bar = qCeil(std::sqrt(counts[column * counts.size() / columns]) / tallest * (height() - 16));
-    painter.fillRect(inset + column, height() - bar, 1, bar, theme::quiet.darker(140));
+    painter.fillRect(inset + column, height() - bar, 1, bar, theme::dark.quiet.darker(theme::isLight() ? 90 : 140));
   }
-  painter.setPen(theme::quiet);
+  painter.setPen(theme::now().quiet);
   const QRect labels = rect().adjusted(inset + 6, 0, -inset - 6, 0);
   painter.drawText(labels, Qt::AlignLeft | Qt::AlignTop, shortNumber(distribution_->span.low, 4));
   painter.drawText(labels, Qt::AlignRight | Qt::AlignTop, shortNumber(distribution_->span.high, 4));
   for (const double handle : handles_) {
     const int x = qRound(xOf(handle));
-    painter.fillRect(x - 1, fontMetrics().height(), 2, height(), handleColour_);
-    painter.fillRect(x - 4, height() / 2 - 7, 8, 14, handleColour_);
+    painter.fillRect(x - 1, fontMetrics().height(), 2, height(), palette().color(handleRole_));
+    painter.fillRect(x - 4, height() / 2 - 7, 8, 14, palette().color(handleRole_));
   }
 }
 

@@ -11,7 +11,7 @@ class HistogramView : public QWidget {
   Q_OBJECT
 
  public:
-  explicit HistogramView(QColor handleColour);
+  explicit HistogramView(QPalette::ColorRole handleRole);
   void setContent(std::shared_ptr<const Distribution> distribution, std::vector<double> handles);
   const std::vector<double>& handles() const { return handles_; }
   double xOf(double value) const;
@@ -28,7 +28,7 @@ class HistogramView : public QWidget {
   void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
-  QColor handleColour_;
+  QPalette::ColorRole handleRole_;
   std::shared_ptr<const Distribution> distribution_;
   std::vector<double> handles_;
   int held_ = -1;

@@ -6,31 +6,53 @@
 
 namespace cellreel::ui {
 
+namespace {
+
+class ThemedPlot : public QCustomPlot {
+ public:
+  void takeColours() {
+    const theme::Colours& colours = theme::now();
+    setBackground(colours.well);
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+      axis->setBasePen(QPen(colours.control));
+      axis->setTickPen(QPen(colours.control));
+      axis->setTickLabelColor(colours.quiet);
+      axis->setLabelColor(colours.quiet);
+      axis->grid()->setPen(QPen(colours.panel));
+      axis->grid()->setZeroLinePen(QPen(colours.control));
+    }
+    legend->setBrush(colours.well);
+    legend->setTextColor(colours.text);
+  }
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    if (event->type() != QEvent::PaletteChange) return;
+    takeColours();
+    replot(rpQueuedReplot);
+  }
+};
+
+}  // namespace
+
 QCustomPlot* makePlot(const QString& name) {
-  auto* plot = named(new QCustomPlot, name);
+  auto* plot = named(new ThemedPlot, name);
   QFont small = plot->font();
   small.setPointSizeF(0.88 * small.pointSizeF());
   plot->setFont(small);
-  plot->setBackground(theme::well);
   plot->setFocusPolicy(Qt::NoFocus);
   plot->axisRect()->setMinimumMargins({4, 4, 10, 4});
   for (QCPAxis* axis : {plot->xAxis, plot->yAxis}) {
-    axis->setBasePen(QPen(theme::control));
-    axis->setTickPen(QPen(theme::control));
     axis->setSubTicks(false);
-    axis->setTickLabelColor(theme::quiet);
-    axis->setLabelColor(theme::quiet);
     axis->setTickLabelFont(small);
     axis->setLabelFont(small);
+    axis->setLabelPadding(1);
     axis->setPadding(3);
-    axis->grid()->setPen(QPen(theme::panel));
-    axis->grid()->setZeroLinePen(QPen(theme::control));
   }
-  plot->legend->setBrush(theme::well);
   plot->legend->setBorderPen(Qt::NoPen);
-  plot->legend->setTextColor(theme::text);
   plot->legend->setFont(small);
   plot->axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignLeft | Qt::AlignTop);
+  plot->takeColours();
   return plot;
 }
 
@@ -56,6 +78,14 @@ QCPGraph* addCurve(QCustomPlot* plot, const QString& name, QColor colour) {
   curve->setName(name);
   curve->setPen(QPen(colour));
   return curve;
+}
+
+QColor curveColour(std::size_t index) {
+  // They stand out in both themes and over a movie, and colour-blind readers can tell them apart.
+  constexpr std::array<QRgb, 6> first{0x3E9BDC, 0xE69F00, 0x1FB48A, 0xD873B0, 0xE0602A, 0x9A8CF0};
+  // Steps of the golden angle keep any number of hues apart.
+  return index < first.size() ? QColor(first.at(index))
+                              : QColor::fromHsv(static_cast<int>(index * 137 % 360), 160, 205);
 }
 
 void savePng(const QImage& image, const Path& path) {

@@ -12,6 +12,7 @@ QCustomPlot* makePlot(const QString& name);
 void makeLogarithmic(QCPAxis* axis);
 QCPItemText* addText(QCustomPlot* plot, QPointF place, Qt::Alignment alignment, const QString& text, QColor colour);
 QCPGraph* addCurve(QCustomPlot* plot, const QString& name, QColor colour);
+QColor curveColour(std::size_t index);
 void savePng(const QImage& image, const Path& path);
 
 }  // namespace cellreel::ui

@@ -15,6 +15,10 @@ QString channelTitle(const MovieInfo& info, int channel) {
   return name.toLower() == number ? number : QString("%1: %2").arg(channel).arg(name);
 }
 
+QString positionTitle(const MovieInfo& info, int position) {
+  return info.positionNames.empty() ? QString("position %1").arg(position) : qt(info.positionNames.at(position));
+}
+
 QString durationText(double seconds, double longestS) {
   if (longestS < 120) return shortNumber(seconds, 4) + " s";
   const bool hours = longestS >= 7200;

@@ -19,6 +19,9 @@ inline QString plainTip(const QString& text) {
 /// Its number, and its name if the file gives one.
 QString channelTitle(const MovieInfo& info, int channel);
 
+/// Its name, or else its number.
+QString positionTitle(const MovieInfo& info, int position);
+
 /// About `digits` significant digits, without an exponent for everyday sizes.
 QString shortNumber(double value, int digits = 3);
 

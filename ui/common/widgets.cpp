@@ -6,6 +6,7 @@
 #include <QScrollArea>
 #include <QToolButton>
 
+#include "ui/common/icons.hpp"
 #include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
@@ -26,10 +27,8 @@ QLabel* wrappedLabel(const QString& text, Tone tone) {
 }
 
 void setTone(QWidget* widget, Tone tone) {
-  constexpr std::array colours{theme::text, theme::quiet, theme::warning, theme::error};
-  QPalette palette = widget->palette();
-  palette.setColor(QPalette::WindowText, colours.at(static_cast<std::size_t>(tone)));
-  widget->setPalette(palette);
+  constexpr std::array roles{QPalette::WindowText, QPalette::PlaceholderText, theme::warningRole, theme::errorRole};
+  widget->setForegroundRole(roles.at(static_cast<std::size_t>(tone)));
 }
 
 void showText(QLabel* label, const QString& text) {
@@ -80,6 +79,24 @@ void offerWords(QComboBox& box, QStringList words, const QString& chosen) {
     box.addItems(words);
   }
   box.setCurrentText(chosen);
+}
+
+QComboBox* narrowChoice(const QString& name) {
+  auto* box = named(new QComboBox, name);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(3);
+  box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  box->setMaxVisibleItems(24);
+  return box;
+}
+
+QAction* dressed(QAction* action, const QString& iconName, const QString& help) {
+  action->setIcon(icon(iconName));
+  QString tip = action->text().remove('&').remove(u'…');
+  if (!action->shortcut().isEmpty()) tip += QString(" (%1)").arg(action->shortcut().toString(QKeySequence::NativeText));
+  action->setToolTip(help.isEmpty() ? tip : tip + '\n' + help);
+  action->setWhatsThis(help);
+  return action;
 }
 
 QWidget* scrolling(QWidget* content) {

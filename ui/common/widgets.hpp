@@ -20,6 +20,15 @@ Widget* named(Widget* widget, const QString& name) {
   return widget;
 }
 
+/// A page that works only while it is on screen, and so must catch up when it comes there.
+class ShownPage : public QWidget {
+ public:
+  std::function<void()> onShow;
+
+ protected:
+  void showEvent(QShowEvent* /*event*/) override { onShow(); }
+};
+
 enum class Tone { Normal, Quiet, Warning, Error };
 
 /// A label that never reads its text as markup.
@@ -36,6 +45,11 @@ QAbstractButton* actionButton(QAction* action);
 
 /// Shows `chosen` among `words`. The list is rebuilt only when it differs, which leaves an open one alone.
 void offerWords(QComboBox& box, QStringList words, const QString& chosen);
+
+/// A list that takes the room there is, however long its entries are.
+QComboBox* narrowChoice(const QString& name);
+/// Gives an action an icon, and a tooltip with its key. The search box shows `help` too.
+QAction* dressed(QAction* action, const QString& iconName, const QString& help = {});
 
 /// A null entry is a stretch.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets);

@@ -10,33 +10,36 @@
 
 namespace cellreel::ui {
 
-ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView& view)
-    : view_(view),
-      looks_(preview.looks()),
-      spec_{0,     document.shownStages(),    document.view().composite, preview.limits(), true,
-            false, document.view().tailFrames} {
-  const Size size = document.source().size();
-  Placement placement = view_.placement();
+Placement placementToSave(const Document& document, const MovieView& view) {
+  const Framing framing = view.framing();
+  Placement placement = view.placement();
   if (document.view().camera) {
-    const QRectF covered = placement.covered(size);
+    const QRectF covered = placement.within(framing).covered(framing.size);
     const QPointF centre = placement.toFrame(covered.center());
     placement = {covered.size().toSize(), {placement.camera.zoom, centre.x(), centre.y()}, placement.pixelRatio};
   } else {
-    // A fitted view is saved at a size that suits a slide, whatever the window's.
-    const int side = greater(size.width, size.height);
+    const int side = greater(framing.size.width, framing.size.height);
     const double zoom = side > 2048 ? 2048.0 / side : std::ceil(600.0 / side);
-    placement = {QSize(size.width, size.height) * zoom,
-                 {zoom, size.width / 2.0, size.height / 2.0},
-                 greater(1.0, side * zoom / 700)};
+    const QSize viewport = QSize(framing.size.width, framing.size.height) * zoom;
+    placement = {viewport, Placement::fitting(framing, viewport), greater(1.0, side * zoom / 700)};
+    placement.camera.zoom = zoom / framing.step;
   }
   placement.viewport = placement.viewport.expandedTo({2, 2});
-  placement_ = placement;
+  return placement;
 }
+
+ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView& view)
+    : view_(view),
+      looks_(preview.looks()),
+      clock_(document.clock()),
+      placement_(placementToSave(document, view)),
+      spec_(preview.spec()) {}
 
 /// Only the interface thread may draw.
 QImage ViewExport::render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const {
   const auto drawn = std::make_shared<BoundedQueue<std::pair<QImage, std::string>>>(1, stop);
-  post(&view_, [self = *this, drawn, picture, annotations = annotationsOf(info, picture.frame)] {
+  post(&view_, [self = *this, drawn, picture,
+                annotations = Annotations{info.calibration, info.frames > 1 ? clock_.text(picture.frame) : QString()}] {
     std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
     try {
       outcome.first = self.view_.renderImage(picture, self.looks_, self.placement_, annotations);

@@ -5,6 +5,9 @@
 
 namespace cellreel::ui {
 
+/// The part of the movie that is on view, at a size that suits a slide.
+Placement placementToSave(const Document& document, const MovieView& view);
+
 /// Saves pictures and videos of the view, as it was framed when this was made. It is made on the interface thread, and
 /// used on another.
 class ViewExport {
@@ -20,6 +23,7 @@ class ViewExport {
 
   MovieView& view_;
   Looks looks_;
+  Clock clock_;
   Placement placement_;
   PictureSpec spec_;
 };

@@ -17,15 +17,10 @@ MoviePanel::MoviePanel(Document& document) : document_(document) {
   form_->setContentsMargins(4, 6, 6, 4);
   form_->setVerticalSpacing(4);
   form_->addRow(summary_);
-  position_ = addCount(tr("Position"), [](MovieOptions& options, int value) { options.position = value; });
   channel_ = addField(tr("Channel"), new QComboBox);
   connect(channel_, &QComboBox::activated, this, [this] {
     document_.edit([this](Recipe& recipe) { recipe.selection.channel = channel_->currentData().toInt(); });
   });
-  z_ = addField(tr("Depth"), new QComboBox);
-  connect(z_, &QComboBox::activated, this,
-          [this] { document_.edit([this](Recipe& recipe) { recipe.selection.z = z_->currentData().toInt(); }); });
-
   pixelSize_ = addCalibration(tr("Pixel size, µm"), &Calibration::pixelSizeUm);
   interval_ = addCalibration(tr("Interval, s"), &Calibration::frameIntervalS);
   form_->addRow(complaint_);
@@ -103,22 +98,13 @@ void MoviePanel::showMovie() {
                         .arg(qt(std::string(nameOf(info.sampleType))))
                         .arg(info.frames)
                         .arg(info.frames == 1 ? tr("frame") : tr("frames")));
-  const std::array quiet{QSignalBlocker(position_), QSignalBlocker(stackChannels_), QSignalBlocker(stackSlices_)};
-  position_->setMaximum(info.positions - 1);
-  position_->setValue(info.position);
-  position_->setSuffix(info.positionNames.empty() ? QString() : "   " + qt(info.positionNames[info.position]));
+  const std::array quiet{QSignalBlocker(stackChannels_), QSignalBlocker(stackSlices_)};
   channel_->clear();
   if (info.colour) channel_->addItem(tr("luminance"), Selection::luminance);
   for (int channel = 0; channel < info.channels; ++channel) channel_->addItem(channelTitle(info, channel), channel);
-  z_->clear();
-  z_->addItem(tr("max projection"), Selection::maxProjection);
-  z_->addItem(tr("mean projection"), Selection::meanProjection);
-  for (int slice = 0; slice < info.slices; ++slice) z_->addItem(tr("slice %1").arg(slice), slice);
   pattern_->setText(qt(options.pattern));
   form_->setRowVisible(pattern_, info.allFiles().size() > 1 || !options.pattern.empty());
-  form_->setRowVisible(position_, info.positions > 1);
   form_->setRowVisible(channel_, info.channels > 1);
-  form_->setRowVisible(z_, info.slices > 1);
   for (const auto& [field, value] :
        {std::pair{pixelSize_, &Calibration::pixelSizeUm}, {interval_, &Calibration::frameIntervalS}}) {
     const auto known = info.calibration.*value;
@@ -135,7 +121,6 @@ void MoviePanel::showMovie() {
 void MoviePanel::showSelection() {
   if (!document_.hasMovie()) return;
   channel_->setCurrentIndex(channel_->findData(document_.source().channel()));
-  z_->setCurrentIndex(z_->findData(document_.source().z()));
 }
 
 }  // namespace cellreel::ui

@@ -10,7 +10,7 @@
 
 namespace cellreel::ui {
 
-/// Which part of the movie the chain sees, and corrections to what the file says.
+/// Which channel the chain sees, and corrections to what the file says.
 class MoviePanel : public QWidget {
  public:
   explicit MoviePanel(Document& document);
@@ -28,9 +28,7 @@ class MoviePanel : public QWidget {
   QFormLayout* form_ = new QFormLayout(this);
   QLabel* summary_ = wrappedLabel({}, Tone::Quiet);
   QLabel* complaint_ = wrappedLabel({}, Tone::Error);
-  QSpinBox* position_ = nullptr;
   QComboBox* channel_ = nullptr;
-  QComboBox* z_ = nullptr;
   QLineEdit* pixelSize_ = nullptr;
   QLineEdit* pattern_ = nullptr;
   QLineEdit* interval_ = nullptr;

@@ -8,6 +8,26 @@
 
 namespace cellreel::ui {
 
+namespace {
+
+/// `curve` has its frames.
+QString describeCell(const Table& curve, Results& results, const Clock& clock) {
+  const u32 label = results.selection().label();
+  QStringList lines{QObject::tr("Cell %1").arg(label),
+                    clock.text(static_cast<int>(curve.at(0, 0)), static_cast<int>(curve.at(curve.rowCount() - 1, 0)))};
+  const Table& tracks = results.measures()->tracks;
+  const auto row = results.measures()->trackRowOf(label);
+  for (std::size_t column = 0; row && column < tracks.columns.size(); ++column) {
+    const std::string& name = tracks.columns[column];
+    const Quantity quantity = clock.quantityOf(name);
+    if ((name.starts_with("speed") || name.starts_with("displacement")) && std::isfinite(tracks.at(*row, column)))
+      lines << QString("%1: %2").arg(quantity.title, shortNumber(quantity.factor * tracks.at(*row, column)));
+  }
+  return lines.join('\n');
+}
+
+}  // namespace
+
 QWidget* makeCellPage(Document& document, Results& results) {
   auto* page = new QWidget;
   auto* column = named(new QComboBox, QObject::tr("Measure"));
@@ -31,15 +51,12 @@ QWidget* makeCellPage(Document& document, Results& results) {
     for (int frame = 0; measures && measures->cells.has(name) && frame < document.frameCount(); ++frame)
       if (const auto row = results.selection().rowIn(frame))
         curve.values.insert(curve.values.end(), {1.0 * frame, measures->cells.at(*row, measures->cells.indexOf(name))});
-    title->setText(curve.values.empty() ? QObject::tr("No cell is selected.")
-                                        : QObject::tr("Cell %1\nframes %2 to %3")
-                                              .arg(results.selection().label())
-                                              .arg(curve.at(0, 0))
-                                              .arg(curve.at(curve.rowCount() - 1, 0)));
-    chart->setTable(curve.values.empty() ? Table() : curve);
+    title->setText(curve.values.empty() ? QObject::tr("Click a cell in the view.")
+                                        : describeCell(curve, results, document.clock()));
+    chart->setTable(curve.values.empty() ? Table() : curve, document.clock(), document.clock().quantityOf(name));
   };
   QObject::connect(&results, &Results::changed, page, [column, &results] {
-    if (const auto& measures = results.measures()) offerColumns(*column, measures->cells, 3, "area");
+    if (const auto& measures = results.measures()) offerColumns(*column, measures->cells.columns, 3, "area");
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(column, &QComboBox::currentIndexChanged, page, draw);

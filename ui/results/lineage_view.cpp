@@ -24,7 +24,8 @@ const Lineage* LineageView::lineage() const {
 
 double LineageView::xOf(int frame) const {
   constexpr double inset = 10;
-  return inset + frame * (width() - 2 * inset) / greater(1, document_.frameCount() - 1);
+  return inset + document_.clock().at(frame) * (width() - 2 * inset) /
+                     greater(1e-9, document_.clock().at(document_.frameCount() - 1));
 }
 
 std::map<u32, QLineF> LineageView::branches() const {
@@ -50,7 +51,7 @@ std::map<u32, QLineF> LineageView::branches() const {
     rows.erase(id);
     const Track& track = all->track(id);
     const double y = track.daughters.empty()
-                         ? 10 + (row + 0.5) / leaves * (height() - 10)
+                         ? 10 + (row + 0.5) / leaves * (height() - 10 - fontMetrics().height())
                          : (lines[track.daughters.front()].y1() + lines[track.daughters.back()].y1()) / 2;
     lines[id] = {xOf(track.first()), y, xOf(track.last()), y};
   }
@@ -59,8 +60,8 @@ std::map<u32, QLineF> LineageView::branches() const {
 
 void LineageView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.fillRect(rect(), theme::well);
-  painter.setPen(theme::quiet);
+  painter.fillRect(rect(), theme::now().well);
+  painter.setPen(theme::now().quiet);
   const std::map<u32, QLineF> lines = branches();
   if (lines.empty()) {
     painter.drawText(rect().adjusted(8, 0, -8, 0), Qt::AlignCenter | Qt::TextWordWrap,
@@ -68,11 +69,15 @@ void LineageView::paintEvent(QPaintEvent* /*event*/) {
     return;
   }
   painter.drawLine(QLineF(xOf(document_.frame()), 0, xOf(document_.frame()), height()));
+  const QRect ends = rect().adjusted(4, 0, -4, 0);
+  painter.drawText(ends, Qt::AlignLeft | Qt::AlignBottom, document_.clock().text(0));
+  painter.drawText(ends, Qt::AlignRight | Qt::AlignBottom, document_.clock().text(document_.frameCount() - 1));
   painter.setRenderHint(QPainter::Antialiasing);
   for (const auto& [id, line] : lines) {
-    painter.setPen(theme::quiet);
+    painter.setPen(theme::now().quiet);
     if (const u32 parent = lineage()->track(id).parent; parent != 0) painter.drawLine(lines.at(parent).p2(), line.p1());
-    painter.setPen(QPen(labelColour(id), id == results_.selection().label() ? 5 : 2, Qt::SolidLine, Qt::RoundCap));
+    painter.setPen(QPen(colourOfPlace(lineage()->track(id).origin).darker(theme::isLight() ? 140 : 100),
+                        id == results_.selection().label() ? 5 : 2, Qt::SolidLine, Qt::RoundCap));
     painter.drawLine(line);
     if (std::ssize(lines) * fontMetrics().height() < 2L * height())
       painter.drawText(line.p1() + QPointF(4, -5), QString::number(id));

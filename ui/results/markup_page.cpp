@@ -28,7 +28,7 @@ void listMarkup(QListWidget& list, const Markup& markup, const std::vector<Edit>
     if (std::ranges::count(unapplied, edit) == 0)
       add(qt(textOf(edit)), edit.frame);
     else
-      add(QObject::tr("%1: does not apply").arg(qt(textOf(edit))), edit.frame)->setForeground(theme::warning);
+      add(QObject::tr("%1: does not apply").arg(qt(textOf(edit))), edit.frame)->setForeground(theme::now().warning);
 }
 
 void removeFromMarkup(Markup& markup, std::ptrdiff_t row) {
@@ -45,7 +45,7 @@ void removeFromMarkup(Markup& markup, std::ptrdiff_t row) {
 }  // namespace
 
 QWidget* makeMarkupPage(Document& document, Results& results) {
-  auto* page = new QWidget;
+  auto* page = new ShownPage;
   auto* list = named(new QListWidget, QObject::tr("Corrections"));
   QAbstractButton* remove = textButton(QObject::tr("Remove"), [list, &document] {
     document.edit([row = list->currentRow()](Recipe& recipe) { removeFromMarkup(recipe.markup, row); });
@@ -56,9 +56,11 @@ QWidget* makeMarkupPage(Document& document, Results& results) {
   layout->addWidget(named(remove, QObject::tr("Remove the correction")), 0, Qt::AlignTop);
 
   const auto refresh = [list, &document, &results, shown = std::make_shared<std::pair<Markup, std::vector<Edit>>>()] {
+    if (!list->isVisible()) return;
     const std::pair now(document.recipe().markup, results.unapplied());
     if (std::exchange(*shown, now) != now) listMarkup(*list, now.first, now.second);
   };
+  page->onShow = refresh;
   QObject::connect(&document, &Document::recipeChanged, page, refresh);
   QObject::connect(&results, &Results::changed, page, refresh);
   QObject::connect(list, &QListWidget::currentItemChanged, &document, [&document](const QListWidgetItem* item) {

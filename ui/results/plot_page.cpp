@@ -15,8 +15,8 @@ class PlotPage : public QWidget {
   PlotPage(Document& document, Results& results) : document_(document), results_(results) {
     auto* side = new QVBoxLayout;
     side->addWidget(named(column_, tr("Plotted")));
-    side->addLayout(row({plainLabel(tr("Fit")), named(first_, tr("First frame of the fit")), plainLabel(tr("to")),
-                         named(last_, tr("Last frame of the fit"))}));
+    side->addLayout(row({plainLabel(tr("Fit frames")), named(first_, tr("First frame of the fit")),
+                         plainLabel(tr("to")), named(last_, tr("Last frame of the fit"))}));
     side->addWidget(named(finding_, tr("Fit")));
     finding_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("R² 1.000, frames 100 to 1000")));
     side->addStretch();
@@ -36,7 +36,7 @@ class PlotPage : public QWidget {
       last_->setValue(last_->maximum());
     });
     connect(&results, &Results::changed, this, [this] {
-      if (results_.measures()) offerColumns(*column_, results_.measures()->frames, 2, "wound_area");
+      if (results_.measures()) offerColumns(*column_, results_.measures()->frames.columns, 2, "wound_area");
       draw();
     });
   }
@@ -46,7 +46,7 @@ class PlotPage : public QWidget {
     const std::string name = column_->currentText().toStdString();
     finding_->clear();
     if (!results_.measures() || !results_.measures()->frames.has(name)) {
-      chart_->setTable({});
+      chart_->setTable({}, document_.clock());
       return;
     }
     const Table& frames = results_.measures()->frames;
@@ -70,34 +70,32 @@ class PlotPage : public QWidget {
       }
       ++frame;
     }
-    chart_->setTable(curves);
+    chart_->setTable(curves, document_.clock(), document_.clock().quantityOf(name));
     chart_->markFrame(document_.frame());
     QStringList lines;
     if (trend) lines << (growth ? describeGrowth(*trend) : describeClosing(*trend, name));
-    if (trend) lines << tr("R² %1, frames %2 to %3").arg(trend->rSquared, 0, 'f', 3).arg(range.first).arg(range.last);
+    if (trend)
+      lines << tr("R² %1, %2").arg(trend->rSquared, 0, 'f', 3).arg(document_.clock().text(range.first, range.last));
     if (!note.empty()) lines << qt(note);
     finding_->setText(lines.join('\n'));
   }
 
-  bool timed() const { return document_.calibration().frameIntervalS.has_value(); }
-  double perHourOrFrame(double slope) const { return timed() ? 3600 * slope : slope; }
+  double perUnit(double slope) const { return slope * document_.clock().secondsPerUnit(); }
 
   QString describeGrowth(const LineFit& line) const {
-    const auto doubling = [&](double slope) {
-      return slope > 0 ? shortNumber(std::log(2) / perHourOrFrame(slope)) : "∞";
-    };
+    const auto doubling = [&](double slope) { return slope > 0 ? shortNumber(std::log(2) / perUnit(slope)) : "∞"; };
     return tr("Doubles in %1 %2\n95% interval: %3 to %4")
-        .arg(doubling(line.slope), timed() ? tr("h") : tr("frames"), doubling(line.slope + line.slopeMargin()),
-             doubling(line.slope - line.slopeMargin()));
+        .arg(doubling(line.slope), document_.clock().timed() ? document_.clock().unit() : tr("frames"),
+             doubling(line.slope + line.slopeMargin()), doubling(line.slope - line.slopeMargin()));
   }
 
   QString describeClosing(const LineFit& line, const std::string& column) const {
     const QString unit = qt(column.substr(column.rfind('_') + 1)).replace("um", "µm").replace('2', u'²') + '/' +
-                         (timed() ? tr("h") : tr("frame"));
-    QString text = tr("Closes by %1 %2").arg(shortNumber(-perHourOrFrame(line.slope)), unit);
+                         document_.clock().unit();
+    QString text = tr("Closes by %1 %2").arg(shortNumber(-perUnit(line.slope)), unit);
     for (const Rate& rate : results_.measures()->rates)
       if (rate.column == column && rate.kind == RateKind::Fronts)
-        text += tr("\nEach front moves %1 %2").arg(shortNumber(-perHourOrFrame(line.slope) / 2), unit);
+        text += tr("\nEach front moves %1 %2").arg(shortNumber(-perUnit(line.slope) / 2), unit);
     return text;
   }
 

@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 #include <QLabel>
-#include <QSpinBox>
+#include <QTabBar>
 #include <QTabWidget>
 
 #include "ui/common/qt_text.hpp"
@@ -10,18 +10,6 @@
 
 namespace cellreel::ui {
 namespace {
-
-class WatchedPanel : public QWidget {
- public:
-  explicit WatchedPanel(Results& results) : results_(results) {}
-
- protected:
-  void showEvent(QShowEvent* /*event*/) override { results_.setWanted(true); }
-  void hideEvent(QHideEvent* /*event*/) override { results_.setWanted(false); }
-
- private:
-  Results& results_;
-};
 
 QWidget* makeStageChoice(Results& results) {
   auto* choice = named(new QComboBox, QObject::tr("Measured stage"));
@@ -41,39 +29,47 @@ QWidget* makeStageChoice(Results& results) {
 
 }  // namespace
 
-QWidget* makeResultsPanel(Document& document, Results& results) {
-  auto* tabs = new QTabWidget;
-  tabs->setDocumentMode(true);
-  tabs->addTab(makePlotPage(document, results), QObject::tr("Plots"));
-  tabs->addTab(makeTablePage(document, results), QObject::tr("Table"));
-  tabs->addTab(makeCellPage(document, results), QObject::tr("Selected cell"));
-  tabs->addTab(makeMarkupPage(document, results), QObject::tr("Corrections"));
+ResultsPanel::ResultsPanel(Workspace& workspace)
+    : results_(workspace.results),
+      explore_(makeExplorePage(workspace.document, results_)),
+      cell_(makeCellPage(workspace.document, results_)),
+      regions_(makeRegionsPage(workspace)) {
+  tabs_->setDocumentMode(true);
+  tabs_->addTab(makePlotPage(workspace.document, results_), tr("Plots"));
+  tabs_->addTab(explore_, tr("Explore"));
+  tabs_->addTab(makeTablePage(workspace.document, results_), tr("Table"));
+  tabs_->addTab(cell_, tr("Selected cell"));
+  tabs_->addTab(regions_, tr("Regions"));
+  tabs_->addTab(makeMarkupPage(workspace.document, results_), tr("Corrections"));
+  connect(tabs_, &QTabWidget::currentChanged, this, &ResultsPanel::watch);
 
-  auto* tails = named(new QSpinBox, QObject::tr("Tail length"));
-  tails->setRange(0, 999);
-  tails->setPrefix(QObject::tr("tails: "));
-  tails->setToolTip(QObject::tr("For how many frames back the tracks are drawn."));
-  tails->setValue(document.view().tailFrames);
-  QObject::connect(tails, &QSpinBox::valueChanged, &document, [&document](int frames) {
-    document.changeView([=](ViewSettings& view) { view.tailFrames = frames; });
+  // It lies beside the tabs, so that the plots do not jump when it has something to say.
+  QLabel* status = named(plainLabel({}, Tone::Warning), tr("Results status"));
+  status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  connect(&results_, &Results::statusChanged, status, [status](const QString& text) {
+    status->setText(text);
+    status->setToolTip(plainTip(text));
   });
-  QObject::connect(&document, &Document::movieChanged, tails,
-                   [tails, &document] { tails->setValue(document.view().tailFrames); });
-  auto* corner = new QWidget;
-  corner->setLayout(row({makeStageChoice(results), tails}));
-  tabs->setCornerWidget(corner);
+  QHBoxLayout* beside = row({status, makeStageChoice(results_)});
+  beside->setStretch(0, 1);
+  corner_->setLayout(beside);
+  corner_->setParent(this);
 
-  QLabel* status = named(wrappedLabel({}, Tone::Warning), QObject::tr("Results status"));
-  status->hide();
-  QObject::connect(&results, &Results::statusChanged, status,
-                   [status](const QString& text) { showText(status, text); });
-  auto* panel = new WatchedPanel(results);
-  auto* layout = new QVBoxLayout(panel);
+  auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(4, 0, 4, 2);
-  layout->setSpacing(2);
-  layout->addWidget(tabs, 1);
-  layout->addWidget(status);
-  return panel;
+  layout->addWidget(tabs_);
+}
+
+void ResultsPanel::resizeEvent(QResizeEvent* /*event*/) {
+  const QSize tabs = tabs_->tabBar()->sizeHint();
+  corner_->setGeometry(tabs.width() + 12, 0, width() - tabs.width() - 16, tabs.height() - 2);
+  corner_->raise();
+}
+
+void ResultsPanel::watch() {
+  results_.setWatched(isVisible() && !showsRegions());
+  corner_->setVisible(!showsRegions());
 }
 
 }  // namespace cellreel::ui

@@ -1,21 +1,53 @@
 #pragma once
 
+#include <QTabWidget>
 #include <QWidget>
 
 #include "ui/state/results.hpp"
+#include "ui/state/workspace.hpp"
 
 namespace cellreel::ui {
 
-/// The pages below, in tabs. The movie is measured while it is on screen.
-QWidget* makeResultsPanel(Document& document, Results& results);
+/// The pages below, in tabs. The movie is measured while one that needs it is on screen.
+class ResultsPanel : public QWidget {
+ public:
+  explicit ResultsPanel(Workspace& workspace);
+
+  void showRegions() { tabs_->setCurrentWidget(regions_); }
+  void showSelectedCell() { tabs_->setCurrentWidget(cell_); }
+  void showExplore() { tabs_->setCurrentWidget(explore_); }
+  bool showsRegions() const { return tabs_->currentWidget() == regions_; }
+  /// The page in front does not follow the selected cell.
+  bool showsNoCell() const { return showsRegions() || tabs_->currentIndex() == 0; }
+  QSize sizeHint() const override { return {600, window()->height() * 3 / 10}; }
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+  void showEvent(QShowEvent* /*event*/) override { watch(); }
+  void hideEvent(QHideEvent* /*event*/) override { watch(); }
+
+ private:
+  void watch();
+
+  Results& results_;
+  QTabWidget* tabs_ = new QTabWidget;
+  QWidget* explore_;
+  QWidget* cell_;
+  QWidget* regions_;
+  QWidget* corner_ = new QWidget;
+};
 
 /// One column of the table of frames over time, with its growth or closing rate.
 QWidget* makePlotPage(Document& document, Results& results);
-/// The cells of the frame on view, or all tracks.
+/// A histogram and a scatter plot, in which cells are marked and gated.
+QWidget* makeExplorePage(Document& document, Results& results);
+/// Cells or tracks, with the marked ones lit.
 QWidget* makeTablePage(Document& document, Results& results);
 /// The selected cell's curves and family.
 QWidget* makeCellPage(Document& document, Results& results);
-/// Regions, bad frames and corrections.
+/// The shapes, with their traces, profiles and kymographs.
+QWidget* makeRegionsPage(Workspace& workspace);
+/// Included and excluded regions, bad frames and corrections.
 QWidget* makeMarkupPage(Document& document, Results& results);
 
 }  // namespace cellreel::ui

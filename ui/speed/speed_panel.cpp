@@ -49,16 +49,14 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   QAbstractButton* sweepButton = textButton(tr("Sweep…"), [sweep] { sweep->trigger(); });
   sweepButton->setToolTip(tr("Time this chain against frame size and movie length."));
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
-  tint(cpu_, theme::cpu);
-  tint(gpu_, theme::gpu);
   gpu_->setAccessibleName(tr("GPU"));
   figures_->setAccessibleName(tr("Transfers and memory"));
   figures_->setAlignment(Qt::AlignTop);
   trace_->setFixedHeight(46);
   trace_->xAxis->setVisible(false);
   trace_->yAxis->ticker()->setTickCount(2);
-  addCurve(trace_, {}, theme::accent);
-  QCPItemText* rate = addText(trace_, {0, 0}, Qt::AlignLeft | Qt::AlignTop, {}, theme::text);
+  addCurve(trace_, {}, theme::now().accent);
+  QCPItemText* rate = addText(trace_, {0, 0}, Qt::AlignLeft | Qt::AlignTop, {}, theme::dark.accent);
   rate->position->setType(QCPItemPosition::ptAxisRectRatio);
   rate->position->setCoords(0, 0);
 
@@ -89,7 +87,8 @@ void SpeedPanel::showMachine() {
   else
     gpu_->setText(preview_.gpuKnown() ? tr("No GPU bars. %1").arg(qt(preview_.engines().gpuAbsence()))
                                       : tr("Looking for a GPU…"));
-  tint(gpu_, gpu != nullptr ? theme::gpu : theme::quiet);
+  tint(cpu_, theme::now().cpu);
+  tint(gpu_, gpu != nullptr ? theme::now().gpu : theme::now().quiet);
   qobject_cast<QStandardItemModel*>(backend_->model())
       ->item(static_cast<int>(BackendChoice::Gpu))
       ->setEnabled(gpu != nullptr);
@@ -148,6 +147,12 @@ void SpeedPanel::showFigures() {
     if (preview_.comparing()) lines << (speed.comparison ? differenceText(*speed.comparison) : QString());
   }
   figures_->setText(lines.join('\n'));
+}
+
+void SpeedPanel::changeEvent(QEvent* event) {
+  if (event->type() != QEvent::PaletteChange) return;
+  drawnIn_ = {};
+  showMachine();
 }
 
 void SpeedPanel::refresh() {

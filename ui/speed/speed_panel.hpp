@@ -14,6 +14,9 @@ class SpeedPanel : public QWidget {
   SpeedPanel(Document& document, LivePreview& preview);
   const std::vector<TimeRow>& rows() const { return rows_; }
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   std::vector<TimeRow> measuredRows();
   void showMachine();

@@ -18,7 +18,8 @@ void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& b
   box->bottomRight->setCoords(end, place + thickness / 2);
   box->setPen(Qt::NoPen);
   box->setAntialiased(false);
-  box->setBrush(bar.cached ? colour.darker(170) : colour);
+  colour.setAlpha(bar.cached ? 110 : 255);
+  box->setBrush(colour);
   const QString text = shortNumber(*bar.ms, 2) + remark + (bar.cached ? QObject::tr(" cached") : QString());
   // The text goes inside a bar that leaves no room beside it.
   const bool inside =
@@ -28,7 +29,7 @@ void drawBar(QCustomPlot& plot, double place, double thickness, const TimeBar& b
                                        plot.axisRect()->left();
   addText(&plot, {straddles ? plot.xAxis->range().upper : end, place},
           Qt::AlignVCenter | (inside ? Qt::AlignRight : Qt::AlignLeft), text,
-          inside && !straddles && !bar.cached ? theme::canvas : theme::text);
+          inside && !straddles && !bar.cached ? theme::now().well : theme::now().text);
 }
 
 }  // namespace
@@ -39,7 +40,6 @@ QCustomPlot* makeStageChart() {
   plot->yAxis->setRangeReversed(true);
   plot->yAxis->grid()->setVisible(false);
   plot->yAxis->setTickLength(0);
-  plot->yAxis->setTickLabelColor(theme::text);
   return plot;
 }
 
@@ -55,6 +55,7 @@ void drawStageTimes(QCustomPlot& plot, const std::vector<TimeRow>& rows) {
   const auto count = static_cast<int>(rows.size());
   plot.setMinimumHeight(count * ((both ? 2 : 1) * (plot.fontMetrics().height() - 1) + 4) + 30);
   plot.clearItems();
+  plot.yAxis->setTickLabelColor(theme::now().text);
   plot.yAxis->setTicker(names);
   plot.yAxis->setRange(-0.5, greater(count, 1) - 0.5);
   plot.xAxis->setRange(shortestMs, 1.5 * std::pow(10, std::ceil(std::log10(longestMs))));
@@ -62,8 +63,8 @@ void drawStageTimes(QCustomPlot& plot, const std::vector<TimeRow>& rows) {
     const TimeRow& row = rows[index];
     const double apart = both ? 0.22 : 0;
     const double thickness = both ? 0.41 : 0.7;
-    drawBar(plot, index - apart, thickness, row.cpu, theme::cpu, {});
-    drawBar(plot, index + apart, thickness, row.gpu, theme::gpu,
+    drawBar(plot, index - apart, thickness, row.cpu, theme::now().cpu, {});
+    drawBar(plot, index + apart, thickness, row.gpu, theme::now().gpu,
             row.cpu.ms && row.gpu.ms && *row.gpu.ms > 0
                 ? QString(" · %1×").arg(shortNumber(*row.cpu.ms / *row.gpu.ms, 2))
                 : QString());

@@ -32,18 +32,18 @@ void markCrossover(QCustomPlot& plot, const std::vector<SweepPoint>& points) {
   auto* line = new QCPItemStraightLine(&plot);
   line->point1->setCoords(*crossover, 1);
   line->point2->setCoords(*crossover, 10);
-  line->setPen(QPen(theme::warning, 1, Qt::DashLine));
+  line->setPen(QPen(theme::now().warning, 1, Qt::DashLine));
   const bool late = *crossover > std::sqrt(plot.xAxis->range().lower * plot.xAxis->range().upper);
   addText(&plot, {*crossover, plot.yAxis->range().lower * 1.1},
           Qt::AlignBottom | (late ? Qt::AlignRight : Qt::AlignLeft),
-          QObject::tr("the GPU is ahead from %1").arg(std::ceil(*crossover - 1e-6)), theme::warning);
+          QObject::tr("the GPU is ahead from %1").arg(std::ceil(*crossover - 1e-6)), theme::now().warning);
 }
 
 void drawSweep(QCustomPlot& plot, const Sweep& sweep, const std::vector<SweepPoint>& points) {
   plot.clearGraphs();
   plot.clearItems();
-  for (const auto& [name, colour, ms] :
-       {std::tuple{sweep.cpuName, theme::cpu, &SweepPoint::cpuMs}, {sweep.gpuName, theme::gpu, &SweepPoint::gpuMs}}) {
+  for (const auto& [name, colour, ms] : {std::tuple{sweep.cpuName, theme::now().cpu, &SweepPoint::cpuMs},
+                                         {sweep.gpuName, theme::now().gpu, &SweepPoint::gpuMs}}) {
     if (name.empty()) continue;
     QCPGraph* curve = addCurve(&plot, qt(name), colour);
     curve->setScatterStyle({QCPScatterStyle::ssDisc, 6});

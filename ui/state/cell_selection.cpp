@@ -1,6 +1,7 @@
 #include "ui/state/cell_selection.hpp"
 
 #include "core/methods/markup/cell_edits.hpp"
+#include "core/methods/measuring/gate.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/results.hpp"
@@ -50,9 +51,9 @@ void CellSelection::selectAt(Point point) {
   // Masks and earlier stages do not have the tables' numbers.
   const bool final = layer->frame.kind() == Kind::Labels && layer->name == wanted &&
                      document_.shownStages() == std::ssize(recipe.stages);
-  picker_.submit([this, cells = layer->frame, engine = shown->engine, frame = shown->frame, point,
-                  final](const std::stop_token& /*stop*/) {
-    const auto pixel = pixelAt(point, cells.size());
+  picker_.submit([this, cells = layer->frame, engine = shown->engine, frame = shown->frame, framing = shown->framing,
+                  point, final](const std::stop_token& /*stop*/) {
+    const auto pixel = pixelAt(framing.fromMovie(point), cells.size());
     const auto worker = engine->backend().makeWorker(Priority::Interactive);
     const u32 label = pixel ? static_cast<u32>(valueAt(*worker, cells, pixel->first, pixel->second)) : 0;
     post(this, [=, this] {
@@ -62,6 +63,7 @@ void CellSelection::selectAt(Point point) {
         if (const auto row = final ? known->rowOf(frame, label) : known->rowNearest(frame, point))
           selected_ = {frame, known->labelIn(*row), known->centreIn(*row)};
       emit changed();
+      if (label != 0) emit picked();
     });
   });
 }
@@ -74,18 +76,44 @@ void CellSelection::follow() {
   });
 }
 
+double CellSelection::radiusIn(std::size_t row) const {
+  const Table& cells = measures()->cells;
+  if (!cells.has("major_axis_um")) return cells.at(row, cells.indexOf("major_axis_px")) * measures()->framing.step / 2;
+  return cells.at(row, cells.indexOf("major_axis_um")) / document_.calibration().pixelSizeUm.value_or(1) / 2;
+}
+
+void CellSelection::markWithin(const std::vector<Point>& ring) {
+  const auto frame = static_cast<std::size_t>(document_.frame());
+  if (measures() == nullptr || frame + 1 >= measures()->firstRows.size()) return;
+  std::vector<bool> rows(measures()->cells.rowCount());
+  for (std::size_t row = measures()->firstRows[frame]; row < measures()->firstRows[frame + 1]; ++row)
+    rows[row] = encloses(ring, measures()->centreIn(row));
+  results_.mark(rows);
+}
+
+bool CellSelection::isMended(const Doubt& doubt) const {
+  const auto row = measures()->rowOf(doubt.frame, doubt.label);
+  const double reach = row && measures()->lineage ? radiusIn(*row) + 1 : 0;
+  // A break makes an end in the frame before it, and a start in its own.
+  return std::ranges::any_of(document_.recipe().markup.edits, [&](const Edit& edit) {
+    return edit.kind == EditKind::Break && (edit.frame == doubt.frame || edit.frame == doubt.frame + 1) &&
+           (edit.points.front() - doubt.place).length() < reach;
+  });
+}
+
 QString CellSelection::stepThroughDoubts(int direction) {
   if (measures() == nullptr || !results_.current()) return tr("The movie is still being measured.");
-  if (!measures()->lineage) return tr("Doubtful events are found in tracks. Add a Track stage.");
-  const std::vector<Doubt> doubts = measures()->lineage->doubts(document_.source().size());
-  if (doubts.empty()) return tr("No event looks doubtful.");
+  std::vector<Doubt> doubts = measures()->doubts;
+  std::erase_if(doubts, [this](const Doubt& doubt) { return isMended(doubt); });
+  if (doubts.empty()) return tr("No link or cell looks doubtful.");
   const auto next = direction > 0 ? std::ranges::upper_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin()
                                   : std::ranges::lower_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin() - 1;
   const auto index = (next + std::ssize(doubts)) % std::ssize(doubts);
   const Doubt& doubt = doubts[index];
   lastDoubt_ = doubt.rank();
-  select(doubt.visit.frame, doubt.track);
-  return tr("%1 of %2: cell %3 %4.").arg(index + 1).arg(doubts.size()).arg(doubt.track).arg(qt(doubt.reason));
+  select(doubt.frame, doubt.label);
+  emit picked();
+  return tr("%1 of %2: cell %3 %4.").arg(index + 1).arg(doubts.size()).arg(doubt.label).arg(qt(doubt.reason));
 }
 
 }  // namespace cellreel::ui

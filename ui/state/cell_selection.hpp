@@ -18,16 +18,23 @@ class CellSelection : public QObject {
   u32 label() const { return selected_.label; }
   /// Its row in a frame. Only a tracked cell has one in other frames than its own.
   std::optional<std::size_t> rowIn(int frame) const;
+  /// Half its length, in the movie's pixels.
+  double radiusIn(std::size_t row) const;
+
   void select(int frame, u32 label);
   /// Selects the cell on view at a point, or none.
   void selectAt(Point point);
-  /// Goes to the next doubtful event, or the one before, and says what it is.
+  /// Marks the cells of the frame on view whose middles lie in a ring.
+  void markWithin(const std::vector<Point>& ring);
+  /// Goes to the next doubtful link or cell, or the one before, and says what it is.
   QString stepThroughDoubts(int direction);
   /// By its place, since new measures number the cells anew.
   void findAgain();
 
  signals:
   void changed();
+  /// The user has clicked a cell in the view, or gone to a doubtful one.
+  void picked();
 
  private:
   struct Selected {
@@ -37,6 +44,8 @@ class CellSelection : public QObject {
   };
 
   const MovieMeasures* measures() const;
+  /// The user has broken a track there.
+  bool isMended(const Doubt& doubt) const;
   void follow();
 
   Document& document_;
@@ -44,7 +53,7 @@ class CellSelection : public QObject {
   Results& results_;
   Selected selected_;
   /// The rank of the one that was shown last; at first, one before all.
-  std::tuple<double, int, u32> lastDoubt_{-2, 0, 0};
+  Doubt::Rank lastDoubt_{-2, 0, 0, 0};
   LatestRunner picker_;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/state/document.hpp"
 
 #include "core/base/on_exit.hpp"
+#include "core/jobs/batch/experiment.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -14,8 +15,13 @@ void Document::openMovie(const MovieChoice& movie) {
                movie.location == movie_.location && movie.options.sequence == movie_.options.sequence
                    ? std::optional(view_)
                    : std::nullopt,
-               !source_ || (movie.location == movie_.location &&
-                            movie.options.position.value_or(source_->info().position) == source_->info().position));
+               !source_ || movie.location == movie_.location);
+}
+
+void Document::openPosition(int position) {
+  MovieChoice movie = wantedMovie();
+  movie.options.position = position;
+  openMovie(movie);
 }
 
 void Document::openProject(const Project& project, const Path& path) {
@@ -24,19 +30,32 @@ void Document::openProject(const Project& project, const Path& path) {
   projectStamp_ = stampOf(path);
   savedOptions_ = project.movie.options;
   savedMarkup_ = project.recipe.markup;
+  savedOthers_ = otherPositions_ = project.otherPositions;
   projectPath_ = project.movie.location.empty() ? path : Path();
   emit recipeChanged();
   if (!project.movie.location.empty()) startOpening(project.movie, project.view, true, path);
 }
 
 void Document::dropMarkup() {
-  if (recipe().markup.empty()) return;
+  if (recipe().markup.empty() && otherPositions_.empty()) return;
   // Saving must not take them out of their project either.
   projectPath_.clear();
+  savedOthers_ = otherPositions_ = {};
+  if (recipe().markup.empty()) return;
   savedMarkup_ = {};
   edit([](Recipe& changed) { changed.markup = {}; });
   post(this,
        [this] { emit noticed(tr("The regions and corrections belong to another movie. Undo brings them back.")); });
+}
+
+void Document::takeMarkupOf(int position) {
+  const auto exchange = [&](std::map<int, Markup>& byPosition, const Markup& left) {
+    if (!left.empty()) byPosition[source_->info().position] = left;
+    const auto found = byPosition.extract(position);
+    return found ? found.mapped() : Markup();
+  };
+  savedMarkup_ = exchange(savedOthers_, savedMarkup_);
+  history_.replaceMarkup(exchange(otherPositions_, recipe().markup));
 }
 
 void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup,
@@ -52,17 +71,21 @@ void Document::startOpening(const MovieChoice& movie, const std::optional<ViewSe
         emit statusChanged();
       });
     });
-    const Source source(cellreel::openMovie(movie.location, movie.options));
+    const Source source(cellreel::openMovie(movie.location, movie.options), {},
+                        keyOf(resolvedLocation(movie.location), jsonText(toJson(movie), -1)));
     post(this, [=, this] {
       if (number != openings_) return;
       if (!keepMarkup) dropMarkup();
+      const bool moves = keepMarkup && !project && source_ && source.info().position != source_->info().position;
+      if (moves) takeMarkupOf(source.info().position);
       if (project) projectPath_ = *project;
-      adopt(movie, source, view);
+      adopt(movie, source, view, moves);
     });
   });
 }
 
-void Document::adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view) {
+void Document::adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view,
+                     bool otherMarkup) {
   if (!view) {
     // Saving must not put another movie into the last one's project.
     if (source_) projectPath_.clear();
@@ -71,6 +94,7 @@ void Document::adopt(const MovieChoice& movie, const Source& source, const std::
   view_ = view.value_or(ViewSettings{.range = {},
                                      .selectedStage = view_.selectedStage,
                                      .pinResult = view_.pinResult,
+                                     .composite = source.info().channels > 1,
                                      .layers = {},
                                      .overlay = view_.overlay,
                                      .opacity = view_.opacity,
@@ -78,8 +102,10 @@ void Document::adopt(const MovieChoice& movie, const Source& source, const std::
                                      .camera = {}});
   movie_ = movie;
   source_ = source;
+  clock_ = Clock(source.info());
   fitViewToMovie();
   emit movieChanged();
+  if (otherMarkup) emit recipeChanged();
   for (const std::string& notice : noticesOf(this->source(), recipe())) emit noticed(qt(notice));
   noticeMissingSelection();
 }
@@ -94,7 +120,10 @@ void Document::fitViewToMovie() {
   view_.opacity = clamped(view_.opacity, 0.0, 1.0);
   if (view_.split) view_.split = clamped(*view_.split, 0.01, 0.99);
   if (view_.camera) view_.camera->zoom = clamped(view_.camera->zoom, 1.0 / 128, 128.0);
-  for (auto& [name, style] : view_.layers) style.gamma = clamped(style.gamma, 0.1, 10.0);
+  for (auto& [name, style] : view_.layers) {
+    style.gamma = clamped(style.gamma, 0.1, 10.0);
+    if (style.opacity) style.opacity = clamped(*style.opacity, 0.0, 1.0);
+  }
 }
 
 Selection Document::fitted(Selection selection) const {
@@ -152,7 +181,9 @@ void Document::redo() {
 
 Recipe Document::usableRecipe() const {
   const auto problem = findProblem(recipe());
-  return problem ? recipe().upTo(problem->stage) : recipe();
+  Recipe usable = problem ? recipe().upTo(problem->stage) : recipe();
+  usable.markup.shapes.clear();
+  return usable;
 }
 
 int Document::selectedStage() const {
@@ -168,7 +199,8 @@ void Document::selectStage(int index) {
 }
 
 int Document::shownStages() const {
-  const auto usable = static_cast<int>(usableRecipe().stages.size());
+  const auto problem = findProblem(recipe());
+  const int usable = problem ? problem->stage : static_cast<int>(recipe().stages.size());
   return view_.pinResult ? usable : lesser(selectedStage() + 1, usable);
 }
 
@@ -185,9 +217,11 @@ void Document::setFrame(int frame) {
 }
 
 bool Document::modified() const {
+  // To look at another position is no work that could be lost.
+  MovieOptions saved = savedOptions_;
+  saved.position = movie_.options.position;
   return recipe().stages != savedStages_ || recipe().measure != savedMeasure_ ||
-         recipe().allPixels != savedAllPixels_ || markupUnsaved() ||
-         (!opening_ && source_ && movie_.options != savedOptions_);
+         recipe().allPixels != savedAllPixels_ || markupUnsaved() || (!opening_ && source_ && movie_.options != saved);
 }
 
 void Document::keepChainAsSaved() {
@@ -206,11 +240,13 @@ void Document::markProjectSaved(const Path& path) {
   projectStamp_ = stampOf(path);
   savedOptions_ = movie_.options;
   savedMarkup_ = recipe().markup;
+  savedOthers_ = otherPositions_;
   markRecipeSaved();
 }
 
 void Document::markUnsaved() {
   savedStages_.clear();
+  savedOthers_.clear();
   savedMarkup_ = {};
   savedOptions_ = {};
   emit statusChanged();

@@ -6,6 +6,7 @@
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/jobs/session/chain_history.hpp"
 #include "core/jobs/session/project.hpp"
+#include "ui/common/clock.hpp"
 
 namespace cellreel::ui {
 
@@ -21,6 +22,7 @@ class Document : public QObject {
   /// Takes the project's chain even if its movie does not open, but its name only with its movie, so that saving cannot
   /// spoil it.
   void openProject(const Project& project, const Path& path);
+  void openPosition(int position);
   bool opening() const { return opening_; }
   bool hasMovie() const { return source_.has_value(); }
   const MovieChoice& movie() const { return movie_; }
@@ -30,6 +32,7 @@ class Document : public QObject {
   Source source() const;
   int frameCount() const { return source_ ? source_->frameCount() : 0; }
   Calibration calibration() const { return source_ ? source_->info().calibration : Calibration(); }
+  const Clock& clock() const { return clock_; }
 
   const Recipe& recipe() const { return history_.recipe(); }
   const ChainHistory& history() const { return history_; }
@@ -41,7 +44,7 @@ class Document : public QObject {
   void undo();
   void redo();
 
-  /// The stages before the first one that cannot run.
+  /// The stages before the first one that cannot run, without the shapes, which change no result.
   Recipe usableRecipe() const;
   /// -1 for the source.
   int selectedStage() const;
@@ -55,7 +58,7 @@ class Document : public QObject {
   void setFrame(int frame);
   FrameRange range() const { return view_.range.value_or(FrameRange{0, greater(0, frameCount() - 1)}); }
 
-  Project project() const { return {movie_, recipe(), view_}; }
+  Project project() const { return {movie_, recipe(), view_, otherPositions_}; }
   const Path& projectPath() const { return projectPath_; }
   /// The chain, the markup or a correction to the movie exists nowhere else.
   bool modified() const;
@@ -63,7 +66,7 @@ class Document : public QObject {
   bool projectChangedElsewhere() const {
     return std::filesystem::exists(projectPath_) && stampOf(projectPath_) != projectStamp_;
   }
-  bool markupUnsaved() const { return recipe().markup != savedMarkup_; }
+  bool markupUnsaved() const { return recipe().markup != savedMarkup_ || otherPositions_ != savedOthers_; }
   void markRecipeSaved();
   void markProjectSaved(const Path& path);
   void markUnsaved();
@@ -81,8 +84,9 @@ class Document : public QObject {
   void startOpening(const MovieChoice& movie, const std::optional<ViewSettings>& view, bool keepMarkup,
                     const std::optional<Path>& project = {});
   void dropMarkup();
+  void takeMarkupOf(int position);
   void keepChainAsSaved();
-  void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view);
+  void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view, bool otherMarkup);
   void fitViewToMovie();
   Selection fitted(Selection selection) const;
   void noticeMissingSelection();
@@ -90,7 +94,9 @@ class Document : public QObject {
   MovieChoice movie_;
   MovieChoice wanted_;
   std::optional<Source> source_;
+  Clock clock_;
   ChainHistory history_;
+  std::map<int, Markup> otherPositions_;
   ViewSettings view_;
   Path projectPath_;
   std::string projectStamp_;
@@ -99,6 +105,7 @@ class Document : public QObject {
   bool savedAllPixels_ = false;
   MovieOptions savedOptions_;
   Markup savedMarkup_;
+  std::map<int, Markup> savedOthers_;
   bool opening_ = false;
   u64 openings_ = 0;
   LatestRunner opener_;

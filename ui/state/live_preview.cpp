@@ -13,6 +13,8 @@ constexpr int tickMs = 100;
 
 LivePreview::LivePreview(Document& document, Engines& engines)
     : document_(document), engines_(engines), errands_(makeListener().failure), preview_(engines, makeListener()) {
+  connect(&document, &Document::movieChanged, this,
+          [this] { channelMaps_ = usualColourMaps(document_.source().info()); });
   for (const auto change :
        {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged})
     connect(&document, change, this, [this] { ask(); });
@@ -62,12 +64,21 @@ PreviewListener LivePreview::makeListener() {
           }};
 }
 
+PictureSpec LivePreview::spec() const {
+  return {document_.frame(),          document_.shownStages(), looks().compositeChannels(), limits_, true, false,
+          document_.view().tailFrames};
+}
+
+void LivePreview::setMeasured(std::map<std::string, MeasuredLayer> measured) {
+  measured_ = std::move(measured);
+  emit looksChanged();
+}
+
 void LivePreview::ask(bool evenIfUnchanged) {
   if (!document_.hasMovie()) return;
   PreviewRequest request{document_.source(),
                          document_.usableRecipe(),
-                         {document_.frame(), document_.shownStages(), document_.view().composite, limits_, true, false,
-                          document_.view().tailFrames},
+                         spec(),
                          document_.selectedStage(),
                          backend_,
                          comparing_,
@@ -77,11 +88,11 @@ void LivePreview::ask(bool evenIfUnchanged) {
   if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
   const auto content = [](const PreviewRequest& of) {
     return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.recipe.allPixels, of.spec.shown,
-                    of.spec.composite, of.backend);
+                    of.backend);
   };
   const auto manner = [](const PreviewRequest& of) {
-    return std::tie(of.spec.frame, of.spec.limits, of.spec.trailFrames, of.selected, of.compare, of.playing,
-                    of.workAhead);
+    return std::tie(of.spec.frame, of.spec.channels, of.spec.limits, of.spec.trailFrames, of.selected, of.compare,
+                    of.playing, of.workAhead);
   };
   const bool otherSource = !asked_ || asked_->source.identity() != request.source.identity();
   const bool otherChain = !asked_ || otherSource || content(*asked_) != content(request);
@@ -91,8 +102,12 @@ void LivePreview::ask(bool evenIfUnchanged) {
   if (otherChain) chainSequence_ = sequence_;
   if (otherSource) {
     sourceSequence_ = sequence_;
-    picture_.reset();
-    automatic_.clear();
+    // Moving through slices or positions should neither flash, nor change the contrast from slice to slice.
+    const Source& next = request.source;
+    const bool sameFile = asked_ && asked_->source.info().location == next.info().location;
+    const bool otherSlice = sameFile && asked_->source.z() != next.z();
+    if (!otherSlice && !(sameFile && asked_->source.info().position != next.info().position)) picture_.reset();
+    if (!otherSlice || lesser(asked_->source.z(), next.z()) < 0) automaticFor_.clear();
     stages_.clear();
     told_ = request.source.notices();
     speed_.stages.clear();
@@ -100,30 +115,34 @@ void LivePreview::ask(bool evenIfUnchanged) {
     emit pictureChanged();
   }
   // Histograms need not keep up with playback, but a new layer has no contrast without one.
-  request.spec.withDistributions = !playing_ || !picture_ || outdated() || sinceDistributions_.elapsedMs() >= tickMs;
+  request.spec.withDistributions = !playing_ || !asked_ || asked_->spec.channels != request.spec.channels ||
+                                   !picture_ || outdated() || sinceDistributions_.elapsedMs() >= tickMs;
   if (request.spec.withDistributions) sinceDistributions_ = {};
   if (!behind_) behind_.emplace();
   asked_ = request;
   preview_.request(request);
 }
 
-void LivePreview::accept(const Picture& picture) {
+void LivePreview::accept(Picture picture) {
   if (picture.sequence < sourceSequence_) return;
   if (picture_) {
     const bool sameFrame = picture.frame == picture_->frame;
     const bool fillsIn = sameFrame && picture.complete && !picture_->complete;
-    const bool takesAway = sameFrame && !picture.complete && picture_->complete;
+    const bool sameSource = picture_->sequence >= sourceSequence_;
+    const bool takesAway = sameSource && sameFrame && !picture.complete && picture_->complete;
     if (takesAway || (!fillsIn && picture.sequence <= picture_->sequence)) return;
+    keepTracks(picture, *picture_);
   }
   const auto learn = [&](const Layer& layer, Key chain) {
     if (!layer.distribution) return;
     distributions_[layer.name] = layer.distribution;
-    if (std::exchange(automaticFor_[layer.name], chain) != chain || !automatic_.contains(layer.name))
+    const bool known = automaticFor_.contains(layer.name);
+    if (std::exchange(automaticFor_[layer.name], chain) != chain || !known)
       automatic_[layer.name] = layer.distribution->automatic;
   };
   for (const Layer& layer : picture.raw) learn(layer, {});
   if (picture.result) learn(*picture.result, picture.result->chain);
-  picture_ = picture;
+  picture_ = std::move(picture);
   paintedYet_ = false;
   behind_.reset();
   emit pictureChanged();
@@ -137,6 +156,7 @@ void LivePreview::accept(const ChainDetails& details) {
   if (details.fromView) speed_.downloadMs = details.downloadMs;
   if (details.sequence < chainSequence_) return;
   if (details.selectedInput) selectedDetails_ = details;
+  for (const auto& [id, columns] : details.columns) columns_[id] = columns;
   std::vector<std::string> notices = document_.source().notices();
   if (details.fellBack) notices.emplace_back(fellBackNotice);
   for (const auto& stage : details.stages) {

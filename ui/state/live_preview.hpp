@@ -27,7 +27,14 @@ class LivePreview : public QObject {
   /// The movie has changed or vanished since it was opened.
   bool stale() const { return staleSequence_ == sourceSequence_ && picture_; }
   bool idle() const { return preview_.idle(); }
-  Looks looks() const { return {document_.view(), automatic_}; }
+  Looks looks() const { return {document_.view(), automatic_, channelMaps_, measured_}; }
+  void setMeasured(std::map<std::string, MeasuredLayer> measured);
+  /// What a measured stage can be coloured by; nothing before it has run.
+  std::vector<std::string> columnsOf(const std::string& id) const {
+    return columns_.contains(id) ? columns_.at(id) : std::vector<std::string>();
+  }
+  /// What the view now asks for.
+  PictureSpec spec() const;
   std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const;
   /// Fits a layer's contrast to the frame on view.
   void autoContrast(const std::string& layer);
@@ -58,6 +65,7 @@ class LivePreview : public QObject {
 
  signals:
   void pictureChanged();
+  void looksChanged();
   void painted();
   void detailsChanged();
   void machineChanged();
@@ -72,7 +80,7 @@ class LivePreview : public QObject {
  private:
   PreviewListener makeListener();
   void ask(bool evenIfUnchanged = false);
-  void accept(const Picture& picture);
+  void accept(Picture picture);
   void accept(const ChainDetails& details);
   void tick();
   void watchMovie();
@@ -96,6 +104,9 @@ class LivePreview : public QObject {
   bool paintedYet_ = false;
   std::map<std::string, Contrast> automatic_;
   std::map<std::string, Key> automaticFor_;
+  QStringList channelMaps_;
+  std::map<std::string, MeasuredLayer> measured_;
+  std::map<std::string, std::vector<std::string>> columns_;
   std::map<std::string, std::shared_ptr<const Distribution>> distributions_;
   std::map<std::string, std::shared_ptr<const BoundStage>> stages_;
   ChainDetails selectedDetails_;

@@ -1,5 +1,6 @@
 #include "ui/state/pixel_probe.hpp"
 
+#include "core/methods/markup/cell_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -21,7 +22,8 @@ void PixelProbe::pointAt(std::optional<QPoint> pixel) {
 
 void PixelProbe::fetch() {
   const Picture* picture = preview_.picture();
-  if (picture == nullptr || !pixel_ || !picture->size.contains(pixel_->x(), pixel_->y())) {
+  if (picture == nullptr || !pixel_ ||
+      !pixelAt(picture->framing.fromMovie({1.0 * pixel_->x(), 1.0 * pixel_->y()}), picture->framing.size)) {
     emit described({});
     return;
   }
@@ -34,13 +36,18 @@ void PixelProbe::fetch() {
   });
 }
 
-QString PixelProbe::describe(const Picture& picture, QPoint pixel, Calibration calibration) {
+QString PixelProbe::describe(const Picture& picture, QPoint inTheMovie, Calibration calibration) {
+  // Places count as the tables' do.
+  const auto [x, y] =
+      *pixelAt(picture.framing.fromMovie({1.0 * inTheMovie.x(), 1.0 * inTheMovie.y()}), picture.framing.size);
+  const QPoint pixel(x, y);
   auto& worker = workers_[picture.engine];
   if (!worker) worker = picture.engine->backend().makeWorker(Priority::Interactive);
   const auto valueOf = [&](const Layer& layer) { return valueAt(*worker, layer.frame, pixel.x(), pixel.y()); };
   QString text = tr("x %1, y %2").arg(pixel.x()).arg(pixel.y());
-  if (const auto size = calibration.pixelSizeUm)
-    text += tr(" (%1, %2 µm)").arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size, 4));
+  if (const auto size = calibration.resampled(picture.framing.step).pixelSizeUm)
+    text += tr(" (%1, %2 µm)")
+                .arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size * calibration.pixelAspect, 4));
   QStringList raw;
   for (const Layer& layer : picture.raw) raw << (layer.missing ? tr("missing") : shortNumber(valueOf(layer), 6));
   text += tr("    raw %1").arg(raw.join(" / "));

@@ -19,7 +19,7 @@ class PixelProbe : public QObject {
 
  private:
   void fetch();
-  QString describe(const Picture& picture, QPoint pixel, Calibration calibration);
+  QString describe(const Picture& picture, QPoint inTheMovie, Calibration calibration);
 
   Document& document_;
   LivePreview& preview_;

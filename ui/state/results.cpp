@@ -18,9 +18,16 @@ Results::Results(Document& document, LivePreview& preview)
     runner_.cancel();
     if (measures_) emit statusChanged(tr("These are the results of the chain before…"));
   };
-  connect(&document, &Document::recipeChanged, this, outdate);
+  connect(&document, &Document::recipeChanged, this, [this, outdate] {
+    const Recipe before = std::exchange(recipe_, document_.usableRecipe());
+    if (before != recipe_) outdate();
+  });
+  connect(&document, &Document::viewChanged, this, [this] {
+    if (colouredBy() != colouredBy_) colourLayers();
+  });
   connect(&document, &Document::movieChanged, this, [this, outdate] {
     adopt(nullptr, {});
+    recipe_ = document_.usableRecipe();
     outdate();
   });
   connect(&preview, &LivePreview::ticked, this, &Results::startIfDue);
@@ -33,17 +40,17 @@ Results::Results(Document& document, LivePreview& preview)
 
 void Results::startIfDue() {
   constexpr double restMs = 250;
-  if (started_ == round_ && (startedMeasuring_ || !wanted_)) return;
-  if (!wanted_ && document_.recipe().markup.edits.empty()) {
+  if (started_ == round_ && (startedMeasuring_ || !wanted())) return;
+  if (!wanted() && document_.recipe().markup.edits.empty()) {
     if (std::exchange(done_, round_) != round_) adopt(nullptr, {});
     return;
   }
   // The view's own passes come first, and their findings are then there to be used.
   if (!document_.hasMovie() || !preview_.settled() || preview_.quiet() || sinceChange_.elapsedMs() < restMs) return;
   started_ = round_;
-  startedMeasuring_ = wanted_;
+  startedMeasuring_ = wanted();
   runner_.restart([this, source = document_.source(), recipe = document_.usableRecipe(), backend = preview_.backend(),
-                   measuring = wanted_, round = round_](const std::stop_token& stop) {
+                   measuring = wanted(), round = round_](const std::stop_token& stop) {
     work(source, recipe, backend, measuring, round, stop);
   });
 }
@@ -91,13 +98,55 @@ void Results::adopt(AllMeasures all, const std::vector<Edit>& unapplied) {
   const bool news =
       std::ranges::any_of(unapplied, [&](const Edit& edit) { return std::ranges::count(unapplied_, edit) == 0; });
   unapplied_ = unapplied;
+  mark({});
   all_ = std::move(all);
   if (news)
     emit noticed(
         tr("Corrections that find no cell in this result: %1, such as the %2. They are kept, and listed under Results.")
             .arg(unapplied.size())
             .arg(qt(textOf(unapplied.back()))));
+  colourLayers();
   chooseStage(chosen_);
+}
+
+std::map<std::string, std::string> Results::colouredBy() const {
+  std::map<std::string, std::string> columns;
+  for (const int stage : measuredStages(document_.recipe())) {
+    const std::string id = idOf(document_.recipe(), stage);
+    const auto style = document_.view().layers.find(stageLayerName(id));
+    if (style != document_.view().layers.end() && !style->second.colourBy.empty()) columns[id] = style->second.colourBy;
+  }
+  return columns;
+}
+
+void Results::colourLayers() {
+  colouredBy_ = colouredBy();
+  coloured_.clear();
+  for (std::size_t index = 0; all_ && index < all_->size(); ++index) {
+    const MovieMeasures& stage = all_->at(index);
+    const auto column = colouredBy_.find(stage.id);
+    if (column == colouredBy_.end() || std::ranges::count(stage.columns, column->second) == 0) continue;
+    const Quantity quantity = document_.clock().quantityOf(column->second);
+    auto values = std::make_shared<std::vector<double>>(stage.valuesOf(column->second));
+    for (double& value : *values) value *= quantity.factor;
+    coloured_[stageLayerName(stage.id)] = {{all_, &stage}, quantity.title, values, distributionOf(*values)};
+  }
+  showOnTheLayers();
+}
+
+void Results::showOnTheLayers() {
+  std::map<std::string, MeasuredLayer> layers = coloured_;
+  if (marked_ && measures_)
+    layers.try_emplace(stageLayerName(measures_->id), MeasuredLayer{measures_}).first->second.marked = marked_;
+  preview_.setMeasured(std::move(layers));
+}
+
+void Results::mark(std::vector<bool> rows) {
+  const bool any = std::ranges::find(rows, true) != rows.end();
+  if (!any && !marked_) return;
+  marked_ = any ? std::make_shared<const std::vector<bool>>(std::move(rows)) : nullptr;
+  showOnTheLayers();
+  emit markedChanged();
 }
 
 std::vector<std::string> Results::stageIds() const {
@@ -107,6 +156,7 @@ std::vector<std::string> Results::stageIds() const {
 }
 
 void Results::chooseStage(const std::string& id) {
+  mark({});
   chosen_ = id;
   measures_.reset();
   if (all_) {

@@ -24,6 +24,19 @@ struct SpeedRecord {
       if (time.ms) stages[{time.id, backend}] = time;
   }
 
+  std::optional<double> msOf(const std::string& id, BackendKind backend) const {
+    const auto time = stages.find({id, backend});
+    return time == stages.end() ? std::nullopt : time->second.ms;
+  }
+
+  /// Nothing unless each stage that is switched on has a time.
+  std::optional<double> msOf(const Recipe& recipe, BackendKind backend) const {
+    double total = 0;
+    for (const Stage& stage : recipe.stages)
+      if (stage.enabled) total += msOf(stage.id, backend).value_or(NAN);
+    return recipe.converts() || std::isnan(total) ? std::nullopt : std::optional(total);
+  }
+
   /// Over the last second.
   double framesPerSecond() {
     std::erase_if(paintedAtMs, [now = clock.elapsedMs()](double at) { return at < now - 1000; });

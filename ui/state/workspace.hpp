@@ -3,6 +3,7 @@
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
+#include "ui/state/shape_selection.hpp"
 #include "ui/state/tutor.hpp"
 
 namespace cellreel::ui {
@@ -14,7 +15,8 @@ struct Workspace {
         player(document, preview),
         results(document, preview),
         tutor(document, preview),
-        inspector(document, preview) {}
+        inspector(document, preview),
+        shapes(document) {}
 
   Document document;
   LivePreview preview;
@@ -22,6 +24,7 @@ struct Workspace {
   Results results;
   Tutor tutor;
   Inspector inspector;
+  ShapeSelection shapes;
 };
 
 }  // namespace cellreel::ui

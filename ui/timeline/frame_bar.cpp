@@ -58,17 +58,17 @@ void FrameBar::paintEvent(QPaintEvent* /*event*/) {
                            QPoint(greater(qRound(xOf(first)), qRound(xOf(last + 1)) - 1), top + rows - 1)),
                      colour);
   };
-  fill(0, maximum(), 5, 16, theme::well);
+  fill(0, maximum(), 5, 16, theme::now().well);
   if (!isEnabled()) return;
-  fill(range_.first, range_.last, 5, 16, theme::control);
-  for (const int frame : ready_) fill(frame, frame, 18, 3, theme::gpu);
+  fill(range_.first, range_.last, 5, 16, theme::now().control);
+  for (const int frame : ready_) fill(frame, frame, 18, 3, theme::now().gpu);
   for (const auto& [frame, faults] : check_.faults)
     painter.fillRect(
         QRectF(xOf(frame), 5, greater(2.0, xOf(frame + 1) - xOf(frame)), check_.unfit.contains(frame) ? 10 : 3),
-        theme::warning);
+        theme::now().warning);
   painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(theme::well);
-  painter.setBrush(hasFocus() ? theme::accent.lighter() : theme::text);
+  painter.setPen(theme::now().well);
+  painter.setBrush(hasFocus() ? theme::now().accent : theme::now().text);
   painter.drawRoundedRect(QRectF(xOf(value() + 0.5) - 3.5, 1, 7, height() - 2), 3, 3);
 }
 

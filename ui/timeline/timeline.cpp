@@ -4,8 +4,10 @@
 #include <QComboBox>
 #include <QSpinBox>
 
+#include "ui/common/icons.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/timeline/axis_sliders.hpp"
 
 namespace cellreel::ui {
 
@@ -27,15 +29,17 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
     if (!faults.empty()) document_.setFrame((later == faults.end() ? faults.begin() : later)->first);
   });
   connect(&inspector, &Inspector::changed, this, [this, &inspector] { bar_->setCheck(inspector.check()); });
-  play->setIcon(theme::iconOf(theme::Glyph::Play));
-  previous->setIcon(theme::iconOf(theme::Glyph::Previous));
-  next->setIcon(theme::iconOf(theme::Glyph::Next));
-  position_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  play->setIcon(icon("play"));
+  previous->setIcon(icon("previous"));
+  next->setIcon(icon("next"));
+  for (QLabel* label : {position_, time_, range_}) label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  range_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 4, 8, 4);
+  layout->setContentsMargins(6, 2, 8, 2);
   layout->setSpacing(2);
-  layout->addLayout(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_}));
+  layout->addLayout(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_}));
+  layout->addWidget(makeAxisSliders(*this, document, preview));
   layout->addLayout(makePlaybackRow());
   setEnabled(false);
 
@@ -45,6 +49,8 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
     const QSignalBlocker quiet(bar_);
     bar_->setMaximum(document_.frameCount() - 1);
     position_->setFixedWidth(fontMetrics().horizontalAdvance(QString("%1 / %1").arg(bar_->maximum())) + 8);
+    time_->setVisible(document_.clock().timed());
+    time_->setFixedWidth(fontMetrics().horizontalAdvance(document_.clock().text(bar_->maximum())) + 20);
     showFrame(document_.frame());
     showRange();
   });
@@ -56,7 +62,7 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
   connect(&preview, &LivePreview::ticked, this, &Timeline::showRange);
   connect(&document, &Document::viewChanged, this, &Timeline::showRange);
   connect(&player, &Player::playingChanged, this,
-          [this, play] { play->setIcon(theme::iconOf(player_.playing() ? theme::Glyph::Pause : theme::Glyph::Play)); });
+          [this, play] { play->setIcon(icon(player_.playing() ? "pause" : "play")); });
 }
 
 QAction* Timeline::command(const QString& text, const QKeySequence& key, const std::function<void()>& run) {
@@ -94,19 +100,25 @@ QLayout* Timeline::makePlaybackRow() {
   end->setIconText(tr("End"));
   wholeMovie_->setIconText(tr("All"));
   range_->setToolTip(tr("The frames that are played and exported"));
-  return row({rate, pace, loop, nullptr, range_, actionButton(start), actionButton(end), actionButton(wholeMovie_)});
+  QHBoxLayout* layout =
+      row({rate, pace, loop, range_, actionButton(start), actionButton(end), actionButton(wholeMovie_)});
+  layout->setStretch(3, 1);
+  layout->setSpacing(3);
+  return layout;
 }
 
 void Timeline::showFrame(int frame) {
   const QSignalBlocker quiet(bar_);
   bar_->setValue(frame);
   position_->setText(QString("%1 / %2").arg(frame).arg(bar_->maximum()));
+  time_->setText(document_.clock().text(frame));
 }
 
 void Timeline::showRange() {
   const FrameRange range = document_.range();
   bar_->setMarks(range, preview_.readyFrames());
-  range_->setText(tr("Range %1–%2").arg(range.first).arg(range.last));
+  range_->setText(fontMetrics().elidedText(tr("Range: %1").arg(document_.clock().text(range.first, range.last)),
+                                           Qt::ElideLeft, range_->width()));
   wholeMovie_->setEnabled(document_.view().range.has_value());
 }
 

@@ -2,6 +2,7 @@
 
 #include <QLabel>
 
+#include "ui/common/widgets.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/timeline/frame_bar.hpp"
@@ -24,6 +25,7 @@ class Timeline : public QWidget {
   Player& player_;
   FrameBar* bar_ = new FrameBar;
   QLabel* position_;
+  QLabel* time_ = named(plainLabel(), tr("Time"));
   QLabel* range_;
   QAction* wholeMovie_ = nullptr;
 };

@@ -12,15 +12,6 @@ namespace {
 constexpr int margin = 10;
 constexpr QColor backing(0, 0, 0, 170);
 
-void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const QString& text,
-             QColor colour = Qt::white) {
-  const QRect box =
-      painter.boundingRect(within.adjusted(6, 3, -6, -3), static_cast<int>(corner), text).adjusted(-6, -3, 6, 3);
-  painter.fillRect(box, backing);
-  painter.setPen(colour);
-  painter.drawText(box, Qt::AlignCenter, text);
-}
-
 void drawScaleBar(QPainter& painter, const QRect& within, double pointsPerPixel, std::optional<double> pixelSizeUm) {
   const double pointsPerUnit = pointsPerPixel / pixelSizeUm.value_or(1);
   const double length = roundLengthBelow(within.width() / 5.0 / pointsPerUnit);
@@ -47,31 +38,71 @@ void drawSplit(QPainter& painter, QSize size, double share) {
 void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings, const Placement& placement) {
   QPainterPath path;
   for (const std::vector<Point>& ring : rings) {
-    QPolygonF polygon;
-    for (const Point corner : ring) polygon << placement.onScreen(corner);
-    path.addPolygon(polygon);
+    path.addPolygon(placement.onScreen(ring));
     path.closeSubpath();
   }
   painter.fillPath(path, backing);
-  painter.fillPath(path, QBrush(theme::quiet, Qt::BDiagPattern));
-  painter.strokePath(path, QPen(theme::quiet));
+  painter.fillPath(path, QBrush(theme::dark.quiet, Qt::BDiagPattern));
+  painter.strokePath(path, QPen(theme::dark.quiet));
 }
 
-void drawTails(QPainter& painter, const std::vector<Trail>& trails, const Placement& placement) {
+void drawTails(QPainter& painter, const Layer& layer, const std::vector<CellLook>& looks, const Placement& placement) {
   const QRectF view = QRectF({}, placement.viewport / placement.pixelRatio).adjusted(-50, -50, 50, 50);
-  for (const Trail& trail : trails) {
-    QPolygonF tail;
-    for (const Point point : trail.points) tail << placement.onScreen(point);
-    if (tail.size() < 2 || !view.contains(tail.front())) continue;
-    painter.setPen(QPen(labelColour(trail.label), 1.5));
-    painter.drawPolyline(tail);
+  for (std::size_t index = 0; index < looks.size(); ++index) {
+    const std::vector<Point>& trail = layer.cells->at(index).trail;
+    if (trail.size() < 2 || !view.contains(placement.onScreen(trail.front()))) continue;
+    painter.setPen(QPen(looks[index].colour, 1.5));
+    painter.drawPolyline(placement.onScreen(trail));
   }
+}
+
+void drawOverCells(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
+                   QRect within) {
+  std::vector<const Layer*> layers = picture.overlays();
+  std::erase_if(layers, [&](const Layer* layer) {
+    return !layer->cells || looks.overlayOf(picture, *layer) == OverlayStyle::Hidden;
+  });
+  // Only stages have tails, since rings share the marks of their cells.
+  for (const Layer* layer : layers) {
+    const bool hasTails =
+        std::ranges::any_of(*layer->cells, [](const CellMark& cell) { return cell.trail.size() > 1; });
+    if (hasTails && layer->name.starts_with(stageLayerName("")))
+      drawTails(painter, *layer, looks.cellLooks(*layer, picture.frame), placement);
+  }
+  for (const Layer* layer : layers)
+    if (const MeasuredLayer* colouring = looks.colouringOf(*layer))
+      within.adjust(
+          0, 0, 0,
+          -drawColourBar(painter, within, looks.overlayMapOf(*layer), colouring->title, looks.contrastOf(*layer)) - 4);
 }
 
 }  // namespace
 
-QColor labelColour(u32 label) {
-  return QColor::fromHsvF(static_cast<float>(label * 2654435769U >> 16U) / 65536, 0.7F, 1);
+void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const QString& text, QColor colour) {
+  const QRect box =
+      painter.boundingRect(within.adjusted(6, 3, -6, -3), static_cast<int>(corner), text).adjusted(-6, -3, 6, 3);
+  painter.fillRect(box, backing);
+  painter.setPen(colour);
+  painter.drawText(box, Qt::AlignCenter, text);
+}
+
+int drawColourBar(QPainter& painter, const QRect& within, const QString& colourMap, const QString& title,
+                  Contrast ends) {
+  const int line = painter.fontMetrics().height();
+  QRect box(0, 0, clamped(painter.fontMetrics().horizontalAdvance(title) + 12, 130, 260), 2 * line + 16);
+  box.moveBottomLeft(within.bottomLeft());
+  painter.fillRect(box, backing);
+  const QRect inner = box.adjusted(6, 3, -6, -3);
+  const auto stops = colourStops(colourMap);
+  QLinearGradient colours(inner.topLeft(), inner.topRight());
+  for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) colours.setColorAt(share, colourIn(stops, share));
+  painter.fillRect(inner.adjusted(0, line + 1, 0, -line - 1), colours);
+  painter.setPen(Qt::white);
+  painter.drawText(inner, Qt::AlignHCenter | Qt::AlignTop,
+                   painter.fontMetrics().elidedText(title, Qt::ElideMiddle, inner.width() + 2));
+  painter.drawText(inner, Qt::AlignLeft | Qt::AlignBottom, shortNumber(ends.low));
+  painter.drawText(inner, Qt::AlignRight | Qt::AlignBottom, shortNumber(ends.high));
+  return box.height();
 }
 
 double roundLengthBelow(double limit) {
@@ -80,34 +111,29 @@ double roundLengthBelow(double limit) {
   return limit >= 2 * power ? 2 * power : power;
 }
 
-void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement,
+void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
               const Annotations& annotations) {
+  const ViewSettings& settings = looks.settings;
   const double ratio = placement.pixelRatio;
   const QRect whole({}, placement.viewport / ratio);
-  const QRect covered = placement.covered(picture.size);
+  const QRect covered = placement.within(picture.framing).covered(picture.framing.size);
   const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
   if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
-  if (settings.overlay != OverlayStyle::Hidden) drawTails(painter, picture.trails, placement);
+  drawOverCells(painter, picture, looks, placement, within);
   if (picture.bad)
-    drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"), theme::warning);
+    drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"),
+            theme::dark.warning);
   if (settings.scaleBar && within.width() > 0)
     drawScaleBar(painter, within, placement.camera.zoom / ratio, annotations.calibration.pixelSizeUm);
-  if (settings.timeStamp && annotations.frameCount > 1) {
-    const auto interval = annotations.calibration.frameIntervalS;
-    // One unit serves the whole movie, so hours are used only where no frame needs seconds.
-    const double longestS =
-        interval ? lesser(*interval * annotations.frameCount, std::fmod(*interval, 60) == 0 ? HUGE_VAL : 3600) : 0;
-    drawTag(
-        painter, within, Qt::AlignLeft | Qt::AlignTop,
-        annotations.timeS ? durationText(*annotations.timeS, longestS) : QObject::tr("frame %1").arg(picture.frame));
-  }
+  if (settings.timeStamp && !annotations.time.isEmpty())
+    drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop, annotations.time);
   if (picture.missing)
-    drawTag(painter, within, Qt::AlignCenter, QObject::tr("This frame was not acquired"), theme::warning);
+    drawTag(painter, within, Qt::AlignCenter, QObject::tr("This frame was not acquired"), theme::dark.warning);
   if (settings.split) drawSplit(painter, whole.size(), *settings.split);
   if (!annotations.badge.isEmpty())
-    drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::warning);
+    drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::dark.warning);
 }
 
 }  // namespace cellreel::ui

@@ -2,31 +2,31 @@
 
 #include <QPainter>
 
+#include "ui/common/clock.hpp"
 #include "ui/view/renderer.hpp"
 
 namespace cellreel::ui {
 
 struct Annotations {
   Calibration calibration;
-  int frameCount = 1;
-  /// When the picture's frame was recorded.
-  std::optional<double> timeS;
+  /// When the picture's frame was recorded, or nothing for a movie of one frame.
+  QString time{};
   /// Says why the picture is not the final one.
-  QString badge;
+  QString badge{};
 };
-
-inline Annotations annotationsOf(const MovieInfo& info, int frame, const QString& badge = {}) {
-  return {info.calibration, info.frames, info.timeOf(frame), badge};
-}
 
 /// The longest of 1, 2 and 5 times a power of ten that is at most `limit`.
 double roundLengthBelow(double limit);
 
-/// As the overlay's shader colours it.
-QColor labelColour(u32 label);
+/// Text on a dark patch, in a corner of `within`.
+void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const QString& text,
+             QColor colour = Qt::white);
+/// In the lower left corner of `within`. Returns the height that it takes.
+int drawColourBar(QPainter& painter, const QRect& within, const QString& colourMap, const QString& title,
+                  Contrast ends);
 
-/// Draws the tracks' tails, scale bar, time stamp, split line and badge, in logical pixels.
-void annotate(QPainter& painter, const Picture& picture, const ViewSettings& settings, const Placement& placement,
+/// Draws the tracks' tails, colour bars, scale bar, time stamp, split line and badge, in logical pixels.
+void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
               const Annotations& annotations);
 
 }  // namespace cellreel::ui

@@ -13,9 +13,10 @@ MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* p
   setAccessibleName(tr("Movie view"));
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
-  setMinimumSize(280, 200);
+  setMinimumSize(280, 120);
   connect(&preview, &LivePreview::pictureChanged, this, &MovieView::redraw);
   connect(&document, &Document::viewChanged, this, &MovieView::redraw);
+  connect(&preview, &LivePreview::looksChanged, this, &MovieView::redraw);
   connect(&preview, &LivePreview::failed, this, &MovieView::redraw);
   connect(&preview, &LivePreview::machineChanged, this, &MovieView::findLimits);
   // A result that comes within a blink needs no mark on the one that it replaces.
@@ -52,9 +53,13 @@ void MovieView::findLimits() {
   preview_.setLimits(limits);
 }
 
+Framing MovieView::framing() const {
+  return preview_.picture() != nullptr ? preview_.picture()->framing : Framing{document_.source().size()};
+}
+
 Placement MovieView::placement() const {
   const QSize viewport = size() * devicePixelRatioF();
-  const Camera fitted = document_.hasMovie() ? Placement::fitting(document_.source().size(), viewport) : Camera();
+  const Camera fitted = document_.hasMovie() ? Placement::fitting(framing(), viewport) : Camera();
   return {viewport, document_.view().camera.value_or(fitted), devicePixelRatioF()};
 }
 
@@ -75,8 +80,9 @@ void MovieView::paintGl() {
     return;
   }
   const Stopwatch clock;
+  const Looks looks = preview_.looks();
   try {
-    onScreen_->draw(*picture, preview_.looks(), placement(), preview_.outdated() ? 0.6 : 1);
+    onScreen_->draw(*picture, looks, placement(), preview_.outdated() ? 0.6 : 1);
   } catch (const Error& error) {
     if (std::exchange(interopFailed_, true)) return;
     post(this, [this, message = tr("Frames now reach the screen through the host. %1").arg(error.what())] {
@@ -87,8 +93,8 @@ void MovieView::paintGl() {
   }
   paintedBadge_ = badge();
   overpaint([&](QPainter& painter) {
-    annotate(painter, *picture, document_.view(), placement(),
-             annotationsOf(document_.source().info(), picture->frame, paintedBadge_));
+    const QString time = document_.frameCount() > 1 ? document_.clock().text(picture->frame) : QString();
+    annotate(painter, *picture, looks, placement(), {document_.calibration(), time, paintedBadge_});
     emit overpainting(painter, picture->frame);
   });
   preview_.notePainted(clock.elapsedMs());
@@ -108,7 +114,7 @@ QImage MovieView::renderImage(const Picture& picture, const Looks& looks, const 
   image.setDevicePixelRatio(placement.pixelRatio);
   QPainter painter(&image);
   painter.setFont(font());
-  annotate(painter, picture, looks.settings, placement, annotations);
+  annotate(painter, picture, looks, placement, annotations);
   return image;
 }
 
@@ -120,6 +126,10 @@ void MovieView::zoomTo(double zoom, std::optional<QPointF> anchor) {
   const QPointF centre =
       QPointF(now.camera.centreX, now.camera.centreY) + fromMiddle / now.camera.zoom - fromMiddle / next;
   document_.changeView([&](ViewSettings& view) { view.camera = Camera{next, centre.x(), centre.y()}; });
+}
+
+void MovieView::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) redraw();
 }
 
 void MovieView::wheelEvent(QWheelEvent* event) {

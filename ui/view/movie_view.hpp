@@ -17,6 +17,8 @@ class MovieView : public GlCanvas {
   MovieView& operator=(const MovieView&) = delete;
   ~MovieView() override;
 
+  /// Of the picture on view. There must be a movie.
+  Framing framing() const;
   Placement placement() const;
   /// `zoom` is in device pixels for each frame pixel; the frame point under `anchor` stays there.
   void zoomTo(double zoom, std::optional<QPointF> anchor = {});
@@ -35,6 +37,7 @@ class MovieView : public GlCanvas {
  protected:
   void initializeGl() override;
   void paintGl() override;
+  void changeEvent(QEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;

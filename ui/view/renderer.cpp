@@ -29,10 +29,10 @@ void build(QOpenGLShaderProgram& program, const QString& fragment) {
 
 }  // namespace
 
-Camera Placement::fitting(Size frame, QSize viewport) {
-  return {lesser(static_cast<double>(viewport.width()) / frame.width,
-                 static_cast<double>(viewport.height()) / frame.height),
-          frame.width / 2.0, frame.height / 2.0};
+Camera Placement::fitting(const Framing& framing, QSize viewport) {
+  const Point extent = Point{1.0 * framing.size.width, 1.0 * framing.size.height} * framing.step;
+  return {lesser(viewport.width() / extent.x, viewport.height() / extent.y), framing.corner.x + extent.x / 2,
+          framing.corner.y + extent.y / 2};
 }
 
 Renderer::Renderer(FramePresenter* presenter) : presenter_(presenter) {
@@ -40,10 +40,12 @@ Renderer::Renderer(FramePresenter* presenter) : presenter_(presenter) {
   build(grey_, ":/shaders/grey.frag");
   build(overlay_, ":/shaders/overlay.frag");
   noVertices_.create();
+  glGenTextures(1, &cells_);
 }
 
 Renderer::~Renderer() {
   for (auto& [slot, texture] : textures_) release(texture);
+  glDeleteTextures(1, &cells_);
 }
 
 void Renderer::release(Texture& texture) {
@@ -95,41 +97,67 @@ void Renderer::drawChannels(const Picture& picture, const Looks& looks, const Pl
   glBlendFunc(GL_ONE, GL_ONE);
   for (int index = 0; index < std::ssize(picture.raw); ++index) {
     const Layer& layer = raw ? picture.raw[index] : greyLayerAt(picture, index);
-    if (picture.raw[index].missing) continue;
-    if (picture.raw.size() > 1 && !looks.styleOf(picture.raw[index].name).visible) continue;
+    if (!looks.showsChannel(picture, index)) continue;
     begin(grey_, &layer == &picture.raw[index] ? index : resultSlot, layer, placement);
     const double perValue = layer.shown.type() == PixelType::U16 ? 1 / 65535.0 : 1;
     const Contrast contrast = looks.contrastOf(layer);
     grey_.setUniformValue("contrast", QPointF(contrast.low, contrast.high) * perValue);
     grey_.setUniformValue("gamma", static_cast<float>(looks.styleOf(layer.name).gamma));
-    const auto stops = colourStops(looks.colourMapOf(picture, index, layer));
+    const auto stops = colourStops(looks.colourMapOf(picture.raw[index].channel, layer.name));
     grey_.setUniformValueArray("stops", stops.data(), stops.size());
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
 }
 
-void Renderer::drawOverlay(int slot, const Layer& layer, const Looks& looks, const Placement& placement,
-                           double strength) {
-  if (layer.frame.kind() == Kind::Grey || looks.settings.overlay == OverlayStyle::Hidden) return;
-  // Fills would hide each other, so only the result has one.
-  const bool outline = slot != resultSlot || looks.settings.overlay == OverlayStyle::Outline;
+void Renderer::bindCells(const Layer& layer, const std::vector<CellLook>& looks) {
+  constexpr int width = 1024;
+  const int rows = static_cast<int>(looks.size()) / width + 1;
+  std::vector<std::array<u32, 2>> entries(width * rows);
+  for (std::size_t index = 0; index < looks.size(); ++index)
+    entries[index] = {layer.cells->at(index).label, looks[index].colour.rgb() & (looks[index].marked ? ~0U : RGB_MASK)};
+  glActiveTexture(GL_TEXTURE1);
+  glBindTexture(GL_TEXTURE_2D, cells_);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, width, rows, 0, GL_RG_INTEGER, GL_UNSIGNED_INT, entries.data());
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
+  glActiveTexture(GL_TEXTURE0);
+  overlay_.setUniformValue("cells", 1);
+  overlay_.setUniformValue("cellCount", static_cast<int>(looks.size()));
+}
+
+void Renderer::drawOverlays(const Picture& picture, const Looks& looks, const Placement& placement, double strength) {
   const double outlinePixels = placement.pixelRatio * (placement.camera.zoom / placement.pixelRatio >= 3 ? 2 : 1);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-  begin(overlay_, slot, layer, placement);
-  overlay_.setUniformValue("outlineTexels",
-                           static_cast<float>(outline ? outlinePixels / (placement.camera.zoom * layer.shrink) : 0));
-  overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.settings.opacity));
-  overlay_.setUniformValue("isMask", layer.frame.kind() == Kind::Mask ? 1 : 0);
-  glDrawArrays(GL_TRIANGLES, 0, 3);
+  // Outlines go over fills.
+  for (const OverlayStyle style : {OverlayStyle::Fill, OverlayStyle::Outline})
+    for (int slot = resultSlot + 1; const Layer* layer : picture.overlays()) {
+      --slot;
+      if (looks.overlayOf(picture, *layer) != style) continue;
+      begin(overlay_, picture.result && picture.result->frame.kind() == Kind::Grey ? slot - 1 : slot, *layer,
+            placement);
+      const std::vector<CellLook> cells = looks.cellLooks(*layer, picture.frame);
+      bindCells(*layer, cells);
+      const QString map = looks.overlayMapOf(*layer);
+      const QColor usual = map.isEmpty() ? maskColour : colourIn(colourStops(map), 1);
+      overlay_.setUniformValue("usualColour", usual.redF(), usual.greenF(), usual.blueF());
+      overlay_.setUniformValue("outlineTexels",
+                               static_cast<float>(outlinePixels / (placement.camera.zoom * layer->shrink)));
+      overlay_.setUniformValue("rim", picture.raw.size() > 1 ? 0.8F : 0.F);
+      overlay_.setUniformValue("fill", style == OverlayStyle::Fill ? 1.F : 0.F);
+      overlay_.setUniformValue("markedFill", std::ranges::any_of(cells, &CellLook::marked) ? 0.6F : 0.F);
+      overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.opacityOf(*layer)));
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
 }
 
 void Renderer::clear() {
   glDisable(GL_SCISSOR_TEST);
-  glClearColor(theme::canvas.redF(), theme::canvas.greenF(), theme::canvas.blueF(), 1);
+  glClearColor(theme::now().canvas.redF(), theme::now().canvas.greenF(), theme::now().canvas.blueF(), 1);
   glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void Renderer::draw(const Picture& picture, const Looks& looks, const Placement& placement, double overlayStrength) {
+void Renderer::draw(const Picture& picture, const Looks& looks, const Placement& ofTheMovie, double overlayStrength) {
+  const Placement placement = ofTheMovie.within(picture.framing);
   const QSize viewport = placement.viewport;
   glViewport(0, 0, viewport.width(), viewport.height());
   clear();
@@ -139,15 +167,12 @@ void Renderer::draw(const Picture& picture, const Looks& looks, const Placement&
   glEnable(GL_SCISSOR_TEST);
   const int split = qRound(looks.settings.split.value_or(0) * viewport.width());
   for (const bool before : {true, false}) {
-    const QRect side = placement.covered(picture.size) &
+    const QRect side = placement.covered(picture.framing.size) &
                        QRect(before ? 0 : split, 0, before ? split : viewport.width(), viewport.height());
     if (side.isEmpty()) continue;
     glScissor(side.left(), viewport.height() - side.bottom() - 1, side.width(), side.height());
     drawChannels(picture, looks, placement, before);
-    if (before || picture.missing) continue;
-    if (picture.result) drawOverlay(resultSlot, *picture.result, looks, placement, overlayStrength);
-    for (int slot = resultSlot; const Layer& layer : picture.outlines)
-      drawOverlay(--slot, layer, looks, placement, overlayStrength);
+    if (!before && !picture.missing) drawOverlays(picture, looks, placement, overlayStrength);
   }
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_BLEND);

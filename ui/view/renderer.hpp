@@ -3,19 +3,27 @@
 #include <QOpenGLExtraFunctions>
 #include <QOpenGLShaderProgram>
 #include <QOpenGLVertexArrayObject>
+#include <QPolygonF>
 
 #include "core/compute/frame_presenter.hpp"
 #include "ui/state/looks.hpp"
 
 namespace cellreel::ui {
 
-/// Where the frame lies in a viewport, in device pixels.
+/// Where the movie lies in a viewport, in device pixels.
 struct Placement {
   QSize viewport;
   Camera camera;
   double pixelRatio = 1;
 
-  static Camera fitting(Size frame, QSize viewport);
+  static Camera fitting(const Framing& framing, QSize viewport);
+  /// The same for the pixels of a cropped or resampled frame.
+  Placement within(const Framing& framing) const {
+    return {viewport,
+            {camera.zoom * framing.step, (camera.centreX - framing.corner.x) / framing.step,
+             (camera.centreY - framing.corner.y) / framing.step},
+            pixelRatio};
+  }
   /// On whole pixels, which keeps magnified pixels even.
   QPoint origin() const {
     return {qRound(viewport.width() / 2.0 - camera.centreX * camera.zoom),
@@ -25,6 +33,11 @@ struct Placement {
   /// Between the places of cells and markup, and logical pixels.
   QPointF onScreen(Point point) const {
     return (QPointF(point.x + 0.5, point.y + 0.5) * camera.zoom + origin()) / pixelRatio;
+  }
+  QPolygonF onScreen(const std::vector<Point>& points) const {
+    QPolygonF line;
+    for (const Point point : points) line << onScreen(point);
+    return line;
   }
   Point under(QPointF point) const {
     return {toFrame(point * pixelRatio).x() - 0.5, toFrame(point * pixelRatio).y() - 0.5};
@@ -46,7 +59,7 @@ class Renderer : protected QOpenGLExtraFunctions {
   ~Renderer();
 
   void clear();
-  void draw(const Picture& picture, const Looks& looks, const Placement& placement, double overlayStrength = 1);
+  void draw(const Picture& picture, const Looks& looks, const Placement& ofTheMovie, double overlayStrength = 1);
 
  private:
   struct Texture {
@@ -58,13 +71,15 @@ class Renderer : protected QOpenGLExtraFunctions {
   void release(Texture& texture);
   void begin(QOpenGLShaderProgram& program, int slot, const Layer& layer, const Placement& placement);
   void drawChannels(const Picture& picture, const Looks& looks, const Placement& placement, bool raw);
-  void drawOverlay(int slot, const Layer& layer, const Looks& looks, const Placement& placement, double strength);
+  void bindCells(const Layer& layer, const std::vector<CellLook>& looks);
+  void drawOverlays(const Picture& picture, const Looks& looks, const Placement& placement, double strength);
 
   FramePresenter* presenter_;
   QOpenGLShaderProgram grey_;
   QOpenGLShaderProgram overlay_;
   QOpenGLVertexArrayObject noVertices_;
   std::map<int, Texture> textures_;
+  GLuint cells_ = 0;
 };
 
 }  // namespace cellreel::ui

@@ -32,6 +32,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                                    opener(PathKind::ToOpen, tr("Open a movie, recipe or project"))),
                   window.addAction(tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this,
                                    opener(PathKind::Folder, tr("Open a folder of frames")))};
+  dressed(openActions_.front(), "open", tr("A movie, a recipe or a project."));
   demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
                   window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); })};
@@ -89,7 +90,7 @@ void FileCommands::fill(QMenu& menu) {
   layOver->setEnabled(false);
   connect(&document_, &Document::movieChanged, layOver, [layOver] { layOver->setEnabled(true); });
   menu.addSeparator();
-  menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); });
+  dressed(menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); }), "save");
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });
   menu.addAction(tr("&Load Recipe…"), this, [this] {
     askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"),

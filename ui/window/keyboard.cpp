@@ -51,19 +51,23 @@ void showShortcuts(QMenuBar& menus) {
   lines.insert(lines.end(), {{QObject::tr("Tab"), QObject::tr("Next Control")},
                              {QObject::tr("Wheel"), QObject::tr("Zoom at the Cursor")},
                              {QObject::tr("Drag"), QObject::tr("Pan")},
+                             {QObject::tr("Shift+drag"), QObject::tr("Mark Cells")},
                              {QObject::tr("Double click"), QObject::tr("Fit")}});
   auto* dialog = new QDialog(menus.window());
   dialog->setWindowTitle(QObject::tr("Shortcuts"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   auto* layout = new QGridLayout(dialog);
-  layout->setHorizontalSpacing(18);
-  const int rows = (static_cast<int>(lines.size()) + 1) / 2;
+  layout->setHorizontalSpacing(10);
+  constexpr int columns = 3;
+  layout->setVerticalSpacing(2);
+  const int rows = (static_cast<int>(lines.size()) + columns - 1) / columns;
   for (int index = 0; const auto& [key, meaning] : lines) {
     layout->addWidget(plainLabel(key), index % rows, index / rows * 2, Qt::AlignRight);
     layout->addWidget(plainLabel(meaning, Tone::Quiet), index % rows, index / rows * 2 + 1);
     ++index;
   }
-  layout->addWidget(textButton(QObject::tr("Close"), [dialog] { dialog->accept(); }), rows, 3, Qt::AlignRight);
+  layout->addWidget(textButton(QObject::tr("Close"), [dialog] { dialog->accept(); }), rows, 2 * columns - 1,
+                    Qt::AlignRight);
   dialog->open();
 }
 

@@ -2,26 +2,25 @@
 
 #include <QApplication>
 #include <QCloseEvent>
-#include <QDockWidget>
 #include <QFileInfo>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 #include <QStackedLayout>
+#include <QToolBar>
+#include <QToolButton>
 
-#include "ui/chain/chain_panel.hpp"
-#include "ui/chain/gallery.hpp"
+#include "core/jobs/session/recipe_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/export_dialog.hpp"
-#include "ui/panels/display_panel.hpp"
-#include "ui/panels/movie_panel.hpp"
-#include "ui/results/results_panel.hpp"
-#include "ui/speed/speed_panel.hpp"
+#include "ui/stills/still_dialog.hpp"
 #include "ui/timeline/timeline.hpp"
-#include "ui/tools/tool_bar.hpp"
+#include "ui/tools/tool_row.hpp"
 #include "ui/view/welcome.hpp"
 #include "ui/window/keyboard.hpp"
+#include "ui/window/manual.hpp"
+#include "ui/window/search.hpp"
 #include "ui/window/status_bar.hpp"
 
 namespace cellreel::ui {
@@ -31,50 +30,40 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
       document_(workspace.document),
       preview_(workspace.preview),
       view_(new MovieView(document_, preview_, presenter)),
+      panels_(new Panels(*this, workspace, *view_)),
       files_(*this, document_, *messages_),
       exporter_(document_, preview_, *view_),
       recovery_(document_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player, workspace.inspector);
-  auto* tools = new ToolBar(document_, workspace.results, workspace.tutor, *view_, addResults()->toggleViewAction());
+  auto* tools = new ToolRow(workspace, *view_, panels_->showResults());
   setCentralWidget(makeCentre(tools, timeline));
   setStatusBar(makeStatusBar(document_, preview_, *view_, exporter_));
-  addFileCommands(*menuBar()->addMenu(tr("&File")));
+  QMenu* fileMenu = menuBar()->addMenu(tr("&File"));
+  addFileCommands(*fileMenu);
   QMenu* editMenu = menuBar()->addMenu(tr("&Edit"));
-  QMenu* viewMenu = menuBar()->addMenu(tr("&View"));
-  menuBar()->addMenu(tr("&Go"))->addActions(timeline->actions());
-  menuBar()->addMenu(tr("&Cells"))->addActions(tools->actions());
-  QMenu* helpMenu = menuBar()->addMenu(tr("&Help"));
-  helpMenu->addAction(tr("&Shortcuts"), Qt::Key_F1, this, [this] { showShortcuts(*menuBar()); });
-  helpMenu->addAction(tr("&About"), this, [this] {
-    QMessageBox::about(this, tr("About Cellreel"),
-                       tr("Cellreel %1\nA workbench for time-lapse movies of cells.\nFree software under the GNU GPL, "
-                          "version 3 or later.")
-                           .arg(CELLREEL_VERSION));
-  });
   addUndoCommands(*editMenu);
+  editMenu->addActions(panels_->chain().actions());
+  QMenu* viewMenu = menuBar()->addMenu(tr("&View"));
   addZoomCommands(*viewMenu);
+  viewMenu->addActions(panels_->viewActions());
+  menuBar()->addMenu(tr("&Go"))->addActions(timeline->actions());
+  QMenu* measureMenu = menuBar()->addMenu(tr("&Measure"));
+  measureMenu->addActions(tools->measuring());
+  addMeasuringCommands(*measureMenu);
+  QMenu* cellsMenu = menuBar()->addMenu(tr("&Cells"));
+  cellsMenu->addActions(tools->correcting());
+  addHelpCommands(*menuBar()->addMenu(tr("&Help")));
+  addToolbar({fileMenu, editMenu, measureMenu, cellsMenu, viewMenu});
 
   resize(screen()->availableSize().boundedTo({1600, 960}));
   restoreGeometry(QSettings().value("geometry").toByteArray());
-  addPanels(*editMenu, *viewMenu);
+  panels_->arrange();
   routeMessages();
   leaveKeysToTabbedControls(*this);
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::statusChanged})
     connect(&document_, change, this, &MainWindow::showTitle);
   showTitle();
-}
-
-QDockWidget* MainWindow::addResults() {
-  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-  QDockWidget* dock = addDock("Results", makeResultsPanel(document_, workspace_.results), Qt::BottomDockWidgetArea);
-  dock->hide();
-  // The first cell that is clicked shows where its results are.
-  connect(&workspace_.results.selection(), &CellSelection::changed, dock, [this, dock] {
-    if (workspace_.results.selection().label() != 0 && !workspace_.results.measures()) dock->show();
-  });
-  return dock;
 }
 
 QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
@@ -83,6 +72,8 @@ QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
   pages->addWidget(view_);
   connect(&document_, &Document::movieChanged, this, [this, pages] {
     if (pages->currentWidget() == view_) return;
+    // It would keep the window from becoming as small as the view allows.
+    pages->currentWidget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     pages->setCurrentWidget(view_);
     view_->setFocus();
   });
@@ -97,54 +88,65 @@ QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
   return centre;
 }
 
-QDockWidget* MainWindow::addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area) {
-  auto* dock = new QDockWidget(name, this);
-  dock->setObjectName(name);
-  dock->setWidget(panel);
-  dock->setMinimumWidth(260);
-  addDockWidget(area, dock);
-  return dock;
+/// It has the menus' actions that have an icon, and the export at its end.
+void MainWindow::addToolbar(const std::vector<QMenu*>& menus) {
+  QToolBar* bar = addToolBar(tr("Tools"));
+  bar->setObjectName("Tools");
+  bar->setMovable(false);
+  bar->setIconSize({20, 20});
+  bar->toggleViewAction()->setVisible(false);
+  bar->layout()->setSpacing(0);
+  const auto add = [&](QAction* action) {
+    bar->addAction(action);
+    named(bar->widgetForAction(action), action->iconText())->setFocusPolicy(Qt::TabFocus);
+  };
+  for (const QMenu* menu : menus) {
+    for (QAction* action : menu->actions())
+      if (!action->icon().isNull() && action != export_) add(action);
+    bar->addSeparator();
+  }
+  add(export_);
+  qobject_cast<QToolButton*>(bar->widgetForAction(export_))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
 }
 
-void MainWindow::addPanels(QMenu& editMenu, QMenu& viewMenu) {
-  auto* gallery = new Gallery(document_, preview_, *view_);
-  auto* chain = new ChainPanel(document_, preview_);
-  auto* display = new DisplayPanel(document_, preview_);
-  auto* speed = new SpeedPanel(document_, preview_);
-  editMenu.addActions(chain->actions());
-  viewMenu.addActions(display->actions());
-  viewMenu.addActions(speed->actions());
-
-  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-  QDockWidget* recipesDock = addDock("Recipes", gallery, Qt::LeftDockWidgetArea);
-  QDockWidget* chainDock = addDock("Chain", chain, Qt::LeftDockWidgetArea);
-  QDockWidget* displayDock = addDock("Display", scrolling(display), Qt::RightDockWidgetArea);
-  QDockWidget* speedDock = addDock("Speed", scrolling(speed), Qt::RightDockWidgetArea);
-  QDockWidget* movieDock = addDock("Movie", scrolling(new MoviePanel(document_)), Qt::RightDockWidgetArea);
-  tabifyDockWidget(recipesDock, chainDock);
-  tabifyDockWidget(displayDock, movieDock);
-  displayDock->raise();
-  resizeDocks({recipesDock, displayDock}, {306, clamped(width() / 4, 320, 400)}, Qt::Horizontal);
-  const int displayHeight = display->sizeHint().height() + 60;
-  resizeDocks({displayDock, speedDock}, {displayHeight, height() - 60 - displayHeight}, Qt::Vertical);
-
-  viewMenu.addSeparator();
-  for (const QDockWidget* dock : {recipesDock, chainDock, displayDock, movieDock, speedDock})
-    viewMenu.addAction(dock->toggleViewAction());
-  viewMenu.addAction(tr("Reset the &Layout"), this, [this, usual = saveState()] { restoreState(usual); });
-  restoreState(QSettings().value("docks").toByteArray());
-
-  const auto showChain = [chainDock] {
-    chainDock->show();
-    chainDock->raise();
+void MainWindow::addMeasuringCommands(QMenu& menu) {
+  menu.addSeparator();
+  menu.addActions(panels_->resultActions());
+  QAction* crop = menu.addAction(tr("Crop to the Selected Region"), this, [this] {
+    document_.edit([this](Recipe& recipe) { cropTo(recipe, *workspace_.shapes.shape(), document_.source().size()); });
+  });
+  connect(&workspace_.shapes, &ShapeSelection::changed, crop, [this, crop] {
+    crop->setEnabled(workspace_.shapes.shape() != nullptr && workspace_.shapes.shape()->hasArea());
+  });
+  crop->setEnabled(false);
+  menu.addSeparator();
+  const auto addStill = [&](const QString& text, const char* key, auto* showDialog) {
+    QAction* action = menu.addAction(text, QKeySequence(key), this, [this, showDialog] {
+      workspace_.player.setPlaying(false);
+      showDialog(*this, document_, preview_, *view_);
+    });
+    action->setEnabled(false);
+    connect(&document_, &Document::movieChanged, action, [action] { action->setEnabled(true); });
+    return action;
   };
-  connect(gallery, &Gallery::tuneRequested, this, showChain);
-  connect(chain->actions().front(), &QAction::triggered, this, showChain);
-  // A movie without a chain needs the gallery; one with a chain is ready to be tuned.
-  connect(
-      &document_, &Document::movieChanged, this,
-      [=, this] { (document_.recipe().stages.empty() ? recipesDock : chainDock)->raise(); }, Qt::SingleShotConnection);
-  recipesDock->raise();
+  dressed(addStill(tr("&Montage…"), "Ctrl+M", showMontageDialog), "montage",
+          tr("Frames or channels side by side, with a scale bar and time stamps."));
+  dressed(addStill(tr("&Projection over Time…"), "Ctrl+P", showProjectionDialog), "projection",
+          tr("The maximum, mean, minimum or standard deviation of all frames, or one coloured by time."));
+}
+
+void MainWindow::addHelpCommands(QMenu& menu) {
+  QWidget* search = makeSearchBox(*menuBar(), document_, panels_->chain());
+  menuBar()->setCornerWidget(search);
+  menu.addActions(search->actions());
+  menu.addAction(tr("&Manual"), QKeySequence("Shift+F1"), this, [this] { showManual(*this, "window.md"); });
+  menu.addAction(tr("Short&cuts"), Qt::Key_F1, this, [this] { showShortcuts(*menuBar()); });
+  menu.addAction(tr("&About"), this, [this] {
+    QMessageBox::about(this, tr("About Cellreel"),
+                       tr("Cellreel %1\nA workbench for time-lapse movies of cells.\nFree software under the GNU GPL, "
+                          "version 3 or later.")
+                           .arg(CELLREEL_VERSION));
+  });
 }
 
 void MainWindow::addFileCommands(QMenu& menu) {
@@ -157,12 +159,8 @@ void MainWindow::addFileCommands(QMenu& menu) {
   menu.addAction(tr("&Batch…"), QKeySequence("Ctrl+Shift+E"), this, [this] { showBatch({}); });
   menu.addSeparator();
   menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
-  QAbstractButton* button = textButton(tr("Export…"), [this] { export_->trigger(); });
-  menuBar()->setCornerWidget(button);
-  const auto allow = [this, button] {
-    export_->setEnabled(document_.hasMovie() && !exporter_.running());
-    button->setEnabled(export_->isEnabled());
-  };
+  dressed(export_, "export", tr("Frames, masks, tables, tracks, or a picture or video of the view."));
+  const auto allow = [this] { export_->setEnabled(document_.hasMovie() && !exporter_.running()); };
   connect(&document_, &Document::movieChanged, this, allow);
   connect(&exporter_, &Exporter::runningChanged, this, allow);
   allow();
@@ -172,6 +170,8 @@ void MainWindow::addUndoCommands(QMenu& menu) {
   QAction* undo = menu.addAction(tr("&Undo"), QKeySequence::Undo, &document_, &Document::undo);
   QAction* redo = menu.addAction(tr("&Redo"), &document_, &Document::redo);
   redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  dressed(undo, "undo");
+  dressed(redo, "redo");
   menu.addSeparator();
   const auto allow = [=, this] {
     undo->setEnabled(document_.history().canUndo());
@@ -204,6 +204,7 @@ void MainWindow::routeMessages() {
   connect(&workspace_.inspector, &Inspector::noticed, this, as(Tone::Warning));
   connect(&workspace_.tutor, &Tutor::told, this, as(Tone::Normal));
   connect(&workspace_.tutor, &Tutor::failed, this, as(Tone::Error));
+  connect(&workspace_.shapes, &ShapeSelection::refused, this, as(Tone::Error));
   connect(view_, &MovieView::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::noticed, this, as(Tone::Warning));
@@ -232,7 +233,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (mayClose_) {
     recovery_.release();
     QSettings().setValue("geometry", saveGeometry());
-    QSettings().setValue("docks", saveState());
+    panels_->storeLayout();
     return;
   }
   const auto saveAndClose = [this] { files_.afterSaving([this] { closeForGood(); }); };

@@ -6,6 +6,7 @@
 #include "ui/export/exporter.hpp"
 #include "ui/state/workspace.hpp"
 #include "ui/window/file_commands.hpp"
+#include "ui/window/panels.hpp"
 #include "ui/window/recovery.hpp"
 
 namespace cellreel::ui {
@@ -24,9 +25,9 @@ class MainWindow : public QMainWindow {
 
  private:
   QWidget* makeCentre(QWidget* tools, QWidget* timeline);
-  QDockWidget* addResults();
-  QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
-  void addPanels(QMenu& editMenu, QMenu& viewMenu);
+  void addMeasuringCommands(QMenu& menu);
+  void addHelpCommands(QMenu& menu);
+  void addToolbar(const std::vector<QMenu*>& menus);
   void addFileCommands(QMenu& menu);
   void addUndoCommands(QMenu& menu);
   void addZoomCommands(QMenu& menu);
@@ -41,6 +42,7 @@ class MainWindow : public QMainWindow {
   LivePreview& preview_;
   MessageBar* messages_ = new MessageBar;
   MovieView* view_;
+  Panels* panels_;
   FileCommands files_;
   Exporter exporter_;
   Recovery recovery_;

@@ -2,6 +2,7 @@
 
 #include <QAction>
 
+#include "ui/common/icons.hpp"
 #include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
@@ -35,7 +36,7 @@ void MessageBar::say(const QString& text, Tone tone, const std::vector<Choice>& 
       remove();
       run();
     }));
-  auto* close = new QAction(theme::iconOf(theme::Glyph::Close), tr("Close the message"), frame);
+  auto* close = new QAction(icon("close"), tr("Close the message"), frame);
   connect(close, &QAction::triggered, this, remove);
   layout->addWidget(actionButton(close));
   QWidget::layout()->addWidget(frame);

@@ -16,6 +16,17 @@ QString pathText(const Picture* picture) {
                                                                : QObject::tr("GPU, shown through the host");
 }
 
+QString timesText(const Recipe& recipe, LivePreview& preview) {
+  const auto cpu = preview.speed().msOf(recipe, BackendKind::Cpu);
+  const auto gpu = preview.speed().msOf(recipe, BackendKind::Gpu);
+  QStringList parts;
+  if (cpu) parts << QObject::tr("CPU %1 ms").arg(shortNumber(*cpu, 2));
+  if (gpu) parts << QObject::tr("GPU %1 ms").arg(shortNumber(*gpu, 2));
+  if (cpu && gpu > 0) parts << QString("%1×").arg(shortNumber(*cpu / *gpu, 2));
+  if (preview.playing()) parts << QObject::tr("%1 frames/s").arg(preview.speed().framesPerSecond());
+  return parts.join(" · ") + "  ";
+}
+
 QWidget* makeExportGauge(Exporter& exporter) {
   auto* gauge = new QWidget;
   QLabel* text = named(plainLabel(), QObject::tr("Export status"));
@@ -43,12 +54,15 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& v
   QLabel* task = plainLabel({}, Tone::Warning);
   QLabel* zoom = plainLabel({}, Tone::Quiet);
   QLabel* path = named(plainLabel({}, Tone::Quiet), QObject::tr("Display path"));
+  QLabel* times = named(plainLabel(), QObject::tr("Time of the chain"));
+  times->setToolTip(QObject::tr("The whole chain, for one frame. The Speed tab has more."));
   QWidget* gauge = makeExportGauge(exporter);
   pixel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the gauge appears.
   pixel->setMinimumHeight(gauge->sizeHint().height());
   bar->addWidget(pixel, 1);
-  for (QWidget* widget : std::initializer_list<QWidget*>{task, gauge, zoom, path}) bar->addPermanentWidget(widget);
+  for (QWidget* widget : std::initializer_list<QWidget*>{task, gauge, times, zoom, path})
+    bar->addPermanentWidget(widget);
   gauge->hide();
 
   auto* probe = new PixelProbe(document, preview);
@@ -60,7 +74,8 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& v
   QObject::connect(&preview, &LivePreview::passMoved, task, [task](const QString& name, int percent) {
     task->setText(name.isEmpty() ? name : QString("%1: %2%").arg(name).arg(percent));
   });
-  QObject::connect(&preview, &LivePreview::ticked, path, [=, &preview, &view] {
+  QObject::connect(&preview, &LivePreview::ticked, path, [=, &document, &preview, &view] {
+    times->setText(timesText(document.recipe(), preview));
     if (const QString text = pathText(preview.picture()); !text.isEmpty()) path->setText(text);
     if (preview.picture() != nullptr) zoom->setText(shortNumber(100 * view.placement().camera.zoom, 2) + "%  ");
   });

@@ -6,7 +6,8 @@
 
 namespace cellreel::ui {
 
-/// The pixel under the cursor, work in progress, the zoom, and the path by which frames reach the screen.
+/// The pixel under the cursor, work in progress, the chain's times, the zoom, and the path by which frames reach the
+/// screen.
 QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& view, Exporter& exporter);
 
 }  // namespace cellreel::ui

@@ -34,23 +34,24 @@ struct KeepWhere {
   }
 };
 
-/// The mask of the pixels that `map` takes to a place within the frame.
+/// The mask of the pixels that `map` takes to a place within a frame of the size `within`.
 struct MarkInside {
   Size size;
   PixelMap map;
+  Size within = size;
 
   template <class W>
   Frame run(W& worker) const {
     Frame result = worker.allocate(size, PixelType::U8);
     const auto out = result.view<u8>();
     const PixelMap to = map;
+    const Size bounds = within;
     worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int column, int row) {
       const float x = to.mapX(static_cast<float>(column), static_cast<float>(row)) + 0.5F;
       const float y = to.mapY(static_cast<float>(column), static_cast<float>(row)) + 0.5F;
       out(column, row) =
-          x >= 0 && y >= 0 && x <= static_cast<float>(out.size.width) && y <= static_cast<float>(out.size.height)
-              ? maskOn
-              : 0;
+          x >= 0 && y >= 0 && x <= static_cast<float>(bounds.width) && y <= static_cast<float>(bounds.height) ? maskOn
+                                                                                                              : 0;
     });
     return result;
   }

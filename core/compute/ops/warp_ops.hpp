@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/compute/framing.hpp"
 #include "core/compute/worker.hpp"
 
 namespace cellreel::op {
@@ -101,6 +102,65 @@ struct GatherTiles {
   }
 };
 
-using WarpOps = OpList<Warp, WarpToNearest, GatherTiles>;
+/// A part of any frame, of the same type. Each pixel is the one under its centre.
+struct Reframe {
+  Frame input;
+  Framing framing;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(framing.size, input.type());
+    const auto in = input.floats();
+    void* out = result.data();
+    const int width = framing.size.width;
+    const auto left = static_cast<float>(framing.corner.x);
+    const auto top = static_cast<float>(framing.corner.y);
+    const auto step = static_cast<float>(framing.step);
+    worker.forEachPixel(framing.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const float value = in.nearest(static_cast<int>(left + (static_cast<float>(x) + 0.5F) * step),
+                                     static_cast<int>(top + (static_cast<float>(y) + 0.5F) * step));
+      const std::ptrdiff_t index = static_cast<std::ptrdiff_t>(y) * width + x;
+      if (in.type == PixelType::U8) static_cast<u8*>(out)[index] = static_cast<u8>(value);
+      if (in.type == PixelType::U16) static_cast<u16*>(out)[index] = static_cast<u16>(value);
+      if (in.type == PixelType::U32) static_cast<u32*>(out)[index] = static_cast<u32>(value);
+      if (in.type == PixelType::F32) static_cast<float*>(out)[index] = value;
+    });
+    return result;
+  }
+};
+
+/// Floats of `size`: each is the mean of a square of `step` pixels, which weighs them by the share that it covers.
+struct MeanOfFootprint {
+  Frame input;
+  Size size;
+  float step = 1;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(size, PixelType::F32);
+    const auto in = input.floats();
+    const float side = step;
+    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int column, int row) {
+      const float left = static_cast<float>(column) * side;
+      const float top = static_cast<float>(row) * side;
+      const auto shareOf = [=](int pixel, float start) {
+        return lesser(static_cast<float>(pixel + 1), start + side) - greater(static_cast<float>(pixel), start);
+      };
+      const float first = in.nearest(static_cast<int>(left), static_cast<int>(top));
+      float sum = 0;
+      float covered = 0;
+      for (auto y = static_cast<int>(top); y < in.size.height && shareOf(y, top) > 0; ++y)
+        for (auto x = static_cast<int>(left); x < in.size.width && shareOf(x, left) > 0; ++x) {
+          const float weight = shareOf(x, left) * shareOf(y, top);
+          sum += weight * (in(x, y) - first);
+          covered += weight;
+        }
+      return first + sum / covered;
+    });
+    return result;
+  }
+};
+
+using WarpOps = OpList<Warp, WarpToNearest, GatherTiles, Reframe, MeanOfFootprint>;
 
 }  // namespace cellreel::op

@@ -69,6 +69,13 @@ std::string cellShareProblem(const Recipe& recipe, int stage) {
   return {};
 }
 
+std::string framingProblem(const Recipe& recipe, int stage) {
+  for (int earlier = 0; recipe.stages[stage].type->reframe && earlier < stage; ++earlier)
+    if (const Stage& other = recipe.stages[earlier]; other.enabled && !other.type->assays.empty())
+      return fmt::format("Move it before '{}', which measures in the pixels that it is given.", other.id);
+  return {};
+}
+
 std::string problemOf(const Recipe& recipe, int index) {
   const Stage& stage = recipe.stages[index];
   // What passes through a stage that is switched off must still come from somewhere.
@@ -78,6 +85,7 @@ std::string problemOf(const Recipe& recipe, int index) {
     if (auto problem = kindProblem(recipe, index, port); !problem.empty()) return problem;
   }
   if (auto problem = cellShareProblem(recipe, index); !problem.empty()) return problem;
+  if (auto problem = framingProblem(recipe, index); !problem.empty()) return problem;
   if (stage.type->kindObjection)
     if (auto problem = stage.type->kindObjection(stage.arguments, kindsGiven(recipe, index)); !problem.empty())
       return problem;

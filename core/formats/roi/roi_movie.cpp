@@ -7,12 +7,9 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/roi/roi.hpp"
-#include "core/formats/roi/zip_reader.hpp"
 
 namespace cellreel {
 namespace {
-
-constexpr std::size_t maxRoiSetBytes = std::size_t{512} << 20U;
 
 class RoiMovie final : public FileMovie {
  public:
@@ -20,18 +17,7 @@ class RoiMovie final : public FileMovie {
     info_.size = over.size;
     info_.frames = over.frames;
     info_.sampleType = SampleType::UInt32;
-    // macOS adds hidden twins of the files to the archives that it makes.
-    const auto isRoi = [](const std::string& name) {
-      return extensionOf(name) == ".roi" && !Path(name).filename().string().starts_with("._");
-    };
-    const auto take = [&](const std::string& name, std::string bytes) {
-      add(Path(name).stem().string(), decodeRoi(file_, std::move(bytes)), over);
-    };
-    if (extensionOf(path) == ".roi")
-      take(path.string(), file_.bytes(0, file_.size()));
-    else
-      readZipEntries(path, maxRoiSetBytes, isRoi, take);
-
+    readRois(file_, [&](const std::string& entry, Roi roi) { add(entry, std::move(roi), over); });
     if (byFrame_.empty()) file_.fail("it holds no ImageJ ROI with an area");
     const int first = greater(0, byFrame_.begin()->first);
     if (const int overlapping = draw(first, Frame::onHost(over.size, PixelType::F32)); overlapping > 0)

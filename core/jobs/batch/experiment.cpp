@@ -56,12 +56,7 @@ std::string checksumOf(std::string_view text) {
 }
 
 std::string stampOfFiles(const MovieInfo& info) {
-  std::string stamps;
-  // Of a store, the first folder is this position's, and the next the whole plate.
-  const bool store = !info.files.empty() && std::filesystem::is_directory(info.files.front());
-  for (const Path& part : std::span(info.allFiles()).first(store ? 1 : info.allFiles().size()))
-    for (const Path& file : filesUnder(part)) stamps += stampOf(file);
-  return checksumOf(stamps);
+  return checksumOf(stampsOf(info.filesOfAllPositions ? std::span(*info.filesOfAllPositions) : info.ownFiles()));
 }
 
 std::string resolvedLocation(const std::string& location) {

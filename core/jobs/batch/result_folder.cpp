@@ -44,11 +44,8 @@ ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
               fingerprintOf(field.movie, field.sharedStamp.empty() ? stampOfFiles(source_.info()) : field.sharedStamp)},
              {"recipe", toJson(withFullPaths(field.recipe))},
              {"format", experiment.ending}};
-  for (const Path& read : filesReadBy(field.recipe, source_.info())) {
-    std::string stamps;
-    for (const Path& file : filesUnder(read)) stamps += stampOf(file);
-    origin_["files"].push_back(checksumOf(stamps));
-  }
+  for (const Path& read : filesReadBy(field.recipe, source_.info()))
+    origin_["files"].push_back(checksumOf(stampsOf({&read, 1})));
   if (experiment.fit) origin_["fit"] = {experiment.fit->first, experiment.fit->last};
   if (const auto& ruler = experiment.ruler) {
     origin_["frozen_from"] = fingerprintOf(*ruler, stampOfFiles(openMovie(ruler->location, ruler->options)->info()));

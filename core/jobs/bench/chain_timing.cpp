@@ -1,8 +1,8 @@
 #include "core/jobs/bench/chain_timing.hpp"
 
 #include "core/base/stopwatch.hpp"
+#include "core/engine/measuring/measurer.hpp"
 #include "core/formats/memory_movie.hpp"
-#include "core/results/measurer.hpp"
 
 namespace cellreel {
 
@@ -42,7 +42,7 @@ ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, Ti
   Plan plan = bindRecipe(lane, source, recipe);
   timing.analysisMsPerFrame = binding.elapsedMs() / source.frameCount();
   std::optional<Measurer> measurer;
-  if (limits.measures && givesTables(recipe)) measurer.emplace(lane, plan);
+  if (limits.measures && givesTables(recipe)) measurer.emplace(lane.worker(), plan);
   const Stopwatch spent;
   for (int frame = 0;
        frame < warmUp + limits.frames && (frame < warmUp + fewestFrames || spent.elapsedMs() < limits.budgetMs);
@@ -54,7 +54,7 @@ ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, Ti
     const double computedMs = wall.elapsedMs();
     lane.worker().download(evaluation.frames.back());
     const double downloadedMs = wall.elapsedMs();
-    if (measurer) measurer->measure(frame, evaluation.frames);
+    if (measurer) measurer->measure(lane.worker(), frame, evaluation.frames);
     if (frame < warmUp) continue;
     if (measurer) timing.measuring.push_back(wall.elapsedMs() - downloadedMs);
     timing.download.push_back(downloadedMs - computedMs);

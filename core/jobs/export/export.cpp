@@ -56,7 +56,7 @@ SampleType storedType(const Node& node, bool wideLabels) {
 
 FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
   const MovieInfo& info = plan.source().info();
-  FrameFacts facts{range.count(), info.calibration, {}, {}};
+  FrameFacts facts{range.count(), info.calibration.resampled(plan.nodes()[node].framing.step), {}, {}};
   for (int frame = range.first; frame <= range.last; ++frame) {
     if (!info.timesS.empty() && info.timeOf(frame)) facts.timesS.push_back(info.timesS[frame]);
     if (!plan.has(node, frame)) facts.missingFrames.push_back(frame - range.first);
@@ -75,9 +75,10 @@ void addTimes(ExportReport& report, const Evaluation& evaluation) {
 
 /// The files of one export.
 struct Outputs {
-  Outputs(const ExportRequest& request, const SinkSpec& spec, const std::shared_ptr<const Lineage>& lineage) {
+  Outputs(const ExportRequest& request, const SinkSpec& spec, const SinkSpec& ofTracks,
+          const std::shared_ptr<const Lineage>& lineage) {
     if (!request.path.empty()) frames = openSink(request.path, spec, request.overwrite);
-    if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, spec, lineage, request.overwrite);
+    if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, ofTracks, lineage, request.overwrite);
     if (!request.table.empty()) tables.emplace(TableNames(request.table, request.recipe), request.overwrite);
   }
 
@@ -92,7 +93,8 @@ void refuseEarly(const ExportRequest& request) {
   refuseClashes(request);
   for (const Path& path : pathsWrittenBy(request)) refuseToReplace(request, path);
   const Kind kind = kindOf(request.recipe, writtenStage(request));
-  const Outputs tried(request, {request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}}, nullptr);
+  const SinkSpec spec{request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}};
+  const Outputs tried(request, spec, spec, nullptr);
 }
 
 /// Asks for all at once, since a refusal on the way would name only the memory of that step.
@@ -125,8 +127,13 @@ SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameR
 
   const int channel = plan.channelOf(writtenStage(request)).value_or(-1);
   const bool named = channel >= 0 && channel < std::ssize(source.info().channelNames);
-  return {source.size(), storedType(plan.nodes()[node], wideLabels),       kindOf(plan.nodes()[node].type), range.first,
-          facts,         named ? source.info().channelNames[channel] : "", jsonText(provenance, -1)};
+  return {plan.nodes()[node].framing.size,
+          storedType(plan.nodes()[node], wideLabels),
+          kindOf(plan.nodes()[node].type),
+          range.first,
+          facts,
+          named ? source.info().channelNames[channel] : "",
+          jsonText(provenance, -1)};
 }
 
 ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
@@ -152,16 +159,16 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
         fmt::format("{} of the frames were never acquired or are marked as bad. The result marks them as missing; "
                     "other programs will show zeros or NaN.",
                     missing));
-  Outputs outputs(request, spec, lineage);
+  Outputs outputs(request, spec, specOf(plan, results.back(), request, range, lane.engine(), wideLabels), lineage);
   std::optional<Measurer> measurer;
-  if (outputs.tables) measurer.emplace(lane, plan);
+  if (outputs.tables) measurer.emplace(lane.worker(), plan);
 
   const auto compute = [&](int frame) {
     std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
     targets.insert(targets.end(), results.begin(), results.end());
     const Evaluation evaluation = lane.evaluate(plan, targets, frame);
     addTimes(report, evaluation);
-    if (measurer) outputs.tables->add(frame, measurer->measure(frame, evaluation.frames));
+    if (measurer) outputs.tables->add(frame, measurer->measure(lane.worker(), frame, evaluation.frames));
 
     const Stopwatch downloading;
     std::vector<Frame> host;
@@ -225,9 +232,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   const ExportRequest request = completed(given, outlines);
   const Source source = request.recipe.converts() ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
-  if (range.first < 0 || range.last < range.first || range.last >= source.frameCount())
-    throw InputError(fmt::format("There are no frames {} to {}: the movie has frames 0 to {}.", range.first, range.last,
-                                 source.frameCount() - 1));
+  requireWithin(range, source.frameCount());
   // A name that cannot be written should fail before a long pass over the movie, not after it.
   refuseEarly(request);
   if (request.allChannels || request.allSlices) return exportRecording(request, range, progress, stop);

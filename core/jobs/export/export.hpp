@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/base/json.hpp"
+#include "core/base/table.hpp"
 #include "core/engine/binding.hpp"
 #include "core/formats/frame_range.hpp"
 #include "core/methods/inspection/movie_check.hpp"
-#include "core/results/table.hpp"
 
 namespace cellreel {
 

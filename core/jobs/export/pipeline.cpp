@@ -28,11 +28,12 @@ struct ReadAhead {
 
 std::size_t queueBytesOf(const Plan& plan, const std::vector<int>& targets) {
   const std::vector<int> reaches = plan.reaches(targets);
+  const auto bytesOf = [](const Node& node) { return node.framing.size.pixels() * bytesPerPixel(node.type); };
   std::size_t bytes = 0;
   for (std::size_t node = 0; node < reaches.size(); ++node)
-    if (plan.nodes()[node].source && reaches[node] >= 0) bytes += bytesPerPixel(plan.nodes()[node].type);
-  for (const int target : targets) bytes += bytesPerPixel(plan.nodes()[target].type);
-  return framesInFlight * plan.source().size().pixels() * bytes;
+    if (plan.nodes()[node].source && reaches[node] >= 0) bytes += bytesOf(plan.nodes()[node]);
+  for (const int target : targets) bytes += bytesOf(plan.nodes()[target]);
+  return framesInFlight * bytes;
 }
 
 void runPipeline(Lane& lane, const Plan& plan, const std::vector<int>& targets, FrameRange range,

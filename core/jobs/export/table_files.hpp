@@ -4,7 +4,7 @@
 #include <list>
 
 #include "core/base/files.hpp"
-#include "core/results/measurer.hpp"
+#include "core/engine/measuring/measurer.hpp"
 #include "core/results/summary.hpp"
 
 namespace cellreel {

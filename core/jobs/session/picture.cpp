@@ -4,9 +4,15 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/engine/binding.hpp"
+#include "core/methods/measuring/cell_shape.hpp"
+#include "core/methods/measuring/shapes.hpp"
 
 namespace cellreel {
 namespace {
+
+Contrast widened(double low, double high) {
+  return {low, high > low ? high : low + greater(1.0, std::abs(low))};
+}
 
 Layer makeLayer(Worker& worker, std::string name, Key chain, const Frame& frame, const PictureSpec& spec,
                 std::optional<double>& downloadMs) {
@@ -24,23 +30,92 @@ Layer makeLayer(Worker& worker, std::string name, Key chain, const Frame& frame,
   return layer;
 }
 
-/// Adds what the stages that lead to `stage`, and those that track it, draw over its cells.
-void addOverlays(Lane& lane, const Plan& plan, int stage, const Frame& cells, const PictureSpec& spec,
-                 MadePicture& made) {
-  std::vector<int> drawing = plan.pathTo(stage);
-  // Only the last tracks give the cells their numbers.
-  std::erase_if(drawing, [&](int other) { return plan.stages()[other]->has(Role::Tracks); });
-  if (const int tracker = trackerOf(plan, stage); tracker >= 0 && tracker < spec.shown) drawing.push_back(tracker);
-  for (const int other : drawing) {
-    const BoundStage& bound = *plan.stages()[other];
-    if (!bound.enabled || !bound.type->overlay) continue;
-    Overlay overlay =
-        bound.type->overlay({lane.worker(), bound.arguments, bound.findings, cells, spec.frame, spec.trailFrames});
-    std::ranges::move(overlay.trails, std::back_inserter(made.picture.trails));
-    if (overlay.outlines)
-      made.picture.outlines.push_back(
-          makeLayer(lane.worker(), "overlay " + bound.id, bound.key, overlay.outlines, spec, made.downloadMs));
+std::vector<CellMark> cellsOf(Lane& lane, const Layer& layer, const Picture& picture) {
+  const Key key = keyOf("cell marks", layer.chain.at(picture.frame));
+  if (const auto known = lane.engine().cache().find<std::vector<CellMark>>(key)) return *known;
+  std::vector<CellMark> cells;
+  for (const op::ShapeSums& sums : shapesOf(lane.worker(), lane.worker().run(op::IndexCells{layer.frame}))) {
+    if (sums.area == 0) continue;
+    const Point centre = picture.framing.toMovie(Ellipse(sums).centre);
+    cells.push_back({sums.label, centre, centre});
   }
+  lane.engine().cache().keep(key, std::make_shared<const std::vector<CellMark>>(cells),
+                             cells.size() * sizeof(CellMark));
+  return cells;
+}
+
+CellMark* cellWith(u32 label, std::vector<CellMark>& cells) {
+  const auto found = std::ranges::lower_bound(cells, label, {}, &CellMark::label);
+  return found != cells.end() && found->label == label ? &*found : nullptr;
+}
+
+/// Makes the layers of masks and labels, with all that stages draw over them.
+class OverlayMaker {
+ public:
+  OverlayMaker(Lane& lane, const Plan& plan, const PictureSpec& spec, MadePicture& made)
+      : lane_(lane), plan_(plan), spec_(spec), made_(made) {}
+
+  /// Returns the further layers that stages draw around these cells.
+  std::vector<Layer> mark(Layer& layer, int stage) {
+    if (layer.frame.kind() != Kind::Labels || made_.picture.missing) return {};
+    const auto cells = std::make_shared<std::vector<CellMark>>(cellsOf(lane_, layer, made_.picture));
+    layer.cells = cells;
+    const auto [first, isFirst] = firstParts_.try_emplace(plan_.stages()[stage]->numbering, cells);
+    if (isFirst) return drawOver(layer, stage, cells);
+    // The parts of one cell share its colour.
+    for (CellMark& part : *cells)
+      if (const CellMark* whole = cellWith(part.label, *first->second)) part.anchor = whole->anchor;
+    return {};
+  }
+
+ private:
+  using Cells = std::shared_ptr<std::vector<CellMark>>;
+
+  /// By the stages that lead to `stage`, and the one that tracks it.
+  std::vector<Layer> drawOver(const Layer& layer, int stage, const Cells& cells) {
+    std::vector<int> drawing = plan_.pathTo(stage);
+    // Only the last tracks give the cells their numbers.
+    std::erase_if(drawing, [&](int other) { return plan_.stages()[other]->has(Role::Tracks); });
+    if (const int tracker = trackerOf(plan_, stage); tracker >= 0 && tracker < spec_.shown) drawing.push_back(tracker);
+    std::vector<u32> numbers(cells->size());
+    std::ranges::transform(*cells, numbers.begin(), &CellMark::label);
+
+    std::vector<Layer> drawn;
+    for (const int other : drawing) {
+      const BoundStage& bound = *plan_.stages()[other];
+      if (!bound.enabled || !bound.type->overlay) continue;
+      Overlay overlay = bound.type->overlay(
+          {lane_.worker(), bound.arguments, bound.findings, layer.frame, numbers, spec_.frame, spec_.trailFrames});
+      for (Trail& trail : overlay.trails) {
+        CellMark& cell = *cellWith(trail.label, *cells);
+        cell.anchor = trail.origin;
+        cell.trail = std::move(trail.points);
+      }
+      if (!overlay.outlines) continue;
+      drawn.push_back(
+          makeLayer(lane_.worker(), "overlay " + bound.id, bound.key, overlay.outlines, spec_, made_.downloadMs));
+      drawn.back().cells = cells;
+    }
+    return drawn;
+  }
+
+  Lane& lane_;
+  const Plan& plan_;
+  const PictureSpec& spec_;
+  MadePicture& made_;
+  /// By numbering.
+  std::map<std::optional<int>, Cells> firstParts_;
+};
+
+void keepTracksOf(Layer& layer, const Layer& before) {
+  if (!layer.cells || !before.cells) return;
+  std::map<std::pair<double, double>, const CellMark*> byCentre;
+  for (const CellMark& cell : *before.cells) byCentre[{cell.centre.x, cell.centre.y}] = &cell;
+  auto cells = std::make_shared<std::vector<CellMark>>(*layer.cells);
+  for (CellMark& cell : *cells)
+    if (const auto same = byCentre.find({cell.centre.x, cell.centre.y}); same != byCentre.end())
+      cell = {cell.label, cell.centre, same->second->anchor, same->second->trail};
+  layer.cells = cells;
 }
 
 }  // namespace
@@ -65,9 +140,6 @@ std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& 
   distribution->counts.resize(divideUp(all.last - all.first + 1, levelsPerBin));
   for (int level = all.first; level <= all.last; ++level)
     distribution->counts[(level - all.first) / levelsPerBin] += histogram.counts[level];
-  const auto widened = [](double low, double high) {
-    return Contrast{low, high > low ? high : low + greater(1.0, std::abs(low))};
-  };
   distribution->span =
       widened(histogram.scale.valueOf(all.first),
               histogram.scale.valueOf(all.first + static_cast<double>(levelsPerBin * distribution->counts.size())));
@@ -76,13 +148,30 @@ std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& 
   return distribution;
 }
 
+std::shared_ptr<const Distribution> distributionOf(std::vector<double> values, double clippedShare) {
+  constexpr int bins = 60;
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) values = {0};
+  const auto [low, high] = std::ranges::minmax(values);
+  Distribution distribution{widened(low, high), std::vector<double>(bins), widened(low, high)};
+  for (const double value : values)
+    ++distribution.counts[lesser(bins - 1, static_cast<int>(bins * (value - low) / (distribution.span.high - low)))];
+
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::ranges::nth_element(values, values.begin() + rank);
+    return values[rank];
+  };
+  const auto clipped = static_cast<std::ptrdiff_t>(clippedShare * static_cast<double>(values.size()));
+  if (const Contrast most{ranked(clipped), ranked(std::ssize(values) - 1 - clipped)}; most.high > most.low)
+    distribution.automatic = most;
+  return std::make_shared<const Distribution>(distribution);
+}
+
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   const int shown = spec.shown - 1;
   const bool bad = plan.source().skipped().contains(spec.frame);
   const Source source = (bad ? plan.source().skipping({}) : plan.source()).with({plan.channelOf(shown), {}});
-  std::vector<int> channels;
-  for (int channel = 0; spec.composite && channel < lesser(source.info().channels, maxCompositeChannels); ++channel)
-    channels.push_back(channel);
+  std::vector<int> channels = spec.channels;
   if (std::ranges::count(channels, source.channel()) == 0) channels.push_back(source.channel());
 
   // The targets are the channels, the other measured stages, and last the result.
@@ -92,11 +181,18 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   const bool computes = !spec.rawOnly && !bad;
   const bool hasResult = computes && std::ranges::count(targets, plan.outputOf(shown)) == 0;
   std::vector<int> outlined;
-  for (const int stage : plan.measured())
-    if (computes && stage < shown && plan.kindAt(stage) != Kind::Grey) {
-      outlined.push_back(stage);
-      targets.push_back(plan.addCarried(stage, spec.shown));
+  // A stage that only tracks or gates a measured one gives that one's cells, and they keep its name and style.
+  int named = shown;
+  for (const int stage : plan.measured()) {
+    if (!computes || stage >= shown || plan.kindAt(stage) == Kind::Grey) continue;
+    const int node = plan.addCarried(stage, spec.shown);
+    if (node == plan.outputOf(shown)) {
+      named = stage;
+      continue;
     }
+    outlined.push_back(stage);
+    targets.push_back(node);
+  }
   if (hasResult) targets.push_back(plan.outputOf(shown));
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
@@ -106,7 +202,7 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   };
   Picture& picture = made.picture;
   picture.frame = spec.frame;
-  picture.size = source.size();
+  picture.framing = plan.framingAt(shown);
   picture.missing = hasResult ? !plan.has(targets.back(), spec.frame) : !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
@@ -118,15 +214,33 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   for (std::size_t index = 0; index < channels.size(); ++index) {
     picture.raw.push_back(layerOf(index, channelLayerName(channels[index])));
     picture.raw.back().missing = !source.with({channels[index], {}}).has(spec.frame);
+    picture.raw.back().channel = channels[index];
   }
-  for (std::size_t index = 0; index < outlined.size(); ++index)
-    picture.outlines.push_back(layerOf(channels.size() + index, stageLayerName(plan.stages()[outlined[index]]->id)));
-  if (hasResult) picture.result = layerOf(targets.size() - 1, stageLayerName(plan.stages()[shown]->id));
 
-  const int marked = outlined.empty() ? shown : outlined.front();
-  if (computes && !picture.missing && plan.kindAt(marked) == Kind::Labels)
-    addOverlays(lane, plan, marked, made.evaluation.frames[channels.size()], spec, made);
+  OverlayMaker overlays(lane, plan, spec, made);
+  const auto stageLayer = [&](std::size_t index, int stage) {
+    Layer layer = layerOf(index, stageLayerName(plan.stages()[stage]->id));
+    std::ranges::move(overlays.mark(layer, stage), std::back_inserter(picture.outlines));
+    return layer;
+  };
+  for (std::size_t index = 0; index < outlined.size(); ++index)
+    picture.outlines.push_back(stageLayer(channels.size() + index, outlined[index]));
+  if (hasResult) picture.result = stageLayer(targets.size() - 1, named);
   return made;
+}
+
+std::vector<const Layer*> Picture::overlays() const {
+  std::vector<const Layer*> layers;
+  if (result && result->frame.kind() != Kind::Grey) layers.push_back(&*result);
+  for (const Layer& layer : outlines) layers.push_back(&layer);
+  return layers;
+}
+
+void keepTracks(Picture& picture, const Picture& before) {
+  if (!picture.provisional || picture.frame != before.frame) return;
+  if (picture.result && before.result) keepTracksOf(*picture.result, *before.result);
+  for (std::size_t index = 0; index < lesser(picture.outlines.size(), before.outlines.size()); ++index)
+    keepTracksOf(picture.outlines[index], before.outlines[index]);
 }
 
 double valueAt(Worker& worker, const Frame& frame, int x, int y) {

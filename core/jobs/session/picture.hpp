@@ -13,6 +13,16 @@ struct Distribution {
   Contrast automatic;
 };
 
+/// What the view knows about one labelled cell. Places are in the movie's pixels.
+struct CellMark {
+  u32 label = 0;
+  Point centre;
+  /// Decides its colour. Unlike its number, this stays when other cells change.
+  Point anchor;
+  /// Its recent path, from now back.
+  std::vector<Point> trail{};
+};
+
 struct Layer {
   /// The key of its style in `ViewSettings::layers`.
   std::string name;
@@ -25,6 +35,10 @@ struct Layer {
   std::shared_ptr<const Distribution> distribution;
   /// A channel that this frame lacks.
   bool missing = false;
+  /// Of a raw layer.
+  int channel = 0;
+  /// Of labels, in their order.
+  std::shared_ptr<const std::vector<CellMark>> cells{};
 };
 
 /// Everything that the view draws for one frame. Its layers always belong to that one frame.
@@ -32,8 +46,9 @@ struct Picture {
   /// The number of the request that it answers.
   u64 sequence = 0;
   int frame = 0;
-  Size size;
-  /// The channel that the shown stage was made from, or every channel of a composite.
+  /// Where its pixels lie in the movie's.
+  Framing framing;
+  /// The channel that the shown stage was made from, and the others of a composite.
   std::vector<Layer> raw;
   /// The index in `raw` of that channel.
   int ownChannel = 0;
@@ -42,7 +57,6 @@ struct Picture {
   std::optional<Layer> result;
   /// The other measured stages, and what stages draw over the cells.
   std::vector<Layer> outlines;
-  std::vector<Trail> trails;
   /// The rings around the pixels without specimen, or null.
   std::shared_ptr<const std::vector<std::vector<Point>>> leftOut;
   /// False for a raw frame that stands in until the result is ready.
@@ -53,6 +67,9 @@ struct Picture {
   /// The user has marked the frame as bad, and it has no result.
   bool bad = false;
   Engine* engine = nullptr;
+
+  /// The masks and labels: the result first, if it is one.
+  std::vector<const Layer*> overlays() const;
 };
 
 /// What the display can take.
@@ -66,7 +83,8 @@ struct PictureSpec {
   int frame = 0;
   /// The number of stages whose result is shown.
   int shown = 0;
-  bool composite = false;
+  /// Those of a composite, in order.
+  std::vector<int> channels;
   DisplayLimits limits;
   bool withDistributions = true;
   /// Only the source frames, as those stages move them.
@@ -81,13 +99,14 @@ struct MadePicture {
   std::optional<double> downloadMs;
 };
 
-/// The most channels that a composite mixes.
-constexpr int maxCompositeChannels = 8;
-
 std::string channelLayerName(int channel);
 std::string stageLayerName(const std::string& id);
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec);
+/// While tracking runs again, the cells that lie where they did in `before` keep their colours and trails.
+void keepTracks(Picture& picture, const Picture& before);
 std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& frame);
+/// Of the finite ones among any values. Its automatic range clips that share at each end.
+std::shared_ptr<const Distribution> distributionOf(std::vector<double> values, double clippedShare = 0.02);
 
 /// One pixel's value. It waits for the backend, so it is not for the interface thread.
 double valueAt(Worker& worker, const Frame& frame, int x, int y);

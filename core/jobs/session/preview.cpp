@@ -3,6 +3,7 @@
 #include "core/base/on_exit.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/engine/backend_choice.hpp"
+#include "core/engine/measuring/stage_tables.hpp"
 
 namespace cellreel {
 namespace {
@@ -128,6 +129,12 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
 void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::stop_token& stop) {
   const Stopwatch clock;
   Lane& lane = view_.laneOn(engine, stop);
+  lane.setReader({});
+  if (request.playing && request.workAhead)
+    lane.setReader(
+        [this, &lane](const Source& source, int frame) { return framesAhead_.read(lane.worker(), source, frame); });
+  else
+    framesAhead_.clear();
   Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(greater(request.spec.shown, request.selected + 1)),
                          Passes::UseFinished);
   MadePicture made = makePicture(lane, plan, request.spec);
@@ -152,6 +159,9 @@ void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::s
   if (request.spec.withDistributions) {
     Lane side = lane.branch();
     describeSelected(side, plan, request, details);
+    for (const int stage : plan.measured())
+      if (plan.kindAt(stage) == Kind::Labels)
+        details.columns[plan.stages()[stage]->id] = columnsOf(subjectOf(plan, stage), request.source.info());
   }
   listener_.details(details);
   startAwaitedPass(request, plan, engine);
@@ -218,7 +228,7 @@ void Preview::workAhead(const PreviewRequest& request, Engine& engine, const std
   if (plan.provisional()) return;
   // Filling more than half of the cache would push out the frame being tuned.
   std::size_t bytesPerFrame = 0;
-  for (const Node& node : plan.nodes()) bytesPerFrame += request.source.size().pixels() * bytesPerPixel(node.type);
+  for (const Node& node : plan.nodes()) bytesPerFrame += node.framing.size.pixels() * bytesPerPixel(node.type);
 
   const int frames = request.source.frameCount();
   const std::size_t fitting = lesser<std::size_t>(engine.cache().usage().roomBytes / 2 / bytesPerFrame, frames);

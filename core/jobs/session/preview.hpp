@@ -2,6 +2,7 @@
 
 #include "core/base/latest_runner.hpp"
 #include "core/engine/engines.hpp"
+#include "core/engine/frames_ahead.hpp"
 #include "core/jobs/session/picture.hpp"
 
 namespace cellreel {
@@ -37,6 +38,8 @@ struct ChainDetails {
   bool fellBack = false;
   /// False for the later stages, which are timed in the background.
   bool fromView = false;
+  /// What the measured labels among the stages could be coloured by, by stage id.
+  std::map<std::string, std::vector<std::string>> columns{};
 };
 
 /// The same frame on the backend that the view does not use.
@@ -123,6 +126,8 @@ class Preview {
   Stopwatch sinceComparing_;
 
   Station view_;
+  /// It holds memory of the view's lanes, and only their thread uses it.
+  FramesAhead framesAhead_;
   Station raw_;
   Station ahead_;
   Station compare_;

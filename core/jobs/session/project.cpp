@@ -40,6 +40,9 @@ void fieldsOf(LayerStyle& value, const auto& field) {
   field("gamma", value.gamma);
   field("colour_map", value.colourMap);
   field("visible", value.visible);
+  field("overlay", value.overlay);
+  field("opacity", value.opacity);
+  field("colour_by", value.colourBy);
 }
 
 void fieldsOf(ViewSettings& value, const auto& field) {
@@ -114,6 +117,8 @@ void saveProject(const Project& project, const Path& path) {
             {"movie", toJson(project.movie)},
             {"recipe", toJson(withPathsToStore(project.recipe, path))},
             {"view", project.view}};
+  for (const auto& [position, markup] : project.otherPositions)
+    json["other_positions"][std::to_string(position)] = toJson(markup);
   if (!project.movie.location.empty() && !isDemoName(project.movie.location)) {
     const Path movie = std::filesystem::absolute(project.movie.location);
     json["movie"]["location"] = movie.string();
@@ -130,7 +135,9 @@ void saveProject(const Project& project, const Path& path) {
 
 Project overridden(Project project, const MovieOptions& given) {
   MovieOptions& options = project.movie.options;
-  if (given.position && given.position != options.position.value_or(0) && !project.recipe.markup.empty())
+  if (given.position && project.otherPositions.contains(*given.position))
+    project.recipe.markup = project.otherPositions.at(*given.position);
+  else if (given.position && given.position != options.position.value_or(0) && !project.recipe.markup.empty())
     throw InputError(
         fmt::format("The project's regions and corrections belong to position {}. For position {}, open its movie, "
                     "and pass the project as the recipe.",
@@ -153,6 +160,13 @@ Project loadProject(const Path& path) {
     if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
     Project project{json.at("movie").get<MovieChoice>(), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
                     json.value("view", Json::object()).get<ViewSettings>()};
+    const Json others = json.value("other_positions", Json::object());
+    for (const auto& [position, markup] : others.items()) {
+      const auto number = parseInteger(position);
+      if (!others.is_object() || !number)
+        throw InputError("Its other_positions must have markup under each position's number.");
+      project.otherPositions[*number] = markupFromJson(markup);
+    }
     const Calibration& typed = project.movie.options.calibration;
     if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0)
       throw InputError("Its pixel_size_um and frame_interval_s must be above 0.");

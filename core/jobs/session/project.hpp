@@ -20,18 +20,23 @@ struct Contrast {
   bool operator==(const Contrast&) const = default;
 };
 
-/// How one channel or one stage's grey result is shown.
+enum class OverlayStyle { Outline, Fill, Hidden };
+
+/// How one channel or one stage's result is shown.
 struct LayerStyle {
-  /// Nothing for automatic contrast.
+  /// Nothing for automatic contrast. For cells that are coloured by a measure, the ends of the colour bar.
   std::optional<Contrast> contrast;
   double gamma = 1;
   /// Empty for the usual one.
   std::string colourMap;
   bool visible = true;
+  /// For masks and labels. Without these, the view's own hold.
+  std::optional<OverlayStyle> overlay{};
+  std::optional<double> opacity{};
+  /// The column that colours the cells and their tracks, or nothing.
+  std::string colourBy{};
   bool operator==(const LayerStyle&) const = default;
 };
-
-enum class OverlayStyle { Outline, Fill, Hidden };
 
 struct Camera {
   /// Screen pixels for each image pixel.
@@ -48,6 +53,7 @@ struct ViewSettings {
   std::string selectedStage;
   /// Show the whole chain's result, whichever stage is selected.
   bool pinResult = false;
+  /// Otherwise only the chain's own channel is shown.
   bool composite = false;
   std::map<std::string, LayerStyle> layers;
   OverlayStyle overlay = OverlayStyle::Outline;
@@ -67,6 +73,8 @@ struct Project {
   MovieChoice movie;
   Recipe recipe;
   ViewSettings view;
+  /// The markup of the movie's other positions.
+  std::map<int, Markup> otherPositions{};
   bool operator==(const Project&) const = default;
 };
 
@@ -76,7 +84,8 @@ Json toJson(const MovieChoice& movie);
 void saveProject(const Project& project, const Path& path);
 Project loadProject(const Path& path);
 
-/// With the options that `given` states in place of its own. Throws if its corrections would land on another position.
+/// With the options that `given` states in place of its own. Throws if it has corrections, but none for the position
+/// given.
 Project overridden(Project project, const MovieOptions& given);
 
 }  // namespace cellreel

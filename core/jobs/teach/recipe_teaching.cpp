@@ -23,6 +23,11 @@ class TaughtView {
   const Plan& plan() const { return plan_; }
   const BoundStage& stage() const { return *stage_; }
 
+  std::vector<Point> inTheMovie(std::vector<Point> points) const {
+    for (Point& point : points) point = plan_.framing().toMovie(point);
+    return points;
+  }
+
   CellPicture pictureAt(int frame) const {
     const Frame second =
         inputs_.named.contains("second") ? lane_.frameOf(plan_, inputs_.named.at("second"), frame) : Frame();
@@ -46,15 +51,8 @@ bool isLoop(const std::vector<Point>& stroke) {
 /// The cells that the user has outlined so far say more about the size than an estimate that may have failed.
 double diameterOfOutlines(const Markup& markup) {
   std::vector<double> diameters;
-  for (const Edit& edit : markup.edits) {
-    if (edit.kind != EditKind::Outline) continue;
-    double area = 0;
-    for (Point last = edit.points.back(); const Point point : edit.points) {
-      area += (last.x * point.y - last.y * point.x) / 2;
-      last = point;
-    }
-    diameters.push_back(2 * std::sqrt(std::abs(area) / std::numbers::pi));
-  }
+  for (const Edit& edit : markup.edits)
+    if (edit.kind == EditKind::Outline) diameters.push_back(2 * std::sqrt(areaOf(edit.points) / std::numbers::pi));
   return median(diameters);
 }
 
@@ -80,24 +78,25 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
         !edit.changesTracks() && edit.frame < source.frameCount() && view.plan().has(view.plan().output(), edit.frame);
     (teaches ? byFrame[edit.frame] : corrections.lasting).push_back(edit);
   }
-  requireTeachable(static_cast<double>(byFrame.size() * source.size().pixels()));
+  requireTeachable(static_cast<double>(byFrame.size() * view.plan().framing().size.pixels()));
 
   Worker& worker = lane.worker();
   for (const auto& [frame, edits] : byFrame) {
     const Frame found = worker.download(lane.frameOf(view.plan(), *uncorrectedNodeOf(view.plan()), frame));
-    const DrawnCells drawn = drawnCellsOf(found, edits);
+    std::vector<Edit> inTheFrame = edits;
+    for (Edit& edit : inTheFrame) edit = framed(edit, view.plan().framing());
+    const DrawnCells drawn = drawnCellsOf(found, inTheFrame);
     CellPicture picture = view.pictureAt(frame);
     picture.cells = keptOnHost(worker, picture.cells);
     if (picture.nuclei) picture.nuclei = keptOnHost(worker, picture.nuclei);
     corrections.examples.push_back({picture, drawn.labels, true, drawn.deleted});
 
-    std::ranges::copy_if(edits, std::back_inserter(corrections.lasting),
-                         [](const Edit& edit) { return edit.kind == EditKind::Delete; });
+    std::ranges::copy_if(edits, std::back_inserter(corrections.lasting), &Edit::removes);
     std::set<u32> labels;
     for (const u32 label : drawn.labels.values<u32>())
       if (label != 0) labels.insert(label);
     for (const u32 label : labels)
-      corrections.lasting.push_back({EditKind::Outline, frame, cornersOf(drawn.labels, label)});
+      corrections.lasting.push_back({EditKind::Outline, frame, view.inTheMovie(cornersOf(drawn.labels, label))});
   }
   return corrections;
 }
@@ -108,12 +107,13 @@ Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame
     throw InputError(
         "Only a recipe with the stage find_cells can outline a cell from a click. Draw a loop around the cell.");
   const TaughtView view(lane, source, recipe, {});
-  const double drawn = diameterOfOutlines(recipe.markup);
+  const double drawn = diameterOfOutlines(recipe.markup) / view.plan().framing().step;
+  const Edit seen = framed({EditKind::Outline, frame, stroke}, view.plan().framing());
   const Frame weights = lane.worker().uploadOnce(view.stage().findings.get<Model>()->weights);
   constexpr double narrowest = 4;
   return {EditKind::Outline, frame,
-          outlineCellAt(lane.worker(), weights, view.pictureAt(frame), stroke,
-                        drawn > narrowest ? drawn : view.stage().arguments.number("diameter"))};
+          view.inTheMovie(outlineCellAt(lane.worker(), weights, view.pictureAt(frame), seen.points,
+                                        drawn > narrowest ? drawn : view.stage().arguments.number("diameter")))};
 }
 
 Path keepTaughtModel(const Model& model) {

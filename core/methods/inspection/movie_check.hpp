@@ -19,6 +19,7 @@ struct MovieCheck {
   /// "blank, repeated", or nothing.
   std::string textAt(int frame) const;
   std::vector<std::string> notices() const;
+  void serialize(auto& archive) { archive(faults, unfit); }
 };
 
 /// Checks a range of frames, which it can be handed as they are read for something else.

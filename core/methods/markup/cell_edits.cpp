@@ -8,11 +8,6 @@
 namespace cellreel {
 namespace {
 
-u32 labelUnder(const Frame& labels, Point point) {
-  const auto pixel = pixelAt(point, labels.size());
-  return pixel ? labels.view<u32>()(pixel->first, pixel->second) : 0;
-}
-
 cv::Mat labelMatOf(const Frame& labels) {
   return {labels.height(), labels.width(), CV_32S, labels.data()};
 }
@@ -30,59 +25,16 @@ Frame copyOf(const Frame& frame) {
   return copy;
 }
 
-bool giveAllTheLabel(const Edit& edit, const Frame& labels, u32 label) {
-  std::set<u32> chosen;
-  for (const Point point : edit.points) chosen.insert(labelUnder(labels, point));
-  if (chosen.contains(0)) return false;
-  std::ranges::replace_if(labels.values<u32>(), [&](u32 old) { return old != 0 && chosen.contains(old); }, label);
-  return true;
+/// The pixels of the frame within `margin` of the points' box.
+CellEditor::Box boxAround(const std::vector<Point>& points, double margin, Size frame) {
+  const auto [low, high] = boundsOf(points);
+  const auto within = [](double place, int side) { return static_cast<int>(clamped<double>(place, 0, side - 1)); };
+  return {within(low.x - margin, frame.width), within(low.y - margin, frame.height),
+          within(high.x + margin + 1, frame.width), within(high.y + margin + 1, frame.height)};
 }
 
-/// Cuts the cell that most of the line lies on, along the whole of that line.
-bool splitCell(Point from, Point to, const Frame& labels, u32 unused) {
-  std::map<u32, int> crossed;
-  const int steps = static_cast<int>((to - from).length()) + 1;
-  for (int step = 0; step <= steps; ++step)
-    ++crossed[labelUnder(labels, from + (to - from) * (static_cast<double>(step) / steps))];
-  crossed.erase(0);
-  if (crossed.empty()) return false;
-  const u32 cell = std::ranges::max_element(crossed, {}, &std::pair<const u32, int>::second)->first;
-
-  const Point normal{from.y - to.y, to.x - from.x};
-  const auto view = labels.view<u32>();
-  std::array<std::vector<u32*>, 2> sides;
-  for (int y = 0; y < view.size.height; ++y)
-    for (int x = 0; x < view.size.width; ++x)
-      if (view(x, y) == cell) sides.at(normal.dot(Point{1.0 * x, 1.0 * y} - from) > 0 ? 1 : 0).push_back(&view(x, y));
-  if (sides[0].empty() || sides[1].empty()) return false;
-  for (u32* pixel : sides[1]) *pixel = unused;
-  return true;
-}
-
-/// A stroke that starts on a cell adds to it, and any other makes a new one. A loop is filled.
-void paintCell(const Edit& edit, const Frame& labels, u32 unused) {
-  const u32 own = labelUnder(labels, edit.points.front());
-  const auto label = static_cast<double>(own != 0 ? own : unused);
-  cv::Mat pixels = labelMatOf(labels);
-  const std::vector<cv::Point> stroke = pixelsOf(edit.points);
-  for (std::size_t index = 0; index < stroke.size(); ++index)
-    cv::line(pixels, stroke[index - lesser<std::size_t>(index, 1)], stroke[index], label,
-             greater(1, cvRound(2 * edit.radius)));
-  if ((edit.points.back() - edit.points.front()).length() <= 2 * edit.radius + 2)
-    cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{stroke}, label);
-}
-
-/// The new cell replaces those that it mostly covers, and takes its pixels from the others.
-void outlineCell(const Edit& edit, const Frame& labels, u32 unused) {
-  const Frame before = copyOf(labels);
-  cv::Mat pixels = labelMatOf(labels);
-  cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{pixelsOf(edit.points)}, static_cast<double>(unused));
-  std::map<u32, int> coveredLessLeft;
-  for (std::size_t pixel = 0; pixel < labels.size().pixels(); ++pixel)
-    if (const u32 old = before.data<u32>()[pixel]; old != 0)
-      coveredLessLeft[old] += labels.data<u32>()[pixel] == unused ? 1 : -1;
-  std::erase_if(coveredLessLeft, [](const auto& entry) { return entry.second <= 0; });
-  std::ranges::replace_if(labels.values<u32>(), [&](u32 label) { return coveredLessLeft.contains(label); }, 0);
+cv::Mat pixelsIn(const Frame& labels, const CellEditor::Box& box) {
+  return labelMatOf(labels)(cv::Range(box.top, box.bottom + 1), cv::Range(box.left, box.right + 1));
 }
 
 }  // namespace
@@ -92,12 +44,110 @@ std::optional<std::pair<int, int>> pixelAt(Point point, Size size) {
   return size.contains(pixel.first, pixel.second) ? std::optional(pixel) : std::nullopt;
 }
 
-bool applyCellEdit(const Edit& edit, const Frame& labels, u32 leastNew) {
-  if (edit.kind == EditKind::Delete) return giveAllTheLabel(edit, labels, 0);
-  if (edit.kind == EditKind::Merge) return giveAllTheLabel(edit, labels, labelUnder(labels, edit.points.front()));
-  const u32 unused = greater(leastNew, std::ranges::max(labels.values<u32>()) + 1);
-  if (edit.kind == EditKind::Split) return splitCell(edit.points.front(), edit.points.back(), labels, unused);
-  (edit.kind == EditKind::Paint ? paintCell : outlineCell)(edit, labels, unused);
+CellEditor::CellEditor(Frame labels, u32 room) : labels_(std::move(labels)) {
+  const auto view = labels_.view<const u32>();
+  for (int y = 0; y < view.size.height; ++y) {
+    const u32* row = view.row(y);
+    for (int x = 0, end = 0; x < view.size.width; x = end) {
+      while (end < view.size.width && row[end] == row[x]) ++end;
+      if (row[x] != 0) boxes_[row[x]].include({x, y, end - 1, y});
+    }
+  }
+  if (room > 0) leastNew_ = unusedLabel() - 1 + room;
+}
+
+u32 CellEditor::labelUnder(Point point) const {
+  const auto pixel = pixelAt(point, labels_.size());
+  return pixel ? labels_.view<u32>()(pixel->first, pixel->second) : 0;
+}
+
+u32 CellEditor::unusedLabel() {
+  for (; !boxes_.empty(); boxes_.erase(std::prev(boxes_.end()))) {
+    const auto& [label, box] = *boxes_.rbegin();
+    if (cv::countNonZero(pixelsIn(labels_, box) == label) > 0) return greater(leastNew_, label + 1);
+  }
+  return leastNew_;
+}
+
+void CellEditor::relabel(u32 from, u32 to) {
+  const Box box = boxes_.extract(from).mapped();
+  cv::Mat pixels = pixelsIn(labels_, box);
+  pixels.setTo(static_cast<double>(to), pixels == from);
+  if (to != 0) boxes_[to].include(box);
+}
+
+bool CellEditor::relabelAll(const std::vector<Point>& points, u32 label) {
+  std::set<u32> chosen;
+  for (const Point point : points) chosen.insert(labelUnder(point));
+  if (chosen.contains(0)) return false;
+  for (const u32 old : chosen) relabel(old, label);
+  return true;
+}
+
+/// Cuts the cell that most of the line lies on, along the whole of that line.
+bool CellEditor::split(Point from, Point to) {
+  std::map<u32, int> crossed;
+  const int steps = static_cast<int>((to - from).length()) + 1;
+  for (int step = 0; step <= steps; ++step)
+    ++crossed[labelUnder(from + (to - from) * (static_cast<double>(step) / steps))];
+  crossed.erase(0);
+  if (crossed.empty()) return false;
+  const u32 cell = std::ranges::max_element(crossed, {}, &std::pair<const u32, int>::second)->first;
+
+  const Point normal{from.y - to.y, to.x - from.x};
+  const auto view = labels_.view<u32>();
+  const Box box = boxes_.at(cell);
+  std::array<std::vector<u32*>, 2> sides;
+  for (int y = box.top; y <= box.bottom; ++y)
+    for (int x = box.left; x <= box.right; ++x)
+      if (view(x, y) == cell) sides.at(normal.dot(Point{1.0 * x, 1.0 * y} - from) > 0 ? 1 : 0).push_back(&view(x, y));
+  if (sides[0].empty() || sides[1].empty()) return false;
+  const u32 unused = unusedLabel();
+  for (u32* pixel : sides[1]) *pixel = unused;
+  boxes_[unused] = box;
+  return true;
+}
+
+/// A painted loop is filled. The eraser's is not, since it goes around a cell to trim it.
+void CellEditor::paint(const Edit& edit, u32 label) {
+  cv::Mat pixels = labelMatOf(labels_);
+  const std::vector<cv::Point> stroke = pixelsOf(edit.points);
+  for (std::size_t index = 0; index < stroke.size(); ++index)
+    cv::line(pixels, stroke[index - lesser<std::size_t>(index, 1)], stroke[index], static_cast<double>(label),
+             greater(1, cvRound(2 * edit.radius)));
+  if (label == 0) return;
+  if ((edit.points.back() - edit.points.front()).length() <= 2 * edit.radius + 2)
+    cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{stroke}, static_cast<double>(label));
+  boxes_[label].include(boxAround(edit.points, edit.radius + 2, labels_.size()));
+}
+
+/// The new cell replaces those that it mostly covers, and takes its pixels from the others.
+void CellEditor::outline(const Edit& edit) {
+  const u32 unused = unusedLabel();
+  const Box box = boxAround(edit.points, 1, labels_.size());
+  const cv::Mat before = pixelsIn(labels_, box).clone();
+  cv::Mat pixels = labelMatOf(labels_);
+  cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{pixelsOf(edit.points)}, static_cast<double>(unused));
+  boxes_[unused] = box;
+
+  const cv::Mat after = pixelsIn(labels_, box);
+  std::map<u32, int> covered;
+  for (int y = 0; y < before.rows; ++y)
+    for (int x = 0; x < before.cols; ++x)
+      if (before.at<u32>(y, x) != 0 && after.at<u32>(y, x) == unused) ++covered[before.at<u32>(y, x)];
+  for (const auto& [old, count] : covered)
+    if (count > cv::countNonZero(pixelsIn(labels_, boxes_.at(old)) == old)) relabel(old, 0);
+}
+
+bool CellEditor::apply(const Edit& edit) {
+  const u32 first = labelUnder(edit.points.front());
+  if (edit.kind == EditKind::Delete) return relabelAll(edit.points, 0);
+  if (edit.kind == EditKind::Merge) return relabelAll(edit.points, first);
+  if (edit.kind == EditKind::Split) return split(edit.points.front(), edit.points.back());
+  // A stroke that starts on a cell adds to it, and any other makes a new one.
+  if (edit.kind == EditKind::Paint) paint(edit, first != 0 ? first : unusedLabel());
+  if (edit.kind == EditKind::Erase) paint(edit, 0);
+  if (edit.kind == EditKind::Outline) outline(edit);
   return true;
 }
 
@@ -115,17 +165,18 @@ DrawnCells drawnCellsOf(const Frame& found, const std::vector<Edit>& edits) {
   DrawnCells drawn{copyOf(found), Frame::onHost(found.size(), PixelType::U8)};
   std::ranges::fill(drawn.deleted.values<u8>(), 0);
   std::set<u32> touched;
+  CellEditor editor(drawn.labels);
   for (const Edit& edit : edits) {
     const Frame before = copyOf(drawn.labels);
-    applyCellEdit(edit, drawn.labels);
+    editor.apply(edit);
     for (std::size_t pixel = 0; pixel < found.size().pixels(); ++pixel) {
       const u32 old = before.data<u32>()[pixel];
       const u32 now = drawn.labels.data<u32>()[pixel];
       if (old == now) continue;
       touched.insert(now);
-      if (edit.kind == EditKind::Split) touched.insert(old);
+      if (edit.kind == EditKind::Split || edit.kind == EditKind::Erase) touched.insert(old);
       // Taking back a cell that one has drawn oneself says nothing about the picture.
-      if (edit.kind == EditKind::Delete && found.data<u32>()[pixel] == old) drawn.deleted.data<u8>()[pixel] = maskOn;
+      if (edit.removes() && found.data<u32>()[pixel] == old) drawn.deleted.data<u8>()[pixel] = maskOn;
     }
   }
   std::ranges::replace_if(

@@ -6,13 +6,16 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/error.hpp"
+#include "core/formats/roi/shape_files.hpp"
 
 namespace cellreel {
 namespace {
 
-constexpr std::array<std::string_view, 8> editNames{"delete",  "merge", "split", "paint",
-                                                    "outline", "break", "join",  "parent"};
-constexpr std::array<std::size_t, 8> fewestPoints{1, 2, 2, 1, 1, 1, 2, 2};
+constexpr std::array<std::string_view, 9> editNames{"delete", "merge", "split", "paint", "outline",
+                                                    "erase",  "break", "join",  "parent"};
+constexpr std::array<std::size_t, 9> fewestPoints{1, 2, 2, 1, 1, 1, 1, 2, 2};
+constexpr std::array<std::string_view, 5> shapeNames{"rectangle", "ellipse", "polygon", "line", "point"};
+constexpr std::array<std::size_t, 5> fewestOfShapes{2, 2, 3, 2, 1};
 constexpr double farthestPoint = 1e5;
 constexpr double widestBrush = 500;
 
@@ -49,9 +52,39 @@ Edit editIn(const Json& json) {
           frameIn(json.value("other_frame", Json(0))), clamped(json.value("radius", 0.0), 0.0, widestBrush)};
 }
 
+Shape shapeIn(const Json& json) {
+  const auto* name = std::ranges::find(shapeNames, json.at("kind").get<std::string>());
+  if (name == shapeNames.end())
+    throw InputError(fmt::format("Its markup has the unknown shape {}.", json.at("kind").dump()));
+  const auto kind = name - shapeNames.begin();
+  return {static_cast<ShapeKind>(kind), json.value("name", ""), pointsIn(json.at("points"), fewestOfShapes.at(kind)),
+          static_cast<int>(clamped<double>(json.value("width", 1.0), 1, widestLine))};
+}
+
 }  // namespace
 
-Frame includedPixels(const std::vector<Region>& regions, Size size) {
+void Markup::add(Shape shape) {
+  const bool unnamed = shape.name.empty();
+  const std::string stem = unnamed ? nameOf(shape.kind) : shape.name;
+  std::set<std::string_view> taken{""};
+  for (const Shape& other : shapes) taken.insert(other.name);
+  for (int number = unnamed ? 1 : 2; taken.contains(shape.name); ++number)
+    shape.name = fmt::format("{} {}", stem, number);
+  shapes.push_back(std::move(shape));
+}
+
+std::string nameOf(ShapeKind kind) {
+  return std::string(shapeNames.at(static_cast<std::size_t>(kind)));
+}
+
+Edit framed(Edit edit, const Framing& framing) {
+  for (Point& point : edit.points) point = framing.fromMovie(point);
+  edit.radius /= framing.step;
+  return edit;
+}
+
+Frame includedPixels(const std::vector<Region>& regions, const Framing& framing) {
+  const Size size = framing.size;
   Frame mask = Frame::onHost(size, PixelType::U8);
   cv::Mat pixels(size.height, size.width, CV_8U, mask.data());
   pixels = std::ranges::any_of(regions, &Region::includes) ? 0 : maskOn;
@@ -59,7 +92,8 @@ Frame includedPixels(const std::vector<Region>& regions, Size size) {
     for (const Region& region : regions) {
       std::vector<cv::Point> corners;
       corners.reserve(region.corners.size());
-      for (const auto [x, y] : region.corners) corners.emplace_back(cvRound(x), cvRound(y));
+      for (const Point corner : region.corners)
+        corners.emplace_back(cvRound(framing.fromMovie(corner).x), cvRound(framing.fromMovie(corner).y));
       if (region.includes == includes)
         cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{corners}, includes ? maskOn : 0);
     }
@@ -93,8 +127,13 @@ Json toJson(const Markup& markup) {
                {"frame", edit.frame},
                {"points", jsonOf(edit.points)}};
     if (edit.kind > EditKind::Break) entry["other_frame"] = edit.otherFrame;
-    if (edit.kind == EditKind::Paint) entry["radius"] = edit.radius;
+    if (edit.kind == EditKind::Paint || edit.kind == EditKind::Erase) entry["radius"] = edit.radius;
     json["edits"].push_back(entry);
+  }
+  for (const Shape& shape : markup.shapes) {
+    Json entry{{"kind", nameOf(shape.kind)}, {"name", shape.name}, {"points", jsonOf(shape.points)}};
+    if (shape.kind == ShapeKind::Line) entry["width"] = shape.width;
+    json["shapes"].push_back(entry);
   }
   return json;
 }
@@ -106,9 +145,13 @@ Markup markupFromJson(const Json& json) {
       markup.regions.push_back({region.at("includes").get<bool>(), pointsIn(region.at("corners"), 3)});
     for (const Json& frame : json.value("bad_frames", Json::array())) markup.badFrames.insert(frameIn(frame));
     for (const Json& edit : json.value("edits", Json::array())) markup.edits.push_back(editIn(edit));
+    const Json shapes = json.value("shapes", Json::array());
+    if (shapes.size() > mostShapes) throw InputError(fmt::format("Its markup has more than {} shapes.", mostShapes));
+    for (const Json& shape : shapes) markup.add(shapeIn(shape));
     for (const auto& [key, value] : json.items())
-      if (key != "regions" && key != "bad_frames" && key != "edits")
-        throw InputError(fmt::format("'{}' is not a part of markup. The parts are: regions, bad_frames, edits.", key));
+      if (key != "regions" && key != "bad_frames" && key != "edits" && key != "shapes")
+        throw InputError(
+            fmt::format("'{}' is not a part of markup. The parts are: regions, bad_frames, edits, shapes.", key));
     return markup;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

@@ -7,6 +7,7 @@
 #include "core/base/key.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/frame.hpp"
+#include "core/formats/roi/shape.hpp"
 
 namespace cellreel {
 
@@ -17,7 +18,7 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
-enum class EditKind { Delete, Merge, Split, Paint, Outline, Break, Join, Parent };
+enum class EditKind { Delete, Merge, Split, Paint, Outline, Erase, Break, Join, Parent };
 
 /// A correction. It names cells by where they are, so that it outlives a change of the labels.
 struct Edit {
@@ -27,33 +28,42 @@ struct Edit {
   /// `frame` and one in `otherFrame`; the first is the daughter.
   std::vector<Point> points;
   int otherFrame = 0;
-  /// Of the brush.
+  /// Of the brush or the eraser.
   double radius = 0;
 
+  bool removes() const { return kind == EditKind::Delete || kind == EditKind::Erase; }
   bool changesTracks() const { return kind >= EditKind::Break; }
   bool operator==(const Edit&) const = default;
 };
 
-/// What the user has drawn on one movie.
+/// What the user has drawn on one movie, in that movie's pixels.
 struct Markup {
   std::vector<Region> regions;
   std::set<int> badFrames;
   /// In the order made.
   std::vector<Edit> edits;
+  /// They change no result of the recipe.
+  std::vector<Shape> shapes{};
 
+  /// Under a name that no other has.
+  void add(Shape shape);
   bool empty() const { return *this == Markup(); }
   bool operator==(const Markup&) const = default;
 };
 
 /// The mask of the pixels that count, in host memory: within any region that includes, or anywhere if none does, and
 /// outside all others.
-Frame includedPixels(const std::vector<Region>& regions, Size size);
+Frame includedPixels(const std::vector<Region>& regions, const Framing& framing);
+/// The same edit in the pixels of a cropped or resampled frame.
+Edit framed(Edit edit, const Framing& framing);
 
 Key keyOf(const std::vector<Region>& regions);
 Key keyOf(const std::vector<Edit>& edits);
 
 /// "split in frame 12 at 40, 33"
 std::string textOf(const Edit& edit);
+std::string nameOf(ShapeKind kind);
+
 Json toJson(const Markup& markup);
 Markup markupFromJson(const Json& json);
 

@@ -13,8 +13,9 @@ namespace cellreel {
 
 /// How lengths are written: in micrometres where the movie is calibrated.
 struct Lengths {
-  explicit Lengths(const MovieInfo& info)
-      : perPixel(info.calibration.pixelSizeUm.value_or(1)),
+  /// `step` is the side of a pixel in the movie's.
+  explicit Lengths(const MovieInfo& info, double step = 1)
+      : perPixel(info.calibration.resampled(step).pixelSizeUm.value_or(1)),
         aspect(info.calibration.pixelAspect),
         unit(info.calibration.pixelSizeUm ? "um" : "px") {}
 

@@ -27,6 +27,11 @@ struct Transform {
     return {std::cos(radians), -std::sin(radians), 0, std::sin(radians), std::cos(radians), 0};
   }
 
+  /// From a framed pixel to the movie's.
+  static Transform of(const Framing& framing) {
+    return {framing.step, 0, framing.firstCentre().x, 0, framing.step, framing.firstCentre().y};
+  }
+
   Point operator()(Point point) const { return {xx * point.x + xy * point.y + x0, yx * point.x + yy * point.y + y0}; }
 
   /// `first`, and then this one.

@@ -18,6 +18,7 @@ struct Spot {
   /// The user has corrected it, so it is no mistake.
   bool drawn = false;
 
+  void serialize(auto& archive) { archive(centre, label, area, drawn); }
   double diameter() const { return 2 * std::sqrt(area / std::numbers::pi); }
 };
 
@@ -26,6 +27,7 @@ struct Overlap {
   int later = 0;
   int earlier = 0;
   u32 pixels = 0;
+  void serialize(auto& archive) { archive(later, earlier, pixels); }
   auto operator<=>(const Overlap&) const = default;
 };
 
@@ -43,6 +45,8 @@ struct Detections {
 
   /// The index of the spot that has this label or piece, or -1.
   int spotOf(u32 label) const;
+  std::size_t bytes() const { return sizeof *this + spots.size() * sizeof(Spot) + overlaps.size() * sizeof(Overlap); }
+  void serialize(auto& archive) { archive(spots, overlaps, pieces, jump, offset); }
 };
 
 /// Null for a missing frame.

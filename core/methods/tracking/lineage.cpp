@@ -4,47 +4,58 @@
 
 namespace cellreel {
 
-std::vector<Visit> Links::after(Visit visit) const {
+LinkEditor::LinkEditor(Links& links) : links_(links) {
+  for (int frame = 0; frame < std::ssize(links.byFrame); ++frame)
+    for (const Links::Link& each : links.byFrame[frame])
+      if (each.before) longest_ = greater(longest_, frame - each.before.frame);
+}
+
+void LinkEditor::link(Visit visit, Visit before, bool daughter) {
+  links_[visit] = {before, daughter};
+  longest_ = greater(longest_, visit.frame - before.frame);
+}
+
+std::vector<Visit> LinkEditor::after(Visit visit) const {
   std::vector<Visit> found;
-  for (int frame = visit.frame + 1; frame < std::ssize(byFrame); ++frame)
-    for (int spot = 0; spot < std::ssize(byFrame[frame]); ++spot) {
-      if (byFrame[frame][spot].before != visit) continue;
+  for (int frame = visit.frame + 1; frame < std::ssize(links_.byFrame) && frame <= visit.frame + longest_; ++frame)
+    for (int spot = 0; spot < std::ssize(links_.byFrame[frame]); ++spot) {
+      if (links_.byFrame[frame][spot].before != visit) continue;
       found.push_back({frame, spot});
-      if (!byFrame[frame][spot].daughter) return found;
+      if (!links_.byFrame[frame][spot].daughter) return found;
     }
   return found;
 }
 
-void Links::cut(Visit visit) {
-  const Link old = std::exchange((*this)[visit], {});
+void LinkEditor::cut(Visit visit) {
+  const Links::Link old = std::exchange(links_[visit], {});
   if (!old.daughter) return;
   // With one daughter left, there was no division.
   if (const std::vector<Visit> sisters = after(old.before); sisters.size() == 1)
-    (*this)[sisters.front()].daughter = false;
+    links_[sisters.front()].daughter = false;
 }
 
-bool Links::join(Visit a, Visit b) {
+bool LinkEditor::join(Visit a, Visit b) {
   if (a.frame == b.frame) return false;
   if (a.frame > b.frame) std::swap(a, b);
   cut(b);
-  for (const Visit other : after(a)) (*this)[other] = {};
-  (*this)[b] = {a, false};
+  for (const Visit other : after(a)) links_[other] = {};
+  link(b, a, false);
   return true;
 }
 
-bool Links::adopt(Visit daughter, Visit mother) {
-  const auto earlier = [&](Visit visit) { return (*this)[visit].daughter ? Visit() : (*this)[visit].before; };
+bool LinkEditor::adopt(Visit daughter, Visit mother) {
+  const auto earlier = [&](Visit visit) { return links_[visit].daughter ? Visit() : links_[visit].before; };
   const auto later = [&](Visit visit) {
     const std::vector<Visit> next = after(visit);
-    return next.empty() || (*this)[next.front()].daughter ? Visit() : next.front();
+    return next.empty() || links_[next.front()].daughter ? Visit() : next.front();
   };
   while (earlier(daughter)) daughter = earlier(daughter);
   while (mother && mother.frame >= daughter.frame) mother = earlier(mother);
   if (!mother) return false;
   for (Visit next = later(mother); next && next.frame < daughter.frame; next = later(mother)) mother = next;
   cut(daughter);
-  for (const Visit sister : after(mother)) (*this)[sister].daughter = true;
-  (*this)[daughter] = {mother, true};
+  for (const Visit sister : after(mother)) links_[sister].daughter = true;
+  link(daughter, mother, true);
   return true;
 }
 
@@ -53,14 +64,14 @@ Visit Track::in(int frame) const {
   return found != visits.end() && found->frame == frame ? *found : Visit();
 }
 
-Lineage::Lineage(MovieDetections found, const Links& links)
-    : detections(std::move(found)), ids(detections.size()), linkDoubts(detections.size()) {
+Lineage::Lineage(MovieDetections found, const Links& links, const Framing& ofTheCells)
+    : detections(std::move(found)), framing(ofTheCells), ids(detections.size()), linkDoubts(detections.size()) {
   for (int frame = 0; frame < std::ssize(ids); ++frame)
     for (const auto& [before, daughter, doubt] : links.byFrame[frame]) {
       linkDoubts[frame].push_back(before ? doubt : NAN);
       u32 id = before ? ids[before.frame][before.spot] : 0;
       if (id == 0 || daughter) {
-        tracks.push_back({id, {}, {}});
+        tracks.push_back({id, {}, {}, framing.toMovie(detections[frame]->spots[ids[frame].size()].centre)});
         if (id != 0) tracks[id - 1].daughters.push_back(tracks.size());
         id = tracks.size();
       }
@@ -93,7 +104,8 @@ Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
   return rest;
 }
 
-std::vector<Doubt> Lineage::doubts(Size frame) const {
+std::vector<Doubt> Lineage::doubts() const {
+  const Size frame = framing.size;
   constexpr double suddenRatio = 1.5;
   constexpr double ofALooseEnd = 0.6;
   constexpr double ofASuddenChange = 0.35;
@@ -108,21 +120,23 @@ std::vector<Doubt> Lineage::doubts(Size frame) const {
 
   std::vector<Doubt> found;
   for (u32 id = 1; id <= tracks.size(); ++id) {
-    const auto& [parent, daughters, visits] = track(id);
+    const auto& [parent, daughters, visits, origin] = track(id);
     if (visits.empty()) continue;
+    const auto note = [&](Visit visit, const char* reason, double weight) {
+      found.push_back({visit.frame, id, framing.toMovie(spot(visit).centre), reason, weight});
+    };
     if (parent == 0 && visits.front().frame > first && midField(visits.front()))
-      found.push_back({visits.front(), id, "starts mid-field", ofALooseEnd});
+      note(visits.front(), "starts mid-field", ofALooseEnd);
     for (std::size_t step = 1; step < visits.size(); ++step)
       if (const double ratio = 1.0 * spot(visits[step]).area / spot(visits[step - 1]).area;
           greater(ratio, 1 / ratio) > suddenRatio && midField(visits[step]) && midField(visits[step - 1]))
-        found.push_back({visits[step], id, ratio > 1 ? "grows suddenly" : "shrinks suddenly", ofASuddenChange});
+        note(visits[step], ratio > 1 ? "grows suddenly" : "shrinks suddenly", ofASuddenChange);
     for (const Visit visit : visits)
       if (const double doubt = linkDoubts[visit.frame][visit.spot]; doubt > leastListed)
-        found.push_back({visit, id, "has a doubtful link to the frame before", doubt});
+        note(visit, "has a doubtful link to the frame before", doubt);
     if (daughters.empty() && visits.back().frame < last && midField(visits.back()))
-      found.push_back({visits.back(), id, "ends mid-field", ofALooseEnd});
+      note(visits.back(), "ends mid-field", ofALooseEnd);
   }
-  std::ranges::stable_sort(found, {}, &Doubt::rank);
   return found;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "core/compute/framing.hpp"
 #include "core/methods/markup/markup.hpp"
 #include "core/methods/tracking/detections.hpp"
 
@@ -13,6 +14,7 @@ struct Visit {
   int frame = -1;
   int spot = 0;
   explicit operator bool() const { return frame >= 0; }
+  void serialize(auto& archive) { archive(frame, spot); }
   bool operator==(const Visit&) const = default;
 };
 
@@ -24,10 +26,20 @@ struct Links {
     bool daughter = false;
     /// From 0 to 1; at a half, another link would do as well.
     float doubt = 0;
+
+    void serialize(auto& archive) { archive(before, daughter, doubt); }
   };
   std::vector<std::vector<Link>> byFrame;
 
   Link& operator[](Visit visit) { return byFrame[visit.frame][visit.spot]; }
+  void serialize(auto& archive) { archive(byFrame); }
+};
+
+/// Applies the user's corrections to links.
+class LinkEditor {
+ public:
+  explicit LinkEditor(Links& links);
+
   /// The track ends before this spot.
   void cut(Visit visit);
   /// One track runs through both. False if they lie in one frame.
@@ -37,6 +49,11 @@ struct Links {
 
  private:
   std::vector<Visit> after(Visit visit) const;
+  void link(Visit visit, Visit before, bool daughter);
+
+  Links& links_;
+  /// The most frames that any link spans.
+  int longest_ = 1;
 };
 
 struct Track {
@@ -44,6 +61,8 @@ struct Track {
   u32 parent = 0;
   std::vector<u32> daughters;
   std::vector<Visit> visits;
+  /// Where it began, in the movie's pixels. Unlike its number, this stays when other tracks change.
+  Point origin{};
 
   int first() const { return visits.front().frame; }
   int last() const { return visits.back().frame; }
@@ -53,24 +72,27 @@ struct Track {
 
 /// Something that is more often a fault of the recipe than an event of the cells.
 struct Doubt {
-  Visit visit;
-  u32 track = 0;
+  int frame = 0;
+  u32 label = 0;
+  /// In the movie's pixels.
+  Point place;
   std::string reason;
   /// From 0 to 1.
   double weight = 0;
 
   /// The worst come first in this order.
-  std::tuple<double, int, u32> rank() const { return {-weight, visit.frame, track}; }
+  using Rank = std::tuple<double, int, double, double>;
+  Rank rank() const { return {-weight, frame, place.y, place.x}; }
 };
 
 /// The tracks of a movie, numbered from 1 in the order in which they start.
 struct Lineage {
-  Lineage(MovieDetections found, const Links& links);
+  Lineage(MovieDetections found, const Links& links, const Framing& ofTheCells);
 
   const Track& track(u32 id) const { return tracks.at(id - 1); }
   const Spot& spot(Visit visit) const { return detections[visit.frame]->spots[visit.spot]; }
-  /// Doubtful links, tracks that start or end mid-field, and sudden changes of area; the worst first.
-  std::vector<Doubt> doubts(Size frame) const;
+  /// Doubtful links, tracks that start or end mid-field, and sudden changes of area.
+  std::vector<Doubt> doubts() const;
 
   /// That of the link by which a track comes into a frame; NaN if there is none.
   double doubtOf(u32 id, int frame) const;
@@ -81,6 +103,7 @@ struct Lineage {
   Lineage keeping(const std::map<int, std::vector<u32>>& kept) const;
 
   MovieDetections detections;
+  Framing framing;
   /// By frame and spot.
   std::vector<std::vector<u32>> ids;
   std::vector<std::vector<float>> linkDoubts;

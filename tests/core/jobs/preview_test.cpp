@@ -15,7 +15,7 @@ class Previews : public OnBackend {
     const int count = static_cast<int>(recipe.stages.size());
     return {source_,
             recipe,
-            {frame, count, false, {}, true, false},
+            {frame, count, {}, {}, true, false},
             count - 1,
             GetParam() == BackendKind::Cpu ? BackendChoice::Cpu : BackendChoice::Gpu,
             true,

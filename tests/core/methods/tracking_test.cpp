@@ -6,6 +6,7 @@
 #include "core/formats/open_movie.hpp"
 #include "core/methods/tracking/assignment.hpp"
 #include "core/results/movie_measures.hpp"
+#include "tests/support/counted_movie.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {
@@ -95,20 +96,6 @@ TEST_P(Tracks, GapsCloseAndDistantDaughtersFindTheirMother) {
   strict.apply("track.divisions=false");
   EXPECT_THAT(measure(source, strict).tracks.column("parent"), testing::AllOf(testing::Each(0), testing::SizeIs(4)));
 }
-
-class CountedMovie final : public Movie {
- public:
-  explicit CountedMovie(Source source) : source_(std::move(source)) { info_ = source_.info(); }
-  void read(Plane plane, const Frame& frame) const override {
-    ++reads;
-    source_.read(plane.time, frame);
-  }
-
-  mutable std::atomic<int> reads = 0;
-
- private:
-  Source source_;
-};
 
 TEST_P(Tracks, ACorrectionReadsOnlyItsOwnFrames) {
   const auto movie = std::make_shared<CountedMovie>(disks(std::vector<std::vector<Point>>(30, {{40, 40}})));

@@ -24,10 +24,6 @@ class Branches : public OnBackend {
   static Frame resultOf(const Source& source, const std::string& stages) {
     return process(engine(), source, chain(stages)).front();
   }
-  static std::vector<MovieMeasures> tablesOf(const Source& source, const Recipe& recipe) {
-    Lane lane(engine());
-    return measureMovie(lane, bindRecipe(lane, source, recipe));
-  }
 };
 CELLREEL_ON_BOTH_BACKENDS(Branches);
 

@@ -1,0 +1,49 @@
+#include "core/base/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+
+std::size_t Table::indexOf(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name);
+  if (found == columns.end()) throw InputError(fmt::format("The table has no column '{}'.", name));
+  return found - columns.begin();
+}
+
+std::vector<double> Table::column(std::string_view name) const {
+  std::vector<double> cells(rowCount());
+  for (std::size_t row = 0, index = indexOf(name); row < cells.size(); ++row) cells[row] = at(row, index);
+  return cells;
+}
+
+void Table::sortBy(std::string_view name) {
+  std::vector<std::pair<double, std::size_t>> order;
+  for (const double key : column(name)) order.emplace_back(key, order.size());
+  std::ranges::sort(order);
+  const std::vector<double> old = std::exchange(values, {});
+  for (const auto& [key, row] : order)
+    std::copy_n(&old[row * columns.size()], columns.size(), std::back_inserter(values));
+}
+
+std::string Table::csvHeader() const {
+  std::vector<std::string> fields(columns.size());
+  std::ranges::transform(columns, fields.begin(), csvText);
+  return joined(fields, ",") + "\n";
+}
+
+std::string Table::csvRows() const {
+  std::string text;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (std::isfinite(values[index])) fmt::format_to(std::back_inserter(text), "{:.12g}", values[index]);
+    text += (index + 1) % columns.size() == 0 ? '\n' : ',';
+  }
+  return text;
+}
+
+}  // namespace cellreel

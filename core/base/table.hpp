@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace cellreel {
+
+/// Named columns of numbers. A value that is not finite is missing.
+struct Table {
+  std::vector<std::string> columns;
+  /// Row by row.
+  std::vector<double> values;
+
+  std::size_t rowCount() const { return columns.empty() ? 0 : values.size() / columns.size(); }
+  double at(std::size_t row, std::size_t column) const { return values[row * columns.size() + column]; }
+  bool has(std::string_view name) const { return std::ranges::count(columns, name) > 0; }
+  /// These throw unless there is such a column.
+  std::size_t indexOf(std::string_view name) const;
+  std::vector<double> column(std::string_view name) const;
+  void sortBy(std::string_view name);
+  /// Sets each row's cell to `valueOf(row)`.
+  void fill(std::string_view name, const auto& valueOf) {
+    for (std::size_t row = 0, index = indexOf(name); row < rowCount(); ++row)
+      values[row * columns.size() + index] = valueOf(row);
+  }
+  void addBlankRows(std::size_t count) { values.resize(values.size() + count * columns.size(), NAN); }
+  void append(const Table& more) { values.insert(values.end(), more.values.begin(), more.values.end()); }
+
+  std::string csvHeader() const;
+  std::string csvRows() const;
+  std::string csv() const { return csvHeader() + csvRows(); }
+  void serialize(auto& archive) { archive(columns, values); }
+};
+
+}  // namespace cellreel

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/point.hpp"
+#include "core/compute/frame.hpp"
+
+namespace cellreel {
+
+/// Where a cropped or resampled frame lies in the movie's.
+struct Framing {
+  Size size;
+  /// How many of the movie's pixels lie to its left and above it.
+  Point corner{};
+  /// The side of one of its pixels, in the movie's.
+  double step = 1;
+
+  Point toMovie(Point point) const { return point * step + firstCentre(); }
+  Point fromMovie(Point point) const { return (point - firstCentre()) * (1 / step); }
+  /// With `inner` given in this one's pixels.
+  Framing then(const Framing& inner) const { return {inner.size, corner + inner.corner * step, step * inner.step}; }
+  Point firstCentre() const { return corner + Point{1, 1} * ((step - 1) / 2); }
+  bool operator==(const Framing&) const = default;
+};
+
+}  // namespace cellreel

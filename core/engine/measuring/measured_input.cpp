@@ -1,0 +1,84 @@
+#include "core/engine/measuring/measured_input.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/engine/binding.hpp"
+#include "core/engine/measuring/measurer.hpp"
+#include "core/methods/tracking/track_table.hpp"
+
+namespace cellreel {
+namespace {
+
+/// The input comes first. The others matter because the background lies outside them all.
+std::vector<int> stagesMeasuredWith(const Plan& plan, int input) {
+  std::vector<int> stages{input};
+  for (const int stage : plan.measured())
+    if (stage < plan.stageCount() && stage != input && plan.kindAt(stage) != Kind::Grey) stages.push_back(stage);
+  return stages;
+}
+
+/// Only these are read, so that a channel which some frames lack does not take those frames away.
+std::vector<int> channelsNamedIn(const std::vector<std::string>& columns, const MovieInfo& info) {
+  std::vector<int> channels = info.allChannels();
+  std::erase_if(channels, [&](int channel) {
+    return std::ranges::none_of(columns, [word = ofChannel("", channel) + "_"](const std::string& column) {
+      return (column + "_").find(word) != std::string::npos;
+    });
+  });
+  return channels;
+}
+
+std::shared_ptr<const Table> tracksOf(Engine& engine, const Plan& plan, const Lineage& lineage, int tracker) {
+  const Key key = keyOf("tracks", plan.nodes()[plan.outputOf(tracker)].key);
+  auto tracks = engine.tables().find<Table>(key);
+  if (tracks) return tracks;
+  tracks =
+      std::make_shared<const Table>(trackTable(lineage, plan.source().info(), {0, plan.source().frameCount() - 1}));
+  engine.tables().keep(key, tracks, tracks->values.size() * sizeof(double));
+  return tracks;
+}
+
+Table chosenColumns(const Table& cells, const Table& tracks, std::vector<std::string> names) {
+  names.insert(names.begin(), "label");
+  Table chosen{names, std::vector<double>(cells.rowCount() * names.size())};
+  for (std::size_t column = 0; column < names.size(); ++column)
+    for (std::size_t row = 0; const double value : columnOfCellOrTrack(cells, tracks, names[column]))
+      chosen.values[row++ * names.size() + column] = value;
+  return chosen;
+}
+
+}  // namespace
+
+Key supplyColumns(Engine& engine, Plan& plan, BoundStage& stage) {
+  const MovieInfo& info = plan.source().info();
+  const std::vector<std::string> wanted = stage.type->columnsRead(stage.arguments);
+  const auto measurer = std::make_shared<const Measurer>(plan, stagesMeasuredWith(plan, stage.wiring.input),
+                                                         channelsNamedIn(wanted, info));
+  const Subject& subject = measurer->subjects().front();
+  const Table& own = measurer->empty().front().cells;
+  stage.columns = columnsOf(subject, info);
+  for (const std::string& column : wanted)
+    if (std::ranges::count(stage.columns, column) == 0)
+      throw InputError(fmt::format("The table of '{}' has no column '{}'. Its columns are: {}.", subject.id, column,
+                                   joined(stage.columns)));
+
+  const bool needsTracks = !std::ranges::all_of(wanted, [&](const std::string& column) { return own.has(column); });
+  if (wanted.empty() || (needsTracks && !subject.lineage)) return {};
+  const auto tracks = needsTracks ? tracksOf(engine, plan, *subject.lineage, trackerOf(plan, stage.wiring.input))
+                                  : std::make_shared<const Table>();
+
+  std::map<int, std::string> ports;
+  for (const int node : measurer->allTargets())
+    if (const std::string port = fmt::format("measured {}", ports.size()); ports.emplace(node, port).second)
+      stage.measuredNodes[port] = node;
+  const auto table = [measurer, tracks, ports, wanted](const StageRun& run) {
+    std::vector<Frame> targets;
+    for (const int node : measurer->targetsAt(run.frame)) targets.push_back(run.named.at(ports.at(node)));
+    return chosenColumns(measurer->measure(run.worker, run.frame, targets).front().cells, *tracks, wanted);
+  };
+  stage.findings.keep(MeasuredInput{table}, 0);
+  return measurer->key();
+}
+
+}  // namespace cellreel

@@ -1,0 +1,180 @@
+#include "core/engine/measuring/measurer.hpp"
+
+#include "core/base/lasting.hpp"
+#include "core/compute/ops/logic_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
+#include "core/methods/measuring/intensities.hpp"
+#include "core/methods/measuring/shapes.hpp"
+
+namespace cellreel {
+
+namespace {
+
+std::vector<Subject> subjectsOf(Plan& plan, const std::vector<int>& stages) {
+  std::vector<Subject> subjects;
+  subjects.reserve(stages.size());
+  for (const int stage : stages) subjects.push_back(subjectOf(plan, stage));
+  return subjects;
+}
+
+std::map<int, int> addRawChannels(Plan& plan, const std::vector<int>& channels) {
+  std::map<int, int> nodes;
+  for (const int channel : channels)
+    nodes[channel] = plan.addRegistered(plan.source().with({channel, {}}).keepingNonFinite(), plan.stageCount());
+  return nodes;
+}
+
+}  // namespace
+
+Measurer::Measurer(Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels)
+    : subjects_(subjectsOf(plan, stages)),
+      channelNodes_(addRawChannels(plan, channels)),
+      plan_(plan),
+      lengths_(plan.source().info(), plan.framing().step),
+      field_(plan) {
+  for (const Subject& subject : subjects_) empty_.push_back(emptyTablesOf(subject, plan.source().info()));
+}
+
+Measurer::Measurer(Worker& worker, Plan& plan) : Measurer(plan, plan.measured(), plan.source().info().allChannels()) {
+  field_.findCommonPart(worker);
+}
+
+std::vector<int> Measurer::allTargets() const {
+  std::vector<int> targets;
+  for (const Subject& subject : subjects_) {
+    targets.insert(targets.end(), {subject.cells, subject.unfiltered, subject.covered});
+    for (const PlacedAssay& assay : subject.assays)
+      for (const auto& [port, node] : assay.nodes) targets.push_back(node);
+  }
+  for (const auto& [channel, node] : channelNodes_) targets.push_back(node);
+  return targets;
+}
+
+std::vector<int> Measurer::targetsAt(int frame) const {
+  std::vector<int> targets = allTargets();
+  targets.resize(targets.size() - channelNodes_.size());
+  for (const auto& [channel, node] : channelNodes_)
+    if (plan_.source().with({channel, {}}).has(frame)) targets.push_back(node);
+  return targets;
+}
+
+FrameTables Measurer::measure(Worker& worker, int frame, std::span<const Frame> targets) const {
+  return renameByTrack(frame, measureLabels(worker, frame, targets));
+}
+
+Key Measurer::key() const {
+  Key key = keyOf("tables", plan_.regionsKey());
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    key = keyOf(key, subjects_[index].tracked);
+    for (const PlacedAssay& assay : subjects_[index].assays) key = keyOf(key, index, assay.stage->id, assay.stage->key);
+  }
+  return key;
+}
+
+FrameTables Measurer::measure(Lane& lane, int frame) const {
+  const std::vector<int> targets = targetsAt(frame);
+  const std::vector<Key> contents = plan_.contentsAt(frame);
+  Key ofFrame = key();
+  for (const int node : targets) ofFrame = keyOf(ofFrame, contents[node]);
+  for (const Subject& subject : subjects_)
+    for (const auto& [piece, whole] : subject.piecesIn(frame)) ofFrame = keyOf(ofFrame, subject.id, piece, whole);
+  if (const auto known = findLasting<FrameTables>(lane.engine().tables(), ofFrame)) return renameByTrack(frame, *known);
+
+  FrameTables measured = measureLabels(lane.worker(), frame, lane.evaluate(plan_, targets, frame).frames);
+  std::size_t bytes = 0;
+  for (const StageTables& tables : measured)
+    bytes += tables.cells.values.size() * sizeof(double) + 2 * tables.cells.columns.size() * sizeof(std::string);
+  keepLasting(lane.engine().tables(), ofFrame, measured, bytes);
+  return renameByTrack(frame, std::move(measured));
+}
+
+Scene Measurer::sceneOf(Worker& worker, const Subject& subject, int frame, const FramesByNode& frames,
+                        const Frame& included) const {
+  Frame labels = keptWithin(worker, asLabels(worker, frames.at(subject.cells)), included);
+  std::vector<op::NewNumber> joins;
+  for (const auto& [piece, whole] : subject.piecesIn(frame)) joins.push_back({piece, whole});
+  if (!joins.empty()) labels = worker.run(op::Renumber{labels, joins});
+  return {worker.run(op::IndexCells{labels}), included, keptWithin(worker, frames.at(subject.unfiltered), included)};
+}
+
+std::vector<AssayRun> Measurer::startAssays(Worker& worker, const Subject& subject, const Scene& scene,
+                                            const FramesByNode& frames) const {
+  std::vector<AssayRun> runs;
+  for (const auto& [assay, stage, nodes] : subject.assays) {
+    AssayRun run{worker, stage->id, stage->arguments, stage->findings, lengths_, scene, {}};
+    for (const auto& [port, node] : nodes) run.frames[port] = frames.at(node);
+    if (assay->claim) run.claimed = assay->claim(run);
+    runs.push_back(run);
+  }
+  return runs;
+}
+
+std::vector<MeasuredChannel> Measurer::surveyChannels(Worker& worker, const FramesByNode& frames,
+                                                      const Frame& bare) const {
+  std::vector<MeasuredChannel> channels;
+  for (const auto& [channel, node] : channelNodes_)
+    if (const auto values = frames.find(node); values != frames.end())
+      channels.push_back(surveyChannel(worker, channel, values->second, plan_.source().info().sampleType, bare));
+  return channels;
+}
+
+FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const Frame> targets) const {
+  FramesByNode frames;
+  for (std::size_t index = 0; const int node : targetsAt(frame)) frames[node] = targets[index++];
+
+  // The background lies outside the cells of every measured stage, so all are looked at before any is measured.
+  const Frame included = field_.at(worker, frame);
+  Frame bare = included ? included : worker.run(op::MarkInside{plan_.framing().size, {}});
+  const auto takeFromBackground = [&](const Frame& objects) {
+    if (objects) bare = worker.run(op::KeepWhere{bare, objects, false});
+  };
+  std::map<std::size_t, Scene> scenes;
+  std::map<std::size_t, std::vector<AssayRun>> runs;
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    const Subject& subject = subjects_[index];
+    if (!plan_.has(subject.cells, frame)) continue;
+    const Scene& scene = scenes[index] = sceneOf(worker, subject, frame, frames, included);
+    takeFromBackground(scene.unfiltered);
+    if (subject.areCells) takeFromBackground(scene.cells.labels);
+    runs.emplace(index, startAssays(worker, subject, scene, frames));
+    for (const AssayRun& run : runs.at(index)) takeFromBackground(run.claimed);
+  }
+  const std::vector<MeasuredChannel> channels = surveyChannels(worker, frames, bare);
+
+  FrameTables tables;
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    const Subject& subject = subjects_[index];
+    Columns columns;
+    if (scenes.contains(index)) {
+      measureShapes(worker, scenes.at(index), lengths_, columns);
+      measureIntensities(worker, scenes.at(index).cells, channels, columns);
+      columns.frame["confluence_percent"] = 100 * field_.coveredShare(worker, frames.at(subject.covered));
+      for (std::size_t assay = 0; assay < subject.assays.size(); ++assay)
+        subject.assays[assay].assay->measure(runs.at(index)[assay], channels, columns);
+    }
+    tables.push_back(filledTables(empty_[index], columns, frame, plan_.source().info()));
+  }
+  return tables;
+}
+
+FrameTables Measurer::renameByTrack(int frame, FrameTables tables) const {
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    const Subject& subject = subjects_[index];
+    Table& cells = tables[index].cells;
+    if (!subject.lineage) continue;
+    if (const auto& lineage = subject.renaming) {
+      // Another branch may lack the frame, and leave nothing to track in it.
+      if (!lineage->detections.at(frame)) cells.values.clear();
+      const std::vector<double> labels = cells.column("label");
+      cells.fill("label", [&](std::size_t row) { return lineage->numberOf(frame, static_cast<u32>(labels[row])); });
+      cells.sortBy("label");
+    }
+    const std::vector<double> tracks = cells.column("label");
+    cells.fill("link_doubt", [&](std::size_t row) {
+      return std::round(1000 * subject.lineage->doubtOf(static_cast<u32>(tracks[row]), frame)) / 1000;
+    });
+  }
+  return tables;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/engine/measuring/field_of_view.hpp"
+#include "core/engine/measuring/stage_tables.hpp"
+
+namespace cellreel {
+
+/// One entry for each measured stage.
+using FrameTables = std::vector<StageTables>;
+
+/// Measures the cells of a plan's measured stages in the raw, registered pixels of every channel. Only tables leave the
+/// GPU.
+class Measurer {
+ public:
+  /// Adds the nodes that it reads to `plan`. Throws unless each measured stage gives a mask or labels.
+  Measurer(Worker& worker, Plan& plan);
+  /// The same for chosen stages and channels, and without the confluence, which takes a look at every frame.
+  Measurer(Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels);
+
+  const std::vector<Subject>& subjects() const { return subjects_; }
+  /// The tables' columns, without rows.
+  const FrameTables& empty() const { return empty_; }
+
+  std::vector<int> allTargets() const;
+  /// The nodes whose frames `measure` takes: all but the channels that the frame lacks.
+  std::vector<int> targetsAt(int frame) const;
+  FrameTables measure(Worker& worker, int frame, std::span<const Frame> targets) const;
+  /// Evaluates the frame, unless the engine remembers its measures.
+  FrameTables measure(Lane& lane, int frame) const;
+  /// Stands for all that the measures depend on, besides the targets and the tracks.
+  Key key() const;
+
+ private:
+  using FramesByNode = std::map<int, Frame>;
+
+  /// Before `renameByTrack`.
+  FrameTables measureLabels(Worker& worker, int frame, std::span<const Frame> targets) const;
+  Scene sceneOf(Worker& worker, const Subject& subject, int frame, const FramesByNode& frames,
+                const Frame& included) const;
+  std::vector<AssayRun> startAssays(Worker& worker, const Subject& subject, const Scene& scene,
+                                    const FramesByNode& frames) const;
+  std::vector<MeasuredChannel> surveyChannels(Worker& worker, const FramesByNode& frames, const Frame& bare) const;
+  FrameTables renameByTrack(int frame, FrameTables tables) const;
+
+  std::vector<Subject> subjects_;
+  /// By channel.
+  std::map<int, int> channelNodes_;
+  /// With all those nodes.
+  Plan plan_;
+  Lengths lengths_;
+  FieldOfView field_;
+  FrameTables empty_;
+};
+
+}  // namespace cellreel

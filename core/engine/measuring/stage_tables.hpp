@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/table.hpp"
+#include "core/engine/measuring/subject.hpp"
+#include "core/methods/inspection/movie_check.hpp"
+
+namespace cellreel {
+
+/// One measured stage in one frame.
+struct StageTables {
+  /// One row for each cell, in the order of their labels.
+  Table cells;
+  /// One row.
+  Table frame;
+
+  void serialize(auto& archive) { archive(cells, frame); }
+};
+
+/// The columns, without rows.
+StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie);
+/// Those of its cells, and then the further ones of its tracks.
+std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie);
+/// `empty` with the values of one frame. Columns that were not set stay blank.
+StageTables filledTables(StageTables empty, const Columns& columns, int frame, const MovieInfo& movie);
+/// Sets the column `warning` of a table of frames.
+void fillWarnings(Table& frames, const MovieCheck& check);
+/// Those that can be fitted through its table of frames.
+std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie);
+
+}  // namespace cellreel

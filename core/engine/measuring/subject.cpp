@@ -1,0 +1,92 @@
+#include "core/engine/measuring/subject.hpp"
+
+namespace cellreel {
+namespace {
+
+/// A stage's result in the places of the whole recipe's, but with its own numbers.
+int addInFinalPlace(Plan& plan, int stage) {
+  return plan.addMoved(plan.outputOf(stage), stage, plan.stageCount());
+}
+
+/// Runs the stages of `path`, which starts at a filter, once more without the filters.
+int addWithoutFilters(Plan& plan, const std::vector<int>& path) {
+  int before = plan.stages()[path.front()]->wiring.input;
+  int node = plan.outputOf(before);
+  for (const int stage : path) {
+    const BoundStage& bound = *plan.stages()[stage];
+    node = plan.addMoved(node, before, stage);
+    if (!bound.dropsCells() && !bound.has(Role::Tracks)) node = plan.addAgain(stage, node);
+    before = stage;
+  }
+  return plan.addMoved(node, before, plan.stageCount());
+}
+
+std::optional<int> stageAt(const Plan& plan, int stage, const std::string& port) {
+  const Wiring& wiring = plan.stages()[stage]->wiring;
+  if (port == resultPort) return stage;
+  if (port == inputPort) return wiring.input;
+  return wiring.named.contains(port) ? std::optional(wiring.named.at(port)) : std::nullopt;
+}
+
+PlacedAssay placeAssay(Plan& plan, int stage, const Assay& assay) {
+  PlacedAssay placed{&assay, plan.stages()[stage], {}};
+  for (const std::string& port : assay.reads)
+    if (const auto read = stageAt(plan, stage, port)) placed.nodes[port] = plan.addCarried(*read, plan.stageCount());
+  return placed;
+}
+
+std::vector<PlacedAssay> assaysOf(Plan& plan, int measured) {
+  const std::vector<int> path = plan.pathTo(measured);
+  const auto leadsToIt = [&](int stage) {
+    return std::ranges::count(path, stage) > 0 ||
+           plan.addCarried(stage, plan.stageCount()) == plan.addCarried(measured, plan.stageCount());
+  };
+  std::vector<PlacedAssay> assays;
+  for (int stage = 0; stage < plan.stageCount(); ++stage)
+    for (const Assay& assay : plan.stages()[stage]->type->assays) {
+      const auto owner = stageAt(plan, stage, assay.tablesOf);
+      if (!plan.stages()[stage]->enabled || !owner || !leadsToIt(*owner)) continue;
+      // Two of a kind on one path would fill the same columns.
+      if (assay.tablesOf == resultPort)
+        std::erase_if(assays, [&](const PlacedAssay& earlier) { return earlier.assay == &assay; });
+      assays.push_back(placeAssay(plan, stage, assay));
+    }
+  return assays;
+}
+
+}  // namespace
+
+Subject subjectOf(Plan& plan, int stage) {
+  if (plan.kindAt(stage) == Kind::Grey)
+    throw InputError("Only a mask or labels can be measured, and the chain ends in grey frames. Add a threshold.");
+  Subject subject;
+  subject.id = plan.stages()[stage]->id;
+  subject.cells = plan.addCarried(stage, plan.stageCount());
+  if (const Node& last = plan.nodes()[subject.cells]; last.stage->has(Role::Tracks)) {
+    subject.renaming = lineageOf(*last.stage);
+    subject.cells = last.input;
+  }
+  if (const int tracker = trackerOf(plan, stage); tracker >= 0) {
+    subject.tracked = true;
+    subject.lineage = lineageOf(*plan.stages()[tracker]);
+  }
+  const bool gatedLater = std::any_of(plan.stages().begin() + stage + 1, plan.stages().end(),
+                                      [](const auto& later) { return later->has(Role::Gates); });
+  subject.unfiltered = subject.covered = gatedLater ? addInFinalPlace(plan, stage) : subject.cells;
+
+  std::vector<int> path = plan.pathTo(stage);
+  std::ranges::reverse(path);
+  const auto findsGaps = [&](int other) { return plan.stages()[other]->has(Role::FindsGaps); };
+  const auto dropsCells = [&](int other) { return plan.stages()[other]->dropsCells(); };
+  if (const auto gaps = std::ranges::find_if(path, findsGaps); gaps != path.end()) {
+    subject.areCells = false;
+    subject.unfiltered = subject.covered = addInFinalPlace(plan, plan.stages()[*gaps]->wiring.input);
+  } else if (const auto filter = std::ranges::find_if(path, dropsCells); filter != path.end()) {
+    subject.unfiltered = addInFinalPlace(plan, plan.stages()[*filter]->wiring.input);
+    subject.covered = addWithoutFilters(plan, {filter, path.end()});
+  }
+  subject.assays = assaysOf(plan, stage);
+  return subject;
+}
+
+}  // namespace cellreel

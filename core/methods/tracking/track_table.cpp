@@ -1,0 +1,58 @@
+#include "core/methods/tracking/track_table.hpp"
+
+#include "core/methods/measuring/scene.hpp"
+
+namespace cellreel {
+
+std::vector<std::string> trackColumns(const MovieInfo& info) {
+  const std::string unit = Lengths(info).unit;
+  const bool timed = info.timeOf(0).has_value();
+  return {"label",
+          "parent",
+          "first_frame",
+          "last_frame",
+          timed ? "duration_s" : "duration_frames",
+          "path_length_" + unit,
+          "displacement_" + unit,
+          "speed_" + unit + (timed ? "_per_s" : "_per_frame")};
+}
+
+Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
+  const Lengths lengths(info, lineage.framing.step);
+  Table table{trackColumns(info), {}};
+  for (u32 id = 1; id <= lineage.tracks.size(); ++id) {
+    std::vector<Visit> visits = lineage.track(id).visits;
+    std::erase_if(visits, [&](Visit visit) { return !range.contains(visit.frame); });
+    if (visits.empty()) continue;
+    const auto distance = [&](Visit from, Visit to) {
+      const Point jumps = lineage.detections[to.frame]->offset - lineage.detections[from.frame]->offset;
+      return lengths.of(lineage.spot(to).centre - lineage.spot(from).centre - jumps).length();
+    };
+    double path = 0;
+    for (std::size_t step = 1; step < visits.size(); ++step) path += distance(visits[step - 1], visits[step]);
+    const int first = visits.front().frame;
+    const int last = visits.back().frame;
+    const double duration = info.timeOf(last).value_or(last) - info.timeOf(first).value_or(first);
+    table.values.insert(table.values.end(), {1.0 * id, 1.0 * lineage.track(id).parent, 1.0 * first, 1.0 * last,
+                                             duration, path, distance(visits.front(), visits.back()), path / duration});
+  }
+  return table;
+}
+
+std::vector<double> columnOfCellOrTrack(const Table& cells, const Table& tracks, std::string_view name) {
+  if (cells.has(name) || !tracks.has(name)) return cells.column(name);
+  std::vector<double> byLabel;
+  const std::size_t labels = tracks.indexOf("label");
+  for (std::size_t row = 0, column = tracks.indexOf(name); row < tracks.rowCount(); ++row) {
+    byLabel.resize(static_cast<std::size_t>(tracks.at(row, labels)), NAN);
+    byLabel.push_back(tracks.at(row, column));
+  }
+  std::vector<double> values = cells.column("label");
+  for (double& value : values) {
+    const auto label = static_cast<std::size_t>(value);
+    value = label < byLabel.size() ? byLabel[label] : NAN;
+  }
+  return values;
+}
+
+}  // namespace cellreel

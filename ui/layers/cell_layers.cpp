@@ -1,0 +1,177 @@
+#include <QFormLayout>
+#include <QSlider>
+#include <QSpinBox>
+
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/layers/layer_list.hpp"
+#include "ui/layers/layers_panel.hpp"
+#include "ui/layers/levels_editor.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+/// Its name without the word for its kind.
+QString titleOf(const Layer& layer) {
+  return qt(layer.name).section(' ', 1);
+}
+
+QList<QColor> swatchColours(const Looks& looks, const Layer& layer) {
+  const QString map = looks.overlayMapOf(layer);
+  if (map.isEmpty()) return layer.cells ? QList<QColor>{0xFF6060, 0xFFE050, 0x50E0FF, 0xE070FF} : QList{maskColour};
+  const auto stops = colourStops(map);
+  if (looks.styleOf(layer.name).colourBy.empty()) return {colourIn(stops, 1)};
+  return {colourIn(stops, 0), colourIn(stops, 0.5), colourIn(stops, 1)};
+}
+
+class CellLayers : public QWidget {
+ public:
+  CellLayers(Document& document, LivePreview& preview)
+      : document_(document),
+        preview_(preview),
+        levels_(
+            new LevelsEditor(document, preview,
+                             {tr("Colour bar histogram"), tr("Lowest value"), tr("Highest value"), tr("Auto range")})) {
+    style_->addItems({tr("outline"), tr("fill")});
+    named(opacity_, tr("Overlay opacity"))->setRange(0, 100);
+    opacity_->setToolTip(tr("Opacity"));
+    named(tails_, tr("Tail length"))->setRange(0, 999);
+    tails_->setSuffix(tr(" frames"));
+    tails_->setToolTip(tr("How far back the tracks are drawn."));
+    colourBy_->setToolTip(
+        tr("Colour the cells and their tracks by a measure. It needs a measured stage that gives labels."));
+    form_->setContentsMargins({});
+    form_->setVerticalSpacing(3);
+    form_->addRow(plainLabel(tr("Cells"), Tone::Quiet));
+    form_->addRow(list_);
+    QHBoxLayout* first = row({style_, opacity_});
+    first->setStretch(0, 1);
+    first->setStretch(1, 1);
+    form_->addRow(first);
+    form_->addRow(tr("Colour by"), colourBy_);
+    form_->addRow(tr("Colour"), colour_);
+    form_->addRow(levels_);
+    form_->addRow(tr("Tails"), tails_);
+    hide();
+    followTheControls();
+    connect(&document, &Document::viewChanged, this, &CellLayers::refresh);
+    connect(&preview, &LivePreview::ticked, this, &CellLayers::refresh);
+  }
+
+ private:
+  void changeStyle(const std::function<void(LayerStyle&)>& change) {
+    document_.changeView([&](ViewSettings& view) { change(view.layers[layer_]); });
+  }
+
+  void followTheControls() {
+    connect(list_, &LayerList::rowChosen, this, [this](int index) {
+      layer_ = names_.at(index);
+      refresh();
+    });
+    connect(list_, &LayerList::eyeClicked, this, [this](int index, bool visible) {
+      document_.changeView([&](ViewSettings& view) {
+        view.layers[names_.at(index)].visible = visible;
+        if (view.overlay == OverlayStyle::Hidden) view.overlay = OverlayStyle::Outline;
+      });
+    });
+    connect(style_, &QComboBox::activated, this, [this](int index) {
+      changeStyle([=](LayerStyle& style) { style.overlay = static_cast<OverlayStyle>(index); });
+    });
+    connect(opacity_, &QSlider::valueChanged, this,
+            [this](int percent) { changeStyle([=](LayerStyle& style) { style.opacity = percent / 100.0; }); });
+    connect(tails_, &QSpinBox::valueChanged, this,
+            [this](int frames) { document_.changeView([=](ViewSettings& view) { view.tailFrames = frames; }); });
+    connect(colour_, &QComboBox::textActivated, this, [this](const QString& map) {
+      changeStyle(
+          [&](LayerStyle& style) { style.colourMap = colourMapNames().contains(map) ? map.toStdString() : ""; });
+    });
+    connect(colourBy_, &QComboBox::activated, this, [this](int index) {
+      changeStyle([&](LayerStyle& style) {
+        // A colour for all is no map for a measure, nor the other way round.
+        if (style.colourBy.empty() || index == 0) style.colourMap.clear();
+        style.colourBy = index == 0 ? "" : colourBy_->itemText(index).toStdString();
+        style.contrast.reset();
+      });
+    });
+  }
+
+  /// Nothing unless the whole recipe measures the layer's stage.
+  QStringList columnsOf(const Layer& layer) const {
+    QStringList columns;
+    for (const int stage : measuredStages(document_.recipe()))
+      if (const std::string id = idOf(document_.recipe(), stage); layer.cells && stageLayerName(id) == layer.name)
+        for (const std::string& column : preview_.columnsOf(id)) columns << qt(column);
+    columns.sort();
+    return columns;
+  }
+
+  void refresh() {
+    const Picture* picture = preview_.picture();
+    if (picture == nullptr) hide();
+    if (picture == nullptr || !picture->complete || picture->bad) return;
+    std::vector<const Layer*> layers = picture->overlays();
+    setVisible(!layers.empty());
+    if (layers.empty()) return;
+    const std::vector<std::string>& measured = document_.recipe().measure;
+    std::ranges::stable_sort(
+        layers, {}, [&](const Layer* layer) { return std::ranges::find(measured, layer->name, stageLayerName); });
+
+    const Looks looks = preview_.looks();
+    std::vector<LayerList::Row> rows;
+    names_.clear();
+    for (const Layer* layer : layers) {
+      rows.push_back(
+          {titleOf(*layer), looks.overlayOf(*picture, *layer) != OverlayStyle::Hidden, swatchColours(looks, *layer)});
+      names_.push_back(layer->name);
+    }
+    const auto chosen = static_cast<int>((std::ranges::find(names_, layer_) - names_.begin()) % std::ssize(names_));
+    layer_ = names_[chosen];
+    list_->setRows(rows, chosen);
+    showControls(*picture, looks, *layers[chosen]);
+  }
+
+  void showControls(const Picture& picture, const Looks& looks, const Layer& layer) {
+    const std::array quiet{QSignalBlocker(opacity_), QSignalBlocker(tails_)};
+    const LayerStyle style = looks.styleOf(layer.name);
+    style_->setCurrentIndex(looks.overlayOf(picture, layer) == OverlayStyle::Fill ? 1 : 0);
+    opacity_->setValue(qRound(100 * looks.opacityOf(layer)));
+    if (tails_->value() != looks.settings.tailFrames) tails_->setValue(looks.settings.tailFrames);
+    form_->setRowVisible(tails_, lastTracker(document_.recipe()) >= 0);
+
+    const QString none = tr("nothing");
+    const QStringList columns = columnsOf(layer);
+    colourBy_->setEnabled(!columns.isEmpty() || !style.colourBy.empty());
+    offerWords(*colourBy_, QStringList{none} + columns, style.colourBy.empty() ? none : qt(style.colourBy));
+    const QString usual = layer.cells ? tr("each cell its own") : tr("amber");
+    const QString map = looks.overlayMapOf(layer);
+    offerWords(*colour_,
+               style.colourBy.empty() ? QStringList{usual, "yellow", "cyan", "magenta", "green", "red", "azure", "grey"}
+                                      : QStringList{"rainbow", "viridis", "fire"},
+               map.isEmpty() ? usual : map);
+    const MeasuredLayer* colouring = looks.colouringOf(layer);
+    form_->setRowVisible(levels_, colouring != nullptr);
+    if (colouring != nullptr) levels_->showLayer(layer.name, colouring->distribution, looks.contrastOf(layer));
+  }
+
+  Document& document_;
+  LivePreview& preview_;
+  std::vector<std::string> names_;
+  /// The one that is being adjusted.
+  std::string layer_;
+  QFormLayout* form_ = new QFormLayout(this);
+  LayerList* list_ = new LayerList;
+  QComboBox* style_ = narrowChoice(tr("Overlay style"));
+  QSlider* opacity_ = new QSlider(Qt::Horizontal);
+  QComboBox* colourBy_ = narrowChoice(tr("Colour by"));
+  QComboBox* colour_ = narrowChoice(tr("Overlay colour"));
+  LevelsEditor* levels_;
+  QSpinBox* tails_ = new QSpinBox;
+};
+
+}  // namespace
+
+QWidget* makeCellLayers(Document& document, LivePreview& preview) {
+  return new CellLayers(document, preview);
+}
+
+}  // namespace cellreel::ui

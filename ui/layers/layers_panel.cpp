@@ -1,0 +1,56 @@
+#include "ui/layers/layers_panel.hpp"
+
+#include <QAction>
+
+#include "ui/common/widgets.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+QAction* addToggle(QWidget& panel, Document& document, const QString& text, const QKeySequence& key,
+                   const std::function<bool(const ViewSettings&)>& isOn,
+                   const std::function<void(ViewSettings&, bool)>& set) {
+  QAction* action = panel.addAction(text, key, &panel, [&document, set](bool on) {
+    document.changeView([&](ViewSettings& view) { set(view, on); });
+  });
+  action->setCheckable(true);
+  const auto follow = [&document, action, isOn] { action->setChecked(isOn(document.view())); };
+  for (const auto change : {&Document::movieChanged, &Document::viewChanged})
+    QObject::connect(&document, change, &panel, follow);
+  follow();
+  return action;
+}
+
+}  // namespace
+
+QWidget* makeLayersPanel(Document& document, LivePreview& preview) {
+  auto* panel = new QWidget;
+  QWidget* channels = makeChannelLayers(document, preview);
+  panel->addActions(channels->actions());
+  addToggle(
+      *panel, document, QObject::tr("&Overlay"), Qt::Key_M,
+      [](const ViewSettings& view) { return view.overlay != OverlayStyle::Hidden; },
+      [](ViewSettings& view, bool on) { view.overlay = on ? OverlayStyle::Outline : OverlayStyle::Hidden; });
+  QAction* split = addToggle(
+      *panel, document, QObject::tr("&Before/After"), Qt::Key_B,
+      [](const ViewSettings& view) { return view.split.has_value(); },
+      [](ViewSettings& view, bool on) { view.split = on ? std::optional(0.5) : std::nullopt; });
+  dressed(split, "compare", QObject::tr("Shows the raw frame to the left of a line."));
+  QAction* scale = addToggle(*panel, document, QObject::tr("&Scale Bar"), {}, &ViewSettings::scaleBar,
+                             [](ViewSettings& view, bool on) { view.scaleBar = on; });
+  QAction* time = addToggle(*panel, document, QObject::tr("&Time Stamp"), {}, &ViewSettings::timeStamp,
+                            [](ViewSettings& view, bool on) { view.timeStamp = on; });
+
+  auto* layout = new QVBoxLayout(panel);
+  layout->setContentsMargins(4, 4, 6, 4);
+  layout->setSpacing(8);
+  layout->addWidget(channels);
+  layout->addWidget(makeCellLayers(document, preview));
+  layout->addLayout(row({actionButton(scale), actionButton(time), nullptr}));
+  layout->addStretch();
+  panel->setEnabled(false);
+  QObject::connect(&document, &Document::movieChanged, panel, [panel] { panel->setEnabled(true); });
+  return panel;
+}
+
+}  // namespace cellreel::ui

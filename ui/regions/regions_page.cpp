@@ -1,0 +1,56 @@
+#include <QStackedLayout>
+
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/regions/region_views.hpp"
+#include "ui/results/results_panel.hpp"
+
+namespace cellreel::ui {
+
+QWidget* makeRegionsPage(Workspace& workspace) {
+  Document& document = workspace.document;
+  auto* page = new QWidget;
+  QComboBox* shown = narrowChoice(QObject::tr("Regions show"));
+  shown->addItems({QObject::tr("Intensity over time"), QObject::tr("Profile and kymograph")});
+  QComboBox* channels = narrowChoice(QObject::tr("Measured channel"));
+  const ChannelChoice channel = [channels] { return channels->currentData().toInt(); };
+  QObject::connect(&document, &Document::movieChanged, channels, [channels, &document] {
+    const Source source = document.source();
+    const int before =
+        channels->count() == source.info().channels ? channels->currentIndex() : greater(0, source.channel());
+    channels->clear();
+    for (const int number : source.info().allChannels()) channels->addItem(channelTitle(source.info(), number), number);
+    channels->setCurrentIndex(before);
+    channels->setVisible(channels->count() > 1);
+  });
+
+  auto* views = new QStackedLayout;
+  views->addWidget(makeTraceView(workspace, channel));
+  views->addWidget(makeLineView(workspace, channel));
+  QObject::connect(shown, &QComboBox::currentIndexChanged, views, &QStackedLayout::setCurrentIndex);
+  // Another selection shows what suits it.
+  QObject::connect(&workspace.shapes, &ShapeSelection::changed, page,
+                   [shown, &shapes = workspace.shapes, last = std::pair(-1, false)]() mutable {
+                     const std::pair now(shapes.index(), shapes.ruler().has_value());
+                     if (std::exchange(last, now) != now && shapes.shape() != nullptr)
+                       shown->setCurrentIndex(shapes.shape()->kind == ShapeKind::Line ? 1 : 0);
+                   });
+
+  auto* side = new QWidget;
+  side->setFixedWidth(side->fontMetrics().horizontalAdvance(QObject::tr("Profile and kymograph")) + 80);
+  auto* controls = new QVBoxLayout(side);
+  controls->setContentsMargins({});
+  controls->setSpacing(3);
+  QHBoxLayout* choices = row({shown, channels});
+  choices->setStretch(0, 3);
+  choices->setStretch(1, 2);
+  controls->addLayout(choices);
+  controls->addWidget(makeShapeList(workspace), 1);
+  auto* layout = new QHBoxLayout(page);
+  layout->setContentsMargins(0, 4, 0, 0);
+  layout->addWidget(side);
+  layout->addLayout(views, 1);
+  return page;
+}
+
+}  // namespace cellreel::ui

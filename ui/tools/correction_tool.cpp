@@ -1,0 +1,80 @@
+#include "ui/tools/correction_tool.hpp"
+
+#include "ui/common/theme.hpp"
+
+namespace cellreel::ui {
+
+void CorrectionTool::reset() {
+  stroke_.clear();
+  first_.reset();
+  // Corrections apply to the chain's result, so that is what must be on view.
+  if (toolbox_.corrects()) document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
+}
+
+bool CorrectionTool::press(const QMouseEvent& event) {
+  if (toolbox_.tool() < Tool::Delete) return false;
+  stroke_ = {placeOf(event)};
+  return true;
+}
+
+void CorrectionTool::drag(const QMouseEvent& event) {
+  const Point point = placeOf(event);
+  if ((toolbox_.tool() == Tool::Merge || toolbox_.tool() == Tool::Split) && stroke_.size() > 1) stroke_.pop_back();
+  if ((point - stroke_.back()).length() >= 1) stroke_.push_back(point);
+}
+
+void CorrectionTool::release(const QMouseEvent& /*event*/) {
+  const std::vector<Point> stroke = std::exchange(stroke_, {});
+  if (!toolbox_.corrects()) {
+    if (const Region region{toolbox_.tool() == Tool::Include, ringOf(stroke)}; region.corners.size() >= 3)
+      document_.edit([&](Recipe& recipe) { recipe.markup.regions.push_back(region); });
+  } else if (correctedStage(document_.recipe()) < 0) {
+    emit toolbox_.hinted(
+        tr("Only numbered cells can be corrected. Choose a recipe that finds cells, or add a Label stage."));
+  } else if (toolbox_.tool() == Tool::Add) {
+    tutor_.addCell(document_.frame(), stroke);
+  } else if (const auto edit = editOf(stroke)) {
+    document_.edit([&](Recipe& recipe) { recipe.markup.edits.push_back(*edit); });
+  }
+}
+
+std::optional<Edit> CorrectionTool::editOf(const std::vector<Point>& stroke) {
+  static const std::map<Tool, EditKind> kinds{{Tool::Delete, EditKind::Delete}, {Tool::Merge, EditKind::Merge},
+                                              {Tool::Split, EditKind::Split},   {Tool::Paint, EditKind::Paint},
+                                              {Tool::Erase, EditKind::Erase},   {Tool::Break, EditKind::Break},
+                                              {Tool::Join, EditKind::Join},     {Tool::Parent, EditKind::Parent}};
+  const EditKind kind = kinds.at(toolbox_.tool());
+  const int frame = document_.frame();
+  if (toolbox_.hasBrush()) return Edit{kind, frame, stroke, 0, toolbox_.brushRadius};
+  if (kind == EditKind::Delete || kind == EditKind::Break) return Edit{kind, frame, {stroke.front()}};
+  if (kind == EditKind::Merge || kind == EditKind::Split)
+    return stroke.size() > 1 ? std::optional(Edit{kind, frame, stroke}) : std::nullopt;
+
+  // A second click in the same frame chooses the first cell anew.
+  if (!first_ || first_->first == frame) {
+    first_ = {frame, stroke.front()};
+    emit toolbox_.hinted(kind == EditKind::Join
+                             ? tr("Now step to another frame with the arrow keys, and click it there.")
+                             : tr("Now click her mother, in an earlier frame."));
+    return {};
+  }
+  const auto [firstFrame, firstPlace] = *std::exchange(first_, {});
+  emit toolbox_.hinted({});
+  return Edit{kind, firstFrame, {firstPlace, stroke.front()}, frame};
+}
+
+void CorrectionTool::paint(QPainter& painter, int /*frame*/) const {
+  const Placement placement = view_.placement();
+  for (const Region& region : document_.recipe().markup.regions) {
+    painter.setPen(QPen(region.includes ? theme::dark.gpu : theme::dark.error, 2, Qt::DashLine));
+    painter.drawPolygon(placement.onScreen(region.corners));
+  }
+  painter.setPen(QPen(Qt::white, 2));
+  if (first_) painter.drawEllipse(placement.onScreen(first_->second), 5, 5);
+  painter.setPen(QPen(toolbox_.tool() == Tool::Erase ? QColor(0, 0, 0, 190) : QColor(255, 255, 255, 190),
+                      toolbox_.hasBrush() ? 2 * toolbox_.brushRadius * scale() : 2, Qt::SolidLine, Qt::RoundCap,
+                      Qt::RoundJoin));
+  painter.drawPolyline(placement.onScreen(stroke_));
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,186 @@
+#include "ui/tools/tool_row.hpp"
+
+#include <QActionGroup>
+#include <QSpinBox>
+
+#include "core/jobs/teach/recipe_teaching.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/tools/correction_tool.hpp"
+#include "ui/tools/select_tool.hpp"
+#include "ui/tools/shape_tool.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+struct ToolText {
+  const char* name;
+  const char* icon;
+  const char* key;
+  const char* hint;
+};
+
+/// In the order of `Tool`.
+constexpr std::array toolTexts{
+    ToolText{"Select", "select", "Esc", "Click a cell to follow it, or a region to move it. Shift+drag marks cells."},
+    ToolText{"Ruler", "ruler", "U", "Drag to measure a distance."},
+    ToolText{"Rectangle", "rectangle", "2", "Drag a region to plot its intensity over time."},
+    ToolText{"Ellipse", "ellipse", "3", "Drag a region to plot its intensity over time."},
+    ToolText{"Polygon", "polygon", "4",
+             "Click a region's corners, or draw around it, to plot its intensity over time."},
+    ToolText{"Line", "line", "5", "Drag a line for its profile and its kymograph."},
+    ToolText{"Point", "point", "6", "Click a pixel to plot its intensity over time."},
+    ToolText{"Delete a Cell", "delete", "D", "Click the cell. The right button pans."},
+    ToolText{"Merge Cells", "merge", "G", "Drag from one cell to the other."},
+    ToolText{"Split a Cell", "split", "X", "Drag a line across the cell."},
+    ToolText{"Paint a Cell", "paint", "P", "Start on a cell to add to it, or elsewhere for a new one."},
+    ToolText{"Eraser", "erase", "Shift+P", "Drag over the pixels that belong to no cell."},
+    ToolText{"Add a Cell", "add", "W", "Click it, stroke along it, or draw around it."},
+    ToolText{"Break a Track", "break", "K", "Click the cell where a new track should start."},
+    ToolText{"Join Tracks", "join", "J", "Click the cell in one frame, and then in another."},
+    ToolText{"Set a Parent", "parent", "A", "Click the daughter, and then her mother."},
+    ToolText{"Include a Region", "include", "Shift+E",
+             "Only this counts in the results. Drag a rectangle, or draw around it."},
+    ToolText{"Exclude a Region", "exclude", "E",
+             "This is left out of the results. Drag a rectangle, or draw around it."}};
+
+}  // namespace
+
+ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
+    : workspace_(workspace),
+      document_(workspace.document),
+      view_(view),
+      showResults_(showResults),
+      hint_(named(plainLabel({}, Tone::Quiet), tr("Hint"))) {
+  new SelectTool(document_, *toolbox_, view, workspace.results);
+  new CorrectionTool(document_, *toolbox_, view, workspace.tutor);
+  new ShapeTool(document_, *toolbox_, view, workspace.shapes);
+  addTools();
+  QAction* teach = addTeachAction();
+  correcting_ << separator() << teach;
+  addDoubtActions();
+  addFrameActions();
+
+  auto* brush = named(new QSpinBox, tr("Brush radius"));
+  brush->setRange(1, 200);
+  brush->setValue(qRound(toolbox_->brushRadius));
+  brush->setPrefix(tr("radius "));
+  brush->setSuffix(tr(" px"));
+  connect(brush, &QSpinBox::valueChanged, this, [this](int radius) { toolbox_->brushRadius = radius; });
+  const auto hint = [this](const QString& text) {
+    hint_->setText(text.isEmpty() ? tr(toolTexts.at(static_cast<std::size_t>(toolbox_->tool())).hint) : text);
+  };
+  connect(toolbox_, &Toolbox::hinted, this, hint);
+  connect(toolbox_, &Toolbox::chosen, this, [=, this] {
+    brush->setVisible(toolbox_->hasBrush());
+    hint({});
+  });
+  connect(&workspace.tutor, &Tutor::progressed, this,
+          [=](int percent) { hint(tr("Teaching: %1%. T cancels.").arg(percent)); });
+  connect(&workspace.tutor, &Tutor::teachingChanged, this, [=] { hint({}); });
+
+  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  // The view must not jump when the brush appears.
+  hint_->setMinimumHeight(brush->sizeHint().height());
+  QHBoxLayout* layout = row({hint_, brush});
+  layout->setStretch(0, 1);
+  layout->setContentsMargins(8, 0, 6, 0);
+  setLayout(layout);
+  hide();
+  connect(&document_, &Document::movieChanged, this, [this] {
+    toolbox_->choose(Tool::Select);
+    show();
+  });
+}
+
+QAction* ToolRow::separator() {
+  auto* action = new QAction(this);
+  action->setSeparator(true);
+  return action;
+}
+
+void ToolRow::addTools() {
+  auto* group = new QActionGroup(this);
+  for (const ToolText& text : toolTexts) {
+    const auto tool = static_cast<Tool>(group->actions().size());
+    QAction* action = addAction(tr(text.name), QKeySequence(text.key), this, [this, tool] { toolbox_->choose(tool); });
+    group->addAction(dressed(action, text.icon, tr(text.hint)))->setCheckable(true);
+    if (tool == Tool::Break || tool == Tool::Include) correcting_ << separator();
+    (tool < Tool::Delete ? measuring_ : correcting_) << action;
+  }
+  connect(toolbox_, &Toolbox::chosen, this,
+          [this, group] { group->actions()[static_cast<int>(toolbox_->tool())]->setChecked(true); });
+  group->setEnabled(false);
+  connect(&document_, &Document::movieChanged, group, [group] { group->setEnabled(true); });
+}
+
+QAction* ToolRow::addTeachAction() {
+  Tutor& tutor = workspace_.tutor;
+  Document& document = document_;
+  QAction* teach = addAction(tr("Teach"), Qt::Key_T, this, [&tutor] {
+    if (tutor.teaching())
+      tutor.cancel();
+    else
+      tutor.teach();
+  });
+  dressed(teach, "teach", tr("Teach the network from the cells that you have added or corrected. About ten do well."));
+  const auto refresh = [teach, &document, &tutor] {
+    teach->setEnabled(tutor.teaching() || (document.hasMovie() && teachableStage(document.recipe()) >= 0));
+    if (!tutor.teaching()) teach->setText(tr("Teach"));
+  };
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
+    connect(&document, change, this, refresh);
+  connect(&tutor, &Tutor::teachingChanged, this, refresh);
+  connect(&tutor, &Tutor::progressed, this, [teach, &tutor](int percent) {
+    if (tutor.teaching()) teach->setText(tr("Cancel teaching (%1%)").arg(percent));
+  });
+  refresh();
+  return teach;
+}
+
+void ToolRow::addFrameActions() {
+  QAction* bad = addAction(tr("Mark the Frame as Bad, or Unmark It"), QKeySequence("Ctrl+B"), this, [this] {
+    document_.edit([frame = document_.frame()](Recipe& recipe) {
+      if (recipe.markup.badFrames.erase(frame) == 0) recipe.markup.badFrames.insert(frame);
+    });
+  });
+  bad->setIconText(tr("Bad frame"));
+  QAction* all = addAction(tr("Use All Pixels"), this,
+                           [this](bool on) { document_.edit([on](Recipe& recipe) { recipe.allPixels = on; }); });
+  all->setCheckable(true);
+  connect(&document_, &Document::recipeChanged, all, [this, all] { all->setChecked(document_.recipe().allPixels); });
+  correcting_ << dressed(bad, "bad", tr("A bad frame is left out of all results.")) << all;
+}
+
+void ToolRow::addDoubtActions() {
+  QAction* next = addAction(tr("Next Doubtful Link or Cell"), Qt::Key_N, this, [this] { stepThroughDoubts(1); });
+  correcting_ << dressed(next, "doubt", tr("Goes through what most likely needs mending, the worst first."))
+              << addAction(tr("Previous Doubtful Link or Cell"), QKeySequence("Shift+N"), this,
+                           [this] { stepThroughDoubts(-1); });
+  connect(&workspace_.results, &Results::changed, this, [this] {
+    if (workspace_.results.current() && waitingStep_ != 0) showDoubt(std::exchange(waitingStep_, 0));
+  });
+}
+
+void ToolRow::stepThroughDoubts(int direction) {
+  if (!showResults_->isChecked()) showResults_->trigger();
+  workspace_.results.setWatched(true);
+  waitingStep_ = workspace_.results.current() ? 0 : direction;
+  showDoubt(direction);
+}
+
+void ToolRow::showDoubt(int direction) {
+  CellSelection& selection = workspace_.results.selection();
+  document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
+  hint_->setText(selection.stepThroughDoubts(direction));
+  hint_->setToolTip(tr(
+      "The arrow keys show the frames around it. J joins tracks and K breaks one; X splits a cell and G merges two."));
+  const auto row = selection.rowIn(document_.frame());
+  constexpr double radiusToJudge = 20;
+  if (!row || !workspace_.results.current() || document_.view().camera) return;
+  const double zoom = radiusToJudge * devicePixelRatioF() / greater(1.0, selection.radiusIn(*row));
+  const Point centre = workspace_.results.measures()->centreIn(*row);
+  if (zoom > view_.placement().camera.zoom)
+    document_.changeView([&](ViewSettings& view) { view.camera = Camera{zoom, centre.x + 0.5, centre.y + 0.5}; });
+}
+
+}  // namespace cellreel::ui

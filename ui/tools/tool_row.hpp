@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QLabel>
+#include <QMenu>
+
+#include "ui/state/workspace.hpp"
+#include "ui/tools/toolbox.hpp"
+#include "ui/view/movie_view.hpp"
+
+namespace cellreel::ui {
+
+/// The tools' actions, and the row above the view that says what the one in hand expects.
+class ToolRow : public QWidget {
+ public:
+  /// `showResults` is the checkable action of their panel.
+  ToolRow(Workspace& workspace, MovieView& view, QAction* showResults);
+
+  /// Each has separators. Those with an icon belong on the toolbar too.
+  const QList<QAction*>& measuring() const { return measuring_; }
+  const QList<QAction*>& correcting() const { return correcting_; }
+
+ private:
+  void addTools();
+  QAction* separator();
+  QAction* addTeachAction();
+  void addFrameActions();
+  void addDoubtActions();
+  void stepThroughDoubts(int direction);
+  void showDoubt(int direction);
+
+  Workspace& workspace_;
+  Document& document_;
+  MovieView& view_;
+  QAction* showResults_;
+  Toolbox* toolbox_ = new Toolbox(this);
+  QLabel* hint_;
+  QList<QAction*> measuring_;
+  QList<QAction*> correcting_;
+  /// A step that waits for the measures.
+  int waitingStep_ = 0;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QObject>
+
+namespace cellreel::ui {
+
+enum class Tool {
+  Select,
+  Ruler,
+  Rectangle,
+  Ellipse,
+  Polygon,
+  Line,
+  Point,
+  Delete,
+  Merge,
+  Split,
+  Paint,
+  Erase,
+  Add,
+  Break,
+  Join,
+  Parent,
+  Include,
+  Exclude
+};
+
+/// The tool in hand, which decides what the left mouse button does on the view.
+class Toolbox : public QObject {
+  Q_OBJECT
+
+ public:
+  using QObject::QObject;
+
+  Tool tool() const { return tool_; }
+  bool drawsShapes() const { return tool_ >= Tool::Ruler && tool_ <= Tool::Point; }
+  bool corrects() const { return tool_ >= Tool::Delete && tool_ <= Tool::Parent; }
+  bool hasBrush() const { return tool_ == Tool::Paint || tool_ == Tool::Erase; }
+  void choose(Tool tool) {
+    tool_ = tool;
+    emit chosen();
+  }
+
+  double brushRadius = 3;
+
+ signals:
+  void chosen();
+  /// What the tool expects now, or has found; empty for its usual hint.
+  void hinted(const QString& text);
+
+ private:
+  Tool tool_ = Tool::Select;
+};
+
+}  // namespace cellreel::ui

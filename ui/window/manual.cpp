@@ -1,0 +1,76 @@
+#include "ui/window/manual.hpp"
+
+#include <QDialog>
+#include <QDir>
+#include <QRegularExpression>
+#include <QScrollBar>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+#include "ui/common/widgets.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+/// Qt's Markdown has no anchors, and the pictures are not at hand.
+class ManualView : public QTextBrowser {
+ public:
+  void scrollToSection(const QString& wanted) {
+    const auto letters = [](QString text) { return text.remove(QRegularExpression("[^a-zA-Z0-9]")).toLower(); };
+    for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+      if (block.blockFormat().headingLevel() == 0 || letters(block.text()) != letters(wanted)) continue;
+      moveCursor(QTextCursor::End);
+      setTextCursor(QTextCursor(block));
+    }
+  }
+
+  QVariant loadResource(int type, const QUrl& name) override {
+    const QVariant found = QTextBrowser::loadResource(type, name);
+    if (type != QTextDocument::MarkdownResource) return found;
+    if (found.isNull()) return QObject::tr("This part lies beside the manual, in Cellreel's source.");
+    return found.toString().remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
+  }
+
+ protected:
+  void doSetSource(const QUrl& name, QTextDocument::ResourceType /*type*/) override {
+    QTextBrowser::doSetSource(name, QTextDocument::MarkdownResource);
+    scrollToSection(name.fragment());
+  }
+};
+
+}  // namespace
+
+void showManual(QWidget& window, const QString& page) {
+  auto* dialog = new QDialog(&window);
+  dialog->setWindowTitle(QObject::tr("Manual"));
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  auto* view = named(new ManualView, QObject::tr("Manual"));
+  view->setOpenExternalLinks(true);
+  view->document()->setDocumentMargin(14);
+  auto* layout = new QVBoxLayout(dialog);
+  layout->addWidget(view);
+  layout->addLayout(row({textButton(QObject::tr("Back"), [view] { view->backward(); }), nullptr,
+                         textButton(QObject::tr("Close"), [dialog] { dialog->accept(); })}));
+  dialog->resize(QSize(860, 900).boundedTo(window.size() * 0.9));
+  dialog->show();
+  view->setSource(QUrl("qrc:/docs/" + page));
+}
+
+std::vector<Findable> manualSections(QWidget& window) {
+  std::vector<Findable> sections;
+  for (const QFileInfo& page : QDir(":/docs").entryInfoList()) {
+    QFile file(page.filePath());
+    // The stages are found by themselves.
+    if (page.baseName() == "stages" || !file.open(QFile::ReadOnly)) continue;
+    const QStringList parts = QString(file.readAll()).split("\n## ");
+    const QString pageTitle = parts.front().section('\n', 0, 0).mid(2);
+    for (const QString& part : parts) {
+      const QString title = part == parts.front() ? pageTitle : part.section('\n', 0, 0).remove('`');
+      sections.push_back({title, pageTitle, QObject::tr("manual"), part,
+                          [&window, place = page.fileName() + '#' + title] { showManual(window, place); }});
+    }
+  }
+  return sections;
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,113 @@
+#include "ui/window/panels.hpp"
+
+#include <QSettings>
+
+#include "ui/chain/gallery.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/layers/layers_panel.hpp"
+#include "ui/panels/movie_panel.hpp"
+#include "ui/speed/speed_panel.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+/// A stored layout of another version names other panels, and is passed over.
+constexpr int layoutVersion = 2;
+
+void bringForward(QDockWidget* dock) {
+  dock->show();
+  dock->raise();
+}
+
+}  // namespace
+
+Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
+    : QObject(&window),
+      window_(window),
+      chain_(new ChainPanel(workspace.document, workspace.preview)),
+      results_(new ResultsPanel(workspace)) {
+  Document& document = workspace.document;
+  auto* gallery = new Gallery(document, workspace.preview, view);
+  QWidget* layers = makeLayersPanel(document, workspace.preview);
+  auto* speed = new SpeedPanel(document, workspace.preview);
+  viewActions_ = layers->actions() + speed->actions();
+  viewActions_.emplace_back(new QAction(this))->setSeparator(true);
+
+  window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  recipesDock_ = addDock("Recipes", gallery, Qt::LeftDockWidgetArea);
+  QDockWidget* chainDock = addDock("Chain", chain_, Qt::LeftDockWidgetArea);
+  layersDock_ = addDock("Layers", scrolling(layers), Qt::RightDockWidgetArea);
+  window.tabifyDockWidget(recipesDock_, chainDock);
+  window.tabifyDockWidget(layersDock_, addDock("Movie", scrolling(new MoviePanel(document)), Qt::RightDockWidgetArea));
+  window.tabifyDockWidget(layersDock_, addDock("Speed", scrolling(speed), Qt::RightDockWidgetArea));
+  resultsDock_ = addDock("Results", results_, Qt::BottomDockWidgetArea);
+  resultsDock_->hide();
+  showResults()->setShortcut(Qt::Key_R);
+  dressed(showResults(), "results", tr("Plots, tables, gates and the regions' traces."));
+  followTheResults(workspace);
+
+  viewActions_ << window.addAction(tr("Reset the &Layout"), this,
+                                   [this] { window_.restoreState(usualLayout_, layoutVersion); });
+  QAction* light = viewActions_.emplace_back(window.addAction(tr("Light T&heme"), this, theme::setLight));
+  light->setCheckable(true);
+  light->setChecked(theme::isLight());
+
+  const auto showChain = [chainDock] { bringForward(chainDock); };
+  connect(gallery, &Gallery::tuneRequested, this, showChain);
+  connect(chain_, &ChainPanel::added, this, showChain);
+  connect(chain_->actions().front(), &QAction::triggered, this, showChain);
+  // A movie without a chain needs the gallery; one with a chain is ready to be tuned.
+  connect(
+      &document, &Document::movieChanged, this,
+      [this, chainDock, &document] { (document.recipe().stages.empty() ? recipesDock_ : chainDock)->raise(); },
+      Qt::SingleShotConnection);
+}
+
+QDockWidget* Panels::addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area) {
+  auto* dock = new QDockWidget(name, &window_);
+  dock->setObjectName(name);
+  dock->setWidget(panel);
+  if (area != Qt::BottomDockWidgetArea) panel->setMinimumWidth(240);
+  // Its tab names it already.
+  dock->setTitleBarWidget(new QWidget);
+  window_.addDockWidget(area, dock);
+  viewActions_ << dock->toggleViewAction();
+  return dock;
+}
+
+void Panels::followTheResults(Workspace& workspace) {
+  const auto opener = [this](void (ResultsPanel::*showPage)()) {
+    return [this, showPage] {
+      (results_->*showPage)();
+      resultsDock_->show();
+    };
+  };
+  const auto addPage = [&](const QString& text, const QString& help, void (ResultsPanel::*showPage)()) {
+    resultActions_.emplace_back(window_.addAction(text, this, opener(showPage)))->setWhatsThis(help);
+  };
+  addPage(tr("Regions' Traces and Kymograph"), tr("Intensity over time, ΔF/F, line profile, and ImageJ ROIs."),
+          &ResultsPanel::showRegions);
+  addPage(tr("Explore and Gate the Cells"), tr("A histogram and a scatter plot, on which to keep or drop cells."),
+          &ResultsPanel::showExplore);
+  connect(&workspace.shapes, &ShapeSelection::added, this, opener(&ResultsPanel::showRegions));
+  connect(&workspace.results.selection(), &CellSelection::picked, this, [this, opener] {
+    if (!resultsDock_->isVisible() || results_->showsNoCell()) opener (&ResultsPanel::showSelectedCell)();
+  });
+}
+
+void Panels::arrange() {
+  window_.resizeDocks({recipesDock_, layersDock_},
+                      {window_.width() < 1200 ? 240 : 306, clamped(window_.width() / 5, 240, 340)}, Qt::Horizontal);
+  layersDock_->raise();
+  usualLayout_ = window_.saveState(layoutVersion);
+  window_.restoreState(QSettings().value("docks").toByteArray(), layoutVersion);
+  recipesDock_->raise();
+}
+
+void Panels::storeLayout() const {
+  QSettings().setValue("docks", window_.saveState(layoutVersion));
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QDockWidget>
+#include <QMainWindow>
+
+#include "ui/chain/chain_panel.hpp"
+#include "ui/results/results_panel.hpp"
+#include "ui/view/movie_view.hpp"
+
+namespace cellreel::ui {
+
+/// The docked panels around the view, and when each comes to the front.
+class Panels : public QObject {
+ public:
+  Panels(QMainWindow& window, Workspace& workspace, MovieView& view);
+
+  /// Once the window has its size and its toolbar.
+  void arrange();
+  void storeLayout() const;
+
+  ChainPanel& chain() const { return *chain_; }
+  QAction* showResults() const { return resultsDock_->toggleViewAction(); }
+  const QList<QAction*>& viewActions() const { return viewActions_; }
+  /// Those that open a page of the results.
+  const QList<QAction*>& resultActions() const { return resultActions_; }
+
+ private:
+  QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
+  void followTheResults(Workspace& workspace);
+
+  QMainWindow& window_;
+  ChainPanel* chain_;
+  ResultsPanel* results_;
+  QDockWidget* recipesDock_ = nullptr;
+  QDockWidget* layersDock_ = nullptr;
+  QDockWidget* resultsDock_ = nullptr;
+  QList<QAction*> viewActions_;
+  QList<QAction*> resultActions_;
+  QByteArray usualLayout_;
+};
+
+}  // namespace cellreel::ui

@@ -1,0 +1,55 @@
+#include "ui/window/search.hpp"
+
+#include <QMenu>
+#include <QPushButton>
+
+#include "core/engine/recipe/recipe_file.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/window/manual.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+std::vector<Findable> actionsIn(const QMenuBar& menus) {
+  std::vector<Findable> entries;
+  std::vector<std::pair<QString, const QWidget*>> waiting{{{}, &menus}};
+  for (std::size_t next = 0; next < waiting.size(); ++next) {
+    const auto [path, menu] = waiting[next];
+    for (QAction* action : menu->actions()) {
+      const QString title = action->text().remove('&').remove(u'…');
+      if (action->menu() != nullptr)
+        waiting.emplace_back(title, action->menu());
+      else if (!action->isSeparator())
+        entries.push_back({title,
+                           action->whatsThis().isEmpty() ? path : action->whatsThis(),
+                           action->shortcut().toString(QKeySequence::NativeText),
+                           {},
+                           [action] { action->trigger(); },
+                           action->isEnabled()});
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+QWidget* makeSearchBox(QMenuBar& menus, Document& document, ChainPanel& chain) {
+  auto* box = named(new QPushButton(QObject::tr(" Search anything (Ctrl+F) ")), QObject::tr("Search"));
+  QAction* search = box->addAction(QObject::tr("&Search…"), QKeySequence::Find, box, [box, &menus, &document, &chain] {
+    std::vector<Findable> entries = actionsIn(menus);
+    for (const Recipe& recipe : builtInRecipes())
+      entries.push_back({qt(recipe.name), qt(recipe.help), QObject::tr("recipe"), {}, [&document, &recipe] {
+                           document.useRecipe(recipe);
+                         }});
+    std::ranges::copy(chain.stagesToAdd(), std::back_inserter(entries));
+    std::ranges::copy(manualSections(*menus.window()), std::back_inserter(entries));
+    showFinder(box, QObject::tr("Search actions, stages, recipes and the manual"), QObject::tr("Found"), entries);
+  });
+  box->setIcon(dressed(search, "search")->icon());
+  box->setFocusPolicy(Qt::TabFocus);
+  QObject::connect(box, &QPushButton::clicked, search, &QAction::trigger);
+  return box;
+}
+
+}  // namespace cellreel::ui

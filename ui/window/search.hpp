@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QMenuBar>
+
+#include "ui/chain/chain_panel.hpp"
+
+namespace cellreel::ui {
+
+/// The box that finds any action of the menus, stage, recipe or section of the manual. Its action opens it.
+QWidget* makeSearchBox(QMenuBar& menus, Document& document, ChainPanel& chain);
+
+}  // namespace cellreel::ui
