@@ -180,7 +180,7 @@ void correct(Engines& engines, const std::string& movie, int side) {
     Recipe recipe = trackedSquares();
     for (int index = 0; index < 1000; ++index) recipe.markup.edits.push_back(editOf(index, ofTracks));
     Driver driver(engines, {1280, 800});
-    driver.open(movie);
+    driver.open(movie, trackedSquares());
     driver.document().useRecipe(recipe);
     driver.document().setFrame(1);
     std::vector<double> ms;

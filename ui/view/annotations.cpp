@@ -46,34 +46,14 @@ void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings
   painter.strokePath(path, QPen(theme::dark.quiet));
 }
 
-void drawTails(QPainter& painter, const Layer& layer, const std::vector<CellLook>& looks, const Placement& placement) {
-  const QRectF view = QRectF({}, placement.viewport / placement.pixelRatio).adjusted(-50, -50, 50, 50);
-  for (std::size_t index = 0; index < looks.size(); ++index) {
-    const std::vector<Point>& trail = layer.cells->at(index).trail;
-    if (trail.size() < 2 || !view.contains(placement.onScreen(trail.front()))) continue;
-    painter.setPen(QPen(looks[index].colour, 1.5));
-    painter.drawPolyline(placement.onScreen(trail));
+void drawColourBars(QPainter& painter, const Picture& picture, const Looks& looks, QRect within) {
+  for (const Layer* layer : picture.overlays()) {
+    const MeasuredLayer* colouring = looks.colouringOf(*layer);
+    if (colouring == nullptr || looks.overlayOf(picture, *layer) == OverlayStyle::Hidden) continue;
+    const int height =
+        drawColourBar(painter, within, looks.overlayMapOf(*layer), colouring->title, looks.contrastOf(*layer));
+    within.setBottom(within.bottom() - height - 4);
   }
-}
-
-void drawOverCells(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
-                   QRect within) {
-  std::vector<const Layer*> layers = picture.overlays();
-  std::erase_if(layers, [&](const Layer* layer) {
-    return !layer->cells || looks.overlayOf(picture, *layer) == OverlayStyle::Hidden;
-  });
-  // Only stages have tails, since rings share the marks of their cells.
-  for (const Layer* layer : layers) {
-    const bool hasTails =
-        std::ranges::any_of(*layer->cells, [](const CellMark& cell) { return cell.trail.size() > 1; });
-    if (hasTails && layer->name.starts_with(stageLayerName("")))
-      drawTails(painter, *layer, looks.cellLooks(*layer, picture.frame), placement);
-  }
-  for (const Layer* layer : layers)
-    if (const MeasuredLayer* colouring = looks.colouringOf(*layer))
-      within.adjust(
-          0, 0, 0,
-          -drawColourBar(painter, within, looks.overlayMapOf(*layer), colouring->title, looks.contrastOf(*layer)) - 4);
 }
 
 }  // namespace
@@ -121,7 +101,7 @@ void annotate(QPainter& painter, const Picture& picture, const Looks& looks, con
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
   if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
-  drawOverCells(painter, picture, looks, placement, within);
+  drawColourBars(painter, picture, looks, within);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"),
             theme::dark.warning);

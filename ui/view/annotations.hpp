@@ -25,7 +25,7 @@ void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const
 int drawColourBar(QPainter& painter, const QRect& within, const QString& colourMap, const QString& title,
                   Contrast ends);
 
-/// Draws the tracks' tails, colour bars, scale bar, time stamp, split line and badge, in logical pixels.
+/// Draws the colour bars, scale bar, time stamp, split line and badge, in logical pixels.
 void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
               const Annotations& annotations);
 

@@ -21,24 +21,12 @@ TextureFormat formatOf(PixelType type) {
   return {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT};
 }
 
-void build(QOpenGLShaderProgram& program, const QString& fragment) {
-  if (!program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/cover.vert") ||
-      !program.addShaderFromSourceFile(QOpenGLShader::Fragment, fragment) || !program.link())
-    throw Error("The view needs OpenGL 3.3, and this display refused its shaders: " + program.log().toStdString());
-}
-
 }  // namespace
-
-Camera Placement::fitting(const Framing& framing, QSize viewport) {
-  const Point extent = Point{1.0 * framing.size.width, 1.0 * framing.size.height} * framing.step;
-  return {lesser(viewport.width() / extent.x, viewport.height() / extent.y), framing.corner.x + extent.x / 2,
-          framing.corner.y + extent.y / 2};
-}
 
 Renderer::Renderer(FramePresenter* presenter) : presenter_(presenter) {
   initializeOpenGLFunctions();
-  build(grey_, ":/shaders/grey.frag");
-  build(overlay_, ":/shaders/overlay.frag");
+  buildShaders(grey_, "cover.vert", "grey.frag");
+  buildShaders(overlay_, "cover.vert", "overlay.frag");
   noVertices_.create();
   glGenTextures(1, &cells_);
 }
@@ -85,6 +73,7 @@ void Renderer::bind(int slot, const Frame& frame) {
 
 void Renderer::begin(QOpenGLShaderProgram& program, int slot, const Layer& layer, const Placement& placement) {
   bind(slot, layer.shown);
+  noVertices_.bind();
   program.bind();
   program.setUniformValue("origin",
                           QPointF(placement.origin().x(), placement.viewport.height() - placement.origin().y()));
@@ -125,7 +114,8 @@ void Renderer::bindCells(const Layer& layer, const std::vector<CellLook>& looks)
   overlay_.setUniformValue("cellCount", static_cast<int>(looks.size()));
 }
 
-void Renderer::drawOverlays(const Picture& picture, const Looks& looks, const Placement& placement, double strength) {
+void Renderer::drawOverlays(const Picture& picture, const Looks& looks, const Placement& ofTheMovie, double strength) {
+  const Placement placement = ofTheMovie.within(picture.framing);
   const double outlinePixels = placement.pixelRatio * (placement.camera.zoom / placement.pixelRatio >= 3 ? 2 : 1);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   // Outlines go over fills.
@@ -147,6 +137,8 @@ void Renderer::drawOverlays(const Picture& picture, const Looks& looks, const Pl
       overlay_.setUniformValue("markedFill", std::ranges::any_of(cells, &CellLook::marked) ? 0.6F : 0.F);
       overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.opacityOf(*layer)));
       glDrawArrays(GL_TRIANGLES, 0, 3);
+      // Rings share the marks of their cells, whose trails are drawn already.
+      if (layer->cells && layer->name.starts_with(stageLayerName(""))) trails_.draw(*layer->cells, cells, ofTheMovie);
     }
 }
 
@@ -172,7 +164,7 @@ void Renderer::draw(const Picture& picture, const Looks& looks, const Placement&
     if (side.isEmpty()) continue;
     glScissor(side.left(), viewport.height() - side.bottom() - 1, side.width(), side.height());
     drawChannels(picture, looks, placement, before);
-    if (!before && !picture.missing) drawOverlays(picture, looks, placement, overlayStrength);
+    if (!before && !picture.missing) drawOverlays(picture, looks, ofTheMovie, overlayStrength);
   }
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_BLEND);

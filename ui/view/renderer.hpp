@@ -3,51 +3,12 @@
 #include <QOpenGLExtraFunctions>
 #include <QOpenGLShaderProgram>
 #include <QOpenGLVertexArrayObject>
-#include <QPolygonF>
 
 #include "core/compute/frame_presenter.hpp"
 #include "ui/state/looks.hpp"
+#include "ui/view/trail_drawer.hpp"
 
 namespace cellreel::ui {
-
-/// Where the movie lies in a viewport, in device pixels.
-struct Placement {
-  QSize viewport;
-  Camera camera;
-  double pixelRatio = 1;
-
-  static Camera fitting(const Framing& framing, QSize viewport);
-  /// The same for the pixels of a cropped or resampled frame.
-  Placement within(const Framing& framing) const {
-    return {viewport,
-            {camera.zoom * framing.step, (camera.centreX - framing.corner.x) / framing.step,
-             (camera.centreY - framing.corner.y) / framing.step},
-            pixelRatio};
-  }
-  /// On whole pixels, which keeps magnified pixels even.
-  QPoint origin() const {
-    return {qRound(viewport.width() / 2.0 - camera.centreX * camera.zoom),
-            qRound(viewport.height() / 2.0 - camera.centreY * camera.zoom)};
-  }
-  QPointF toFrame(QPointF point) const { return (point - origin()) / camera.zoom; }
-  /// Between the places of cells and markup, and logical pixels.
-  QPointF onScreen(Point point) const {
-    return (QPointF(point.x + 0.5, point.y + 0.5) * camera.zoom + origin()) / pixelRatio;
-  }
-  QPolygonF onScreen(const std::vector<Point>& points) const {
-    QPolygonF line;
-    for (const Point point : points) line << onScreen(point);
-    return line;
-  }
-  Point under(QPointF point) const {
-    return {toFrame(point * pixelRatio).x() - 0.5, toFrame(point * pixelRatio).y() - 0.5};
-  }
-  /// The part of the viewport that the frame covers.
-  QRect covered(Size frame) const {
-    return QRect(origin(), QSize(qRound(frame.width * camera.zoom), qRound(frame.height * camera.zoom))) &
-           QRect({}, viewport);
-  }
-};
 
 /// Draws pictures into the current framebuffer. Create, use and destroy it with the same context current.
 class Renderer : protected QOpenGLExtraFunctions {
@@ -72,7 +33,7 @@ class Renderer : protected QOpenGLExtraFunctions {
   void begin(QOpenGLShaderProgram& program, int slot, const Layer& layer, const Placement& placement);
   void drawChannels(const Picture& picture, const Looks& looks, const Placement& placement, bool raw);
   void bindCells(const Layer& layer, const std::vector<CellLook>& looks);
-  void drawOverlays(const Picture& picture, const Looks& looks, const Placement& placement, double strength);
+  void drawOverlays(const Picture& picture, const Looks& looks, const Placement& ofTheMovie, double strength);
 
   FramePresenter* presenter_;
   QOpenGLShaderProgram grey_;
@@ -80,6 +41,7 @@ class Renderer : protected QOpenGLExtraFunctions {
   QOpenGLVertexArrayObject noVertices_;
   std::map<int, Texture> textures_;
   GLuint cells_ = 0;
+  TrailDrawer trails_;
 };
 
 }  // namespace cellreel::ui

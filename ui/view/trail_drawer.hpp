@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QOpenGLBuffer>
+#include <QOpenGLExtraFunctions>
+#include <QOpenGLShaderProgram>
+#include <QOpenGLVertexArrayObject>
+
+#include "ui/state/looks.hpp"
+#include "ui/view/placement.hpp"
+
+namespace cellreel::ui {
+
+/// Draws all trails of a layer in one call, since a painter would take one for each cell.
+class TrailDrawer : protected QOpenGLExtraFunctions {
+ public:
+  TrailDrawer();
+
+  void draw(const std::vector<CellMark>& cells, const std::vector<CellLook>& looks, const Placement& placement);
+
+ private:
+  QOpenGLShaderProgram program_;
+  QOpenGLVertexArrayObject layout_;
+  QOpenGLBuffer steps_;
+};
+
+/// By their names in `resources/shaders`. Throws an Error if the display refuses them.
+void buildShaders(QOpenGLShaderProgram& program, const QString& vertex, const QString& fragment);
+
+}  // namespace cellreel::ui
