@@ -17,4 +17,4 @@ _cellreel() {
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
-complete -o default -F _cellreel cellreel cellreel-cli
+complete -o default -F _cellreel cellreel cellreel-cli cellreel-report

@@ -8,6 +8,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/jobs/batch/combined_tables.hpp"
+#include "core/results/experiment/design.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace cellreel::cli {
@@ -17,6 +18,9 @@ Experiment experimentOf(const BatchArguments& arguments) {
   Experiment experiment{arguments.movies, arguments.each.options, arguments.recipe.load(),
                         arguments.out,    arguments.ending,       arguments.fit};
   experiment.selection = arguments.each.selection;
+  experiment.conditions =
+      arguments.conditions.empty() ? knownConditions(experiment) : readConditions(arguments.conditions);
+  if (!arguments.conditions.empty()) refuseToReplaceConditions(experiment, arguments.conditions);
   experiment.recipe.markup = {};  // a recipe given as JSON may hold one movie's corrections
   if (arguments.freezeFrom.empty() && !arguments.freezePosition) return experiment;
   MovieArguments ruler = arguments.each;
@@ -82,6 +86,9 @@ bool batch(const Engines& engines, const Resources& resources, const BatchArgume
       arguments.mergeOnly ? std::list<Engines>() : startMachines(arguments, engines, resources);
   const FolderLock lock = prepareBatch(experiment, arguments.shard.has_value());
   std::vector<Field> fields = fieldsOf(experiment);
+  // A mistake in the conditions should show before hours of work, not after them.
+  const Layout layout = layoutOf(experiment.conditions, sitesOf(fields));
+  printNotices(layout.notices + Design(layout).notices);
   if (const auto shard = arguments.shard) {
     std::erase_if(fields, [&](const Field& field) { return field.turn % shard->count != shard->index; });
     return computeFields(experiment, fields, machines, arguments.backend) == 0;

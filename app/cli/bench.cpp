@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/base/statistics.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/recipe_file.hpp"

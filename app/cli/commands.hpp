@@ -56,6 +56,7 @@ struct BatchArguments {
   std::string out;
   std::string ending = ".tif";
   std::optional<FrameRange> fit;
+  std::string conditions;
   std::string freezeFrom;
   std::optional<int> freezePosition;
   std::optional<Shard> shard;
@@ -116,6 +117,4 @@ void bench(Engines& engines, const BenchArguments& arguments);
 std::optional<Recipe> unfoldProject(MovieArguments& arguments);
 /// Opens the movie, and says so if it is one frame of many.
 Source openSource(const MovieArguments& arguments, const Selection& otherwise = {});
-void printNotices(const std::vector<std::string>& notices);
-
 }  // namespace cellreel::cli

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/jobs/session/project.hpp"
 

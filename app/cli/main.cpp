@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "app/cli/options.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/jobs/session/project.hpp"
 #include "gpu/gpu_backend.hpp"
 

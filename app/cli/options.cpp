@@ -77,7 +77,7 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
 void addMovie(CLI::App& command, MovieArguments& movie) {
   command
       .add_option("MOVIE", movie.location,
-                  "A file, a folder of frames, a project, demo:sheet, demo:nuclei or demo:foci")
+                  "A file, a folder of frames, a project, demo:sheet, demo:nuclei, demo:foci or demo:plate")
       ->required();
   addMovieOptions(command, movie);
 }
@@ -178,6 +178,10 @@ CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& r
             arguments.ending, oneOf(formats));
   addParsed(*batch, "--fit", "FIRST:LAST", "The frames for the doubling time or closing rate", arguments.fit,
             parseRange);
+  batch
+      ->add_option("--conditions", arguments.conditions,
+                   "Each well's or movie's condition, as a list or a plate-shaped grid")
+      ->type_name("CSV");
   batch->add_option("--freeze-from", arguments.freezeFrom, "Give all movies the values derived from this one")
       ->type_name("MOVIE");
   addParsed(*batch, "--freeze-position", "N", "Derive them from this position, by default of the first movie",

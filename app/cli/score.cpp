@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
 #include "core/formats/ctc_tracks.hpp"
 #include "core/methods/measuring/track_score.hpp"
 

@@ -2,8 +2,12 @@
 
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace cellreel::cli {
+
+/// On standard error.
+void printNotices(const std::vector<std::string>& notices);
 
 /// Shows progress on a terminal, and turns Ctrl+C, SIGTERM and SIGHUP into a cancellation, which removes the unfinished
 /// files. A second Ctrl+C ends the program at once.

@@ -21,8 +21,8 @@ std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, cha
   const QCoreApplication console(argc, argv);
   program = QCoreApplication::applicationFilePath().toStdString();
   parser.setApplicationDescription("A workbench for time-lapse movies of cells.");
-  parser.addPositionalArgument("MOVIE", "A file, a folder of frames, a project, demo:sheet, demo:nuclei or demo:foci",
-                               "[MOVIE]");
+  parser.addPositionalArgument(
+      "MOVIE", "A file, a folder of frames, a project, demo:sheet, demo:nuclei, demo:foci or demo:plate", "[MOVIE]");
   parser.addOptions({{{"h", "help"}, "Show this help"},
                      {"version", "Show the version"},
                      {"recipe", "A recipe file or a built-in name", "RECIPE"},

@@ -11,7 +11,7 @@ namespace cellreel {
 namespace {
 
 MoviePointer openStored(const std::string& location, const MovieOptions& options) {
-  if (isDemoName(location)) return makeDemo(location);
+  if (isDemoName(location)) return makeDemo(location, Demo::defaultSize, options.position);
   const Path path = location;
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(path, ignored);

@@ -75,7 +75,7 @@ std::string Source::identity() const {
 std::vector<std::string> Source::notices() const {
   std::vector<std::string> notices = info().notices;
   if (!chosen_.channel && info().channels > 1)
-    notices.push_back(fmt::format("The movie has {} channels; the first is used.", info().channels));
+    notices.push_back(fmt::format("The movie has {} channels; the first is used for the recipe.", info().channels));
   if (!chosen_.z && info().slices > 1)
     notices.push_back(fmt::format("The movie has {} z slices; the first is used.", info().slices));
 

@@ -19,12 +19,18 @@ class Cli:
         self.folder = folder
         self.messages = ""
 
-    def __call__(self, *words, status=0, **options):
-        line = [self.program, *map(str, words)]
+    def __call__(self, *words, status=0, program=None, **options):
+        line = [program or self.program, *map(str, words)]
         done = subprocess.run(line, cwd=self.folder, capture_output=True, text=True, errors="replace", **options)
         self.messages = done.stderr
         assert done.returncode == status, done.stderr
         return done.stdout
+
+    def report(self, *words, status=0):
+        program = Path(self.program).with_name("cellreel-report")
+        if not program.exists():
+            pytest.skip("This build has no cellreel-report")
+        return self(*words, status=status, program=program, env={**os.environ, "DISPLAY": ""})
 
     def info(self, movie, *words):
         return json.loads(self("info", movie, "--json", *words))

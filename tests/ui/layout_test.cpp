@@ -78,7 +78,8 @@ TEST_F(Layout, TheThemeChangesAtOnce) {
   command("Light Theme");
   settle();
   EXPECT_EQ(view().grabFramebuffer().pixelColor(0, 0), ui::theme::light.canvas);
-  EXPECT_EQ(control("Hint").palette().color(control("Hint").foregroundRole()), ui::theme::light.quiet);
+  const QWidget& quiet = control("Under the cursor");
+  EXPECT_EQ(quiet.palette().color(quiet.foregroundRole()), ui::theme::light.quiet);
   command("Light Theme");
   EXPECT_FALSE(ui::theme::isLight());
 }

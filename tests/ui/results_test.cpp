@@ -80,7 +80,10 @@ TEST_F(Cells, TheTableAndTheViewSelectEachOther) {
   click(*table.viewport(), table.visualRect(table.model()->index(1, 0)).center());
   EXPECT_EQ(results().selection().label(), trackAt(2, 24, 20));
   document().setFrame(6);
-  EXPECT_EQ(document().view().camera.value().centreX, 32.5) << "the view follows the cell";
+  EXPECT_EQ(document().view().camera.value().centreX, 24.5) << "the view stays still for a short way";
+  view().zoomTo(16);
+  document().setFrame(7);
+  EXPECT_EQ(document().view().camera.value().centreX, 34.5) << "the view follows the cell";
   showPanel("Selected cell");
   EXPECT_EQ(control<QCustomPlot>("The cell over time").graph(0)->dataCount(), 8);
 }

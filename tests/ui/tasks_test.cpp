@@ -1,5 +1,6 @@
 #include <qcustomplot.h>
 #include <QTableView>
+#include <QTest>
 #include <QTreeWidget>
 
 #include "core/formats/demo/demo.hpp"
@@ -163,6 +164,20 @@ TEST_F(Task, TrackMendTheFiveMostDoubtfulLinksAndColourBySpeed) {
   EXPECT_GT(slowest.blue(), slowest.red() + 100);
   EXPECT_GT(fast.red(), fast.blue() + 100);
   EXPECT_EQ(control<QLineEdit>("Lowest value").text(), "1");
+}
+
+TEST_F(Task, DeleteAWholeTrackAndMakeNoBreakWhereOneStarts) {
+  open(squareMovie(), chain(R"({"type": "threshold"}, {"type": "label"}, {"type": "track"})"));
+  press(Qt::Key_R);
+  ASSERT_EQ(measured().cells.rowCount(), 12);
+  press(Qt::Key_K);
+  click(view(), pointOf(15, 25));
+  EXPECT_THAT(control<QLabel>("Hint").text().toStdString(), HasSubstr("starts here already"));
+  EXPECT_TRUE(document().recipe().markup.edits.empty());
+  press(Qt::Key_D);
+  QTest::mouseClick(window().windowHandle(), Qt::LeftButton, Qt::ShiftModifier,
+                    view().mapTo(&window(), pointOf(15, 25)));
+  EXPECT_EQ(measured().cells.rowCount(), 0);
 }
 
 TEST_F(Task, MakeATwoColourMontageWithAScaleBar) {

@@ -3,6 +3,7 @@
 #include <QDropEvent>
 #include <QMimeData>
 
+#include "core/jobs/batch/combined_tables.hpp"
 #include "ui/batch/batch_results.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
@@ -14,27 +15,41 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, LivePreview& previ
       document_(document),
       preview_(preview),
       form_(makeForm()),
-      start_(textButton({}, [this] { startOrStop(); })) {
+      start_(textButton({}, [this] { startOrStop(); })),
+      lister_([this](const std::string& message) { post(this, [this, message] { say(qt(message), Tone::Error); }); }) {
+  conditions_->setParent(this);
   setWindowTitle(tr("Batch"));
   setAcceptDrops(true);
-  resize(1000, 580);
+  resize(parent->size().boundedTo({1300, 800}) * 0.92);
   auto* left = new QVBoxLayout;
   left->addWidget(form_, 1);
   left->addWidget(named(outcome_, tr("Batch outcome")));
   left->addLayout(row({named(progress_, tr("Batch progress")), named(start_, tr("Start or stop the batch"))}));
   auto* layout = new QHBoxLayout(this);
   layout->setSpacing(12);
-  layout->addLayout(left, 2);
-  layout->addWidget(makeBatchResults(queue_), 3);
+  layout->addLayout(left, 1);
+  layout->addWidget(named(tabs_, tr("Batch pages")), 3);
+  tabs_->addTab(conditionsPage_, tr("Conditions"));
+  tabs_->addTab(makeBatchResults(queue_), tr("Progress"));
+  tabs_->addTab(figures_, tr("Figures"));
+  connect(figures_, &FiguresPage::cellChosen, this, &BatchDialog::cellChosen);
+  connect(conditions_, &ConditionsModel::modelReset, this, &BatchDialog::renewFigures);
+  connect(conditions_, &ConditionsModel::dataChanged, this, &BatchDialog::renewFigures);
+  connect(folder_, &QLineEdit::textChanged, this, [this] {
+    takeKnownConditions();
+    renewFigures();
+  });
   connect(&queue_, &BatchQueue::progressed, progress_, &QProgressBar::setValue);
   connect(&queue_, &BatchQueue::ended, this, [this](const QString& message, bool whole) {
     say(message, whole ? Tone::Normal : Tone::Error);
     progress_->reset();
     showState();
+    renewFigures();
   });
   connect(&document, &Document::movieChanged, this, &BatchDialog::showState);
   say({}, Tone::Normal);
   showState();
+  renewFigures();
 }
 
 QWidget* BatchDialog::makeForm() {
@@ -63,8 +78,12 @@ QWidget* BatchDialog::makeForm() {
   layout->addWidget(wrappedLabel(
       tr("The chain is applied to every position of these movies. Drop files or folders here."), Tone::Quiet));
   layout->addWidget(named(movies_, tr("Batch movies")), 1);
-  layout->addLayout(row({textButton(tr("Add files…"), addFiles), textButton(tr("Add a folder…"), addFolder), nullptr,
-                         textButton(tr("Remove"), [this] { qDeleteAll(movies_->selectedItems()); })}));
+  addOpen_ = textButton(tr("Add the open movie"), [this] { add({qt(document_.movie().location)}); });
+  layout->addLayout(row({textButton(tr("Add files…"), addFiles), textButton(tr("Add a folder…"), addFolder)}));
+  layout->addLayout(row({addOpen_, textButton(tr("Remove"), [this] {
+                           qDeleteAll(movies_->selectedItems());
+                           listSites();
+                         })}));
   layout->addLayout(
       row({plainLabel(tr("Results")), named(folder_, tr("Results folder")), textButton(tr("Choose…"), chooseFolder)}));
   layout->addWidget(freeze_);
@@ -75,6 +94,37 @@ QWidget* BatchDialog::makeForm() {
 void BatchDialog::add(const QStringList& movies) {
   for (const QString& movie : movies)
     if (movies_->findItems(movie, Qt::MatchExactly).empty()) movies_->addItem(movie);
+  if (!movies.empty()) listSites();
+}
+
+void BatchDialog::listSites() {
+  lister_.restart([this, wanted = experiment()](const std::stop_token& stop) {
+    post(this, [this, sites = sitesOf(fieldsOf(wanted, stop))] {
+      conditionsPage_->attempt([&] { conditions_->setSites(sites); });
+      takeKnownConditions();
+    });
+  });
+}
+
+void BatchDialog::takeKnownConditions() {
+  conditionsPage_->attempt([this] {
+    if (!conditions_->conditions().empty()) return;
+    if (const Conditions known = knownConditions(experiment()); !known.empty()) conditions_->setConditions(known);
+  });
+}
+
+void BatchDialog::renewFigures() {
+  try {
+    const Path folder = experiment().folder;
+    if (queue_.running())
+      figures_->withhold(tr("The figures come when the batch is done."));
+    else if (folder.empty() || !std::filesystem::exists(folder / summaryName))
+      figures_->withhold(tr("Start a batch, or choose the folder of an earlier one."));
+    else
+      figures_->setResults(folder, conditions_->conditions());
+  } catch (const std::exception& error) {
+    figures_->withhold(error.what());
+  }
 }
 
 Experiment BatchDialog::experiment() const {
@@ -94,26 +144,36 @@ Experiment BatchDialog::experiment() const {
   return wanted;
 }
 
+void BatchDialog::start() {
+  Experiment wanted = experiment();
+  if (wanted.movies.empty()) throw InputError("Add some movies first.");
+  if (wanted.folder.empty()) throw InputError("Choose a folder for the results first.");
+  wanted.conditions = conditions_->conditions();
+  say(document_.recipe().markup.empty()
+          ? QString()
+          : tr("Your corrections and regions apply only to movies that are listed as projects."),
+      Tone::Warning);
+  queue_.start(wanted, preview_.engines(), preview_.backend());
+  tabs_->setCurrentIndex(1);
+  showState();
+  renewFigures();
+}
+
 void BatchDialog::startOrStop() {
-  const Experiment wanted = experiment();
-  if (queue_.running()) {
-    queue_.cancel();
-  } else if (wanted.movies.empty() || wanted.folder.empty()) {
-    say(wanted.movies.empty() ? tr("Add some movies first.") : tr("Choose a folder for the results first."),
-        Tone::Error);
-  } else {
-    say(document_.recipe().markup.empty()
-            ? QString()
-            : tr("Your corrections and regions apply only to movies that are listed as projects."),
-        Tone::Warning);
-    queue_.start(wanted, preview_.engines(), preview_.backend());
-    showState();
+  try {
+    if (queue_.running())
+      queue_.cancel();
+    else
+      start();
+  } catch (const Error& error) {
+    say(error.what(), Tone::Error);
   }
 }
 
 void BatchDialog::showState() {
   form_->setEnabled(!queue_.running());
   freeze_->setEnabled(document_.hasMovie());
+  addOpen_->setEnabled(document_.hasMovie());
   start_->setText(queue_.running() ? tr("Stop") : tr("Start"));
 }
 

@@ -4,14 +4,17 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QProgressBar>
+#include <QTabWidget>
 
 #include "ui/batch/batch_queue.hpp"
+#include "ui/batch/conditions_page.hpp"
+#include "ui/batch/figures_page.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
 
-/// Applies the document's chain to many movies. It goes on while it is closed.
+/// Applies the document's chain to many movies, and compares their conditions. It goes on while it is closed.
 class BatchDialog : public QDialog {
   Q_OBJECT
  public:
@@ -20,6 +23,9 @@ class BatchDialog : public QDialog {
   void add(const QStringList& movies);
   bool running() const { return queue_.running(); }
 
+ signals:
+  void cellChosen(const cellreel::Project& project, cellreel::u32 label);
+
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -27,6 +33,10 @@ class BatchDialog : public QDialog {
  private:
   QWidget* makeForm();
   Experiment experiment() const;
+  void listSites();
+  void takeKnownConditions();
+  void renewFigures();
+  void start();
   void startOrStop();
   void showState();
   void say(const QString& message, Tone tone);
@@ -38,10 +48,17 @@ class BatchDialog : public QDialog {
   QLineEdit* folder_ = new QLineEdit;
   QAbstractButton* freeze_ = nullptr;
   QAbstractButton* withFrames_ = nullptr;
+  QAbstractButton* addOpen_ = nullptr;
   QWidget* form_;
   QAbstractButton* start_;
   QProgressBar* progress_ = new QProgressBar;
   QLabel* outcome_ = wrappedLabel();
+  QTabWidget* tabs_ = new QTabWidget;
+  ConditionsModel* conditions_ = new ConditionsModel;
+  ConditionsPage* conditionsPage_ = new ConditionsPage(*conditions_);
+  FiguresPage* figures_ = new FiguresPage(preview_.engines());
+  /// Opens the movies to find their wells.
+  LatestRunner lister_;
 };
 
 }  // namespace cellreel::ui

@@ -25,6 +25,8 @@ std::size_t BatchQueue::work(const Experiment& experiment, Engines& engines, Bac
                              const std::stop_token& stop) {
   const FolderLock lock = prepareBatch(experiment);
   const std::vector<Field> fields = fieldsOf(experiment, stop);
+  // A mistake in the conditions should show before hours of work, not after them.
+  layoutOf(experiment.conditions, sitesOf(fields));
   post(this, [this, fields] {
     emit clearing();
     entries_.clear();

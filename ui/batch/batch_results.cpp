@@ -30,7 +30,6 @@ class BatchResults : public QWidget {
     list_->setRootIsDecorated(false);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
     layout->addWidget(named(list_, tr("Batch states")), 2);
     layout->addWidget(chart_, 3);
     layout->addLayout(
@@ -57,7 +56,7 @@ class BatchResults : public QWidget {
     item->setToolTip(1, plainTip(item->text(1)));
     item->setData(1, Qt::ForegroundRole, entry.state == FieldState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
-    offerColumns(*column_, entry.frames.columns, 2, "wound_area");
+    offerColumns(*column_, entry.frames.columns, 2, {"^wound_area", "_count$"});
     draw();
   }
 

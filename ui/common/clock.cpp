@@ -19,24 +19,22 @@ Clock::Clock(const MovieInfo& movie) : Clock(timesOfFrames(movie)) {}
 
 Clock::Clock(std::vector<double> timesS) {
   if (timesS.empty() || !std::isfinite(timesS.front())) return;
-  std::tie(unit_, secondsPerUnit_) = std::pair("s", 1);
-  if (timesS.back() >= 120) std::tie(unit_, secondsPerUnit_) = std::pair("min", 60);
-  if (timesS.back() >= 7200) std::tie(unit_, secondsPerUnit_) = std::pair("h", 3600);
+  unit_ = TimeUnit::suiting(timesS.back());
   timesS_ = std::make_shared<const std::vector<double>>(std::move(timesS));
 }
 
 QString Clock::axisTitle() const {
-  return timed() ? QObject::tr("time, %1").arg(unit_) : QObject::tr("frame");
+  return timed() ? QObject::tr("time, %1").arg(unit()) : QObject::tr("frame");
 }
 
 double Clock::at(int frame) const {
-  return timed() ? timesS_->at(clamped(frame, 0, static_cast<int>(timesS_->size()) - 1)) / secondsPerUnit_ : frame;
+  return timed() ? timesS_->at(clamped(frame, 0, static_cast<int>(timesS_->size()) - 1)) / unit_.seconds : frame;
 }
 
 int Clock::frameNearest(double time) const {
   if (!timed()) return static_cast<int>(std::lround(time));
-  const auto later = static_cast<int>(std::lower_bound(timesS_->begin(), timesS_->end() - 1, time * secondsPerUnit_) -
-                                      timesS_->begin());
+  const auto later =
+      static_cast<int>(std::lower_bound(timesS_->begin(), timesS_->end() - 1, time * unit_.seconds) - timesS_->begin());
   return later > 0 && time - at(later - 1) < at(later) - time ? later - 1 : later;
 }
 
@@ -46,33 +44,12 @@ QString Clock::text(int frame) const {
   const double stepS = timesS_->back() / greater(1.0, static_cast<double>(timesS_->size()) - 1);
   double longestS = timesS_->back();
   if (stepS < 59) longestS = lesser(longestS, stepS < 0.99 ? 60.0 : 3600.0);
-  return durationText(at(frame) * secondsPerUnit_, longestS);
+  return durationText(at(frame) * unit_.seconds, longestS);
 }
 
 QString Clock::text(int first, int last) const {
   if (!timed()) return QObject::tr("frames %1 to %2").arg(first).arg(last);
-  return QObject::tr("%1 to %2 %3").arg(shortNumber(at(first)), shortNumber(at(last)), unit_);
-}
-
-Quantity Clock::quantityOf(const std::string& column) const {
-  QString name = qt(column);
-  const auto drop = [&](const QString& ending) {
-    const bool ends = name.endsWith(ending);
-    if (ends) name.chop(ending.size());
-    return ends;
-  };
-  QString unit;
-  double factor = 1;
-  if (drop("_per_s"))
-    std::tie(unit, factor) = std::pair("/" + unit_, secondsPerUnit_);
-  else if (drop("_per_frame"))
-    unit = "/frame";
-  else if (drop("_s"))
-    std::tie(unit, factor) = std::pair(unit_, 1 / secondsPerUnit_);
-  for (const auto& [ending, sign] :
-       {std::pair{"_um2", "µm²"}, {"_um", "µm"}, {"_px2", "px²"}, {"_px", "px"}, {"_deg", "°"}, {"_percent", "%"}})
-    if (drop(ending)) unit.prepend(sign);
-  return {name.replace('_', ' ') + (unit.isEmpty() ? "" : ", " + unit), factor};
+  return QObject::tr("%1 to %2 %3").arg(shortNumber(at(first)), shortNumber(at(last)), unit());
 }
 
 }  // namespace cellreel::ui

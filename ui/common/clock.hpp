@@ -4,16 +4,9 @@
 #include <memory>
 
 #include "core/formats/movie.hpp"
+#include "core/results/quantity.hpp"
 
 namespace cellreel::ui {
-
-/// A measure as the window shows it.
-struct Quantity {
-  /// "speed, µm/min"
-  QString title;
-  /// Takes a table's value to the unit of the title.
-  double factor = 1;
-};
 
 /// The times of a movie's frames, in the unit that suits its length. Without times, it counts frames.
 class Clock {
@@ -25,9 +18,9 @@ class Clock {
 
   bool timed() const { return timesS_ != nullptr; }
   /// "s", "min", "h" or "frame"
-  const QString& unit() const { return unit_; }
+  QString unit() const { return QString::fromStdString(unit_.name); }
   /// 1 where it counts frames.
-  double secondsPerUnit() const { return secondsPerUnit_; }
+  double secondsPerUnit() const { return unit_.seconds; }
   QString axisTitle() const;
 
   /// In its unit.
@@ -37,12 +30,11 @@ class Clock {
   QString text(int frame) const;
   /// "0 to 12.5 min" or "frames 0 to 25"
   QString text(int first, int last) const;
-  Quantity quantityOf(const std::string& column) const;
+  Quantity quantityOf(const std::string& column) const { return cellreel::quantityOf(column, unit_); }
 
  private:
   std::shared_ptr<const std::vector<double>> timesS_;
-  QString unit_ = "frame";
-  double secondsPerUnit_ = 1;
+  TimeUnit unit_;
 };
 
 }  // namespace cellreel::ui

@@ -54,7 +54,7 @@ class Finder final : public QFrame {
  private:
   void pick() {
     const QTreeWidgetItem* item = list_->currentItem();
-    if (item == nullptr) return;
+    if (item == nullptr || item->isDisabled()) return;
     const Findable entry = entries_.at(item->data(0, Qt::UserRole).toInt());
     if (!entry.usable) return;
     close();
@@ -64,7 +64,9 @@ class Finder final : public QFrame {
   /// Entries whose titles match come first, and those that match only in their details last.
   void fill(const QString& query) {
     const auto holdsAll = [words = query.split(' ', Qt::SkipEmptyParts)](const QString& text) {
-      return std::ranges::all_of(words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+      return std::ranges::all_of(words, [&](const QString& word) {
+        return text.contains(word, Qt::CaseInsensitive) || text.contains(QString(word).replace('d', u'Δ'));
+      });
     };
     std::multimap<int, int> byRank;
     for (int index = 0; const Findable& entry : entries_) {
@@ -86,6 +88,7 @@ class Finder final : public QFrame {
           1, plainTip(entry.details.isEmpty() || entry.details.size() > longestTip ? entry.help : entry.details));
     }
     list_->setCurrentItem(list_->topLevelItem(0));
+    if (byRank.empty()) (new QTreeWidgetItem(list_, {tr("Nothing found")}))->setDisabled(true);
   }
 
   std::vector<Findable> entries_;

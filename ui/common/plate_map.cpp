@@ -13,11 +13,10 @@ namespace cellreel::ui {
 PlateMap::PlateMap(const QStringList& names) {
   setAccessibleName(tr("Plate map"));
   setMinimumSize(320, 220);
-  for (const QString& name : names) {
-    const auto well = wellIn(name.toStdString());
-    isPlate_ = isPlate_ && well;
-    places_.push_back({name, well.value_or(Well())});
-  }
+  std::vector<std::string> texts;
+  for (const QString& name : names)
+    places_.push_back({name, wellIn(texts.emplace_back(name.toStdString())).value_or(Well())});
+  isPlate_ = areWells(texts);
   const int columns = qCeil(std::sqrt(1.5 * static_cast<double>(names.size())));
   std::map<Well, int> counts;
   first_ = {INT_MAX, INT_MAX};
@@ -34,6 +33,12 @@ PlateMap::PlateMap(const QStringList& names) {
 void PlateMap::setPicture(int place, const QImage& picture) {
   places_.at(place).picture = picture;
   update(areaOf(place).toAlignedRect());
+}
+
+void PlateMap::setLabel(int place, QColor colour, const QString& text) {
+  places_.at(place).colour = colour;
+  places_.at(place).label = text;
+  update();
 }
 
 void PlateMap::setCurrent(int place) {
@@ -71,7 +76,8 @@ bool PlateMap::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const int place = placeAt(help->pos());
-  QToolTip::showText(help->globalPos(), place < 0 ? QString() : plainTip(places_[place].name), this);
+  QToolTip::showText(help->globalPos(),
+                     place < 0 ? QString() : plainTip(places_[place].name + ' ' + places_[place].label), this);
   return true;
 }
 
@@ -92,24 +98,53 @@ void PlateMap::paintEvent(QPaintEvent* event) {
                          Qt::AlignCenter | Qt::TextDontClip, qt(well.rowName()));
     }
 
-  for (int index = 0; index < std::ssize(places_); ++index) {
-    const QRectF area = areaOf(index);
-    if (!area.intersects(event->rect())) continue;
-    painter.fillRect(area, theme::now().control);
-    painter.drawImage(area, places_[index].picture);
-    if (isPlate_ || area.height() < 3 * margin) continue;
-    const QRectF caption = area.adjusted(0, area.height() - margin, 0, 0);
-    painter.fillRect(caption, QColor(0, 0, 0, 150));
-    painter.setPen(Qt::white);
-    painter.drawText(caption, Qt::AlignCenter,
-                     fontMetrics().elidedText(places_[index].name, Qt::ElideMiddle, qFloor(area.width())));
-  }
+  for (int index = 0; index < std::ssize(places_); ++index)
+    if (areaOf(index).intersects(event->rect())) paintPlace(painter, index);
   painter.setPen(QPen(theme::dark.warning, 3));
   if (current_ >= 0) painter.drawRect(areaOf(current_));
+  for (const int place : draggedOver()) painter.drawRect(areaOf(place));
+}
+
+void PlateMap::paintPlace(QPainter& painter, int index) const {
+  const Place& place = places_[index];
+  const QRectF area = areaOf(index);
+  const double line = fontMetrics().height() + 6;
+  painter.fillRect(area, place.colour.isValid() ? place.colour : theme::now().control);
+  painter.drawImage(area, place.picture);
+  painter.setPen(Qt::black);
+  QStringList lines = place.label.split('\n');
+  for (QString& text : lines) text = fontMetrics().elidedText(text, Qt::ElideRight, qFloor(area.width()));
+  if (area.height() > 1.5 * line) painter.drawText(area, Qt::AlignCenter, lines.join('\n'));
+  if (isPlate_ || area.height() < 3 * line) return;
+  const QRectF caption = area.adjusted(0, area.height() - line, 0, 0);
+  painter.fillRect(caption, QColor(0, 0, 0, 150));
+  painter.setPen(Qt::white);
+  painter.drawText(caption, Qt::AlignCenter,
+                   fontMetrics().elidedText(place.name, Qt::ElideMiddle, qFloor(area.width())));
+}
+
+QList<int> PlateMap::draggedOver() const {
+  QList<int> touched;
+  for (int place = 0; drag_ && place < std::ssize(places_); ++place)
+    if (areaOf(place).intersects(QRectF(drag_->p1(), drag_->p2()).normalized().adjusted(0, 0, 1, 1))) touched << place;
+  return touched;
 }
 
 void PlateMap::mousePressEvent(QMouseEvent* event) {
+  drag_ = QLineF(event->position(), event->position());
   if (const int place = placeAt(event->position()); place >= 0) emit chosen(place);
+}
+
+void PlateMap::mouseMoveEvent(QMouseEvent* event) {
+  if (drag_) drag_->setP2(event->position());
+  update();
+}
+
+void PlateMap::mouseReleaseEvent(QMouseEvent* event) {
+  mouseMoveEvent(event);
+  const QList<int> places = draggedOver();
+  drag_.reset();
+  if (!places.empty()) emit covered(places);
 }
 
 }  // namespace cellreel::ui

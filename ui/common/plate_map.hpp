@@ -14,17 +14,23 @@ class PlateMap : public QWidget {
   explicit PlateMap(const QStringList& names);
 
   void setPicture(int place, const QImage& picture);
+  /// In place of a picture. An invalid colour leaves it blank.
+  void setLabel(int place, QColor colour, const QString& text);
   void setCurrent(int place);
   QRectF areaOf(int place) const;
   int pictureCount() const;
 
  signals:
   void chosen(int place);
+  /// Those that a click or a dragged rectangle touches.
+  void covered(const QList<int>& places);
 
  protected:
   bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
   struct Place {
@@ -33,9 +39,13 @@ class PlateMap : public QWidget {
     /// Among those of its well.
     int index = 0;
     QImage picture{};
+    QColor colour{};
+    QString label{};
   };
 
   QRectF areaOf(Well well) const;
+  QList<int> draggedOver() const;
+  void paintPlace(QPainter& painter, int index) const;
   /// -1 for none.
   int placeAt(QPointF point) const;
 
@@ -47,6 +57,8 @@ class PlateMap : public QWidget {
   /// The places of a well lie in a square grid with this many to a side.
   int perSide_ = 1;
   int current_ = -1;
+  /// From the press to the pointer.
+  std::optional<QLineF> drag_;
 };
 
 }  // namespace cellreel::ui

@@ -18,7 +18,14 @@ TimeChart::TimeChart(const QString& name)
   plot_->setMinimumHeight(110);
   plot_->setToolTip(tr("Click to go to a frame."));
 
-  plot_->axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignTop | Qt::AlignLeft);
+  // Above the axes, the legend hides no curve.
+  plot_->plotLayout()->insertRow(0);
+  plot_->plotLayout()->addElement(0, 0, plot_->legend);
+  plot_->plotLayout()->setRowStretchFactor(0, 0.001);
+  plot_->plotLayout()->setRowSpacing(0);
+  plot_->legend->setMargins({6, 0, 0, 0});
+  plot_->legend->setRowSpacing(0);
+  plot_->legend->setIconSize(18, 8);
   cursor_->setPen(theme::dark.quiet);
   placeCursor();
   connect(plot_, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
@@ -59,7 +66,7 @@ void TimeChart::setTable(Table table, const std::vector<Clock>& clocks, const Qu
 void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity) {
   plot_->clearGraphs();
   plot_->xAxis->setLabel(clock_.axisTitle());
-  plot_->yAxis->setLabel(quantity.title);
+  plot_->yAxis->setLabel(qt(quantity.title));
   for (std::size_t column = 1; column < table_.columns.size(); ++column) {
     const Clock& own = clocks.at(column - 1);
     QCPGraph* curve = addCurve(plot_, qt(table_.columns[column]), curveColour(column - 1));
@@ -71,16 +78,16 @@ void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity)
   }
   placeCursor();
   plot_->rescaleAxes();
-  // Room for the legend above the curves.
-  const int legendRows = plot_->width() > 480 ? 1 : 3;
   constexpr int mostNamed = 8;
-  plot_->legend->setVisible(plot_->graphCount() > (quantity.title.isEmpty() || !sharesClock_ ? 0 : 1) &&
+  plot_->legend->setVisible(plot_->graphCount() > (quantity.title.empty() || !sharesClock_ ? 0 : 1) &&
                             plot_->graphCount() <= mostNamed);
-  plot_->legend->setWrap(legendRows);
-  plot_->legend->setFillOrder(QCPLegend::foRowsFirst);
-  const int rows = plot_->legend->visible() ? std::min(legendRows, plot_->graphCount()) : 0;
-  const QCPRange values = plot_->yAxis->range();
-  plot_->yAxis->setRange(values.lower - 0.05 * values.size(), values.upper + (0.1 + 0.2 * rows) * values.size());
+  if (!plot_->legend->visible()) plot_->legend->clearItems();
+  int widest = 0;
+  for (const std::string& name : table_.columns)
+    widest = greater(widest, plot_->fontMetrics().horizontalAdvance(qt(name)));
+  plot_->legend->setWrap(greater(1, plot_->width() / (widest + 36)));
+  plot_->legend->setFillOrder(QCPLegend::foColumnsFirst);
+  plot_->yAxis->scaleRange(1.1);
   plot_->replot(QCustomPlot::rpQueuedReplot);
 }
 

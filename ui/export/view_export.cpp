@@ -10,10 +10,10 @@
 
 namespace cellreel::ui {
 
-Placement placementToSave(const Document& document, const MovieView& view) {
+Placement placementToSave(const MovieView& view, bool partOnView) {
   const Framing framing = view.framing();
   Placement placement = view.placement();
-  if (document.view().camera) {
+  if (partOnView) {
     const QRectF covered = placement.within(framing).covered(framing.size);
     const QPointF centre = placement.toFrame(covered.center());
     placement = {covered.size().toSize(), {placement.camera.zoom, centre.x(), centre.y()}, placement.pixelRatio};
@@ -32,7 +32,7 @@ ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView
     : view_(view),
       looks_(preview.looks()),
       clock_(document.clock()),
-      placement_(placementToSave(document, view)),
+      placement_(placementToSave(view, document.view().camera.has_value())),
       spec_(preview.spec()) {}
 
 /// Only the interface thread may draw.

@@ -5,8 +5,8 @@
 
 namespace cellreel::ui {
 
-/// The part of the movie that is on view, at a size that suits a slide.
-Placement placementToSave(const Document& document, const MovieView& view);
+/// The part of the frame that is on view, or all of it at a size that suits a slide.
+Placement placementToSave(const MovieView& view, bool partOnView);
 
 /// Saves pictures and videos of the view, as it was framed when this was made. It is made on the interface thread, and
 /// used on another.

@@ -40,13 +40,21 @@ QWidget* makeLayersPanel(Document& document, LivePreview& preview) {
                              [](ViewSettings& view, bool on) { view.scaleBar = on; });
   QAction* time = addToggle(*panel, document, QObject::tr("&Time Stamp"), {}, &ViewSettings::timeStamp,
                             [](ViewSettings& view, bool on) { view.timeStamp = on; });
+  QAction* shapes = addToggle(*panel, document, QObject::tr("Re&gions"), Qt::Key_H, &ViewSettings::shapes,
+                              [](ViewSettings& view, bool on) { view.shapes = on; });
+  shapes->setWhatsThis(QObject::tr("Show or hide the regions, lines and points."));
 
   auto* layout = new QVBoxLayout(panel);
   layout->setContentsMargins(4, 4, 6, 4);
-  layout->setSpacing(8);
+  layout->setSpacing(5);
   layout->addWidget(channels);
   layout->addWidget(makeCellLayers(document, preview));
-  layout->addLayout(row({actionButton(scale), actionButton(time), nullptr}));
+  for (QAction* action : {scale, time, shapes}) {
+    QAbstractButton* box = checkBox(action->iconText(), [action](bool /*on*/) { action->trigger(); });
+    box->setChecked(action->isChecked());
+    QObject::connect(action, &QAction::toggled, box, &QAbstractButton::setChecked);
+    layout->addWidget(box, 0, Qt::AlignLeft);
+  }
   layout->addStretch();
   panel->setEnabled(false);
   QObject::connect(&document, &Document::movieChanged, panel, [panel] { panel->setEnabled(true); });

@@ -47,7 +47,14 @@ class LineView : public QWidget {
     });
     for (const RawJob* job : {&profileJob_, &kymographJob_})
       connect(job, &RawJob::statusChanged, status_, &QLabel::setText);
-    connect(&shapes_, &ShapeSelection::changed, this, &LineView::followTheLine);
+    connect(&shapes_, &ShapeSelection::changed, this, [this] {
+      followTheLine();
+      // That of the line as it was must not be saved in its name.
+      if (drawn_ == wantedKymograph()) return;
+      drawn_ = {};
+      kymographJob_.cancel();
+      saveKymograph_->setEnabled(false);
+    });
     connect(&preview_, &LivePreview::ticked, this, [this] {
       followTheLine();
       drawKymographIfDue();
@@ -68,6 +75,8 @@ class LineView : public QWidget {
   Key wanted() const {
     return line() ? keyOf(profileJob_.frames(), channel_(), keyOfShapes(std::array{*line()})) : Key();
   }
+
+  Key wantedKymograph() const { return keyOf(wanted(), document_.range().first, document_.range().last); }
 
   void followTheLine() {
     if (!ready()) return;
@@ -98,7 +107,8 @@ class LineView : public QWidget {
     profilePlot_->graph()->data()->clear();
     for (std::size_t index = 0; index < profile.rowCount(); ++index)
       profilePlot_->graph()->addData(profile.at(index, 0), profile.at(index, 1));
-    if (profile.rowCount() > 0) profilePlot_->xAxis->setLabel(document_.clock().quantityOf(profile.columns[0]).title);
+    if (profile.rowCount() > 0)
+      profilePlot_->xAxis->setLabel(qt(document_.clock().quantityOf(profile.columns[0]).title));
     profilePlot_->rescaleAxes();
     profilePlot_->yAxis->scaleRange(1.1);
     cursor_->point1->setCoords(0, document_.clock().at(document_.frame()));
@@ -109,7 +119,7 @@ class LineView : public QWidget {
   void drawKymographIfDue() {
     if (!ready()) return;
     const FrameRange range = document_.range();
-    const Key key = keyOf(wanted(), range.first, range.last);
+    const Key key = wantedKymograph();
     if (std::exchange(drawn_, key) == key) return;
     kymographJob_.cancel();
     showKymograph(nullptr);
@@ -149,7 +159,7 @@ class LineView : public QWidget {
     map_->setGradient(colours);
     const Contrast contrast = distributionOf(values, 0.001)->automatic;
     map_->setDataRange({contrast.low, contrast.high});
-    kymographPlot_->xAxis->setLabel(clock.quantityOf(kymograph_->profile.distanceColumn()).title);
+    kymographPlot_->xAxis->setLabel(qt(clock.quantityOf(kymograph_->profile.distanceColumn()).title));
     kymographPlot_->yAxis->setLabel(clock.axisTitle());
     map_->rescaleAxes();
   }

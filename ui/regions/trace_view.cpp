@@ -76,7 +76,7 @@ class TraceView : public QWidget {
     const int background = background_->currentIndex() - 1;
     Table shown = background >= 0 ? withoutBackground(traces_, background) : traces_;
     if (relative_->isChecked()) shown = relativeChange(shown, {first_->value(), last_->value()});
-    chart_->setTable(shown, document_.clock(), {relative_->isChecked() ? tr("ΔF/F") : tr("mean intensity")});
+    chart_->setTable(shown, document_.clock(), {relative_->isChecked() ? "ΔF/F" : "mean intensity"});
     // Each curve has its region's colour.
     for (int curve = greater(0, background); background >= 0 && curve < chart_->plot().graphCount(); ++curve)
       chart_->plot().graph(curve)->setPen(curveColour(curve + 1));

@@ -21,7 +21,7 @@ QString describeCell(const Table& curve, Results& results, const Clock& clock) {
     const std::string& name = tracks.columns[column];
     const Quantity quantity = clock.quantityOf(name);
     if ((name.starts_with("speed") || name.starts_with("displacement")) && std::isfinite(tracks.at(*row, column)))
-      lines << QString("%1: %2").arg(quantity.title, shortNumber(quantity.factor * tracks.at(*row, column)));
+      lines << QString("%1: %2").arg(qt(quantity.title), shortNumber(quantity.factor * tracks.at(*row, column)));
   }
   return lines.join('\n');
 }
@@ -56,7 +56,7 @@ QWidget* makeCellPage(Document& document, Results& results) {
     chart->setTable(curve.values.empty() ? Table() : curve, document.clock(), document.clock().quantityOf(name));
   };
   QObject::connect(&results, &Results::changed, page, [column, &results] {
-    if (const auto& measures = results.measures()) offerColumns(*column, measures->cells.columns, 3, "area");
+    if (const auto& measures = results.measures()) offerColumns(*column, measures->cells.columns, 3, {"^area"});
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(column, &QComboBox::currentIndexChanged, page, draw);

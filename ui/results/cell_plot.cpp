@@ -2,6 +2,7 @@
 
 #include "core/formats/roi/shape.hpp"
 #include "ui/common/plot.hpp"
+#include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -14,13 +15,18 @@ constexpr QRgb markedRows = 0xF0A020;
 void fitAxis(QCPAxis& axis, const PlottedColumn& column) {
   axis.setScaleType(QCPAxis::stLinear);
   axis.setTicker(QSharedPointer<QCPAxisTicker>::create());
+  if (column.whole && column.quantity.factor == 1) {
+    const auto wholeTicks = QSharedPointer<QCPAxisTickerFixed>::create();
+    wholeTicks->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+    axis.setTicker(wholeTicks);
+  }
   axis.ticker()->setTickCount(4);
   axis.setRange(column.quantity.factor * column.valueAt(0), column.quantity.factor * column.valueAt(1));
   if (column.logarithmic) axis.setScaleType(QCPAxis::stLogarithmic);
   // Within one power of ten, ticks at powers would be too few.
   if (column.logarithmic && column.length > 1.5) makeLogarithmic(&axis);
   axis.setNumberFormat("g");
-  axis.setLabel(column.quantity.title);
+  axis.setLabel(qt(column.quantity.title));
 }
 
 }  // namespace
@@ -186,7 +192,7 @@ QImage CellPlot::densities(QSize size) const {
 
   QImage image(size, QImage::Format_ARGB32);
   image.fill(Qt::transparent);
-  const int reach = plotted < 20'000 ? 1 : 0;
+  const int reach = (plotted < 20'000 ? 1 : 0) + (plotted < 1000 ? 1 : 0);
   u32 densest = 2;
   for (const auto [plain, marked] : counts) densest = std::max({densest, plain, marked});
   const double most = std::log(densest);

@@ -7,17 +7,20 @@
 
 namespace cellreel::ui {
 
-/// Lists the columns from `first` on. Another number of them starts again at the first named like `usual`.
+/// Lists the columns from `first` on. Another number of them starts again at the first match of the first of the
+/// `usual` patterns that has one.
 inline void offerColumns(QComboBox& box, const std::vector<std::string>& columns, std::size_t first,
-                         const QString& usual) {
+                         const QStringList& usual) {
   const QSignalBlocker quiet(box);
   QStringList names;
   for (std::size_t column = first; column < columns.size(); ++column) names << qt(columns[column]);
   const QString chosen = box.count() == names.size() ? box.currentText() : QString();
   box.clear();
   box.addItems(names);
-  box.setCurrentIndex(names.contains(chosen) ? box.findText(chosen)
-                                             : greater(0, box.findText(usual, Qt::MatchStartsWith)));
+  int index = box.findText(chosen);
+  for (const QString& pattern : usual)
+    if (index < 0) index = box.findText(pattern, Qt::MatchRegularExpression);
+  box.setCurrentIndex(greater(0, index));
 }
 
 }  // namespace cellreel::ui

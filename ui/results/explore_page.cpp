@@ -108,9 +108,9 @@ class ExplorePage : public QWidget {
     const auto& measures = results_.measures();
     if (measures) {
       const QString brightness = QString("corrected_mean_ch%1").arg(greater(0, document_.source().channel()));
-      offerColumns(*bars_.column, measures->columns, 0, brightness);
-      offerColumns(*across_.column, measures->columns, 0, "area");
-      offerColumns(*up_.column, measures->columns, 0, brightness);
+      offerColumns(*bars_.column, measures->columns, 0, {brightness});
+      offerColumns(*across_.column, measures->columns, 0, {"^area"});
+      offerColumns(*up_.column, measures->columns, 0, {"_count$", brightness});
       inScope_ = rowsInScope();
       drawHistogram();
       drawScatter();

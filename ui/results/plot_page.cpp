@@ -36,7 +36,8 @@ class PlotPage : public QWidget {
       last_->setValue(last_->maximum());
     });
     connect(&results, &Results::changed, this, [this] {
-      if (results_.measures()) offerColumns(*column_, results_.measures()->frames.columns, 2, "wound_area");
+      if (results_.measures())
+        offerColumns(*column_, results_.measures()->frames.columns, 2, {"^wound_area", "_count$"});
       draw();
     });
   }

@@ -8,7 +8,7 @@ PlottedColumn::PlottedColumn(std::string name, std::vector<double> ofRows, const
       values(std::move(ofRows)),
       shares(values.size(), NAN),
       logarithmic(isLogarithmic) {
-  bool whole = !logarithmic;
+  whole = !logarithmic;
   double count = 0;
   for (const double value : values) {
     if (!std::isfinite(value) || (logarithmic && value <= 0)) continue;

@@ -24,6 +24,8 @@ struct PlottedColumn {
   std::vector<double> values;
   std::vector<float> shares;
   bool logarithmic = false;
+  /// All its values are whole numbers, on a linear axis.
+  bool whole = false;
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   double start = 0;

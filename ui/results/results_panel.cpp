@@ -32,16 +32,21 @@ QWidget* makeStageChoice(Results& results) {
 ResultsPanel::ResultsPanel(Workspace& workspace)
     : results_(workspace.results),
       explore_(makeExplorePage(workspace.document, results_)),
+      table_(makeTablePage(workspace.document, results_)),
       cell_(makeCellPage(workspace.document, results_)),
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
   tabs_->addTab(makePlotPage(workspace.document, results_), tr("Plots"));
   tabs_->addTab(explore_, tr("Explore"));
-  tabs_->addTab(makeTablePage(workspace.document, results_), tr("Table"));
+  tabs_->addTab(table_, tr("Table"));
   tabs_->addTab(cell_, tr("Selected cell"));
   tabs_->addTab(regions_, tr("Regions"));
   tabs_->addTab(makeMarkupPage(workspace.document, results_), tr("Corrections"));
   connect(tabs_, &QTabWidget::currentChanged, this, &ResultsPanel::watch);
+  connect(&workspace.document, &Document::movieChanged, this, [this, &workspace] {
+    // A single frame has no course to plot.
+    if (workspace.document.frameCount() == 1 && tabs_->currentIndex() == 0) tabs_->setCurrentWidget(table_);
+  });
 
   // It lies beside the tabs, so that the plots do not jump when it has something to say.
   QLabel* status = named(plainLabel({}, Tone::Warning), tr("Results status"));

@@ -32,6 +32,7 @@ class ResultsPanel : public QWidget {
   Results& results_;
   QTabWidget* tabs_ = new QTabWidget;
   QWidget* explore_;
+  QWidget* table_;
   QWidget* cell_;
   QWidget* regions_;
   QWidget* corner_ = new QWidget;

@@ -53,7 +53,14 @@ class TablePage : public QWidget {
 
   void reload() {
     showRows();
-    if (isVisible()) view_->resizeColumnsToContents();
+    if (!isVisible()) return;
+    view_->resizeColumnsToContents();
+    // What a recipe counts in each cell is what it is for, so it stands beside the cell's number.
+    QHeaderView* header = view_->horizontalHeader();
+    for (int column = 0; column < header->count(); ++column) header->moveSection(header->visualIndex(column), column);
+    for (int column = 0, place = 3; column < header->count(); ++column)
+      if (model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().endsWith("_count"))
+        header->moveSection(column, place++);
   }
 
   void showRows() {

@@ -12,8 +12,13 @@ CellSelection::CellSelection(Document& document, LivePreview& preview, Results& 
     : document_(document), preview_(preview), results_(results), picker_([this](const std::string& message) {
         post(this, [this, message] { emit results_.noticed(qt(message)); });
       }) {
-  connect(&document, &Document::movieChanged, this, [this] { selected_ = {}; });
-  connect(&document, &Document::frameChanged, this, &CellSelection::follow);
+  connect(&document, &Document::movieChanged, this, [this] {
+    selected_ = std::exchange(awaitedMovie_, {}) == document_.movie() ? awaited_ : Selected();
+    if (selected_.label != 0) post(this, [this] { emit picked(); });
+  });
+  // Neighbouring frames are easier to compare while the field stays still.
+  constexpr double slack = 90;
+  connect(&document, &Document::frameChanged, this, [this] { follow(slack); });
 }
 
 const MovieMeasures* CellSelection::measures() const {
@@ -31,12 +36,18 @@ std::optional<std::size_t> CellSelection::rowIn(int frame) const {
   return measures()->rowOf(frame, selected_.label);
 }
 
+std::optional<std::size_t> CellSelection::rowAt(int frame, Point point) const {
+  if (measures() == nullptr || !results_.current()) return {};
+  const auto row = measures()->rowNearest(frame, point);
+  return row && (measures()->centreIn(*row) - point).length() <= radiusIn(*row) + 1 ? row : std::nullopt;
+}
+
 void CellSelection::select(int frame, u32 label) {
   selected_ = {frame, label, {}};
   if (const auto row = rowIn(frame)) selected_.centre = measures()->centreIn(*row);
   document_.setFrame(frame);
   emit changed();
-  follow();
+  follow(0);
 }
 
 void CellSelection::selectAt(Point point) {
@@ -68,11 +79,13 @@ void CellSelection::selectAt(Point point) {
   });
 }
 
-void CellSelection::follow() {
+void CellSelection::follow(double slack) {
   const auto row = rowIn(document_.frame());
   if (!row) return;
-  document_.changeView([centre = measures()->centreIn(*row)](ViewSettings& view) {
-    if (view.camera) view.camera = Camera{view.camera->zoom, centre.x + 0.5, centre.y + 0.5};
+  document_.changeView([slack, centre = measures()->centreIn(*row)](ViewSettings& view) {
+    if (view.camera &&
+        (centre - Point{view.camera->centreX, view.camera->centreY}).length() * view.camera->zoom >= slack)
+      view.camera = Camera{view.camera->zoom, centre.x + 0.5, centre.y + 0.5};
   });
 }
 
@@ -113,7 +126,9 @@ QString CellSelection::stepThroughDoubts(int direction) {
   lastDoubt_ = doubt.rank();
   select(doubt.frame, doubt.label);
   emit picked();
-  return tr("%1 of %2: cell %3 %4.").arg(index + 1).arg(doubts.size()).arg(doubt.label).arg(qt(doubt.reason));
+  return tr("%1 of %2: cell %3 %4. ").arg(index + 1).arg(doubts.size()).arg(doubt.label).arg(qt(doubt.reason)) +
+         (measures()->lineage ? tr("← → compare, K breaks, J joins, N leaves it.")
+                              : tr("X splits, G merges, D deletes, N leaves it."));
 }
 
 }  // namespace cellreel::ui

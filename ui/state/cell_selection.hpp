@@ -18,10 +18,17 @@ class CellSelection : public QObject {
   u32 label() const { return selected_.label; }
   /// Its row in a frame. Only a tracked cell has one in other frames than its own.
   std::optional<std::size_t> rowIn(int frame) const;
+  /// That of the cell at a point, if the measures are current.
+  std::optional<std::size_t> rowAt(int frame, Point point) const;
   /// Half its length, in the movie's pixels.
   double radiusIn(std::size_t row) const;
 
   void select(int frame, u32 label);
+  /// If that movie is the next to open.
+  void selectOnceOpen(const MovieChoice& movie, int frame, u32 label) {
+    awaitedMovie_ = movie;
+    awaited_ = {frame, label, {}};
+  }
   /// Selects the cell on view at a point, or none.
   void selectAt(Point point);
   /// Marks the cells of the frame on view whose middles lie in a ring.
@@ -46,12 +53,15 @@ class CellSelection : public QObject {
   const MovieMeasures* measures() const;
   /// The user has broken a track there.
   bool isMended(const Doubt& doubt) const;
-  void follow();
+  /// Centres a zoomed view on the cell, unless it is within so many screen pixels of the centre.
+  void follow(double slack);
 
   Document& document_;
   LivePreview& preview_;
   Results& results_;
   Selected selected_;
+  MovieChoice awaitedMovie_;
+  Selected awaited_;
   /// The rank of the one that was shown last; at first, one before all.
   Doubt::Rank lastDoubt_{-2, 0, 0, 0};
   LatestRunner picker_;

@@ -62,10 +62,10 @@ QStringList usualColourMaps(const MovieInfo& movie) {
   };
   if (movie.colour)
     for (const char* map : {"red", "green", "blue", "grey"}) give(map, "");
-  give("grey", R"(phase|bright.?field|trans|\b(dic|bf|ph|tl)\b)");
+  give("grey", R"(phase|bright.?field|trans|\b(dic|bf|tl)\b|^ph ?\d?$)");
   give("azure", "dapi|hoechst|dna|bfp|405|blue");
-  give("green", "gfp|fitc|488|gcamp|green");
-  give("magenta", R"(cherry|rfp|tritc|cy3|tomato|561|568|594|\bred\b)");
+  give("green", R"(gfp|fitc|\bfam\b|488|gcamp|green)");
+  give("magenta", R"(cherry|rfp|tritc|cy3|fm ?4-64|tomato|561|568|594|\bred\b)");
   const QStringList others{"green", "magenta", "cyan", "yellow", "red", "blue"};
   for (const QString& map : others) give(map, "");
   for (int channel = 0; channel < movie.channels; ++channel)

@@ -102,12 +102,13 @@ void LivePreview::ask(bool evenIfUnchanged) {
   if (otherChain) chainSequence_ = sequence_;
   if (otherSource) {
     sourceSequence_ = sequence_;
-    // Moving through slices or positions should neither flash, nor change the contrast from slice to slice.
+    // Moving through slices or positions should not flash. Slices share a contrast that widens to suit them all.
     const Source& next = request.source;
     const bool sameFile = asked_ && asked_->source.info().location == next.info().location;
     const bool otherSlice = sameFile && asked_->source.z() != next.z();
     if (!otherSlice && !(sameFile && asked_->source.info().position != next.info().position)) picture_.reset();
     if (!otherSlice || lesser(asked_->source.z(), next.z()) < 0) automaticFor_.clear();
+    for (const auto& [name, chain] : automaticFor_) toWiden_.insert(name);
     stages_.clear();
     told_ = request.source.notices();
     speed_.stages.clear();
@@ -137,8 +138,10 @@ void LivePreview::accept(Picture picture) {
     if (!layer.distribution) return;
     distributions_[layer.name] = layer.distribution;
     const bool known = automaticFor_.contains(layer.name);
-    if (std::exchange(automaticFor_[layer.name], chain) != chain || !known)
-      automatic_[layer.name] = layer.distribution->automatic;
+    const Contrast own = layer.distribution->automatic;
+    Contrast& shown = automatic_[layer.name];
+    if (std::exchange(automaticFor_[layer.name], chain) != chain || !known) shown = own;
+    if (toWiden_.erase(layer.name) > 0) shown = {lesser(shown.low, own.low), greater(shown.high, own.high)};
   };
   for (const Layer& layer : picture.raw) learn(layer, {});
   if (picture.result) learn(*picture.result, picture.result->chain);

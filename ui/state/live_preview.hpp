@@ -104,6 +104,8 @@ class LivePreview : public QObject {
   bool paintedYet_ = false;
   std::map<std::string, Contrast> automatic_;
   std::map<std::string, Key> automaticFor_;
+  /// The layers that have not been seen in this slice yet.
+  std::set<std::string> toWiden_;
   QStringList channelMaps_;
   std::map<std::string, MeasuredLayer> measured_;
   std::map<std::string, std::vector<std::string>> columns_;

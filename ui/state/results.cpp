@@ -129,7 +129,7 @@ void Results::colourLayers() {
     const Quantity quantity = document_.clock().quantityOf(column->second);
     auto values = std::make_shared<std::vector<double>>(stage.valuesOf(column->second));
     for (double& value : *values) value *= quantity.factor;
-    coloured_[stageLayerName(stage.id)] = {{all_, &stage}, quantity.title, values, distributionOf(*values)};
+    coloured_[stageLayerName(stage.id)] = {{all_, &stage}, qt(quantity.title), values, distributionOf(*values)};
   }
   showOnTheLayers();
 }

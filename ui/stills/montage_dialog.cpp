@@ -84,7 +84,7 @@ class MontageDialog : public StillDialog {
     rows_ = parts_->currentIndex() == 0 ? std::vector<MontagePart>() : parts();
     if (parts_->currentIndex() < 2 || rows_.empty()) rows_.emplace_back();
     frames_ = frames();
-    tile_ = placementToSave(document_, view_);
+    tile_ = placementToSave(view_, partOnView_->isChecked());
     const double factor = 1.0 * side_->value() / greater(tile_.viewport.width(), tile_.viewport.height());
     tile_ = {(tile_.viewport * factor).expandedTo({2, 2}),
              {tile_.camera.zoom * factor, tile_.camera.centreX, tile_.camera.centreY},

@@ -119,7 +119,7 @@ class ProjectionDialog : public StillDialog {
       style.visible = true;
       if (byTime()) style = {Contrast{0, 1}, 1, std::array{"red", "green", "blue"}.at(layer.channel % 3)};
     }
-    const Placement placement = placementToSave(document_, view_);
+    const Placement placement = placementToSave(view_, partOnView_->isChecked());
     const Clock& clock = document_.clock();
     QImage image =
         view_.renderImage(picture, looks, placement,

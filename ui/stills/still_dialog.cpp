@@ -40,6 +40,8 @@ StillDialog::StillDialog(QWidget& window, Document& document, const QString& tit
   form_->setVerticalSpacing(4);
   first_ = addNumber(tr("From frame"), document.range().first, 0, document.frameCount() - 1);
   last_ = addNumber(tr("To frame"), document.range().last, 0, document.frameCount() - 1);
+  partOnView_ = addFlag(tr("Only the part on view"), false);
+  form_->setRowVisible(partOnView_, document.view().camera.has_value());
   needImage_ = {textButton(tr("Copy"), [this] { QApplication::clipboard()->setImage(image_); }),
                 textButton(tr("Save…"), [this] { askToSave(); })};
 
@@ -73,9 +75,7 @@ void StillDialog::showImage(const QImage& image) {
   image_ = rest_.isActive() ? QImage() : image;
   for (QWidget* button : needImage_) button->setEnabled(!image_.isNull());
   showStatus(image_.isNull() ? tr("Drawing…")
-                             : tr("%1 × %2 px. The colours and the part of the frame are the view's.")
-                                   .arg(image.width())
-                                   .arg(image.height()));
+                             : tr("%1 × %2 px. The colours are the view's.").arg(image.width()).arg(image.height()));
   preview_->update();
 }
 

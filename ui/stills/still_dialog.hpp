@@ -35,6 +35,7 @@ class StillDialog : public QDialog {
   QComboBox* addChoice(const QString& name, const QStringList& choices);
 
   Document& document_;
+  QAbstractButton* partOnView_ = nullptr;
   QFormLayout* form_ = new QFormLayout;
   QString saveFilter_ = tr("Picture (*.png)");
 

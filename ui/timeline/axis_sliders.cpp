@@ -68,9 +68,11 @@ class AxisSliders : public QWidget {
     position_->setMaximum(info.positions - 1);
     if (!position_->isSliderDown())
       position_->setValue(document_.wantedMovie().options.position.value_or(info.position));
-    constexpr int nameWidth = 110;
+    constexpr int nameWidth = 130;
     positionText_->setFixedWidth(nameWidth);
     positionText_->setText(fontMetrics().elidedText(positionTitle(info, info.position), Qt::ElideMiddle, nameWidth));
+    positionPart_->setToolTip(plainTip(
+        tr("%1, one of %2 positions").arg(positionTitle(info, info.position), QString::number(info.positions))));
     depthPart_->setVisible(info.slices > 1);
     positionPart_->setVisible(info.positions > 1);
     plate_->setEnabled(info.positions > 1);

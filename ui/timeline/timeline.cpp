@@ -38,9 +38,15 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 2, 8, 2);
   layout->setSpacing(2);
-  layout->addLayout(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_}));
+  const auto addTimeRow = [&](QLayout* controls) {
+    auto* part = new QWidget;
+    part->setLayout(controls);
+    layout->addWidget(part);
+    connect(&document, &Document::movieChanged, part, [this, part] { part->setVisible(document_.frameCount() > 1); });
+  };
+  addTimeRow(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_}));
   layout->addWidget(makeAxisSliders(*this, document, preview));
-  layout->addLayout(makePlaybackRow());
+  addTimeRow(makePlaybackRow());
   setEnabled(false);
 
   connect(bar_, &FrameBar::valueChanged, &document, &Document::setFrame);

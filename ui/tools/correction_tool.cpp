@@ -23,7 +23,7 @@ void CorrectionTool::drag(const QMouseEvent& event) {
   if ((point - stroke_.back()).length() >= 1) stroke_.push_back(point);
 }
 
-void CorrectionTool::release(const QMouseEvent& /*event*/) {
+void CorrectionTool::release(const QMouseEvent& event) {
   const std::vector<Point> stroke = std::exchange(stroke_, {});
   if (!toolbox_.corrects()) {
     if (const Region region{toolbox_.tool() == Tool::Include, ringOf(stroke)}; region.corners.size() >= 3)
@@ -33,9 +33,36 @@ void CorrectionTool::release(const QMouseEvent& /*event*/) {
         tr("Only numbered cells can be corrected. Choose a recipe that finds cells, or add a Label stage."));
   } else if (toolbox_.tool() == Tool::Add) {
     tutor_.addCell(document_.frame(), stroke);
+  } else if (toolbox_.tool() == Tool::Delete && event.modifiers().testFlag(Qt::ShiftModifier)) {
+    deleteTrackAt(stroke.front());
+  } else if (const Track* track = toolbox_.tool() == Tool::Break ? trackAt(stroke.front()) : nullptr;
+             track != nullptr && track->first() == document_.frame() && track->parent == 0) {
+    emit toolbox_.hinted(tr("This track starts here already."));
   } else if (const auto edit = editOf(stroke)) {
     document_.edit([&](Recipe& recipe) { recipe.markup.edits.push_back(*edit); });
   }
+}
+
+const Track* CorrectionTool::trackAt(Point point) const {
+  const auto row = results_.selection().rowAt(document_.frame(), point);
+  if (!row || !results_.measures()->lineage) return nullptr;
+  const std::vector<Track>& tracks = results_.measures()->lineage->tracks;
+  const u32 label = results_.measures()->labelIn(*row);
+  return label <= tracks.size() ? &tracks[label - 1] : nullptr;
+}
+
+void CorrectionTool::deleteTrackAt(Point point) {
+  const Track* track = trackAt(point);
+  if (track == nullptr) {
+    emit toolbox_.hinted(tr("No track is known there. Tracks are known while Results (R) shows them."));
+    return;
+  }
+  const Lineage& lineage = *results_.measures()->lineage;
+  document_.edit([&](Recipe& recipe) {
+    for (const Visit visit : track->visits)
+      recipe.markup.edits.push_back(
+          {EditKind::Delete, visit.frame, {lineage.framing.toMovie(lineage.spot(visit).centre)}});
+  });
 }
 
 std::optional<Edit> CorrectionTool::editOf(const std::vector<Point>& stroke) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/results.hpp"
 #include "ui/state/tutor.hpp"
 #include "ui/tools/view_tool.hpp"
 
@@ -8,8 +9,8 @@ namespace cellreel::ui {
 /// Turns strokes into corrections of cells and tracks, and into the regions that count.
 class CorrectionTool : public ViewTool {
  public:
-  CorrectionTool(Document& document, Toolbox& toolbox, MovieView& view, Tutor& tutor)
-      : ViewTool(document, toolbox, view), tutor_(tutor) {}
+  CorrectionTool(Document& document, Toolbox& toolbox, MovieView& view, Tutor& tutor, Results& results)
+      : ViewTool(document, toolbox, view), tutor_(tutor), results_(results) {}
 
  protected:
   bool press(const QMouseEvent& event) override;
@@ -19,10 +20,14 @@ class CorrectionTool : public ViewTool {
   void paint(QPainter& painter, int frame) const override;
 
  private:
+  /// Null unless the cell there is known to be tracked.
+  const Track* trackAt(Point point) const;
+  void deleteTrackAt(Point point);
   /// Nothing while it lacks a second cell.
   std::optional<Edit> editOf(const std::vector<Point>& stroke);
 
   Tutor& tutor_;
+  Results& results_;
   std::vector<Point> stroke_;
   /// The first of two cells, with its frame.
   std::optional<std::pair<int, Point>> first_;

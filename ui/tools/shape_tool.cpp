@@ -45,6 +45,8 @@ ShapeTool::ShapeTool(Document& document, Toolbox& toolbox, MovieView& view, Shap
   connect(&shapes, &ShapeSelection::changed, this, [this] {
     if (!shapes_.all().empty() || shapes_.ruler() || painted_) view_.redraw();
   });
+  connect(&shapes, &ShapeSelection::added, this,
+          [this] { document_.changeView([](ViewSettings& settings) { settings.shapes = true; }); });
 }
 
 bool ShapeTool::eventFilter(QObject* target, QEvent* event) {
@@ -76,6 +78,7 @@ bool ShapeTool::touches(const Shape& shape, Point place) const {
 }
 
 bool ShapeTool::grab(Point place) {
+  if (!document_.view().shapes) return false;
   if (const Shape* selected = shapes_.shape()) {
     const std::vector<Point> handles = handlesOf(*selected);
     const auto near =
@@ -193,7 +196,7 @@ void ShapeTool::paintShape(QPainter& painter, const Shape& shape, QColor colour,
     painter.fillRect(QRectF(handle - QPointF(3, 3), QSizeF(6, 6)), Qt::white);
 
   constexpr std::size_t mostNamed = 50;
-  if (shape.name.empty() || (!selected && shapes_.all().size() > mostNamed)) return;
+  if (shape.name.empty() || toolbox_.corrects() || (!selected && shapes_.all().size() > mostNamed)) return;
   QPoint top = std::ranges::min(outline, {}, &QPointF::y).toPoint();
   if (shape.hasArea()) top.setX(qRound(outline.boundingRect().center().x()));
   drawTag(painter, QRect(top - QPoint(200, 47), QSize(400, 40)), Qt::AlignHCenter | Qt::AlignBottom,
@@ -202,7 +205,7 @@ void ShapeTool::paintShape(QPainter& painter, const Shape& shape, QColor colour,
 
 void ShapeTool::paint(QPainter& painter, int /*frame*/) const {
   for (int index = 0; const Shape& shape : shapes_.all()) {
-    paintShape(painter, shape, curveColour(index), index == shapes_.index());
+    if (document_.view().shapes) paintShape(painter, shape, curveColour(index), index == shapes_.index());
     ++index;
   }
   if (shapes_.ruler()) paintShape(painter, *shapes_.ruler(), Qt::white, true);

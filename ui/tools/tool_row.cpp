@@ -29,7 +29,8 @@ constexpr std::array toolTexts{
              "Click a region's corners, or draw around it, to plot its intensity over time."},
     ToolText{"Line", "line", "5", "Drag a line for its profile and its kymograph."},
     ToolText{"Point", "point", "6", "Click a pixel to plot its intensity over time."},
-    ToolText{"Delete a Cell", "delete", "D", "Click the cell. The right button pans."},
+    ToolText{"Delete a Cell", "delete", "D",
+             "Click the cell, or Shift+click for its whole track. The right button pans."},
     ToolText{"Merge Cells", "merge", "G", "Drag from one cell to the other."},
     ToolText{"Split a Cell", "split", "X", "Drag a line across the cell."},
     ToolText{"Paint a Cell", "paint", "P", "Start on a cell to add to it, or elsewhere for a new one."},
@@ -50,9 +51,9 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
       document_(workspace.document),
       view_(view),
       showResults_(showResults),
-      hint_(named(plainLabel({}, Tone::Quiet), tr("Hint"))) {
+      hint_(named(plainLabel(), tr("Hint"))) {
   new SelectTool(document_, *toolbox_, view, workspace.results);
-  new CorrectionTool(document_, *toolbox_, view, workspace.tutor);
+  new CorrectionTool(document_, *toolbox_, view, workspace.tutor, workspace.results);
   new ShapeTool(document_, *toolbox_, view, workspace.shapes);
   addTools();
   QAction* teach = addTeachAction();
@@ -172,8 +173,7 @@ void ToolRow::showDoubt(int direction) {
   CellSelection& selection = workspace_.results.selection();
   document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
   hint_->setText(selection.stepThroughDoubts(direction));
-  hint_->setToolTip(tr(
-      "The arrow keys show the frames around it. J joins tracks and K breaks one; X splits a cell and G merges two."));
+  hint_->setToolTip(hint_->text());
   const auto row = selection.rowIn(document_.frame());
   constexpr double radiusToJudge = 20;
   if (!row || !workspace_.results.current() || document_.view().camera) return;

@@ -35,7 +35,8 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
   dressed(openActions_.front(), "open", tr("A movie, a recipe or a project."));
   demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
-                  window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); })};
+                  window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); }),
+                  window.addAction(tr("Dose-Response &Plate"), this, [this] { open("demo:plate"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
     // After the messages of the movie before have been cleared.

@@ -156,7 +156,8 @@ void MainWindow::addFileCommands(QMenu& menu) {
     workspace_.player.setPlaying(false);
     (new ExportDialog(this, document_, preview_, exporter_, workspace_.player.settings().framesPerSecond))->open();
   });
-  menu.addAction(tr("&Batch…"), QKeySequence("Ctrl+Shift+E"), this, [this] { showBatch({}); });
+  menu.addAction(tr("&Batch…"), QKeySequence("Ctrl+Shift+E"), this, [this] { showBatch({}); })
+      ->setWhatsThis(tr("Many movies or a plate: conditions, doses, statistics, figures and a report."));
   menu.addSeparator();
   menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
   dressed(export_, "export", tr("Frames, masks, tables, tracks, or a picture or video of the view."));
@@ -212,10 +213,28 @@ void MainWindow::routeMessages() {
 }
 
 void MainWindow::showBatch(const QStringList& movies) {
-  if (batch_ == nullptr) batch_ = new BatchDialog(this, document_, preview_);
+  if (batch_ == nullptr) {
+    batch_ = new BatchDialog(this, document_, preview_);
+    connect(batch_, &BatchDialog::cellChosen, this, &MainWindow::openAtCell);
+  }
   batch_->add(movies);
   batch_->show();
   batch_->activateWindow();
+}
+
+void MainWindow::openAtCell(const Project& project, u32 label) {
+  const auto open = [=, this] {
+    workspace_.results.selection().selectOnceOpen(project.movie, project.view.frame, label);
+    document_.openProject(project, {});
+    // It would cover the movie.
+    batch_->hide();
+    activateWindow();
+  };
+  // The batch's records keep its chain.
+  if (document_.markupUnsaved() || document_.recipe().stages != project.recipe.stages)
+    files_.afterSaving(open);
+  else
+    open();
 }
 
 void MainWindow::showTitle() {

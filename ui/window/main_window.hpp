@@ -33,6 +33,7 @@ class MainWindow : public QMainWindow {
   void addZoomCommands(QMenu& menu);
   void routeMessages();
   void showBatch(const QStringList& movies);
+  void openAtCell(const Project& project, u32 label);
   bool exporting() const { return exporter_.running() || (batch_ != nullptr && batch_->running()); }
   void showTitle();
   void closeForGood();

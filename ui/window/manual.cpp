@@ -38,6 +38,25 @@ class ManualView : public QTextBrowser {
   }
 };
 
+std::vector<Findable> sections(const std::function<void(const QString& place)>& show) {
+  std::vector<Findable> found;
+  for (const QFileInfo& page : QDir(":/docs").entryInfoList()) {
+    QFile file(page.filePath());
+    // The stages are found by themselves, and the other two pages are for programmers.
+    if (QStringList{"stages", "architecture", "adding-a-stage"}.contains(page.baseName()) ||
+        !file.open(QFile::ReadOnly))
+      continue;
+    const QStringList parts = QString(file.readAll()).split("\n## ");
+    const QString pageTitle = parts.front().section('\n', 0, 0).mid(2);
+    for (const QString& part : parts) {
+      const QString title = part == parts.front() ? pageTitle : part.section('\n', 0, 0).remove('`');
+      found.push_back({title, pageTitle, QObject::tr("manual"), part,
+                       [show, place = page.fileName() + '#' + title] { show(place); }});
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 void showManual(QWidget& window, const QString& page) {
@@ -49,7 +68,12 @@ void showManual(QWidget& window, const QString& page) {
   view->document()->setDocumentMargin(14);
   auto* layout = new QVBoxLayout(dialog);
   layout->addWidget(view);
-  layout->addLayout(row({textButton(QObject::tr("Back"), [view] { view->backward(); }), nullptr,
+  const auto showContents = [view] {
+    showFinder(view, QObject::tr("Search the manual"), QObject::tr("Contents"),
+               sections([view](const QString& place) { view->setSource(QUrl("qrc:/docs/" + place)); }));
+  };
+  layout->addLayout(row({textButton(QObject::tr("Back"), [view] { view->backward(); }),
+                         textButton(QObject::tr("Contents and search…"), showContents), nullptr,
                          textButton(QObject::tr("Close"), [dialog] { dialog->accept(); })}));
   dialog->resize(QSize(860, 900).boundedTo(window.size() * 0.9));
   dialog->show();
@@ -57,20 +81,7 @@ void showManual(QWidget& window, const QString& page) {
 }
 
 std::vector<Findable> manualSections(QWidget& window) {
-  std::vector<Findable> sections;
-  for (const QFileInfo& page : QDir(":/docs").entryInfoList()) {
-    QFile file(page.filePath());
-    // The stages are found by themselves.
-    if (page.baseName() == "stages" || !file.open(QFile::ReadOnly)) continue;
-    const QStringList parts = QString(file.readAll()).split("\n## ");
-    const QString pageTitle = parts.front().section('\n', 0, 0).mid(2);
-    for (const QString& part : parts) {
-      const QString title = part == parts.front() ? pageTitle : part.section('\n', 0, 0).remove('`');
-      sections.push_back({title, pageTitle, QObject::tr("manual"), part,
-                          [&window, place = page.fileName() + '#' + title] { showManual(window, place); }});
-    }
-  }
-  return sections;
+  return sections([&window](const QString& place) { showManual(window, place); });
 }
 
 }  // namespace cellreel::ui

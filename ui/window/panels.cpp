@@ -40,13 +40,18 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   QDockWidget* chainDock = addDock("Chain", chain_, Qt::LeftDockWidgetArea);
   layersDock_ = addDock("Layers", scrolling(layers), Qt::RightDockWidgetArea);
   window.tabifyDockWidget(recipesDock_, chainDock);
-  window.tabifyDockWidget(layersDock_, addDock("Movie", scrolling(new MoviePanel(document)), Qt::RightDockWidgetArea));
+  QDockWidget* movieDock = addDock("Movie", scrolling(new MoviePanel(document)), Qt::RightDockWidgetArea);
+  window.tabifyDockWidget(layersDock_, movieDock);
   window.tabifyDockWidget(layersDock_, addDock("Speed", scrolling(speed), Qt::RightDockWidgetArea));
   resultsDock_ = addDock("Results", results_, Qt::BottomDockWidgetArea);
   resultsDock_->hide();
   showResults()->setShortcut(Qt::Key_R);
   dressed(showResults(), "results", tr("Plots, tables, gates and the regions' traces."));
   followTheResults(workspace);
+  resultActions_
+      .emplace_back(
+          window.addAction(tr("Pixel Size and Frame Interval"), this, [movieDock] { bringForward(movieDock); }))
+      ->setWhatsThis(tr("Calibrate the movie, so that lengths are in µm and times in seconds."));
 
   viewActions_ << window.addAction(tr("Reset the &Layout"), this,
                                    [this] { window_.restoreState(usualLayout_, layoutVersion); });

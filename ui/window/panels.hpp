@@ -21,7 +21,7 @@ class Panels : public QObject {
   ChainPanel& chain() const { return *chain_; }
   QAction* showResults() const { return resultsDock_->toggleViewAction(); }
   const QList<QAction*>& viewActions() const { return viewActions_; }
-  /// Those that open a page of the results.
+  /// Those that open a page of the results, or the calibration.
   const QList<QAction*>& resultActions() const { return resultActions_; }
 
  private:

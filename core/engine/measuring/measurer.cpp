@@ -162,6 +162,11 @@ FrameTables Measurer::renameByTrack(int frame, FrameTables tables) const {
     const Subject& subject = subjects_[index];
     Table& cells = tables[index].cells;
     if (!subject.lineage) continue;
+    if (const auto& found = subject.lineage->detections.at(frame)) {
+      const Point jumps = lengths_.of(found->offset);
+      tables[index].frame.fill("jump_x_" + lengths_.unit, [&](std::size_t /*row*/) { return jumps.x; });
+      tables[index].frame.fill("jump_y_" + lengths_.unit, [&](std::size_t /*row*/) { return jumps.y; });
+    }
     if (const auto& lineage = subject.renaming) {
       // Another branch may lack the frame, and leave nothing to track in it.
       if (!lineage->detections.at(frame)) cells.values.clear();

@@ -57,6 +57,7 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
   appendFurtherColumns(names.cells, movie.channels);
   if (subject.tracked) names.cells.emplace_back("link_doubt");
   names.frame.emplace_back("warning");
+  if (subject.tracked) append(names.frame, {"jump_x_" + lengths.unit, "jump_y_" + lengths.unit});
   return {{names.cells, {}}, {names.frame, {}}};
 }
 

@@ -51,7 +51,8 @@ void Demo::read(Plane plane, const Frame& frame) const {
       const float down = static_cast<float>(y) / static_cast<float>(size.height) - 0.42F;
       const float lit = signal(x, y) / (1 + 1.3F * (across * across + down * down));
       const float spread = std::sqrt(camera_.readNoise * camera_.readNoise + camera_.shotVariance * lit);
-      const float noise = noiseAt(info_.numberOf(plane) * size.pixels() + static_cast<u64>(y) * size.width + x + 1);
+      const float noise = noiseAt((seed_ * info_.planeCount() + info_.numberOf(plane)) * size.pixels() +
+                                  static_cast<u64>(y) * size.width + x + 1);
       out(x, y) = static_cast<u16>(clamped(camera_.offset + lit + spread * noise, 0.F, 65535.F));
     }
   });
@@ -61,11 +62,13 @@ bool isDemoName(std::string_view location) {
   return location.starts_with("demo:");
 }
 
-std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size) {
+std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size, std::optional<int> position) {
+  if (name == plateDemoName) return makePlateDemo(position);
   if (name == "demo:sheet") return makeSheetDemo(size);
   if (name == "demo:nuclei") return makeNucleiDemo(size);
   if (name == "demo:foci") return makeFociDemo(size);
-  throw InputError(fmt::format("There is no demo '{}'. The demos are demo:sheet, demo:nuclei and demo:foci.", name));
+  throw InputError(
+      fmt::format("There is no demo '{}'. The demos are demo:sheet, demo:nuclei, demo:foci and demo:plate.", name));
 }
 
 }  // namespace cellreel

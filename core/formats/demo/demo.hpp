@@ -25,6 +25,9 @@ class Demo : public Movie {
     float shotVariance = 0;
   };
 
+  /// Movies with different ones get different noise.
+  u64 seed_ = 0;
+
   Demo(Size size, Camera camera, Calibration calibration);
   /// Draws the noiseless signal and the labels over zeros.
   virtual void draw(Plane plane, View<float> signal, View<u32> labels) const = 0;
@@ -41,9 +44,17 @@ inline float scatter(u64 item, u64 trait) {
 }
 
 bool isDemoName(std::string_view location);
-std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize);
+std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize,
+                                     std::optional<int> position = {});
 std::shared_ptr<const Demo> makeSheetDemo(Size size);
 std::shared_ptr<const Demo> makeNucleiDemo(Size size);
 std::shared_ptr<const Demo> makeFociDemo(Size size);
+
+/// Thirty wells of growing nuclei. The count at the end falls with a drug's dose, by half of its range at this one.
+constexpr std::string_view plateDemoName = "demo:plate";
+constexpr double plateDemoEc50Nm = 100;
+std::shared_ptr<const Demo> makePlateDemo(std::optional<int> position);
+/// As a list in CSV.
+std::string plateDemoConditions();
 
 }  // namespace cellreel

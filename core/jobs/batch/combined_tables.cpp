@@ -7,11 +7,10 @@
 #include "core/base/text.hpp"
 #include "core/jobs/batch/result_folder.hpp"
 #include "core/jobs/export/table_files.hpp"
+#include "core/results/experiment/condition_tables.hpp"
 
 namespace cellreel {
 namespace {
-
-using Words = std::vector<std::string>;
 
 /// Reads a field's table. Its fields stay as they are written, so a column that is named after a stage keeps its
 /// quotes.
@@ -23,9 +22,11 @@ class TableReader {
 
   const Words& columns() const { return columns_; }
 
+  bool next(std::string& line) { return static_cast<bool>(std::getline(stream_, line)); }
+
   bool next(Words& row) {
     std::string line;
-    if (!std::getline(stream_, line)) return false;
+    if (!next(line)) return false;
     row.assign(1, {});
     for (bool quoted = false; const char c : line) {
       if (c == '"') quoted = !quoted;
@@ -45,22 +46,38 @@ class TableReader {
 /// Writes rows under the union of their columns, each led by its field.
 class JoinedTable {
  public:
-  JoinedTable(const Path& path, const std::vector<Words>& headers)
-      : path_(path), file_(path, true), stream_(file_.temporary(), std::ios::binary) {
-    Words columns{"movie", "position", "position_name"};
+  JoinedTable(const Path& path, const Layout& layout, const std::vector<Words>& headers)
+      : path_(path), layout_(layout), file_(path, true), stream_(file_.temporary(), std::ios::binary) {
+    Words columns;
     for (const Words& header : headers)
       for (const std::string& column : header)
         if (places_.emplace(column, columns.size()).second) columns.push_back(column);
-    width_ = columns.size();
-    stream_ << joined(columns, ",") << '\n';
+    Words lead;
+    for (const std::string& column : layout.columns)
+      lead.push_back(
+          csvText(places_.contains(csvText(column)) || column == "position_name" ? "condition_" + column : column));
+    stream_ << joined(lead + Words{"movie", "position", "position_name"} + columns, ",") << '\n';
   }
 
-  void add(const Field& field, const Words& columns, const Words& values) {
-    const auto position = field.movie.options.position;
-    Words row{csvText(field.listed), position ? std::to_string(*position) : "", csvText(field.positionName)};
-    row.resize(width_);
-    for (std::size_t index = 0; index < columns.size(); ++index) row[places_.at(columns[index])] = values.at(index);
-    stream_ << joined(row, ",") << '\n';
+  /// The rows that follow are this field's, and have these columns.
+  void startField(std::size_t index, const Words& columns) {
+    Words lead = layout_.values[index];
+    for (std::string& value : lead) value = csvField(value);
+    const Site& site = layout_.sites[index];
+    lead_ = joined(lead + Words{csvText(site.movie), site.position ? std::to_string(*site.position) : "",
+                                csvText(site.positionName)},
+                   ",");
+    order_.clear();
+    for (const std::string& column : columns) order_.push_back(places_.at(column));
+  }
+
+  bool hasSameColumns() const { return order_.size() == places_.size() && std::ranges::is_sorted(order_); }
+  void addAsItIs(const std::string& line) { stream_ << lead_ << ',' << line << '\n'; }
+
+  void add(const Words& values) {
+    Words row(places_.size());
+    for (std::size_t index = 0; index < order_.size(); ++index) row[order_[index]] = values.at(index);
+    addAsItIs(joined(row, ","));
   }
 
   void commit() {
@@ -71,49 +88,55 @@ class JoinedTable {
 
  private:
   Path path_;
+  const Layout& layout_;
   PendingFile file_;
   std::ofstream stream_;
   std::map<std::string, std::size_t> places_;
-  std::size_t width_ = 0;
+  std::string lead_;
+  std::vector<std::size_t> order_;
 };
 
 using Records = std::vector<std::optional<Json>>;
 
-void joinTables(const Path& path, const std::vector<Field>& fields, const Records& records,
+void joinTables(const Path& path, const std::vector<Field>& fields, const Layout& layout, const Records& records,
                 const std::stop_token& stop) {
-  std::vector<std::pair<const Field*, Path>> parts;
+  std::vector<std::pair<std::size_t, Path>> parts;
   std::vector<Words> headers;
   for (std::size_t index = 0; index < fields.size(); ++index) {
     if (!records[index] || !records[index]->at("bytes").contains(path.filename().string())) continue;
-    parts.emplace_back(&fields[index], path.parent_path() / fields[index].name / path.filename());
+    parts.emplace_back(index, path.parent_path() / fields[index].name / path.filename());
     headers.push_back(TableReader(parts.back().second).columns());
   }
   if (parts.empty()) {
     std::filesystem::remove(path);
     return;
   }
-  JoinedTable table(path, headers);
+  JoinedTable table(path, layout, headers);
   for (const auto& [field, part] : parts) {
     throwIfStopped(stop);
     TableReader reader(part);
-    for (Words row; reader.next(row);) table.add(*field, reader.columns(), row);
+    table.startField(field, reader.columns());
+    for (std::string line; table.hasSameColumns() && reader.next(line);) table.addAsItIs(line);
+    for (Words row; reader.next(row);) table.add(row);
   }
   table.commit();
 }
 
 std::string fieldOf(const Json& value) {
   if (value.is_string()) return csvText(value.get<std::string>());
-  return value.is_number() ? fmt::format("{:.12g}", value.get<double>()) : "";
+  return value.is_number() ? numberText(value.get<double>()) : "";
 }
 
-void writeSummary(const Path& path, const std::vector<Field>& fields, const Records& records) {
+constexpr std::array summaryParts{"summary", "derived", "fits"};
+
+void writeSummary(const Path& path, const std::vector<Field>& fields, const Layout& layout, const Records& records) {
   std::vector<Words> headers;
   std::vector<Words> rows;
   for (std::size_t index = 0; index < fields.size(); ++index) {
     Words& header = headers.emplace_back(Words{"status", "folder"});
     Words& row = rows.emplace_back(Words{records[index] ? "done" : "failed", csvText(fields[index].name)});
     if (!records[index]) continue;
-    for (const char* group : {"summary", "derived", "fits"}) {
+    for (const char* group : summaryParts) {
       const Json values = records[index]->value(group, Json());
       for (const auto& [name, value] : values.items()) {
         header.push_back(csvText(name));
@@ -121,8 +144,11 @@ void writeSummary(const Path& path, const std::vector<Field>& fields, const Reco
       }
     }
   }
-  JoinedTable table(path, headers);
-  for (std::size_t index = 0; index < fields.size(); ++index) table.add(fields[index], headers[index], rows[index]);
+  JoinedTable table(path, layout, headers);
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    table.startField(index, headers[index]);
+    table.add(rows[index]);
+  }
   table.commit();
 }
 
@@ -135,7 +161,8 @@ std::optional<Json> currentRecordOf(const Experiment& experiment, const Field& f
 }
 
 constexpr const char* markerName = "cellreel-batch.json";
-constexpr const char* summaryName = "summary.csv";
+constexpr const char* conditionsName = "conditions.csv";
+constexpr const char* coursesName = "conditions-frames.csv";
 
 /// The names of the joined tables that this recipe has.
 std::set<std::string> joinedTablesOf(const Recipe& recipe) {
@@ -144,23 +171,59 @@ std::set<std::string> joinedTablesOf(const Recipe& recipe) {
   return names;
 }
 
-/// Those that batches have written into the folder.
+std::set<std::string> tablesOf(const Experiment& experiment) {
+  std::set<std::string> names = joinedTablesOf(experiment.recipe);
+  names.insert(summaryName);
+  if (!experiment.conditions.empty()) names.insert({layoutName, conditionsName, coursesName});
+  return names;
+}
+
+void writeConditionTables(const Experiment& experiment, const std::vector<Field>& fields, const Layout& layout,
+                          const Records& records) {
+  std::vector<std::pair<std::string, std::vector<double>>> measures;
+  std::vector<Table> frames(fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (!records[index]) continue;
+    frames[index] = readFrameTable(experiment, fields[index]);
+    for (const char* part : summaryParts) {
+      const Json values = records[index]->value(part, Json());
+      for (const auto& [name, value] : values.items()) {
+        if (name.ends_with("_note")) continue;
+        auto measure = std::ranges::find(measures, name, [](const auto& entry) { return entry.first; });
+        if (measure == measures.end())
+          measure = measures.emplace(measure, name, std::vector<double>(fields.size(), NAN));
+        if (value.is_number()) measure->second[index] = value.get<double>();
+      }
+    }
+  }
+  const Design design(layout);
+  writeTextFile(experiment.folder / layoutName, experiment.conditions.csv());
+  writeTextFile(experiment.folder / conditionsName, conditionsTable(design, measures).csv());
+  writeTextFile(experiment.folder / coursesName, conditionsOverTime(design, frames).csv());
+}
+
+}  // namespace
+
 std::set<std::string> claimedTablesIn(const Path& folder) {
   if (std::error_code ignored; !std::filesystem::exists(folder / markerName, ignored)) return {};
-  std::set<std::string> names = joinedTablesOf({});
-  names.insert(summaryName);
+  // The first batches wrote these without listing them.
+  std::set<std::string> names{cellTableName, "cells-frames.csv", "cells-tracks.csv", summaryName};
   const Json marker = parseJson(readTextFile(folder / markerName, "batch's marker", maxMetadataBytes));
   for (const Json& name : marker.value("tables", Json::array()))
     if (name.is_string()) names.insert(Path(name.get<std::string>()).filename().string());
   return names;
 }
 
-}  // namespace
+void refuseToReplaceConditions(const Experiment& experiment, const Path& file) {
+  for (const std::string& name : tablesOf(experiment))
+    if (name != layoutName && resolved(experiment.folder / name) == resolved(file))
+      throw InputError(
+          fmt::format("The batch writes its own {}. Give your conditions another name or place.", inQuotes(file)));
+}
 
 void claimBatchFolder(const Experiment& experiment) {
   const std::set<std::string> claimed = claimedTablesIn(experiment.folder);
-  std::set<std::string> names = joinedTablesOf(experiment.recipe);
-  names.insert(summaryName);
+  std::set<std::string> names = tablesOf(experiment);
   for (const std::string& name : names)
     if (std::error_code ignored; !claimed.contains(name) && std::filesystem::exists(experiment.folder / name, ignored))
       throw IoError(
@@ -173,6 +236,7 @@ void claimBatchFolder(const Experiment& experiment) {
 
 std::vector<std::size_t> combineTables(const Experiment& experiment, const std::vector<Field>& fields,
                                        const std::stop_token& stop) {
+  const Layout layout = layoutOf(experiment.conditions, sitesOf(fields));
   Records records;
   std::vector<std::size_t> missing;
   for (const Field& field : fields) {
@@ -183,8 +247,10 @@ std::vector<std::size_t> combineTables(const Experiment& experiment, const std::
   if (missing.size() == fields.size()) return missing;
   // A table that only an earlier recipe had gets no part, and so is removed.
   for (const std::string& name : claimedTablesIn(experiment.folder))
-    if (name != summaryName) joinTables(experiment.folder / name, fields, records, stop);
-  writeSummary(experiment.folder / summaryName, fields, records);
+    if (name != summaryName && (name != layoutName || experiment.conditions.empty()))
+      joinTables(experiment.folder / name, fields, layout, records, stop);
+  writeSummary(experiment.folder / summaryName, fields, layout, records);
+  if (!experiment.conditions.empty()) writeConditionTables(experiment, fields, layout, records);
   return missing;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/demo/demo.hpp"
+#include "core/jobs/batch/combined_tables.hpp"
 
 namespace cellreel {
 namespace {
@@ -79,6 +80,20 @@ std::vector<Field> fieldsOf(const Experiment& experiment, const std::stop_token&
     }
   }
   return fields;
+}
+
+std::vector<Site> sitesOf(const std::vector<Field>& fields) {
+  std::vector<Site> sites;
+  sites.reserve(fields.size());
+  for (const Field& field : fields) sites.push_back({field.listed, field.movie.options.position, field.positionName});
+  return sites;
+}
+
+Conditions knownConditions(const Experiment& experiment) {
+  if (!experiment.folder.empty() && claimedTablesIn(experiment.folder).contains(layoutName))
+    if (std::error_code ignored; std::filesystem::exists(experiment.folder / layoutName, ignored))
+      return readConditions(experiment.folder / layoutName);
+  return experiment.movies == Words{std::string(plateDemoName)} ? parseConditions(plateDemoConditions()) : Conditions();
 }
 
 }  // namespace cellreel

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/session/project.hpp"
+#include "core/results/experiment/conditions.hpp"
 
 namespace cellreel {
 
@@ -23,6 +24,8 @@ struct Experiment {
   Selection rulerSelection{};
   /// It goes before a project's, and that before the recipe's.
   Selection selection{};
+  /// No result depends on them, only the joined tables.
+  Conditions conditions{};
 };
 
 /// One position of one movie.
@@ -49,6 +52,12 @@ struct Field {
 
 /// Opens each movie to count its positions. A movie that is listed twice, or by several of its files, is taken once.
 std::vector<Field> fieldsOf(const Experiment& experiment, const std::stop_token& stop = {});
+
+std::vector<Site> sitesOf(const std::vector<Field>& fields);
+/// Those that the folder holds from an earlier batch, or else those of a demo, or none.
+Conditions knownConditions(const Experiment& experiment);
+/// Where a batch keeps its conditions.
+constexpr const char* layoutName = "layout.csv";
 
 /// Eight hexadecimal digits that are the same on every machine.
 std::string checksumOf(std::string_view text);

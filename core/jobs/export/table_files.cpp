@@ -1,4 +1,5 @@
 #include "core/jobs/export/table_files.hpp"
+#include "core/methods/tracking/migration.hpp"
 
 #include <ranges>
 
@@ -11,7 +12,8 @@ Path beside(const Path& path, const std::string& word) {
 
 }  // namespace
 
-TableNames::TableNames(const Path& path, const Recipe& recipe) : firstTracks(beside(path, "tracks")) {
+TableNames::TableNames(const Path& path, const Recipe& recipe)
+    : firstTracks(beside(path, "tracks")), firstMsd(beside(path, "msd")) {
   std::set<int> trackers;
   for (const int stage : measuredStages(recipe)) {
     std::string id = idOf(recipe, stage);
@@ -19,21 +21,25 @@ TableNames::TableNames(const Path& path, const Recipe& recipe) : firstTracks(bes
     std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
     const Path cells = stages.empty() ? path : beside(path, id);
     stages.push_back({cells, beside(cells, "frames"), {}});
-    if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second)
-      stages.back().tracks = trackers.size() == 1 ? firstTracks : beside(cells, "tracks");
+    if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second) {
+      const Path stem = trackers.size() == 1 ? path : cells;
+      stages.back().tracks = beside(stem, "tracks");
+      stages.back().msd = beside(stem, "msd");
+    }
   }
 }
 
 std::vector<Path> TableNames::written() const {
   std::vector<Path> paths;
-  for (const auto& [cells, frames, tracks] : stages) paths.insert(paths.end(), {cells, frames, tracks});
+  for (const auto& [cells, frames, tracks, msd] : stages) paths.insert(paths.end(), {cells, frames, tracks, msd});
   std::erase(paths, Path());
   return paths;
 }
 
 std::vector<Path> TableNames::all() const {
   std::vector<Path> paths = written();
-  if (std::ranges::count(stages, firstTracks, &OfStage::tracks) == 0) paths.push_back(firstTracks);
+  if (std::ranges::count(stages, firstTracks, &OfStage::tracks) == 0)
+    paths.insert(paths.end(), {firstTracks, firstMsd});
   return paths;
 }
 
@@ -43,6 +49,7 @@ TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwr
       framesFile(names.frames, overwrite),
       stream(cellsFile.temporary(), std::ios::binary) {
   if (!names.tracks.empty()) tracksFile.emplace(names.tracks, overwrite);
+  if (!names.msd.empty()) msdFile.emplace(names.msd, overwrite);
 }
 
 TableFiles::TableFiles(const TableNames& names, bool overwrite) {
@@ -50,9 +57,9 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
     failToWrite(names.stages.front().cells, "tables are CSV, which Excel opens. End the name in .csv");
   for (const TableNames::OfStage& stage : names.stages) stages_.emplace_back(stage, overwrite);
   if (names.all() == names.written()) return;
-  staleTracks_ = names.firstTracks;
-  if (std::error_code ignored; !overwrite && std::filesystem::exists(staleTracks_, ignored))
-    failAsExisting(staleTracks_);
+  staleTracks_ = {names.firstTracks, names.firstMsd};
+  for (const Path& stale : staleTracks_)
+    if (std::error_code ignored; !overwrite && std::filesystem::exists(stale, ignored)) failAsExisting(stale);
 }
 
 void TableFiles::add(int frame, const FrameTables& tables) {
@@ -79,15 +86,17 @@ void TableFiles::finish(const Plan& plan, FrameRange range, const MovieCheck& ch
     if (const int tracker = trackerOf(plan, *stage++); files.tracksFile) {
       const Lineage kept = files.census.thatRemain(*lineageOf(*plan.stages()[tracker]));
       files.tracksFile->write(trackTable(kept, plan.source().info(), range).csv());
+      files.msdFile->write(msdTable(kept, plan.source().info(), range).csv());
     }
   }
 }
 
 void TableFiles::commit() {
-  if (!staleTracks_.empty()) std::filesystem::remove(staleTracks_);
+  for (const Path& stale : staleTracks_) std::filesystem::remove(stale);
   // The table that was asked for by name comes last.
   for (StageFiles& files : std::views::reverse(stages_)) {
     if (files.tracksFile) files.tracksFile->commit();
+    if (files.msdFile) files.msdFile->commit();
     files.framesFile.commit();
     files.cellsFile.commit();
   }

@@ -11,22 +11,25 @@ namespace cellreel {
 
 /// The names of a recipe's tables. For "T.csv", the first measured stage has that and "T-frames.csv", and each other
 /// "T-ID.csv" and "T-ID-frames.csv". The first tracks go to "T-tracks.csv", and any others to "T-ID-tracks.csv".
+/// Their mean squared displacements have "msd" in the place of "tracks".
 struct TableNames {
   struct OfStage {
     Path cells;
     Path frames;
     /// Empty unless it is the first with its tracks.
     Path tracks;
+    Path msd{};
   };
 
   TableNames(const Path& path, const Recipe& recipe);
 
   std::vector<Path> written() const;
-  /// With `firstTracks` even if nothing is tracked, since an export then removes it.
+  /// With those of the first tracks even if nothing is tracked, since an export then removes them.
   std::vector<Path> all() const;
 
   std::vector<OfStage> stages;
   Path firstTracks;
+  Path firstMsd;
 };
 
 /// Cells go to the disk as they come, and nothing appears before `commit`.
@@ -50,6 +53,7 @@ class TableFiles {
     PendingFile cellsFile;
     PendingFile framesFile;
     std::optional<PendingFile> tracksFile;
+    std::optional<PendingFile> msdFile;
     std::ofstream stream;
     Table frames;
     TrackCensus census;
@@ -57,7 +61,7 @@ class TableFiles {
 
   std::list<StageFiles> stages_;
   /// An earlier run's tracks, which would pass for these cells'.
-  Path staleTracks_;
+  std::vector<Path> staleTracks_;
 };
 
 }  // namespace cellreel

@@ -57,6 +57,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
   field("split", value.split);
   field("scale_bar", value.scaleBar);
   field("time_stamp", value.timeStamp);
+  field("shapes", value.shapes);
   field("tail_frames", value.tailFrames);
   field("camera", value.camera);
 }
@@ -110,6 +111,10 @@ Json toJson(const MovieChoice& movie) {
   // Batch records are compared as text, and those of version 0.1.0 have none.
   if (movie.options.pattern.empty()) json.erase("pattern");
   return json;
+}
+
+MovieChoice movieFromJson(const Json& json) {
+  return json.get<MovieChoice>();
 }
 
 void saveProject(const Project& project, const Path& path) {

@@ -66,6 +66,8 @@ struct ViewSettings {
   int tailFrames = 10;
   /// Nothing fits the frame to the view.
   std::optional<Camera> camera;
+  /// The regions, lines and points that are drawn by hand.
+  bool shapes = true;
   bool operator==(const ViewSettings&) const = default;
 };
 
@@ -79,6 +81,7 @@ struct Project {
 };
 
 Json toJson(const MovieChoice& movie);
+MovieChoice movieFromJson(const Json& json);
 
 /// The movie is stored by its full path and by its path from the project, so that the two can move together.
 void saveProject(const Project& project, const Path& path);

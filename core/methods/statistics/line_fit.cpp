@@ -1,11 +1,11 @@
 #include "core/methods/statistics/line_fit.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <tuple>
 #include <utility>
 
 #include "core/base/portable.hpp"
+#include "core/methods/statistics/comparison.hpp"
 
 namespace cellreel {
 namespace {
@@ -61,8 +61,7 @@ LineFit::LineFit(std::span<const Point> points) : count_(static_cast<double>(poi
 
 double LineFit::slopeMargin() const {
   if (count_ <= 2) return NAN;
-  return quantile(boost::math::students_t(count_ - 2), 0.975) * slopeError *
-         std::sqrt((1 + persistence_) / (1 - persistence_));
+  return studentsMargin(count_ - 2) * slopeError * std::sqrt((1 + persistence_) / (1 - persistence_));
 }
 
 std::span<const Point> steadiestRiseOf(std::span<const Point> points) {

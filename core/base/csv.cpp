@@ -1,0 +1,73 @@
+#include "core/base/csv.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/on_exit.hpp"
+#include "core/base/text.hpp"
+
+namespace cellreel {
+
+std::string decodedText(const std::string& bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto length = static_cast<int>(bytes.size());
+  std::string text;
+  icu::UnicodeString(bytes.data(), length, ucnv_detectUnicodeSignature(bytes.data(), length, nullptr, &status))
+      .toUTF8String(text);
+  // A guess at the code page would often turn the µ of a dose into another letter.
+  if (const std::size_t place = text.find("\uFFFD"); place != std::string::npos)
+    throw InputError(fmt::format(
+        "Its line {} has a sign, such as µ, in a code page that the file does not name. Save it as \"CSV UTF-8\".",
+        1 + std::ranges::count(text.substr(0, place), '\n')));
+  return replaced(text, "\uFEFF", "");
+}
+
+std::vector<Words> parseCsv(std::string_view text, char separator) {
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const OnExit freeing([&] { csv_free(&parser); });
+  csv_set_delim(&parser, separator);
+  // By default a tab counts as space, and so could not part fields.
+  csv_set_space_func(&parser, [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
+  std::vector<Words> rows(1);
+  const auto onField = [](void* start, std::size_t length, void* found) {
+    static_cast<std::vector<Words>*>(found)->back().emplace_back(
+        std::string_view(static_cast<const char*>(start), length));
+  };
+  const auto onRow = [](int /*ending*/, void* found) { static_cast<std::vector<Words>*>(found)->emplace_back(); };
+  const std::string ended = std::string(text) + "\n";
+  csv_parse(&parser, ended.data(), ended.size(), onField, onRow, &rows);
+  if (parser.quoted != 0) throw InputError(fmt::format("A quote in its row {} is never closed.", rows.size()));
+  rows.pop_back();
+  return rows;
+}
+
+std::string withoutGuard(const std::string& field) {
+  return field.starts_with('\'') && field.find_first_of("=+-@\t\r") == 1 ? field.substr(1) : field;
+}
+
+std::string csvField(const std::string& text) {
+  return parseNumber(text) ? text : csvText(text);
+}
+
+std::string numberText(double value) {
+  return std::isfinite(value) ? fmt::format("{:.12g}", value) : "";
+}
+
+std::string TextTable::csv() const {
+  std::string text;
+  const auto add = [&](Words row) {
+    row.resize(columns.size());
+    for (std::string& field : row) field = csvField(field);
+    text += joined(row, ",") + "\n";
+  };
+  add(columns);
+  for (const Words& row : rows) add(row);
+  return text;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cellreel {
+
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// UTF-8, or the Unicode that a byte-order mark names, as UTF-8 without that mark. Throws on anything else.
+std::string decodedText(const std::string& bytes);
+/// Rows of fields, with their quotes taken off. Blank lines are left out.
+std::vector<Words> parseCsv(std::string_view text, char separator = ',');
+/// Without the apostrophe that `csvText` puts before what looks like a formula.
+std::string withoutGuard(const std::string& field);
+
+/// A number as it is, and anything else as `csvText` writes it.
+std::string csvField(const std::string& text);
+/// Blank unless it is finite.
+std::string numberText(double value);
+
+struct TextTable {
+  Words columns;
+  std::vector<Words> rows{};
+
+  std::string csv() const;
+};
+
+}  // namespace cellreel

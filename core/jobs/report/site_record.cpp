@@ -1,0 +1,27 @@
+#include "core/jobs/report/site_record.hpp"
+
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/formats/binary_file.hpp"
+
+namespace cellreel {
+
+std::optional<SiteRecord> recordOf(const Study& study, int site) {
+  const Path& folder = study.siteFolders.at(site);
+  if (folder.empty()) return {};
+  try {
+    const Json json = parseJson(readTextFile(folder / "record.json", "record", maxMetadataBytes));
+    const Json& origin = json.at("made_from");
+    const auto ending = origin.at("format").get<std::string>();
+    SiteRecord record{{movieFromJson(origin.at("movie")), recipeFromJson(json.at("recipe_used")), {}},
+                      origin.at("program"),
+                      {},
+                      json.at("notices"),
+                      ending.empty() ? Path() : folder / Path("result" + ending).filename()};
+    for (const Json& model : json.value("models", Json::object())) record.models.push_back(model);
+    return record;
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+}  // namespace cellreel

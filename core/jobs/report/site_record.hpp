@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/jobs/session/project.hpp"
+#include "core/results/report/study.hpp"
+
+namespace cellreel {
+
+/// What a batch noted about one site.
+struct SiteRecord {
+  /// With the stages as they were used.
+  Project project;
+  std::string program;
+  Words models;
+  Words notices;
+  /// Empty if no frames were written.
+  Path frames;
+};
+
+/// Nothing unless a batch made the site, and its record is whole.
+std::optional<SiteRecord> recordOf(const Study& study, int site);
+
+}  // namespace cellreel

@@ -1,0 +1,138 @@
+#include "core/methods/tracking/migration.hpp"
+
+#include <numbers>
+
+#include "core/base/statistics.hpp"
+#include "core/methods/measuring/scene.hpp"
+#include "core/methods/statistics/line_fit.hpp"
+
+namespace cellreel {
+namespace {
+
+class LagBins {
+ public:
+  LagBins(double interval, int count) : perTime_(1 / interval), bins_(count + 1) {}
+
+  /// Adds `valueOf(earlier, later)` for each pair within reach.
+  void addPairs(const Walk& points, const auto& valueOf) {
+    for (auto earlier = points.begin(); earlier != points.end(); ++earlier)
+      for (auto later = earlier + 1; later != points.end(); ++later) {
+        const double lag = later->time - earlier->time;
+        const double place = lag * perTime_ + 0.5;
+        if (!(place >= 0 && place < static_cast<double>(bins_.size()))) break;
+        AtLag& bin = bins_[static_cast<std::size_t>(place)];
+        bin = {bin.lag + lag, bin.value + valueOf(earlier->place, later->place), bin.pairs + 1};
+      }
+  }
+
+  std::vector<AtLag> means() const {
+    std::vector<AtLag> means;
+    for (const auto [lag, value, pairs] : bins_)
+      if (pairs > 0) means.push_back({lag / pairs, value / pairs, pairs});
+    return means;
+  }
+
+ private:
+  double perTime_;
+  std::vector<AtLag> bins_;
+};
+
+double usualIntervalOf(const std::vector<Walk>& walks) {
+  constexpr std::size_t enough = 5000;
+  std::vector<double> intervals;
+  for (const Walk& walk : walks)
+    for (std::size_t step = 1; step < walk.size() && intervals.size() < enough; ++step)
+      intervals.push_back((walk[step].time - walk[step - 1].time) / (walk[step].frame - walk[step - 1].frame));
+  return intervals.empty() ? 1 : median(intervals);
+}
+
+/// Each step's direction, of length 1, at the step's middle time.
+Walk headingsOf(const Walk& walk) {
+  Walk headings;
+  for (std::size_t step = 1; step < walk.size(); ++step) {
+    const Point way = walk[step].place - walk[step - 1].place;
+    if (walk[step].frame == walk[step - 1].frame + 1 && way != Point())
+      headings.push_back({walk[step].frame, (walk[step].time + walk[step - 1].time) / 2, way * (1 / way.length())});
+  }
+  return headings;
+}
+
+}  // namespace
+
+Migration::Migration(const std::vector<Walk>& walks, int mostLags) {
+  const double interval = usualIntervalOf(walks);
+  LagBins displacements(interval, mostLags);
+  LagBins directions(interval, mostLags);
+  double turned = 0;
+  double turnCount = 0;
+  for (const Walk& walk : walks) {
+    displacements.addPairs(walk, [](Point from, Point to) { return (to - from).dot(to - from); });
+    const Walk headings = headingsOf(walk);
+    directions.addPairs(headings, [](Point first, Point second) { return first.dot(second); });
+    for (std::size_t step = 1; step < headings.size(); ++step) {
+      if (headings[step].frame != headings[step - 1].frame + 1) continue;
+      const double share =
+          std::acos(clamped(headings[step].place.dot(headings[step - 1].place), -1.0, 1.0)) / std::numbers::pi;
+      ++turns.at(lesser(turningBins - 1, static_cast<int>(share * turningBins)));
+      turned += 180 * share;
+      ++turnCount;
+    }
+  }
+  squaredDisplacement = displacements.means();
+  directionCorrelation = directions.means();
+  meanTurnDeg = turned / turnCount;
+}
+
+double Migration::exponent() const {
+  std::vector<Point> points;
+  for (const AtLag& each : squaredDisplacement)
+    if (each.value > 0 && points.size() < clamped<std::size_t>(squaredDisplacement.size() / 4, 3, 10))
+      points.push_back({std::log(each.lag), std::log(each.value)});
+  return points.size() < 3 ? NAN : LineFit(points).slope;
+}
+
+double Migration::persistenceTime() const {
+  // Below this, the logarithm is mostly noise.
+  constexpr double leastCorrelation = 0.15;
+  constexpr double leastFall = 0.2;
+  constexpr double fewestPairs = 10;
+  std::vector<Point> points;
+  for (const AtLag& each : directionCorrelation) {
+    if (each.value < leastCorrelation || each.pairs < fewestPairs) break;
+    points.push_back({each.lag, std::log(each.value)});
+  }
+  if (points.size() < 2) return NAN;
+  // The line need not start at 1, since errors of place lower all correlations alike.
+  const double slope = LineFit(points).slope;
+  return -slope * (points.back().x - points.front().x) >= leastFall ? -1 / slope : NAN;
+}
+
+double lengthOf(const Walk& walk) {
+  double length = 0;
+  for (std::size_t step = 1; step < walk.size(); ++step) length += (walk[step].place - walk[step - 1].place).length();
+  return length;
+}
+
+double forwardIndexOf(const Walk& walk, double directionDeg) {
+  const double angle = directionDeg * std::numbers::pi / 180;
+  return (walk.back().place - walk.front().place).dot({std::cos(angle), -std::sin(angle)}) / lengthOf(walk);
+}
+
+Table msdTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
+  constexpr int mostLags = 100;
+  const Lengths lengths(info, lineage.framing.step);
+  std::vector<Walk> walks;
+  for (const Track& track : lineage.tracks) {
+    Walk& walk = walks.emplace_back();
+    for (const Visit visit : track.visits)
+      if (range.contains(visit.frame))
+        walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
+                        lengths.of(lineage.spot(visit).centre - lineage.detections[visit.frame]->offset)});
+  }
+  Table table{{info.timeOf(0) ? "lag_s" : "lag_frames", "msd_" + lengths.areaUnit(), "pairs"}, {}};
+  for (const auto [lag, value, pairs] : Migration(walks, mostLags).squaredDisplacement)
+    table.values.insert(table.values.end(), {lag, value, pairs});
+  return table;
+}
+
+}  // namespace cellreel

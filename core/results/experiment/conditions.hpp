@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/base/csv.hpp"
+#include "core/base/files.hpp"
+#include "core/formats/wells.hpp"
+
+namespace cellreel {
+
+/// What names one position of one movie in a batch's tables.
+struct Site {
+  std::string movie;
+  std::optional<int> position{};
+  std::string positionName{};
+
+  /// The movie's file or folder, without its ending.
+  std::string stem() const;
+  /// That of its position, or else that in its movie's name.
+  std::optional<Well> well() const;
+  bool operator==(const Site&) const = default;
+};
+
+/// What was done to each well or movie.
+struct Conditions {
+  /// It holds for the sites that fit all that it names.
+  struct Row {
+    std::string movie;
+    std::optional<int> position;
+    std::optional<Well> well;
+    Words values;
+
+    std::string title() const;
+  };
+
+  /// `condition`, and then any others.
+  Words columns;
+  std::vector<Row> rows;
+
+  bool empty() const { return rows.empty(); }
+  /// As a list that `parseConditions` reads.
+  std::string csv() const;
+};
+
+/// A list with a row of headings, or grids in the shape of a plate. Fields are parted by commas, semicolons or tabs.
+Conditions parseConditions(std::string_view text);
+Conditions readConditions(const Path& path);
+/// Its first line heads a list or a grid, so it is more than some cells of a spreadsheet.
+bool holdsHeadings(std::string_view text);
+
+/// For each site, the index of its row, or -1. Throws if a site has two.
+std::vector<int> rowsOfSites(const Conditions& conditions, const std::vector<Site>& sites);
+/// Rows without values that name each well of these sites once, and each site that is in none.
+std::vector<Conditions::Row> blankRowsFor(const std::vector<Site>& sites);
+
+/// Sites with the columns that lead their tables.
+struct Layout {
+  /// Those of the conditions, and `well` if they name wells. Empty without conditions.
+  Words columns;
+  std::vector<Site> sites;
+  /// For each site; blank for one without a condition.
+  std::vector<Words> values;
+  std::vector<std::string> notices{};
+};
+
+/// Throws if a site gets two rows, or if none gets any.
+Layout layoutOf(const Conditions& conditions, std::vector<Site> sites);
+
+/// Among a layout's columns. A heading may give the unit, as in "Dose (µM)".
+std::optional<std::size_t> doseColumnIn(const Words& columns);
+
+}  // namespace cellreel

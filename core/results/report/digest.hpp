@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+
+#include "core/base/table.hpp"
+#include "core/methods/tracking/migration.hpp"
+#include "core/results/experiment/design.hpp"
+
+namespace cellreel {
+
+/// A cell in a site's tables.
+struct CellPlace {
+  int site = -1;
+  int frame = 0;
+  u32 label = 0;
+};
+
+/// A measure in one site: its mean, and a few of the cells' own values.
+struct Spread {
+  double mean = NAN;
+  std::vector<std::pair<double, CellPlace>> samples{};
+};
+
+struct FamilyMember {
+  u32 label = 0;
+  /// Its mother's index in the family, or -1.
+  int mother = -1;
+  int firstFrame = 0;
+  double start = 0;
+  double end = 0;
+};
+
+/// What a report keeps of one site's cells, so that a plate's need never be in memory together.
+struct SiteDigest {
+  /// By the name of a column, or of what the tracks give.
+  std::map<std::string, Spread> spreads;
+  /// Of tracked cells. Times are in seconds or frames.
+  Course squaredDisplacement;
+  Course directionCorrelation;
+  /// The share of the turns, against their angle.
+  Course turns;
+  /// A few tracks, each from its own start.
+  std::vector<std::pair<CellPlace, std::vector<Point>>> walks;
+  /// The largest family. Mothers come before their daughters.
+  std::vector<FamilyMember> family;
+  /// By column: the mean of mothers before their division, and of their daughters from then on.
+  std::map<std::string, Course> aroundDivision;
+};
+
+struct DigestChoice {
+  /// The columns of the cells that are wanted, and the frame in which their spread is taken.
+  Words columns;
+  int frame = 0;
+  /// "um" or "px"
+  std::string unit;
+  bool timed = false;
+  double directionDeg = 0;
+};
+
+/// The columns of the cells that `digestOf` needs.
+Words columnsToDigest(const DigestChoice& choice);
+/// `tracks` has no rows unless the cells are tracked.
+SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Table& tracks, const DigestChoice& choice);
+
+}  // namespace cellreel

@@ -1,0 +1,145 @@
+#include "ui/batch/figures_page.hpp"
+
+#include <QProgressDialog>
+
+#include "ui/common/qt_text.hpp"
+#include "ui/figures/report_folder.hpp"
+#include "ui/figures/report_pages.hpp"
+
+namespace cellreel::ui {
+
+FiguresPage::FiguresPage(Engines& engines)
+    : engines_(engines), save_(textButton(tr("Save the report"), [this] { save(folder_ / "report"); })) {
+  named(width_, tr("Figure width"))->setRange(narrowestFigureMm, widestFigureMm);
+  width_->setValue(qRound(usualFigureWidthMm));
+  width_->setSuffix(tr(" mm wide"));
+  named(list_, tr("Figures"))->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  pages_->addWidget(named(text_, tr("Statistics and methods")));
+  pages_->addWidget(view_);
+  auto* left = new QVBoxLayout;
+  left->addWidget(choices_);
+  left->addWidget(list_, 1);
+  auto* middle = new QHBoxLayout;
+  middle->addLayout(left, 1);
+  middle->addLayout(pages_, 2);
+  auto* layout = new QVBoxLayout(this);
+  layout->addLayout(middle, 1);
+  QHBoxLayout* bottom = row({named(state_, tr("State of the report")), width_, save_});
+  bottom->setStretch(0, 1);
+  layout->addLayout(bottom);
+
+  connect(choices_, &ReportChoices::changed, this, &FiguresPage::outdate);
+  connect(list_, &QListWidget::currentRowChanged, this, &FiguresPage::showChosen);
+  connect(width_, &QSpinBox::valueChanged, this, &FiguresPage::showChosen);
+  connect(view_, &FigureView::chosen, this, &FiguresPage::open);
+  connect(&job_, &BackgroundJob::ended, this, [this](BackgroundJob::Outcome outcome, const QString& message) {
+    if (started_ == round_) {
+      save_->setEnabled(outcome == BackgroundJob::Outcome::Done);
+      say(message, save_->isEnabled() ? Tone::Quiet : Tone::Error);
+      if (!save_->isEnabled()) adopt({}, {});
+    }
+    startIfDue();
+  });
+}
+
+void FiguresPage::setResults(const Path& folder, const Conditions& conditions) {
+  folder_ = folder;
+  conditions_ = conditions;
+  outdate();
+}
+
+void FiguresPage::withhold(const QString& reason) {
+  setResults({}, {});
+  adopt({}, {});
+  say(reason, Tone::Quiet);
+}
+
+void FiguresPage::outdate() {
+  ++round_;
+  job_.cancel();
+  save_->setEnabled(false);
+  startIfDue();
+}
+
+void FiguresPage::startIfDue() {
+  if (started_ == round_ || job_.running() || folder_.empty() || !isVisible()) return;
+  started_ = round_;
+  say(tr("Reading the tables…"), Tone::Quiet);
+  ReportOptions options = choices_->options();
+  options.conditions = conditions_;
+  job_.start([this, folder = folder_, options, round = round_](const std::stop_token& stop) {
+    work(folder, options, round, stop);
+    return tr("Click a well, a point or a track to open its movie there.");
+  });
+}
+
+void FiguresPage::work(const Path& folder, const ReportOptions& options, u64 round, const std::stop_token& stop) {
+  const auto study = std::make_shared<const Study>(folder, options, stop);
+  Report report = reportOf(*study);
+  const auto show = [&] {
+    post(this, [=, this, made = std::make_shared<const Report>(report)] {
+      if (round == round_) adopt(study, made);
+    });
+  };
+  // The outlines need the movies, and so come later.
+  show();
+  std::ranges::move(contactSheetsOf(engines_, *study, stop), std::back_inserter(report.figures));
+  show();
+}
+
+void FiguresPage::adopt(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Report>& report) {
+  const QSignalBlocker blocker(list_);
+  study_ = study;
+  report_ = report;
+  list_->clear();
+  text_->setHtml(report ? reportHtml(*report) : "");
+  pages_->setCurrentWidget(text_);
+  if (!report) return;
+  choices_->offer(*study);
+  list_->addItem(tr("Statistics and methods"));
+  for (const Figure& figure : report->figures) list_->addItem(qt(figure.name));
+  list_->setCurrentItem(
+      list_->findItems(chosen_, Qt::MatchExactly).value(0, list_->item(lesser(1, list_->count() - 1))));
+  showChosen();
+}
+
+void FiguresPage::showChosen() {
+  if (list_->currentItem() == nullptr) return;
+  chosen_ = list_->currentItem()->text();
+  pages_->setCurrentIndex(list_->currentRow() > 0 ? 1 : 0);
+  if (list_->currentRow() > 0) view_->setFigure(report_->figures.at(list_->currentRow() - 1), width_->value());
+}
+
+void FiguresPage::open(CellPlace place) {
+  std::optional<SiteRecord> record = recordOf(*study_, place.site);
+  if (!record) {
+    say(tr("The batch's record of this movie is missing, so it cannot be opened from here."), Tone::Error);
+    return;
+  }
+  record->project.view.frame = place.frame;
+  emit cellChosen(record->project, place.label);
+}
+
+void FiguresPage::save(const Path& folder) {
+  constexpr int steps = 1000;
+  QProgressDialog progress(tr("Writing the figures…"), tr("Stop"), 0, steps, this);
+  progress.setWindowModality(Qt::ApplicationModal);
+  progress.setMinimumDuration(500);
+  const std::shared_ptr<const Report> report = report_;
+  try {
+    writeReport(*report, folder, width_->value(), [&](double share) {
+      progress.setValue(qFloor(steps * share));
+      if (progress.wasCanceled()) throw Cancelled();
+    });
+    say(tr("The report is in %1.").arg(qt(inQuotes(folder))), Tone::Normal);
+  } catch (const std::exception& error) {
+    say(error.what(), Tone::Error);
+  }
+}
+
+void FiguresPage::say(const QString& message, Tone tone) {
+  setTone(state_, tone);
+  state_->setText(message);
+}
+
+}  // namespace cellreel::ui

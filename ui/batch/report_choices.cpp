@@ -1,0 +1,56 @@
+#include "ui/batch/report_choices.hpp"
+
+#include <QFormLayout>
+
+#include "ui/common/qt_text.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+/// The first entry leaves the choice to the report.
+std::string choiceIn(const QComboBox& box) {
+  return box.currentIndex() > 0 ? box.currentText().toStdString() : "";
+}
+
+}  // namespace
+
+ReportChoices::ReportChoices() {
+  auto* form = new QFormLayout(this);
+  form->setContentsMargins({});
+  for (QComboBox* box : {control_, positive_, measure_, normalisation_}) {
+    form->addRow(box->accessibleName(), box);
+    connect(box, &QComboBox::activated, this, &ReportChoices::changed);
+  }
+  normalisation_->addItems({tr("no"), tr("to the start"), tr("to the control")});
+  direction_->setRange(-180, 360);
+  direction_->setSingleStep(45);
+  direction_->setSuffix("°");
+  direction_->setKeyboardTracking(false);
+  direction_->setToolTip(tr("For the forward migration index: 0° is to the right, and 90° is up."));
+  form->addRow(tr("Forward"), direction_);
+  connect(direction_, &QSpinBox::valueChanged, this, &ReportChoices::changed);
+}
+
+ReportOptions ReportChoices::options() const {
+  return {measure_->currentIndex() > 0 ? Words{choiceIn(*measure_)} : Words(),
+          choiceIn(*control_),
+          choiceIn(*positive_),
+          static_cast<Normalisation>(normalisation_->currentIndex()),
+          1.0 * direction_->value(),
+          {}};
+}
+
+void ReportChoices::offer(const Study& study) {
+  const auto fill = [](QComboBox& box, const QString& unchosen, const Words& words) {
+    QStringList entries{unchosen};
+    for (const std::string& word : words) entries << qt(word);
+    offerWords(box, entries, box.currentIndex() > 0 ? box.currentText() : unchosen);
+  };
+  Words groups;
+  for (const Design::Group& group : study.design->groups) groups.push_back(group.title());
+  for (const auto& [box, found] : {std::pair(control_, study.design->control), {positive_, study.design->positive}})
+    fill(*box, found && box->currentIndex() < 1 ? tr("by name: %1").arg(qt(groups[*found])) : tr("by name"), groups);
+  fill(*measure_, tr("the usual ones"), study.columns);
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,209 @@
+#include "ui/figures/figure_drawing.hpp"
+
+#include "ui/figures/figure_axes.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr int wrapped = Qt::AlignLeft | Qt::TextWordWrap;
+constexpr int textMargin = 4;
+
+QFont titleFont() {
+  QFont font = figureFont(7);
+  font.setBold(true);
+  return font;
+}
+
+QRect roomFor(const std::string& text, const QFont& font, int top, int width) {
+  const QRect room(textMargin, top, width - 2 * textMargin, 0);
+  return {room.topLeft(),
+          QSize(room.width(), QFontMetrics(font).boundingRect(room, wrapped, printable(text)).height())};
+}
+
+/// Draws the series within axes that are laid out.
+class MarkPainter {
+ public:
+  MarkPainter(QCPPainter& painter, const FigureDrawing& drawing) : painter_(painter), drawing_(drawing) {}
+
+  void paintBand(const Figure::Series& series) {
+    QColor colour(series.colour);
+    colour.setAlphaF(0.18F);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(colour);
+    for (const auto& run : runsOf(series, &Figure::Mark::high)) {
+      QPolygonF outline;
+      for (const Figure::Mark& mark : run) {
+        outline.prepend(drawing_.pointOf({mark.at.x, mark.low}));
+        outline.append(drawing_.pointOf({mark.at.x, mark.high}));
+      }
+      painter_.drawPolygon(outline);
+    }
+  }
+
+  void paint(const Figure::Series& series) {
+    switch (series.style) {
+      case Figure::Style::Line:
+        paintLine(series, 2);
+        break;
+      case Figure::Style::ThinLine:
+        paintLine(series, 1);
+        break;
+      case Figure::Style::FaintDots: {
+        QColor faint(series.colour);
+        faint.setAlphaF(0.25F);
+        paintDots(series, {QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(faint), 3});
+        break;
+      }
+      case Figure::Style::Dots:
+        paintDots(series, symbolOf(series));
+        break;
+      case Figure::Style::Mean:
+        paintMeans(series);
+        break;
+      case Figure::Style::Tile:
+        for (const Figure::Mark& mark : series.marks)
+          painter_.fillRect(squareAbout(mark.at, 0.47), QColor(series.colour));
+    }
+  }
+
+  QRectF squareAbout(Point at, double reach) const {
+    return QRectF(drawing_.pointOf(at - Point{reach, reach}), drawing_.pointOf(at + Point{reach, reach})).normalized();
+  }
+
+ private:
+  /// The stretches between marks that lack a value, or the end of a band.
+  static std::vector<std::vector<Figure::Mark>> runsOf(const Figure::Series& series,
+                                                       double Figure::Mark::* end = nullptr) {
+    std::vector<std::vector<Figure::Mark>> runs(1);
+    for (const Figure::Mark& mark : series.marks)
+      if (std::isfinite(mark.at.y) && (end == nullptr || std::isfinite(mark.*end)))
+        runs.back().push_back(mark);
+      else
+        runs.emplace_back();
+    std::erase_if(runs, [](const auto& run) { return run.empty(); });
+    return runs;
+  }
+
+  void paintLine(const Figure::Series& series, double width) {
+    painter_.setPen(QPen(QColor(series.colour), width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter_.setBrush(Qt::NoBrush);
+    for (const auto& run : runsOf(series)) {
+      QPolygonF line;
+      for (const Figure::Mark& mark : run) line << drawing_.pointOf(mark.at);
+      if (line.size() == 1) painter_.drawEllipse(line.front(), width / 2, width / 2);
+      painter_.drawPolyline(line);
+    }
+  }
+
+  void paintDots(const Figure::Series& series, const QCPScatterStyle& symbol) {
+    symbol.applyTo(&painter_, QPen(Qt::NoPen));
+    for (const Figure::Mark& mark : series.marks)
+      if (std::isfinite(mark.at.y)) symbol.drawShape(&painter_, drawing_.pointOf(mark.at));
+  }
+
+  void paintMeans(const Figure::Series& series) {
+    painter_.setPen(QPen(QColor(series.colour), 1.2));
+    const auto stroke = [&](Point from, Point to) {
+      if (std::isfinite(from.y + to.y)) painter_.drawLine(drawing_.pointOf(from), drawing_.pointOf(to));
+    };
+    for (const auto& [at, low, high, place] : series.marks) {
+      stroke({at.x, low}, {at.x, high});
+      for (const auto& [y, reach] : {std::pair(at.y, 0.32), {low, 0.1}, {high, 0.1}})
+        stroke({at.x - reach, y}, {at.x + reach, y});
+    }
+  }
+
+  QCPPainter& painter_;
+  const FigureDrawing& drawing_;
+};
+
+}  // namespace
+
+QFont figureFont(double points) {
+  // A file must name a family that exists.
+  static const QString family =
+      QFontInfo(QFont(QStringList{"Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"})).family();
+  QFont font(family);
+  font.setPixelSize(qRound(points * FigureDrawing::unitsPerPoint));
+  font.setHintingPreference(QFont::PreferNoHinting);
+  return font;
+}
+
+QString printable(const std::string& text) {
+  return QString::fromStdString(text).replace(QRegularExpression(R"([\p{Cc}\x{FFFE}\x{FFFF}])"), " ");
+}
+
+FigureDrawing::FigureDrawing(const Figure& figure, double widthMm)
+    : figure_(figure), plot_(std::make_unique<QCustomPlot>()) {
+  const int width = qRound(widthMm * unitsPerMm);
+  title_ = roomFor(figure.title, titleFont(), textMargin, width);
+  axes_ = {0, title_.bottom(), width, layOutAxes(*plot_, figure, width)};
+  caption_ = roomFor(figure.caption, figureFont(6), axes_.bottom() + 6, width);
+  size_ = {width, caption_.bottom() + 2 * textMargin};
+}
+
+FigureDrawing::~FigureDrawing() = default;
+
+QPointF FigureDrawing::pointOf(Point at) const {
+  // SVG files cannot clip, so what lies beyond an axis is drawn at its end.
+  const auto along = [](const QCPAxis* axis, double value) {
+    return axis->coordToPixel(clamped(value, axis->range().lower, axis->range().upper));
+  };
+  return {along(plot_->xAxis, at.x), along(plot_->yAxis, at.y) + axes_.top()};
+}
+
+void FigureDrawing::paint(QPaintDevice& device, const QTransform& transform) const {
+  QCPPainter painter(&device);
+  painter.setTransform(transform);
+  paint(painter);
+}
+
+void FigureDrawing::paint(QCPPainter& painter) const {
+  painter.save();
+  painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
+  painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
+  painter.fillRect(QRect({}, size_), Qt::white);
+  MarkPainter marks(painter, *this);
+  for (const Figure::Series& series : figure_.series)
+    if (series.style == Figure::Style::Line) marks.paintBand(series);
+  for (const Figure::Series& series : figure_.series) marks.paint(series);
+  for (const auto& [at, side, pixels] : figure_.images)
+    painter.drawImage(marks.squareAbout(at, 0.5),
+                      QImage(pixels.data(), side, side, qsizetype{3} * side, QImage::Format_RGB888).copy());
+
+  painter.setPen(Qt::black);
+  painter.setFont(figureFont(5.5));
+  const QFontMetricsF metrics(painter.font());
+  for (const auto& [at, text] : figure_.labels) {
+    const double room = marks.squareAbout({at.x, 0}, 0.5).width();
+    const QString shown =
+        std::isinf(at.y) ? printable(text) : metrics.elidedText(printable(text), Qt::ElideMiddle, room);
+    painter.drawText(pointOf(at) + QPointF(-metrics.horizontalAdvance(shown) / 2, metrics.xHeight() * 0.6), shown);
+  }
+  painter.setFont(titleFont());
+  painter.drawText(title_, wrapped | Qt::TextDontClip, printable(figure_.title));
+  painter.setFont(figureFont(6));
+  painter.drawText(caption_, wrapped | Qt::TextDontClip, printable(figure_.caption));
+  painter.translate(axes_.topLeft());
+  plot_->toPainter(&painter, axes_.width(), axes_.height());
+  painter.restore();
+}
+
+CellPlace FigureDrawing::placeAt(QPointF point) const {
+  constexpr double reach = 9;
+  CellPlace nearest;
+  double least = reach;
+  for (const Figure::Series& series : figure_.series)
+    for (const Figure::Mark& mark : series.marks) {
+      if (mark.place.site < 0 || !std::isfinite(mark.at.y)) continue;
+      if (series.style == Figure::Style::Tile &&
+          QRectF(pointOf(mark.at - Point{0.5, 0.5}), pointOf(mark.at + Point{0.5, 0.5})).contains(point))
+        return mark.place;
+      // A replicate's symbol covers the cells beneath it.
+      const double distance = QLineF(point, pointOf(mark.at)).length() - (series.style == Figure::Style::Dots ? 4 : 0);
+      if (distance < least) std::tie(least, nearest) = std::pair(distance, mark.place);
+    }
+  return nearest;
+}
+
+}  // namespace cellreel::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QPainter>
+#include <memory>
+
+#include "core/results/report/figure.hpp"
+
+class QCPPainter;
+class QCustomPlot;
+
+namespace cellreel::ui {
+
+constexpr double usualFigureWidthMm = 89;
+constexpr int narrowestFigureMm = 50;
+constexpr int widestFigureMm = 300;
+
+/// A figure laid out for print. Its text is 7 pt at any width.
+class FigureDrawing {
+ public:
+  static constexpr double unitsPerPoint = 2;
+  static constexpr double unitsPerMm = unitsPerPoint * 72 / 25.4;
+
+  /// The figure must outlive it.
+  FigureDrawing(const Figure& figure, double widthMm);
+  FigureDrawing(const FigureDrawing&) = delete;
+  FigureDrawing& operator=(const FigureDrawing&) = delete;
+  ~FigureDrawing();
+
+  /// In units.
+  QSize size() const { return size_; }
+  /// From the painter's origin, in units.
+  void paint(QPaintDevice& device, const QTransform& transform) const;
+  void paint(QCPPainter& painter) const;
+  QPointF pointOf(Point at) const;
+  /// Where the mark at a point leads. Its site is -1 if there is none.
+  CellPlace placeAt(QPointF point) const;
+
+ private:
+  const Figure& figure_;
+  std::unique_ptr<QCustomPlot> plot_;
+  QRect title_;
+  QRect axes_;
+  QRect caption_;
+  QSize size_;
+};
+
+/// Of so many points, in a drawing's units.
+QFont figureFont(double points);
+/// With a space for each character that XML cannot hold.
+QString printable(const std::string& text);
+
+}  // namespace cellreel::ui

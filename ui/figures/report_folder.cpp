@@ -1,0 +1,108 @@
+#include "ui/figures/report_folder.hpp"
+
+#include <QSvgGenerator>
+
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/binary_file.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/figures/figure_drawing.hpp"
+#include "ui/figures/report_pages.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr const char* listName = "cellreel-report.json";
+constexpr int unitsPerInch = 72 * FigureDrawing::unitsPerPoint;
+
+std::string pdfOf(const Figure& figure, const FigureDrawing& drawing) {
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  QPdfWriter writer(&buffer);
+  writer.setTitle(printable(figure.title));
+  writer.setResolution(unitsPerInch);
+  writer.setPageSize(
+      QPageSize(QSizeF(drawing.size()) / FigureDrawing::unitsPerPoint, QPageSize::Point, {}, QPageSize::ExactMatch));
+  writer.setPageMargins({});
+  drawing.paint(writer, {});
+  return buffer.data().toStdString();
+}
+
+std::string svgOf(const FigureDrawing& drawing) {
+  QBuffer buffer;
+  QSvgGenerator generator;
+  generator.setOutputDevice(&buffer);
+  // Qt writes these two without escaping them, so they get none of the user's text.
+  generator.setTitle("Figure");
+  generator.setDescription("Made with Cellreel " CELLREEL_VERSION);
+  generator.setResolution(unitsPerInch);
+  generator.setSize(drawing.size());
+  generator.setViewBox(QRect({}, drawing.size()));
+  drawing.paint(generator, {});
+  return buffer.data().toStdString();
+}
+
+QImage imageOf(const FigureDrawing& drawing) {
+  constexpr double dotsPerInch = 300;
+  const double scale = dotsPerInch / unitsPerInch;
+  QImage image(drawing.size() * scale, QImage::Format_RGB32);
+  image.fill(Qt::white);
+  drawing.paint(image, QTransform::fromScale(scale, scale));
+  image.setDotsPerMeterX(qRound(dotsPerInch / 0.0254));
+  image.setDotsPerMeterY(image.dotsPerMeterX());
+  return image;
+}
+
+std::set<std::string> filesOfTheEarlierReport(const Path& folder) {
+  std::set<std::string> names;
+  if (std::error_code ignored; !std::filesystem::exists(folder / listName, ignored)) return names;
+  const Json list = parseJson(readTextFile(folder / listName, "report's list of files", maxMetadataBytes));
+  for (const Json& name : list.value("files", Json::array()))
+    if (name.is_string()) names.insert(Path(name.get<std::string>()).filename().string());
+  return names;
+}
+
+void listFiles(const Path& folder, const std::set<std::string>& names) {
+  writeTextFile(folder / listName, jsonText({{"version", 1}, {"files", names}}) + "\n");
+}
+
+}  // namespace
+
+void writeReport(const Report& report, const Path& folder, double widthMm,
+                 const std::function<void(double share)>& onProgress) {
+  std::map<std::string, std::string> texts{{"methods.txt", report.methods + "\n"},
+                                           {"statistics.csv", report.statistics.csv()}};
+  if (!report.doseResponses.rows.empty()) texts["dose-response.csv"] = report.doseResponses.csv();
+  if (!report.warnings.empty()) texts["warnings.txt"] = joined(report.warnings, "\n") + "\n";
+  std::set<std::string> names{"report.pdf"};
+  for (const auto& [name, text] : texts) names.insert(name);
+  for (const Figure& figure : report.figures)
+    for (const char* ending : {".pdf", ".svg", ".png", ".csv"}) names.insert(figure.name + ending);
+
+  std::set<std::string> claimed = filesOfTheEarlierReport(folder);
+  for (const std::string& name : names)
+    if (std::error_code ignored; claimed.insert(name).second && std::filesystem::exists(folder / name, ignored))
+      throw IoError(inQuotes(folder / name) + " exists, and no report wrote it. Choose another folder.");
+  makeFolder(folder);
+  listFiles(folder, claimed);
+
+  for (const auto& [name, text] : texts) writeTextFile(folder / name, text);
+  ReportPages pages(report);
+  for (double done = 0; const Figure& figure : report.figures) {
+    onProgress(done++ / static_cast<double>(report.figures.size()));
+    // Pictures of cells need the room of two columns.
+    const FigureDrawing drawing(figure, figure.images.empty() ? widthMm : greater(widthMm, 2 * usualFigureWidthMm));
+    writeTextFile(folder / (figure.name + ".pdf"), pdfOf(figure, drawing));
+    writeTextFile(folder / (figure.name + ".svg"), svgOf(drawing));
+    savePng(imageOf(drawing), folder / (figure.name + ".png"));
+    writeTextFile(folder / (figure.name + ".csv"), figure.numbers.csv());
+    pages.add(figure);
+  }
+  writeTextFile(folder / "report.pdf", pages.finish());
+  for (const std::string& name : claimed)
+    if (std::error_code ignored; !names.contains(name)) std::filesystem::remove(folder / name, ignored);
+  listFiles(folder, names);
+}
+
+}  // namespace cellreel::ui

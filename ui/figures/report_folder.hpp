@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "core/results/report/report.hpp"
+
+namespace cellreel::ui {
+
+/// Writes each figure as PDF, SVG, PNG and CSV, the tables and texts, and `report.pdf`. It takes the place of an
+/// earlier report in the folder, and refuses to replace any other file. `onProgress` may throw.
+void writeReport(const Report& report, const Path& folder, double widthMm,
+                 const std::function<void(double share)>& onProgress);
+
+}  // namespace cellreel::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <qcustomplot.h>
+#include <QBuffer>
+#include <QPdfWriter>
+#include <QTextDocument>
+
+#include "core/results/report/report.hpp"
+
+namespace cellreel::ui {
+
+/// All of a report but its figures: findings, warnings, methods and statistics.
+QString reportHtml(const Report& report);
+
+/// A whole report on A4: its text, and then figures in two columns.
+class ReportPages {
+ public:
+  explicit ReportPages(const Report& report);
+
+  void add(const Figure& figure);
+  /// The PDF file's bytes.
+  std::string finish();
+
+ private:
+  QBuffer buffer_;
+  QPdfWriter writer_{&buffer_};
+  QCPPainter painter_;
+  /// Where the next figure goes, and where the row of figures ends.
+  QPoint next_;
+  int rowEnd_ = 0;
+};
+
+}  // namespace cellreel::ui
