@@ -7,7 +7,7 @@ find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
-pkg_check_modules(cellreel_packing REQUIRED IMPORTED_TARGET blosc libzip libzstd zlib)
+pkg_check_modules(cellreel_packing REQUIRED IMPORTED_TARGET blosc libdeflate libzip libzstd zlib)
 pkg_check_modules(cellreel_tables REQUIRED IMPORTED_TARGET cminpack icu-uc)
 find_library(CSV_LIBRARY csv REQUIRED)
 

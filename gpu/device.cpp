@@ -5,7 +5,7 @@
 namespace cellreel::gpu {
 namespace {
 
-constexpr std::size_t idlePinnedBytes = std::size_t{256} << 20U;
+constexpr std::size_t idlePinnedBytes = std::size_t{512} << 20U;
 
 std::shared_ptr<void> allocatePinned(int card, std::size_t bytes) {
   check(cudaSetDevice(card));  // or the reading thread would start a context on the first card

@@ -15,7 +15,7 @@ class GpuBackend final : public Backend {
 
   BackendKind kind() const override { return BackendKind::Gpu; }
   std::string hardwareName() const override { return static_cast<const char*>(device_->properties.name); }
-  std::unique_ptr<Worker> makeWorker(Priority priority) override {
+  std::unique_ptr<Worker> makeWorkerOn(int /*threads*/, Priority priority) override {
     return std::make_unique<gpu::GpuWorker>(*gpuKernels(), device_, priority);
   }
   std::size_t defaultBudgetBytes() const override {

@@ -31,15 +31,31 @@ void GpuWorker::clear(const Frame& frame) {
   check(cudaMemsetAsync(frame.data(), 0, frame.bytes(), stream()));
 }
 
+Frame GpuWorker::allocateZeros(Size words) {
+  constexpr std::size_t blockBytes = 1U << 20U;
+  constexpr std::size_t alignment = 256;
+  const std::size_t bytes = (words.pixels() * sizeof(u32) / alignment + 1) * alignment;
+  if (bytes > blockBytes / 2) return Worker::allocateZeros(words);
+  if (bytes > zerosLeft_) {
+    zeros_ = allocateBytes(blockBytes);
+    check(cudaMemsetAsync(zeros_.get(), 0, blockBytes, stream()));
+    zerosLeft_ = blockBytes;
+  }
+  zerosLeft_ -= bytes;
+  return {words, PixelType::U32, Memory::Device, {zeros_, static_cast<std::byte*>(zeros_.get()) + zerosLeft_}};
+}
+
 Frame GpuWorker::allocateForUpload(Size size, PixelType type) {
-  return {size, type, Memory::Host,
-          device_->pinned->take(greater<std::size_t>(size.pixels() * bytesPerPixel(type), 1))};
+  // Pinning is slow and tables differ in length from frame to frame, so they come in few sizes.
+  constexpr std::size_t leastBytes = 1U << 16U;
+  const std::size_t bytes = greater(size.pixels() * bytesPerPixel(type), leastBytes);
+  return {size, type, Memory::Host, device_->pinned->take(size.height == 1 ? std::bit_ceil(bytes) : bytes)};
 }
 
 Frame GpuWorker::upload(const Frame& frame) {
   if (frame.memory() == Memory::Device) return frame;
   Frame result = allocate(frame.size(), frame.type());
-  uploading_.push_back(frame);
+  inTransit_.push_back(frame);
   check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyHostToDevice, stream()));
   return result;
 }
@@ -52,19 +68,23 @@ Frame GpuWorker::uploadOnce(const Frame& frame) {
   return resident_.emplace_back(frame, upload(frame)).second;
 }
 
+Frame GpuWorker::startCopyToHost(const Frame& frame) {
+  Frame result = inTransit_.emplace_back(allocateForUpload(frame.size(), frame.type()));
+  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyDeviceToHost, stream()));
+  return result;
+}
+
 Frame GpuWorker::download(const Frame& frame) {
   if (frame.memory() == Memory::Host) return frame;
-  Frame result = allocateForUpload(frame.size(), frame.type());
-  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyDeviceToHost, stream()));
+  Frame result = startCopyToHost(frame);
   finish();
   device_->downloadedImageBytes += frame.bytes();
   return result;
 }
 
-void GpuWorker::copyTable(const Frame& table, void* destination) {
-  check(cudaMemcpyAsync(destination, table.data(), table.bytes(), cudaMemcpyDeviceToHost, stream()));
-  finish();
+Frame GpuWorker::startFetching(const Frame& table) {
   device_->downloadedTableBytes += table.bytes();
+  return startCopyToHost(table);
 }
 
 void GpuWorker::prepare(std::size_t bytes) {
@@ -94,7 +114,7 @@ double GpuWorker::elapsedMs(int fromMark, int toMark) {
 
 void GpuWorker::finish() {
   check(cudaStreamSynchronize(stream()));
-  uploading_.clear();
+  inTransit_.clear();
 }
 
 void GpuWorker::forEachBand(Size size, double stepsPerPixel, int rowMultiple,

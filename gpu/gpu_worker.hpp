@@ -60,6 +60,7 @@ class GpuWorker final : public Worker {
   using TensorNumber = __half;
 
   cudaStream_t stream() const { return stream_->get(); }
+  std::size_t sharedBytesOfAMultiprocessor() const { return device_->properties.sharedMemPerMultiprocessor; }
   int multiprocessors() const { return device_->properties.multiProcessorCount; }
   std::shared_ptr<void> allocateBytes(std::size_t bytes);
 
@@ -105,14 +106,21 @@ class GpuWorker final : public Worker {
 
  protected:
   void execute(const std::function<void()>& work) override;
-  void copyTable(const Frame& table, void* destination) override;
+  Frame startFetching(const Frame& table) override;
+  Frame allocateZeros(Size words) override;
 
  private:
+  Frame startCopyToHost(const Frame& frame);
+
   std::shared_ptr<Device> device_;
   std::shared_ptr<Stream> stream_;
   std::vector<cudaEvent_t> events_;
   std::size_t marksUsed_ = 0;
-  std::vector<Frame> uploading_;
+  /// Host frames that a queued copy reads or writes.
+  std::vector<Frame> inTransit_;
+  /// Small tables are cut from this, so that many share one allocation and one clearing.
+  std::shared_ptr<void> zeros_;
+  std::size_t zerosLeft_ = 0;
   /// Host frames and their copies, the latest last.
   std::vector<std::pair<Frame, Frame>> resident_;
 };

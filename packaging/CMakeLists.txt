@@ -63,5 +63,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded at run time, so no program names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libcminpack-dev, libcsv-dev, libdnnl-dev, libfmt-dev, libhwy-dev, libicu-dev, libopencv-imgproc-dev, libpugixml-dev, \
-libtbb-dev, libtiff-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
+libdeflate-dev, libtbb-dev, libtiff-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

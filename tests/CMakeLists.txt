@@ -29,9 +29,6 @@ add_executable(cellreel-example ${PROJECT_SOURCE_DIR}/docs/example/count_cells.c
 target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/jobs/api)
 target_link_libraries(cellreel-example PRIVATE cellreel_core)
 
-add_executable(cellreel-tracking-bench bench/tracking_bench.cpp)
-target_link_libraries(cellreel-tracking-bench PRIVATE cellreel_core)
-
 add_executable(cellreel-serial-bench bench/serial_bench.cpp)
 target_link_libraries(cellreel-serial-bench PRIVATE cellreel_test_support)
 

@@ -66,6 +66,8 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
     const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
     backend["every_recipe"][recipe.name] = timeRecipe(engine, clip, recipe, {count, budgetMs, true});
   }
+  backend["every_recipe"]["cell-sheet on a sheet"] = timeRecipe(
+      engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames), loadRecipe("cell-sheet"), {count, budgetMs, true});
 }
 
 void printTable(const Json& report) {
@@ -95,7 +97,7 @@ void printTable(const Json& report) {
   for (const auto& [name, backend] : backends.items())
     fmt::print("{}: {}\n", name, backend.at("hardware").get<std::string>());
   printGroup("Stages of the chain", "stages");
-  for (const char* total : {"chain", "upload", "download", "with_transfers"})
+  for (const char* total : {"chain", "upload", "download", "with_transfers", "measuring"})
     printRow(total, Place() / total / "median_ms");
   printGroup("Every stage", "every_stage");
   printGroup("Every recipe", "every_recipe");
@@ -128,7 +130,8 @@ void bench(Engines& engines, const BenchArguments& arguments) {
       {"movie", movie}, {"recipe", named.recipe}, {"width", source.size().width}, {"height", source.size().height}};
   for (Engine* engine : timed) {
     Json& backend = report["backends"][nameOf(engine->kind())];
-    backend = timeRecipe(*engine, clip, recipe, {.frames = arguments.frames});
+    backend = timeRecipe(*engine, clip, recipe,
+                         {.frames = arguments.frames, .measures = !everything, .byHostClock = arguments.byHostClock});
     if (everything) addEverything(backend, *engine, arguments);
   }
   if (arguments.json)

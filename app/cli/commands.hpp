@@ -76,6 +76,7 @@ struct BenchArguments {
   /// Auto times both.
   BackendChoice backend = BackendChoice::Auto;
   bool sweep = false;
+  bool byHostClock = false;
   bool json = false;
 };
 

@@ -257,6 +257,8 @@ CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& r
             integerFrom(1, maxFrameSide / 2));
   addParsed(*timing, "--frames", "COUNT", "The most frames to time; by default 30", arguments.frames,
             integerFrom(1, 100000));
+  timing->add_flag("--host-clock", arguments.byHostClock,
+                   "Time the chain's stages by the host's clock, waiting for each");
   timing->add_flag("--sweep", arguments.sweep, "Print CSV of time against size and length, and remember it for auto")
       ->excludes(timing->add_flag("--json", arguments.json, "Print JSON"));
   addMachine(*timing, arguments.backend, resources);

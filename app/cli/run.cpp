@@ -13,12 +13,17 @@ namespace {
 Json timingsOf(const ExportReport& report, const Engine& engine) {
   Json stages = Json::array();
   for (const StageTime& stage : report.stages) stages.push_back({{"id", stage.id}, {"mean_ms", jsonOrNull(stage.ms)}});
+  Json work = Json::object();
+  for (const auto& [activity, ms] : report.pace.workMs) work[nameOf(activity)] = ms;
   return {{"backend", nameOf(engine.kind())},
           {"hardware", engine.backend().hardwareName()},
           {"frames", report.frames},
           {"total_ms", report.totalMs},
           {"upload_mean_ms", report.uploadMs},
           {"download_mean_ms", report.downloadMs},
+          {"last_pass_ms", report.pace.totalMs},
+          {"work_mean_ms", work},
+          {"limit", nameOf(report.pace.limit)},
           {"stages", stages},
           {"derived", report.derived},
           {"models", report.models}};

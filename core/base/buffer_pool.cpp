@@ -9,7 +9,7 @@
 
 namespace cellreel {
 namespace {
-constexpr std::size_t maxIdleBuffers = 64;
+constexpr std::size_t maxIdleBuffers = 256;
 constexpr std::align_val_t vectorAlignment{64};
 }  // namespace
 

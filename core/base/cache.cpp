@@ -17,6 +17,20 @@ Cache::Reservation Cache::reserve(std::size_t bytes, std::size_t spareBytes) {
     if (host) throw MemoryError(message);
     throw GpuMemoryError(message);
   }
+  return take(bytes);
+}
+
+std::size_t Cache::spareBytes() const {
+  const std::scoped_lock lock(mutex_);
+  return usage_.budgetBytes / 2 - lesser(usage_.budgetBytes / 2, usage_.reservedBytes);
+}
+
+Cache::Reservation Cache::reserveIfSpare(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  return usage_.reservedBytes + bytes <= usage_.budgetBytes / 2 ? take(bytes) : nullptr;
+}
+
+Cache::Reservation Cache::take(std::size_t bytes) {
   usage_.reservedBytes += bytes;
   evict();
   return {this, [self = shared_from_this(), bytes](void* /*cache*/) {
@@ -52,6 +66,15 @@ std::vector<int> Cache::framesOf(Key key) const {
   for (auto entry = index_.lower_bound(key.at(0)); entry != index_.end() && entry->first.at(0) == key.at(0); ++entry)
     frames.push_back(entry->first.frame);
   return frames;
+}
+
+void Cache::forget(Key key) {
+  const std::scoped_lock lock(mutex_);
+  for (auto entry = index_.lower_bound(key.at(0)); entry != index_.end() && entry->first.at(0) == key.at(0);) {
+    usage_.cachedBytes -= entry->second->bytes;
+    entries_.erase(entry->second);
+    entry = index_.erase(entry);
+  }
 }
 
 void Cache::clear() {

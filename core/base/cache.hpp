@@ -34,6 +34,11 @@ class Cache : public std::enable_shared_from_this<Cache> {
   /// Throws a MemoryError that names the budget needed, unless `bytes` fit and leave `spareBytes` for others.
   Reservation reserve(std::size_t bytes, std::size_t spareBytes = 0);
 
+  /// What work may take that only saves time. It leaves half of the budget to the work that must be done.
+  std::size_t spareBytes() const;
+  /// Null unless the bytes are spare.
+  Reservation reserveIfSpare(std::size_t bytes);
+
   /// One key always names one type.
   template <class T>
   std::shared_ptr<const T> find(Key key) {
@@ -43,6 +48,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
 
   /// The frames for which this key has an entry.
   std::vector<int> framesOf(Key key) const;
+  /// Drops those entries.
+  void forget(Key key);
   void clear();
   /// For memory that runs out within the budget: halves what is cached, for good. False if nothing was.
   bool shrink();
@@ -59,6 +66,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
   using Entries = std::list<Entry>;
 
   std::shared_ptr<const void> findAny(Key key);
+  /// These need the lock.
+  Reservation take(std::size_t bytes);
   void evict();
 
   Memory memory_;

@@ -23,6 +23,7 @@ std::string withoutGuard(const std::string& field);
 std::string csvField(const std::string& text);
 /// Blank unless it is finite.
 std::string numberText(double value);
+void appendNumber(std::string& text, double value);
 
 struct TextTable {
   Words columns;

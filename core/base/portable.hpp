@@ -99,9 +99,10 @@ CELLREEL_PORTABLE void raiseAtomically(T* target, T value) {
 }
 
 /// For a word that other threads may be writing.
-CELLREEL_PORTABLE inline u32 loadShared(u32& word) {
+template <class T>
+CELLREEL_PORTABLE T loadShared(T& word) {
 #ifdef __CUDA_ARCH__
-  return static_cast<volatile u32&>(word);
+  return static_cast<volatile T&>(word);
 #else
   return std::atomic_ref(word).load(std::memory_order_relaxed);
 #endif

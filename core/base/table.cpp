@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/csv.hpp"
 #include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
@@ -38,12 +40,17 @@ std::string Table::csvHeader() const {
 }
 
 std::string Table::csvRows() const {
-  std::string text;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    if (std::isfinite(values[index])) fmt::format_to(std::back_inserter(text), "{:.12g}", values[index]);
-    text += (index + 1) % columns.size() == 0 ? '\n' : ',';
-  }
-  return text;
+  constexpr int rowsTogether = 256;
+  std::vector<std::string> parts(rowCount() / rowsTogether + 1);
+  parallelInStretches(static_cast<int>(rowCount()), rowsTogether, [&](int first, int end) {
+    std::string& text = parts[first / rowsTogether];
+    for (int row = first; row < end; ++row)
+      for (std::size_t column = 0; column < columns.size(); ++column) {
+        appendNumber(text, at(row, column));
+        text += column + 1 == columns.size() ? '\n' : ',';
+      }
+  });
+  return joined(parts, "");
 }
 
 }  // namespace cellreel

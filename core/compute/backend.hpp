@@ -24,7 +24,10 @@ class Backend {
   virtual ~Backend() = default;
   virtual BackendKind kind() const = 0;
   virtual std::string hardwareName() const = 0;
-  virtual std::unique_ptr<Worker> makeWorker(Priority priority) = 0;
+  /// The host's threads that its work may use.
+  virtual int threads() const { return hardwareThreads(); }
+  std::unique_ptr<Worker> makeWorker(Priority priority) { return makeWorkerOn(threads(), priority); }
+  virtual std::unique_ptr<Worker> makeWorkerOn(int threads, Priority priority) = 0;
   virtual std::size_t defaultBudgetBytes() const = 0;
   virtual DownloadCounts downloads() const { return {}; }
   /// Why the backend can no longer be used, or nothing.

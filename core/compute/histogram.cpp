@@ -27,22 +27,28 @@ double Histogram::mean() const {
 }
 
 std::pair<double, double> Histogram::background() const {
-  std::vector<u64> running(counts.size());
-  std::inclusive_scan(counts.begin(), counts.end(), running.begin(), std::plus<u64>(), u64{0});
+  // A camera's background fills only the first few thousand levels.
+  constexpr int stretch = 512;
+  int levels = levelCount;
+  while (levels > stretch &&
+         std::reduce(counts.begin() + levels - stretch, counts.begin() + levels, 0U, std::bit_or()) == 0)
+    levels -= stretch;
+  std::vector<u64> running(levels);
+  std::inclusive_scan(counts.begin(), counts.begin() + levels, running.begin(), std::plus<u64>(), u64{0});
   const auto levelAt = [&](double pixels) {
     return static_cast<int>(std::ranges::lower_bound(running, greater<u64>(1, static_cast<u64>(pixels))) -
                             running.begin());
   };
   // Start from what Otsu's rule calls dark, then let the population grow to three spreads above its median.
-  const int split = chooseLevel(LevelRule::Otsu, counts.data(), nullptr);
-  int top = split == noLevel ? levelCount - 1 : split;
+  const int split = chooseLevel(LevelRule::Otsu, counts.data(), nullptr, levels);
+  int top = split == noLevel ? levels - 1 : split;
   int middle = 0;
   int spread = 0;
   for (int round = 0; round < 12; ++round) {
     const auto pixels = static_cast<double>(running[top]);
     middle = levelAt(0.5 * pixels);
     spread = middle - levelAt(0.1587 * pixels);
-    top = lesser(levelCount - 1, middle + 3 * greater(spread, 1));
+    top = lesser(levels - 1, middle + 3 * greater(spread, 1));
   }
   return {scale.valueOf(middle), greater(static_cast<double>(spread), 0.5) * scale.step};
 }

@@ -54,6 +54,18 @@ class KernelTable {
   std::map<std::type_index, Kernel> kernels_;
 };
 
+/// A table in host memory.
+template <class T>
+class HostTable {
+ public:
+  explicit HostTable(Frame table) : table_(std::move(table)) {}
+  std::span<const T> values() const { return table_.values<const T>(); }
+  const T& operator[](std::size_t index) const { return table_.data<const T>()[index]; }
+
+ private:
+  Frame table_;
+};
+
 /// One thread's access to a backend: a CUDA stream or a share of the CPU's threads.
 /// Work may still be running when a call returns. Until `finish`, results are good for this worker only, and the
 /// caller keeps alive any input that another worker allocated.
@@ -85,17 +97,13 @@ class Worker {
   /// Tables are small arrays of any plain type, such as histograms, held as frames. This one is to be overwritten.
   template <class T>
   Frame allocateUnsetTable(int count) {
-    static_assert(sizeof(T) % sizeof(u32) == 0);
-    constexpr std::size_t words = sizeof(T) / bytesPerPixel(PixelType::U32);
-    return allocate({count * static_cast<int>(words), 1}, PixelType::U32);
+    return allocate(sizeOfTable<T>(count), PixelType::U32);
   }
 
   /// It starts as zeros.
   template <class T>
   Frame allocateTable(int count) {
-    Frame table = allocateUnsetTable<T>(count);
-    clear(table);
-    return table;
+    return allocateZeros(sizeOfTable<T>(count));
   }
 
   template <class T>
@@ -106,12 +114,18 @@ class Worker {
     return upload(table);
   }
 
+  /// Its values are there after `finish`, so that several tables can share one wait.
+  template <class T>
+  HostTable<T> fetchTable(const Frame& table) {
+    return HostTable<T>(startFetching(table));
+  }
+
   /// Waits for the table.
   template <class T>
   std::vector<T> readTable(const Frame& table) {
-    std::vector<T> values(table.bytes() / sizeof(T));
-    copyTable(table, values.data());
-    return values;
+    const HostTable<T> fetched = fetchTable<T>(table);
+    finish();
+    return {fetched.values().begin(), fetched.values().end()};
   }
 
   /// Grows the backend's memory pool ahead of timed work.
@@ -127,9 +141,21 @@ class Worker {
 
  protected:
   virtual void execute(const std::function<void()>& work) = 0;
-  virtual void copyTable(const Frame& table, void* destination) = 0;
+  virtual Frame startFetching(const Frame& table) = 0;
+  virtual Frame allocateZeros(Size words) {
+    Frame table = allocate(words, PixelType::U32);
+    clear(table);
+    return table;
+  }
 
  private:
+  template <class T>
+  static Size sizeOfTable(int count) {
+    static_assert(sizeof(T) % sizeof(u32) == 0);
+    constexpr std::size_t words = sizeof(T) / bytesPerPixel(PixelType::U32);
+    return {count * static_cast<int>(words), 1};
+  }
+
   const KernelTable& kernels_;
   std::stop_token stop_;
 };

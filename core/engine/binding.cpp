@@ -5,6 +5,7 @@
 #include "core/base/lasting.hpp"
 #include "core/engine/field.hpp"
 #include "core/engine/measuring/measured_input.hpp"
+#include "core/engine/pass.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/methods/markup/cell_edits.hpp"
@@ -57,6 +58,20 @@ std::shared_ptr<const std::vector<int>> missedEdits(Lane& lane, const Plan& plan
   for (int index = 0; index < std::ssize(edits); ++index)
     if (!editor.apply(framed(edits[index], plan.nodes()[node].framing))) missed.push_back(index);
   return keepLasting(lane.engine().tables(), key, missed, sizeof missed + missed.size() * sizeof(int));
+}
+
+void forEachInput(Lane& lane, const Pass& pass, const std::function<Delivery(Worker&, int, const Frame&)>& prepare) {
+  // The pass reads ahead for itself.
+  lane.setFramesAhead(nullptr);
+  runPass(lane, pass, [&](Lane& own, int frame) -> Delivery {
+    const Frame input = own.frameOf(pass.plan, pass.targets.front(), frame);
+    return
+        [&lane, input, delivery = own.timed(Activity::Computing, [&] { return prepare(own.worker(), frame, input); })] {
+          delivery();
+          // What it has queued may read the frames that go with it.
+          lane.worker().finish();
+        };
+  });
 }
 
 class Binder {
@@ -172,7 +187,7 @@ class Binder {
 
   Findings analyse(const BoundStage& stage, const Analysis& analysis, const InputNodes& inputs) {
     lane_.rest();
-    Lane main = lane_.branch();
+    Lane main = analysis.reading == Reading::WholeMovie ? lane_.branchForAnalysis() : lane_.branch();
     Lane side = lane_.branch();
     // The analysis works on each frame after its lane has finished, and another lane may own that frame.
     std::map<int, Frame> borrowed;
@@ -189,6 +204,10 @@ class Binder {
         .frameCount = source.frameCount(),
         .framing = stage.framing,
         .input = [&](int frame) { return fetch(main, inputs.input, frame); },
+        .forEachInput =
+            [&](const auto& frames, const auto& prepare) {
+              forEachInput(main, {analysis.name, plan_, {inputs.input}, frames, Activity::Computing}, prepare);
+            },
         .named =
             [&](const std::string& port, int frame) {
               return inputs.named.contains(port) ? fetch(side, inputs.named.at(port), frame) : Frame();

@@ -19,4 +19,14 @@ void Engine::keepFindings(Key key, const std::shared_ptr<const Findings>& findin
   findings_.keep(key, findings, lesser(findings->bytes(), sideBudgetBytes / fewestKept));
 }
 
+std::shared_ptr<const PaceMeter> Engine::latestPass() const {
+  const std::scoped_lock lock(mutex_);
+  return latestPass_;
+}
+
+void Engine::setLatestPass(std::shared_ptr<const PaceMeter> meter) {
+  const std::scoped_lock lock(mutex_);
+  latestPass_ = std::move(meter);
+}
+
 }  // namespace cellreel

@@ -2,6 +2,7 @@
 
 #include "core/base/cache.hpp"
 #include "core/compute/backend.hpp"
+#include "core/engine/pace.hpp"
 #include "core/stages/stage_type.hpp"
 
 namespace cellreel {
@@ -26,6 +27,12 @@ class Engine {
   std::shared_ptr<const Findings> findings(Key key) { return findings_.find<Findings>(key); }
   void keepFindings(Key key, const std::shared_ptr<const Findings>& findings);
 
+  /// Of the pass over a movie that began last, or null.
+  std::shared_ptr<const PaceMeter> latestPass() const;
+  void setLatestPass(std::shared_ptr<const PaceMeter> meter);
+  /// How many passes are under way, which share the threads.
+  std::atomic<int>& passes() { return passes_; }
+
  private:
   static constexpr std::size_t sideBudgetBytes = std::size_t{256} << 20U;
 
@@ -34,6 +41,9 @@ class Engine {
   std::shared_ptr<Cache> cache_;
   Cache tables_;
   Cache findings_{Memory::Host, sideBudgetBytes};
+  mutable std::mutex mutex_;
+  std::shared_ptr<const PaceMeter> latestPass_;
+  std::atomic<int> passes_ = 0;
 };
 
 }  // namespace cellreel

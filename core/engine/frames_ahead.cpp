@@ -2,20 +2,41 @@
 
 namespace cellreel {
 
-Frame FramesAhead::read(Worker& worker, const Source& source, int frame) {
-  constexpr int depth = 2;
-  std::map<int, std::future<Frame>>& coming = bySource_[source.identity()];
-  const int last = lesser(frame + depth, source.frameCount() - 1);
-  std::erase_if(coming, [&](const auto& entry) { return entry.first < frame || entry.first > last; });
-  for (int next = frame; next <= last; ++next) {
-    if (coming.contains(next)) continue;
-    coming[next] = std::async(next == frame ? std::launch::deferred : std::launch::async,
-                              [source, next, host = worker.allocateForUpload(source.size(), source.type())] {
-                                source.read(next, host);
-                                return host;
-                              });
+std::optional<ReadFrame> FramesAhead::take(const Source& source, int frame) {
+  std::unique_lock lock(mutex_);
+  Coming coming = std::exchange(bySource_[source.identity()][frame], {});
+  if (!coming.result.valid()) return {};
+  if (coming.result.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    depth_ = greater(depth_, lesser(2 * depth_, engine_.backend().threads()));
+  lock.unlock();
+  return coming.result.get();
+}
+
+void FramesAhead::startAfter(Worker& worker, const Source& source, int frame) {
+  const std::scoped_lock lock(mutex_);
+  std::map<int, Coming>& frames = bySource_[source.identity()];
+  // The lanes of one pass are never this far apart, so those frames are from before a seek.
+  constexpr int mostApart = 32;
+  std::erase_if(frames, [&](const auto& entry) {
+    return entry.first < frame - mostApart || entry.first > frame + depth_ + mostApart;
+  });
+  // A video's channels must all be read before its next frame is.
+  const int depthInTurn = bySource_.size() == 1 ? 1 : 0;
+  const int last =
+      std::min({frame + (source.info().readsInTurn ? depthInTurn : depth_), lastFrame_, source.frameCount() - 1});
+  for (int next = frame + 1; next <= last; ++next) {
+    if (frames.contains(next)) continue;
+    Cache::Reservation room = engine_.hostCache().reserveIfSpare(source.size().pixels() * bytesPerPixel(source.type()));
+    if (!room) return;
+    const auto read = [source, next, priority = priority_,
+                       host = worker.allocateForUpload(source.size(), source.type())] {
+      const Stopwatch clock;
+      // The frames are the parallel work, so each keeps to its thread.
+      Arena(1, priority).execute([&] { source.read(next, host); });
+      return ReadFrame{host, clock.elapsedMs()};
+    };
+    frames[next] = {std::move(room), std::async(std::launch::async, read)};
   }
-  return coming.extract(frame).mapped().get();
 }
 
 }  // namespace cellreel

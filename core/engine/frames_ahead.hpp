@@ -3,20 +3,41 @@
 #include <future>
 #include <map>
 
-#include "core/compute/worker.hpp"
-#include "core/formats/source.hpp"
+#include "core/engine/engine.hpp"
 
 namespace cellreel {
 
-/// Reads the frames after the one that is asked for on other threads, for a lane that goes through a movie in order.
+/// A source's frame in host memory.
+struct ReadFrame {
+  Frame pixels;
+  /// On whichever thread it was read.
+  double readMs = 0;
+};
+
+/// Reads the frames after the one that is asked for on other threads, for lanes that go through a movie in order. It
+/// takes more threads as long as the lanes have to wait, and only memory that is spare. Safe from any thread.
 class FramesAhead {
  public:
-  Frame read(Worker& worker, const Source& source, int frame);
-  /// Waits for the reads that are under way.
-  void clear() { bySource_.clear(); }
+  FramesAhead(Engine& engine, Priority priority, int lastFrame = INT_MAX)
+      : engine_(engine), priority_(priority), lastFrame_(lastFrame) {}
+
+  /// Nothing unless the frame was begun, and the caller then reads it.
+  std::optional<ReadFrame> take(const Source& source, int frame);
+  void startAfter(Worker& worker, const Source& source, int frame);
 
  private:
-  std::map<std::string, std::map<int, std::future<Frame>>> bySource_;
+  struct Coming {
+    Cache::Reservation room;
+    /// Without a state once it has been asked for.
+    std::future<ReadFrame> result;
+  };
+
+  Engine& engine_;
+  Priority priority_;
+  int lastFrame_;
+  std::mutex mutex_;
+  int depth_ = 2;
+  std::map<std::string, std::map<int, Coming>> bySource_;
 };
 
 }  // namespace cellreel

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/on_exit.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/engine/kept_frames.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
@@ -35,7 +37,10 @@ Lane::Lane(Engine& engine, LaneOptions options)
     : Lane(engine, options, engine.backend().makeWorker(options.priority)) {}
 
 Lane::Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker)
-    : engine_(engine), options_(options), worker_(std::move(worker)) {}
+    : engine_(engine),
+      options_(options),
+      worker_(std::move(worker)),
+      readers_(std::make_shared<Arena>(engine.backend().threads(), options.priority)) {}
 
 Lane Lane::inBackground(Engine& engine, const std::stop_token& stop) {
   Lane lane(engine, {Priority::Background, CachePolicy::ReadOnly, false});
@@ -45,6 +50,17 @@ Lane Lane::inBackground(Engine& engine, const std::stop_token& stop) {
 
 Lane Lane::branch() const {
   return {engine_, options_, worker_};
+}
+
+Lane Lane::branchForAnalysis() const {
+  Lane lane = branch();
+  if (options_.cache == CachePolicy::ReadOnly) lane.options_.cache = CachePolicy::BeforeAnotherPass;
+  lane.ahead_ = std::make_shared<FramesAhead>(engine_, options_.priority);
+  return lane;
+}
+
+Lane Lane::twin(int threads) const {
+  return {engine_, options_, engine_.backend().makeWorkerOn(threads, options_.priority)};
 }
 
 void Lane::rest() {
@@ -79,17 +95,20 @@ void Lane::keepWindow(const Plan& plan, const std::vector<int>& reaches, int fra
   });
 }
 
+Frame Lane::findReady(const Node& node, int frame) {
+  if (const auto held = window_.find(node.key.at(frame)); held != window_.end()) return held->second;
+  if (options_.cache == CachePolicy::Bypass) return {};
+  if (const auto cached = engine_.cache().find<Frame>(node.key.at(frame))) return *cached;
+  return findKept(engine_.cache(), *worker_, node, frame, borrowed_.emplace_back());
+}
+
 Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int frame) {
   Needs needs(plan.nodes().size());
   for (const int target : targets) needs[target].try_emplace(frame);
   for (auto index = std::ssize(needs) - 1; index >= 0; --index) {
     const Node& node = plan.nodes()[index];
     for (auto& [time, found] : needs[index]) {
-      if (const auto held = window_.find(node.key.at(time)); held != window_.end())
-        found = held->second;
-      else if (const auto cached =
-                   options_.cache == CachePolicy::Bypass ? nullptr : engine_.cache().find<Frame>(node.key.at(time)))
-        found = *cached;
+      found = findReady(node, time);
       if (found || node.source) continue;
       for (const int other : framesAround(time, node.reach, plan.source().frameCount()))
         needs[node.input].try_emplace(other);
@@ -99,28 +118,75 @@ Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int 
   return needs;
 }
 
-Lane::Step Lane::compute(const Plan& plan, Needs& needs, int node, int frame) {
-  throwIfStopped(worker_->stopToken());
-  const Node& planned = plan.nodes()[node];
-  Step step{node, frame};
-  Frame& result = needs[node].at(frame);
-  if (const auto& source = planned.source) {
-    const Stopwatch reading;
-    const Frame host = reader_ ? reader_(*source, frame) : worker_->allocateForUpload(source->size(), source->type());
-    if (!reader_) source->read(frame, host);
-    step.readMs = reading.elapsedMs();
-    step.startMark = worker_->mark();
-    result = worker_->upload(host);
-  } else {
-    const StageRun run =
-        makeRun(*worker_, plan, planned, frame, [&](int other, int time) { return needs[other].at(time); });
-    step.startMark = worker_->mark();
-    result = planned.stage->type->run(run);
+std::map<int, ReadFrame> Lane::read(const Source& source, const std::map<int, Frame>& needed) {
+  std::map<int, ReadFrame> frames;
+  for (const auto& [time, found] : needed)
+    if (!found) frames.try_emplace(time);
+  if (frames.empty()) return frames;
+
+  const Stopwatch waiting;
+  const bool inTurn = source.info().readsInTurn;
+  const int last = frames.rbegin()->first;
+  if (ahead_ && !inTurn) ahead_->startAfter(*worker_, source, last);
+  std::vector<int> ownWork;
+  for (auto& [time, frame] : frames) {
+    const auto early = ahead_ ? ahead_->take(source, time) : std::nullopt;
+    frame = early ? *early : ReadFrame{worker_->allocateForUpload(source.size(), source.type())};
+    if (!early) ownWork.push_back(time);
   }
-  step.endMark = worker_->mark();
-  // A short queue lets the view's work in between.
-  if (options_.priority == Priority::Background) worker_->finish();
-  return step;
+
+  // After a seek, all frames of a temporal window are missing.
+  const auto count = static_cast<int>(ownWork.size());
+  const auto readStretch = [&](int first, int end) {
+    for (const int time : std::span(ownWork).subspan(first, end - first)) {
+      throwIfStopped(worker_->stopToken());
+      const Stopwatch clock;
+      source.read(time, frames.at(time).pixels);
+      frames.at(time).readMs = clock.elapsedMs();
+    }
+  };
+  if (count > 0) readers_->execute([&] { parallelInStretches(count, inTurn ? count : 1, readStretch); });
+  if (ahead_ && inTurn) ahead_->startAfter(*worker_, source, last);
+  if (meter_) meter_->add(Activity::Reading, 0, waiting.elapsedMs());
+  return frames;
+}
+
+void Lane::compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& steps) {
+  const Node& planned = plan.nodes()[node];
+  const auto hostFrames = planned.source ? read(*planned.source, needs[node]) : std::map<int, ReadFrame>();
+  for (auto& [frame, result] : needs[node]) {
+    if (result) continue;
+    throwIfStopped(worker_->stopToken());
+    Step step{node, frame};
+    if (planned.source) {
+      step.readMs = hostFrames.at(frame).readMs;
+      step.startMark = worker_->mark();
+      result = worker_->upload(hostFrames.at(frame).pixels);
+    } else {
+      const StageRun run =
+          makeRun(*worker_, plan, planned, frame, [&](int other, int time) { return needs[other].at(time); });
+      step.startMark = worker_->mark();
+      result = planned.stage->type->run(run);
+    }
+    step.endMark = worker_->mark();
+    // A short queue lets the view's work in between.
+    if (options_.priority == Priority::Background) worker_->finish();
+    steps.push_back(step);
+  }
+}
+
+void Lane::keep(const Plan& plan, const Needs& needs, const std::vector<Step>& steps) {
+  std::map<int, std::map<int, Frame>> byFrame;
+  for (const Step& step : steps) {
+    const Node& node = plan.nodes()[step.node];
+    // A mended frame is quicker to make again than its room is worth.
+    if (node.stage && node.stage->type == &stages::mending()) continue;
+    const Frame& result = needs[step.node].at(step.frame);
+    if (options_.cache == CachePolicy::ReadAndWrite)
+      engine_.cache().keep(node.key.at(step.frame), std::make_shared<const Frame>(result), result.bytes());
+    if (options_.cache == CachePolicy::BeforeAnotherPass) byFrame[step.frame][step.node] = result;
+  }
+  for (const auto& [frame, byNode] : byFrame) keepForNextPass(engine_.cache(), *worker_, plan, frame, byNode);
 }
 
 Evaluation Lane::evaluate(const Plan& plan, const std::vector<int>& targets, int frame) {
@@ -140,12 +206,12 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   keepWindow(plan, reaches, frame);
   worker_->prepare(reservedBytes_);
   worker_->forgetMarks();
-  Needs needs = gather(plan, targets, frame);
+  Needs needs;
   std::vector<Step> steps;
+  const OnExit returning([this] { borrowed_.clear(); });
   try {
-    for (int node = 0; node < std::ssize(needs); ++node)
-      for (const auto& [time, found] : needs[node])
-        if (!found) steps.push_back(compute(plan, needs, node, time));
+    needs = gather(plan, targets, frame);
+    for (int node = 0; node < std::ssize(needs); ++node) compute(plan, needs, node, steps);
   } catch (...) {
     worker_->finish();  // queued work may still be reading other lanes' frames
     throw;
@@ -157,14 +223,7 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   for (std::size_t node = 0; node < needs.size(); ++node)
     for (const auto& [time, found] : needs[node])
       if (reaches[node] > 0) window_[plan.nodes()[node].key.at(time)] = found;
-  if (options_.cache == CachePolicy::ReadAndWrite)
-    for (const Step& step : steps) {
-      // A mended frame is quicker to make again than its room is worth.
-      if (const auto& stage = plan.nodes()[step.node].stage; stage && stage->type == &stages::mending()) continue;
-      const Frame& result = needs[step.node].at(step.frame);
-      engine_.cache().keep(plan.nodes()[step.node].key.at(step.frame), std::make_shared<const Frame>(result),
-                           result.bytes());
-    }
+  keep(plan, needs, steps);
   time(plan, steps, evaluation);
   return evaluation;
 }
@@ -177,9 +236,14 @@ void Lane::time(const Plan& plan, const std::vector<Step>& steps, Evaluation& ev
     const auto runs = static_cast<double>(std::ranges::count(steps, step.node, &Step::node));
     const double ms = worker_->elapsedMs(step.startMark, step.endMark) / runs;
     meanMs[step.node] += ms;
-    if (!plan.nodes()[step.node].source) continue;
+    const bool reads = plan.nodes()[step.node].source.has_value();
+    const bool uploads = reads && engine_.kind() == BackendKind::Gpu;
+    if (meter_ && reads) meter_->add(Activity::Reading, step.readMs, 0);
+    if (meter_ && (uploads || !reads))
+      meter_->add(uploads ? Activity::Transfer : Activity::Computing, ms * runs, ms * runs);
+    if (!reads) continue;
     evaluation.readMs = evaluation.readMs.value_or(0) + step.readMs / runs;
-    if (engine_.kind() == BackendKind::Gpu) evaluation.uploadMs = evaluation.uploadMs.value_or(0) + ms;
+    if (uploads) evaluation.uploadMs = evaluation.uploadMs.value_or(0) + ms;
   }
   for (const auto& [node, ms] : meanMs)
     engine_.tables().keep(keyOfTime(plan.nodes()[node]), std::make_shared<const double>(ms), sizeof ms);

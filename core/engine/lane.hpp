@@ -1,10 +1,17 @@
 #pragma once
 
+#include "core/engine/frames_ahead.hpp"
 #include "core/engine/plan.hpp"
 
 namespace cellreel {
 
-enum class CachePolicy { ReadAndWrite, ReadOnly, Bypass };
+enum class CachePolicy {
+  ReadAndWrite,
+  ReadOnly,
+  /// It writes only what `keepForNextPass` keeps.
+  BeforeAnotherPass,
+  Bypass
+};
 
 struct LaneOptions {
   Priority priority = Priority::Interactive;
@@ -36,18 +43,31 @@ struct Evaluation {
 /// The evaluator. One thread uses a lane at a time; preview, export and benchmarks differ only in their options.
 class Lane {
  public:
-  /// Returns a source's frame in host memory.
-  using Reader = std::function<Frame(const Source&, int frame)>;
-
   explicit Lane(Engine& engine, LaneOptions options = {});
   /// For a pass over a whole movie, which gives way to the view and leaves its cache as it is.
   static Lane inBackground(Engine& engine, const std::stop_token& stop);
   /// A lane for work on the side, with the same worker and its own temporal window.
   Lane branch() const;
+  /// A branch that goes through all frames in order, before another pass does.
+  Lane branchForAnalysis() const;
+  /// A lane with the same options and a worker of its own, for another thread.
+  Lane twin(int threads) const;
 
   Engine& engine() const { return engine_; }
   Worker& worker() const { return *worker_; }
-  void setReader(Reader reader) { reader_ = std::move(reader); }
+  Priority priority() const { return options_.priority; }
+  /// Either may be null.
+  void setFramesAhead(std::shared_ptr<FramesAhead> ahead) { ahead_ = std::move(ahead); }
+  void setMeter(std::shared_ptr<PaceMeter> meter) { meter_ = std::move(meter); }
+  bool readsAhead() const { return ahead_ != nullptr; }
+
+  /// Returns what `work` does, and counts its time toward the pace of the lane's pass.
+  auto timed(Activity activity, const auto& work) const {
+    const Stopwatch clock;
+    auto result = work();
+    if (meter_) meter_->add(activity, clock.elapsedMs(), clock.elapsedMs());
+    return result;
+  }
 
   /// Throws a MemoryError unless the working set fits. `evaluate` calls it too.
   void reserve(const Plan& plan, const std::vector<int>& targets);
@@ -72,14 +92,22 @@ class Lane {
   Lane(Engine& engine, LaneOptions options, std::shared_ptr<Worker> worker);
   Evaluation attempt(const Plan& plan, const std::vector<int>& targets, int frame);
   void keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame);
+  Frame findReady(const Node& node, int frame);
   Needs gather(const Plan& plan, const std::vector<int>& targets, int frame);
-  Step compute(const Plan& plan, Needs& needs, int node, int frame);
+  /// The frames of a source that are not there yet.
+  std::map<int, ReadFrame> read(const Source& source, const std::map<int, Frame>& needed);
+  void compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& steps);
+  void keep(const Plan& plan, const Needs& needs, const std::vector<Step>& steps);
   void time(const Plan& plan, const std::vector<Step>& steps, Evaluation& evaluation);
 
   Engine& engine_;
   LaneOptions options_;
   std::shared_ptr<Worker> worker_;
-  Reader reader_;
+  std::shared_ptr<Arena> readers_;
+  std::shared_ptr<FramesAhead> ahead_;
+  std::shared_ptr<PaceMeter> meter_;
+  /// Entries of the cache that queued work reads.
+  std::vector<std::shared_ptr<const void>> borrowed_;
   /// Frames that the next frame in order reads again.
   std::map<Key, Frame> window_;
   std::size_t reservedBytes_ = 0;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+#include <vector>
+
 #include "core/base/error.hpp"
 
 namespace cellreel {
@@ -14,6 +17,12 @@ struct FrameRange {
   bool contains(double frame) const { return frame >= first && frame <= last; }
   bool operator==(const FrameRange&) const = default;
 };
+
+inline std::vector<int> framesIn(FrameRange range) {
+  std::vector<int> frames(range.count());
+  std::iota(frames.begin(), frames.end(), range.first);
+  return frames;
+}
 
 /// Throws unless a movie of this length has the frames.
 inline void requireWithin(FrameRange range, int frameCount) {

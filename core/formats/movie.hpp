@@ -68,6 +68,8 @@ struct MovieInfo {
   std::shared_ptr<const std::vector<Path>> filesOfAllPositions;
   /// The JSON with which Cellreel described this result, or empty.
   std::string provenance;
+  /// Planes are best read one at a time and in order: each builds on the one before, or takes much memory to unpack.
+  bool readsInTurn = false;
   /// A lone frame has this many like it in its folder, itself included; otherwise 0.
   int sequenceLength = 0;
 

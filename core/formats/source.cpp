@@ -63,6 +63,12 @@ Source Source::skipping(std::set<int> frames) const {
   return other;
 }
 
+Source Source::watchedBy(Watcher watcher) const {
+  Source other = *this;
+  other.watcher_ = std::move(watcher);
+  return other;
+}
+
 PixelType Source::type() const {
   return channel_ == Selection::luminance || z_ == Selection::meanProjection ? PixelType::F32
                                                                              : loadedType(info().sampleType);
@@ -126,6 +132,7 @@ void Source::read(int time, const Frame& frame) const {
   else
     project(time, frame);
   if (frame.type() == PixelType::F32 && !keepNonFinite_) replaceNonFinite(frame);
+  if (watcher_) watcher_(*this, time, frame);
 }
 
 void Source::readSlice(int time, int slice, const Frame& frame) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <set>
 
@@ -35,6 +36,10 @@ class Source {
   /// For plain conversion, which must not touch NaN or infinity.
   Source keepingNonFinite() const;
 
+  /// It is shown each frame that this source or a copy of it reads, on the thread that reads it.
+  using Watcher = std::function<void(const Source& reader, int time, const Frame& frame)>;
+  Source watchedBy(Watcher watcher) const;
+
   /// False where a plane that the frame needs was never acquired.
   bool has(int time) const;
   /// `frame` is host memory of this source's size and type. The nearest frame that there is stands in for a missing
@@ -65,6 +70,7 @@ class Source {
   int z_ = 0;
   bool keepNonFinite_ = false;
   std::set<int> skipped_;
+  Watcher watcher_;
 };
 
 }  // namespace cellreel

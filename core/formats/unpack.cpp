@@ -1,58 +1,50 @@
 #include "core/formats/unpack.hpp"
 
-#define ZLIB_CONST
 #include <blosc.h>
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 
-#include "core/base/on_exit.hpp"
 #include "core/formats/movie.hpp"
 
 namespace cellreel {
 namespace {
 
-/// The result grows as it comes, so that a false size in a header costs no memory.
-std::optional<std::string> unpackInSteps(std::size_t mostBytes,
-                                         const std::function<std::optional<bool>(char*, std::size_t&)>& fill) {
-  constexpr std::size_t firstStep = 1U << 20U;
-  std::string bytes;
-  while (bytes.size() <= mostBytes) {
-    const std::size_t before = bytes.size();
-    std::size_t count = lesser(greater(before, firstStep), mostBytes + 1 - before);
-    bytes.resize(before + count);
-    const auto ended = fill(&bytes[before], count);
-    bytes.resize(before + count);
-    if (ended == true && bytes.size() <= mostBytes) return bytes;
-    if (!ended || count == 0) break;
-  }
-  return {};
+/// Results grow as they need to, so that a false size in a header costs no memory.
+std::size_t firstRoomFor(std::string_view packed) {
+  return greater<std::size_t>(8 * packed.size(), 1U << 20U);
 }
 
 std::optional<std::string> unpackDeflate(std::string_view packed, std::size_t mostBytes) {
-  constexpr int eitherHeader = 32 + MAX_WBITS;
-  z_stream stream{};
-  if (inflateInit2(&stream, eitherHeader) != Z_OK) return {};
-  const OnExit closing([&] { inflateEnd(&stream); });
-  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-  stream.avail_in = static_cast<uInt>(packed.size());
-  return unpackInSteps(mostBytes, [&](char* out, std::size_t& count) -> std::optional<bool> {
-    stream.next_out = reinterpret_cast<Bytef*>(out);
-    stream.avail_out = static_cast<uInt>(count);
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    count -= stream.avail_out;
-    return status == Z_OK || status == Z_STREAM_END ? std::optional(status == Z_STREAM_END) : std::nullopt;
-  });
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  const auto decompress =
+      packed.starts_with("\x1F\x8B") ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
+  for (std::size_t room = firstRoomFor(packed);; room *= 4) {
+    std::string bytes(lesser(room, mostBytes), '\0');
+    std::size_t read = 0;
+    std::size_t count = 0;
+    const auto status =
+        decompress(state.get(), packed.data(), packed.size(), bytes.data(), bytes.size(), &read, &count);
+    bytes.resize(count);
+    if (status == LIBDEFLATE_SUCCESS) return bytes;
+    if (status != LIBDEFLATE_INSUFFICIENT_SPACE || room >= mostBytes) return {};
+  }
 }
 
 std::optional<std::string> unpackZstd(std::string_view packed, std::size_t mostBytes) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   ZSTD_inBuffer in{packed.data(), packed.size(), 0};
-  return unpackInSteps(mostBytes, [&](char* bytes, std::size_t& count) -> std::optional<bool> {
-    ZSTD_outBuffer out{bytes, count, 0};
+  std::string bytes;
+  for (std::size_t room = firstRoomFor(packed); bytes.size() <= mostBytes; room *= 2) {
+    const std::size_t before = bytes.size();
+    bytes.resize(lesser(room, mostBytes + 1));
+    ZSTD_outBuffer out{bytes.data(), bytes.size(), before};
     const std::size_t status = ZSTD_decompressStream(context.get(), &out, &in);
-    count = out.pos;
-    return ZSTD_isError(status) != 0 ? std::nullopt : std::optional(status == 0);
-  });
+    bytes.resize(out.pos);
+    if (status == 0 && bytes.size() <= mostBytes) return bytes;
+    if (ZSTD_isError(status) != 0 || out.pos < out.size) break;
+  }
+  return {};
 }
 
 std::optional<std::string> unpackBlosc(std::string_view packed, std::size_t mostBytes) {

@@ -2,6 +2,7 @@
 
 #include "core/engine/field.hpp"
 #include "core/engine/measuring/measurer.hpp"
+#include "core/engine/pass.hpp"
 #include "core/results/doubts.hpp"
 
 namespace cellreel {
@@ -79,17 +80,19 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& p
   }
 
   std::vector<TrackCensus> censuses(stages.size());
-  for (int frame = 0; frame < info.frames; ++frame) {
-    throwIfStopped(lane.worker().stopToken());
+  const auto add = [&](int frame, const FrameTables& tables) {
     if (progress) progress("Measuring", static_cast<double>(frame) / info.frames);
-    const FrameTables tables = measurer.measure(lane, frame);
     for (std::size_t index = 0; index < stages.size(); ++index) {
       stages[index].cells.append(tables[index].cells);
       stages[index].frames.append(tables[index].frame);
       stages[index].firstRows.push_back(stages[index].cells.rowCount());
       censuses[index].add(frame, tables[index].cells);
     }
-  }
+  };
+  runPass(lane, {"Measuring", plan, measurer.allTargets(), framesIn({0, info.frames - 1}), Activity::Measuring},
+          [&](Lane& own, int frame) -> Delivery {
+            return [&, frame, tables = measurer.measure(own, frame)] { add(frame, tables); };
+          });
 
   const auto check = checkOf(lane.engine(), plan.source(), *plan.field().specimen,
                              [&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });

@@ -5,6 +5,7 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/formats/frame_range.hpp"
 #include "core/methods/registration/aligner.hpp"
 #include "core/stages/families.hpp"
 
@@ -67,11 +68,9 @@ Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
 }
 
 /// Numbers change from frame to frame, so a mask or labels are matched by their shapes.
-Frame appearanceAt(const AnalysisRun& run, int frame) {
+Frame appearanceOf(Worker& worker, const Frame& input) {
   constexpr double softening = 1.5;
-  Frame input = run.input(frame);
-  if (input.kind() == Kind::Grey) return input;
-  return gaussianBlur(run.worker, run.worker.run(op::Interiors{input}), softening);
+  return input.kind() == Kind::Grey ? input : gaussianBlur(worker, worker.run(op::Interiors{input}), softening);
 }
 
 /// In mere noise, a pixel says nothing about its diagonal neighbour.
@@ -90,15 +89,18 @@ Findings followDrift(const AnalysisRun& run) {
     return aligner.prepare(run.worker.run(op::Warp{input, drift.map(), size}));
   };
   const bool regional = run.arguments.is("within", "region");
-  Aligner::Pyramid reference = aligner.prepare(appearanceAt(run, 0));
-  bool referenceIsSound = showsStructure(run.worker, appearanceAt(run, 0));
+  Aligner::Pyramid reference;
+  bool referenceIsSound = false;
   Transform toReference;
   Transform sinceReference;
   std::vector<Pose> poses(1);
   int unmatched = 0;
-  for (int frame = 1; frame < run.frameCount; ++frame) {
-    const Frame input = appearanceAt(run, frame);
-    const Aligner::Pyramid moving = aligner.prepare(input);
+  const auto follow = [&](int frame, const Frame& input, const Aligner::Pyramid& moving) {
+    if (frame == 0) {
+      reference = moving;
+      referenceIsSound = showsStructure(run.worker, input);
+      return;
+    }
     const auto found = aligner.align(reference, moving, sinceReference);
     unmatched += found ? 0 : 1;
     sinceReference = found.value_or(sinceReference);
@@ -111,7 +113,11 @@ Findings followDrift(const AnalysisRun& run) {
     else if (replaces)
       std::tie(reference, toReference, sinceReference) = std::tuple(moving, drift, Transform());
     run.report(static_cast<double>(frame) / run.frameCount);
-  }
+  };
+  run.forEachInput(framesIn({0, run.frameCount - 1}), [&](Worker& worker, int frame, const Frame& given) -> Delivery {
+    const Frame input = appearanceOf(worker, given);
+    return [&, frame, input, moving = Aligner(worker, settings).prepare(input)] { follow(frame, input, moving); };
+  });
   Findings findings = findingsOf(poses, settings.model);
   if (unmatched > 0)
     findings.notices.push_back(fmt::format(
@@ -131,7 +137,7 @@ Findings alignChannels(const AnalysisRun& run) {
   std::vector<Pose> samples;
   for (const int frame : run.sampleFrames()) {
     const Aligner::Pyramid reference = aligner.prepare(run.channel(channel, frame));
-    if (const auto found = aligner.align(reference, aligner.prepare(appearanceAt(run, frame)), {}))
+    if (const auto found = aligner.align(reference, aligner.prepare(appearanceOf(run.worker, run.input(frame))), {}))
       samples.push_back(Pose::of(*found, size));
   }
   Pose pose;

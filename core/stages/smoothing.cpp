@@ -71,6 +71,7 @@ StageType nonLocalMeans() {
             return run(op::NonLocalMeans{run.input(), given.integer("patch_radius"), given.integer("search_radius"),
                                          given.number("h"), given.number("sigma")});
           },
+      .scratchBytesPerPixel = 16,
       .analyses = {{"Measuring noise",
                     Reading::FewFrames,
                     {},

@@ -13,6 +13,9 @@
 
 namespace cellreel {
 
+/// The part of the work on a frame that must follow the order of the frames.
+using Delivery = std::function<void()>;
+
 struct AnalysisRun {
   Worker& worker;
   const Arguments& arguments;
@@ -25,7 +28,12 @@ struct AnalysisRun {
   Framing framing;
   /// The stage's input at any frame. Rising order is the fastest.
   std::function<Frame(int frame)> input;
-  /// The same for a parameter that names a stage or a channel; nothing if it names none.
+  /// The fastest way through many rising frames. `prepare` runs on several threads, each with its own worker, and its
+  /// deliveries on the caller's.
+  std::function<void(const std::vector<int>& frames,
+                     const std::function<Delivery(Worker&, int frame, const Frame& input)>& prepare)>
+      forEachInput;
+  /// As `input`, for a parameter that names a stage or a channel; nothing if it names none.
   std::function<Frame(const std::string& parameter, int frame)> named;
   /// Any channel's source frame, after earlier drift correction.
   std::function<Frame(int channel, int frame)> channel;

@@ -13,26 +13,29 @@
 namespace cellreel::stages {
 namespace {
 
-Detections detect(Worker& worker, const op::Cells& cells, const std::optional<op::Cells>& earlier) {
-  Detections found;
+std::vector<Spot> spotsOf(Worker& worker, const op::Cells& cells) {
+  std::vector<Spot> spots;
   for (const op::ShapeSums& sums : worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{cells})))
     if (const auto area = static_cast<double>(sums.area); area > 0)
-      found.spots.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
-                             sums.label,
-                             static_cast<u32>(sums.area)});
+      spots.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
+                       sums.label,
+                       static_cast<u32>(sums.area)});
+  return spots;
+}
 
+std::vector<Overlap> overlapsOf(Worker& worker, const op::Cells& earlier, const op::Cells& cells) {
   constexpr i64 mostSlots = 1 << 24;
-  for (int slots = 8; earlier && i64{slots} * cells.count <= mostSlots; slots *= 4) {
-    const auto table = worker.readTable<op::OverlapSlot>(worker.run(op::CountOverlaps{*earlier, cells, slots}));
+  std::vector<Overlap> overlaps;
+  for (int slots = 8; i64{slots} * cells.count <= mostSlots; slots *= 4) {
+    const auto table = worker.readTable<op::OverlapSlot>(worker.run(op::CountOverlaps{earlier, cells, slots}));
     if (table.front().pixels != 0) continue;
     for (int index = slots; index < std::ssize(table); ++index)
       if (table[index].pixels > 0)
-        found.overlaps.push_back(
-            {index / slots - 1, static_cast<int>(table[index].earlierRank) - 1, table[index].pixels});
-    std::ranges::sort(found.overlaps);
+        overlaps.push_back({index / slots - 1, static_cast<int>(table[index].earlierRank) - 1, table[index].pixels});
+    std::ranges::sort(overlaps);
     break;
   }
-  return found;
+  return overlaps;
 }
 
 /// Stands for each frame's cells, and is empty for a frame that is missing.
@@ -40,23 +43,29 @@ using Contents = std::vector<Key>;
 
 MovieDetections detectAll(const AnalysisRun& run, const Contents& contents, double shareOfTheWork) {
   MovieDetections movie(run.frameCount);
-  std::optional<op::Cells> earlier;
+  std::vector<Key> keys(run.frameCount);
+  // The frames that are not known yet, and the ones before them.
+  std::set<int> needed;
   for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
-    run.report(shareOfTheWork * frame / run.frameCount);
     if (!contents[frame]) continue;
-    const Key key = keyOf("spots", contents[frame], before < 0 ? Key() : contents[before]);
-    movie[frame] = findLasting<Detections>(run.tables, key);
-    if (movie[frame]) {
-      earlier.reset();
-    } else {
-      if (!earlier && before >= 0) earlier = run.worker.run(op::IndexCells{run.input(before)});
-      const op::Cells cells = run.worker.run(op::IndexCells{run.input(frame)});
-      const Detections found = detect(run.worker, cells, earlier);
-      movie[frame] = keepLasting(run.tables, key, found, found.bytes());
-      earlier = cells;
-    }
+    keys[frame] = keyOf("spots", contents[frame], before < 0 ? Key() : contents[before]);
+    movie[frame] = findLasting<Detections>(run.tables, keys[frame]);
+    if (!movie[frame]) needed.insert({before < 0 ? frame : before, frame});
     before = frame;
   }
+
+  std::optional<op::Cells> earlier;
+  run.forEachInput({needed.begin(), needed.end()}, [&](Worker& worker, int frame, const Frame& input) -> Delivery {
+    const op::Cells cells = worker.run(op::IndexCells{input});
+    return [&, frame, cells, spots = spotsOf(worker, cells)] {
+      run.report(shareOfTheWork * frame / run.frameCount);
+      if (!movie[frame]) {
+        const Detections found{spots, earlier ? overlapsOf(run.worker, *earlier, cells) : std::vector<Overlap>()};
+        movie[frame] = keepLasting(run.tables, keys[frame], found, found.bytes());
+      }
+      earlier = cells;
+    };
+  });
   return movie;
 }
 

@@ -10,16 +10,15 @@ namespace {
 
 /// The seeds of the basins that are large enough, numbered anew.
 Frame seedsOfLargeBasins(const StageRun& run, const Frame& seeds, const Frame& basins, bool keepLabels) {
-  op::Cells cells = run(op::IndexCells{seeds});
-  cells.labels = basins;
+  const op::Cells cells = run(op::IndexCells{seeds});
+  const Frame sizes = run(op::SumShapes{cells.covering(run.worker, basins)});
   std::vector<u32> labels;
-  for (u32 kept = 0; const op::ShapeSums& basin : run.worker.readTable<op::ShapeSums>(run(op::SumShapes{cells}))) {
+  for (u32 kept = 0; const op::ShapeSums& basin : run.worker.readTable<op::ShapeSums>(sizes)) {
     const bool large = static_cast<double>(basin.area) >= run.arguments.number("min_area");
     const u32 label = keepLabels ? basin.label : kept + 1;
     labels.push_back(large ? label : 0);
     kept += large ? 1 : 0;
   }
-  cells.labels = seeds;
   return run(op::Relabel{cells, run.worker.uploadTable(labels)});
 }
 

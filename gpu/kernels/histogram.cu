@@ -12,26 +12,44 @@ namespace {
 
 constexpr int rangeThreads = 256;
 
+/// Each block takes whole rows. Its threads read several pixels before they use any, so that the loads overlap.
+template <class Sum, class SumOfPixel>
+__device__ Sum sumOfBlocksRows(Size size, const SumOfPixel& sumOfPixel) {
+  Sum seen;
+  for (int y = blockX(); y < size.height; y += static_cast<int>(gridDim.x))
+#pragma unroll 8
+    for (int x = threadX(); x < size.width; x += rangeThreads) seen = seen.with(sumOfPixel(x, y));
+  using Reduce = cub::BlockReduce<Sum, rangeThreads>;
+  __shared__ typename Reduce::TempStorage storage;
+  return Reduce(storage).Reduce(seen, [](const Sum& a, const Sum& b) { return a.with(b); });
+}
+
 __global__ void raiseRange(FloatView in, ValueRange* range) {
-  const auto wider = [](ValueRange a, ValueRange b) {
-    return ValueRange{greater(a.invertedLowKey, b.invertedLowKey), greater(a.highKey, b.highKey)};
-  };
-  ValueRange seen;
-  for (int y = blockX(); y < in.size.height; y += static_cast<int>(gridDim.x))
-    for (int x = threadX(); x < in.size.width; x += rangeThreads)
-      seen = wider(seen, ValueRange::between(in(x, y), in(x, y)));
-  using Reduce = cub::BlockReduce<ValueRange, rangeThreads>;
-  __shared__ Reduce::TempStorage storage;
-  seen = Reduce(storage).Reduce(seen, wider);
-  if (threadX() != 0) return;
-  atomicMax(&range->invertedLowKey, seen.invertedLowKey);
-  atomicMax(&range->highKey, seen.highKey);
+  const auto seen =
+      sumOfBlocksRows<ValueRange>(in.size, [&](int x, int y) { return ValueRange::between(in(x, y), in(x, y)); });
+  if (threadX() == 0) range->widenAtomically(seen);
+}
+
+__global__ void raiseExtent(FloatView in, FloatView mask, op::Extent* extent) {
+  const auto seen =
+      sumOfBlocksRows<op::Extent>(in.size, [&](int x, int y) { return op::Extent::of(in(x, y), mask(x, y)); });
+  if (threadX() == 0) seen.addAtomicallyTo(*extent);
+}
+
+GpuWorker::Launch overRows(const GpuWorker& worker, const Frame& frame) {
+  return {{lesser(frame.height(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}};
 }
 
 Frame findRange(GpuWorker& worker, const op::FindRange& op) {
   Frame table = worker.allocateTable<ValueRange>(1);
-  worker.launch(raiseRange, {{lesser(op.input.height(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}},
-                op.input.floats(), table.data<ValueRange>());
+  worker.launch(raiseRange, overRows(worker, op.input), op.input.floats(), table.data<ValueRange>());
+  return table;
+}
+
+Frame findExtent(GpuWorker& worker, const op::FindExtent& op) {
+  Frame table = worker.allocateTable<op::Extent>(1);
+  worker.launch(raiseExtent, overRows(worker, op.values), op.values.floats(), op.mask.floats(),
+                table.data<op::Extent>());
   return table;
 }
 
@@ -172,6 +190,7 @@ Frame choose(GpuWorker& worker, const op::ChooseLevel& op) {
 
 void addHistogramKernels(KernelTable& table) {
   table.add(findRange);
+  table.add(findExtent);
   table.add(countLevels);
   table.add(runningSum);
   table.add(choose);

@@ -50,7 +50,11 @@ __global__ void __launch_bounds__(RankTile::centres)
   const int y = bandTop + gridY();
   const int window = 2 * radius + 1;
   const int own = in.nearest(x, y);
-  tile.sortCentres(own);
+  tile.clear();
+  __syncthreads();
+  tile.markCentre(own);
+  __syncthreads();
+  tile.countCentres();
   __syncthreads();
   tile.tally(in, x - threadX() - radius, y - threadY() - radius, window);
   __syncthreads();

@@ -2,13 +2,16 @@
 
 #include <cuda_fp16.h>
 
+#include <cub/block/block_scan.cuh>
+
 #include "core/compute/ops/filter_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 
-// Local ranks for wide windows. A block sorts the 16 × 16 centres of its tile, and finds the place of each pixel around
-// them in that order once, where counting would compare it with every centre. Most pixels lie in the windows of whole
-// columns or rows of centres, so they go into a histogram for each. Only the corners are still compared one by one.
+// Local ranks for wide windows. A block orders the levels of the 16 × 16 centres of its tile, and finds the place of
+// each pixel around them in that order once, where counting would compare it with every centre. Most pixels lie in the
+// windows of whole columns or rows of centres, so they go into a histogram for each. Only the corners are still
+// compared one by one.
 namespace cellreel::gpu {
 
 class RankTile {
@@ -19,40 +22,59 @@ class RankTile {
   static constexpr int rim = side - 1;
 
   /// Every thread calls each step, with a barrier between steps.
-  __device__ void sortCentres(int own) {
+  __device__ void clear() {
     const int thread = threadY() * side + threadX();
+    for (int index = thread; index < levelWords / 4; index += centres) reinterpret_cast<uint4*>(isCentre_)[index] = {};
+    for (int index = thread; index < side * tallyStride / 4; index += centres)
+      reinterpret_cast<uint4*>(tallies_)[index] = {};
+  }
+
+  __device__ void markCentre(int own) { atomicOr(&isCentre_[own / 32], 1U << (own % 32)); }
+
+  __device__ void countCentres() {
+    constexpr int words = levelWords / centres;
+    const int first = (threadY() * side + threadX()) * words;
+    int counts[words];
 #pragma unroll
-    for (int length = 2; length <= centres; length *= 2)
+    for (int word = 0; word < words; ++word) counts[word] = __popc(isCentre_[first + word]);
+    int levels = 0;
+    Scan(scanning_).ExclusiveSum(counts, counts, levels);
 #pragma unroll
-      for (int gap = length / 2; gap > 0; gap /= 2) {
-        const int other = exchange(own, thread, gap);
-        own = ((thread & length) == 0) == ((thread & gap) == 0) ? lesser(own, other) : greater(own, other);
-      }
-    // In the order of a heap, a warp's searches meet in few banks. The highest centre takes the unused first node.
-    tree_[thread == centres - 1 ? 0 : (centres + thread + 1) >> __ffs(thread + 1)] = own;
-    for (int index = thread; index < side * tallyStride; index += centres) tallies_[index] = 0;
+    for (int word = 0; word < words; ++word) centresBefore_[first + word] = counts[word];
+    if (first == 0) slots_ = levels;
   }
 
   /// `left` and `top` are the corner of the first centre's window.
   __device__ void tally(View<const u16> in, int left, int top, int window) {
-    const int highest = tree_[0];
-    for (int y = threadY(); y < window + rim; y += side) {
-      const u16* row = in.row(clamped(top + y, 0, in.size.height - 1));
-      const bool sharedRow = y >= rim && y < window;
-#pragma unroll 5
-      for (int x = threadX(); x < window + rim; x += side) {
-        const int value = __ldg(row + clamped(left + x, 0, in.size.width - 1));
-        const int slot = slotOf(value);
-        const int along = sharedRow ? x : y;
-        const u32 one = sharedRow ? 1U : 1U << 16U;
-        if (!sharedRow && (x < rim || x >= window)) {
-          __half2* pair = &corners_[y < rim ? y : y - window + rim][1 + (x < rim ? x : x - window + rim)];
-          pair[0].x = pair[-1].y = __int2half_rn(value <= highest ? slot : tallyStride);
-        } else if (value <= highest) {
-          atomicAdd(&tallies_[(along < window ? 0 : along - window + 1) * tallyStride + slot], one);
-          if (along < rim) atomicSub(&tallies_[(along + 1) * tallyStride + slot], one);
-        }
-      }
+    const int slots = slots_;
+    const auto slotAt = [&](int x, int y) { return slotOf(__ldg(&in.nearest(left + x, top + y))); };
+    const auto add = [&](int line, int slot, u32 amount) {
+      if (slot < slots) atomicAdd(&tallies_[line * tallyStride + spread(slot)], amount);
+    };
+    const int x = threadX();
+    const int y = threadY();
+    for (int along = rim + y; along < window; along += side) {
+#pragma unroll 3
+      for (int across = rim + x; across < window; across += side) add(rim, slotAt(across, along), 1);
+      if (x == rim) continue;
+      const int before = slotAt(x, along);
+      const int after = slotAt(window + x, along);
+      add(x, before, 1U);
+      add(x, after, 1U << 8U);
+    }
+    if (y == rim) return;
+#pragma unroll 3
+    for (int along = rim + x; along < window; along += side) {
+      const int above = slotAt(along, y);
+      const int below = slotAt(along, window + y);
+      add(y, above, 1U << 16U);
+      add(y, below, 1U << 24U);
+    }
+    if (x == rim) return;
+#pragma unroll
+    for (int corner = 0; corner < 4; ++corner) {
+      __half2* pair = &corners_[y + corner / 2 * rim][1 + x + corner % 2 * rim];
+      pair[0].x = pair[-1].y = __int2half_rn(slotAt(x + corner % 2 * window, y + corner / 2 * window));
     }
   }
 
@@ -73,13 +95,11 @@ class RankTile {
 
   __device__ u32 countUpTo(int own) const {
     const int slot = slotOf(own);
-    u32 byColumn = 0;
-    u32 byRow = 0;
+    u32 count = tallies_[rim * tallyStride + spread(slot)];
 #pragma unroll
-    for (int step = 0; step < side; ++step) {
-      const u32 change = tallies_[step * tallyStride + slot];
-      byColumn += step <= threadX() ? change : 0;
-      byRow += step <= threadY() ? change : 0;
+    for (int line = 0; line < rim; ++line) {
+      const u32 withinWindow = (line >= threadX() ? 1U : 1U << 8U) | (line >= threadY() ? 1U << 16U : 1U << 24U);
+      count = __dp4a(tallies_[line * tallyStride + spread(slot)], withinWindow, count);
     }
     const __half2 ceiling = __half2half2(__int2half_rn(slot + 1));
     __half2 inPairs{};
@@ -89,32 +109,29 @@ class RankTile {
 #pragma unroll
       for (int x = 0; x < rim; x += 2)
         (x + 1 < rim ? inPairs : inLastPairs) += __hsub2_sat(ceiling, corners_[threadY() + y][1 + threadX() + x]);
-    return (byColumn & 0xFFFFU) + (byRow >> 16U) + __half2int_rn(inPairs.x + inPairs.y + inLastPairs.x);
+    return count + __half2int_rn(inPairs.x + inPairs.y + inLastPairs.x);
   }
 
  private:
-  static constexpr int tallyStride = centres + side;  // a gap after every 16 spreads the runs over the banks
+  static constexpr int levelWords = 65536 / 32;
+  static constexpr int tallyStride = centres + side;
+  using Scan = cub::BlockScan<int, side, cub::BLOCK_SCAN_WARP_SCANS, side>;
 
-  __device__ int exchange(int own, int thread, int gap) {
-    if (gap < warpLanes) return __shfl_xor_sync(wholeWarp, own, gap);
-    tree_[thread] = own;
-    __syncthreads();
-    const int other = tree_[thread ^ gap];
-    __syncthreads();
-    return other;
+  /// How many of the centres' levels lie below `value`.
+  __device__ int slotOf(u32 value) const {
+    return centresBefore_[value / 32] + __popc(isCentre_[value / 32] & ~(~0U << (value % 32)));
   }
+  /// A gap after every 16 slots spreads the threads' runs over the banks.
+  __device__ static u32 spread(u32 slot) { return slot + slot / side; }
 
-  /// From the number of centres below `value`.
-  __device__ int slotOf(int value) const {
-    u32 node = 1;  // each step shifts in the sign of a difference
-#pragma unroll
-    for (int level = 1; level < centres; level *= 2) node = __funnelshift_l(tree_[node] - value, node, 1);
-    return node - centres + (node - centres) / side;
-  }
-
-  u16 tree_[centres];
-  /// Row n holds how the histogram changes from centre n - 1 to n: across in the low halves, and down in the high ones.
-  u32 tallies_[side * tallyStride];
+  /// A bit for each level, and how many are set before each word.
+  alignas(uint4) u32 isCentre_[levelWords];
+  alignas(uint4) u16 centresBefore_[levelWords];
+  /// Row n holds a byte for each of the nth column before and after the shared ones, and the nth row above and below
+  /// them. None has over 255 pixels. The last row counts the pixels that all windows share.
+  alignas(uint4) u32 tallies_[side * tallyStride];
+  Scan::TempStorage scanning_;
+  int slots_;
   /// The slots of the pixels around the tile, without the rows and columns that all windows share. Each is paired with
   /// the next, so that one load and one instruction compare two.
   __half2 corners_[2 * rim][3 * side];

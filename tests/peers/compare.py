@@ -1,7 +1,8 @@
 """Times other programs on Cellreel's frames and cores, and checks that they compute the same.
 
 Usage: compare.py CELLREEL_CLI [WORD]...   Words choose the cases whose names hold them.
-It needs NumPy, SciPy, scikit-image, tifffile and OpenCV, and uses CuPy, NPP, cuCIM and pyclesperanto where they load.
+It needs NumPy, SciPy, scikit-image, tifffile and OpenCV, and uses CuPy, NPP, cuCIM, pyclesperanto and DIPlib where they
+load. Both sides are timed by the host's clock around a call that waits for its result, and without transfers.
 """
 
 import json
@@ -29,8 +30,10 @@ class Cellreel:
         return subprocess.run([self.program, *map(str, words)], check=True, capture_output=True, text=True).stdout
 
     def result(self, movie, stages, frames):
-        out = self.folder / "result.tif"
-        self("run", movie, "--recipe", json.dumps({"stages": stages}), "--frames", frames, "--out", out, "--overwrite")
+        out, timings = self.folder / "result.tif", self.folder / "timings.json"
+        recipe = json.dumps({"stages": stages})
+        self("run", movie, "--recipe", recipe, "--frames", frames, "--out", out, "--timings", timings, "--overwrite")
+        self.derived = json.loads(timings.read_text())["derived"]
         return tifffile.imread(out)
 
     def movie(self, demo):
@@ -41,9 +44,8 @@ class Cellreel:
         return path
 
     def times(self, movie, stages, timed):
-        report = json.loads(
-            self("bench", "--json", "--frames", 9, "--movie", movie, "--recipe", json.dumps({"stages": stages}))
-        )
+        recipe = json.dumps({"stages": stages})
+        report = json.loads(self("bench", "--json", "--host-clock", "--frames", 9, "--movie", movie, "--recipe", recipe))
         return {
             name: sum(stage["median_ms"] for stage in list(backend["stages"].values())[-timed:])
             for name, backend in report["backends"].items()
@@ -64,7 +66,8 @@ def median_ms(work, wait):
 
 def main(program, *words):
     libraries = peers.load()
-    print("| Work | Program | Runs on | ms | Cellreel, ms | Same pixels |\n| --- | --- | --- | ---: | ---: | ---: |")
+    print("| Work | Program | Runs on | ms | Cellreel, ms | Same pixels | Faster |")
+    print("| --- | --- | --- | ---: | ---: | ---: | --- |")
     agreed = True
     with tempfile.TemporaryDirectory() as folder:
         cellreel = Cellreel(program, folder)
@@ -79,14 +82,15 @@ def main(program, *words):
             for library in libraries:
                 if not (prepare := getattr(library, case.method, None)):
                     continue
+                library.derived = cellreel.derived
                 try:
                     ms, theirs = median_ms(prepare(library.upload(given)), library.wait)
                 except Exception as error:
                     print(f"{library.name} cannot run {case.name}: {error!r:.300}", file=sys.stderr)
                     continue
                 share = case.agreement(ours, library.download(theirs))
-                unlike = library.unlike.get(case.method)
-                agreed &= bool(unlike) or share > 0.999
+                unlike, least = library.unlike.get(case.method, ("", 0.999))
+                agreed &= share > least
                 note = f" ({unlike})" if unlike else ""
                 cells = (
                     case.name,
@@ -94,7 +98,8 @@ def main(program, *words):
                     library.backend.upper(),
                     f"{ms / case.peer_frames:.3f}",
                     f"{own_ms[library.backend]:.3f}",
-                    f"{share:.2%}",
+                    f"{share:.2%}" + ("" if share > least else " (too few)"),
+                    "Cellreel" if own_ms[library.backend] < ms / case.peer_frames else library.name,
                 )
                 print("|", " | ".join(cells), "|", flush=True)
     return 0 if agreed else 1

@@ -1,6 +1,7 @@
 """The work to compare, and how each other program does it.
 
-A method takes resident input and returns the call to be timed. `unlike` says where a program computes something else.
+A method takes resident input and returns the call to be timed. `unlike` says where a program computes something else,
+and how far it must agree all the same.
 """
 
 import ctypes
@@ -17,7 +18,7 @@ DISK = (np.hypot(*np.mgrid[-7:8, -7:8]) <= 7).astype("u1")
 MASK = [{"type": "gaussian", "sigma": 2}, {"type": "threshold"}]
 CHAIN = [
     {"type": "median_xyt", "radius": 1, "frames": 1, "repeat": 2},
-    {"type": "nlm", "patch_radius": 3, "search_radius": 10, "h": STRENGTH, "sigma": 0},
+    {"type": "nlm", "patch_radius": 3, "search_radius": 10},
     {"type": "local_equalize", "radius": 31},
     {"type": "median", "radius": 1, "repeat": 20},
     {"type": "threshold"},
@@ -36,7 +37,8 @@ def near_in_bytes(ours, theirs):
 
 
 def equal_masks(ours, theirs):
-    return np.mean((ours > 0) == (theirs > 0))
+    """Of the pixels that either marks, so that a sparse mask does not agree with an empty one."""
+    return ((ours > 0) & (theirs > 0)).sum() / ((ours > 0) | (theirs > 0)).sum()
 
 
 def equal_objects(ours, theirs):
@@ -59,7 +61,7 @@ class Case:
 
 CASES = [
     Case("median 3×3×3", "median_xyt", [CHAIN[0] | {"repeat": 1}], demo="demo:sheet", temporal=True, peer_frames=3),
-    Case("nlm", "nlm", CHAIN[1:2], near_in_bytes, demo="demo:sheet"),
+    Case("nlm", "nlm", [CHAIN[1] | {"h": STRENGTH, "sigma": 0}], near_in_bytes, demo="demo:sheet"),
     Case("local_equalize", "local_equalize", CHAIN[2:3], near_in_bytes, demo="demo:sheet"),
     Case("median 3×3 × 20", "median_3", CHAIN[3:4], demo="demo:sheet"),
     Case("median 15×15", "median_15", [{"type": "median", "radius": 7}]),
@@ -72,7 +74,7 @@ CASES = [
     Case("distance", "distance", [{"type": "distance"}], before=MASK),
     Case("fill_holes", "fill_holes", [{"type": "fill_holes"}], equal_masks, MASK),
     Case("reconstruct", "reconstruct", [{"type": "reconstruct", "h": H}]),
-    Case("reference chain", "chain", CHAIN, equal_masks, demo="demo:sheet", temporal=True),
+    Case("reference chain after its temporal median", "chain", CHAIN[1:], equal_masks, CHAIN[:1], "demo:sheet"),
 ]
 
 
@@ -93,6 +95,8 @@ class Library:
 
     def __init__(self, name, **unlike):
         self.name, self.unlike = name, unlike
+        # The values that Cellreel took from the movie for the case at hand.
+        self.derived = {}
 
     def on_cupy(self):
         self.cupy = importlib.import_module("cupy")
@@ -135,7 +139,7 @@ class NdImage(Library):
 
 class SkImage(Library):
     def __init__(self, name, module):
-        super().__init__(name, canny="interpolates across edges", local_equalize="8-bit")
+        super().__init__(name, canny=("interpolates across edges", 0.8), local_equalize=("8-bit", 0.95))
         for part in ("feature", "filters", "measure", "morphology"):
             setattr(self, part, importlib.import_module(f"{module}.{part}"))
         if not hasattr(self.filters, "rank"):
@@ -163,13 +167,15 @@ class SkImage(Library):
 
 class OpenCv(Library):
     def __init__(self):
-        super().__init__("OpenCV", nlm="8-bit", canny="16-bit gradients", chain="8-bit, with scikit-image")
+        super().__init__(
+            "OpenCV", nlm=("8-bit", 0.95), canny=("16-bit gradients", 0.8), chain=("8-bit, with scikit-image", 0.8)
+        )
         self.cv = importlib.import_module("cv2")
         self.edge = {"borderType": self.cv.BORDER_REPLICATE}
 
-    def nlm(self, image):
+    def nlm(self, image, strength=STRENGTH):
         levels = as_bytes(image)
-        return lambda: self.cv.fastNlMeansDenoising(levels, None, STRENGTH * 255 / float(image.max()), 7, 21)
+        return lambda: self.cv.fastNlMeansDenoising(levels, None, strength * 255 / float(image.max()), 7, 21)
 
     def median_3(self, image):
         return lambda: repeated(lambda given: self.cv.medianBlur(given, 3), image, 20)
@@ -202,11 +208,57 @@ class OpenCv(Library):
     def distance(self, mask):
         return lambda: self.cv.distanceTransform(mask, self.cv.DIST_L2, self.cv.DIST_MASK_PRECISE)
 
-    def chain(self, movie):
-        """Leaves out the temporal median, which OpenCV lacks, so it flatters the peers."""
-        denoise = self.nlm(movie[2])
+    def chain(self, image):
+        denoise = self.nlm(image, self.derived["nlm.h"])
         rank = importlib.import_module("skimage.filters.rank")
         return lambda: self.otsu(self.median_3(rank.equalize(denoise(), np.ones((63, 63), bool)))())()
+
+
+class DipLib(Library):
+    def __init__(self):
+        super().__init__("DIPlib", otsu=("256 bins", 0.95))
+        self.dip = importlib.import_module("diplib")
+        self.upload, self.download = self.dip.Image, np.asarray
+        self.edge = {"boundaryCondition": ["zero order"]}
+
+    def square(self, side):
+        return self.dip.Kernel(side, "rectangular")
+
+    def median_xyt(self, movie):
+        slab = self.upload(np.asarray(movie)[1:4], None)
+        return lambda: np.asarray(self.dip.MedianFilter(slab, self.square(3), **self.edge))[1]
+
+    def median_3(self, image):
+        return lambda: repeated(lambda given: self.dip.MedianFilter(given, self.square(3), **self.edge), image, 20)
+
+    def median_15(self, image):
+        return lambda: self.dip.MedianFilter(image, self.square(15), **self.edge)
+
+    def otsu(self, image):
+        return lambda: self.dip.OtsuThreshold(image)[0]
+
+    def gaussian(self, image):
+        return lambda: self.dip.GaussFIR(image, [4], truncation=4, **self.edge)
+
+    def erode(self, image):
+        disk = self.dip.SE(self.upload(DISK > 0))
+        return lambda: self.dip.Erosion(image, disk, **self.edge)
+
+    def label(self, mask):
+        inside = mask > 0
+        return lambda: self.dip.Label(inside, 2)
+
+    def distance(self, mask):
+        inside = mask > 0
+        return lambda: self.dip.EuclideanDistanceTransform(inside, "object")
+
+    def fill_holes(self, mask):
+        inside = mask > 0
+        return lambda: self.dip.FillHoles(inside, 1)
+
+    def reconstruct(self, image):
+        marker = self.upload(np.asarray(image).clip(H) - H)
+        return lambda: self.dip.MorphologicalReconstruction(marker, image, 2)
 
 
 class Npp(Library):
@@ -304,6 +356,7 @@ def load():
         "cuCIM": lambda: SkImage("cuCIM", "cucim.skimage").on_cupy(),
         "pyclesperanto": Clesperanto,
         "OpenCV": OpenCv,
+        "DIPlib": DipLib,
         "SciPy": lambda: NdImage("SciPy", "scipy.ndimage"),
         "scikit-image": lambda: SkImage("scikit-image", "skimage"),
     }

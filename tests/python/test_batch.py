@@ -182,3 +182,11 @@ def test_the_library_example_counts_as_the_command_line_does(cli):
     cli("run", "demo:nuclei", "--recipe", "nuclei", "--table", "own.csv", "--backend", "cpu")
     assert list(map(int, printed.split())) == pd.read_csv("own-frames.csv")["count"].tolist()
     assert Path("cells.csv").read_text() == Path("own.csv").read_text()
+
+
+def test_small_fields_side_by_side_give_the_files_of_one_at_a_time(cli):
+    names = [write(f"m/{count}.tif", squares(count)) for count in range(1, 8)]
+    cli("batch", *names, "--recipe", CUT, "--out", "alone", "--threads", 1)
+    cli("batch", *names, "--recipe", CUT, "--out", "together", "--threads", 8)
+    assert pd.read_csv("together/cells-frames.csv").groupby("movie")["count"].mean().tolist() == list(range(1, 8))
+    assert Path("together/cells.csv").read_bytes() == Path("alone/cells.csv").read_bytes()

@@ -24,6 +24,15 @@ TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
   EXPECT_THAT(control<QLabel>("Transfers and memory").text().toStdString(), HasSubstr("Memory"));
 }
 
+TEST_F(Window, TheLatestPassShowsItsKindsOfWorkAndItsLimit) {
+  showPanel("Speed");
+  open(squareMovie(), smoothAndCut());
+  showPanel("Results");
+  measured();
+  waitUntil([&] { return control<QLabel>("Latest job").text().contains("measuring"); }, "the pace of measuring");
+  EXPECT_THAT(control<QLabel>("Latest job").text().toStdString(), HasSubstr("is limited by"));
+}
+
 TEST(Windows, WithoutAGpuTheChartSaysWhy) {
   const FreshSettings fresh;
   Engines alone([] { return GpuProbe{nullptr, "The driver is missing."}; });

@@ -25,6 +25,15 @@ QString usageText(const Cache& cache) {
       .arg(qt(formatBytes(usage.cachedBytes + usage.reservedBytes)), qt(formatBytes(usage.budgetBytes)));
 }
 
+QString paceText(const Pace& pace) {
+  QStringList parts;
+  for (const auto& [activity, ms] : pace.workMs)
+    parts << QString("%1 %2").arg(QObject::tr(nameOf(activity)), shortNumber(ms, 2));
+  return QObject::tr("%1, %2 frames/s, is limited by %3. In ms a frame: %4.")
+      .arg(qt(pace.task), shortNumber(1000 * pace.frames / pace.totalMs, 3), QObject::tr(nameOf(pace.limit)),
+           parts.join(", "));
+}
+
 void tint(QLabel* label, QColor colour) {
   QPalette palette = label->palette();
   palette.setColor(QPalette::WindowText, colour);
@@ -51,6 +60,9 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
   gpu_->setAccessibleName(tr("GPU"));
   figures_->setAccessibleName(tr("Transfers and memory"));
+  pass_->setAccessibleName(tr("Latest job"));
+  pass_->setToolTip(
+      tr("The latest pass over the movie. Its kinds of work overlap; the limit is what the rest waits for."));
   figures_->setAlignment(Qt::AlignTop);
   trace_->setFixedHeight(46);
   trace_->xAxis->setVisible(false);
@@ -64,7 +76,7 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   layout->setContentsMargins(4, 4, 6, 4);
   layout->setSpacing(3);
   layout->addLayout(row({backend_, compare_, nullptr, sweepButton}));
-  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_})
+  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_, pass_})
     layout->addWidget(widget, widget == chart_ ? 1 : 0);
 
   const auto allowSweep = [=, this] {
@@ -139,7 +151,7 @@ void SpeedPanel::showFigures() {
     return ms ? tr("%1 ms").arg(shortNumber(*ms, 2)) : tr("none");
   };
   const Engine* gpu = preview_.gpu();
-  QStringList lines{tr("Display %1").arg(milliseconds(speed.displayMs)),
+  QStringList lines{tr("Reading %1, display %2").arg(milliseconds(speed.readMs), milliseconds(speed.displayMs)),
                     tr("Memory %1").arg(usageText(preview_.engines().cpu().hostCache()))};
   if (gpu != nullptr) {
     lines[0] += tr(", upload %1, download %2").arg(milliseconds(speed.uploadMs), milliseconds(speed.downloadMs));
@@ -147,6 +159,15 @@ void SpeedPanel::showFigures() {
     if (preview_.comparing()) lines << (speed.comparison ? differenceText(*speed.comparison) : QString());
   }
   figures_->setText(lines.join('\n'));
+}
+
+void SpeedPanel::showPass() {
+  std::optional<Pace> latest;
+  for (const Engine* engine : std::initializer_list<const Engine*>{&preview_.engines().cpu(), preview_.gpu()})
+    if (const auto meter = engine != nullptr ? engine->latestPass() : nullptr)
+      if (const Pace pace = meter->pace(); pace.frames > 0 && (!latest || pace.ageMs < latest->ageMs)) latest = pace;
+  pass_->setVisible(latest.has_value());
+  if (latest) pass_->setText(paceText(*latest));
 }
 
 void SpeedPanel::changeEvent(QEvent* event) {
@@ -166,6 +187,7 @@ void SpeedPanel::refresh() {
   }
   showRate();
   showFigures();
+  showPass();
 }
 
 }  // namespace cellreel::ui

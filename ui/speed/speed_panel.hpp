@@ -22,6 +22,7 @@ class SpeedPanel : public QWidget {
   void showMachine();
   void showRate();
   void showFigures();
+  void showPass();
   void refresh();
 
   Document& document_;
@@ -36,6 +37,7 @@ class SpeedPanel : public QWidget {
   QLabel* cpu_ = wrappedLabel();
   QLabel* gpu_ = wrappedLabel();
   QLabel* figures_ = wrappedLabel({}, Tone::Quiet);
+  QLabel* pass_ = wrappedLabel({}, Tone::Quiet);
 };
 
 }  // namespace cellreel::ui

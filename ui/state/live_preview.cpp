@@ -155,6 +155,7 @@ void LivePreview::accept(const ChainDetails& details) {
   if (details.sequence < sourceSequence_) return;
   for (auto& [key, time] : speed_.stages) time.cached = time.cached || key.second == details.backend;
   speed_.keep(details.backend, details.times);
+  if (details.readMs) speed_.readMs = details.readMs;
   if (details.uploadMs) speed_.uploadMs = details.uploadMs;
   if (details.fromView) speed_.downloadMs = details.downloadMs;
   if (details.sequence < chainSequence_) return;

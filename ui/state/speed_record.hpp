@@ -10,6 +10,7 @@ namespace cellreel::ui {
 struct SpeedRecord {
   /// By stage id.
   std::map<std::pair<std::string, BackendKind>, StageTime> stages;
+  std::optional<double> readMs;
   std::optional<double> uploadMs;
   /// Nothing while frames reach the screen without one.
   std::optional<double> downloadMs;

@@ -12,7 +12,11 @@
 namespace cellreel {
 namespace {
 
-constexpr std::size_t idleBufferBytes = std::size_t{256} << 20U;
+constexpr std::size_t mostIdleBytes = std::size_t{2} << 30U;
+
+std::size_t usualBudgetBytes() {
+  return physicalMemoryBytes() / 4;
+}
 
 class CpuBackend final : public Backend {
  public:
@@ -24,10 +28,11 @@ class CpuBackend final : public Backend {
   std::string hardwareName() const override {
     return fmt::format("{}, {} thread{}", processorName(), threads_, threads_ == 1 ? "" : "s");
   }
-  std::unique_ptr<Worker> makeWorker(Priority priority) override {
-    return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, threads_, priority);
+  int threads() const override { return threads_; }
+  std::unique_ptr<Worker> makeWorkerOn(int threads, Priority priority) override {
+    return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, threads, priority);
   }
-  std::size_t defaultBudgetBytes() const override { return physicalMemoryBytes() / 4; }
+  std::size_t defaultBudgetBytes() const override { return usualBudgetBytes(); }
 
  private:
   int threads_;
@@ -41,7 +46,7 @@ std::shared_ptr<Backend> makeCpuBackend(int threads, std::size_t budgetBytes) {
   static std::once_flag once;
   std::call_once(once, [] { cv::setNumThreads(0); });
   return std::make_shared<CpuBackend>(threads,
-                                      budgetBytes > 0 ? lesser(budgetBytes / 8, idleBufferBytes) : idleBufferBytes);
+                                      lesser((budgetBytes > 0 ? budgetBytes : usualBudgetBytes()) / 8, mostIdleBytes));
 }
 
 const KernelTable& cpuKernels() {

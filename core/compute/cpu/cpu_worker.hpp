@@ -24,8 +24,8 @@ template <class From, class To>
 void copyWithMargin(View<const From> in, Tile tile, int margin, To* out, std::ptrdiff_t stride) {
   const int width = tile.width + 2 * margin;
   const int left = tile.left - margin;
-  const int begin = greater(0, -left);
-  const int end = lesser(width, in.size.width - left);
+  const int begin = clamped(-left, 0, width);
+  const int end = clamped(in.size.width - left, begin, width);
   for (int y = 0; y < tile.height + 2 * margin; ++y, out += stride) {
     const From* row = in.row(clamped(tile.top - margin + y, 0, in.size.height - 1));
     for (int x = 0; x < begin; ++x) out[x] = static_cast<To>(row[0]);
@@ -80,9 +80,7 @@ class CpuWorker final : public Worker {
 
  protected:
   void execute(const std::function<void()>& work) override { arena_.execute(work); }
-  void copyTable(const Frame& table, void* destination) override {
-    std::memcpy(destination, table.data(), table.bytes());
-  }
+  Frame startFetching(const Frame& table) override { return table; }
 
  private:
   template <class Body>

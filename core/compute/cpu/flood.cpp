@@ -1,5 +1,6 @@
 #include <array>
 #include <queue>
+#include <ranges>
 
 #include "core/compute/cpu/cpu_worker.hpp"
 #include "core/compute/cpu/kernel_families.hpp"
@@ -25,15 +26,13 @@ class FloodBand {
         floors_(floorFrame_.data<u32>()) {}
 
   void start() {
-    for (const auto& [from, to] : {std::pair{op_.levels, levelFrame_}, {op_.floors, floorFrame_}}) {
-      std::ranges::fill(to.template values<u32>(), op::Flood::dry);
-      for (int y = 0; y < rows_; ++y)
-        std::copy_n(from.template view<u32>().row(top_ + y), width_, to.template data<u32>() + indexOf(0, y));
-    }
-    for (int y = 0; y < rows_; ++y) scanRow(y, 1);
-    for (int y = rows_ - 1; y >= 0; --y) scanRow(y, -1);
-    for (int y = 0; y < rows_; ++y)
-      for (int pixel = indexOf(0, y); pixel < indexOf(width_, y); ++pixel)
+    copyWithWalls(op_.levels, levels_);
+    copyWithWalls(op_.floors, floors_);
+    for (int y = 0; y < rows_; ++y) listOpenings(y);
+    for (const Opening& opening : openings_) scan(opening, 1);
+    for (const Opening& opening : std::views::reverse(openings_)) scan(opening, -1);
+    for (const auto [first, end] : openings_)
+      for (int pixel = first; pixel < end; ++pixel)
         if (lowers(pixel, 1) || lowers(pixel, stride_ - 1) || lowers(pixel, stride_) || lowers(pixel, stride_ + 1))
           enqueue(pixel);
   }
@@ -75,12 +74,35 @@ class FloodBand {
   }
 
   void finish() const {
-    for (int y = 0; y < rows_; ++y)
-      std::copy_n(levels_ + indexOf(0, y), width_, op_.levels.template view<u32>().row(top_ + y));
+    for (const auto [first, end] : openings_)
+      std::copy(levels_ + first, levels_ + end,
+                &op_.levels.template view<u32>()(first % stride_ - wall, top_ + first / stride_ - wall));
   }
 
  private:
   static constexpr int wall = 2;
+
+  /// A stretch of a row without walls. In a sparse mask these are few, and nothing else can change.
+  struct Opening {
+    int first = 0;
+    int end = 0;
+  };
+
+  void copyWithWalls(const Frame& from, u32* to) const {
+    std::fill(to, to + indexOf(0, 0), op::Flood::dry);
+    for (int y = 0; y < rows_; ++y)
+      std::fill_n(std::copy_n(from.view<u32>().row(top_ + y), width_, to + indexOf(0, y)), 2 * wall, op::Flood::dry);
+    std::fill(to + indexOf(0, rows_), to + indexOf(-wall, rows_ + wall), op::Flood::dry);
+  }
+
+  void listOpenings(int y) {
+    u32* const rowEnd = floors_ + indexOf(width_, y);
+    for (u32* end = floors_ + indexOf(0, y); end != rowEnd;) {
+      u32* const first = std::find_if(end, rowEnd, [](u32 floor) { return floor != op::Flood::dry; });
+      end = std::find(first, rowEnd, op::Flood::dry);
+      if (first != end) openings_.push_back({static_cast<int>(first - floors_), static_cast<int>(end - floors_)});
+    }
+  }
 
   int indexOf(int x, int y) const { return (y + wall) * stride_ + x + wall; }
   void enqueue(int pixel) { queue_.push(static_cast<u64>(levels_[pixel]) << 32U | static_cast<u32>(pixel)); }
@@ -90,15 +112,18 @@ class FloodBand {
   }
   bool lowers(int pixel, int offset) const { return reachedAt(pixel, offset) < levels_[pixel + offset]; }
 
-  void scanRow(int y, int direction) {
-    u32* row = levels_ + indexOf(0, y);
-    const u32* before = levels_ + indexOf(0, y - direction);
-    const u32* floors = floors_ + indexOf(0, y);
+  /// Down and to the right, or up and to the left.
+  void scan(Opening opening, int direction) {
+    u32* levels = levels_;
+    const u32* floors = floors_;
+    const int back = direction * stride_;
     const auto rule = op_.rule();
     u32 last = op::Flood::dry;
-    for (int x = direction > 0 ? 0 : width_ - 1, left = width_; left > 0; x += direction, --left) {
-      const u32 corner = lesser(before[x - 1], before[x + 1]);
-      last = row[x] = lesser(row[x], rule.reached(lesser(last, before[x]), corner, floors[x]));
+    for (int pixel = direction > 0 ? opening.first : opening.end - 1, left = opening.end - opening.first; left > 0;
+         pixel += direction, --left) {
+      const u32 corner = lesser(levels[pixel - back - 1], levels[pixel - back + 1]);
+      last = levels[pixel] =
+          lesser(levels[pixel], rule.reached(lesser(last, levels[pixel - back]), corner, floors[pixel]));
     }
   }
 
@@ -111,6 +136,7 @@ class FloodBand {
   Frame floorFrame_;
   u32* levels_;
   u32* floors_;
+  std::vector<Opening> openings_;
   std::priority_queue<u64, std::vector<u64>, std::greater<>> queue_;
 };
 

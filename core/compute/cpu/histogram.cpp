@@ -29,8 +29,20 @@ Frame findRange(CpuWorker& worker, const op::FindRange& op) {
     const ValueRange seen = visitPixelType(op.input.type(), [&]<class T>(T) {
       return extremesOf(std::span(op.input.view<const T>().row(band.top), Size{band.width, band.height}.pixels()));
     });
-    raiseAtomically(&range->invertedLowKey, seen.invertedLowKey);
-    raiseAtomically(&range->highKey, seen.highKey);
+    range->widenAtomically(seen);
+  });
+  return table;
+}
+
+Frame findExtent(CpuWorker& worker, const op::FindExtent& op) {
+  Frame table = worker.allocateTable<op::Extent>(1);
+  const FloatView values = op.values.floats();
+  const FloatView mask = op.mask.floats();
+  worker.forEachBand(values.size, [&](Tile band) {
+    op::Extent seen;
+    for (int y = band.top; y < band.top + band.height; ++y)
+      for (int x = 0; x < band.width; ++x) seen = seen.with(op::Extent::of(values(x, y), mask(x, y)));
+    seen.addAtomicallyTo(*table.data<op::Extent>());
   });
   return table;
 }
@@ -69,6 +81,7 @@ Frame choose(CpuWorker& worker, const op::ChooseLevel& op) {
 
 void addHistogramKernels(KernelTable& table) {
   table.add(findRange);
+  table.add(findExtent);
   table.add(countLevels);
   table.add(runningSum);
   table.add(choose);

@@ -5,6 +5,26 @@
 #include "core/compute/cpu/kernel_families.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 
+#ifndef CELLREEL_TILE_SUMS  // this file includes itself
+#define CELLREEL_TILE_SUMS
+namespace cellreel::cpu {
+
+/// For the pixels of a tile and those that its offsets reach: each row's weights, and then its weighted differences.
+struct TileSums {
+  static constexpr int tileWidth = 128;
+  static constexpr int margin = 16;
+  static constexpr int toShifts = tileWidth + 2 * margin;
+  static constexpr int stride = 2 * toShifts;
+  static_assert(margin >= op::maxSearchRadius);
+
+  float* corner = nullptr;
+
+  float* at(int x, int y) const { return corner + y * stride + margin + x; }
+};
+
+}  // namespace cellreel::cpu
+#endif
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/compute/cpu/non_local_means.cpp"
 #include <hwy/foreach_target.h>
@@ -38,34 +58,27 @@ class PatchSums {
  public:
   static constexpr int side = 2 * Patch + 1;
 
-  PatchSums(const op::NonLocalMeans& op, Tile tile)
+  PatchSums(const op::NonLocalMeans& op, Tile tile, TileSums sums)
       : tile_(tile),
-        margin_(Patch + op.searchRadius),
+        search_(op.searchRadius),
+        margin_(Patch + search_),
         exponent_(op.exponent()),
         stride_(tile.width + 2L * margin_ + 32),
         pixels_(stride_ * (tile.height + 2 * margin_ + side)),
-        columns_(stride_ * (side + 1)),
-        weights_(stride_ * tile.height),
-        shifts_(weights_.size()) {
+        sums_(sums) {
     if (op.input.type() == PixelType::F32)
       copyWithMargin(op.input.view<const float>(), tile, margin_, pixels_.data(), stride_);
     else
       copyWithMargin(op.input.view<const u16>(), tile, margin_, pixels_.data(), stride_);
   }
 
-  void addOffset(int dx, int dy) {
-    const std::ptrdiff_t offset = dy * stride_ + dx;
-    for (int top = 0; top < tile_.height; top += side + 1) {
-      sumColumns(at(-Patch, top - Patch), offset);
-      for (int y = top; y < lesser(top + side + 1, tile_.height); ++y)
-        addRow(y, &columns_[(y - top) * stride_], offset);
-    }
-  }
-
-  void write(View<float> out) const {
-    for (int y = 0; y < tile_.height; ++y)
-      for (int x = 0; x < tile_.width; ++x)
-        out(tile_.left + x, tile_.top + y) = *at(x, y) + shifts_[y * stride_ + x] / (1 + weights_[y * stride_ + x]);
+  /// For side + 1 rows, whose sums stay in the first-level cache. Opposite offsets share their weights.
+  void addRows(int top) {
+    for (int dy = 0; dy <= search_; ++dy)
+      for (int dx = dy == 0 ? 1 : -search_; dx <= search_; ++dx) {
+        sumColumns(at(-Patch, top - Patch), dy * stride_ + dx);
+        for (int y = top; y < lesser(top + side + 1, tile_.height); ++y) addRow(y, columns_[y - top].data(), dx, dy);
+      }
   }
 
  private:
@@ -76,7 +89,6 @@ class PatchSums {
     const Floats d;
     const std::ptrdiff_t stride = stride_;
     const int width = tile_.width + 2 * Patch;
-    float* columns = columns_.data();
     for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
       const auto addSquare = [&](int row, FloatVector sum) HWY_ATTR {
         const float* pixel = corner + row * stride + x;
@@ -88,58 +100,67 @@ class PatchSums {
       for (int row = side - 1; row >= 0; --row) tails[row] = addSquare(row, tails[row + 1]);
       auto head = hn::Zero(d);
       for (int row = 0; row <= side; ++row) {
-        hn::StoreU(hn::Add(tails[row], head), d, columns + row * stride + x);
+        hn::Store(hn::Add(tails[row], head), d, &columns_[row][x]);
         if (row < side) head = addSquare(side + row, head);
       }
     }
   }
 
-  void addRow(int y, const float* columns, std::ptrdiff_t offset) {
+  void addRow(int y, float* columns, int dx, int dy) {
     const Floats d;
+    const auto lanes = static_cast<int>(hn::Lanes(d));
     const auto slope = hn::Set(d, exponent_.slope);
     const auto bias = hn::Set(d, exponent_.offset);
-    const float* centre = at(0, y);
-    float* weights = &weights_[y * stride_];
-    float* shifts = &shifts_[y * stride_];
     const int width = tile_.width;
-    for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
-      auto sum = hn::LoadU(d, columns + x);
+    // Short loops let the processor work on several vectors at once.
+    for (int x = 0; x < width; x += lanes) {
+      auto sum = hn::Load(d, columns + x);
       for (int column = 1; column < side; column += 2)
         sum = hn::Add(sum, hn::Add(hn::LoadU(d, columns + x + column), hn::LoadU(d, columns + x + column + 1)));
-      const auto weight = weightOf(hn::MulAdd(sum, slope, bias));
-      const auto difference = hn::Sub(hn::LoadU(d, centre + x + offset), hn::LoadU(d, centre + x));
-      hn::StoreU(hn::Add(hn::LoadU(d, weights + x), weight), d, weights + x);
-      hn::StoreU(hn::MulAdd(weight, difference, hn::LoadU(d, shifts + x)), d, shifts + x);
+      hn::Store(hn::MulAdd(sum, slope, bias), d, columns + x);
+    }
+    for (int x = 0; x < width; x += lanes) hn::Store(weightOf(hn::Load(d, columns + x)), d, columns + x);
+
+    const float* own = at(0, y);
+    const float* other = at(dx, y + dy);
+    float* near = sums_.at(0, y);
+    float* far = sums_.at(dx, y + dy);
+    const auto add = [&](float* sum, FloatVector more)
+                         HWY_ATTR { hn::StoreU(hn::Add(hn::LoadU(d, sum), more), d, sum); };
+    for (int x = 0; x < width; x += lanes) {
+      const auto weight = hn::Load(d, columns + x);
+      const auto shift = hn::Mul(weight, hn::Sub(hn::LoadU(d, other + x), hn::LoadU(d, own + x)));
+      add(near + x, weight);
+      add(near + x + TileSums::toShifts, shift);
+      add(far + x, weight);
+      add(far + x + TileSums::toShifts, hn::Neg(shift));
     }
   }
 
   Tile tile_;
+  int search_;
   int margin_;
   op::NonLocalMeans::Exponent exponent_;
   std::ptrdiff_t stride_;
   std::vector<float> pixels_;
-  std::vector<float> columns_;
-  std::vector<float> weights_;
-  std::vector<float> shifts_;
+  HWY_ALIGN std::array<std::array<float, TileSums::tileWidth + 32>, side + 1> columns_{};
+  TileSums sums_;
 };
 
 template <int Patch = 0>
-void filterTile(const op::NonLocalMeans& op, View<float> out, Tile tile) {
+void sumTileWith(const op::NonLocalMeans& op, Tile tile, TileSums sums) {
   if constexpr (Patch < op::maxPatchRadius) {
     if (op.patchRadius > Patch) {
-      filterTile<Patch + 1>(op, out, tile);
+      sumTileWith<Patch + 1>(op, tile, sums);
       return;
     }
   }
-  PatchSums<Patch> sums(op, tile);
-  for (int dy = -op.searchRadius; dy <= op.searchRadius; ++dy)
-    for (int dx = -op.searchRadius; dx <= op.searchRadius; ++dx)
-      if (dx != 0 || dy != 0) sums.addOffset(dx, dy);
-  sums.write(out);
+  PatchSums<Patch> patches(op, tile, sums);
+  for (int top = 0; top < tile.height; top += 2 * Patch + 2) patches.addRows(top);
 }
 
-void nonLocalMeansTile(const op::NonLocalMeans& op, View<float> out, Tile tile) {
-  filterTile(op, out, tile);
+void sumTile(const op::NonLocalMeans& op, Tile tile, TileSums sums) {
+  sumTileWith(op, tile, sums);
 }
 
 }  // namespace cellreel::cpu::HWY_NAMESPACE
@@ -149,14 +170,68 @@ HWY_AFTER_NAMESPACE();
 namespace cellreel::cpu {
 namespace {
 
-HWY_EXPORT(nonLocalMeansTile);
+HWY_EXPORT(sumTile);
+
+/// Pairs with one pixel outside the frame count too, so the tiles begin `search` to the left of it and above it.
+class PairedSums {
+ public:
+  PairedSums(CpuWorker& worker, const op::NonLocalMeans& op)
+      : search_(op.searchRadius),
+        covered_{op.input.width() + 2 * search_, op.input.height() + search_},
+        tile_{TileSums::tileWidth, tileHeightFor(op)},
+        across_(divideUp(covered_.width, tile_.width)),
+        all_(worker.allocate({floatsOfATile(), across_ * divideUp(covered_.height, tile_.height)}, PixelType::F32)) {
+    worker.forEachTile(covered_, tile_, [&](Tile tile) {
+      const TileSums sums = of(tile.left / tile_.width, tile.top / tile_.height);
+      std::fill_n(sums.corner, floatsOfATile(), 0.F);
+      HWY_DYNAMIC_DISPATCH(sumTile)(op, {tile.left - search_, tile.top - search_, tile.width, tile.height}, sums);
+    });
+  }
+
+  /// Adds the tiles' sums for one row of the frame, always in the same order.
+  void addRow(int y, std::span<float> weights, std::span<float> shifts) const {
+    for (int row = y / tile_.height; row <= (y + search_) / tile_.height; ++row)
+      for (int column = 0; column < across_; ++column) {
+        const int left = column * tile_.width - search_;
+        const float* sums = of(column, row).at(0, y + search_ - row * tile_.height);
+        const int end = lesser(static_cast<int>(weights.size()), left + tile_.width + search_);
+        for (int x = greater(0, left - search_); x < end; ++x) {
+          weights[x] += sums[x - left];
+          shifts[x] += sums[x - left + TileSums::toShifts];
+        }
+      }
+  }
+
+ private:
+  /// Tall tiles have less margin, but a small frame must still be shared among the threads.
+  static int tileHeightFor(const op::NonLocalMeans& op) {
+    const int rows = 2 * op.patchRadius + 2;
+    return divideUp(clamped(op.input.height() / 32, 8, 64), rows) * rows;
+  }
+  int floatsOfATile() const { return TileSums::stride * (tile_.height + search_); }
+  TileSums of(int column, int row) const { return {all_.view<float>().row(row * across_ + column)}; }
+
+  int search_;
+  Size covered_;
+  Size tile_;
+  int across_;
+  Frame all_;
+};
 
 Frame nonLocalMeans(CpuWorker& worker, const op::NonLocalMeans& op) {
+  const PairedSums sums(worker, op);
   Frame result = worker.allocate(op.input.size(), PixelType::F32);
-  // One run of column sums high, so that a tile's sums stay in the first-level cache.
-  const int rows = 2 * op.patchRadius + 2;
-  worker.forEachTile(result.size(), {128, divideUp(8, rows) * rows},
-                     [&](Tile tile) { HWY_DYNAMIC_DISPATCH(nonLocalMeansTile)(op, result.view<float>(), tile); });
+  const FloatView in = op.input.floats();
+  worker.forEachBand(result.size(), [&](Tile band) {
+    for (int y = band.top; y < band.top + band.height; ++y) {
+      // A pixel is its own most alike.
+      std::vector<float> weights(band.width, 1);
+      std::vector<float> shifts(band.width, 0);
+      sums.addRow(y, weights, shifts);
+      float* out = result.view<float>().row(y);
+      for (int x = 0; x < band.width; ++x) out[x] = in(x, y) + shifts[x] / weights[x];
+    }
+  });
   return result;
 }
 

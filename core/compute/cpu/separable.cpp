@@ -73,7 +73,9 @@ HWY_EXPORT(separableTile);
 Frame separable(CpuWorker& worker, const op::Separable& op) {
   Frame result = worker.allocate(op.input.size(), PixelType::F32);
   // Tall tiles for wide kernels, since each tile filters its margin rows again.
-  const Size tileSize{128, greater(256, 16 * static_cast<int>(op.weights.size()))};
+  // Wide ones otherwise, since memory gives long rows faster.
+  const auto radius = static_cast<int>(op.weights.size());
+  const Size tileSize = radius <= 16 && result.width() > 1024 ? Size{512, 128} : Size{128, greater(256, 16 * radius)};
   worker.forEachTile(result.size(), tileSize,
                      [&](Tile tile) { HWY_DYNAMIC_DISPATCH(separableTile)(op, result.view<float>(), tile); });
   return result;

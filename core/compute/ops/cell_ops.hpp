@@ -1,18 +1,22 @@
 #pragma once
 
 #include "core/compute/ops/component_ops.hpp"
+#include "core/compute/ops/run_ops.hpp"
 
 // Sums over each labelled cell. They are integers, so they do not depend on the order of threads.
 namespace cellreel::op {
 
-/// Floats hold every label up to here exactly.
-constexpr u32 highestLabel = (1U << 24U) - 1;
-
 struct Cells {
   Frame labels;
+  Runs runs;
   /// For each label that occurs, its rank among them, from 1.
   Frame ranks;
   int count = 0;
+
+  /// The same cells on other pixels, whose labels must all be theirs.
+  Cells covering(Worker& worker, const Frame& other) const {
+    return {other, worker.run(ListRuns{other}), ranks, count};
+  }
 };
 
 struct IndexCells {
@@ -21,16 +25,12 @@ struct IndexCells {
 
   template <class W>
   Cells run(W& worker) const {
-    const float highest = worker.template readTable<ValueRange>(worker.run(FindRange{labels})).front().high();
-    if (highest > highestLabel) throw InputError("A frame holds more than 16,777,215 objects.");
-    const Frame table = worker.template allocateTable<u32>(static_cast<int>(highest) + 1);
+    const Runs runs = worker.run(ListRuns{labels});
+    const Frame table = worker.template allocateTable<u32>(static_cast<int>(runs.highest) + 1);
     auto* occurs = table.data<u32>();
-    const auto in = labels.view<const u32>();
-    worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      if (in(x, y) != 0 && (x == 0 || in(x - 1, y) != in(x, y))) storeShared(occurs[in(x, y)], 1);
-    });
+    forEachRun(worker, runs, [=] CELLREEL_PORTABLE(Run run) { storeShared(occurs[run.label], 1); });
     const Frame ranks = worker.run(RunningSum{table});
-    return {labels, ranks, static_cast<int>(worker.template readTable<u32>(ranks.pixel(ranks.width() - 1, 0)).front())};
+    return {labels, runs, ranks, worker.template readTable<int>(ranks.pixel(ranks.width() - 1, 0)).front()};
   }
 };
 
@@ -53,13 +53,13 @@ struct SumShapes {
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<ShapeSums>(cells.count + 1);
     auto* sums = table.data<ShapeSums>();
-    const auto labels = cells.labels.view<const u32>();
+    const Size size = cells.labels.size();
     const auto* ranks = cells.ranks.data<const u32>();
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int length = runLength(labels, x, y);
-      if (length == 0) return;
-      ShapeSums& cell = sums[ranks[labels(x, y)]];
-      const u64 count = length;
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      ShapeSums& cell = sums[ranks[run.label]];
+      const u64 x = run.x;
+      const u64 y = run.y;
+      const u64 count = run.length;
       const u64 sumOfX = count * x + count * (count - 1) / 2;
       addAtomically(&cell.area, count);
       addAtomically(&cell.x, sumOfX);
@@ -67,8 +67,8 @@ struct SumShapes {
       addAtomically(&cell.xx, count * x * (x + count - 1) + count * (count - 1) * (2 * count - 1) / 6);
       addAtomically(&cell.yy, count * y * y);
       addAtomically(&cell.xy, sumOfX * y);
-      storeShared(cell.label, labels(x, y));
-      if (x == 0 || y == 0 || x + length == labels.size.width || y + 1 == labels.size.height)
+      storeShared(cell.label, run.label);
+      if (x == 0 || y == 0 || run.x + run.length == size.width || run.y + 1 == size.height)
         storeShared(cell.onBorder, 1);
     });
     return table;
@@ -103,35 +103,31 @@ struct SumIntensities {
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<IntensitySums>(cells.count + 1);
     auto* sums = table.data<IntensitySums>();
-    const auto labels = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto in = values.floats();
     const float full = saturation;
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      IntensitySums run;
-      for (int step = runLength(labels, x, y) - 1; step >= 0; --step) {
-        const float value = in(x + step, y);
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      IntensitySums own;
+      for (int step = 0; step < run.length; ++step) {
+        const float value = in(run.x + step, run.y);
         if (!(fabsf(value) < HUGE_VALF)) continue;
-        ++run.count;
-        run.saturated += value >= full ? 1 : 0;
-        run.range = {greater(run.range.invertedLowKey, ~orderedKey(value)),
-                     greater(run.range.highKey, orderedKey(value))};
+        ++own.count;
+        own.saturated += value >= full ? 1 : 0;
+        own.range = own.range.with(ValueRange::between(value, value));
       }
-      if (run.count == 0) return;
-      IntensitySums& cell = sums[ranks[labels(x, y)]];
-      addAtomically(&cell.count, run.count);
-      if (run.saturated > 0) addAtomically(&cell.saturated, run.saturated);
-      raiseAtomically(&cell.range.invertedLowKey, run.range.invertedLowKey);
-      raiseAtomically(&cell.range.highKey, run.range.highKey);
+      if (own.count == 0) return;
+      IntensitySums& cell = sums[ranks[run.label]];
+      addAtomically(&cell.count, own.count);
+      if (own.saturated > 0) addAtomically(&cell.saturated, own.saturated);
+      cell.range.widenAtomically(own.range);
     });
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int length = runLength(labels, x, y);
-      if (length == 0) return;
-      IntensitySums& cell = sums[ranks[labels(x, y)]];
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      IntensitySums& cell = sums[ranks[run.label]];
       const double scale = cell.scale();
       i64 sum = 0;
-      for (int step = 0; step < length; ++step)
-        if (const float value = in(x + step, y); fabsf(value) < HUGE_VALF) sum += static_cast<i64>(value * scale);
+      for (int step = 0; step < run.length; ++step)
+        if (const float value = in(run.x + step, run.y); fabsf(value) < HUGE_VALF)
+          sum += static_cast<i64>(value * scale);
       addAtomically(&cell.scaledSum, static_cast<u64>(sum));
     });
     return table;
@@ -149,8 +145,7 @@ struct Relabel {
     const auto in = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto* labels = table.data<const u32>();
-    const auto out = result.view<u32>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = labels[ranks[in(x, y)]]; });
+    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) { return labels[ranks[in(x, y)]]; });
     return result;
   }
 };

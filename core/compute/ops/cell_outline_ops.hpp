@@ -16,23 +16,27 @@ struct Flank {
     return 2 * i64{greater(half > 0 ? reaches[half / 2 - 1] : 0, half < 2 * rows ? reaches[half / 2] : 0)};
   }
 
-  /// The sum of the rows' reaches once the side is made convex.
-  CELLREEL_PORTABLE i64 convexSum() const {
+  /// The sum of the rows' reaches once the side is made convex. `corners` has room for each half row.
+  CELLREEL_PORTABLE i64 convexSum(int* corners) const {
+    int count = 0;
+    for (int half = 0; half <= 2 * rows; ++half) {
+      while (count > 1 && !bulgesAt(corners[count - 2], corners[count - 1], half)) --count;
+      corners[count++] = half;
+    }
     i64 sum = 0;
-    for (int from = 0; from < 2 * rows;) {
+    for (int corner = 1; corner < count; ++corner) {
+      const int from = corners[corner - 1];
+      const int to = corners[corner];
       const i64 start = at(from);
-      int to = from + 1;
-      i64 rise = at(to) - start;
-      for (int other = to + 1; other <= 2 * rows; ++other) {
-        if ((at(other) - start) * (to - from) < rise * (other - from)) continue;
-        to = other;
-        rise = at(other) - start;
-      }
+      const i64 rise = at(to) - start;
       for (int half = from | 1; half < to; half += 2)
         sum += (start * (to - from) + rise * (half - from)) / (2 * (to - from));
-      from = to;
     }
     return sum;
+  }
+
+  CELLREEL_PORTABLE bool bulgesAt(int before, int half, int after) const {
+    return (at(half) - at(before)) * (after - before) > (at(after) - at(before)) * (half - before);
   }
 };
 
@@ -50,14 +54,13 @@ struct ConvexAreas {
   template <class W>
   Frame run(W& worker) const {
     const int entries = cells.count + 1;
-    const auto labels = cells.labels.view<const u32>();
+    const int width = cells.labels.width();
     const auto* ranks = cells.ranks.data<const u32>();
     const Frame rowTable = worker.template allocateTable<Rows>(entries);
     auto* rows = rowTable.data<Rows>();
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      if (labels(x, y) == 0 || (x > 0 && labels(x - 1, y) == labels(x, y))) return;
-      raiseAtomically(&rows[ranks[labels(x, y)]].invertedTop, ~static_cast<u32>(y));
-      raiseAtomically(&rows[ranks[labels(x, y)]].bottom, static_cast<u32>(y));
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      raiseAtomically(&rows[ranks[run.label]].invertedTop, ~u32{run.y});
+      raiseAtomically(&rows[ranks[run.label]].bottom, u32{run.y});
     });
 
     const Frame heightTable = worker.template allocateUnsetTable<u32>(entries);
@@ -75,25 +78,25 @@ struct ConvexAreas {
     const Frame flankTable = worker.template allocateTable<u32>(2 * total + 1);
     auto* rightReaches = flankTable.data<u32>();
     auto* leftReaches = rightReaches + total;
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const u32 label = labels(x, y);
-      if (label == 0) return;
-      const bool first = x == 0 || labels(x - 1, y) != label;
-      const bool last = x + 1 == labels.size.width || labels(x + 1, y) != label;
-      if ((!first && !last) || heights[ranks[label]] == 0) return;
-      const u32 place = ends[ranks[label] - 1] + y - ~rows[ranks[label]].invertedTop;
-      if (last) raiseAtomically(&rightReaches[place], static_cast<u32>(x + 1));
-      if (first) raiseAtomically(&leftReaches[place], static_cast<u32>(labels.size.width - x));
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      const u32 rank = ranks[run.label];
+      if (heights[rank] == 0) return;
+      const u32 place = ends[rank - 1] + run.y - ~rows[rank].invertedTop;
+      raiseAtomically(&rightReaches[place], static_cast<u32>(run.x + run.length));
+      raiseAtomically(&leftReaches[place], static_cast<u32>(width - run.x));
     });
 
+    const int halfRows = 2 * total + entries;
+    const Frame cornerTable = worker.template allocateUnsetTable<int>(2 * halfRows);
     Frame table = worker.template allocateTable<u64>(entries);
+    auto* corners = cornerTable.data<int>();
     auto* areas = table.data<u64>();
     worker.forEachPixel({entries, 2}, [=] CELLREEL_PORTABLE(int rank, int side) {
       if (heights[rank] == 0) return;
       const Flank flank{(side == 0 ? rightReaches : leftReaches) + ends[rank - 1], static_cast<int>(heights[rank])};
+      const i64 reaches = flank.convexSum(corners + side * halfRows + 2 * ends[rank - 1] + rank);
       // A row's two reaches overlap by its pixels.
-      const i64 frameRows = side == 0 ? i64{flank.rows} * labels.size.width : 0;
-      addAtomically(&areas[rank], static_cast<u64>(flank.convexSum() - frameRows));
+      addAtomically(&areas[rank], static_cast<u64>(reaches - (side == 0 ? i64{flank.rows} * width : 0)));
     });
     return table;
   }
@@ -111,13 +114,14 @@ struct CountNeighbours {
       constexpr u32 mostTries = 64;
       const u64 pair = static_cast<u64>(lesser(a, b)) << 32U | greater(a, b);
       for (u32 tries = 0; tries < mostTries; ++tries) {
-        u64& slot = pairs[(mixBits(pair) + tries) % slots];
+        u64& slot = pairs[(static_cast<u32>(mixBits(pair)) + tries) % slots];
+        if (loadShared(slot) == pair) return;
         if (replaceShared(slot, 0, pair)) {
           addAtomically(&counts[a], 1U);
           addAtomically(&counts[b], 1U);
           return;
         }
-        if (replaceShared(slot, pair, pair)) return;
+        if (loadShared(slot) == pair) return;
       }
       storeShared(counts[0], 1);
     }
@@ -133,12 +137,15 @@ struct CountNeighbours {
     const PairSet seen{pairs.data<u64>(), static_cast<u32>(slots), table.data<u32>()};
     const auto labels = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const u32 own = labels(x, y);
-      if (own == 0) return;
-      const u32 others[]{labels.nearest(x + 1, y), labels.nearest(x, y + 1)};
-      for (const u32 other : others)
-        if (other != 0 && other != own) seen.add(ranks[own], ranks[other]);
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      u32 last = 0;
+      // The pixels below the run, and then the one to its right.
+      for (int step = 0; step <= run.length; ++step) {
+        const u32 other = labels.nearest(run.x + step, run.y + (step < run.length ? 1 : 0));
+        if (other == 0 || other == run.label || other == last) continue;
+        seen.add(ranks[run.label], ranks[other]);
+        last = other;
+      }
     });
     return table;
   }

@@ -57,24 +57,22 @@ struct FindSpreads {
     const Frame filled = worker.template allocateTable<u32>(entries);
     const Frame squares = worker.template allocateTable<UnitSum>(entries);
 
-    const auto labels = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto in = values.floats();
     const auto* ends = runs.ends.data<const u32>();
     auto* keys = runs.keys.data<u32>();
     auto* used = filled.data<u32>();
     auto* square = squares.data<UnitSum>();
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int length = runLength(labels, x, y);
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
       u32 finite = 0;
-      for (int step = 0; step < length; ++step) finite += fabsf(in(x + step, y)) < HUGE_VALF ? 1 : 0;
+      for (int step = 0; step < run.length; ++step) finite += fabsf(in(run.x + step, run.y)) < HUGE_VALF ? 1 : 0;
       if (finite == 0) return;
-      const u32 rank = ranks[labels(x, y)];
+      const u32 rank = ranks[run.label];
       const double mean = cell[rank].sum() / cell[rank].count;
       u32* next = keys + ends[rank - 1] + addAtomically(&used[rank], finite);
       double sum = 0;
-      for (int step = 0; step < length; ++step) {
-        const float value = in(x + step, y);
+      for (int step = 0; step < run.length; ++step) {
+        const float value = in(run.x + step, run.y);
         if (!(fabsf(value) < HUGE_VALF)) continue;
         *next++ = orderedKey(value);
         sum += (value - mean) * (value - mean);
@@ -137,18 +135,15 @@ struct SumPairs {
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<PairSums<UnitSum>>(cells.count + 1);
     auto* all = table.data<PairSums<UnitSum>>();
-    const auto labels = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const PairedChannel a = first;
     const PairedChannel b = second;
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int length = runLength(labels, x, y);
-      if (length == 0) return;
-      const u32 rank = ranks[labels(x, y)];
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      const u32 rank = ranks[run.label];
       const Gauge gauges[]{{a, rank}, {b, rank}};
-      PairSums<double> run;
-      for (int step = 0; step < length; ++step) {
-        const double raw[]{a.values(x + step, y), b.values(x + step, y)};
+      PairSums<double> sums;
+      for (int step = 0; step < run.length; ++step) {
+        const double raw[]{a.values(run.x + step, run.y), b.values(run.x + step, run.y)};
         const bool finite = fabs(raw[0]) < HUGE_VAL && fabs(raw[1]) < HUGE_VAL;
         if (!finite) continue;
         double product = 1;
@@ -157,24 +152,24 @@ struct SumPairs {
           const double value = (raw[own] - gauges[own].low) * gauges[own].perSpan;
           const double signal = greater(0.0, raw[own] - gauges[own].background) * gauges[own].perPeak;
           product *= value;
-          run.values[own] += value;
-          run.squares[own] += value * value;
-          run.signal[own] += signal;
-          run.sharedSignal[own] += raw[1 - own] > gauges[1 - own].stained ? signal : 0;
+          sums.values[own] += value;
+          sums.squares[own] += value * value;
+          sums.signal[own] += signal;
+          sums.sharedSignal[own] += raw[1 - own] > gauges[1 - own].stained ? signal : 0;
         }
-        run.products += product;
-        ++run.pixels;
+        sums.products += product;
+        ++sums.pixels;
       }
       PairSums<UnitSum>& cell = all[rank];
       const u32 count = a.sums[rank].count;
-      cell.pixels.add(run.pixels, count);
-      cell.products.add(run.products, count);
+      cell.pixels.add(sums.pixels, count);
+      cell.products.add(sums.products, count);
       CELLREEL_UNROLL
       for (int own = 0; own < 2; ++own) {
-        cell.values[own].add(run.values[own], count);
-        cell.squares[own].add(run.squares[own], count);
-        cell.signal[own].add(run.signal[own], count);
-        cell.sharedSignal[own].add(run.sharedSignal[own], count);
+        cell.values[own].add(sums.values[own], count);
+        cell.squares[own].add(sums.squares[own], count);
+        cell.signal[own].add(sums.signal[own], count);
+        cell.sharedSignal[own].add(sums.sharedSignal[own], count);
       }
     });
     return table;

@@ -146,18 +146,6 @@ struct LabelComponents {
   }
 };
 
-/// How many pixels of one label follow from (x, y), or 0 unless such a run starts there. Runs are kept short for the
-/// GPU.
-CELLREEL_PORTABLE inline int runLength(View<const u32> labels, int x, int y) {
-  constexpr int longest = 32;
-  const u32* row = labels.row(y);
-  if (row[x] == 0 || (x % longest != 0 && row[x - 1] == row[x])) return 0;
-  const int limit = lesser(labels.size.width, (x / longest + 1) * longest);
-  int end = x + 1;
-  while (end < limit && row[end] == row[x]) ++end;
-  return end - x;
-}
-
 /// A zeroed word for each component that a frame of this size can have, and for the background.
 template <class W>
 Frame tableOfComponents(W& worker, Size size) {
@@ -190,6 +178,7 @@ struct KeepMarked {
 /// Fills the 4-connected pieces of background that do not reach the frame's edge and are no larger than `largestArea`.
 struct FillHoles {
   static constexpr u32 reachesEdge = 1U << 31U;
+  static constexpr int pixelsTogether = 16;
 
   Frame mask;
   u32 largestArea = reachesEdge - 1;
@@ -210,13 +199,17 @@ struct FillHoles {
         if (label != 0) storeShared(areas[label], reachesEdge);
     });
     if (largest < mask.size().pixels())
-      worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-        const int length = runLength(labels, x, y);
-        if (length > 0 && loadShared(areas[labels(x, y)]) <= largest)
-          addAtomically(areas + labels(x, y), static_cast<u32>(length));
-      });
-    worker.forEachPixel(
-        out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = areas[labels(x, y)] <= largest ? maskOn : 0; });
+      worker.forEachPixel({divideUp(out.size.width, pixelsTogether), out.size.height},
+                          [=] CELLREEL_PORTABLE(int piece, int y) {
+                            const int end = lesser(out.size.width, (piece + 1) * pixelsTogether);
+                            for (int first = piece * pixelsTogether, x = first; first < end; first = x) {
+                              const u32 label = labels(first, y);
+                              while (x < end && labels(x, y) == label) ++x;
+                              if (label != 0 && loadShared(areas[label]) <= largest)
+                                addAtomically(areas + label, static_cast<u32>(x - first));
+                            }
+                          });
+    worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) { return areas[labels(x, y)] <= largest ? maskOn : u8{0}; });
     return result;
   }
 };

@@ -11,6 +11,27 @@ struct FindRange {
   Frame input;
 };
 
+struct Extent {
+  ValueRange range;
+  u32 count = 0;
+
+  CELLREEL_PORTABLE Extent with(const Extent& other) const { return {range.with(other.range), count + other.count}; }
+  /// Of one pixel, which counts if it is finite and `mask` is above 0.
+  CELLREEL_PORTABLE static Extent of(float value, float mask) {
+    return mask > 0 && fabsf(value) < HUGE_VALF ? Extent{ValueRange::between(value, value), 1} : Extent();
+  }
+  CELLREEL_PORTABLE void addAtomicallyTo(Extent& whole) const {
+    addAtomically(&whole.count, count);
+    whole.range.widenAtomically(range);
+  }
+};
+
+/// Yields a table of one Extent: of the finite values under the mask.
+struct FindExtent {
+  Frame values;
+  Frame mask;
+};
+
 /// Yields a table of `levelCount` u32.
 struct CountLevels {
   Frame levels;

@@ -17,6 +17,13 @@ struct ValueRange {
   CELLREEL_PORTABLE static ValueRange between(float low, float high) { return {~orderedKey(low), orderedKey(high)}; }
   CELLREEL_PORTABLE float low() const { return fromOrderedKey(~invertedLowKey); }
   CELLREEL_PORTABLE float high() const { return fromOrderedKey(highKey); }
+  CELLREEL_PORTABLE ValueRange with(ValueRange other) const {
+    return {greater(invertedLowKey, other.invertedLowKey), greater(highKey, other.highKey)};
+  }
+  CELLREEL_PORTABLE void widenAtomically(ValueRange other) {
+    raiseAtomically(&invertedLowKey, other.invertedLowKey);
+    raiseAtomically(&highKey, other.highKey);
+  }
 };
 
 /// Level k stands for the values nearest to low + k × step. Integers keep their own levels.
@@ -111,11 +118,11 @@ CELLREEL_PORTABLE inline LevelChoice rateLevel(LevelRule rule, int level, u64 pi
   return {gap * gap / (lowCount * highCount), level};
 }
 
-/// The serial form of the choice. `weights` is read by the gradient rule only.
+/// The serial form of the choice. `weights` is read by the gradient rule only. Levels from `levels` on are empty.
 template <class Count>
-int chooseLevel(LevelRule rule, const Count* counts, const u64* weights) {
+int chooseLevel(LevelRule rule, const Count* counts, const u64* weights, int levels = levelCount) {
   HistogramSummary all;
-  for (int level = 0; level < levelCount; ++level) all.add(level, counts[level]);
+  for (int level = 0; level < levels; ++level) all.add(level, counts[level]);
   HistogramSummary below;
   LevelChoice best;
   for (int level = all.first; level < all.last; ++level) {

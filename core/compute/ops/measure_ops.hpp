@@ -18,18 +18,31 @@ struct KeepWhere {
     Frame result = worker.allocate(input.size(), input.type());
     const auto where = mask.floats();
     const bool wanted = on;
-    const bool labelled = input.type() == PixelType::U32;
-    const auto labelsIn = input.view<const u32>();
-    const auto maskIn = input.view<const u8>();
-    const auto labelsOut = result.view<u32>();
-    const auto maskOut = result.view<u8>();
-    worker.forEachPixel(where.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const bool kept = (where(x, y) > 0) == wanted;
-      if (labelled)
-        labelsOut(x, y) = kept ? labelsIn(x, y) : 0;
-      else
-        maskOut(x, y) = kept ? maskIn(x, y) : 0;
-    });
+    const auto labels = input.view<const u32>();
+    const auto marks = input.view<const u8>();
+    if (input.type() == PixelType::U32)
+      worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) {
+        const u32 label = labels(x, y);
+        return (where(x, y) > 0) == wanted ? label : 0;
+      });
+    else
+      worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) {
+        const u8 mark = marks(x, y);
+        return (where(x, y) > 0) == wanted ? mark : u8{0};
+      });
+    return result;
+  }
+};
+
+/// The mask of the pixels that a mask or labels leave bare.
+struct MarkBare {
+  Frame objects;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(objects.size(), PixelType::U8);
+    const auto in = objects.floats();
+    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > 0 ? u8{0} : maskOn; });
     return result;
   }
 };
@@ -54,47 +67,6 @@ struct MarkInside {
                                                                                                               : 0;
     });
     return result;
-  }
-};
-
-struct Extent {
-  ValueRange range;
-  u32 count = 0;
-};
-
-/// Yields a table of one Extent: of the finite values under the mask.
-struct FindExtent {
-  Frame values;
-  Frame mask;
-
-  template <class W>
-  Frame run(W& worker) const {
-    // Threads side by side read pixels side by side, and rows gather in many entries so that they seldom meet.
-    constexpr int rows = 16;
-    constexpr int partCount = 256;
-    const Frame parts = worker.template allocateTable<Extent>(partCount);
-    Frame table = worker.template allocateTable<Extent>(1);
-    auto* part = parts.data<Extent>();
-    auto* whole = table.data<Extent>();
-    const auto in = values.floats();
-    const auto where = mask.floats();
-    worker.forEachPixel({in.size.width, divideUp(in.size.height, rows)}, [=] CELLREEL_PORTABLE(int x, int band) {
-      Extent own;
-      for (int y = band * rows; y < lesser(in.size.height, (band + 1) * rows); ++y)
-        if (const float value = in(x, y); where(x, y) > 0 && fabsf(value) < HUGE_VALF)
-          own = {{greater(own.range.invertedLowKey, ~orderedKey(value)), greater(own.range.highKey, orderedKey(value))},
-                 own.count + 1};
-      gather(part[(x / 32 + 37 * band) % partCount], own);
-    });
-    worker.forEachPixel({partCount, 1}, [=] CELLREEL_PORTABLE(int index, int) { gather(*whole, part[index]); });
-    return table;
-  }
-
-  CELLREEL_PORTABLE static void gather(Extent& into, const Extent& more) {
-    if (more.count == 0) return;
-    addAtomically(&into.count, more.count);
-    raiseAtomically(&into.range.invertedLowKey, more.range.invertedLowKey);
-    raiseAtomically(&into.range.highKey, more.range.highKey);
   }
 };
 
@@ -124,16 +96,15 @@ struct CountLevelsWhere {
     const Frame filled = worker.allocate(values.size(), whole ? PixelType::U16 : PixelType::F32);
     const auto in = values.floats();
     const auto where = mask.floats();
-    const auto wholeOut = filled.view<u16>();
-    const auto floatOut = filled.view<float>();
-    worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
+    const auto valueAt = [=] CELLREEL_PORTABLE(int x, int y) {
       const float lowest = extent->count > 0 ? extent->range.low() : 0;
-      const float value = where(x, y) > 0 && fabsf(in(x, y)) < HUGE_VALF ? in(x, y) : lowest;
-      if (whole)
-        wholeOut(x, y) = static_cast<u16>(value);
-      else
-        floatOut(x, y) = value;
-    });
+      const float value = in(x, y);
+      return where(x, y) > 0 && fabsf(value) < HUGE_VALF ? value : lowest;
+    };
+    if (whole)
+      worker.fill(filled.view<u16>(), valueAt);
+    else
+      worker.fill(filled.view<float>(), valueAt);
     const CountedLevels counted = worker.run(CountLevelsWhere{filled, {}, range});
     auto* counts = counted.counts.data<u32>();
     const auto* scale = counted.binned.scale.data<const LevelScale>();
@@ -161,11 +132,35 @@ struct CountEdges {
   /// Optional.
   Frame included;
 
-  CELLREEL_PORTABLE static bool onEdge(View<const u32> labels, int x, int y, u32 label) {
-    const auto is = [&](int dx, int dy) {
-      return labels.size.contains(x + dx, y + dy) && labels(x + dx, y + dy) == label;
-    };
-    return is(0, 0) && !(is(-1, 0) && is(1, 0) && is(0, -1) && is(0, 1));
+  /// The edge pixels of a run's cell in the row above it, in its own and in the one below. Bit 1 is at its first pixel.
+  struct EdgeBits {
+    u64 rows[3]{};
+
+    CELLREEL_PORTABLE EdgeBits(View<const u32> labels, Run run) {
+      u64 own[5]{};
+      const int left = run.x - 2;
+      for (int x = greater(0, left); x < lesser(labels.size.width, run.x + run.length + 2); ++x) {
+        CELLREEL_UNROLL
+        for (int row = 0; row < 5; ++row) {
+          const int y = run.y - 2 + row;
+          own[row] |= u64{labels.nearest(x, y) == run.label && labels.size.contains(x, y)} << (x - left);
+        }
+      }
+      CELLREEL_UNROLL
+      for (int row = 0; row < 3; ++row)
+        rows[row] = (own[row + 1] & ~(own[row] & own[row + 2] & own[row + 1] << 1U & own[row + 1] >> 1U)) >> 1U;
+    }
+
+    /// How many of the three pixels around `step` along a row are among `chosen` and on the edge.
+    CELLREEL_PORTABLE int around(int row, int step, u32 chosen) const {
+      return bitsSet(static_cast<u32>(rows[row] >> step) & chosen);
+    }
+  };
+
+  CELLREEL_PORTABLE static bool touchesTheRest(View<const u8> counted, int x, int y) {
+    for (int tap = 0; counted.data != nullptr && tap < 9; ++tap)
+      if (counted.nearest(x + tap % 3 - 1, y + tap / 3 - 1) == 0) return true;
+    return false;
   }
 
   template <class W>
@@ -175,20 +170,24 @@ struct CountEdges {
     const auto labels = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto counted = included.view<const u8>();
-    worker.forEachPixel(labels.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const u32 label = labels(x, y);
-      if (label == 0 || !onEdge(labels, x, y, label)) return;
-      EdgeCounts& cell = counts[ranks[label]];
-      int sides = 0;
-      int corners = 0;
-      for (int dy = -1; dy <= 1; ++dy)
-        for (int dx = -1; dx <= 1; ++dx) {
-          if ((dx != 0 || dy != 0) && onEdge(labels, x + dx, y + dy, label)) ++(dx == 0 || dy == 0 ? sides : corners);
-          if (counted.data != nullptr && counted.nearest(x + dx, y + dy) == 0) storeShared(cell.cutOff, 1);
-        }
-      if ((sides == 2 || sides == 3) && corners <= 2) addAtomically(&cell.straight, 1U);
-      if ((sides == 0 && corners == 2) || (sides == 1 && corners == 3)) addAtomically(&cell.diagonal, 1U);
-      if (sides == 1 && (corners == 1 || corners == 2)) addAtomically(&cell.bent, 1U);
+    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      constexpr u32 middle = 0b010;
+      constexpr u32 ends = 0b101;
+      const EdgeBits edge(labels, run);
+      EdgeCounts& cell = counts[ranks[run.label]];
+      EdgeCounts own;
+      for (int step = 0; step < run.length; ++step) {
+        if (edge.around(1, step, middle) == 0) continue;
+        const int sides = edge.around(0, step, middle) + edge.around(1, step, ends) + edge.around(2, step, middle);
+        const int corners = edge.around(0, step, ends) + edge.around(2, step, ends);
+        if ((sides == 2 || sides == 3) && corners <= 2) ++own.straight;
+        if ((sides == 0 && corners == 2) || (sides == 1 && corners == 3)) ++own.diagonal;
+        if (sides == 1 && (corners == 1 || corners == 2)) ++own.bent;
+        if (touchesTheRest(counted, run.x + step, run.y)) storeShared(cell.cutOff, 1);
+      }
+      if (own.straight > 0) addAtomically(&cell.straight, own.straight);
+      if (own.diagonal > 0) addAtomically(&cell.diagonal, own.diagonal);
+      if (own.bent > 0) addAtomically(&cell.bent, own.bent);
     });
     return table;
   }
@@ -210,17 +209,17 @@ struct CountOverlaps {
     Frame table = worker.template allocateTable<OverlapSlot>((later.count + 1) * slots);
     auto* all = table.data<OverlapSlot>();
     const auto before = earlier.labels.view<const u32>();
-    const auto now = later.labels.view<const u32>();
     const auto* ranksBefore = earlier.ranks.data<const u32>();
     const auto* ranksNow = later.ranks.data<const u32>();
     const int room = slots;
-    worker.forEachPixel(now.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const int end = x + runLength(now, x, y);
-      for (int first = x, next = x; first < end; first = next) {
+    forEachRun(worker, later.runs, [=] CELLREEL_PORTABLE(Run run) {
+      const int y = run.y;
+      const int end = run.x + run.length;
+      for (int first = run.x, next = first; first < end; first = next) {
         while (next < end && before(next, y) == before(first, y)) ++next;
         if (before(first, y) == 0) continue;
         const u32 rank = ranksBefore[before(first, y)];
-        OverlapSlot* own = all + static_cast<std::size_t>(ranksNow[now(x, y)]) * room;
+        OverlapSlot* own = all + static_cast<std::size_t>(ranksNow[run.label]) * room;
         int slot = 0;
         while (slot < room && loadShared(own[slot].earlierRank) != rank &&
                !replaceShared(own[slot].earlierRank, 0, rank) && loadShared(own[slot].earlierRank) != rank)
@@ -235,6 +234,6 @@ struct CountOverlaps {
   }
 };
 
-using MeasureOps = OpList<KeepWhere, MarkInside, FindExtent, CountLevelsWhere, CountEdges, CountOverlaps>;
+using MeasureOps = OpList<KeepWhere, MarkBare, MarkInside, CountLevelsWhere, CountEdges, CountOverlaps>;
 
 }  // namespace cellreel::op

@@ -34,6 +34,7 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(EdgeOps{});
   table.addPortable<BackendWorker>(EvidenceOps{});
   table.addPortable<BackendWorker>(ComponentOps{});
+  table.addPortable<BackendWorker>(RunOps{});
   table.addPortable<BackendWorker>(CellOps{});
   table.addPortable<BackendWorker>(MeasureOps{});
   table.addPortable<BackendWorker>(DistanceOps{});

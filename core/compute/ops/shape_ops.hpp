@@ -14,7 +14,7 @@ struct ShapeRun {
   int length() const { return right - left + 1; }
 };
 
-/// The least or greatest value under a shape, in the input's type. The CPU has its own code for all but wide squares.
+/// The least or greatest value under a shape, in the input's type. The CPU has its own code for it.
 struct ExtremeUnder {
   Frame input;
   int radius = 1;

@@ -42,7 +42,7 @@ struct SampleReference {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<ReferenceSample>(static_cast<int>(grid.pixels()));
+    Frame table = worker.template allocateUnsetTable<ReferenceSample>(static_cast<int>(grid.pixels()));
     const View<ReferenceSample> samples{table.data<ReferenceSample>(), grid};
     const BinnedImage in = image;
     const PixelMap to = gridToImage;

@@ -80,7 +80,9 @@ FrameTables Measurer::measure(Lane& lane, int frame) const {
     for (const auto& [piece, whole] : subject.piecesIn(frame)) ofFrame = keyOf(ofFrame, subject.id, piece, whole);
   if (const auto known = findLasting<FrameTables>(lane.engine().tables(), ofFrame)) return renameByTrack(frame, *known);
 
-  FrameTables measured = measureLabels(lane.worker(), frame, lane.evaluate(plan_, targets, frame).frames);
+  const Evaluation evaluation = lane.evaluate(plan_, targets, frame);
+  FrameTables measured =
+      lane.timed(Activity::Measuring, [&] { return measureLabels(lane.worker(), frame, evaluation.frames); });
   std::size_t bytes = 0;
   for (const StageTables& tables : measured)
     bytes += tables.cells.values.size() * sizeof(double) + 2 * tables.cells.columns.size() * sizeof(std::string);
@@ -124,9 +126,9 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
 
   // The background lies outside the cells of every measured stage, so all are looked at before any is measured.
   const Frame included = field_.at(worker, frame);
-  Frame bare = included ? included : worker.run(op::MarkInside{plan_.framing().size, {}});
+  Frame bare = included;
   const auto takeFromBackground = [&](const Frame& objects) {
-    if (objects) bare = worker.run(op::KeepWhere{bare, objects, false});
+    if (objects) bare = bare ? worker.run(op::KeepWhere{bare, objects, false}) : worker.run(op::MarkBare{objects});
   };
   std::map<std::size_t, Scene> scenes;
   std::map<std::size_t, std::vector<AssayRun>> runs;
@@ -139,7 +141,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
     runs.emplace(index, startAssays(worker, subject, scene, frames));
     for (const AssayRun& run : runs.at(index)) takeFromBackground(run.claimed);
   }
-  const std::vector<MeasuredChannel> channels = surveyChannels(worker, frames, bare);
+  const auto channels = scenes.empty() ? std::vector<MeasuredChannel>() : surveyChannels(worker, frames, bare);
 
   FrameTables tables;
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
@@ -152,7 +154,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
       for (std::size_t assay = 0; assay < subject.assays.size(); ++assay)
         subject.assays[assay].assay->measure(runs.at(index)[assay], channels, columns);
     }
-    tables.push_back(filledTables(empty_[index], columns, frame, plan_.source().info()));
+    tables.push_back(filledTables(empty_[index], std::move(columns), frame, plan_.source().info()));
   }
   return tables;
 }

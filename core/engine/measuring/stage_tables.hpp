@@ -21,7 +21,7 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie);
 /// Those of its cells, and then the further ones of its tracks.
 std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie);
 /// `empty` with the values of one frame. Columns that were not set stay blank.
-StageTables filledTables(StageTables empty, const Columns& columns, int frame, const MovieInfo& movie);
+StageTables filledTables(StageTables empty, Columns columns, int frame, const MovieInfo& movie);
 /// Sets the column `warning` of a table of frames.
 void fillWarnings(Table& frames, const MovieCheck& check);
 /// Those that can be fitted through its table of frames.

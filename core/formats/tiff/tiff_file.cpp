@@ -11,6 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/movie.hpp"
 
+#include "core/base/parallel.hpp"
 #include "core/formats/binary_file.hpp"
 
 namespace cellreel {
@@ -121,7 +122,10 @@ void TiffFile::read(const TiffPage& page, int sample, const Frame& frame) const 
     return;
   }
   file_.requireUnchanged();
-  readEncoded(page, sample, frame);
+  // Each part opens the file for itself.
+  constexpr int pixelsWorthAThread = 1 << 19;
+  parallelInStretches(page.size.height, divideUp(pixelsWorthAThread, page.size.width),
+                      [&](int first, int end) { readEncoded(page, sample, frame, first, end); });
   file_.requireUnchanged();
 }
 
@@ -140,7 +144,7 @@ std::string unpackLzw(const Path& source, std::string packed, Size size, SampleT
   return rows;
 }
 
-void TiffFile::readEncoded(const TiffPage& page, int sample, const Frame& frame) const {
+void TiffFile::readEncoded(const TiffPage& page, int sample, const Frame& frame, int firstRow, int endRow) const {
   // "h" skips the first directory, whose description may be long.
   TiffHandle handle(path(), "rmch");
   TIFF* tiff = handle.get();
@@ -165,9 +169,11 @@ void TiffFile::readEncoded(const TiffPage& page, int sample, const Frame& frame)
   if (pieceBytes > maxUnpackedBytes)
     file_.fail(fmt::format("one of its strips is over {}", formatBytes(maxUnpackedBytes)));
   if (8 * rowBytes < static_cast<i64>(piece.width) * interleaved * page.bits) failToDecode();
+  const int firstTop = divideUp(firstRow, piece.height) * piece.height;
+  if (firstTop >= endRow) return;
   const auto storage = allocateHostBytes(pieceBytes);
   const std::span buffer(static_cast<u8*>(storage.get()), pieceBytes);
-  for (int top = 0; top < page.size.height; top += piece.height)
+  for (int top = firstTop; top < endRow; top += piece.height)
     for (int left = 0; left < page.size.width; left += piece.width) {
       const int rows = lesser(piece.height, page.size.height - top);
       const int count = lesser(piece.width, page.size.width - left);

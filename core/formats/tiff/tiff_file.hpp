@@ -51,7 +51,8 @@ class TiffFile {
   static constexpr u16 descriptionTag = 270;
 
  private:
-  void readEncoded(const TiffPage& page, int sample, const Frame& frame) const;
+  /// Of the rows of strips or tiles, those that begin from `firstRow` to before `endRow`.
+  void readEncoded(const TiffPage& page, int sample, const Frame& frame, int firstRow, int endRow) const;
 
   BinaryFile file_;
   TiffDirectory head_;

@@ -17,6 +17,7 @@ class VideoMovie final : public FileMovie {
     info_.setAxes(path, decoder_->frameCount(), image_.samples, 1);
     info_.sampleType = image_.type;
     info_.colour = image_.samples == 3;
+    info_.readsInTurn = true;
     keepUnevenTimes();
     if (decoder_->lossy())
       info_.notices.emplace_back("The video is compressed with loss, so its intensities are not the camera's.");

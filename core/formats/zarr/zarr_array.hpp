@@ -15,6 +15,7 @@ class ZarrArray {
 
   const Index& shape() const { return shape_; }
   SampleType type() const { return type_; }
+  u64 chunkBytes() const { return chunkBytes_; }
   /// `index` has an entry for each axis; those for y and x are ignored.
   void readPlane(const Index& index, const Frame& frame) const;
 

@@ -62,6 +62,8 @@ class ZarrMovie final : public Movie {
     info_.setSize(image, lengthOf('x'), lengthOf('y'));
     info_.setAxes(image, lengthOf('t'), lengthOf('c'), lengthOf('z'));
     info_.sampleType = array_.type();
+    constexpr u64 largeChunkBytes = u64{64} << 20U;
+    info_.readsInTurn = array_.chunkBytes() > largeChunkBytes;
     info_.files = {image};
     if (resolved(image) != resolved(root)) info_.files.push_back(root);
     info_.calibration.pixelSizeUm = toMicrometres(scaleOf(rank - 1), scales_["axes"][rank - 1]["unit"].text());

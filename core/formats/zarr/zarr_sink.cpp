@@ -63,7 +63,8 @@ class ZarrSink final : public FrameSink {
   }
 
  private:
-  static constexpr int chunkSide = 2048;
+  /// Several to a large frame, so that they are packed side by side.
+  static constexpr int chunkSide = 1024;
   static constexpr int level = 5;
 
   Json attributes() const {

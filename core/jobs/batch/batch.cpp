@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <future>
+#include <shared_mutex>
 
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/chain_check.hpp"
@@ -12,6 +14,33 @@
 namespace cellreel {
 namespace {
 
+/// Small fields share a machine, since one alone would leave it idle while it is opened, bound and written.
+class Machine {
+ public:
+  explicit Machine(Engines& engines) : engines_(engines) {}
+
+  Engines& engines() const { return engines_; }
+  int mostFields() const { return clamped(engines_.cpu().backend().threads() / 2, 1, 8); }
+
+  void run(Size frame, const std::function<void()>& work) {
+    constexpr std::size_t smallPixels = 1U << 20U;
+    try {
+      if (frame.pixels() <= smallPixels && mostFields() > 1) {
+        const std::shared_lock together(turn_);
+        work();
+        return;
+      }
+    } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): alone, it may fit
+    }
+    const std::scoped_lock alone(turn_);
+    work();
+  }
+
+ private:
+  Engines& engines_;
+  std::shared_mutex turn_;
+};
+
 class BatchRun {
  public:
   BatchRun(const Experiment& experiment, const std::vector<Field>& fields, BackendChoice backend,
@@ -20,11 +49,11 @@ class BatchRun {
 
   void stop() { stop_.request_stop(); }
 
-  void work(Engines& engines) {
+  void work(Machine& machine) {
     try {
       for (std::size_t index = next_++; index < fields_.size(); index = next_++) {
         throwIfStopped(stop_.get_token());
-        take(engines, index);
+        take(machine, index);
         advance(index, 1);
       }
     } catch (...) {
@@ -34,20 +63,23 @@ class BatchRun {
   }
 
  private:
-  void take(Engines& engines, std::size_t index) {
+  void take(Machine& machine, std::size_t index) {
     try {
       const ResultFolder folder(experiment_, fields_[index]);
       if (folder.currentRecord()) {
         tell(index, FieldState::UpToDate, {});
         return;
       }
-      tell(index, FieldState::Running, {});
+      const Size size = folder.source().size();
       std::vector<std::string> notices;
-      if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, folder.source().size()), backend_,
-                        [&](Engine& engine) {
-                          notices =
-                              folder.compute(engine, chainOn(engine, index), progressOf(index), stop_.get_token());
-                        }))
+      const auto compute = [&](Engine& engine) {
+        machine.run(size, [&] {
+          tell(index, FieldState::Running, {});
+          notices = folder.compute(engine, chainOn(engine, index), progressOf(index), stop_.get_token());
+        });
+      };
+      Engines& engines = machine.engines();
+      if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, size), backend_, compute))
         notices.emplace_back(fellBackNotice);
       tell(index, FieldState::Done, notices);
     } catch (const Cancelled&) {
@@ -121,10 +153,16 @@ void runBatch(const Experiment& experiment, const std::vector<Field>& fields, co
               BackendChoice backend, const BatchListener& listener, const std::stop_token& stop) {
   BatchRun run(experiment, fields, backend, listener);
   const std::stop_callback forward(stop, [&] { run.stop(); });
+  std::deque<Machine> shared;
   std::vector<std::future<void>> workers;
-  workers.reserve(machines.size());
-  for (Engines* engines : machines)
-    workers.push_back(std::async(std::launch::async, [&run, engines] { run.work(*engines); }));
+  for (Engines* engines : machines) {
+    Machine& machine = shared.emplace_back(*engines);
+    // No machine may take all fields while another has none.
+    const int count =
+        lesser(machine.mostFields(), divideUp(static_cast<int>(fields.size()), static_cast<int>(machines.size())));
+    for (int worker = 0; worker < count; ++worker)
+      workers.push_back(std::async(std::launch::async, [&run, &machine] { run.work(machine); }));
+  }
   for (auto& worker : workers) worker.get();
 }
 

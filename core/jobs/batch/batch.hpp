@@ -21,8 +21,8 @@ struct BatchListener {
 /// The folder is this batch's while the lock lives, or with `shard` that of all shards.
 [[nodiscard]] FolderLock prepareBatch(const Experiment& experiment, bool shard = false);
 
-/// Computes the fields that are not up to date, one at a time on each of `machines`. A field that fails does not stop
-/// the others.
+/// Computes the fields that are not up to date: on each of `machines` one at a time, or several if their frames are
+/// small. A field that fails does not stop the others.
 void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
               BackendChoice backend, const BatchListener& listener, const std::stop_token& stop = {});
 

@@ -5,6 +5,24 @@
 #include "core/formats/memory_movie.hpp"
 
 namespace cellreel {
+namespace {
+
+TimeWindow windowOf(const StageType& type, const Arguments& arguments) {
+  return type.window ? type.window(arguments) : TimeWindow();
+}
+
+double hostClockMs(Lane& lane, const Plan& plan, const std::string& id, int frame) {
+  const auto found = std::ranges::find(plan.stages(), id, &BoundStage::id);
+  const StageType& type = *(*found)->type;
+  if (type.source || !type.run) return 0;
+  const StageRun run = lane.runOf(plan, static_cast<int>(found - plan.stages().begin()), frame);
+  const Stopwatch clock;
+  for (int pass = 0; pass < windowOf(type, run.arguments).passes; ++pass) type.run(run);
+  lane.worker().finish();
+  return clock.elapsedMs();
+}
+
+}  // namespace
 
 Source Clip::played(int length) const {
   return Source(std::make_shared<MemoryMovie>(frames, length, channelNames), {channel, {}});
@@ -34,8 +52,8 @@ ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, Ti
   // Near the movie's end the temporal window has nothing new to compute, so the movie runs on beyond the timed frames.
   int reach = 0;
   for (const Stage& stage : recipe.stages)
-    if (stage.enabled && stage.type->window)
-      reach += stage.type->window(stage.arguments).reach * stage.type->window(stage.arguments).passes;
+    if (const TimeWindow window = windowOf(*stage.type, stage.arguments); stage.enabled)
+      reach += window.reach * window.passes;
   const Source source = clip.played(warmUp + limits.frames + reach);
   ChainTiming timing;
   const Stopwatch binding;
@@ -63,8 +81,10 @@ ChainTiming timeChain(Engine& engine, const Clip& clip, const Recipe& recipe, Ti
     timing.chain.push_back(0);
     timing.stages.resize(evaluation.stages.size());
     for (std::size_t index = 0; index < timing.stages.size(); ++index) {
-      timing.stages[index].first = evaluation.stages[index].id;
-      timing.stages[index].second.push_back(evaluation.stages[index].ms.value_or(0));
+      const StageTime& time = evaluation.stages[index];
+      timing.stages[index].first = time.id;
+      timing.stages[index].second.push_back(limits.byHostClock ? hostClockMs(lane, plan, time.id, frame)
+                                                               : time.ms.value_or(0));
       timing.chain.back() += timing.stages[index].second.back();
     }
   }

@@ -40,6 +40,8 @@ struct TimingLimits {
   /// After this long, three frames are enough.
   double budgetMs = 3000;
   bool measures = false;
+  /// Times each stage as other programs are timed: by the host's clock around a call that waits for its result.
+  bool byHostClock = false;
 };
 
 /// Plays the clip with no cache, and times each after the temporal window has filled.

@@ -6,15 +6,19 @@
 
 #include <set>
 
+#include "core/base/on_exit.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/engine/field.hpp"
+#include "core/engine/kept_frames.hpp"
+#include "core/engine/pass.hpp"
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/formats/sinks.hpp"
 #include "core/jobs/export/ctc_sink.hpp"
+#include "core/jobs/export/frame_output.hpp"
 #include "core/jobs/export/frame_writing.hpp"
-#include "core/jobs/export/pipeline.hpp"
 #include "core/jobs/export/recording.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
@@ -64,15 +68,6 @@ FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
   return facts;
 }
 
-void addTimes(ExportReport& report, const Evaluation& evaluation) {
-  report.uploadMs += evaluation.uploadMs.value_or(0) / report.frames;
-  report.stages.resize(evaluation.stages.size());
-  for (std::size_t index = 0; index < report.stages.size(); ++index)
-    report.stages[index] = {
-        evaluation.stages[index].id,
-        report.stages[index].ms.value_or(0) + evaluation.stages[index].ms.value_or(0) / report.frames, false};
-}
-
 /// The files of one export.
 struct Outputs {
   Outputs(const ExportRequest& request, const SinkSpec& spec, const SinkSpec& ofTracks,
@@ -98,14 +93,19 @@ void refuseEarly(const ExportRequest& request) {
 }
 
 /// Asks for all at once, since a refusal on the way would name only the memory of that step.
-void refuseWithoutMemory(Engine& engine, const ExportRequest& request) {
-  Plan sketch = sketchRecipe(engine, request.source, request.recipe);
+void refuseWithoutMemory(Engine& engine, const ExportRequest& request, Plan sketch) {
   if (onlyFilters(sketch)) sketch = sketch.withoutMending();
   std::vector<int> targets = sketch.ends();
-  const std::size_t queueBytes = engine.kind() == BackendKind::Cpu ? queueBytesOf(sketch, targets) : 0;
   for (int channel = 0; !request.table.empty() && channel < request.source.info().channels; ++channel)
     targets.push_back(sketch.addRegistered(request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
-  engine.cache().reserve(sketch.workingSetBytes(targets) + queueBytes);
+  engine.cache().reserve(sketch.workingSetBytes(targets));
+}
+
+/// Hands each frame to the checker when a pass reads it.
+Source checkedBy(const std::shared_ptr<MovieChecker>& checker, const Source& source) {
+  return source.watchedBy([checker, own = source.identity()](const Source& reader, int frame, const Frame& pixels) {
+    if (reader.identity() == own) checker->add(frame, pixels);
+  });
 }
 
 /// How the frames of `node` are to be written, and what they were made from.
@@ -136,8 +136,18 @@ SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameR
           jsonText(provenance, -1)};
 }
 
+void addTimes(ExportReport& report, const FrameOutput& output) {
+  report.uploadMs += output.uploadMs / report.frames;
+  report.downloadMs += output.downloadMs / report.frames;
+  report.stages.resize(output.times.size());
+  for (std::size_t index = 0; index < report.stages.size(); ++index)
+    report.stages[index] = {output.times[index].id,
+                            report.stages[index].ms.value_or(0) + output.times[index].ms.value_or(0) / report.frames,
+                            false};
+}
+
 ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
-                        const Progress& progress) {
+                        MovieChecker* checker, const Progress& progress) {
   ExportReport report;
   report.frames = range.count();
   report.derived = derivedValues(request.recipe, settled(request.recipe, plan));
@@ -150,8 +160,6 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   if (!request.ctc.empty() && addWritten(plan, tracked) != results.front())
     results.push_back(addWritten(plan, tracked));
   const auto lineage = tracked < 0 ? nullptr : lineageOf(*plan.stages()[trackerOf(plan, tracked)]);
-  const auto queues = lane.engine().hostCache().reserve(queueBytesOf(plan, results));
-  lane.reserve(plan, results);
 
   const SinkSpec spec = specOf(plan, results.front(), request, range, lane.engine(), wideLabels);
   if (const std::size_t missing = spec.facts.missingFrames.size(); missing > 0)
@@ -163,34 +171,23 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   std::optional<Measurer> measurer;
   if (outputs.tables) measurer.emplace(lane.worker(), plan);
 
-  const auto compute = [&](int frame) {
-    std::vector<int> targets = measurer ? measurer->targetsAt(frame) : std::vector<int>();
-    targets.insert(targets.end(), results.begin(), results.end());
-    const Evaluation evaluation = lane.evaluate(plan, targets, frame);
-    addTimes(report, evaluation);
-    if (measurer) outputs.tables->add(frame, measurer->measure(lane.worker(), frame, evaluation.frames));
-
-    const Stopwatch downloading;
-    std::vector<Frame> host;
-    for (std::size_t index = 0; (outputs.frames || outputs.ctc) && index < results.size(); ++index) {
-      const Frame& result = evaluation.frames[targets.size() - results.size() + index];
-      host.push_back(plan.has(results[index], frame) ? lane.worker().download(result) : blankLike(result));
-    }
-    report.downloadMs += downloading.elapsedMs() / range.count();
+  const auto write = [&](int frame, const FrameOutput& output) {
+    addTimes(report, output);
+    if (output.rows) outputs.tables->add(frame, *output.rows);
+    if (outputs.frames) writeFrame(*outputs.frames, output.written, spec.type);
+    if (outputs.ctc) outputs.ctc->write(output.tracked.data());
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
-    return host;
   };
-  MovieChecker checker(plan.source(), plan.field().specimen->shown, range);
-  const auto inspect = [&](int frame, const Frame& pixels) {
-    if (!request.recipe.converts()) checker.add(frame, pixels);
-  };
-  const auto write = [&](int /*frame*/, const std::vector<Frame>& computed) {
-    if (outputs.frames) writeFrame(*outputs.frames, computed.front(), spec.type);
-    if (outputs.ctc) outputs.ctc->write(computed.back().data());
-  };
-  runPipeline(lane, plan, results, range, {inspect, compute, write});
-  if (!request.recipe.converts())
-    report.check = checker.finish([&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
+  const WrittenNodes written{outputs.frames ? results.front() : -1, outputs.ctc ? results.back() : -1, spec.type};
+  std::vector<int> targets = measurer ? measurer->allTargets() : std::vector<int>();
+  targets.insert(targets.end(), results.begin(), results.end());
+  report.pace = runPass(lane, {exportingTask, plan, targets, framesIn(range)}, [&](Lane& own, int frame) -> Delivery {
+    return [&, frame, output = makeOutput(own, plan, measurer ? &*measurer : nullptr, results, written, frame)] {
+      write(frame, output);
+    };
+  });
+  if (checker != nullptr)
+    report.check = checker->finish([&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
 
   if (outputs.tables) {
     outputs.tables->finish(plan, range, report.check);
@@ -236,17 +233,24 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   // A name that cannot be written should fail before a long pass over the movie, not after it.
   refuseEarly(request);
   if (request.allChannels || request.allSlices) return exportRecording(request, range, progress, stop);
-  refuseWithoutMemory(engine, request);
+  const Plan sketch = sketchRecipe(engine, request.source, request.recipe);
+  refuseWithoutMemory(engine, request, sketch);
 
+  const Source sound = source.skipping(request.recipe.markup.badFrames);
+  const Frame shown = specimenOf(engine, source, takesAllPixels(request.recipe))->shown;
+  const auto checker = request.recipe.converts()
+                           ? nullptr
+                           : std::make_shared<MovieChecker>(sound, onlyFilters(sketch) ? Frame() : shown, range);
   Lane lane = Lane::inBackground(engine, stop);
-  Plan plan = bindRecipe(lane, source, request.recipe, Passes::Finish, progress);
+  Plan plan = bindRecipe(lane, checker ? checkedBy(checker, sound) : sound, request.recipe, Passes::Finish, progress);
+  const OnExit forgetting([&engine, bound = plan] { forgetKept(engine.cache(), bound); });
   if (onlyFilters(plan)) plan = plan.withoutMending();
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;
   try {
-    report = exportPlan(lane, plan, request, range, outlines, progress);
+    report = exportPlan(lane, plan, request, range, outlines, checker.get(), progress);
   } catch (const LabelsNeed32Bits&) {
-    report = exportPlan(lane, plan, request, range, true, progress);
+    report = exportPlan(lane, plan, request, range, true, checker.get(), progress);
   }
   std::ranges::copy(noticesOf(source, request.recipe), std::inserter(report.notices, report.notices.begin()));
   std::ranges::copy(plan.field().specimen->notices, std::back_inserter(report.notices));

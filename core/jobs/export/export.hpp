@@ -36,6 +36,8 @@ struct ExportReport {
   std::vector<StageTime> stages;
   double uploadMs = 0;
   double downloadMs = 0;
+  /// Of the last pass, which writes.
+  Pace pace;
   std::vector<std::string> notices;
   /// The values that the recipe left to the movie, as "ID.PARAM".
   std::map<std::string, double> derived;

@@ -2,25 +2,24 @@
 
 #include <cmath>
 
-namespace cellreel {
-namespace {
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 
-template <class From, class To>
-void writeNarrowed(FrameSink& sink, const Frame& frame) {
-  const auto values = frame.values<const From>();
-  if (std::ranges::max(values) > std::numeric_limits<To>::max()) throw LabelsNeed32Bits();
-  sink.write(std::vector<To>(values.begin(), values.end()).data());
+namespace cellreel {
+
+Frame fetchToWrite(Worker& worker, const Frame& result, SampleType type) {
+  if (result.kind() != Kind::Labels || type != SampleType::UInt16) return worker.download(result);
+  if (rangeOf(worker, result).high() > UINT16_MAX) throw LabelsNeed32Bits();
+  return worker.download(worker.run(op::Convert{result, PixelType::U16}));
 }
 
-}  // namespace
-
 void writeFrame(FrameSink& sink, const Frame& frame, SampleType type) {
-  if (bytesPerSample(type) == bytesPerPixel(frame.type()))
+  if (bytesPerSample(type) == bytesPerPixel(frame.type())) {
     sink.write(frame.data());
-  else if (type == SampleType::UInt8)
-    writeNarrowed<u16, u8>(sink, frame);
-  else
-    writeNarrowed<u32, u16>(sink, frame);
+    return;
+  }
+  const auto values = frame.values<const u16>();
+  sink.write(std::vector<u8>(values.begin(), values.end()).data());
 }
 
 Frame blankLike(const Frame& frame) {

@@ -62,14 +62,19 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
     if (std::error_code ignored; !overwrite && std::filesystem::exists(stale, ignored)) failAsExisting(stale);
 }
 
-void TableFiles::add(int frame, const FrameTables& tables) {
+TableFiles::Rows::Rows(FrameTables measured) : tables(std::move(measured)) {
+  for (const StageTables& own : tables) cellTexts.push_back(own.cells.csvRows());
+}
+
+void TableFiles::add(int frame, const Rows& rows) {
   auto files = stages_.begin();
-  for (const StageTables& own : tables) {
+  auto text = rows.cellTexts.begin();
+  for (const StageTables& own : rows.tables) {
     if (files->frames.columns.empty()) {
       files->frames.columns = own.frame.columns;
       files->stream << own.cells.csvHeader();
     }
-    requireWritten(files->stream << own.cells.csvRows(), files->path);
+    requireWritten(files->stream << *text++, files->path);
     files->frames.append(own.frame);
     if (files->tracksFile) files->census.add(frame, own.cells);
     ++files;

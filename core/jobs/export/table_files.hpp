@@ -37,7 +37,14 @@ class TableFiles {
  public:
   TableFiles(const TableNames& names, bool overwrite);
 
-  void add(int frame, const FrameTables& tables);
+  /// One frame's tables with the text of their cells, which takes long enough to be made on the thread that measures.
+  struct Rows {
+    explicit Rows(FrameTables measured);
+
+    FrameTables tables;
+    std::vector<std::string> cellTexts;
+  };
+  void add(int frame, const Rows& rows);
   /// Writes what remains. Only this can meet a full disk.
   void finish(const Plan& plan, FrameRange range, const MovieCheck& check);
   void commit();

@@ -129,12 +129,8 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
 void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::stop_token& stop) {
   const Stopwatch clock;
   Lane& lane = view_.laneOn(engine, stop);
-  lane.setReader({});
-  if (request.playing && request.workAhead)
-    lane.setReader(
-        [this, &lane](const Source& source, int frame) { return framesAhead_.read(lane.worker(), source, frame); });
-  else
-    framesAhead_.clear();
+  if (const bool ahead = request.playing && request.workAhead; ahead != lane.readsAhead())
+    lane.setFramesAhead(ahead ? std::make_shared<FramesAhead>(engine, Priority::Interactive) : nullptr);
   Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(greater(request.spec.shown, request.selected + 1)),
                          Passes::UseFinished);
   MadePicture made = makePicture(lane, plan, request.spec);
@@ -153,6 +149,7 @@ void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::s
   listener_.picture(made.picture);
 
   ChainDetails details = detailsOf(request, plan, made.evaluation, engine);
+  details.readMs = made.evaluation.readMs;
   details.downloadMs = made.downloadMs;
   details.fromView = true;
   details.fellBack = overflowsGpu(request);

@@ -2,7 +2,6 @@
 
 #include "core/base/latest_runner.hpp"
 #include "core/engine/engines.hpp"
-#include "core/engine/frames_ahead.hpp"
 #include "core/jobs/session/picture.hpp"
 
 namespace cellreel {
@@ -40,6 +39,7 @@ struct ChainDetails {
   bool fromView = false;
   /// What the measured labels among the stages could be coloured by, by stage id.
   std::map<std::string, std::vector<std::string>> columns{};
+  std::optional<double> readMs{};
 };
 
 /// The same frame on the backend that the view does not use.
@@ -127,7 +127,6 @@ class Preview {
 
   Station view_;
   /// It holds memory of the view's lanes, and only their thread uses it.
-  FramesAhead framesAhead_;
   Station raw_;
   Station ahead_;
   Station compare_;

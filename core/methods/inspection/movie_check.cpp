@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 
@@ -111,6 +112,11 @@ void markJumps(const Records& records, Size size, Faults& faults) {
     if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
 }
 
+void noteChange(const Glance& earlier, const Glance& later, Record& ofLater) {
+  ofLater.shift = later.shiftFrom(earlier);
+  ofLater.repeated = later.fromCamera && later.pixels == earlier.pixels;
+}
+
 MovieCheck judge(Records records, Size size) {
   MovieCheck check;
   if (2 * std::ranges::count(records, true, &Record::fromCamera) <= std::ssize(records)) return check;
@@ -153,23 +159,46 @@ std::vector<std::string> MovieCheck::notices() const {
 }
 
 MovieChecker::MovieChecker(const Source& source, Frame shown, FrameRange range)
-    : source_(source), shown_(std::move(shown)), range_(range), next_(range.first) {}
+    : source_(source), shown_(std::move(shown)), seen_(range.count()) {
+  for (int frame = range.first; frame <= range.last; ++frame)
+    if (source.has(frame)) records_.emplace_back().frame = frame;
+}
+
+std::optional<Glance> MovieChecker::meet(std::size_t index, const Glance& glance) {
+  const std::scoped_lock lock(mutex_);
+  if (index == 0 || index == records_.size() || waiting_.emplace(index, glance).second) return {};
+  return waiting_.extract(index).mapped();
+}
 
 void MovieChecker::add(int frame, const Frame& pixels) {
-  if (frame < next_ || frame > range_.last) return;
-  next_ = frame + 1;
-  if (!source_.has(frame)) return;
+  const auto record = std::ranges::lower_bound(records_, frame, {}, &Record::frame);
+  const std::size_t index = record - records_.begin();
+  if (record == records_.end() || record->frame != frame || seen_[index].exchange(true)) return;
   const Glance now(pixels, shown_);
-  records_.push_back({frame, now.brightness, now.contrast, now.sharpness, now.saturatedShare,
-                      last_ ? now.shiftFrom(*last_) : Glance::Shift(),
-                      last_ && now.fromCamera && now.pixels == last_->pixels, now.fromCamera});
-  last_ = now;
+  record->brightness = now.brightness;
+  record->contrast = now.contrast;
+  record->sharpness = now.sharpness;
+  record->saturatedShare = now.saturatedShare;
+  record->fromCamera = now.fromCamera;
+  if (const auto earlier = meet(index, now)) noteChange(*earlier, now, *record);
+  if (const auto later = meet(index + 1, now)) noteChange(now, *later, record[1]);
 }
 
 MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
-  while (next_ <= range_.last) {
-    report(static_cast<double>(next_ - range_.first) / range_.count());
-    add(next_, source_.read(next_));
+  std::vector<int> unseen;
+  for (std::size_t index = 0; index < records_.size(); ++index)
+    if (!seen_[index]) unseen.push_back(records_[index].frame);
+  constexpr std::size_t pixelsAtOnce = 1U << 25U;
+  const std::size_t together = source_.info().readsInTurn
+                                   ? 1
+                                   : clamped<std::size_t>(pixelsAtOnce / source_.size().pixels(), 1, hardwareThreads());
+  Arena threads(hardwareThreads(), Priority::Background);
+  for (std::size_t first = 0; first < unseen.size(); first += together) {
+    report(static_cast<double>(first) / static_cast<double>(unseen.size()));
+    threads.execute([&] {
+      parallelFor(static_cast<int>(lesser(together, unseen.size() - first)),
+                  [&](int step) { add(unseen[first + step], source_.read(unseen[first + step])); });
+    });
   }
   return judge(records_, source_.size());
 }

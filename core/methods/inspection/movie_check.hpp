@@ -4,6 +4,8 @@
 #include "core/methods/inspection/glance.hpp"
 #include "core/methods/inspection/specimen.hpp"
 
+#include <mutex>
+
 namespace cellreel {
 
 /// Tables hold the sum of these numbers.
@@ -28,9 +30,9 @@ class MovieChecker {
   /// `shown` is as in `Specimen`.
   MovieChecker(const Source& source, Frame shown, FrameRange range);
 
-  /// Frames come in rising order. Those outside the range are passed over.
+  /// From any thread and in any order. Frames outside the range, or seen before, are passed over.
   void add(int frame, const Frame& pixels);
-  /// Reads the frames after the last that was added. `report` may throw, to cancel.
+  /// Reads the frames that were not added. `report` may throw, to cancel.
   MovieCheck finish(const std::function<void(double share)>& report);
 
   /// What is kept of each frame.
@@ -46,12 +48,16 @@ class MovieChecker {
   };
 
  private:
+  /// Two neighbours meet at the later one's index. The first to come waits there, and the second gets it.
+  std::optional<Glance> meet(std::size_t index, const Glance& glance);
+
   Source source_;
   Frame shown_;
-  FrameRange range_;
-  int next_;
-  std::optional<Glance> last_;
+  /// For the frames that there are.
   std::vector<Record> records_;
+  std::vector<std::atomic<bool>> seen_;
+  std::mutex mutex_;
+  std::map<std::size_t, Glance> waiting_;
 };
 
 }  // namespace cellreel

@@ -16,7 +16,7 @@ float limitOf(SampleType type) {
 
 /// A 12-bit camera writes 16-bit files, may add an offset, and shows its limit only by reaching it: noise would not let
 /// many pixels share the highest value otherwise.
-bool reachesItsLimit(const MeasuredChannel& channel, const std::vector<op::IntensitySums>& sums) {
+bool reachesItsLimit(const MeasuredChannel& channel, std::span<const op::IntensitySums> sums) {
   constexpr u32 fewestPixels = 6;
   constexpr float lowestLimit = 1000;
   u32 pixels = 0;
@@ -30,7 +30,7 @@ bool reachesItsLimit(const MeasuredChannel& channel, const std::vector<op::Inten
 struct SummedChannel {
   MeasuredChannel channel;
   Frame table;
-  std::vector<op::IntensitySums> sums;
+  HostTable<op::IntensitySums> sums;
 
   op::PairedChannel paired() const {
     constexpr double noisesAbove = 3;
@@ -42,9 +42,10 @@ struct SummedChannel {
 
 void measureOneChannel(Worker& worker, const op::Cells& cells, const SummedChannel& summed, Columns& columns) {
   const op::Spreads spreads = worker.run(op::FindSpreads{cells, summed.channel.values, summed.table});
-  const auto medians = worker.readTable<float>(spreads.medians);
-  const auto squares = worker.readTable<op::UnitSum>(spreads.squares);
-  const std::vector<op::IntensitySums>& sums = summed.sums;
+  const auto medians = worker.fetchTable<float>(spreads.medians);
+  const auto squares = worker.fetchTable<op::UnitSum>(spreads.squares);
+  worker.finish();
+  const std::span<const op::IntensitySums> sums = summed.sums.values();
   const double background = summed.channel.background;
   const auto named = [&](const char* name) { return ofChannel(name, summed.channel.number); };
   const auto fill = [&](const char* name, const auto& valueOf) {
@@ -102,9 +103,11 @@ void measurePair(Worker& worker, const op::Cells& cells, const SummedChannel& a,
 }  // namespace
 
 MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare) {
-  MeasuredChannel channel{number, values, NAN, NAN, limitOf(type), rangeOf(worker, values).high()};
-  if (worker.readTable<op::Extent>(worker.run(op::FindExtent{values, bare})).front().count > 0)
-    std::tie(channel.background, channel.noise) = histogramOf(worker, values, bare).background();
+  const auto range = worker.fetchTable<ValueRange>(worker.run(op::FindRange{values}));
+  const auto ofBare = worker.fetchTable<op::Extent>(worker.run(op::FindExtent{values, bare}));
+  const Histogram histogram = histogramOf(worker, values, bare);
+  MeasuredChannel channel{number, values, NAN, NAN, limitOf(type), range[0].high()};
+  if (ofBare[0].count > 0) std::tie(channel.background, channel.noise) = histogram.background();
   return channel;
 }
 
@@ -113,7 +116,7 @@ void measureIntensities(Worker& worker, const op::Cells& cells, const std::vecto
   std::vector<SummedChannel> earlier;
   for (const MeasuredChannel& channel : channels) {
     const Frame table = worker.run(op::SumIntensities{cells, channel.values, channel.highest});
-    const SummedChannel summed{channel, table, worker.readTable<op::IntensitySums>(table)};
+    const SummedChannel summed{channel, table, worker.fetchTable<op::IntensitySums>(table)};
     measureOneChannel(worker, cells, summed, columns);
     if (channel.number >= mostPairedChannels) continue;
     for (const SummedChannel& other : earlier) measurePair(worker, cells, other, summed, columns);

@@ -7,11 +7,13 @@
 namespace cellreel {
 namespace {
 
-std::vector<u32> neighboursOf(Worker& worker, const op::Cells& cells) {
+/// Waits for the worker.
+HostTable<u32> neighboursOf(Worker& worker, const op::Cells& cells) {
   // Cells in one piece have under three pairs each, so only scattered ones need a second try.
   for (int slots = 8 * (cells.count + 1);; slots *= 4) {
-    std::vector<u32> counts = worker.readTable<u32>(worker.run(op::CountNeighbours{cells, slots}));
-    if (counts.front() == 0) return counts;
+    auto counts = worker.fetchTable<u32>(worker.run(op::CountNeighbours{cells, slots}));
+    worker.finish();
+    if (counts[0] == 0) return counts;
   }
 }
 
@@ -43,13 +45,14 @@ void setCentres(const std::vector<Point>& centres, const Lengths& lengths, Colum
 
 void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, Columns& columns) {
   const Frame shapeTable = worker.run(op::SumShapes{scene.cells});
-  const auto sums = worker.readTable<op::ShapeSums>(shapeTable);
-  const auto edges = worker.readTable<op::EdgeCounts>(worker.run(op::CountEdges{scene.cells, scene.included}));
-  const auto hulls = worker.readTable<u64>(worker.run(op::ConvexAreas{scene.cells, shapeTable}));
-  const std::vector<u32> neighbours = neighboursOf(worker, scene.cells);
-  std::vector<Ellipse> ellipses;
-  ellipses.reserve(sums.size());
-  for (const op::ShapeSums& cell : std::span(sums).subspan(1)) ellipses.emplace_back(cell, lengths.aspect);
+  const auto sums = worker.fetchTable<op::ShapeSums>(shapeTable);
+  const auto hulls = worker.fetchTable<u64>(worker.run(op::ConvexAreas{scene.cells, shapeTable}));
+  const auto edges = worker.fetchTable<op::EdgeCounts>(worker.run(op::CountEdges{scene.cells, scene.included}));
+  const HostTable<u32> neighbours = neighboursOf(worker, scene.cells);
+  std::vector<Ellipse> ellipses(scene.cells.count);
+  parallelInStretches(scene.cells.count, cellsWorthAThread / 8, [&](int first, int end) {
+    for (int index = first; index < end; ++index) ellipses[index] = Ellipse(sums[index + 1], lengths.aspect);
+  });
 
   std::vector<Point> centres(ellipses.size());
   std::ranges::transform(ellipses, centres.begin(), &Ellipse::centre);

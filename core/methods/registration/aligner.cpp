@@ -1,11 +1,11 @@
 #include "core/methods/registration/aligner.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
-#include "core/methods/registration/phase_correlation.hpp"
 
 namespace cellreel {
 namespace {
@@ -78,9 +78,12 @@ Transform Aligner::correlate(int level, const Pyramid& reference, const Pyramid&
   const Point middle = toLevel(level)(centre_);
   const Transform crop =
       Transform::shift(std::round(middle.x - centreOf(size).x), std::round(middle.y - centreOf(size).y));
-  const Point shift = correlatePhases(
-      worker_, worker_.run(op::Warp{reference.levels[level], crop.map(), size}),
-      worker_.run(op::Warp{moving.levels[level], (toLevel(level) * guess * fromLevel(level) * crop).map(), size}));
+  const auto spectrumOf = [&](const Pyramid& pyramid, const Transform& place) {
+    return Spectrum(worker_, worker_.run(op::Warp{pyramid.levels[level], place.map(), size}));
+  };
+  if (!reference.spectra.contains(level)) reference.spectra.emplace(level, spectrumOf(reference, crop));
+  const Point shift = correlatePhases(reference.spectra.at(level),
+                                      spectrumOf(moving, toLevel(level) * guess * fromLevel(level) * crop));
   return guess * Transform::shift(std::ldexp(shift.x, level), std::ldexp(shift.y, level));
 }
 

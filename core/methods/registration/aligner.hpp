@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/compute/ops/similarity_ops.hpp"
-#include "core/methods/registration/transform.hpp"
+#include "core/methods/registration/phase_correlation.hpp"
 
 namespace cellreel {
 
@@ -27,6 +27,8 @@ class Aligner {
   struct Pyramid {
     std::vector<Frame> levels;
     std::vector<op::BinnedImage> binned;
+    /// By level, once it has served as a reference.
+    mutable std::map<int, Spectrum> spectra;
   };
 
   Aligner(Worker& worker, AlignmentSettings settings);

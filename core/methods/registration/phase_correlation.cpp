@@ -1,12 +1,9 @@
 #include "core/methods/registration/phase_correlation.hpp"
 
-#include <complex>
 #include <opencv2/core.hpp>
 
 namespace cellreel {
 namespace {
-
-using Spectrum = cv::Mat_<std::complex<float>>;
 
 /// Fades the outer quarters only, so that a large jump keeps its overlap.
 std::vector<float> taperOver(int length) {
@@ -15,18 +12,6 @@ std::vector<float> taperOver(int length) {
     taper[index] = static_cast<float>(std::pow(
         std::sin(std::numbers::pi / 2 * lesser(1.0, 4 * (lesser(index, length - 1 - index) + 0.5) / length)), 2));
   return taper;
-}
-
-Spectrum spectrumOf(Worker& worker, const Frame& frame) {
-  const std::vector<float> pixels = worker.readTable<float>(frame);
-  const auto across = taperOver(frame.width());
-  const auto down = taperOver(frame.height());
-  cv::Mat_<float> padded(cv::getOptimalDFTSize(frame.height()), cv::getOptimalDFTSize(frame.width()), 0.F);
-  for (int y = 0; y < frame.height(); ++y)
-    for (int x = 0; x < frame.width(); ++x) padded(y, x) = pixels[y * frame.width() + x] * across[x] * down[y];
-  Spectrum spectrum;
-  cv::dft(padded, spectrum, cv::DFT_COMPLEX_OUTPUT);
-  return spectrum;
 }
 
 /// Weights that make the correlation's peak a Gaussian, which quietens noise and can be fitted exactly.
@@ -41,15 +26,29 @@ std::vector<float> lowPassOver(int length) {
 
 }  // namespace
 
-Point correlatePhases(Worker& worker, const Frame& reference, const Frame& moving) {
-  Spectrum cross;
-  cv::mulSpectrums(spectrumOf(worker, moving), spectrumOf(worker, reference), cross, 0, true);
+Spectrum::Spectrum(Worker& worker, const Frame& frame)
+    : size{cv::getOptimalDFTSize(frame.width()), cv::getOptimalDFTSize(frame.height())}, values(size.pixels()) {
+  const HostTable<float> pixels = worker.fetchTable<float>(frame);
+  const auto across = taperOver(frame.width());
+  const auto down = taperOver(frame.height());
+  cv::Mat_<float> padded(size.height, size.width, 0.F);
+  worker.finish();
+  for (int y = 0; y < frame.height(); ++y)
+    for (int x = 0; x < frame.width(); ++x) padded(y, x) = pixels[y * frame.width() + x] * across[x] * down[y];
+  cv::dft(padded, cv::Mat_<std::complex<float>>(size.height, size.width, values.data()), cv::DFT_COMPLEX_OUTPUT);
+}
+
+Point correlatePhases(const Spectrum& reference, Spectrum moving) {
+  cv::Mat_<std::complex<float>> cross(moving.size.height, moving.size.width, moving.values.data());
   const auto across = lowPassOver(cross.cols);
   const auto down = lowPassOver(cross.rows);
   for (int y = 0; y < cross.rows; ++y)
-    for (int x = 0; x < cross.cols; ++x) {
-      const double length = std::sqrt(std::norm(std::complex<double>(cross(y, x))));
-      cross(y, x) *= length > 0 ? static_cast<float>(across[x] * down[y] / length) : 0;
+    // The inverse transform to real numbers reads only the left half.
+    for (int x = 0; x <= cross.cols / 2; ++x) {
+      const std::complex<double> product =
+          std::complex<double>(cross(y, x)) * std::conj(std::complex<double>(reference.values[y * cross.cols + x]));
+      const double length = std::sqrt(std::norm(product));
+      cross(y, x) = product * (length > 0 ? across[x] * down[y] / length : 0);
     }
   cv::Mat_<float> surface;
   cv::idft(cross, surface, cv::DFT_REAL_OUTPUT);

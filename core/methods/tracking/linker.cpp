@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/parallel.hpp"
 #include "core/methods/tracking/assignment.hpp"
 #include "core/methods/tracking/draft.hpp"
 
@@ -62,7 +63,9 @@ class FrameLinker {
         options_(tips.size()),
         suitors_(cells.spots.size()),
         owners_(cells.spots.size(), -1) {
-    for (int tip = 0; tip < std::ssize(tips); ++tip) listOptions(tip);
+    forEachTip([this](int tip) { listOptions(tip); });
+    for (int tip = 0; tip < std::ssize(tips); ++tip)
+      for (const Option option : options_[tip]) suitors_[option.column].push_back(tip);
     chosen_ = assignOptimally(options_, static_cast<int>(owners_.size()));
     for (int tip = 0; tip < std::ssize(tips); ++tip)
       if (chosen_[tip] >= 0) owners_[chosen_[tip]] = tip;
@@ -85,6 +88,13 @@ class FrameLinker {
 
  private:
   static constexpr int divided = -2;
+
+  void forEachTip(const auto& work) const {
+    constexpr int tipsWorthAThread = 128;
+    parallelInStretches(static_cast<int>(tips_.size()), tipsWorthAThread, [&](int first, int end) {
+      for (int tip = first; tip < end; ++tip) work(tip);
+    });
+  }
 
   double elapsed(const Tip& tip) const { return frame_ - tip.visit.frame; }
   Point driftOf(const Tip& tip) const { return tip.velocity.value_or(Point()) * settings_.motion.persistence; }
@@ -126,7 +136,6 @@ class FrameLinker {
     constexpr std::size_t mostOptions = 12;
     std::ranges::sort(options_[number], {}, [](Option option) { return std::pair(option.cost, option.column); });
     options_[number].resize(lesser(options_[number].size(), mostOptions));
-    for (const Option option : options_[number]) suitors_[option.column].push_back(number);
   }
 
   /// Daughters are alike, lie to either side of their mother, and together have about once or twice her area.
@@ -146,22 +155,20 @@ class FrameLinker {
   }
 
   /// Every division leaves a spot that no link explains.
-  std::vector<Division> possibleDivisions() const {
+  std::vector<Division> possibleDivisionsOf(int number) const {
+    const Tip& tip = tips_[number];
+    std::vector<int> near = index_.nearestWithin(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
+    if (std::ranges::none_of(near, [&](int spot) { return owners_[spot] < 0; })) return {};
+    constexpr std::size_t mostNear = 6;
+    std::ranges::sort(
+        near, {}, [&](int spot) { return std::pair((cells_.spots[spot].centre - tip.spot.centre).length(), spot); });
+    near.resize(lesser(near.size(), mostNear));
     std::vector<Division> possible;
-    for (int number = 0; number < std::ssize(tips_); ++number) {
-      const Tip& tip = tips_[number];
-      std::vector<int> near = index_.nearestWithin(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
-      if (std::ranges::none_of(near, [&](int spot) { return owners_[spot] < 0; })) continue;
-      constexpr std::size_t mostNear = 6;
-      std::ranges::sort(
-          near, {}, [&](int spot) { return std::pair((cells_.spots[spot].centre - tip.spot.centre).length(), spot); });
-      near.resize(lesser(near.size(), mostNear));
-      for (const int first : near)
-        for (const int second : near)
-          if (first < second && (owners_[first] < 0 || owners_[second] < 0))
-            if (const double cost = costOfDividing(tip, first, second); cost < 0)
-              possible.push_back({number, {first, second}, cost});
-    }
+    for (const int first : near)
+      for (const int second : near)
+        if (first < second && (owners_[first] < 0 || owners_[second] < 0))
+          if (const double cost = costOfDividing(tip, first, second); cost < 0)
+            possible.push_back({number, {first, second}, cost});
     return possible;
   }
 
@@ -204,11 +211,16 @@ class FrameLinker {
   }
 
   void findDivisions() {
-    std::vector<std::pair<double, Division>> gainful;
-    for (const Division& division : possibleDivisions())
-      if (const double change = outcomeOf(division).change; change < 0) gainful.emplace_back(change, division);
-    std::ranges::stable_sort(gainful, {}, &std::pair<double, Division>::first);
-    for (const auto& [estimate, division] : gainful) {
+    std::vector<std::vector<Division>> byMother(tips_.size());
+    forEachTip([&](int tip) {
+      byMother[tip] = possibleDivisionsOf(tip);
+      for (Division& division : byMother[tip]) division.change = outcomeOf(division).change;
+    });
+    std::vector<Division> gainful;
+    for (const std::vector<Division>& possible : byMother)
+      std::ranges::copy_if(possible, std::back_inserter(gainful), [](const Division& each) { return each.change < 0; });
+    std::ranges::stable_sort(gainful, {}, &Division::change);
+    for (const Division& division : gainful) {
       const Outcome outcome = outcomeOf(division);
       if (outcome.change >= 0) continue;
       for (const auto& [tip, spot] : outcome.links)

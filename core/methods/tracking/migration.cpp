@@ -57,16 +57,20 @@ Walk headingsOf(const Walk& walk) {
   return headings;
 }
 
+std::vector<AtLag> squaredDisplacementOf(const std::vector<Walk>& walks, int mostLags) {
+  LagBins displacements(usualIntervalOf(walks), mostLags);
+  for (const Walk& walk : walks)
+    displacements.addPairs(walk, [](Point from, Point to) { return (to - from).dot(to - from); });
+  return displacements.means();
+}
+
 }  // namespace
 
 Migration::Migration(const std::vector<Walk>& walks, int mostLags) {
-  const double interval = usualIntervalOf(walks);
-  LagBins displacements(interval, mostLags);
-  LagBins directions(interval, mostLags);
+  LagBins directions(usualIntervalOf(walks), mostLags);
   double turned = 0;
   double turnCount = 0;
   for (const Walk& walk : walks) {
-    displacements.addPairs(walk, [](Point from, Point to) { return (to - from).dot(to - from); });
     const Walk headings = headingsOf(walk);
     directions.addPairs(headings, [](Point first, Point second) { return first.dot(second); });
     for (std::size_t step = 1; step < headings.size(); ++step) {
@@ -78,7 +82,7 @@ Migration::Migration(const std::vector<Walk>& walks, int mostLags) {
       ++turnCount;
     }
   }
-  squaredDisplacement = displacements.means();
+  squaredDisplacement = squaredDisplacementOf(walks, mostLags);
   directionCorrelation = directions.means();
   meanTurnDeg = turned / turnCount;
 }
@@ -130,7 +134,7 @@ Table msdTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) 
                         lengths.of(lineage.spot(visit).centre - lineage.detections[visit.frame]->offset)});
   }
   Table table{{info.timeOf(0) ? "lag_s" : "lag_frames", "msd_" + lengths.areaUnit(), "pairs"}, {}};
-  for (const auto [lag, value, pairs] : Migration(walks, mostLags).squaredDisplacement)
+  for (const auto [lag, value, pairs] : squaredDisplacementOf(walks, mostLags))
     table.values.insert(table.values.end(), {lag, value, pairs});
   return table;
 }

@@ -1,6 +1,7 @@
 #include "core/results/experiment/conditions.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <map>
 #include <regex>
 

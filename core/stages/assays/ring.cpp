@@ -25,11 +25,11 @@ Frame claimRings(const AssayRun& run) {
 }
 
 void measureRings(const AssayRun& run, const std::vector<MeasuredChannel>& channels, Columns& columns) {
-  op::Cells rings = run.scene.cells;
-  rings.labels = keptWithin(run.worker, run.claimed, run.scene.included);
+  Frame labels = keptWithin(run.worker, run.claimed, run.scene.included);
   // Dropped cells are neighbours too.
   for (const Frame& cells : {run.scene.cells.labels, run.scene.unfiltered})
-    rings.labels = withoutGapAround(run.worker, rings.labels, cells, run.arguments);
+    labels = withoutGapAround(run.worker, labels, cells, run.arguments);
+  const op::Cells rings = run.scene.cells.covering(run.worker, labels);
 
   for (const MeasuredChannel& channel : channels) {
     const auto sums =

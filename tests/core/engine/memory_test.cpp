@@ -22,7 +22,7 @@ class CappedBackend final : public Backend {
             0)) {}
   BackendKind kind() const override { return BackendKind::Gpu; }
   std::string hardwareName() const override { return "capped"; }
-  std::unique_ptr<Worker> makeWorker(Priority priority) override {
+  std::unique_ptr<Worker> makeWorkerOn(int /*threads*/, Priority priority) override {
     return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, 1, priority);
   }
   std::size_t defaultBudgetBytes() const override { return std::size_t{1} << 30U; }

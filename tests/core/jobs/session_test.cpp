@@ -85,7 +85,9 @@ class SecondBackend final : public Backend {
  public:
   BackendKind kind() const override { return BackendKind::Gpu; }
   std::string hardwareName() const override { return "Second, \"quoted\""; }
-  std::unique_ptr<Worker> makeWorker(Priority priority) override { return cpu_->makeWorker(priority); }
+  std::unique_ptr<Worker> makeWorkerOn(int threads, Priority priority) override {
+    return cpu_->makeWorkerOn(threads, priority);
+  }
   std::size_t defaultBudgetBytes() const override { return cpu_->defaultBudgetBytes(); }
 
  private:

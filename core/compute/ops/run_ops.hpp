@@ -1,0 +1,125 @@
+#pragma once
+
+#include "core/compute/ops/level_ops.hpp"
+
+// Labels as a list of runs. Work on cells then takes one thread for each run, and none for the background.
+namespace cellreel::op {
+
+/// Floats hold every label up to here exactly.
+constexpr u32 highestLabel = (1U << 24U) - 1;
+
+/// Pixels of one label that follow each other in a row.
+struct Run {
+  /// Runs also end at each multiple of this, which keeps the threads' work even.
+  static constexpr int longest = 32;
+
+  u16 x;
+  u16 y;
+  u32 label : 24;
+  u32 length : 8;
+};
+
+struct Runs {
+  Size size;
+  /// Of Run, in raster order.
+  Frame table;
+  int count = 0;
+  u32 highest = 0;
+};
+
+template <class Body>
+struct RunVisitor {
+  static constexpr int perRow = 256;
+
+  const Run* runs;
+  int count;
+  Body body;
+
+  CELLREEL_PORTABLE void operator()(int column, int row) const {
+    if (const int index = row * perRow + column; index < count) body(runs[index]);
+  }
+};
+
+/// Calls `body(run)` for each. The calls may meet only through atomics.
+template <class W, class Body>
+void forEachRun(W& worker, const Runs& runs, const Body& body) {
+  using Visitor = RunVisitor<Body>;
+  worker.forEachPixel({Visitor::perRow, divideUp(runs.count, Visitor::perRow)},
+                      Visitor{runs.table.data<const Run>(), runs.count, body});
+}
+
+CELLREEL_PORTABLE inline bool allZero(const u32* labels, int count) {
+  u32 seen = 0;
+  for (int index = 0; index < count; ++index) seen |= labels[index];
+  return seen == 0;
+}
+
+struct ListRuns {
+  using Result = Runs;
+  Frame labels;
+
+  template <class W>
+  Runs run(W& worker) const {
+    const auto in = labels.view<const u32>();
+    const Size pieces{divideUp(in.size.width, Run::longest), in.size.height};
+    const Frame changeBits = worker.allocate(pieces, PixelType::U32);
+    const Frame runCounts = worker.allocate(pieces, PixelType::U32);
+    const auto changes = changeBits.view<u32>();
+    const auto counts = runCounts.view<u32>();
+    worker.forEachPixel(pieces, [=] CELLREEL_PORTABLE(int piece, int y) {
+      const u32* row = &in(piece * Run::longest, y);
+      const int length = lesser(Run::longest, in.size.width - piece * Run::longest);
+      u32 bits = 0;
+      u32 count = 0;
+      // The CPU skips the background with vectors; on the GPU that would be a second reading.
+      if (W::isGpu || !allZero(row, length))
+        for (int x = 0; x < length; ++x) {
+          const u32 changed = row[x] != (x > 0 ? row[x - 1] : 0) ? 1 : 0;
+          bits |= changed << x;
+          count += row[x] != 0 ? changed : 0;
+        }
+      changes(piece, y) = bits;
+      counts(piece, y) = count;
+    });
+
+    const Frame running = worker.run(RunningSum{runCounts});
+    const auto total = worker.template fetchTable<int>(running.pixel(pieces.width - 1, pieces.height - 1));
+    const auto range = worker.template fetchTable<ValueRange>(worker.run(FindRange{labels}));
+    worker.finish();
+    if (range[0].high() > highestLabel) throw InputError("A frame holds more than 16,777,215 objects.");
+    Runs runs{in.size, worker.template allocateUnsetTable<Run>(total[0] + 1), total[0],
+              static_cast<u32>(range[0].high())};
+    auto* all = runs.table.data<Run>();
+    const auto ends = running.view<const u32>();
+    worker.forEachPixel(pieces, [=] CELLREEL_PORTABLE(int piece, int y) {
+      Run* next = all + ends(piece, y);
+      int end = lesser(in.size.width, (piece + 1) * Run::longest);
+      for (u32 bits = changes(piece, y); bits != 0; bits ^= 1U << highestBit(bits)) {
+        const int x = piece * Run::longest + highestBit(bits);
+        if (in(x, y) != 0) *--next = {static_cast<u16>(x), static_cast<u16>(y), in(x, y), static_cast<u32>(end - x)};
+        end = x;
+      }
+    });
+    return runs;
+  }
+};
+
+/// The labels that the runs were listed from.
+struct PaintRuns {
+  Runs runs;
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(runs.size, PixelType::U32);
+    worker.clear(result);
+    const auto out = result.view<u32>();
+    forEachRun(worker, runs, [=] CELLREEL_PORTABLE(Run run) {
+      for (int step = 0; step < run.length; ++step) out(run.x + step, run.y) = run.label;
+    });
+    return result;
+  }
+};
+
+using RunOps = OpList<ListRuns, PaintRuns>;
+
+}  // namespace cellreel::op
