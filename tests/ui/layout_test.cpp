@@ -78,7 +78,7 @@ TEST_F(Layout, TheThemeChangesAtOnce) {
   command("Light Theme");
   settle();
   EXPECT_EQ(view().grabFramebuffer().pixelColor(0, 0), ui::theme::light.canvas);
-  const QWidget& quiet = control("Under the cursor");
+  const QWidget& quiet = control("Display path");
   EXPECT_EQ(quiet.palette().color(quiet.foregroundRole()), ui::theme::light.quiet);
   command("Light Theme");
   EXPECT_FALSE(ui::theme::isLight());

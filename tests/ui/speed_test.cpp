@@ -27,7 +27,7 @@ TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
 TEST_F(Window, TheLatestPassShowsItsKindsOfWorkAndItsLimit) {
   showPanel("Speed");
   open(squareMovie(), smoothAndCut());
-  showPanel("Results");
+  press(Qt::Key_R);
   measured();
   waitUntil([&] { return control<QLabel>("Latest job").text().contains("measuring"); }, "the pace of measuring");
   EXPECT_THAT(control<QLabel>("Latest job").text().toStdString(), HasSubstr("is limited by"));

@@ -96,11 +96,13 @@ class FloodBand {
   }
 
   void listOpenings(int y) {
-    u32* const rowEnd = floors_ + indexOf(width_, y);
-    for (u32* end = floors_ + indexOf(0, y); end != rowEnd;) {
-      u32* const first = std::find_if(end, rowEnd, [](u32 floor) { return floor != op::Flood::dry; });
-      end = std::find(first, rowEnd, op::Flood::dry);
-      if (first != end) openings_.push_back({static_cast<int>(first - floors_), static_cast<int>(end - floors_)});
+    // A seed may lie on a wall.
+    const auto isOpen = [&](int pixel) { return lesser(floors_[pixel], levels_[pixel]) != op::Flood::dry; };
+    const int rowEnd = indexOf(width_, y);
+    for (int pixel = indexOf(0, y); pixel < rowEnd; ++pixel) {
+      const int first = pixel;
+      while (isOpen(pixel)) ++pixel;
+      if (pixel > first) openings_.push_back({first, pixel});
     }
   }
 

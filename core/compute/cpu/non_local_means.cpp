@@ -1,3 +1,5 @@
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <array>
 
@@ -37,19 +39,44 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using FloatVector = hn::Vec<Floats>;
 
-/// min(1, 2^power), to 2e-7. It stops at 2^-60, which keeps the sums clear of slow subnormal numbers.
-HWY_INLINE FloatVector weightOf(FloatVector power) {
+/// Each step is taken for this many vectors in turn, since each must wait for its step before.
+constexpr int batch = 4;
+
+/// Turns each power into min(1, 2^power), to 2e-7. It stops at 2^-60, which keeps the sums clear of slow subnormal
+/// numbers.
+HWY_INLINE void weigh(FloatVector (&powers)[batch]) {
   const Floats d;
   const hn::RebindToSigned<Floats> integers;
-  const auto bounded = hn::Min(hn::Max(power, hn::Set(d, -60.F)), hn::Zero(d));
   // Adding 1.5 × 2^23 rounds to a whole number and leaves it in the low bits.
   const auto rounder = hn::Set(d, 12582912.F);
-  const auto shifted = hn::Add(bounded, rounder);
-  const auto fraction = hn::Sub(bounded, hn::Sub(shifted, rounder));
-  auto series = hn::Set(d, 1.32647272e-3F);
+  FloatVector whole[batch];
+  FloatVector fraction[batch];
+  for (int i = 0; i < batch; ++i) {
+    const auto bounded = hn::Min(hn::Max(powers[i], hn::Set(d, -60.F)), hn::Zero(d));
+    whole[i] = hn::Add(bounded, rounder);
+    fraction[i] = hn::Sub(bounded, hn::Sub(whole[i], rounder));
+    powers[i] = hn::Set(d, 1.32647272e-3F);
+  }
   for (const float term : {9.67151264e-3F, 5.55073374e-2F, 0.240222421F, 0.693146978F, 1.F})
-    series = hn::MulAdd(series, fraction, hn::Set(d, term));
-  return hn::BitCast(d, hn::Add(hn::BitCast(integers, series), hn::ShiftLeft<23>(hn::BitCast(integers, shifted))));
+    for (int i = 0; i < batch; ++i) powers[i] = hn::MulAdd(powers[i], fraction[i], hn::Set(d, term));
+  for (int i = 0; i < batch; ++i)
+    powers[i] =
+        hn::BitCast(d, hn::Add(hn::BitCast(integers, powers[i]), hn::ShiftLeft<23>(hn::BitCast(integers, whole[i]))));
+}
+
+/// Each lane gets the sum of `Count` values, from `First` after its own. `values` is aligned.
+template <int First, int Count>
+HWY_INLINE FloatVector sumAlongRow(const float* values) {
+  if constexpr (Count > 1) {
+    return hn::Add(sumAlongRow<First, Count / 2>(values), sumAlongRow<First + Count / 2, Count - Count / 2>(values));
+  } else {
+#if HWY_TARGET <= HWY_AVX3
+    // Every unaligned load of this width crosses a cache line.
+    return {_mm512_castsi512_ps(_mm512_alignr_epi32(_mm512_load_si512(values + 16), _mm512_load_si512(values), First))};
+#else
+    return hn::LoadU(Floats(), values + First);
+#endif
+  }
 }
 
 /// One tile's sums. Nothing is ever subtracted from a patch sum, so a bright cell cannot spoil its dim neighbours.
@@ -63,31 +90,37 @@ class PatchSums {
         search_(op.searchRadius),
         margin_(Patch + search_),
         exponent_(op.exponent()),
-        stride_(tile.width + 2L * margin_ + 32),
-        pixels_(stride_ * (tile.height + 2 * margin_ + side)),
+
+        pixels_(hwy::AllocateAligned<float>(stride * (tile.height + 2 * margin_ + side))),
         sums_(sums) {
+    std::fill_n(pixels_.get(), stride * (tile.height + 2 * margin_ + side), 0.F);
     if (op.input.type() == PixelType::F32)
-      copyWithMargin(op.input.view<const float>(), tile, margin_, pixels_.data(), stride_);
+      copyWithMargin(op.input.view<const float>(), tile, margin_, at(-margin_, -margin_), stride);
     else
-      copyWithMargin(op.input.view<const u16>(), tile, margin_, pixels_.data(), stride_);
+      copyWithMargin(op.input.view<const u16>(), tile, margin_, at(-margin_, -margin_), stride);
   }
 
   /// For side + 1 rows, whose sums stay in the first-level cache. Opposite offsets share their weights.
   void addRows(int top) {
     for (int dy = 0; dy <= search_; ++dy)
       for (int dx = dy == 0 ? 1 : -search_; dx <= search_; ++dx) {
-        sumColumns(at(-Patch, top - Patch), dy * stride_ + dx);
+        sumColumns(at(-Patch, top - Patch), dy * stride + dx);
         for (int y = top; y < lesser(top + side + 1, tile_.height); ++y) addRow(y, columns_[y - top].data(), dx, dy);
       }
   }
 
  private:
-  const float* at(int x, int y) const { return &pixels_[(y + margin_) * stride_ + x + margin_]; }
+  /// The tile's own pixels start on a cache line in each row.
+  static constexpr int leftMargin = 32;
+  static constexpr std::ptrdiff_t stride = leftMargin + TileSums::tileWidth + 48;
+  static_assert(leftMargin >= op::maxPatchRadius + op::maxSearchRadius);
+
+  float* at(int x, int y) const { return &pixels_[(y + margin_) * stride + leftMargin + x]; }
 
   /// Column sums for side + 1 rows: each is a tail of the upper `side` rows plus a head of the lower.
   void sumColumns(const float* corner, std::ptrdiff_t offset) {
     const Floats d;
-    const std::ptrdiff_t stride = stride_;
+
     const int width = tile_.width + 2 * Patch;
     for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
       const auto addSquare = [&](int row, FloatVector sum) HWY_ATTR {
@@ -106,34 +139,33 @@ class PatchSums {
     }
   }
 
-  void addRow(int y, float* columns, int dx, int dy) {
+  void addRow(int y, const float* columns, int dx, int dy) {
     const Floats d;
     const auto lanes = static_cast<int>(hn::Lanes(d));
     const auto slope = hn::Set(d, exponent_.slope);
     const auto bias = hn::Set(d, exponent_.offset);
     const int width = tile_.width;
-    // Short loops let the processor work on several vectors at once.
-    for (int x = 0; x < width; x += lanes) {
-      auto sum = hn::Load(d, columns + x);
-      for (int column = 1; column < side; column += 2)
-        sum = hn::Add(sum, hn::Add(hn::LoadU(d, columns + x + column), hn::LoadU(d, columns + x + column + 1)));
-      hn::Store(hn::MulAdd(sum, slope, bias), d, columns + x);
-    }
-    for (int x = 0; x < width; x += lanes) hn::Store(weightOf(hn::Load(d, columns + x)), d, columns + x);
-
     const float* own = at(0, y);
     const float* other = at(dx, y + dy);
     float* near = sums_.at(0, y);
     float* far = sums_.at(dx, y + dy);
-    const auto add = [&](float* sum, FloatVector more)
-                         HWY_ATTR { hn::StoreU(hn::Add(hn::LoadU(d, sum), more), d, sum); };
-    for (int x = 0; x < width; x += lanes) {
-      const auto weight = hn::Load(d, columns + x);
-      const auto shift = hn::Mul(weight, hn::Sub(hn::LoadU(d, other + x), hn::LoadU(d, own + x)));
-      add(near + x, weight);
-      add(near + x + TileSums::toShifts, shift);
-      add(far + x, weight);
-      add(far + x + TileSums::toShifts, hn::Neg(shift));
+    for (int first = 0; first < width; first += batch * lanes) {
+      FloatVector weights[batch];
+      for (int i = 0, x = first; i < batch; ++i, x += lanes)
+        weights[i] = hn::MulAdd(sumAlongRow<0, side>(columns + x), slope, bias);
+      weigh(weights);
+      FloatVector differences[batch];
+      for (int i = 0, x = first; i < batch; ++i, x += lanes) {
+        differences[i] = hn::Sub(hn::LoadU(d, other + x), hn::LoadU(d, own + x));
+        float* shifts = near + TileSums::toShifts;
+        hn::StoreU(hn::Add(hn::LoadU(d, near + x), weights[i]), d, near + x);
+        hn::StoreU(hn::MulAdd(weights[i], differences[i], hn::LoadU(d, shifts + x)), d, shifts + x);
+      }
+      for (int i = 0, x = first; i < batch; ++i, x += lanes) {
+        float* shifts = far + TileSums::toShifts;
+        hn::StoreU(hn::Add(hn::LoadU(d, far + x), weights[i]), d, far + x);
+        hn::StoreU(hn::NegMulAdd(weights[i], differences[i], hn::LoadU(d, shifts + x)), d, shifts + x);
+      }
     }
   }
 
@@ -141,8 +173,8 @@ class PatchSums {
   int search_;
   int margin_;
   op::NonLocalMeans::Exponent exponent_;
-  std::ptrdiff_t stride_;
-  std::vector<float> pixels_;
+
+  hwy::AlignedFreeUniquePtr<float[]> pixels_;
   HWY_ALIGN std::array<std::array<float, TileSums::tileWidth + 32>, side + 1> columns_{};
   TileSums sums_;
 };

@@ -13,7 +13,8 @@ TEST(InstructionSets, EachThatThisProcessorHasGivesTheSameResults) {
   for (const auto& [stage, tolerance] : {std::pair{R"({"type": "median_xyt"})", 0.0},
                                          {R"({"type": "median", "radius": 1, "repeat": 5})", 0},
                                          {R"({"type": "median", "radius": 4})", 0},
-                                         {R"({"type": "local_equalize", "radius": 9})", 0},
+                                         {R"({"type": "local_equalize", "radius": 5})", 0},
+                                         {R"({"type": "local_equalize", "radius": 40})", 0},
                                          {R"({"type": "erode", "shape": "square", "radius": 9})", 0},
                                          {R"({"type": "gaussian", "sigma": 3})", 0.01},
                                          {R"({"type": "nlm", "h": 900, "sigma": 100})", 0.3}}) {

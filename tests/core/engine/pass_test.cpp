@@ -60,7 +60,7 @@ TEST_P(Passing, ATrackingExportReadsAndSegmentsEachFrameOnce) {
 }
 
 TEST_P(Passing, ResultsAreTheSameWithManyLanesAndWithNoMemoryToSpare) {
-  constexpr std::size_t scarce = std::size_t{7} << 19U;
+  constexpr std::size_t scarce = std::size_t{4} << 20U;
   Engines narrow(probeGpu, {.threads = 1, .hostBytes = scarce, .deviceBytes = scarce});
   Recipe recipe = loadRecipe("nuclei-tracking");
   recipe.stages.insert(recipe.stages.begin(), recipe.makeStage("register"));
