@@ -10,33 +10,55 @@ struct Flank {
   const u32* reaches = nullptr;
   int rows = 0;
 
-  /// In half pixels, at half rows from 0 to 2 × rows. Each pixel counts as the diamond through its sides' middles.
-  CELLREEL_PORTABLE i64 at(int half) const {
-    if (half % 2 == 1) return reaches[half / 2] > 0 ? 2 * i64{reaches[half / 2]} + 1 : 0;
-    return 2 * i64{greater(half > 0 ? reaches[half / 2 - 1] : 0, half < 2 * rows ? reaches[half / 2] : 0)};
+  /// A place on the side, in half rows and half pixels.
+  struct Corner {
+    int half;
+    int reach;
+  };
+
+  /// At half rows from 0 to 2 × rows. Each pixel counts as the diamond through its sides' middles.
+  CELLREEL_PORTABLE Corner at(int half) const {
+    const u32 below = half < 2 * rows ? reaches[half / 2] : 0;
+    if (half % 2 == 1) return {half, static_cast<int>(below > 0 ? 2 * below + 1 : 0)};
+    return {half, static_cast<int>(2 * greater(half > 0 ? reaches[half / 2 - 1] : 0, below))};
   }
 
   /// The sum of the rows' reaches once the side is made convex. `corners` has room for each half row.
-  CELLREEL_PORTABLE i64 convexSum(int* corners) const {
-    int count = 0;
-    for (int half = 0; half <= 2 * rows; ++half) {
-      while (count > 1 && !bulgesAt(corners[count - 2], corners[count - 1], half)) --count;
-      corners[count++] = half;
+  CELLREEL_PORTABLE i64 convexSum(Corner* corners) const {
+    // The last two corners are also kept at hand, since a GPU thread would wait for memory at every step.
+    Corner before = corners[0] = at(0);
+    Corner last = corners[1] = at(1);
+    int count = 2;
+    for (int half = 2; half <= 2 * rows; ++half) {
+      const Corner next = at(half);
+      while (count > 1 && !bulges(before, last, next)) {
+        last = before;
+        if (--count > 1) before = corners[count - 2];
+      }
+      before = last;
+      last = corners[count++] = next;
     }
     i64 sum = 0;
-    for (int corner = 1; corner < count; ++corner) {
-      const int from = corners[corner - 1];
-      const int to = corners[corner];
-      const i64 start = at(from);
-      const i64 rise = at(to) - start;
-      for (int half = from | 1; half < to; half += 2)
-        sum += (start * (to - from) + rise * (half - from)) / (2 * (to - from));
-    }
+    for (int corner = 1; corner < count; ++corner) sum += sumBetween(corners[corner - 1], corners[corner]);
     return sum;
   }
 
-  CELLREEL_PORTABLE bool bulgesAt(int before, int half, int after) const {
-    return (at(half) - at(before)) * (after - before) > (at(after) - at(before)) * (half - before);
+  CELLREEL_PORTABLE static bool bulges(Corner before, Corner middle, Corner after) {
+    return i64{middle.reach - before.reach} * (after.half - before.half) >
+           i64{after.reach - before.reach} * (middle.half - before.half);
+  }
+
+  /// Of the whole pixels up to a straight edge, in the middle of each row.
+  CELLREEL_PORTABLE static i64 sumBetween(Corner from, Corner to) {
+    const double halves = to.half - from.half;
+    const double rise = to.reach - from.reach;
+    // Doubles hold these products exactly. The half keeps a quotient that is whole from being rounded below itself.
+    const double start = from.reach * halves + 0.5;
+    const double perPixel = 0.5 / halves;
+    i64 sum = 0;
+    for (int half = from.half | 1; half < to.half; half += 2)
+      sum += static_cast<int>((start + rise * (half - from.half)) * perPixel);
+    return sum;
   }
 };
 
@@ -87,9 +109,9 @@ struct ConvexAreas {
     });
 
     const int halfRows = 2 * total + entries;
-    const Frame cornerTable = worker.template allocateUnsetTable<int>(2 * halfRows);
+    const Frame cornerTable = worker.template allocateUnsetTable<Flank::Corner>(2 * halfRows);
     Frame table = worker.template allocateTable<u64>(entries);
-    auto* corners = cornerTable.data<int>();
+    auto* corners = cornerTable.data<Flank::Corner>();
     auto* areas = table.data<u64>();
     worker.forEachPixel({entries, 2}, [=] CELLREEL_PORTABLE(int rank, int side) {
       if (heights[rank] == 0) return;

@@ -99,9 +99,14 @@ struct Similarities {
   Frame run(W& worker) const {
     const int maps = histograms.mapCount();
     const Frame counted = worker.run(histograms);
+    const Frame termTable = worker.template allocateTable<double>(maps * jointBins);
     const Frame partTable = worker.template allocateTable<Part>(maps * similarityBins);
     Frame table = worker.template allocateTable<double>(maps);
     const auto* counts = counted.data<const u32>();
+    const View<double> terms{termTable.data<double>(), {jointBins, maps}};
+    worker.forEachPixel(terms.size, [=] CELLREEL_PORTABLE(int bin, int map) {
+      terms(bin, map) = timesItsLog(counts[map * jointBins + bin]);
+    });
     const View<Part> parts{partTable.data<Part>(), {similarityBins, maps}};
     auto* out = table.data<double>();
     worker.forEachPixel(parts.size, [=] CELLREEL_PORTABLE(int bin, int map) {
@@ -110,7 +115,7 @@ struct Similarities {
       double column = 0;
       for (int other = 0; other < similarityBins; ++other) {
         part.total += joint(other, bin);
-        part.joint += timesItsLog(joint(other, bin));
+        part.joint += terms(bin * similarityBins + other, map);
         column += joint(bin, other);
       }
       part.marginal = timesItsLog(part.total) + timesItsLog(column);

@@ -137,7 +137,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
     if (!plan_.has(subject.cells, frame)) continue;
     const Scene& scene = scenes[index] = sceneOf(worker, subject, frame, frames, included);
     takeFromBackground(scene.unfiltered);
-    if (subject.areCells) takeFromBackground(scene.cells.labels);
+    if (subject.areCells && subject.unfiltered != subject.cells) takeFromBackground(scene.cells.labels);
     runs.emplace(index, startAssays(worker, subject, scene, frames));
     for (const AssayRun& run : runs.at(index)) takeFromBackground(run.claimed);
   }

@@ -46,9 +46,10 @@ void setCentres(const std::vector<Point>& centres, const Lengths& lengths, Colum
 void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, Columns& columns) {
   const Frame shapeTable = worker.run(op::SumShapes{scene.cells});
   const auto sums = worker.fetchTable<op::ShapeSums>(shapeTable);
+  // The host fits the ellipses while a GPU works on the outlines.
+  worker.finish();
   const auto hulls = worker.fetchTable<u64>(worker.run(op::ConvexAreas{scene.cells, shapeTable}));
   const auto edges = worker.fetchTable<op::EdgeCounts>(worker.run(op::CountEdges{scene.cells, scene.included}));
-  const HostTable<u32> neighbours = neighboursOf(worker, scene.cells);
   std::vector<Ellipse> ellipses(scene.cells.count);
   parallelInStretches(scene.cells.count, cellsWorthAThread / 8, [&](int first, int end) {
     for (int index = first; index < end; ++index) ellipses[index] = Ellipse(sums[index + 1], lengths.aspect);
@@ -57,6 +58,7 @@ void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, C
   std::vector<Point> centres(ellipses.size());
   std::ranges::transform(ellipses, centres.begin(), &Ellipse::centre);
   setCentres(centres, lengths, columns);
+  const HostTable<u32> neighbours = neighboursOf(worker, scene.cells);
 
   const auto fill = [&](const std::string& name, const auto& valueOf) {
     columns.fill(name, scene.cells.count, valueOf);

@@ -1,5 +1,6 @@
 #include "core/methods/tracking/field_jumps.hpp"
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 
 namespace cellreel {
@@ -90,12 +91,13 @@ Point usualShiftAt(const std::vector<Point>& shifts, int index) {
 void noteFieldJumps(MovieDetections& movie, Size frame, double diameter) {
   const double tolerance = greater(2.0, 0.3 * diameter);
   std::vector<int> filled;
-  std::vector<Point> shifts;
-  for (int time = 0; time < std::ssize(movie); ++time) {
-    if (!movie[time] || movie[time]->spots.empty()) continue;
-    if (!filled.empty()) shifts.push_back(ShiftFinder(*movie[filled.back()], *movie[time], frame, tolerance).shift());
-    filled.push_back(time);
-  }
+  for (int time = 0; time < std::ssize(movie); ++time)
+    if (movie[time] && !movie[time]->spots.empty()) filled.push_back(time);
+  if (filled.empty()) return;
+  std::vector<Point> shifts(filled.size() - 1);
+  parallelFor(static_cast<int>(shifts.size()), [&](int index) {
+    shifts[index] = ShiftFinder(*movie[filled[index]], *movie[filled[index + 1]], frame, tolerance).shift();
+  });
   Point offset;
   for (int index = 0; index < std::ssize(shifts); ++index) {
     const Point excess = shifts[index] - usualShiftAt(shifts, index);

@@ -1,4 +1,5 @@
 #include "core/methods/tracking/lineage.hpp"
+#include "core/base/parallel.hpp"
 
 #include <algorithm>
 
@@ -92,10 +93,12 @@ double Lineage::doubtOf(u32 id, int frame) const {
 
 Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
   Lineage rest = *this;
-  for (u32 id = 1; id <= tracks.size(); ++id)
-    std::erase_if(rest.tracks[id - 1].visits, [&](Visit visit) {
-      return kept.contains(visit.frame) && !std::ranges::binary_search(kept.at(visit.frame), id);
+  parallelFor(static_cast<int>(tracks.size()), [&](int index) {
+    std::erase_if(rest.tracks[index].visits, [&](Visit visit) {
+      const auto labels = kept.find(visit.frame);
+      return labels != kept.end() && !std::ranges::binary_search(labels->second, static_cast<u32>(index + 1));
     });
+  });
   const auto gone = [&](u32 id) { return id != 0 && rest.track(id).visits.empty(); };
   for (Track& each : rest.tracks) {
     if (gone(each.parent)) each.parent = 0;

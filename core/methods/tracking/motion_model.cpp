@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 
 namespace cellreel {
@@ -27,16 +28,24 @@ MotionModel learnMotion(const MovieDetections& movie, Size frame) {
   for (const auto& cells : movie)
     if (cells && !cells->spots.empty()) filled.push_back(cells.get());
 
+  const auto count = static_cast<int>(filled.size());
+  const int stride = count / mostSamples + 1;
+  std::vector<std::map<int, Point>> backs(divideUp(count, stride));
+  std::vector<std::map<int, Point>> onwards(backs.size());
+  parallelFor(static_cast<int>(backs.size()), [&](int sample) {
+    const int time = sample * stride;
+    if (time > 0) backs[sample] = waysToNearest(*filled[time], *filled[time - 1], frame);
+    if (time + 1 < count) onwards[sample] = waysToNearest(*filled[time], *filled[time + 1], frame);
+  });
+
   std::vector<double> diameters;
   std::vector<double> steps;
   std::vector<std::pair<Point, Point>> stepPairs;
-  for (std::size_t time = 0; time < filled.size(); time += filled.size() / mostSamples + 1) {
-    for (const Spot& spot : filled[time]->spots) diameters.push_back(spot.diameter());
-    if (time + 1 == filled.size()) break;
-    const auto back = time > 0 ? waysToNearest(*filled[time], *filled[time - 1], frame) : std::map<int, Point>();
-    for (const auto& [spot, onward] : waysToNearest(*filled[time], *filled[time + 1], frame)) {
+  for (std::size_t sample = 0; sample < backs.size(); ++sample) {
+    for (const Spot& spot : filled[sample * stride]->spots) diameters.push_back(spot.diameter());
+    for (const auto& [spot, onward] : onwards[sample]) {
       steps.push_back(onward.length());
-      if (back.contains(spot)) stepPairs.emplace_back(back.at(spot) * -1, onward);
+      if (backs[sample].contains(spot)) stepPairs.emplace_back(backs[sample].at(spot) * -1, onward);
     }
   }
 
