@@ -45,7 +45,9 @@ class Cellreel:
 
     def times(self, movie, stages, timed):
         recipe = json.dumps({"stages": stages})
-        report = json.loads(self("bench", "--json", "--host-clock", "--frames", 9, "--movie", movie, "--recipe", recipe))
+        report = json.loads(
+            self("bench", "--json", "--host-clock", "--frames", 9, "--movie", movie, "--recipe", recipe)
+        )
         return {
             name: sum(stage["median_ms"] for stage in list(backend["stages"].values())[-timed:])
             for name, backend in report["backends"].items()

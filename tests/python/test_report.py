@@ -104,7 +104,7 @@ def test_the_demo_gives_back_its_ec50(cli):
 
 
 def test_figures_are_vectors_of_the_asked_width_and_text_stays_text(cli):
-    names = ["=A1+1", "<b>x</b> & y", "%1 $z$ \\n", "Gö \"6\""]
+    names = ["=A1+1", "<b>x</b> & y", "%1 $z$ \\n", 'Gö "6"']
     write_results({(name, ""): [1, 2, 4] for name in names})
     assert "'=A1+1" in statistics_of(cli, "--width", 120).index
     svg = ElementTree.parse("report/count-time.svg").getroot()

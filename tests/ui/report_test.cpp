@@ -1,3 +1,5 @@
+#include <qcustomplot.h>
+
 #include <QClipboard>
 #include <QTabBar>
 
@@ -72,6 +74,10 @@ TEST_F(Experiments, GrowthOnThePlateDemo) {
   click("Add the open movie");
   waitUntil([&] { return !conditions().conditions().empty(); }, "the demo's conditions");
   runBatch();
+  showPage(1);
+  auto& curves = control<QCustomPlot>("Overlaid curves");
+  waitUntil([&] { return curves.axisRect()->width() > curves.width() / 2; },
+            "axes that fill the plot without a legend");
   EXPECT_LT(savedValue("dose-response.csv", {"count"}, "ec50_ci_low"), 100);
   EXPECT_GT(savedValue("dose-response.csv", {"count"}, "ec50_ci_high"), 100);
 

@@ -102,9 +102,9 @@ void ConditionsPage::showConditions() {
     const Design design(layout);
     const Words notices = layout.notices + design.notices;
     setTone(state_, notices.empty() ? Tone::Quiet : Tone::Warning);
-    state_->setText(tr("%1 group(s), %2 %3. %4")
-                        .arg(QString::number(design.groups.size()), qt(countText(design.counts())),
-                             qt(design.replicateWord), qt(joined(notices, " "))));
+    state_->setText(tr("Groups: %1, with %2. %3")
+                        .arg(QString::number(design.groups.size()), qt(countText(design.counts(), design)),
+                             qt(joined(notices, " "))));
   });
 }
 

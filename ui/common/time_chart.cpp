@@ -20,7 +20,12 @@ TimeChart::TimeChart(const QString& name)
 
   // Above the axes, the legend hides no curve.
   plot_->plotLayout()->insertRow(0);
-  plot_->plotLayout()->addElement(0, 0, plot_->legend);
+  auto* top = new QCPLayoutGrid;
+  plot_->plotLayout()->addElement(0, 0, top);
+  top->addElement(0, 0, plot_->legend);
+  // An empty legend cannot stretch, and would squeeze the axes to its own width.
+  top->addElement(0, 1, new QCPLayoutElement(plot_));
+  top->setColumnStretchFactor(1, 0.001);
   plot_->plotLayout()->setRowStretchFactor(0, 0.001);
   plot_->plotLayout()->setRowSpacing(0);
   plot_->legend->setMargins({6, 0, 0, 0});

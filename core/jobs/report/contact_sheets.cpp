@@ -112,9 +112,9 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
     sheet.x.range = {-0.5, 1.03 * (across - 1) + 0.5};
     sheet.y.range = {-0.5, at.y + 0.7};
     sheet.y.reversed = sheet.equalScales = true;
-    sheet.caption = fmt::format(
-        "The middle of the first field of n = {} {}, at the time of the comparison. Each has its own contrast.",
-        place + 1, study.design->replicateWord);
+    sheet.caption =
+        fmt::format("The middle of the first field of {}, at the time of the comparison. Each has its own contrast.",
+                    countText({place + 1}, *study.design));
   }
   return sheets;
 }

@@ -58,8 +58,8 @@ Figure originFigure(const Study& study, const Panel::Entry& entry) {
     ends.marks.push_back(line.marks.back());
     names.insert(name);
   }
-  figure.caption = fmt::format("{} tracks, each from its own start, from n = {} {}.", ends.marks.size(), names.size(),
-                               study.design->replicateWord);
+  figure.caption = fmt::format("{} tracks, each from its own start, from {}.", ends.marks.size(),
+                               countText({static_cast<int>(names.size())}, *study.design));
   if (!ends.marks.empty()) figure.series.push_back(ends);
   return figure;
 }
@@ -111,8 +111,8 @@ void addLineageFigure(const Study& study, Report& report) {
       top = end + 1;
     }
   figure.y.range = {-1, top - 1};
-  figure.caption =
-      fmt::format("The largest family in each of n = {} {}.", figure.y.ticks.size(), study.design->replicateWord);
+  figure.caption = fmt::format("The largest family of each replicate; {}.",
+                               countText({static_cast<int>(figure.y.ticks.size())}, *study.design));
   if (!figure.series.empty()) report.figures.push_back(std::move(figure));
 }
 

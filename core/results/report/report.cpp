@@ -47,6 +47,11 @@ std::string countText(const std::vector<int>& counts) {
   return fewest == most ? fmt::format("n = {}", most) : fmt::format("n = {} to {}", fewest, most);
 }
 
+std::string countText(const std::vector<int>& counts, const Design& design) {
+  const bool one = !counts.empty() && std::ranges::all_of(counts, [](int count) { return count == 1; });
+  return countText(counts) + " " + design.replicateWord.substr(0, design.replicateWord.size() - (one ? 1 : 0));
+}
+
 Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs,
                    const std::vector<std::vector<double>>& values) {
   const Design& design = *study.design;
@@ -70,8 +75,8 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
   }
   const bool hasBands = std::ranges::any_of(counts, [](int count) { return count > 1; });
   figure.caption =
-      fmt::format("{}; {} {}.", hasBands ? "Mean and 95% confidence interval" : "Too few replicates for an interval",
-                  countText(counts), design.replicateWord);
+      fmt::format("{}; {}.", hasBands ? "Mean and 95% confidence interval" : "Too few replicates for an interval",
+                  countText(counts, design));
   return figure;
 }
 

@@ -32,6 +32,8 @@ struct Panel {
 std::vector<Panel> panelsOf(const Design& design);
 /// "n = 3", or "n = 2 to 3"
 std::string countText(const std::vector<int>& counts);
+/// The same, followed by what is counted.
+std::string countText(const std::vector<int>& counts, const Design& design);
 
 /// Mean curves with their bands. `values` has a value for each site at each of `xs`.
 Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs,
