@@ -57,7 +57,7 @@ std::shared_ptr<const std::vector<int>> missedEdits(Lane& lane, const Plan& plan
   std::vector<int> missed;
   for (int index = 0; index < std::ssize(edits); ++index)
     if (!editor.apply(framed(edits[index], plan.nodes()[node].framing))) missed.push_back(index);
-  return keepLasting(lane.engine().tables(), key, missed, sizeof missed + missed.size() * sizeof(int));
+  return keepLasting(lane.engine().tables(), key, missed, (missed.size() + 1) * sizeof(int));
 }
 
 void forEachInput(Lane& lane, const Pass& pass, const std::function<Delivery(Worker&, int, const Frame&)>& prepare) {

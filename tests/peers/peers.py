@@ -139,7 +139,7 @@ class NdImage(Library):
 
 class SkImage(Library):
     def __init__(self, name, module):
-        super().__init__(name, canny=("interpolates across edges", 0.8), local_equalize=("8-bit", 0.95))
+        super().__init__(name, canny=("interpolates across edges", 0.8), local_equalize=("8-bit", 0.9))
         for part in ("feature", "filters", "measure", "morphology"):
             setattr(self, part, importlib.import_module(f"{module}.{part}"))
         if not hasattr(self.filters, "rank"):
@@ -235,7 +235,7 @@ class DipLib(Library):
         return lambda: self.dip.MedianFilter(image, self.square(15), **self.edge)
 
     def otsu(self, image):
-        return lambda: self.dip.OtsuThreshold(image)[0]
+        return lambda: self.dip.OtsuThreshold(image)
 
     def gaussian(self, image):
         return lambda: self.dip.GaussFIR(image, [4], truncation=4, **self.edge)

@@ -106,7 +106,8 @@ void LivePreview::ask(bool evenIfUnchanged) {
     const Source& next = request.source;
     const bool sameFile = asked_ && asked_->source.info().location == next.info().location;
     const bool otherSlice = sameFile && asked_->source.z() != next.z();
-    if (!otherSlice && !(sameFile && asked_->source.info().position != next.info().position)) picture_.reset();
+    const bool otherPosition = sameFile && asked_->source.info().position != next.info().position;
+    if (!otherSlice && !otherPosition) picture_.reset();
     if (!otherSlice || lesser(asked_->source.z(), next.z()) < 0) automaticFor_.clear();
     for (const auto& [name, chain] : automaticFor_) toWiden_.insert(name);
     stages_.clear();

@@ -25,7 +25,7 @@ class ManualView : public QTextBrowser {
   }
 
   QVariant loadResource(int type, const QUrl& name) override {
-    const QVariant found = QTextBrowser::loadResource(type, name);
+    QVariant found = QTextBrowser::loadResource(type, name);
     if (type != QTextDocument::MarkdownResource) return found;
     if (found.isNull()) return QObject::tr("This part lies beside the manual, in Cellreel's source.");
     return found.toString().remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));

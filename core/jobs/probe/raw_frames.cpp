@@ -10,8 +10,8 @@ Recipe upToTheLastMove(const Recipe& recipe) {
 
 double RawFrame::at(Point point) const {
   const Size size = values.size();
-  if (!(point.x >= -0.5 && point.y >= -0.5 && point.x <= size.width - 0.5 && point.y <= size.height - 0.5) || !values)
-    return NAN;
+  const bool inside = point.x >= -0.5 && point.y >= -0.5 && point.x <= size.width - 0.5 && point.y <= size.height - 0.5;
+  if (!inside || !values) return NAN;
   const double x = clamped<double>(point.x, 0, size.width - 1);
   const double y = clamped<double>(point.y, 0, size.height - 1);
   const auto alongRow = [&](double row) {

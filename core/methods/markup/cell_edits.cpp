@@ -134,7 +134,7 @@ void CellEditor::outline(const Edit& edit) {
   std::map<u32, int> covered;
   for (int y = 0; y < before.rows; ++y)
     for (int x = 0; x < before.cols; ++x)
-      if (before.at<u32>(y, x) != 0 && after.at<u32>(y, x) == unused) ++covered[before.at<u32>(y, x)];
+      if (const u32 label = before.ptr<u32>(y)[x]; label != 0 && after.ptr<u32>(y)[x] == unused) ++covered[label];
   for (const auto& [old, count] : covered)
     if (count > cv::countNonZero(pixelsIn(labels_, boxes_.at(old)) == old)) relabel(old, 0);
 }

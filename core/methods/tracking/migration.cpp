@@ -19,7 +19,7 @@ class LagBins {
       for (auto later = earlier + 1; later != points.end(); ++later) {
         const double lag = later->time - earlier->time;
         const double place = lag * perTime_ + 0.5;
-        if (!(place >= 0 && place < static_cast<double>(bins_.size()))) break;
+        if (const bool binned = place >= 0 && place < static_cast<double>(bins_.size()); !binned) break;
         AtLag& bin = bins_[static_cast<std::size_t>(place)];
         bin = {bin.lag + lag, bin.value + valueOf(earlier->place, later->place), bin.pairs + 1};
       }

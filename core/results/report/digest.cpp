@@ -10,9 +10,8 @@ namespace {
 /// At most so many, evenly spaced.
 template <class T>
 std::vector<T> thinned(const std::vector<T>& all, std::size_t most) {
-  std::vector<T> few;
-  for (std::size_t index = 0; index < lesser(most, all.size()); ++index)
-    few.push_back(all[index * all.size() / lesser(most, all.size())]);
+  std::vector<T> few(lesser(most, all.size()));
+  for (std::size_t index = 0; index < few.size(); ++index) few[index] = all[index * all.size() / few.size()];
   return few;
 }
 

@@ -104,6 +104,7 @@ class StudyReader {
     study_.timed = allTimed(study_.frames);
     std::vector<Course> courses;
     std::vector<double> ends;
+    ends.reserve(study_.frames.size());
     for (const Table& frames : study_.frames)
       ends.push_back(courses.emplace_back(courseOf(frames, "count", study_.timed)).times.back());
     if (!study_.timed && std::ranges::any_of(study_.frames, [](const Table& frames) { return allTimed({frames}); }))
@@ -223,6 +224,7 @@ class StudyReader {
     });
     for (const std::string& name : names) {
       std::vector<Spread> bySite;
+      bySite.reserve(study_.digests.size());
       for (SiteDigest& digest : study_.digests) bySite.push_back(std::exchange(digest.spreads[name], {}));
       Measure& measure = addMeasure(name, bySite, std::ranges::count(ofCells_, name) > 0 ? when_ : "");
       if (std::ranges::count(ofFrames_, name) > 0) measure.name += "_of_cells";
@@ -236,7 +238,8 @@ class StudyReader {
     // A share of what is not clearly above 0 means nothing.
     const auto factorFor = [&](const std::vector<double>& bySite) {
       const Estimate own(control.valuesOf(bySite));
-      return own.mean > 0 && !(own.low <= 0 && own.sd > own.mean / 2) ? 100 / own.mean : NAN;
+      const bool nearZero = own.low <= 0 && own.sd > own.mean / 2;
+      return own.mean > 0 && !nearZero ? 100 / own.mean : NAN;
     };
     const double factor = factorFor(measure.means());
     if (std::isnan(factor) || measure.name == "forward_migration_index") return;
