@@ -9,6 +9,7 @@
 #include "core/jobs/bench/chain_timing.hpp"
 #include "core/jobs/bench/sweep.hpp"
 #include "core/jobs/bench/workloads.hpp"
+#include "core/jobs/teach/class_teaching.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -40,6 +41,18 @@ Source benchSource(const std::string& movie, int side, const Selection& selectio
   return Source(isDemoName(movie) ? makeDemo(movie, {side, side}) : openMovie(movie), selection);
 }
 
+/// Returns a model of `classify_pixels`.
+Path teachNuclei(Engine& engine, const Source& nuclei, const Path& folder) {
+  Recipe mask = loadRecipe("nuclei");
+  mask = mask.upTo(*mask.indexOf("fill_holes") + 1);
+  const LabelledImages given{folder / "image.tif", folder / "mask.tif"};
+  exportMovie(engine, {nuclei, {}, given.images});
+  exportMovie(engine, {nuclei, mask, given.labels});
+  Path model = folder / "classes.safetensors";
+  writeTextFile(model, encodeClassifier(pixelClassifierFrom(Lane(engine).worker(), given)));
+  return model;
+}
+
 /// Most stages are about single cells, of which a sheet has none, and a recipe that branches needs channels.
 void addEverything(Json& backend, Engine& engine, const BenchArguments& arguments) {
   constexpr double budgetMs = 300;
@@ -53,7 +66,8 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
                             PendingFile::Shape::Folder);
   const Path labels = scratch.temporary() / "labels.tif";
   exportMovie(engine, {cells.played(1), loadRecipe("nuclei"), labels});
-  for (const Workload& workload : stageWorkloads(labels)) {
+  const Path pixelClasses = teachNuclei(engine, cells.played(1), scratch.temporary());
+  for (const Workload& workload : stageWorkloads(labels, pixelClasses)) {
     const Json times = timeRecipe(engine, cells, workload.recipe, {count, budgetMs});
     Json& entry = backend["every_stage"][workload.name] = times.at("stages").back();
     const auto& analyses = workload.recipe.stages.back().type->analyses;
@@ -66,6 +80,12 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
     const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
     backend["every_recipe"][recipe.name] = timeRecipe(engine, clip, recipe, {count, budgetMs, true});
   }
+  Clip dyes = cells;
+  dyes.channelNames = {"a", "b", "c", "d"};
+  dyes.frames.resize(dyes.channelNames.size(), cells.frames.front());
+  const Recipe unmixing = loadRecipe(R"({"stages": [{"type": "unmix", "matrix": "9 5 2 1 / 2 9 6 2 / 1 3 9 7"}]})");
+  backend["every_stage"]["unmix of four channels"] =
+      timeRecipe(engine, dyes, unmixing, {count, budgetMs}).at("stages").back();
   backend["every_recipe"]["cell-sheet on a sheet"] = timeRecipe(
       engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames), loadRecipe("cell-sheet"), {count, budgetMs, true});
 }

@@ -86,6 +86,8 @@ struct TeachArguments {
   std::string out;
   /// Empty for the first project's model, or the built-in one.
   std::string from;
+  /// The labels number classes of pixels, for `classify_pixels`.
+  bool classes = false;
   BackendChoice backend = BackendChoice::Auto;
   bool overwrite = false;
 };

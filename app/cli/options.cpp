@@ -225,6 +225,9 @@ CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& r
       ->required();
   teach->add_option("--from", arguments.from, "The model to start from; by default the first project's, or general")
       ->type_name("MODEL");
+  teach->add_flag("--classes", arguments.classes, "The labels number classes of pixels: teach classify_pixels")
+      ->needs(images)
+      ->excludes("--from", "--second");
   teach->add_flag("--overwrite", arguments.overwrite, "Replace an existing model");
   addMachine(*teach, arguments.backend, resources);
   return teach;

@@ -3,6 +3,7 @@
 #include "core/base/stopwatch.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/jobs/session/project.hpp"
+#include "core/jobs/teach/class_teaching.hpp"
 #include "core/jobs/teach/recipe_teaching.hpp"
 
 namespace cellreel::cli {
@@ -39,6 +40,19 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
                [&](double share) { progress(teachingTask, share); });
 }
 
+void teachClasses(Engines& engines, const TeachArguments& arguments, PendingFile& file, const std::stop_token& stop) {
+  Classifier classifier;
+  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend, [&](Engine& engine) {
+        classifier = pixelClassifierFrom(Lane::inBackground(engine, stop).worker(), arguments.images);
+      }))
+    printNotices({fellBackNotice});
+  file.write(encodeClassifier(classifier));
+  file.commit();
+  fmt::print("{}\n", jsonText({{"model", "taught " + classifier.checksum()},
+                               {"classes", classifier.classNames},
+                               {"examples", classifier.exampleCount()}}));
+}
+
 }  // namespace
 
 void teachModel(Engines& engines, const TeachArguments& arguments) {
@@ -46,6 +60,10 @@ void teachModel(Engines& engines, const TeachArguments& arguments) {
   refuseToReplaceInputs(arguments);
   TerminalProgress terminal;
   PendingFile file(arguments.out, arguments.overwrite);
+  if (arguments.classes) {
+    teachClasses(engines, arguments, file, terminal.stopToken());
+    return;
+  }
   std::optional<Lesson> lesson;
   if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend,
                     [&](Engine& engine) { lesson = teachOn(engines, engine, arguments, terminal); }))

@@ -140,8 +140,12 @@ class Binder {
         stage.channels[parameter.name] = channelNamed(plan_.source().info(), textOf(value));
     }
 
+    if (stage.type->readsAllChannels)
+      for (const int channel : plan_.source().info().allChannels()) stage.channels[channelPort(channel)] = channel;
+
     const Key measures = stage.type->columnsRead ? supplyColumns(engine_, plan_, stage) : Key();
-    const InputNodes inputs = stage.type->source ? InputNodes() : plan_.addInputs(stage);
+    const InputNodes inputs =
+        stage.type->source && !stage.type->readsAllChannels ? InputNodes() : plan_.addInputs(stage);
     const Key circumstances = circumstancesOf(stage, listed);
     stage.key = keyOf(circumstances, measures);
     for (const Analysis& analysis : stage.type->analyses) {

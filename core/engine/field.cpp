@@ -77,9 +77,8 @@ void FieldSteps::sweep(const Drift& drift, Key driftKey) {
     Worker& worker = lane_.worker();
     const Frame still = worker.upload(shown_);
     Frame always = still;
-    for (const Pose& pose : drift.poses) {
-      always =
-          worker.run(op::KeepWhere{always, worker.run(op::WarpToNearest{still, pose.transform(framing_.size).map()})});
+    for (int frame = 0; frame < drift.frameCount(); ++frame) {
+      always = worker.run(op::KeepWhere{always, drift.undo(worker, frame, still)});
       worker.finish();
     }
     return keptOnHost(worker, always);

@@ -2,7 +2,7 @@
 
 #include "core/engine/lane.hpp"
 #include "core/methods/inspection/movie_check.hpp"
-#include "core/methods/registration/transform.hpp"
+#include "core/methods/registration/drift.hpp"
 
 // What holds for a source whatever the stages are. The engine remembers each answer.
 namespace cellreel {

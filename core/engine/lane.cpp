@@ -24,6 +24,7 @@ Key keyOfTime(const Node& node) {
 template <class FrameOf>
 StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
   StageRun run{worker, node.stage->arguments, node.stage->findings, {}, {}, frame};
+  run.frameCount = plan.source().frameCount();
   if (node.stage->included) run.included = worker.upload(node.stage->included);
   for (const int other : framesAround(frame, node.reach, plan.source().frameCount()))
     run.window.push_back(frameOf(node.input, other));

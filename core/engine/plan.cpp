@@ -41,8 +41,20 @@ int Plan::addSource(const Source& source) {
   return add({keyOf(nameOf(backend_), source.identity()), source.type(), {source.size()}, source});
 }
 
-int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs) {
+int Plan::addGroundwork(const BoundStage& stage, int input) {
+  BoundStage step{stage.type->groundwork, stage.id, true, stage.arguments};
+  step.key = keyOf(step.type->name);
+  for (const Parameter& parameter : step.type->parameters)
+    step.key = keyOf(step.key, stage.arguments.text(parameter.name));
+  return addPasses(std::make_shared<const BoundStage>(step), {input});
+}
+
+int Plan::addPasses(const std::shared_ptr<const BoundStage>& stage, InputNodes inputs) {
   const StageType& type = *stage->type;
+  if (stage->enabled && type.groundwork != nullptr) {
+    inputs.named[inputPort] = inputs.input;
+    inputs.input = addGroundwork(*stage, inputs.input);
+  }
   const TimeWindow window = type.window ? type.window(stage->arguments) : TimeWindow();
   int last = inputs.input;
   for (int pass = 0; stage->enabled && type.run && pass < window.passes; ++pass) {
@@ -127,7 +139,7 @@ void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& cor
   const auto stage = std::make_shared<const BoundStage>(std::move(bound));
   Place place;
   place.origin = {channelOf(stage->wiring.input), stage->numbering, parentsOf(*stage)};
-  if (stage->enabled && stage->type->source) {
+  if (stage->enabled && stage->type->source && !stage->type->readsAllChannels) {
     const Source own = stage->type->source(source_, stage->arguments, stage->findings);
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
     const int read = stage->has(Role::ImportsNumbers) ? addSource(own) : addMending(addSource(own));
@@ -208,8 +220,9 @@ std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
     held += lesser(2 * reach[index] + 1, source_.frameCount()) * size.pixels() * bytesPerPixel(nodes_[index].type);
     const auto& stage = nodes_[index].stage;
     if (!stage) continue;
+    const bool copies = stage->type->window && stage->type->window(stage->arguments).copied;
     const int perPixel =
-        greater(stage->type->scratchBytesPerPixel, bytesPerWindowPixel * (2 * nodes_[index].reach + 1));
+        greater(stage->type->scratchBytesPerPixel, bytesPerWindowPixel * (copies ? 2 * nodes_[index].reach + 1 : 1));
     const std::size_t further = stage->type->scratchBytes ? stage->type->scratchBytes(stage->arguments, size) : 0;
     scratch = greater(scratch, perPixel * size.pixels() + further);
   }

@@ -120,6 +120,8 @@ class Plan {
   int addRegistered(const Source& source, int count);
   /// The same as stages read them.
   int addMended(const Source& source, int count);
+  /// The result of a stage's `groundwork`.
+  int groundworkOf(int stage) const { return nodes_[outputOf(stage)].input; }
   /// Runs a stage once more, on another input.
   int addAgain(int stage, int input);
 
@@ -153,7 +155,8 @@ class Plan {
   const Place& placeOf(int stage) const { return places_.at(stage + 1); }
   int add(Node node);
   int addSource(const Source& source);
-  int addPasses(const std::shared_ptr<const BoundStage>& stage, const InputNodes& inputs);
+  int addPasses(const std::shared_ptr<const BoundStage>& stage, InputNodes inputs);
+  int addGroundwork(const BoundStage& stage, int input);
   int addMending(int node);
   int addExclusion(int node, int stage);
   int addGated(int node, const Origin& origin, int gate);

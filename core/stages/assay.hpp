@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/base/point.hpp"
+#include "core/formats/source.hpp"
 #include "core/methods/measuring/scene.hpp"
 #include "core/stages/findings.hpp"
 #include "core/stages/parameter.hpp"
@@ -28,7 +29,9 @@ struct AssayRun {
   const Arguments& arguments;
   const Findings& findings;
   const Lengths& lengths;
-  /// The cells whose table it adds to.
+  const Source& source;
+  int frame;
+  /// The cells whose table it adds to. A stage that gives grey frames has none.
   const Scene& scene;
   /// The frames that `Assay::reads` names.
   std::map<std::string, Frame> frames;
@@ -38,14 +41,15 @@ struct AssayRun {
 
 /// The name by which an assay reads its own stage's result.
 constexpr const char* resultPort = "result";
+constexpr const char* groundworkPort = "groundwork";
 
 /// Columns for the tables of every measured stage that is made from one port of this stage.
 struct Assay {
   /// `resultPort`, or the parameter that names another stage.
   std::string tablesOf = resultPort;
-  /// `resultPort`, `inputPort` or such parameters.
+  /// `resultPort`, `groundworkPort`, `inputPort` or such parameters.
   std::vector<std::string> reads{};
-  std::function<ColumnNames(const std::string& id, const Lengths&)> columns;
+  std::function<ColumnNames(const std::string& id, const Lengths&, const Findings&)> columns;
   /// A mask or labels: pixels outside the cells that are no background either.
   std::function<Frame(const AssayRun&)> claim{};
   /// It comes after the usual measures, whose columns it may read and replace.
@@ -59,6 +63,12 @@ struct Trail {
   /// Where its track began.
   Point origin;
   std::vector<Point> points;
+};
+
+/// A motion in one frame.
+struct Arrow {
+  Point from;
+  Point way;
 };
 
 /// What the view draws over the cells.

@@ -2,7 +2,6 @@
 
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
-#include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 
@@ -113,37 +112,10 @@ StageType correctBleaching() {
           {"Measuring the fading", Reading::WholeMovie, {"method", "window", "background"}, always, measureFading}}};
 }
 
-StageType subtractBaseline() {
-  return {
-      .name = "subtract_baseline",
-      .title = "Subtract baseline",
-      .family = "Time",
-      .help = "Keeps what changes: it removes dirt and steady glow, or gives ΔF/F.",
-      .definition =
-          "Each pixel less its own mean or median over the nearby frames. `dff` divides the difference from the "
-          "median by the median less `background`, and is 0 where that is 0.",
-      .accepts = {Kind::Grey},
-      .output = PixelType::F32,
-      .parameters = {Parameter::choice("method", {"mean", "median", "dff"}, "What the baseline is."),
-                     Parameter::integer("window", 10, 1, 100, Unit::Frames, "Frames to each side."),
-                     Parameter::number("background", 0.0, -anyGrey, anyGrey, Unit::Grey, "The camera's offset.")
-                         .onlyWhen("method", {"dff"})},
-      .run =
-          [](const StageRun& run) {
-            const Frame baseline =
-                run.arguments.is("method", "mean") ? run(op::MeanOverTime{run.window}) : run(op::Median{run.window, 0});
-            Frame change = run(op::Combine{run.input(), baseline});
-            if (!run.arguments.is("method", "dff")) return change;
-            return run(op::Divide{
-                change, run(op::Combine{baseline, {}, 1, static_cast<float>(-run.arguments.number("background"))})});
-          },
-      .window = [](const Arguments& given) { return TimeWindow{given.integer("window"), 1}; }};
-}
-
 }  // namespace
 
 std::vector<StageType> fadingStages() {
-  return {correctBleaching(), subtractBaseline()};
+  return {correctBleaching()};
 }
 
 }  // namespace cellreel::stages

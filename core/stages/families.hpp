@@ -5,11 +5,13 @@
 namespace cellreel::stages {
 
 std::vector<StageType> sourceStages();
+std::vector<StageType> unmixingStages();
 std::vector<StageType> combiningStages();
 std::vector<StageType> framingStages();
 std::vector<StageType> registrationStages();
 std::vector<StageType> timeStages();
 std::vector<StageType> fadingStages();
+std::vector<StageType> baselineStages();
 std::vector<StageType> smoothingStages();
 std::vector<StageType> contrastStages();
 std::vector<StageType> featureStages();
@@ -23,9 +25,11 @@ std::vector<StageType> propagationStages();
 std::vector<StageType> cellStages();
 std::vector<StageType> trackingStages();
 std::vector<StageType> gatingStages();
+std::vector<StageType> classifyingStages();
 std::vector<StageType> woundStages();
 std::vector<StageType> ringStages();
 std::vector<StageType> spotStages();
+std::vector<StageType> flowStages();
 
 constexpr double largestSigma = 250;
 constexpr double largestArea = 1e9;

@@ -29,8 +29,8 @@ std::string textOf(const Value& value) {
 }
 
 std::string nameOf(ParameterType type) {
-  constexpr std::array names{"integer", "number",  "flag", "choice", "stage",
-                             "grid",    "channel", "file", "column", "polygon"};
+  constexpr std::array names{"integer", "number", "flag",   "choice",  "stage",  "grid",
+                             "channel", "file",   "column", "polygon", "matrix", "class"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -39,7 +39,7 @@ std::string nameOf(Unit unit) {
   return names.at(static_cast<std::size_t>(unit));
 }
 
-std::optional<Grid> parseGrid(std::string_view text) {
+std::optional<Grid> parseMatrix(std::string_view text) {
   Grid grid;
   for (const std::string& row : split(text, "/;\n")) {
     const auto cells = split(row, " \t");
@@ -52,8 +52,14 @@ std::optional<Grid> parseGrid(std::string_view text) {
       grid.cells.push_back(*number);
     }
   }
-  const bool shaped = grid.width % 2 == 1 && grid.height % 2 == 1 && std::max(grid.width, grid.height) <= Grid::maxSide;
-  if (!shaped || std::ranges::all_of(grid.cells, [](double cell) { return cell == 0; })) return {};
+  if (grid.cells.empty() || std::max(grid.width, grid.height) > Grid::maxSide) return {};
+  return grid;
+}
+
+std::optional<Grid> parseGrid(std::string_view text) {
+  auto grid = parseMatrix(text);
+  const bool odd = grid && grid->width % 2 == 1 && grid->height % 2 == 1;
+  if (!odd || std::ranges::all_of(grid->cells, [](double cell) { return cell == 0; })) return {};
   return grid;
 }
 
@@ -127,6 +133,10 @@ Parameter Parameter::polygon(std::string name, std::string help) {
   return Parameter{std::move(name), ParameterType::Polygon, "none", std::move(help)}.orWords({"none"});
 }
 
+Parameter Parameter::matrix(std::string name, const std::string& word, std::string help) {
+  return Parameter{std::move(name), ParameterType::Matrix, word, std::move(help)}.orWords({word});
+}
+
 Parameter Parameter::orWords(std::vector<std::string> allowed) const {
   Parameter copy = *this;
   copy.words = std::move(allowed);
@@ -163,6 +173,10 @@ std::string Parameter::expectation() const {
     text = "a path";
   else if (type == ParameterType::Column)
     text = "a column's name";
+  else if (type == ParameterType::Class)
+    text = "a class's name, or its number from 1";
+  else if (type == ParameterType::Matrix)
+    text = fmt::format("rows of one length such as 1 0.2 0 / 0.1 1 0.4, with sides up to {},", Grid::maxSide);
   else if (type == ParameterType::Polygon)
     text = fmt::format("3 to {} corners, such as 0 0 / 10 0 / 5 8,", mostGateCorners);
   else if (most < anyGrey)
@@ -184,13 +198,13 @@ std::optional<Value> Parameter::accept(const Value& value) const {
     const auto corners = parsePolygon(text);
     return corners ? std::optional<Value>(textOf(*corners)) : std::nullopt;
   }
-  if (type == ParameterType::Channel) {
+  if (type == ParameterType::Channel || type == ParameterType::Class) {
     const auto number = parseInteger(text);
     if (!number) return text;
     return *number >= 0 ? std::optional<Value>(1.0 * *number) : std::nullopt;
   }
-  if (type == ParameterType::Grid) {
-    const auto parsed = parseGrid(text);
+  if (type == ParameterType::Grid || type == ParameterType::Matrix) {
+    const auto parsed = type == ParameterType::Grid ? parseGrid(text) : parseMatrix(text);
     return parsed ? std::optional<Value>(textOf(*parsed)) : std::nullopt;
   }
   if (const auto share = cellShareOf(value); share && scalesWithCells() && *share >= 0 && *share <= largestCellShare)

@@ -37,7 +37,7 @@ struct Arguments {
   bool operator==(const Arguments&) const = default;
 };
 
-enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File, Column, Polygon };
+enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File, Column, Polygon, Matrix, Class };
 enum class Unit { None, Pixels, SquarePixels, Grey, Frames };
 
 std::string nameOf(ParameterType type);
@@ -46,7 +46,7 @@ std::string nameOf(Unit unit);
 /// The bound of parameters in grey values, whose useful range depends on the movie.
 constexpr double anyGrey = 1e30;
 
-/// A small matrix with odd sides, typed as "0 1 0 / 1 1 1 / 0 1 0".
+/// A small matrix, typed as "0 1 0 / 1 1 1 / 0 1 0".
 struct Grid {
   static constexpr int maxSide = 31;
   int width = 0;
@@ -54,6 +54,8 @@ struct Grid {
   std::vector<double> cells;
 };
 
+std::optional<Grid> parseMatrix(std::string_view text);
+/// A matrix with odd sides that is not all zeros.
 std::optional<Grid> parseGrid(std::string_view text);
 std::string textOf(const Grid& grid);
 
@@ -91,6 +93,9 @@ struct Parameter {
   static Parameter column(std::string name, std::string help);
   /// As `parsePolygon` reads it, or "none".
   static Parameter polygon(std::string name, std::string help);
+
+  /// As `parseMatrix` reads it, or the word that is its default.
+  static Parameter matrix(std::string name, const std::string& word, std::string help);
 
   Parameter orWords(std::vector<std::string> allowed) const;
   Parameter onlyWhen(std::string other, std::vector<std::string> allowed) const;

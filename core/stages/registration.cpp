@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include "core/base/statistics.hpp"
+#include "core/base/text.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/formats/frame_range.hpp"
 #include "core/methods/registration/aligner.hpp"
+#include "core/methods/registration/deformation.hpp"
+#include "core/methods/registration/drift.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -27,6 +30,10 @@ constexpr std::array poseFields{PoseField{"shift_x_px", &Pose::shiftX, Alignment
 
 bool correctsDrift(const Arguments& given) {
   return given.is("reference", "first") || given.is("reference", "previous");
+}
+
+bool isElastic(const Arguments& given) {
+  return given.is("model", "elastic");
 }
 
 AlignmentSettings settingsOf(const Arguments& given, Size frame) {
@@ -126,6 +133,44 @@ Findings followDrift(const AnalysisRun& run) {
   return findings;
 }
 
+void addSeriesOf(const op::ShiftField& field, Findings& findings) {
+  const auto count = static_cast<double>(field.size().pixels());
+  Point mean;
+  double squares = 0;
+  for (const op::Shift shift : field.values.values<op::Shift>()) {
+    mean = mean + Point{shift.x, shift.y} * (1 / count);
+    squares += (shift.x * shift.x + shift.y * shift.y) / count;
+  }
+  findings.series["shift_x_px"].push_back(mean.x);
+  findings.series["shift_y_px"].push_back(mean.y);
+  findings.series["deformation_px"].push_back(std::sqrt(greater(0.0, squares - mean.dot(mean))));
+}
+
+Findings followDeformation(const AnalysisRun& run) {
+  const OpticalFlow flow(run.arguments.number("scale"));
+  DeformationFollower follower(run.worker, flow, run.framing.size, run.frameCount,
+                               run.arguments.is("reference", "first"));
+  Findings findings;
+  Drift drift;
+  std::set<int> blank;
+  run.forEachInput(framesIn({0, run.frameCount - 1}), [&](Worker& worker, int frame, const Frame& given) -> Delivery {
+    const Frame input = appearanceOf(worker, given);
+    return [&, frame, input, sound = showsStructure(worker, input), pyramid = flow.prepare(worker, input)] {
+      if (sound)
+        follower.follow(input, pyramid);
+      else
+        blank.insert(frame);
+      addSeriesOf(drift.deformations.emplace_back(follower.current()), findings);
+      run.report(static_cast<double>(frame) / run.frameCount);
+    };
+  });
+  if (!blank.empty())
+    findings.notices.push_back(
+        fmt::format("Nothing can be followed in {}, so the deformation stays as before.", framesText(blank)));
+  findings.keep(drift, drift.deformations.size() * drift.deformations.front().values.bytes());
+  return findings;
+}
+
 Findings alignChannels(const AnalysisRun& run) {
   const int channel = run.arguments.integer("reference");
   if (channel >= run.source.info().channels)
@@ -158,11 +203,17 @@ Parameter referenceParameter() {
 }
 
 Frame undoDrift(const StageRun& run) {
-  const Size size = run.input().size();
   const auto drift = run.findings.get<Drift>();
-  const op::PixelMap map = (drift ? drift->poses.at(run.frame) : Pose()).transform(size).map();
-  return run.input().kind() == Kind::Grey ? run(op::Warp{run.input(), map, size})
-                                          : run(op::WarpToNearest{run.input(), map});
+  return drift ? drift->undo(run.worker, run.frame, run.input()) : Drift{{Pose()}}.undo(run.worker, 0, run.input());
+}
+
+std::string objectionToRegistering(const Arguments& given) {
+  if (given.is("metric", "phase") && !given.is("model", "translation"))
+    return "Phase correlation finds shifts only. Use the metric nmi, or the model translation.";
+  if (isElastic(given) && (!correctsDrift(given) || given.is("within", "region")))
+    return "The elastic model follows the whole frame over time. Set reference to first or previous, and within to "
+           "frame.";
+  return {};
 }
 
 }  // namespace
@@ -184,28 +235,29 @@ std::vector<StageType> registrationStages() {
            "Whatever a later stage reads is moved alike. A frame that matches nothing keeps the transform before it. A "
            "channel gets one "
            "transform for the whole movie. The series say how the content has moved: to the right, down, and "
-           "clockwise about the centre.",
+           "clockwise about the centre. `elastic` goes by optical flow instead, and gives each frame the shape of the "
+           "first; see [tissue](tissue.md#holding-a-tissue-still).",
        .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
        .output = PixelType::F32,
        .parameters = {Parameter::choice("metric", {"nmi", "phase"},
                                         "Mutual information is exact for any contrast; phase correlation is fast."),
-                      Parameter::choice("model", {"translation", "rigid", "affine"},
-                                        "Shift; also turn; also stretch and shear."),
+                      Parameter::choice("model", {"translation", "rigid", "affine", "elastic"},
+                                        "Shift; also turn; also stretch and shear; any smooth deformation."),
                       referenceParameter(),
                       Parameter::choice("within", {"frame", "region"},
                                         "Compare only a region that stands still, if the cells migrate together."),
                       edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),
-                      edge("width", 256, "The region's width."), edge("height", 256, "The region's height.")},
+                      edge("width", 256, "The region's width."), edge("height", 256, "The region's height."),
+                      Parameter::number("scale", 12.0, 3, 200, Unit::Pixels, "Finer motion than this stays.")
+                          .onlyWhen("model", {"elastic"})},
        .run = undoDrift,
        .scratchBytesPerPixel = 28,
-       .analyses = {{"Following the drift", Reading::WholeMovie, all, correctsDrift, followDrift, keepDrift},
-                    {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
-       .objection =
-           [](const Arguments& given) {
-             return given.is("metric", "phase") && !given.is("model", "translation")
-                        ? "Phase correlation finds shifts only. Use the metric nmi, or the model translation."
-                        : "";
-           },
+       .analyses =
+           {{"Following the drift", Reading::WholeMovie, all,
+             [](const Arguments& given) { return correctsDrift(given) && !isElastic(given); }, followDrift, keepDrift},
+            {"Following the deformation", Reading::WholeMovie, {"reference", "scale"}, isElastic, followDeformation},
+            {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
+       .objection = objectionToRegistering,
        .motion = [](const Arguments& given) { return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel; },
        .keepsKind = true}};
 }

@@ -22,10 +22,11 @@ const std::vector<StageType>& stageTypes() {
     using namespace stages;
     std::vector<StageType> all;
     for (const auto family :
-         {sourceStages,    combiningStages, framingStages,   registrationStages, timeStages,      fadingStages,
-          smoothingStages, contrastStages,  featureStages,   morphologyStages,   thresholdStages, maskStages,
-          findingStages,   cellSizeStages,  watershedStages, propagationStages,  cellStages,      trackingStages,
-          gatingStages,    woundStages,     ringStages,      spotStages})
+         {sourceStages,    unmixingStages, combiningStages, framingStages,     registrationStages, timeStages,
+          fadingStages,    baselineStages, smoothingStages, contrastStages,    featureStages,      morphologyStages,
+          thresholdStages, maskStages,     findingStages,   cellSizeStages,    watershedStages,    propagationStages,
+          cellStages,      trackingStages, gatingStages,    classifyingStages, woundStages,        ringStages,
+          spotStages,      flowStages})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

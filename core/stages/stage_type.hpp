@@ -84,6 +84,7 @@ struct StageRun {
   int frame = 0;
   /// As in `AnalysisRun`.
   Frame included{};
+  int frameCount = 1;
 
   const Frame& input() const { return window[window.size() / 2]; }
   template <class Op>
@@ -102,6 +103,8 @@ struct MeasuredInput {
 struct TimeWindow {
   int reach = 0;
   int passes = 1;
+  /// It needs room for a copy of its frames.
+  bool copied = true;
 };
 
 /// What else a stage moves by the `Drift` that it yields: nothing, its input's channel, or everything.
@@ -123,6 +126,9 @@ enum class Role {
   /// Its numbers were given elsewhere, so they match those of any other such stage.
   ImportsNumbers
 };
+
+/// What the user shows a stage in the view, to set it up.
+enum class Examples { None, Strokes, Cells, Regions };
 
 /// The kinds that a stage is given, by `inputPort` and by parameter.
 using PortKinds = std::map<std::string, Kind>;
@@ -178,13 +184,26 @@ struct StageType {
   std::function<Framing(const Arguments&, Size input)> reframe{};
   /// For a stage that goes by the measures of its input's cells: the columns, which it finds in a `MeasuredInput`.
   std::function<std::vector<std::string>(const Arguments&)> columnsRead{};
+  /// For a stage with a `source`: it finds every channel in `StageRun::named`, under `channelPort`.
+  bool readsAllChannels = false;
+  /// A costly first step, which its assays and arrows read too, and which only the step's own parameters change. `run`
+  /// gets that result as its input, and the stage's input under `inputPort`.
+  const StageType* groundwork = nullptr;
+  /// If there are any, the view draws them over the movie in place of the result.
+  std::function<std::vector<Arrow>(Worker&, const Arguments&, const Frame& groundwork, Size)> arrows{};
+  Examples learnsFrom = Examples::None;
 
+  bool classifies() const { return learnsFrom == Examples::Strokes || learnsFrom == Examples::Cells; }
   PixelType outputFor(PixelType input) const {
     return keepsKind && kindOf(input) != Kind::Grey ? input : output.value_or(input);
   }
   const Parameter* parameter(std::string_view parameterName) const;
   Arguments defaults() const;
 };
+
+inline std::string channelPort(int channel) {
+  return "channel " + std::to_string(channel);
+}
 
 const std::vector<StageType>& stageTypes();
 const StageType* findStageType(std::string_view name);

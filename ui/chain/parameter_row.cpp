@@ -5,6 +5,7 @@
 #include <QRegularExpression>
 
 #include "core/base/text.hpp"
+#include "core/stages/classifying.hpp"
 #include "ui/chain/wiring_row.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/icons.hpp"
@@ -31,7 +32,8 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     flag_ = checkBox(name, [this](bool on) { set(on); });
     controls->addWidget(flag_, 1);
   } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Stage ||
-             parameter.type == ParameterType::Channel || parameter.type == ParameterType::Column) {
+             parameter.type == ParameterType::Channel || parameter.type == ParameterType::Column ||
+             parameter.type == ParameterType::Class) {
     words_ = named(new QComboBox, name);
     words_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(words_, &QComboBox::textActivated, this, [this](const QString& word) {
@@ -155,6 +157,10 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
   }
   if (parameter_.type == ParameterType::Column && bound != nullptr)
     for (const std::string& column : bound->columns) words << qt(column);
+  if (const auto taught = bound != nullptr ? bound->findings.get<stages::TaughtClasses>() : nullptr) {
+    for (const std::string& name : taught->classifier.classNames) words << qt(name);
+    if (const auto index = taught->classifier.findClass(textOf(shown_))) chosen = words[*index];
+  }
   offerWords(*words_, words, chosen);
 }
 

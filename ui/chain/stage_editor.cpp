@@ -30,6 +30,7 @@ StageEditor::StageEditor(Document& document, LivePreview& preview)
   rowLayout_->setSpacing(2);
   layout->addLayout(rowLayout_);
   layout->addWidget(series_);
+  layout->addWidget(spectra_);
   layout->addStretch();
   connect(series_, &TimeChart::frameClicked, &document, &Document::setFrame);
   histogram_->setToolTip(tr("The stage's input and its threshold. Drag the line to set it by hand."));
@@ -65,6 +66,7 @@ void StageEditor::refresh() {
     rebuild(stage ? &*stage : nullptr);
   wiring_->refresh();
   more_->setVisible(stage.has_value());
+  spectra_->setVisible(stage && stage->type->learnsFrom == Examples::Regions);
   definition_->setVisible(stage && more_->isChecked());
   const auto problem = findProblem(document_.recipe());
   showText(problem_, problem && problem->stage == index ? qt(problem->message) : QString());
@@ -81,6 +83,7 @@ void StageEditor::refresh() {
   if (bound != nullptr && bound->type != stage->type) bound = nullptr;
   showText(notices_, bound != nullptr ? qt(joined(bound->findings.notices, "\n")) : QString());
   showSeries(bound);
+  spectra_->refresh(bound);
   const ChainDetails& details = preview_.selectedDetails();
   const auto input = details.selectedId == stage->id ? details.selectedInput : nullptr;
   histogram_->setVisible(static_cast<bool>(stage->type->marks));

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 
 #include "ui/chain/parameter_row.hpp"
+#include "ui/chain/spectra_view.hpp"
 #include "ui/chain/wiring_row.hpp"
 #include "ui/common/histogram_view.hpp"
 #include "ui/common/time_chart.hpp"
@@ -34,6 +35,7 @@ class StageEditor : public QWidget {
   HistogramView* histogram_;
   TimeChart* series_ = new TimeChart(tr("Stage curves"));
   Key plotted_;
+  SpectraView* spectra_ = new SpectraView(document_, preview_);
   QVBoxLayout* rowLayout_ = new QVBoxLayout;
   std::vector<ParameterRow*> rows_;
 };

@@ -43,7 +43,7 @@ void WiringRow::refresh() {
 
   const std::vector<int> measured = measuredStages(recipe);
   const bool listed = std::ranges::count(recipe.measure, stage.id) > 0;
-  measured_->setVisible(listed || kindOf(recipe, index) != Kind::Grey);
+  measured_->setVisible(listed || canBeMeasured(recipe, index));
   measured_->setChecked(listed || std::ranges::count(measured, index) > 0);
   // With no other, the last stage is measured.
   measured_->setEnabled(listed || measured != std::vector{index});

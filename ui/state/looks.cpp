@@ -38,6 +38,12 @@ QColor colourOfPlace(Point anchor) {
   return QColor::fromHsvF(cycle({1 / 37.0, 1 / 59.0}), 0.85F - 0.3F * paleness, 1);
 }
 
+QColor classColour(int index) {
+  // Okabe and Ito's, which colour-blind readers can tell apart.
+  constexpr std::array<QRgb, 8> colours{0xE69F00, 0x56B4E9, 0x009E73, 0xCC79A7, 0xF0E442, 0xD55E00, 0x0072B2, 0xFFFFFF};
+  return {colours.at(index)};
+}
+
 Contrast Looks::contrastOf(const Layer& layer) const {
   if (const auto chosen = styleOf(layer.name).contrast) return *chosen;
   if (const MeasuredLayer* colouring = colouringOf(layer)) return colouring->distribution->automatic;
@@ -92,8 +98,10 @@ std::vector<CellLook> Looks::cellLooks(const Layer& layer, int frame) const {
   const QString map = overlayMapOf(layer);
   const auto stops = colourStops(map);
   std::vector<CellLook> looks;
-  for (const CellMark& cell : *layer.cells)
-    looks.push_back({map.isEmpty() ? colourOfPlace(cell.anchor) : colourIn(stops, 1)});
+  for (const CellMark& cell : *layer.cells) {
+    const QColor own = cell.ofClass ? classColour(*cell.ofClass) : colourOfPlace(cell.anchor);
+    looks.push_back({map.isEmpty() ? own : colourIn(stops, 1)});
+  }
   if (!styleOf(layer.name).colourBy.empty()) std::ranges::fill(looks, CellLook{Qt::gray});
   const auto found = measured.find(layer.name);
   if (found == measured.end()) return looks;

@@ -24,6 +24,8 @@ struct CellLook {
 
 /// A colour that differs between neighbours, and changes little when a cell is trimmed.
 QColor colourOfPlace(Point anchor);
+/// From 0.
+QColor classColour(int index);
 constexpr QColor maskColour(255, 199, 51);
 
 /// All that turns a picture's values into colours.
@@ -52,6 +54,7 @@ struct Looks {
   double opacityOf(const Layer& layer) const { return styleOf(layer.name).opacity.value_or(settings.opacity); }
   /// Null unless a measure colours the layer.
   const MeasuredLayer* colouringOf(const Layer& layer) const;
+  bool showsClasses(const Layer& layer) const { return !layer.classNames.empty() && overlayMapOf(layer).isEmpty(); }
   /// Empty where each cell has a colour of its own.
   QString overlayMapOf(const Layer& layer) const;
   /// One for each of the layer's cells.

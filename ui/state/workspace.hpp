@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/class_tutor.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
@@ -15,6 +16,7 @@ struct Workspace {
         player(document, preview),
         results(document, preview),
         tutor(document, preview),
+        classTutor(document, preview),
         inspector(document, preview),
         shapes(document) {}
 
@@ -23,6 +25,7 @@ struct Workspace {
   Player player;
   Results results;
   Tutor tutor;
+  ClassTutor classTutor;
   Inspector inspector;
   ShapeSelection shapes;
 };

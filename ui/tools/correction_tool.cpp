@@ -12,7 +12,7 @@ void CorrectionTool::reset() {
 }
 
 bool CorrectionTool::press(const QMouseEvent& event) {
-  if (toolbox_.tool() < Tool::Delete) return false;
+  if (toolbox_.tool() < Tool::Delete || toolbox_.tool() > Tool::Exclude) return false;
   stroke_ = {placeOf(event)};
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include "core/jobs/teach/recipe_teaching.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/tools/class_tool.hpp"
 #include "ui/tools/correction_tool.hpp"
 #include "ui/tools/select_tool.hpp"
 #include "ui/tools/shape_tool.hpp"
@@ -42,7 +43,8 @@ constexpr std::array toolTexts{
     ToolText{"Include a Region", "include", "Shift+E",
              "Only this counts in the results. Drag a rectangle, or draw around it."},
     ToolText{"Exclude a Region", "exclude", "E",
-             "This is left out of the results. Drag a rectangle, or draw around it."}};
+             "This is left out of the results. Drag a rectangle, or draw around it."},
+    ToolText{"Mark a Class", "class", "Q", "Name a class, and paint on it or click its cells. Then name the next."}};
 
 }  // namespace
 
@@ -55,6 +57,8 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
   new SelectTool(document_, *toolbox_, view, workspace.results);
   new CorrectionTool(document_, *toolbox_, view, workspace.tutor, workspace.results);
   new ShapeTool(document_, *toolbox_, view, workspace.shapes);
+  auto* classes = named(new QComboBox, tr("Class to mark"));
+  new ClassTool(workspace, *toolbox_, view, *classes);
   addTools();
   QAction* teach = addTeachAction();
   correcting_ << separator() << teach;
@@ -72,7 +76,10 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
   };
   connect(toolbox_, &Toolbox::hinted, this, hint);
   connect(toolbox_, &Toolbox::chosen, this, [=, this] {
-    brush->setVisible(toolbox_->hasBrush());
+    const Stage* pupil = workspace_.classTutor.pupil();
+    const bool marks = toolbox_->tool() == Tool::Class;
+    classes->setVisible(marks);
+    brush->setVisible(marks ? pupil != nullptr && pupil->type->learnsFrom == Examples::Strokes : toolbox_->hasBrush());
     hint({});
   });
   connect(&workspace.tutor, &Tutor::progressed, this,
@@ -81,8 +88,8 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
 
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the brush appears.
-  hint_->setMinimumHeight(brush->sizeHint().height());
-  QHBoxLayout* layout = row({hint_, brush});
+  hint_->setMinimumHeight(greater(brush->sizeHint().height(), classes->sizeHint().height()));
+  QHBoxLayout* layout = row({hint_, classes, brush});
   layout->setStretch(0, 1);
   layout->setContentsMargins(8, 0, 6, 0);
   setLayout(layout);

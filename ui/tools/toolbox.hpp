@@ -22,7 +22,8 @@ enum class Tool {
   Join,
   Parent,
   Include,
-  Exclude
+  Exclude,
+  Class
 };
 
 /// The tool in hand, which decides what the left mouse button does on the view.
@@ -35,7 +36,7 @@ class Toolbox : public QObject {
   Tool tool() const { return tool_; }
   bool drawsShapes() const { return tool_ >= Tool::Ruler && tool_ <= Tool::Point; }
   bool corrects() const { return tool_ >= Tool::Delete && tool_ <= Tool::Parent; }
-  bool hasBrush() const { return tool_ == Tool::Paint || tool_ == Tool::Erase; }
+  bool hasBrush() const { return tool_ == Tool::Paint || tool_ == Tool::Erase || tool_ == Tool::Class; }
   void choose(Tool tool) {
     tool_ = tool;
     emit chosen();

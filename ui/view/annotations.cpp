@@ -2,7 +2,9 @@
 
 #include <QPainterPath>
 #include <cmath>
+#include <numbers>
 
+#include "core/base/statistics.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 
@@ -46,10 +48,59 @@ void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings
   painter.strokePath(path, QPen(theme::dark.quiet));
 }
 
+/// Upward from the lower left corner of `within`, which loses the room that they take.
+void drawClassCounts(QPainter& painter, const Layer& layer, QRect& within) {
+  for (auto index = static_cast<int>(layer.classNames.size()) - 1; index >= 0; --index) {
+    const auto count = std::ranges::count(*layer.cells, index, &CellMark::ofClass);
+    drawTag(painter, within, Qt::AlignLeft | Qt::AlignBottom,
+            qt(layer.classNames[index]) + ": " + QString::number(count), classColour(index));
+    within.setBottom(within.bottom() - painter.fontMetrics().height() - 6);
+  }
+}
+
+void addArrow(QList<QLineF>& lines, QPointF from, QPointF way) {
+  const QPointF tip = from + way / 2;
+  const QPointF aside(-0.2 * way.y(), 0.2 * way.x());
+  lines << QLineF(from - way / 2, tip) << QLineF(tip, tip - 0.35 * way + aside)
+        << QLineF(tip, tip - 0.35 * way - aside);
+}
+
+/// Their colours tell their directions. A key in the lower left corner gives their scale.
+void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Placement& placement, const QRect& within,
+                const Calibration& calibration) {
+  constexpr int hues = 24;
+  const double unitsPerPixel = calibration.pixelSizeUm.value_or(1);
+  std::vector<double> speeds(arrows.size());
+  std::ranges::transform(arrows, speeds.begin(),
+                         [&](const Arrow& arrow) { return unitsPerPixel * arrow.way.length(); });
+  // Round, so that the scale holds from frame to frame. Noise is not blown up.
+  const double usual = roundLengthBelow(greater(1.5 * quantile(speeds, 0.9), 0.2 * unitsPerPixel));
+  const double room =
+      arrows.size() < 2 ? 30 : QLineF(placement.onScreen(arrows[0].from), placement.onScreen(arrows[1].from)).length();
+  std::array<QList<QLineF>, hues> byHue;
+  for (const auto& [from, way] : arrows)
+    addArrow(byHue.at(static_cast<int>(hues * (std::atan2(way.y, way.x) / (2 * std::numbers::pi) + 1)) % hues),
+             placement.onScreen(from), QPointF(way.x, way.y) * (room * unitsPerPixel / usual));
+  for (int hue = 0; hue < hues; ++hue) {
+    painter.setPen(QPen(QColor::fromHsv(360 * hue / hues, 170, 255), 1.5));
+    painter.drawLines(byHue.at(hue));
+  }
+  const QRect key(within.left(), within.bottom() - painter.fontMetrics().height() - 5, qRound(room) + 10,
+                  painter.fontMetrics().height() + 6);
+  painter.fillRect(key, backing);
+  drawTag(painter, within.adjusted(key.width(), 0, 0, 0), Qt::AlignLeft | Qt::AlignBottom,
+          QObject::tr("%1 %2/frame").arg(shortNumber(usual), calibration.pixelSizeUm ? "µm" : "px"));
+  QList<QLineF> sample;
+  addArrow(sample, QRectF(key).center(), {room, 0});
+  painter.drawLines(sample);
+}
+
 void drawColourBars(QPainter& painter, const Picture& picture, const Looks& looks, QRect within) {
   for (const Layer* layer : picture.overlays()) {
+    if (looks.overlayOf(picture, *layer) == OverlayStyle::Hidden) continue;
+    if (looks.showsClasses(*layer)) drawClassCounts(painter, *layer, within);
     const MeasuredLayer* colouring = looks.colouringOf(*layer);
-    if (colouring == nullptr || looks.overlayOf(picture, *layer) == OverlayStyle::Hidden) continue;
+    if (colouring == nullptr) continue;
     const int height =
         drawColourBar(painter, within, looks.overlayMapOf(*layer), colouring->title, looks.contrastOf(*layer));
     within.setBottom(within.bottom() - height - 4);
@@ -101,6 +152,8 @@ void annotate(QPainter& painter, const Picture& picture, const Looks& looks, con
   const QRect within =
       (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
   if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
+  if (!picture.arrows.empty() && !picture.missing && settings.overlay != OverlayStyle::Hidden)
+    drawArrows(painter, picture.arrows, placement, within, annotations.calibration);
   drawColourBars(painter, picture, looks, within);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"),

@@ -47,25 +47,14 @@ struct MarkBare {
   }
 };
 
-/// The mask of the pixels that `map` takes to a place within a frame of the size `within`.
-struct MarkInside {
+/// Labels that are 1 everywhere.
+struct OneObject {
   Size size;
-  PixelMap map;
-  Size within = size;
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(size, PixelType::U8);
-    const auto out = result.view<u8>();
-    const PixelMap to = map;
-    const Size bounds = within;
-    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int column, int row) {
-      const float x = to.mapX(static_cast<float>(column), static_cast<float>(row)) + 0.5F;
-      const float y = to.mapY(static_cast<float>(column), static_cast<float>(row)) + 0.5F;
-      out(column, row) =
-          x >= 0 && y >= 0 && x <= static_cast<float>(bounds.width) && y <= static_cast<float>(bounds.height) ? maskOn
-                                                                                                              : 0;
-    });
+    Frame result = worker.allocate(size, PixelType::U32);
+    worker.fill(result.view<u32>(), [] CELLREEL_PORTABLE(int, int) { return 1U; });
     return result;
   }
 };
@@ -234,6 +223,6 @@ struct CountOverlaps {
   }
 };
 
-using MeasureOps = OpList<KeepWhere, MarkBare, MarkInside, CountLevelsWhere, CountEdges, CountOverlaps>;
+using MeasureOps = OpList<KeepWhere, MarkBare, OneObject, CountLevelsWhere, CountEdges, CountOverlaps>;
 
 }  // namespace cellreel::op

@@ -9,11 +9,14 @@
 #include "core/compute/ops/edge_ops.hpp"
 #include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/flood_ops.hpp"
+#include "core/compute/ops/flow_ops.hpp"
+#include "core/compute/ops/forest_ops.hpp"
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/mending_ops.hpp"
 #include "core/compute/ops/network_ops.hpp"
+#include "core/compute/ops/pixel_feature_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
@@ -40,6 +43,9 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(DistanceOps{});
   table.addPortable<BackendWorker>(FloodOps{});
   table.addPortable<BackendWorker>(WarpOps{});
+  table.addPortable<BackendWorker>(ShiftOps{});
+  table.addPortable<BackendWorker>(OpList<RefineFlow, GrowForest>{});
+  table.addPortable<BackendWorker>(PixelFeatureOps{});
   table.addPortable<BackendWorker>(SimilarityOps{});
   table.addPortable<BackendWorker>(LogicOps{});
   table.addPortable<BackendWorker>(SpotOps{});

@@ -121,6 +121,44 @@ struct WeightedSum {
   }
 };
 
+/// `offset` plus the weighted sum of grey frames, as floats. With a `base`, of their differences from it, which keeps a
+/// camera offset out of the sum. All frames have one type.
+struct Blend {
+  static constexpr int groupSize = 8;
+
+  std::vector<Tap> taps;
+  Frame base;
+  float offset = 0;
+
+  template <class T, class W>
+  void runAs(W& worker, View<float> out) const {
+    const auto from = (base ? base : taps.front().frame).template view<const T>();
+    const float share = base ? 1 : 0;
+    const float start = offset;
+    for (std::size_t first = 0; first < taps.size(); first += groupSize) {
+      const TapGroup<T, groupSize> group(std::span<const Tap>(taps).subspan(first));
+      worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        const float own = share * static_cast<float>(from(x, y));
+        float sum = 0;
+        CELLREEL_UNROLL
+        for (int index = 0; index < groupSize; ++index)
+          sum += group.weights[index] * (static_cast<float>(group.at(index, x, y)) - own);
+        out(x, y) = (first == 0 ? start : out(x, y)) + sum;
+      });
+    }
+  }
+
+  template <class W>
+  Frame run(W& worker) const {
+    Frame result = worker.allocate(taps.front().frame.size(), PixelType::F32);
+    if (taps.front().frame.type() == PixelType::F32)
+      runAs<float>(worker, result.view<float>());
+    else
+      runAs<u16>(worker, result.view<float>());
+    return result;
+  }
+};
+
 /// Half the centre plus half the mean of its 8 neighbours, weighted by 1 / max(|difference|, 0.5).
 struct InverseGradient {
   Frame input;
@@ -149,6 +187,6 @@ struct InverseGradient {
   }
 };
 
-using TapOps = OpList<Extreme, WeightedSum, InverseGradient>;
+using TapOps = OpList<Extreme, WeightedSum, Blend, InverseGradient>;
 
 }  // namespace cellreel::op

@@ -1,8 +1,7 @@
 #include "core/engine/measuring/field_of_view.hpp"
 
-#include <ranges>
-
 #include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/methods/measuring/shapes.hpp"
 
 namespace cellreel {
@@ -15,17 +14,15 @@ FieldOfView::FieldOfView(const Plan& plan)
 }
 
 Frame FieldOfView::recordedAt(Worker& worker, int frame) const {
-  Frame recorded;
-  Transform back;
-  for (const auto& stage : std::views::reverse(moves_)) {
-    const Size size = stage->framing.size;
+  if (moves_.empty()) return {};
+  // Labels are the kind that is empty beyond the frame.
+  Frame recorded = worker.run(op::OneObject{moves_.front()->framing.size});
+  for (const auto& stage : moves_) {
     const auto drift = stage->findings.get<Drift>();
-    back =
-        (drift ? drift->poses.at(frame).transform(size) : Transform::of(stage->type->reframe(stage->arguments, size))) *
-        back;
-    if (drift) recorded = keptWithin(worker, worker.run(op::MarkInside{size_, back.map(), size}), recorded);
+    recorded = drift ? drift->undo(worker, frame, recorded)
+                     : worker.run(op::Reframe{recorded, stage->type->reframe(stage->arguments, recorded.size())});
   }
-  return recorded;
+  return worker.run(op::Convert{recorded, PixelType::U8});
 }
 
 Frame FieldOfView::at(Worker& worker, int frame) const {

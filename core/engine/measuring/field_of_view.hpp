@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/plan.hpp"
-#include "core/methods/registration/transform.hpp"
+#include "core/methods/registration/drift.hpp"
 
 namespace cellreel {
 

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/engine/binding.hpp"
 #include "core/engine/measuring/measurer.hpp"
+#include "core/methods/classifying/classifier.hpp"
 #include "core/methods/tracking/track_table.hpp"
 
 namespace cellreel {
@@ -21,6 +22,9 @@ std::vector<int> stagesMeasuredWith(const Plan& plan, int input) {
 /// Only these are read, so that a channel which some frames lack does not take those frames away.
 std::vector<int> channelsNamedIn(const std::vector<std::string>& columns, const MovieInfo& info) {
   std::vector<int> channels = info.allChannels();
+  // A class is told from the measures of all.
+  if (std::ranges::any_of(columns, [](const std::string& column) { return column.starts_with(classColumn); }))
+    return channels;
   std::erase_if(channels, [&](int channel) {
     return std::ranges::none_of(columns, [word = ofChannel("", channel) + "_"](const std::string& column) {
       return (column + "_").find(word) != std::string::npos;
@@ -49,6 +53,11 @@ Table chosenColumns(const Table& cells, const Table& tracks, std::vector<std::st
 }
 
 }  // namespace
+
+Table cellTableOf(Lane& lane, Plan plan, int stage, int frame) {
+  const Measurer measurer(plan, stagesMeasuredWith(plan, stage), plan.source().info().allChannels());
+  return measurer.measure(lane, frame).front().cells;
+}
 
 Key supplyColumns(Engine& engine, Plan& plan, BoundStage& stage) {
   const MovieInfo& info = plan.source().info();

@@ -92,6 +92,7 @@ FrameTables Measurer::measure(Lane& lane, int frame) const {
 
 Scene Measurer::sceneOf(Worker& worker, const Subject& subject, int frame, const FramesByNode& frames,
                         const Frame& included) const {
+  if (!subject.hasObjects) return {{}, included, {}};
   Frame labels = keptWithin(worker, asLabels(worker, frames.at(subject.cells)), included);
   std::vector<op::NewNumber> joins;
   for (const auto& [piece, whole] : subject.piecesIn(frame)) joins.push_back({piece, whole});
@@ -99,11 +100,11 @@ Scene Measurer::sceneOf(Worker& worker, const Subject& subject, int frame, const
   return {worker.run(op::IndexCells{labels}), included, keptWithin(worker, frames.at(subject.unfiltered), included)};
 }
 
-std::vector<AssayRun> Measurer::startAssays(Worker& worker, const Subject& subject, const Scene& scene,
+std::vector<AssayRun> Measurer::startAssays(Worker& worker, const Subject& subject, int frame, const Scene& scene,
                                             const FramesByNode& frames) const {
   std::vector<AssayRun> runs;
   for (const auto& [assay, stage, nodes] : subject.assays) {
-    AssayRun run{worker, stage->id, stage->arguments, stage->findings, lengths_, scene, {}};
+    AssayRun run{worker, stage->id, stage->arguments, stage->findings, lengths_, plan_.source(), frame, scene, {}};
     for (const auto& [port, node] : nodes) run.frames[port] = frames.at(node);
     if (assay->claim) run.claimed = assay->claim(run);
     runs.push_back(run);
@@ -138,7 +139,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
     const Scene& scene = scenes[index] = sceneOf(worker, subject, frame, frames, included);
     takeFromBackground(scene.unfiltered);
     if (subject.areCells && subject.unfiltered != subject.cells) takeFromBackground(scene.cells.labels);
-    runs.emplace(index, startAssays(worker, subject, scene, frames));
+    runs.emplace(index, startAssays(worker, subject, frame, scene, frames));
     for (const AssayRun& run : runs.at(index)) takeFromBackground(run.claimed);
   }
   const auto channels = scenes.empty() ? std::vector<MeasuredChannel>() : surveyChannels(worker, frames, bare);
@@ -147,13 +148,13 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
     const Subject& subject = subjects_[index];
     Columns columns;
-    if (scenes.contains(index)) {
+    if (scenes.contains(index) && subject.hasObjects) {
       measureShapes(worker, scenes.at(index), lengths_, columns);
       measureIntensities(worker, scenes.at(index).cells, channels, columns);
       columns.frame["confluence_percent"] = 100 * field_.coveredShare(worker, frames.at(subject.covered));
-      for (std::size_t assay = 0; assay < subject.assays.size(); ++assay)
-        subject.assays[assay].assay->measure(runs.at(index)[assay], channels, columns);
     }
+    for (std::size_t assay = 0; scenes.contains(index) && assay < subject.assays.size(); ++assay)
+      subject.assays[assay].assay->measure(runs.at(index)[assay], channels, columns);
     tables.push_back(filledTables(empty_[index], std::move(columns), frame, plan_.source().info()));
   }
   return tables;

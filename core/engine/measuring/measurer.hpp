@@ -37,7 +37,7 @@ class Measurer {
   FrameTables measureLabels(Worker& worker, int frame, std::span<const Frame> targets) const;
   Scene sceneOf(Worker& worker, const Subject& subject, int frame, const FramesByNode& frames,
                 const Frame& included) const;
-  std::vector<AssayRun> startAssays(Worker& worker, const Subject& subject, const Scene& scene,
+  std::vector<AssayRun> startAssays(Worker& worker, const Subject& subject, int frame, const Scene& scene,
                                     const FramesByNode& frames) const;
   std::vector<MeasuredChannel> surveyChannels(Worker& worker, const FramesByNode& frames, const Frame& bare) const;
   FrameTables renameByTrack(int frame, FrameTables tables) const;

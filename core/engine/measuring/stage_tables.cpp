@@ -56,7 +56,7 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
   const Lengths lengths(movie);
   ColumnNames names = usualColumns(lengths);
   for (const PlacedAssay& placed : subject.assays) {
-    const ColumnNames own = placed.assay->columns(placed.stage->id, lengths);
+    const ColumnNames own = placed.assay->columns(placed.stage->id, lengths, placed.stage->findings);
     append(names.cells, own.cells);
     append(names.frame, own.frame);
     append(names.cellsByChannel, own.cellsByChannel);

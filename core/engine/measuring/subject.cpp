@@ -31,7 +31,10 @@ std::optional<int> stageAt(const Plan& plan, int stage, const std::string& port)
 PlacedAssay placeAssay(Plan& plan, int stage, const Assay& assay) {
   PlacedAssay placed{&assay, plan.stages()[stage], {}};
   for (const std::string& port : assay.reads)
-    if (const auto read = stageAt(plan, stage, port)) placed.nodes[port] = plan.addCarried(*read, plan.stageCount());
+    if (port == groundworkPort)
+      placed.nodes[port] = plan.groundworkOf(stage);
+    else if (const auto read = stageAt(plan, stage, port))
+      placed.nodes[port] = plan.addCarried(*read, plan.stageCount());
   return placed;
 }
 
@@ -57,11 +60,18 @@ std::vector<PlacedAssay> assaysOf(Plan& plan, int measured) {
 }  // namespace
 
 Subject subjectOf(Plan& plan, int stage) {
-  if (plan.kindAt(stage) == Kind::Grey)
+  const bool grey = plan.kindAt(stage) == Kind::Grey;
+  if (grey && (stage == sourceStage || !plan.stages()[stage]->enabled || plan.stages()[stage]->type->assays.empty()))
     throw InputError("Only a mask or labels can be measured, and the chain ends in grey frames. Add a threshold.");
   Subject subject;
   subject.id = plan.stages()[stage]->id;
   subject.cells = plan.addCarried(stage, plan.stageCount());
+  if (grey) {
+    subject.unfiltered = subject.covered = subject.cells;
+    subject.areCells = subject.hasObjects = false;
+    subject.assays = assaysOf(plan, stage);
+    return subject;
+  }
   if (const Node& last = plan.nodes()[subject.cells]; last.stage->has(Role::Tracks)) {
     subject.renaming = lineageOf(*last.stage);
     subject.cells = last.input;

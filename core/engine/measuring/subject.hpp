@@ -27,6 +27,8 @@ struct Subject {
   int covered = 0;
   /// False for the gaps between cells.
   bool areCells = true;
+  /// False for grey frames, whose tables only the assays fill.
+  bool hasObjects = true;
   std::vector<PlacedAssay> assays;
 
   /// The labels of `cells` that tracking joins, as in `Detections`.
@@ -35,7 +37,7 @@ struct Subject {
   }
 };
 
-/// Adds the nodes that it names to `plan`. Throws unless the stage gives a mask or labels.
+/// Adds the nodes that it names to `plan`. Throws unless the stage can be measured.
 Subject subjectOf(Plan& plan, int stage);
 
 }  // namespace cellreel

@@ -89,7 +89,7 @@ std::string problemOf(const Recipe& recipe, int index) {
   if (stage.type->kindObjection)
     if (auto problem = stage.type->kindObjection(stage.arguments, kindsGiven(recipe, index)); !problem.empty())
       return problem;
-  if (std::ranges::count(recipe.measure, stage.id) > 0 && kindOf(recipe, index) == Kind::Grey)
+  if (std::ranges::count(recipe.measure, stage.id) > 0 && !canBeMeasured(recipe, index))
     return "It is listed to be measured, but gives grey frames. Only a mask or labels can be measured.";
   return stage.type->objection ? stage.type->objection(stage.arguments) : std::string();
 }

@@ -73,6 +73,11 @@ std::optional<int> numberingOf(const Recipe& recipe, int stage) {
   return tracked.empty() || std::ranges::count(tracked, own) > 0 ? own : tracked.front();
 }
 
+bool canBeMeasured(const Recipe& recipe, int stage) {
+  return kindOf(recipe, stage) != Kind::Grey ||
+         (stage != sourceStage && recipe.stages[stage].enabled && !recipe.stages[stage].type->assays.empty());
+}
+
 std::vector<int> measuredStages(const Recipe& recipe) {
   std::vector<int> measured;
   for (const std::string& id : recipe.measure)
@@ -83,7 +88,7 @@ std::vector<int> measuredStages(const Recipe& recipe) {
 }
 
 bool givesTables(const Recipe& recipe) {
-  return kindOf(recipe, measuredStages(recipe).front()) != Kind::Grey;
+  return canBeMeasured(recipe, measuredStages(recipe).front());
 }
 
 int lastTracker(const Recipe& recipe) {

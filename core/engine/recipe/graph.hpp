@@ -28,9 +28,10 @@ Kind resultKindOf(const Recipe& recipe);
 /// Equal for stages whose labels with one number are parts of one cell. Nothing unless the stage gives labels.
 std::optional<int> numberingOf(const Recipe& recipe, int stage);
 
+/// It gives a mask or labels, or has an assay that needs neither.
+bool canBeMeasured(const Recipe& recipe, int stage);
 /// Those of `measure` that are not switched off into grey, or else the last.
 std::vector<int> measuredStages(const Recipe& recipe);
-/// The measured stages give masks or labels.
 bool givesTables(const Recipe& recipe);
 /// It is measured, or a later stage reads it.
 bool isUsed(const Recipe& recipe, int stage);

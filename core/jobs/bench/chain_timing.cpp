@@ -8,15 +8,20 @@ namespace cellreel {
 namespace {
 
 TimeWindow windowOf(const StageType& type, const Arguments& arguments) {
+  if (type.groundwork != nullptr) return windowOf(*type.groundwork, arguments);
   return type.window ? type.window(arguments) : TimeWindow();
 }
 
 double hostClockMs(Lane& lane, const Plan& plan, const std::string& id, int frame) {
   const auto found = std::ranges::find(plan.stages(), id, &BoundStage::id);
   const StageType& type = *(*found)->type;
-  if (type.source || !type.run) return 0;
-  const StageRun run = lane.runOf(plan, static_cast<int>(found - plan.stages().begin()), frame);
+  if ((type.source && !type.readsAllChannels) || !type.run) return 0;
+  StageRun run = lane.runOf(plan, static_cast<int>(found - plan.stages().begin()), frame);
   const Stopwatch clock;
+  if (type.groundwork != nullptr) {
+    run.named[inputPort] = run.input();
+    run.window = {type.groundwork->run(run)};
+  }
   for (int pass = 0; pass < windowOf(type, run.arguments).passes; ++pass) type.run(run);
   lane.worker().finish();
   return clock.elapsedMs();

@@ -29,16 +29,19 @@ Workload workloadOf(const std::string& name) {
 
 }  // namespace
 
-std::vector<Workload> stageWorkloads(const Path& labels) {
+std::vector<Workload> stageWorkloads(const Path& labels, const Path& pixelClasses) {
   std::vector<Workload> workloads;
   for (const StageType& type : stageTypes()) {
     Stage& timed = workloads.emplace_back(workloadOf(type.name)).recipe.stages.back();
     for (const Parameter& parameter : type.parameters)
       if (parameter.namesOne(ParameterType::File, timed.arguments)) timed.set(parameter.name, labels.string());
+    if (type.learnsFrom == Examples::Strokes) timed.set("model", pixelClasses.string());
   }
-  for (const char* name : {"median_xyt radius=1 frames=1 repeat=1", "local_equalize radius=127",
-                           "median radius=1 repeat=20", "median radius=7 repeat=1", "gaussian sigma=4",
-                           "erode shape=disk radius=7", "reconstruct h=300", "register metric=nmi model=rigid"})
+  for (const char* name :
+       {"median_xyt radius=1 frames=1 repeat=1", "local_equalize radius=127", "median radius=1 repeat=20",
+        "median radius=7 repeat=1", "gaussian sigma=4", "erode shape=disk radius=7", "reconstruct h=300",
+        "register metric=nmi model=rigid", "register model=elastic", "subtract_baseline method=fir",
+        "subtract_baseline method=iir", "subtract_baseline method=wavelet"})
     workloads.push_back(workloadOf(name));
   return workloads;
 }

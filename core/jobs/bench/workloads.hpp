@@ -12,6 +12,6 @@ struct Workload {
 
 /// Each stage type with its defaults, and then the settings that take other code or that other programs are timed with.
 /// `labels` is a file of one frame that fits the movie, for a stage that reads one.
-std::vector<Workload> stageWorkloads(const Path& labels);
+std::vector<Workload> stageWorkloads(const Path& labels, const Path& pixelClasses);
 
 }  // namespace cellreel

@@ -7,8 +7,6 @@
 namespace cellreel {
 namespace {
 
-using MeanInFrame = std::function<double(const RawFrame&)>;
-
 double meanOver(const std::vector<PixelRun>& runs, const RawFrame& frame) {
   double sum = 0;
   double count = 0;
@@ -21,7 +19,9 @@ double meanOver(const std::vector<PixelRun>& runs, const RawFrame& frame) {
   return sum / count;
 }
 
-MeanInFrame meanOf(const Shape& shape, const RawFrames& frames) {
+}  // namespace
+
+MeanInFrame meanOfShape(const Shape& shape, const RawFrames& frames) {
   if (shape.kind == ShapeKind::Line)
     return
         [profile = LineProfile(shape, frames)](const RawFrame& frame) { return meanOfFinite(profile.valuesIn(frame)); };
@@ -34,14 +34,12 @@ MeanInFrame meanOf(const Shape& shape, const RawFrames& frames) {
   return [runs = runsInside({outline}, frames.framing().size)](const RawFrame& frame) { return meanOver(runs, frame); };
 }
 
-}  // namespace
-
 Table tracesOf(RawFrames& frames, const std::vector<Shape>& shapes, int channel) {
   Table traces{{"frame"}, {}};
   std::vector<MeanInFrame> means;
   for (const Shape& shape : shapes) {
     traces.columns.push_back(shape.name);
-    means.push_back(meanOf(shape, frames));
+    means.push_back(meanOfShape(shape, frames));
   }
   frames.forEach(channel, {0, frames.info().frames - 1}, "Measuring the regions", [&](int frame, const RawFrame& raw) {
     traces.values.push_back(frame);

@@ -6,8 +6,11 @@
 
 namespace cellreel {
 
-/// The column `frame`, and each shape's mean under its name. An area holds the pixels whose centres lie in it, a line
-/// its profile, and a point its pixel.
+using MeanInFrame = std::function<double(const RawFrame&)>;
+
+/// An area holds the pixels whose centres lie in it, a line its profile, and a point its pixel.
+MeanInFrame meanOfShape(const Shape& shape, const RawFrames& frames);
+/// The column `frame`, and each shape's mean under its name.
 Table tracesOf(RawFrames& frames, const std::vector<Shape>& shapes, int channel);
 
 /// Takes one trace, by its index from 0, away from the others, and drops it.

@@ -19,6 +19,7 @@ OutlinedFrame outlinedFrameOf(Engines& engines, const SiteRecord& record, int fr
   const Recipe& recipe = record.project.recipe;
   const Source source(openMovie(record.project.movie.location, record.project.movie.options), recipe.selection);
   const int measured = measuredStages(recipe).front();
+  if (kindOf(recipe, measured) == Kind::Grey) return {source.read(frame), {}};
   const bool moves =
       std::ranges::any_of(recipe.stages, [](const Stage& stage) { return stage.enabled && stage.type->motion; });
   if (!moves && measured + 1 == std::ssize(recipe.stages) && std::filesystem::exists(record.frames))
@@ -48,7 +49,7 @@ Figure::Image tileOf(Worker& worker, const OutlinedFrame& frame, Point at) {
   const int left = (small.width() - tile.side) / 2;
   const int top = (small.height() - tile.side) / 2;
   const auto cellAt = [&, cells = frame.cells.floats()](int x, int y) {
-    return cells.nearest(x * shrink + shrink / 2, y * shrink + shrink / 2);
+    return cells.data == nullptr ? 0 : cells.nearest(x * shrink + shrink / 2, y * shrink + shrink / 2);
   };
   for (int y = top; y < top + tile.side; ++y)
     for (int x = left; x < left + tile.side; ++x) {

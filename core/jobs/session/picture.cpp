@@ -4,8 +4,10 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/engine/binding.hpp"
+#include "core/engine/measuring/measured_input.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/shapes.hpp"
+#include "core/stages/classifying.hpp"
 
 namespace cellreel {
 namespace {
@@ -60,6 +62,7 @@ class OverlayMaker {
     if (layer.frame.kind() != Kind::Labels || made_.picture.missing) return {};
     const auto cells = std::make_shared<std::vector<CellMark>>(cellsOf(lane_, layer, made_.picture));
     layer.cells = cells;
+    classify(layer, stage, *cells);
     const auto [first, isFirst] = firstParts_.try_emplace(plan_.stages()[stage]->numbering, cells);
     if (isFirst) return drawOver(layer, stage, cells);
     // The parts of one cell share its colour.
@@ -70,6 +73,23 @@ class OverlayMaker {
 
  private:
   using Cells = std::shared_ptr<std::vector<CellMark>>;
+
+  void classify(Layer& layer, int stage, std::vector<CellMark>& cells) {
+    std::shared_ptr<const stages::TaughtClasses> taught;
+    for (const auto& each : plan_.stages())
+      if (each->type->learnsFrom == Examples::Cells && each->numbering == plan_.stages()[stage]->numbering)
+        taught = each->findings.get<stages::TaughtClasses>();
+    const Table table = taught ? cellTableOf(lane_, plan_, stage, spec_.frame) : Table();
+    if (!table.has(classColumn)) return;
+    layer.classNames = taught->classifier.classNames;
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
+      CellMark* cell = cellWith(static_cast<u32>(table.at(row, table.indexOf("label"))), cells);
+      const double number = table.at(row, table.indexOf(classColumn));
+      if (cell == nullptr || std::isnan(number)) continue;
+      cell->ofClass = static_cast<int>(number) - 1;
+      cell->certainty = table.at(row, table.indexOf(certaintyColumn));
+    }
+  }
 
   /// By the stages that lead to `stage`, and the one that tracks it.
   std::vector<Layer> drawOver(const Layer& layer, int stage, const Cells& cells) {
@@ -107,6 +127,12 @@ class OverlayMaker {
   std::map<std::optional<int>, Cells> firstParts_;
 };
 
+std::vector<Arrow> arrowsOf(Worker& worker, const BoundStage& stage, const Frame& groundwork) {
+  std::vector<Arrow> arrows = stage.type->arrows(worker, stage.arguments, groundwork, stage.framing.size);
+  for (Arrow& arrow : arrows) arrow = {stage.framing.toMovie(arrow.from), arrow.way * stage.framing.step};
+  return arrows;
+}
+
 void keepTracksOf(Layer& layer, const Layer& before) {
   if (!layer.cells || !before.cells) return;
   std::map<std::pair<double, double>, const CellMark*> byCentre;
@@ -114,7 +140,7 @@ void keepTracksOf(Layer& layer, const Layer& before) {
   auto cells = std::make_shared<std::vector<CellMark>>(*layer.cells);
   for (CellMark& cell : *cells)
     if (const auto same = byCentre.find({cell.centre.x, cell.centre.y}); same != byCentre.end())
-      cell = {cell.label, cell.centre, same->second->anchor, same->second->trail};
+      std::tie(cell.anchor, cell.trail) = std::tie(same->second->anchor, same->second->trail);
   layer.cells = cells;
 }
 
@@ -193,6 +219,8 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
     outlined.push_back(stage);
     targets.push_back(node);
   }
+  const bool pointsOut = hasResult && plan.stages()[shown]->enabled && plan.stages()[shown]->type->arrows;
+  if (pointsOut) targets.push_back(plan.groundworkOf(shown));
   if (hasResult) targets.push_back(plan.outputOf(shown));
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
@@ -225,7 +253,9 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   };
   for (std::size_t index = 0; index < outlined.size(); ++index)
     picture.outlines.push_back(stageLayer(channels.size() + index, outlined[index]));
-  if (hasResult) picture.result = stageLayer(targets.size() - 1, named);
+  if (pointsOut)
+    picture.arrows = arrowsOf(lane.worker(), *plan.stages()[shown], made.evaluation.frames[targets.size() - 2]);
+  if (hasResult && picture.arrows.empty()) picture.result = stageLayer(targets.size() - 1, named);
   return made;
 }
 

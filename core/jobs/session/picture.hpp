@@ -21,6 +21,9 @@ struct CellMark {
   Point anchor;
   /// Its recent path, from now back.
   std::vector<Point> trail{};
+  /// From 0, in a layer that has classes.
+  std::optional<int> ofClass{};
+  double certainty = 1;
 };
 
 struct Layer {
@@ -39,6 +42,7 @@ struct Layer {
   int channel = 0;
   /// Of labels, in their order.
   std::shared_ptr<const std::vector<CellMark>> cells{};
+  std::vector<std::string> classNames{};
 };
 
 /// Everything that the view draws for one frame. Its layers always belong to that one frame.
@@ -57,6 +61,8 @@ struct Picture {
   std::optional<Layer> result;
   /// The other measured stages, and what stages draw over the cells.
   std::vector<Layer> outlines;
+  /// In the movie's pixels. They stand in place of the result.
+  std::vector<Arrow> arrows;
   /// The rings around the pixels without specimen, or null.
   std::shared_ptr<const std::vector<std::vector<Point>>> leftOut;
   /// False for a raw frame that stands in until the result is ready.

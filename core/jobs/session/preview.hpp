@@ -126,7 +126,6 @@ class Preview {
   Stopwatch sinceComparing_;
 
   Station view_;
-  /// It holds memory of the view's lanes, and only their thread uses it.
   Station raw_;
   Station ahead_;
   Station compare_;

@@ -11,7 +11,7 @@
 namespace cellreel {
 namespace {
 
-constexpr const char* modelFormat = "cellreel-cells";
+constexpr const char* stageOfModels = "find_cells";
 using Half = cv::float16_t;
 
 /// One array of the file. It has PyTorch's order: by output, input and tap.
@@ -39,24 +39,15 @@ std::vector<StoredArray> storedArrays() {
   return arrays;
 }
 
-Frame weightsIn(const Json& header, std::string_view data) {
+Frame weightsIn(const TensorReader& file) {
   Frame weights = Frame::onHost(weightsSize(), PixelType::F32);
   std::ranges::fill(weights.values<float>(), 0);
-  for (const auto& [name, shape, places] : storedArrays()) {
-    const Json& entry = header.at(name);
-    const auto [first, end] = entry.at("data_offsets").get<std::array<u64, 2>>();
-    if (entry.at("dtype") != "F16" || entry.at("shape") != Json(shape))
-      throw InputError(fmt::format("Its {} has another shape or type than the network's.", name));
-    if (first > end || end > data.size() || end - first != places.size() * sizeof(Half))
-      throw InputError("It is damaged or cut short.");
-    for (std::size_t index = 0; index < places.size(); ++index) {
-      u16 bits = 0;
-      std::memcpy(&bits, &data[first + index * sizeof bits], sizeof bits);
-      const float value = Half::fromBits(bits);
+  for (const auto& [name, shape, places] : storedArrays())
+    for (std::size_t index = 0; const Half half : file.read<Half>(name, "F16", shape)) {
+      const float value = half;
       if (!std::isfinite(value)) throw InputError("It is damaged: a weight is no number.");
-      weights.data<float>()[places[index]] = value;
+      weights.data<float>()[places[index++]] = value;
     }
-  }
   return weights;
 }
 
@@ -70,48 +61,28 @@ Model::Model(std::string ownName, const Frame& floats, double taughtDiameter)
 }
 
 Model decodeModel(std::string_view bytes) {
-  u64 headerBytes = 0;
-  if (bytes.size() > sizeof headerBytes) std::memcpy(&headerBytes, bytes.data(), sizeof headerBytes);
-  if (headerBytes == 0 || bytes[sizeof headerBytes] != '{')
-    throw InputError("It is no safetensors file. Models of other programs, such as Cellpose, cannot be used.");
-  bytes.remove_prefix(sizeof headerBytes);
-  if (headerBytes > bytes.size()) throw InputError("It is damaged or cut short.");
-  try {
-    const Json header = parseJson(bytes.substr(0, headerBytes));
-    const Json facts = header.value("__metadata__", Json::object());
-    if (facts.value("format", "") != modelFormat)
-      throw InputError("It is another program's model, not one of Cellreel's.");
-    requireVersion(facts, modelVersion);
-    constexpr double widestCell = 1e4;
-    const double diameter = parseNumber(facts.value("diameter", "0")).value_or(-1);
-    if (diameter < 0 || diameter > widestCell) throw InputError("It is damaged: its diameter is none.");
-    Model model(facts.value("name", ""), weightsIn(header, bytes.substr(headerBytes)), diameter);
-    if (facts.value("checksum", model.checksum) != model.checksum)
-      throw InputError("It is damaged: its weights do not match their checksum.");
-    return model;
-  } catch (const Json::exception&) {
-    throw InputError("It is damaged: its list of layers is incomplete.");
-  }
+  const TensorReader file(bytes);
+  file.requireModelOf(stageOfModels, modelVersion);
+  constexpr double widestCell = 1e4;
+  const double diameter = parseNumber(file.fact("diameter", "0")).value_or(-1);
+  if (diameter < 0 || diameter > widestCell) throw InputError("It is damaged: its diameter is none.");
+  Model model(file.fact("name"), weightsIn(file), diameter);
+  if (file.fact("checksum", model.checksum) != model.checksum)
+    throw InputError("It is damaged: its weights do not match their checksum.");
+  return model;
 }
 
 std::string encodeModel(const Model& model) {
-  Json header{{"__metadata__",
-               {{"format", modelFormat},
-                {"version", std::to_string(modelVersion)},
-                {"name", model.name},
-                {"diameter", fmt::format("{}", model.diameter)},
-                {"checksum", model.checksum}}}};
-  std::vector<Half> halves;
+  TensorWriter file(stageOfModels, modelVersion);
+  file.setFact("name", model.name);
+  file.setFact("diameter", fmt::format("{}", model.diameter));
+  file.setFact("checksum", model.checksum);
   for (const auto& [name, shape, places] : storedArrays()) {
-    const std::size_t first = halves.size() * sizeof(Half);
-    for (const int place : places) halves.emplace_back(model.weights.data<float>()[place]);
-    header[name] = {{"dtype", "F16"}, {"shape", shape}, {"data_offsets", {first, halves.size() * sizeof(Half)}}};
+    std::vector<Half> halves(places.size());
+    std::ranges::transform(places, halves.begin(), [&](int place) { return Half(model.weights.data<float>()[place]); });
+    file.add(name, "F16", shape, halves);
   }
-  std::string text = jsonText(header, -1);
-  text.resize((text.size() + 7) / 8 * 8, ' ');
-  const u64 headerBytes = text.size();
-  return std::string(reinterpret_cast<const char*>(&headerBytes), sizeof headerBytes) + text +
-         std::string(reinterpret_cast<const char*>(halves.data()), halves.size() * sizeof(Half));
+  return file.bytes();
 }
 
 }  // namespace cellreel

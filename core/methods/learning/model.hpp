@@ -6,12 +6,11 @@
 #include "core/base/files.hpp"
 #include "core/compute/frame.hpp"
 #include "core/methods/learning/network_input.hpp"
+#include "core/methods/learning/tensor_file.hpp"
 
 namespace cellreel {
 
 constexpr int modelVersion = 1;
-constexpr std::size_t maxModelBytes = std::size_t{16} << 20U;
-constexpr const char* modelExtension = ".safetensors";
 
 /// The weights of the network that finds cells.
 struct Model {

@@ -18,17 +18,20 @@ struct Lengths {
   explicit Lengths(const MovieInfo& info, double step = 1)
       : perPixel(info.calibration.resampled(step).pixelSizeUm.value_or(1)),
         aspect(info.calibration.pixelAspect),
-        unit(info.calibration.pixelSizeUm ? "um" : "px") {}
+        unit(info.calibration.pixelSizeUm ? "um" : "px"),
+        timed(info.timeOf(0).has_value()) {}
 
   double areaPerPixel() const { return perPixel * perPixel * aspect; }
   Point of(Point pixels) const { return Point{pixels.x, pixels.y * aspect} * perPixel; }
   std::string areaUnit() const { return unit + "2"; }
+  std::string speedUnit() const { return unit + (timed ? "_per_s" : "_per_frame"); }
 
   /// Along a row.
   double perPixel;
   /// A pixel's height over its width.
   double aspect;
   std::string unit;
+  bool timed;
 };
 
 struct Scene {

@@ -79,9 +79,4 @@ struct Pose {
   }
 };
 
-/// What a pass of registration yields: where the content lies in each frame.
-struct Drift {
-  std::vector<Pose> poses;
-};
-
 }  // namespace cellreel

@@ -140,7 +140,9 @@ class StudyReader {
     ofFrames_ = matching(frameColumns_, "wound_closure_percent");
     isWound_ = !ofFrames_.empty();
     if (isWound_) return;
-    ofFrames_ = matching(frameColumns_, "count|confluence_percent|mean_.+_count|ring_ratio_ch\\d+");
+    ofFrames_ = matching(frameColumns_,
+                         "count|confluence_percent|mean_.+_count|ring_ratio_ch\\d+|class_.+_(count|percent)|"
+                         "flow_(speed_.+|order|correlation_length_.+)");
     ofCells_ = Words{"area_" + study_.lengthUnit + "2"} + matching(cells_.columns(), ".+_count");
   }
 

@@ -16,7 +16,7 @@ Frame withoutGapAround(Worker& worker, const Frame& rings, const Frame& cells, c
   return worker.run(op::KeepWhere{rings, near, false});
 }
 
-ColumnNames ringColumns(const std::string& /*id*/, const Lengths& /*lengths*/) {
+ColumnNames ringColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
   return {.cellsByChannel = {"ring_mean", "ring_ratio"}, .frameByChannel = {"ring_ratio"}};
 }
 

@@ -130,11 +130,11 @@ void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*chann
   columns.frame["mean_" + run.id + "_count"] = meanOfFinite(columns.cells.at(run.id + "_count"));
 }
 
-ColumnNames spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/) {
+ColumnNames spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
   return {.cells = {"parent"}};
 }
 
-ColumnNames parentColumns(const std::string& id, const Lengths& /*lengths*/) {
+ColumnNames parentColumns(const std::string& id, const Lengths& /*lengths*/, const Findings& /*findings*/) {
   return {.cells = {id + "_count"}, .frame = {"mean_" + id + "_count"}};
 }
 

@@ -100,7 +100,7 @@ Frame followWound(const StageRun& run) {
   return shifted && roughAreaOf(run.worker, shifted) > 2 * open ? shifted : inPlace;
 }
 
-ColumnNames woundColumns(const std::string& /*id*/, const Lengths& lengths) {
+ColumnNames woundColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
   return {.frame = {"wound_area_" + lengths.areaUnit(), "wound_width_" + lengths.unit, "wound_closure_percent"}};
 }
 

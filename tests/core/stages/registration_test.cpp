@@ -4,6 +4,7 @@
 
 #include "core/formats/demo/demo.hpp"
 #include "core/formats/open_movie.hpp"
+#include "core/methods/registration/drift.hpp"
 #include "tests/support/opencv.hpp"
 #include "tests/support/plain.hpp"
 

@@ -1,0 +1,145 @@
+#pragma once
+
+#include "core/compute/ops/shift_ops.hpp"
+
+// One level of Lucas and Kanade's optical flow.
+namespace cellreel::op {
+
+/// Sums of products of the slopes along x and y and the change over time.
+struct SlopeSums {
+  float xx = 0;
+  float xy = 0;
+  float yy = 0;
+  float xt = 0;
+  float yt = 0;
+  float tt = 0;
+
+  CELLREEL_PORTABLE SlopeSums operator+(const SlopeSums& b) const {
+    return {xx + b.xx, xy + b.xy, yy + b.yy, xt + b.xt, yt + b.yt, tt + b.tt};
+  }
+  CELLREEL_PORTABLE SlopeSums operator*(float f) const { return {xx * f, xy * f, yy * f, xt * f, yt * f, tt * f}; }
+
+  /// The step that explains the change best. Where noise outweighs the slopes it is short, so that bare places keep
+  /// what the coarser levels have found.
+  CELLREEL_PORTABLE Shift step() const {
+    constexpr float longest = 1.5F;
+    const float damping = 0.15F * tt + 1e-3F * (xx + yy);
+    if (damping < 1e-30F) return {};
+    const SlopeSums s = *this * (1 / damping);
+    const float determinant = (s.xx + 1) * (s.yy + 1) - s.xy * s.xy;
+    return {clamped((s.xy * s.yt - (s.yy + 1) * s.xt) / determinant, -longest, longest),
+            clamped((s.xy * s.xt - (s.xx + 1) * s.yt) / determinant, -longest, longest)};
+  }
+};
+
+/// A Gaussian over a grid of any type that can be added and scaled.
+struct GridBell {
+  static constexpr int mostReach = 9;
+  float weights[mostReach + 1]{};
+  int reach;
+
+  explicit GridBell(double sigma) : reach(lesser(mostReach, static_cast<int>(std::ceil(3 * sigma)))) {
+    const auto bell = [&](int away) { return std::exp(-away * away / (2 * sigma * sigma)); };
+    double total = 0;
+    for (int away = -reach; away <= reach; ++away) total += bell(away);
+    for (int away = 0; away <= reach; ++away) weights[away] = static_cast<float>(bell(away) / total);
+  }
+
+  template <class T>
+  CELLREEL_PORTABLE T along(View<T> grid, int x, int y, int dx, int dy) const {
+    T sum = grid(x, y) * weights[0];
+    for (int away = 1; away <= reach; ++away)
+      sum = sum +
+            (grid.nearest(x - away * dx, y - away * dy) + grid.nearest(x + away * dx, y + away * dy)) * weights[away];
+    return sum;
+  }
+};
+
+/// Yields the shifts that take each place of `first` to where it lies in `second`. Both are floats.
+struct RefineFlow {
+  using Result = ShiftField;
+  static constexpr int spacing = 4;
+  static constexpr int rounds = 3;
+
+  Frame first;
+  Frame second;
+  /// The result for frames of half the size, or nothing.
+  ShiftField coarser;
+  /// Of the window, in pixels; up to 12.
+  double sigma = 6;
+
+  /// `change` is infinite where the second frame does not show the place.
+  CELLREEL_PORTABLE static SlopeSums sumsOfBlock(View<float> mean, View<float> change, int column, int row) {
+    SlopeSums sums;
+    for (int y = row * spacing; y < lesser((row + 1) * spacing, mean.size.height); ++y)
+      for (int x = column * spacing; x < lesser((column + 1) * spacing, mean.size.width); ++x) {
+        const float t = change(x, y);
+        if (t == HUGE_VALF) continue;
+        const float across = (mean.nearest(x + 1, y) - mean.nearest(x - 1, y)) / 2;
+        const float down = (mean.nearest(x, y + 1) - mean.nearest(x, y - 1)) / 2;
+        sums = sums + SlopeSums{across * across, across * down, down * down, across * t, down * t, t * t};
+      }
+    return sums;
+  }
+
+  template <class W>
+  Frame sumsAfter(W& worker, const ShiftField& field) const {
+    const Frame means = worker.allocate(first.size(), PixelType::F32);
+    const Frame changes = worker.allocate(first.size(), PixelType::F32);
+    const auto mean = means.view<float>();
+    const auto change = changes.view<float>();
+    const auto a = first.view<const float>();
+    const auto b = second.view<const float>();
+    const ShiftView shifts = field.view();
+    worker.forEachPixel(a.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const Shift own{static_cast<float>(x), static_cast<float>(y)};
+      const Shift to = own + shifts.at(own.x, own.y);
+      const float there = interpolate(b, to.x, to.y);
+      // Smoothing has made up the outermost pixels.
+      const float inward = lesser(lesser(lesser(own.x, to.x), lesser(own.y, to.y)),
+                                  lesser(static_cast<float>(a.size.width - 1) - greater(own.x, to.x),
+                                         static_cast<float>(a.size.height - 1) - greater(own.y, to.y)));
+      mean(x, y) = (a(x, y) + there) / 2;
+      change(x, y) = inward >= 1 ? there - a(x, y) : HUGE_VALF;
+    });
+    Frame table = worker.template allocateUnsetTable<SlopeSums>(static_cast<int>(field.size().pixels()));
+    const View<SlopeSums> sums{table.data<SlopeSums>(), field.size()};
+    worker.forEachPixel(sums.size,
+                        [=] CELLREEL_PORTABLE(int x, int y) { sums(x, y) = sumsOfBlock(mean, change, x, y); });
+    return table;
+  }
+
+  template <class W>
+  ShiftField run(W& worker) const {
+    ShiftField field = ShiftField::over(worker, first.size(), spacing);
+    const ShiftField halfSmoothed = ShiftField::over(worker, first.size(), spacing);
+    const Frame halfBlurred = worker.template allocateUnsetTable<SlopeSums>(static_cast<int>(field.size().pixels()));
+    const auto shifts = field.grid();
+    const auto rowShifts = halfSmoothed.grid();
+    const View<SlopeSums> rowSums{halfBlurred.data<SlopeSums>(), shifts.size};
+    const ShiftView own = field.view();
+    const ShiftView start{coarser.view().grid, 2 * spacing};
+    worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      shifts(x, y) = start.grid.data != nullptr ? start.at(own.placeOf(x), own.placeOf(y)) * 2 : Shift();
+    });
+
+    const GridBell window(sigma / spacing);
+    const GridBell smoothing(sigma / spacing / 2);
+    for (int round = 0; round < rounds; ++round) {
+      const Frame table = sumsAfter(worker, field);
+      const View<SlopeSums> sums{table.data<SlopeSums>(), shifts.size};
+      worker.forEachPixel(shifts.size,
+                          [=] CELLREEL_PORTABLE(int x, int y) { rowSums(x, y) = window.along(sums, x, y, 1, 0); });
+      worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        shifts(x, y) = shifts(x, y) + window.along(rowSums, x, y, 0, 1).step();
+      });
+      worker.forEachPixel(
+          shifts.size, [=] CELLREEL_PORTABLE(int x, int y) { rowShifts(x, y) = smoothing.along(shifts, x, y, 1, 0); });
+      worker.forEachPixel(
+          shifts.size, [=] CELLREEL_PORTABLE(int x, int y) { shifts(x, y) = smoothing.along(rowShifts, x, y, 0, 1); });
+    }
+    return field;
+  }
+};
+
+}  // namespace cellreel::op

@@ -1,0 +1,140 @@
+#include "core/stages/classifying.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/methods/classifying/pixel_classes.hpp"
+#include "core/stages/families.hpp"
+
+namespace cellreel::stages {
+namespace {
+
+void requireMeasuresOf(const Classifier& classifier, const MovieInfo& movie) {
+  const std::vector<std::string> offered = cellFeatureNames(movie);
+  for (const std::string& feature : classifier.features)
+    if (std::ranges::count(offered, feature) == 0)
+      throw InputError(fmt::format(
+          "The model of classify_cells goes by the column '{}', which this movie lacks. It needs the channels that it "
+          "was taught with, and a pixel size just if that movie had one.",
+          feature));
+}
+
+Analysis openingOfClassifier(std::string_view stage) {
+  return {
+      "Opening the model", Reading::FewFrames, {"model"}, always, [stage](const AnalysisRun& run) {
+        Findings findings;
+        if (run.arguments.is("model", "none")) {
+          findings.notices.emplace_back("It has no model yet. In the window, name a class and mark examples of it.");
+          return findings;
+        }
+        TaughtClasses taught{loadClassifier(pathFor(run.arguments.text("model"), run.source.info()), stage), {}};
+        if (stage == cellClassifierType) {
+          requireMeasuresOf(taught.classifier, run.source.info());
+          taught.paths.emplace(taught.classifier);
+        }
+        if (taught.classifier.classNames.size() < 2)
+          findings.notices.emplace_back("Its model knows only one class. Name another, and mark examples of it.");
+        findings.model = "taught " + taught.classifier.checksum();
+        findings.keep(taught, taught.classifier.values.size() * sizeof(float));
+        return findings;
+      }};
+}
+
+Parameter classifierParameter() {
+  Parameter model =
+      Parameter::file("model", "none", "The model, which each marked example renews. Reset it to start over.");
+  model.travels = true;
+  return model.orWords({"none"});
+}
+
+Frame markPixelsOfClass(const StageRun& run) {
+  const auto taught = run.findings.get<TaughtClasses>();
+  if (!taught) {
+    Frame empty = run.worker.allocate(run.input().size(), PixelType::U8);
+    run.worker.clear(empty);
+    return empty;
+  }
+  const auto wanted = taught->classifier.findClass(run.arguments.text("class"));
+  if (!wanted)
+    throw InputError(fmt::format("The model of classify_pixels has no class '{}'. From 1 on, its classes are: {}.",
+                                 run.arguments.text("class"), joined(taught->classifier.classNames)));
+  return maskOfClass(run.worker, taught->classifier, run.input(), *wanted);
+}
+
+std::string columnOfClass(const std::string& name, const char* ending) {
+  return fmt::format("{}_{}_{}", classColumn, columnWordOf(name), ending);
+}
+
+ColumnNames classColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& findings) {
+  ColumnNames names{.cells = {classColumn, certaintyColumn}};
+  if (const auto taught = findings.get<TaughtClasses>())
+    for (const char* ending : {"count", "percent"})
+      for (const std::string& name : taught->classifier.classNames) names.frame.push_back(columnOfClass(name, ending));
+  return names;
+}
+
+void classifyCells(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
+  const auto taught = run.findings.get<TaughtClasses>();
+  if (!taught) return;
+  std::vector<const std::vector<double>*> features;
+  for (const std::string& name : taught->classifier.features) {
+    // The frame lacks a channel.
+    if (!columns.cells.contains(name)) return;
+    features.push_back(&columns.cells.at(name));
+  }
+  const int count = run.scene.cells.count;
+  std::vector<OptimumPaths::Verdict> verdicts(count);
+  parallelInStretches(count, cellsWorthAThread / 16, [&](int first, int end) {
+    std::vector<float> values(features.size());
+    for (int cell = first; cell < end; ++cell) {
+      std::ranges::transform(features, values.begin(), [&](const auto* column) { return (*column)[cell]; });
+      verdicts[cell] = taught->paths->classify(values);
+    }
+  });
+  columns.fill(classColumn, count, [&](int rank) { return verdicts[rank - 1].ofClass + 1; });
+  columns.fill(certaintyColumn, count,
+               [&](int rank) { return std::round(1000 * verdicts[rank - 1].certainty) / 1000; });
+  for (int index = 0; const std::string& name : taught->classifier.classNames) {
+    const auto members = static_cast<double>(std::ranges::count(verdicts, index++, &OptimumPaths::Verdict::ofClass));
+    columns.frame[columnOfClass(name, "count")] = members;
+    columns.frame[columnOfClass(name, "percent")] = 100 * members / count;
+  }
+}
+
+}  // namespace
+
+std::vector<StageType> classifyingStages() {
+  return {
+      {.name = std::string(pixelClassifierType),
+       .title = "Classify pixels",
+       .family = "Classes",
+       .help = "Learns from a few strokes to mask what is no cell: a wound, colonies, debris or neurites.",
+       .definition =
+           "A random forest of 48 trees votes on each pixel, by its value, slope, curvatures and texture at six scales "
+           "from 0.7 to 28 px. Select the stage, name a class above the view, and paint on it. See "
+           "[classes](classes.md).",
+       .accepts = {Kind::Grey},
+       .output = PixelType::U8,
+       .parameters = {classifierParameter(), {"class", ParameterType::Class, 1.0, "The class that the mask shows."}},
+       .run = markPixelsOfClass,
+       .scratchBytesPerPixel = 60,
+       .analyses = {openingOfClassifier(pixelClassifierType)},
+       .learnsFrom = Examples::Strokes},
+      {.name = std::string(cellClassifierType),
+       .title = "Classify cells",
+       .family = "Classes",
+       .help = "Learns from a few clicked cells to tell kinds apart, such as dividing or dead, and counts them.",
+       .definition =
+           "An optimum-path forest over each cell's size, shape and intensities gives the columns `class` and "
+           "`class_certainty`. The labels pass unchanged. Select the stage, name a class above the view, and click "
+           "cells of it. See [classes](classes.md).",
+       .accepts = {Kind::Labels},
+       .output = PixelType::U32,
+       .parameters = {classifierParameter()},
+       .run = {},
+       .analyses = {openingOfClassifier(cellClassifierType)},
+       .assays = {{.columns = classColumns, .measure = classifyCells}},
+       .learnsFrom = Examples::Cells}};
+}
+
+}  // namespace cellreel::stages

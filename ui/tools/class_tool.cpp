@@ -1,0 +1,121 @@
+#include "ui/tools/class_tool.hpp"
+
+#include <QLineEdit>
+
+#include "ui/common/qt_text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/view/annotations.hpp"
+
+namespace cellreel::ui {
+
+ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QComboBox& choice)
+    : ViewTool(workspace.document, toolbox, view),
+      tutor_(workspace.classTutor),
+      preview_(workspace.preview),
+      choice_(choice) {
+  choice.setEditable(true);
+  choice.setInsertPolicy(QComboBox::NoInsert);
+  choice.setCompleter(nullptr);
+  choice.setMinimumContentsLength(14);
+  choice.lineEdit()->setPlaceholderText(tr("Name a class"));
+  connect(&tutor_, &ClassTutor::failed, &toolbox, &Toolbox::hinted);
+  connect(&preview_, &LivePreview::detailsChanged, this, &ClassTool::listClasses);
+  for (const auto change : {&Document::recipeChanged, &Document::viewChanged})
+    connect(&document_, change, this, &ClassTool::followSelection);
+  connect(
+      &document_, &Document::movieChanged, this,
+      [this] {
+        movieNumber_ = document_.hasMovie() ? placeNumberOf(document_.source().info()) : 0;
+        selectedPupil_.clear();
+        followSelection();
+      },
+      Qt::QueuedConnection);
+}
+
+void ClassTool::followSelection() {
+  const Stage* pupil = tutor_.pupil();
+  const bool selected = pupil != nullptr && document_.hasMovie() && pupil->id == document_.view().selectedStage;
+  const std::string id = selected ? pupil->id : "";
+  if (std::exchange(selectedPupil_, id) != id && selected) toolbox_.choose(Tool::Class);
+  if (pupil == nullptr && toolbox_.tool() == Tool::Class && !listed_.empty()) toolbox_.choose(Tool::Select);
+}
+
+void ClassTool::listClasses() {
+  const auto classifier = tutor_.classifier();
+  if (toolbox_.tool() == Tool::Class) view_.redraw();
+  const std::vector<std::string> names = classifier ? classifier->classNames : std::vector<std::string>();
+  if (std::exchange(listed_, names) == names) return;
+  const QString typed = choice_.currentText();
+  choice_.clear();
+  for (const std::string& name : names) {
+    QPixmap patch(12, 12);
+    patch.fill(classColour(choice_.count()));
+    choice_.addItem(patch, qt(name));
+  }
+  choice_.setCurrentIndex(choice_.findText(typed));
+  choice_.setCurrentText(typed);
+}
+
+bool ClassTool::marksCells() const {
+  return tutor_.pupil() != nullptr && tutor_.pupil()->type->learnsFrom == Examples::Cells;
+}
+
+bool ClassTool::press(const QMouseEvent& event) {
+  if (toolbox_.tool() != Tool::Class) return false;
+  stroke_ = {placeOf(event)};
+  return true;
+}
+
+void ClassTool::release(const QMouseEvent& /*event*/) {
+  const ClassMark mark{choice_.currentText().toStdString(), document_.frame(), std::exchange(stroke_, {}),
+                       toolbox_.brushRadius};
+  if (tutor_.pupil() == nullptr) {
+    emit toolbox_.hinted(tr("First add the stage Classify pixels or Classify cells."));
+  } else if (choice_.currentText().trimmed().isEmpty()) {
+    emit toolbox_.hinted(tr("First type a name for the class, to the right."));
+    choice_.setFocus();
+  } else {
+    emit toolbox_.hinted({});
+    tutor_.teach(mark);
+  }
+}
+
+void ClassTool::paintExamples(QPainter& painter, const Classifier& classifier, int frame) const {
+  const Placement placement = view_.placement();
+  std::vector<QPolygonF> byClass(classifier.classNames.size());
+  for (int example = 0; const Classifier::Place& place : classifier.places)
+    if (const int own = classifier.classes[example++]; place.movie == movieNumber_ && place.frame == frame)
+      byClass[own] << placement.onScreen({1.0 * place.x, 1.0 * place.y});
+  const double width = marksCells() ? 7 : greater(2.5, scale());
+  for (int index = 0; const QPolygonF& points : byClass) {
+    painter.setPen(QPen(Qt::black, width + 2, Qt::SolidLine, Qt::SquareCap));
+    painter.drawPoints(points);
+    painter.setPen(QPen(classColour(index++), width, Qt::SolidLine, Qt::SquareCap));
+    painter.drawPoints(points);
+  }
+}
+
+void ClassTool::paintLeastCertain(QPainter& painter) const {
+  if (preview_.picture() == nullptr) return;
+  for (const Layer* layer : preview_.picture()->overlays()) {
+    if (layer->classNames.size() < 2 || layer->cells->empty()) continue;
+    const QPointF centre =
+        view_.placement().onScreen(std::ranges::min_element(*layer->cells, {}, &CellMark::certainty)->centre);
+    constexpr int radius = 22;
+    painter.setPen(QPen(Qt::white, 2, Qt::DashLine));
+    painter.drawEllipse(centre, radius, radius);
+    drawTag(painter, QRect(centre.toPoint() + QPoint(-80, radius + 2), QSize(160, 30)), Qt::AlignHCenter | Qt::AlignTop,
+            tr("least certain"));
+  }
+}
+
+void ClassTool::paint(QPainter& painter, int frame) const {
+  if (toolbox_.tool() != Tool::Class) return;
+  if (const auto classifier = tutor_.classifier()) paintExamples(painter, *classifier, frame);
+  if (marksCells()) paintLeastCertain(painter);
+  painter.setPen(QPen(QColor(255, 255, 255, 190), marksCells() ? 2 : 2 * toolbox_.brushRadius * scale(), Qt::SolidLine,
+                      Qt::RoundCap, Qt::RoundJoin));
+  painter.drawPolyline(view_.placement().onScreen(stroke_));
+}
+
+}  // namespace cellreel::ui
