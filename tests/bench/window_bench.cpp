@@ -1,5 +1,5 @@
 // Drives the real window through playback, edits and seeks, on a movie in the page cache.
-// Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore]]]
+// Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes]]]
 
 #include <fmt/format.h>
 
@@ -196,6 +196,24 @@ void correct(Engines& engines, const std::string& movie, int side) {
   }
 }
 
+/// Times strokes of two classes in turn, from the end of each to the picture of the new model.
+void teachClasses(Engines& engines, const std::string& movie, int side) {
+  Driver driver(engines, {1280, 800});
+  driver.open(movie, chain(R"({"type": "classify_pixels"})"));
+  driver.document().selectStage(0);
+  std::vector<double> ms;
+  for (int stroke = 0; stroke < 20; ++stroke) {
+    driver.settle();
+    driver.control<QComboBox>("Class to mark").setCurrentText(stroke % 2 == 0 ? "one" : "other");
+    const int row = (stroke + 1) * side / 22;
+    const Recipe before = driver.document().recipe();
+    ms.push_back(msUntilShown(
+        driver, [&] { Driver::drag(driver.view(), driver.pointOf(side / 4, row), driver.pointOf(side / 2, row)); },
+        [&] { return driver.document().recipe() != before && driver.preview().settled(); }));
+  }
+  report("stroke to painted classes", ms);
+}
+
 /// Times each action until its plots and table are painted.
 void explore(Engines& engines, const std::string& movie) {
   Driver driver(engines, {1280, 800});
@@ -234,7 +252,8 @@ void explore(Engines& engines, const std::string& movie) {
 void run(int argc, char** argv) {
   const int side = argc > 1 ? parseInteger(argv[1]).value_or(0) : 2048;
   const int length = argc > 2 ? parseInteger(argv[2]).value_or(0) : 400;
-  if (side < 1 || length < 2) throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore]]]");
+  if (side < 1 || length < 2)
+    throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes]]]");
   const PrivateHome home;
   Engines engines(probeGpu);
   const std::string mode = argc > 3 ? argv[3] : "";
@@ -245,6 +264,7 @@ void run(int argc, char** argv) {
   ui::theme::apply();
   if (mode == "correct") return correct(engines, home / "movie.tif", side);
   if (mode == "explore") return explore(engines, home / "movie.tif");
+  if (mode == "classes") return teachClasses(engines, home / "movie.tif", side);
   if (argc > 3) return wander(home / "movie.tif");
   Bench bench(engines, home / "movie.tif");
   fmt::print("{} × {}; {}; {}\n", side, side, engines.cpu().backend().hardwareName(),

@@ -10,6 +10,7 @@
 #include "core/formats/sequence/name_pattern.hpp"
 #include "core/formats/source.hpp"
 #include "core/jobs/session/project.hpp"
+#include "core/methods/classifying/classifier.hpp"
 #include "core/methods/learning/model.hpp"
 
 namespace cellreel {
@@ -85,6 +86,8 @@ void fuzz(std::string_view bytes) {
     findProblem(loadRecipe((folder / "input").string()));
   else if (target == "model")
     decodeModel(bytes);
+  else if (target == "classes")
+    decodeClassifier(bytes, pixelClassifierType);
   else if (target == "project")
     loadProject(folder / "input");
   else

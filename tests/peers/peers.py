@@ -47,6 +47,10 @@ def equal_objects(ours, theirs):
     return np.mean(renamed[ours] == theirs) if len(np.unique(ours)) == len(np.unique(theirs)) else 0
 
 
+def near_in_flow(ours, theirs):
+    return np.mean(np.abs(ours - theirs) <= 0.5)
+
+
 @dataclass
 class Case:
     name: str
@@ -74,6 +78,8 @@ CASES = [
     Case("distance", "distance", [{"type": "distance"}], before=MASK),
     Case("fill_holes", "fill_holes", [{"type": "fill_holes"}], equal_masks, MASK),
     Case("reconstruct", "reconstruct", [{"type": "reconstruct", "h": H}]),
+    Case("flow", "flow", [{"type": "flow", "show": "x"}], near_in_flow, demo="demo:sheet", temporal=True),
+    Case("FIR baseline", "baseline", [{"type": "subtract_baseline", "method": "fir", "window": 1}], temporal=True),
     Case("reference chain after its temporal median", "chain", CHAIN[1:], equal_masks, CHAIN[:1], "demo:sheet"),
 ]
 
@@ -114,6 +120,12 @@ class NdImage(Library):
         """A slab of three frames gives three results, so each takes a third of this time."""
         return lambda: self.nd.median_filter(movie[1:4], 3, mode="nearest")[1]
 
+    def baseline(self, movie):
+        """The seven weights for the middle of five frames, with the outermost folded back in."""
+        taps = importlib.import_module("scipy.signal").firwin(7, 2 / 3)
+        weights = self.upload(np.float32([0, 0, 1, 0, 0] - taps[1:6] - taps[0] * np.array([2, -1, 0, -1, 2])))
+        return lambda: (weights @ movie.reshape(5, -1).astype("f4")).reshape(movie.shape[1:])
+
     def median_3(self, image):
         return lambda: repeated(lambda given: self.nd.median_filter(given, 3, mode="nearest"), image, 20)
 
@@ -140,7 +152,8 @@ class NdImage(Library):
 class SkImage(Library):
     def __init__(self, name, module):
         super().__init__(name, canny=("interpolates across edges", 0.8), local_equalize=("8-bit", 0.9))
-        for part in ("feature", "filters", "measure", "morphology"):
+        self.unlike["flow"] = ("another method", 0.7)
+        for part in ("feature", "filters", "measure", "morphology", "registration"):
             setattr(self, part, importlib.import_module(f"{module}.{part}"))
         if not hasattr(self.filters, "rank"):
             self.local_equalize = None
@@ -149,6 +162,10 @@ class SkImage(Library):
         levels = as_bytes(image)
         square = self.upload(np.ones((63, 63), bool))
         return lambda: self.filters.rank.equalize(levels, square)
+
+    def flow(self, movie):
+        pair = movie[2:4].astype("f4")
+        return lambda: self.registration.optical_flow_ilk(*pair, radius=12, num_warp=3)[1]
 
     def otsu(self, image):
         return lambda: image > self.filters.threshold_otsu(image)
@@ -170,6 +187,7 @@ class OpenCv(Library):
         super().__init__(
             "OpenCV", nlm=("8-bit", 0.95), canny=("16-bit gradients", 0.8), chain=("8-bit, with scikit-image", 0.8)
         )
+        self.unlike["flow"] = ("DIS, medium, 8-bit", 0.7)
         self.cv = importlib.import_module("cv2")
         self.edge = {"borderType": self.cv.BORDER_REPLICATE}
 
@@ -186,6 +204,10 @@ class OpenCv(Library):
     def gaussian(self, image):
         kernel = self.cv.getGaussianKernel(33, 4, self.cv.CV_32F)
         return lambda: self.cv.sepFilter2D(image, self.cv.CV_32F, kernel, kernel, **self.edge)
+
+    def flow(self, movie):
+        pair, search = as_bytes(movie[2:4]), self.cv.DISOpticalFlow_create(self.cv.DISOPTICAL_FLOW_PRESET_MEDIUM)
+        return lambda: search.calc(*pair, None)[..., 0]
 
     def weighted(self, image):
         kernel = np.float32([0.25, 0.5, 0.25])

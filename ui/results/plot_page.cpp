@@ -37,7 +37,7 @@ class PlotPage : public QWidget {
     });
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
-        offerColumns(*column_, results_.measures()->frames.columns, 2, {"^wound_area", "_count$"});
+        offerColumns(*column_, results_.measures()->frames.columns, 2, {"^wound_area", "^flow_speed", "_count$"});
       draw();
     });
   }

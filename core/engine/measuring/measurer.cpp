@@ -142,7 +142,9 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
     runs.emplace(index, startAssays(worker, subject, frame, scene, frames));
     for (const AssayRun& run : runs.at(index)) takeFromBackground(run.claimed);
   }
-  const auto channels = scenes.empty() ? std::vector<MeasuredChannel>() : surveyChannels(worker, frames, bare);
+  const bool hasObjects =
+      std::ranges::any_of(scenes, [&](const auto& each) { return subjects_[each.first].hasObjects; });
+  const auto channels = hasObjects ? surveyChannels(worker, frames, bare) : std::vector<MeasuredChannel>();
 
   FrameTables tables;
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
