@@ -24,7 +24,7 @@ Analysis openingOfClassifier(std::string_view stage) {
       "Opening the model", Reading::FewFrames, {"model"}, always, [stage](const AnalysisRun& run) {
         Findings findings;
         if (run.arguments.is("model", "none")) {
-          findings.notices.emplace_back("It has no model yet. In the window, name a class and mark examples of it.");
+          findings.notices.emplace_back("There is no model of classes yet. Teach one with the tool Mark a Class (Q).");
           return findings;
         }
         TaughtClasses taught{loadClassifier(pathFor(run.arguments.text("model"), run.source.info()), stage), {}};
@@ -33,7 +33,7 @@ Analysis openingOfClassifier(std::string_view stage) {
           taught.paths.emplace(taught.classifier);
         }
         if (taught.classifier.classNames.size() < 2)
-          findings.notices.emplace_back("Its model knows only one class. Name another, and mark examples of it.");
+          findings.notices.emplace_back("The model knows only one class. Name another, and mark examples of it.");
         findings.model = "taught " + taught.classifier.checksum();
         findings.keep(taught, taught.classifier.values.size() * sizeof(float));
         return findings;

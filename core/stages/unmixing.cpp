@@ -60,13 +60,14 @@ Findings findUnmixing(const AnalysisRun& run) {
   Spectra spectra{{}, typedBackground(given, channels)};
   if (given.is("method", "matrix")) {
     spectra.dyes = typedDyes(given, channels);
-    if (given.is("matrix", "none")) findings.notices.emplace_back("It has no matrix, so each channel stays as it is.");
+    if (given.is("matrix", "none"))
+      findings.notices.emplace_back("There is no matrix to unmix by, so each channel stays as it is.");
   } else {
     const auto dyes = static_cast<int>(given.numberOr("components", channels));
     requireEnoughChannels(dyes, channels);
     if (given.is("background", "auto")) spectra.background = mixtures.background(dyes);
     spectra = mixtures.findSpectra(dyes, spectra.background, given.is("method", "sisal"));
-    findings.notices.push_back(fmt::format("It found the matrix {}, above a background of {}.",
+    findings.notices.push_back(fmt::format("The dyes have the matrix {}, above a background of {}.",
                                            matrixText(spectra.dyes), matrixText({spectra.background})));
   }
   findings.keep(Unmixing{spectra, spectra.separation(), spectra.residues(), mixtures.unexplainedBy(spectra)}, 0);

@@ -34,7 +34,12 @@ ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QC
 
 void ClassTool::followSelection() {
   const Stage* pupil = tutor_.pupil();
-  const bool selected = pupil != nullptr && document_.hasMovie() && pupil->id == document_.view().selectedStage;
+  // Without a choice, the last stage counts as selected. That must not take another tool out of the hand.
+  const bool selected =
+      pupil != nullptr && document_.hasMovie() &&
+      (pupil->id == document_.view().selectedStage ||
+       (document_.recipe().indexOf(pupil->id) == document_.selectedStage() && pupil->arguments.is("model", "none") &&
+        (toolbox_.tool() == Tool::Select || toolbox_.tool() == Tool::Class)));
   const std::string id = selected ? pupil->id : "";
   if (std::exchange(selectedPupil_, id) != id && selected) toolbox_.choose(Tool::Class);
   if (pupil == nullptr && toolbox_.tool() == Tool::Class && !listed_.empty()) toolbox_.choose(Tool::Select);

@@ -197,7 +197,11 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   const int shown = spec.shown - 1;
   const bool bad = plan.source().skipped().contains(spec.frame);
   const Source source = (bad ? plan.source().skipping({}) : plan.source()).with({plan.channelOf(shown), {}});
-  std::vector<int> channels = spec.channels;
+  // The channels that a dye was drawn from would hide it.
+  const bool unmixed = plan.kindAt(shown) == Kind::Grey && std::ranges::any_of(plan.pathTo(shown), [&](int stage) {
+                         return plan.stages()[stage]->enabled && plan.stages()[stage]->type->readsAllChannels;
+                       });
+  std::vector<int> channels = unmixed ? std::vector<int>() : spec.channels;
   if (std::ranges::count(channels, source.channel()) == 0) channels.push_back(source.channel());
 
   // The targets are the channels, the other measured stages, and last the result.

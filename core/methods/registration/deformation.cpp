@@ -1,6 +1,18 @@
 #include "core/methods/registration/deformation.hpp"
 
+#include "core/compute/histogram.hpp"
+
 namespace cellreel {
+namespace {
+
+/// Once cells have divided and changed places, matching them to the first frame would only distort them.
+bool looksAlike(Worker& worker, const Frame& a, const Frame& b) {
+  constexpr double leastCorrelation = 0.7;
+  return meanProductOf(worker, a, b) >
+         leastCorrelation * std::sqrt(meanProductOf(worker, a, a) * meanProductOf(worker, b, b));
+}
+
+}  // namespace
 
 DeformationFollower::DeformationFollower(Worker& worker, const OpticalFlow& flow, Size size, int frameCount,
                                          bool anchored)
@@ -25,8 +37,10 @@ void DeformationFollower::follow(const Frame& frame, const OpticalFlow::Pyramid&
   };
   total_ = chained(total_, flow_.between(worker_, latest_, pyramid));
   if (anchored_) {
-    const Frame movedBack = worker_.run(op::WarpByShifts{frame, total_});
-    total_ = chained(flow_.between(worker_, first_, flow_.prepare(worker_, movedBack)), total_);
+    // What is left is small, so the finest level is enough.
+    const Frame movedBack = flow_.prepare(worker_, worker_.run(op::WarpByShifts{frame, total_})).front();
+    if (looksAlike(worker_, first_.front(), movedBack))
+      total_ = chained(flow_.between(worker_, {first_.front()}, {movedBack}), total_);
   }
   // The pyramid that goes may belong to another worker.
   worker_.finish();

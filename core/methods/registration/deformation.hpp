@@ -7,7 +7,8 @@ namespace cellreel {
 /// Follows each place of the first frame through a movie, by the flow from each frame to the next.
 class DeformationFollower {
  public:
-  /// With `anchored`, each frame is then matched to the first again, so that errors do not add up.
+  /// With `anchored`, each frame that still resembles the first is then matched to that too, so that errors do not add
+  /// up.
   DeformationFollower(Worker& worker, const OpticalFlow& flow, Size size, int frameCount, bool anchored);
 
   void follow(const Frame& frame, const OpticalFlow::Pyramid& pyramid);
