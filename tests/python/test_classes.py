@@ -12,7 +12,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 @pytest.mark.parametrize("movie", ["phase", "epithelium"])
 def test_the_forest_is_as_accurate_as_scikit_learns(cli, data, movie):
-    image, labels = (cli.frames(sorted((data / "movies" / movie / part).iterdir())[0])[0] for part in ("images", "labels"))
+    image, labels = (
+        cli.frames(sorted((data / "movies" / movie / part).iterdir())[0])[0] for part in ("images", "labels")
+    )
     inside = (labels > 0) & ~segmentation.find_boundaries(labels)
     classes = np.where(inside, 1, 2).astype("u1")
     y, x = np.indices(image.shape)
@@ -20,7 +22,9 @@ def test_the_forest_is_as_accurate_as_scikit_learns(cli, data, movie):
     tifffile.imwrite("image.tif", image)
     for name, shown in {"taught": left & (y % 80 < 3), "held-out": ~left}.items():
         tifffile.imwrite(f"{name}.tif", classes * shown)
-        cli("teach", "--images", "image.tif", "--labels", f"{name}.tif", "--classes", "--partial", "--out", f"{name}.st")
+        cli(
+            "teach", "--images", "image.tif", "--labels", f"{name}.tif", "--classes", "--partial", "--out", f"{name}.st"
+        )
     taught, held_out = load_file("taught.st"), load_file("held-out.st")
 
     recipe = json.dumps({"stages": [{"type": "classify_pixels", "model": "taught.st", "class": 2}]})

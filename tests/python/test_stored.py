@@ -114,3 +114,14 @@ def test_a_program_builds_against_the_installed_header(cli):
         subprocess.run(line, check=True)
     counts = subprocess.run(["program/build/count-cells", "movie.tif"], check=True, capture_output=True, text=True)
     assert counts.stdout.split() == ["6", "6", "6", "7", "7"]
+
+
+def test_models_of_classes_give_the_same_results(cli):
+    def frames_after(stages, stage, model):
+        stages = [*stages, {"type": stage, "model": str(ROOT / "tests/stored/classes" / model)}]
+        cli("run", "movie.tif", "--recipe", json.dumps({"stages": stages}), "--table", "t.csv", "--overwrite")
+        return pd.read_csv("t-frames.csv")
+
+    assert frames_after([], "classify_pixels", "pixels.safetensors")["count"].tolist() == [6, 6, 6, 7, 7]
+    nuclei = json.loads((ROOT / "resources/recipes/nuclei.json").read_text())["stages"]
+    assert frames_after(nuclei, "classify_cells", "cells.safetensors")["class_small_count"].tolist() == [4, 4, 4, 5, 5]
