@@ -169,3 +169,12 @@ def test_one_run_gives_migration_and_lineage(cli):
     areas = pd.read_csv("report/area_um2-division.csv").set_index("time from division, min")["mean"]
     assert areas[0] / areas[-1] == pytest.approx(0.55, abs=0.1)
     assert all(Path(f"report/{name}.svg").exists() for name in ("tracks", "msd", "direction", "turns"))
+
+
+@pytest.mark.parametrize("other", ["contrôle.", "Contrôle", "contro\u0302le"])
+def test_a_condition_typed_in_two_ways_draws_a_notice(cli, other):
+    (cli.folder / "c.csv").write_text(f"movie,condition\na,contrôle\nb,{other}\n")
+    for name in "ab":
+        cli.convert("demo:nuclei", f"{name}.tif", "--frames", "0:0")
+    cli("batch", "a.tif", "b.tif", "--recipe", "nuclei", "--conditions", "c.csv", "--out", "out")
+    assert "look alike" in cli.messages

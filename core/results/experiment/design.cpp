@@ -1,6 +1,7 @@
 #include "core/results/experiment/design.hpp"
 
 #include <fmt/format.h>
+#include <unicode/normalizer2.h>
 #include <map>
 #include <regex>
 
@@ -62,6 +63,22 @@ std::optional<int> groupLike(const std::vector<Design::Group>& groups, const cha
   for (int index = 0; index < std::ssize(groups); ++index)
     if (std::regex_match(groups[index].condition, names)) found.push_back(index);
   return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
+/// One that is typed in two ways would silently halve its `n`.
+void noteLookAlikes(Design& design) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2& folding = *icu::Normalizer2::getNFKCCasefoldInstance(status);
+  std::map<Words, std::set<std::string>> spellings;
+  for (const Design::Group& group : design.groups) {
+    std::string folded;
+    folding.normalize(icu::UnicodeString::fromUTF8(group.condition), status).toUTF8String(folded);
+    spellings[split(folded, " ._")].insert("'" + group.condition + "'");
+  }
+  for (const auto& [words, names] : spellings)
+    if (names.size() > 1)
+      design.notices.push_back(fmt::format("The conditions {} look alike, but are typed differently and so kept apart.",
+                                           joined({names.begin(), names.end()}, " and ")));
 }
 
 /// Without its sites.
@@ -130,6 +147,7 @@ Design::Design(const Layout& layout) {
     return std::pair(order[group.condition], std::isnan(group.dose) ? -1 : group.dose);
   });
 
+  noteLookAlikes(*this);
   control = groupLike(groups,
                       R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|dmso|vehicle|untreated|mock|scrambled?)");
   positive = groupLike(groups, R"(pos(itive)?[ _.-]*(control|ctrl|ctl)?)");
