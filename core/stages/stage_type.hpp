@@ -186,12 +186,12 @@ struct StageType {
   std::function<std::vector<std::string>(const Arguments&)> columnsRead{};
   /// For a stage with a `source`: it finds every channel in `StageRun::named`, under `channelPort`.
   bool readsAllChannels = false;
+  Examples learnsFrom = Examples::None;
   /// A costly first step, which its assays and arrows read too, and which only the step's own parameters change. `run`
   /// gets that result as its input, and the stage's input under `inputPort`.
   const StageType* groundwork = nullptr;
   /// If there are any, the view draws them over the movie in place of the result.
   std::function<std::vector<Arrow>(Worker&, const Arguments&, const Frame& groundwork, Size)> arrows{};
-  Examples learnsFrom = Examples::None;
 
   bool classifies() const { return learnsFrom == Examples::Strokes || learnsFrom == Examples::Cells; }
   PixelType outputFor(PixelType input) const {

@@ -76,6 +76,7 @@ Findings findUnmixing(const AnalysisRun& run) {
 
 Frame blendOfChannels(const StageRun& run, const std::vector<double>& weights, const std::vector<double>& background) {
   std::vector<op::Tap> taps;
+  taps.reserve(weights.size());
   for (int channel = 0; const double weight : weights)
     taps.push_back({run.named.at(channelPort(channel++)), 0, 0, static_cast<float>(weight)});
   // Aligning one channel turns that one into floats.

@@ -3,8 +3,10 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
+from conftest import ROOT
 from safetensors.numpy import load_file
 from skimage import segmentation
 from sklearn.ensemble import RandomForestClassifier
@@ -35,3 +37,13 @@ def test_the_forest_is_as_accurate_as_scikit_learns(cli, data, movie):
     theirs = forest.score(held_out["values"], held_out["classes"])
     print(movie, ours, theirs)
     assert ours > max(0.75, theirs - 0.01)
+
+
+def test_classes_of_cells_reach_the_report_of_a_batch(cli):
+    recipe = json.loads((ROOT / "resources/recipes/nuclei.json").read_text())
+    recipe["stages"].append({"type": "classify_cells", "model": str(ROOT / "tests/stored/classes/cells.safetensors")})
+    cli("batch", ROOT / "tests/stored/0.1.0/movie.tif", "--recipe", json.dumps(recipe), "--out", "out")
+    cli.report("out", "--out", "report")
+    means = pd.read_csv("report/statistics.csv").set_index("measure")["mean"]
+    assert means["class_small_count"] == 5
+    assert means["class_small_percent"] == pytest.approx(100 * 5 / 7, abs=0.01)

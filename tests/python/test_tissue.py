@@ -61,6 +61,17 @@ def test_tissue_flow_reaches_the_report_in_the_movies_units(cli):
     assert (cli.folder / "report/flow_speed_um_per_s-time.svg").exists()
 
 
+def test_an_excluded_region_does_not_count_in_the_flow(cli):
+    texture = 2000 + 3000 * ndimage.gaussian_filter(np.random.default_rng(1).normal(size=(128, 128)), 2, mode="wrap")
+    frames = np.stack([np.hstack([np.roll(texture, 2 * time, 0), texture]) for time in range(3)]).astype("u2")
+    tifffile.imwrite("movie.tif", frames, imagej=True, metadata={"axes": "TYX"})
+    markup = {"regions": [{"includes": False, "corners": [[110, -1], [260, -1], [260, 130], [110, 130]]}]}
+    cli(
+        "run", "movie.tif", "--recipe", json.dumps({"stages": [{"type": "flow"}], "markup": markup}), "--table", "t.csv"
+    )
+    assert pd.read_csv("t-frames.csv").flow_speed_px_per_frame.to_numpy() == pytest.approx(2, abs=0.05)
+
+
 def test_elastic_registration_lets_a_temporal_median_keep_the_borders(cli, data):
     frame = first_frame(data, "epithelium")
     u, v = wavy_field(frame.shape, 3)

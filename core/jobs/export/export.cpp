@@ -31,7 +31,9 @@ namespace {
 /// Mending helps to find cells, and must not show in filtered frames.
 bool onlyFilters(const Plan& plan) {
   for (int stage = 0; stage < plan.stageCount(); ++stage)
-    if (plan.kindAt(stage) != Kind::Grey) return false;
+    if (const BoundStage& bound = *plan.stages()[stage];
+        plan.kindAt(stage) != Kind::Grey || (bound.enabled && !bound.type->assays.empty()))
+      return false;
   return true;
 }
 

@@ -87,8 +87,10 @@ class ClassTeacher {
   cv::Mat1b paintedWith(double radius) const {
     const Framing framing = plan_.framing();
     std::vector<cv::Point> corners;
+    corners.reserve(mark_.points.size() + 1);
     for (const Point point : mark_.points)
       corners.emplace_back(cvRound(framing.fromMovie(point).x), cvRound(framing.fromMovie(point).y));
+    // A click is a line from its place to itself.
     corners.push_back(corners.back());
     cv::Mat1b painted = cv::Mat1b::zeros(framing.size.height, framing.size.width);
     cv::polylines(painted, corners, false, 1, greater(1, cvRound(2 * radius)));
