@@ -93,7 +93,7 @@ void MainWindow::addToolbar(const std::vector<QMenu*>& menus) {
   QToolBar* bar = addToolBar(tr("Tools"));
   bar->setObjectName("Tools");
   bar->setMovable(false);
-  bar->setIconSize({20, 20});
+  bar->setIconSize({18, 18});
   bar->toggleViewAction()->setVisible(false);
   bar->layout()->setSpacing(0);
   const auto add = [&](QAction* action) {
