@@ -11,7 +11,7 @@ ROWS, COLUMNS = np.mgrid[:SIDE, :SIDE].astype(np.float32)
 
 
 def blurred(image: Image, sigma: float) -> Image:
-    return cv2.GaussianBlur(image.astype(np.float32), (0, 0), max(sigma, 0.2))
+    return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (0, 0), max(sigma, 0.2)), np.float32)
 
 
 def texture(chance: Generator, sigma: float) -> Image:

@@ -59,7 +59,10 @@ def make_sample(image: Image, labels: Labels, nuclei: Image | None = None) -> Sa
 
 
 def read_grey(path: Path) -> Image:
-    return cv2.imread(str(path), cv2.IMREAD_ANYDEPTH).astype(np.float32)
+    image = cv2.imread(str(path), cv2.IMREAD_ANYDEPTH)
+    if image is None:
+        raise OSError(f"Cannot read {path}")
+    return image.astype(np.float32)
 
 
 def read_sample(labels_path: Path) -> Sample:
