@@ -54,7 +54,11 @@ TEST_F(Window, AxesAndCalibrationCanBeCorrectedAndAPartChosen) {
   EXPECT_FALSE(document().calibration().pixelSizeUm);
   enter("Pixel size, µm", "0.5");
   enter("Interval, s", "30");
-  enter("Channels", "2");
+  fill("Channels", "2");
+  // The movie opens again while the next field is being typed in.
+  document().openMovie(document().wantedMovie());
+  settle();
+  press(Qt::Key_Return);
   enter("Slices", "3");
   settle();
   EXPECT_EQ(document().calibration(), (Calibration{0.5, 30}));

@@ -113,8 +113,10 @@ void MoviePanel::showMovie() {
     field->setPlaceholderText(known && !typed ? tr("%1 (file)").arg(shortNumber(*known, 5)) : tr("unknown"));
   }
   slicesAs_->setCurrentIndex(static_cast<int>(options.slicesAs));
-  stackChannels_->setValue(options.stackChannels.value_or(0));
-  stackSlices_->setValue(options.stackSlices.value_or(0));
+  // Setting even the same value would wipe out what is being typed.
+  for (const auto& [box, count] :
+       {std::pair{stackChannels_, options.stackChannels}, {stackSlices_, options.stackSlices}})
+    if (box->value() != count.value_or(0)) box->setValue(count.value_or(0));
   showSelection();
 }
 
