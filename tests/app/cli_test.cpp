@@ -104,7 +104,8 @@ TEST_F(CommandLine, BenchReportsEveryStage) {
   for (const Stage& stage : loadRecipe("spatiotemporal").stages)
     EXPECT_GT(cpu.at("stages").at(stage.id).at("median_ms").get<double>(), 0);
   for (const StageType& type : stageTypes()) EXPECT_TRUE(cpu.at("every_stage").at(type.name).contains("p90_ms"));
-  EXPECT_GE(cpu.at("every_recipe").size(), builtInRecipes().size());
+  EXPECT_EQ(cpu.at("every_recipe").size(), builtInRecipes().size() + 1);
+  EXPECT_TRUE(cpu.at("every_recipe").contains("cell-sheet on a sheet"));
   EXPECT_GT(cpu.at("every_recipe").at("nuclei").at("measuring").at("median_ms").get<double>(), 0);
 }
 
