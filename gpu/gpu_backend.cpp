@@ -23,6 +23,10 @@ class GpuBackend final : public Backend {
     std::size_t total = 0;
     return cudaSetDevice(device_->card) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess ? free / 2 : 0;
   }
+  void releaseIdleMemory() override {
+    constexpr std::size_t keptBytes = std::size_t{512} << 20U;
+    cudaMemPoolTrimTo(device_->pool, keptBytes);
+  }
   DownloadCounts downloads() const override { return {device_->downloadedImageBytes, device_->downloadedTableBytes}; }
   std::string failure() const override { return gpu::stickyFailure(device_->card); }
 

@@ -68,6 +68,11 @@ Frame GpuWorker::uploadOnce(const Frame& frame) {
   return resident_.emplace_back(frame, upload(frame)).second;
 }
 
+void GpuWorker::copy(const Frame& from, const Frame& to) {
+  device_->select();
+  check(cudaMemcpyAsync(to.data(), from.data(), from.bytes(), cudaMemcpyDeviceToDevice, stream()));
+}
+
 Frame GpuWorker::startCopyToHost(const Frame& frame) {
   Frame result = inTransit_.emplace_back(allocateForUpload(frame.size(), frame.type()));
   check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyDeviceToHost, stream()));

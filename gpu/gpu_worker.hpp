@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuda_fp16.h>
+#include <bit>
 
 #include "core/compute/worker.hpp"
 #include "gpu/device.hpp"
@@ -49,12 +50,14 @@ class GpuWorker final : public Worker {
   Frame allocateForUpload(Size size, PixelType type) override;
   Frame upload(const Frame& frame) override;
   Frame uploadOnce(const Frame& frame) override;
+  void copy(const Frame& from, const Frame& to) override;
   Frame download(const Frame& frame) override;
   void prepare(std::size_t bytes) override;
   int mark() override;
   double elapsedMs(int fromMark, int toMark) override;
   void forgetMarks() override { marksUsed_ = 0; }
   void finish() override;
+  std::uintptr_t streamHandle() const override { return std::bit_cast<std::uintptr_t>(stream()); }
 
   static constexpr bool isGpu = true;
   using TensorNumber = __half;

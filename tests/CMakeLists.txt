@@ -23,7 +23,8 @@ add_test(NAME command-line COMMAND cellreel-cli-tests --gtest_brief=1)
 
 add_test(NAME other-programs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python
   COMMAND ${PROJECT_BINARY_DIR}/python/bin/python -B -m pytest -q -rs -p no:cacheprovider)
-set_tests_properties(other-programs PROPERTIES ENVIRONMENT CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>)
+set_tests_properties(other-programs PROPERTIES
+  ENVIRONMENT "CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python-package")
 
 add_executable(cellreel-example ${PROJECT_SOURCE_DIR}/docs/example/count_cells.cpp)
 target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/jobs/api)

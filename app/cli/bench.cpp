@@ -127,7 +127,7 @@ void printTable(const Json& report) {
 
 void bench(Engines& engines, const BenchArguments& arguments) {
   const bool everything = arguments.recipe.recipe.empty() && arguments.recipe.settings.empty();
-  RecipeArguments named = arguments.recipe;
+  RecipeChoice named = arguments.recipe;
   if (named.recipe.empty()) named.recipe = referenceRecipe;
   const Recipe recipe = named.load();
   const char* demo = recipe.branches() ? "demo:foci" : "demo:sheet";

@@ -4,6 +4,7 @@
 #include "core/formats/open_movie.hpp"
 #include "core/formats/roi/shape.hpp"
 #include "core/jobs/export/export.hpp"
+#include "core/jobs/export/recipe_choice.hpp"
 #include "core/jobs/teach/labelled_images.hpp"
 
 // Results go to standard output, and progress and messages to standard error. Failures are thrown.
@@ -17,20 +18,9 @@ struct MovieArguments {
   bool allSlices = false;
 };
 
-struct RecipeArguments {
-  std::string recipe;
-  std::vector<std::string> settings;
-  /// Labels made elsewhere, which go before the recipe.
-  std::string labels;
-  bool allPixels = false;
-
-  /// `otherwise` stands in where none is named.
-  Recipe load(const std::optional<Recipe>& otherwise = {}) const;
-};
-
 struct RunArguments {
   MovieArguments movie;
-  RecipeArguments recipe;
+  RecipeChoice recipe;
   std::string out;
   std::string stage;
   std::string timings;
@@ -39,6 +29,8 @@ struct RunArguments {
   std::string ctc;
   std::optional<FrameRange> fit;
   std::optional<FrameRange> frames;
+  /// How long a recording may be quiet before it counts as finished.
+  std::optional<double> followS;
   BackendChoice backend = BackendChoice::Auto;
   bool overwrite = false;
 };
@@ -52,7 +44,7 @@ struct BatchArguments {
   std::vector<std::string> movies;
   /// Without a location.
   MovieArguments each;
-  RecipeArguments recipe;
+  RecipeChoice recipe;
   std::string out;
   std::string ending = ".tif";
   std::optional<FrameRange> fit;
@@ -70,7 +62,7 @@ struct BenchArguments {
   /// Empty for the demos.
   std::string movie;
   /// Empty for the reference chain, every stage and every built-in recipe.
-  RecipeArguments recipe;
+  RecipeChoice recipe;
   int side = 2048;
   int frames = 30;
   /// Auto times both.

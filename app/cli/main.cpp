@@ -60,7 +60,7 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    const auto lacksRecipe = [](const RecipeArguments& given) { return given.recipe.empty() && given.labels.empty(); };
+    const auto lacksRecipe = [](const RecipeChoice& given) { return given.recipe.empty() && given.labels.empty(); };
     if ((run->parsed() && lacksRecipe(running.recipe) && extensionOf(running.movie.location) != projectExtension) ||
         (many->parsed() && lacksRecipe(batching.recipe)))
       throw CLI::RequiredError("--recipe");

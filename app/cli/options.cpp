@@ -1,6 +1,7 @@
 #include "app/cli/options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/formats/demo/demo.hpp"
 #include "core/formats/units.hpp"
 #include "core/jobs/batch/experiment.hpp"
 
@@ -75,14 +76,12 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
 }
 
 void addMovie(CLI::App& command, MovieArguments& movie) {
-  command
-      .add_option("MOVIE", movie.location,
-                  "A file, a folder of frames, a project, demo:sheet, demo:nuclei, demo:foci or demo:plate")
+  command.add_option("MOVIE", movie.location, std::string("A file, a folder of frames, a project, ") + demoNames)
       ->required();
   addMovieOptions(command, movie);
 }
 
-CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
+CLI::Option* addRecipe(CLI::App& command, RecipeChoice& recipe) {
   command.add_option("--set", recipe.settings, "Change one parameter; may be repeated")
       ->type_name("ID.PARAM=VALUE")
       ->allow_extra_args(false);
@@ -92,7 +91,7 @@ CLI::Option* addRecipe(CLI::App& command, RecipeArguments& recipe) {
       ->type_name("RECIPE");
 }
 
-void addLabels(CLI::App& command, RecipeArguments& recipe) {
+void addLabels(CLI::App& command, RecipeChoice& recipe) {
   command
       .add_option("--labels", recipe.labels,
                   "Labels made elsewhere, to go before the recipe; {movie} is the movie's path without its ending")
@@ -157,6 +156,9 @@ CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resou
   run->add_option("--timings", arguments.timings, "Write each stage's time to this file")->type_name("JSON");
   run->add_option("--series", arguments.series, "Write each frame's shifts, gains and thresholds to this file")
       ->type_name("CSV");
+  addParsed(*run, "--follow", "SECONDS",
+            "Analyse a movie as it is recorded, until nothing has come for this long, such as 30 or 20min",
+            arguments.followS, parseSeconds);
   run->add_flag("--overwrite", arguments.overwrite, "Replace existing files");
   addMachine(*run, arguments.backend, resources);
   return run;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include "app/cli/commands.hpp"
+#include "app/cli/follow.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
@@ -29,14 +30,18 @@ Json timingsOf(const ExportReport& report, const Engine& engine) {
           {"models", report.models}};
 }
 
-}  // namespace
-
-void runRecipe(Engines& engines, const RunArguments& arguments) {
-  MovieArguments movie = arguments.movie;
-  const Recipe recipe = arguments.recipe.load(unfoldProject(movie));
-  const Source source = openSource(movie, recipe.selection);
-  const ExportRequest request{source,          recipe,        arguments.out,   arguments.frames,  arguments.overwrite,
-                              arguments.table, arguments.ctc, arguments.stage, movie.allChannels, movie.allSlices};
+/// Throws if its files clash with each other, or with what is read.
+ExportRequest requestOf(const RunArguments& arguments, const Source& source, const Recipe& recipe) {
+  ExportRequest request{source,
+                        recipe,
+                        arguments.out,
+                        arguments.frames,
+                        arguments.overwrite,
+                        arguments.table,
+                        arguments.ctc,
+                        arguments.stage,
+                        arguments.movie.allChannels,
+                        arguments.movie.allSlices};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
   // An earlier result may be made again from its own recipe.
   std::error_code ignored;
@@ -45,16 +50,34 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
                           (!project || resolved(arguments.recipe.recipe) != resolved(arguments.movie.location));
   refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : "",
                           recipeFile ? arguments.recipe.recipe : ""});
+  return request;
+}
+
+/// Null for no path.
+std::unique_ptr<PendingFile> pendingAt(const std::string& path, const ExportRequest& request) {
+  if (path.empty()) return nullptr;
+  refuseToReplace(request, path);
+  return std::make_unique<PendingFile>(path, request.overwrite);
+}
+
+}  // namespace
+
+void runRecipe(Engines& engines, const RunArguments& arguments) {
+  RunArguments unfolded = arguments;
+  const Recipe recipe = arguments.recipe.load(unfoldProject(unfolded.movie));
+  if (arguments.followS)
+    followRecording(engines, unfolded, recipe, [&](const Source& firstFrames) {
+      const ExportRequest request = requestOf(arguments, firstFrames, recipe);
+      refuseEarly(request);
+      for (const std::string& path : {arguments.timings, arguments.series}) pendingAt(path, request);
+    });
+  const Source source = openSource(unfolded.movie, recipe.selection);
+  const ExportRequest request = requestOf(arguments, source, recipe);
   requireFitWithin(arguments.fit, source.frameCount());
   // Before any file is begun, so that a signal cannot leave one behind.
   TerminalProgress progress;
-  const auto pendingAt = [&](const std::string& path) -> std::unique_ptr<PendingFile> {
-    if (path.empty()) return nullptr;
-    refuseToReplace(request, path);
-    return std::make_unique<PendingFile>(path, arguments.overwrite);
-  };
-  const auto timings = pendingAt(arguments.timings);
-  const auto series = pendingAt(arguments.series);
+  const auto timings = pendingAt(arguments.timings, request);
+  const auto series = pendingAt(arguments.series, request);
   ExportReport report;
   const Engine* used = nullptr;
   if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, recipe, source.size()), arguments.backend,
@@ -76,7 +99,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     series->commit();
   }
   if (!arguments.table.empty()) {
-    RateSummary summary(report.measured, report.rates, {arguments.fit, report.check.unfit});
+    RateSummary summary = report.rates(arguments.fit);
     summary.rates.update(summary.details);
     fmt::print("{}\n", jsonText(summary.rates));
   }

@@ -5,6 +5,7 @@
 #include "core/base/machine.hpp"
 #include "core/base/store.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/demo/demo.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/interop.hpp"
 #include "ui/common/theme.hpp"
@@ -21,8 +22,7 @@ std::optional<Resources> readArguments(QCommandLineParser& parser, int argc, cha
   const QCoreApplication console(argc, argv);
   program = QCoreApplication::applicationFilePath().toStdString();
   parser.setApplicationDescription("A workbench for time-lapse movies of cells.");
-  parser.addPositionalArgument(
-      "MOVIE", "A file, a folder of frames, a project, demo:sheet, demo:nuclei, demo:foci or demo:plate", "[MOVIE]");
+  parser.addPositionalArgument("MOVIE", QString("A file, a folder of frames, a project, ") + demoNames, "[MOVIE]");
   parser.addOptions({{{"h", "help"}, "Show this help"},
                      {"version", "Show the version"},
                      {"recipe", "A recipe file or a built-in name", "RECIPE"},

@@ -29,6 +29,8 @@ class Backend {
   std::unique_ptr<Worker> makeWorker(Priority priority) { return makeWorkerOn(threads(), priority); }
   virtual std::unique_ptr<Worker> makeWorkerOn(int threads, Priority priority) = 0;
   virtual std::size_t defaultBudgetBytes() const = 0;
+  /// Gives most of the memory that no frame uses back, for another library in the same process.
+  virtual void releaseIdleMemory() {}
   virtual DownloadCounts downloads() const { return {}; }
   /// Why the backend can no longer be used, or nothing.
   virtual std::string failure() const { return {}; }

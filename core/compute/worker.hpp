@@ -91,6 +91,8 @@ class Worker {
   virtual Frame upload(const Frame& frame) = 0;
   /// For a small frame that every frame's work needs again, such as a network's weights.
   virtual Frame uploadOnce(const Frame& frame) { return upload(frame); }
+  /// Both lie in the backend's memory, and have as many bytes.
+  virtual void copy(const Frame& from, const Frame& to) = 0;
   /// Waits for the frame and returns it in host memory.
   virtual Frame download(const Frame& frame) = 0;
 
@@ -135,6 +137,9 @@ class Worker {
   virtual double elapsedMs(int fromMark, int toMark) = 0;
   virtual void forgetMarks() = 0;
   virtual void finish() = 0;
+
+  /// The CUDA stream, by which another library can order its work before this worker's; 0 on the CPU.
+  virtual std::uintptr_t streamHandle() const { return 0; }
 
   void setStopToken(std::stop_token stop) { stop_ = std::move(stop); }
   const std::stop_token& stopToken() const { return stop_; }

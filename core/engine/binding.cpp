@@ -144,8 +144,7 @@ class Binder {
       for (const int channel : plan_.source().info().allChannels()) stage.channels[channelPort(channel)] = channel;
 
     const Key measures = stage.type->columnsRead ? supplyColumns(engine_, plan_, stage) : Key();
-    const InputNodes inputs =
-        stage.type->source && !stage.type->readsAllChannels ? InputNodes() : plan_.addInputs(stage);
+    const InputNodes inputs = stage.type->readsOnlyItsSource() ? InputNodes() : plan_.addInputs(stage);
     const Key circumstances = circumstancesOf(stage, listed);
     stage.key = keyOf(circumstances, measures);
     for (const Analysis& analysis : stage.type->analyses) {

@@ -98,6 +98,8 @@ void Lane::keepWindow(const Plan& plan, const std::vector<int>& reaches, int fra
 
 Frame Lane::findReady(const Node& node, int frame) {
   if (const auto held = window_.find(node.key.at(frame)); held != window_.end()) return held->second;
+  if (node.source && engine_.kind() == BackendKind::Gpu)
+    if (Frame resident = node.source->readOnDevice(*worker_, frame)) return resident;
   if (options_.cache == CachePolicy::Bypass) return {};
   if (const auto cached = engine_.cache().find<Frame>(node.key.at(frame))) return *cached;
   return findKept(engine_.cache(), *worker_, node, frame, borrowed_.emplace_back());

@@ -139,7 +139,7 @@ void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& cor
   const auto stage = std::make_shared<const BoundStage>(std::move(bound));
   Place place;
   place.origin = {channelOf(stage->wiring.input), stage->numbering, parentsOf(*stage)};
-  if (stage->enabled && stage->type->source && !stage->type->readsAllChannels) {
+  if (stage->enabled && stage->type->readsOnlyItsSource()) {
     const Source own = stage->type->source(source_, stage->arguments, stage->findings);
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
     const int read = stage->has(Role::ImportsNumbers) ? addSource(own) : addMending(addSource(own));

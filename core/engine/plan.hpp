@@ -34,6 +34,7 @@ struct BoundStage {
   std::map<std::string, int> measuredNodes{};
 
   bool has(Role role) const { return enabled && type->role == role; }
+  bool hasAssays() const { return enabled && !type->assays.empty(); }
   bool dropsCells() const { return has(Role::DropsCells) || has(Role::Gates); }
   Motion motion() const { return enabled && type->motion ? type->motion(arguments) : Motion::None; }
 };

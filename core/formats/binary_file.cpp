@@ -9,6 +9,22 @@
 
 namespace cellreel {
 
+namespace {
+thread_local int recordingScopes = 0;
+}
+
+StillRecording::StillRecording() {
+  ++recordingScopes;
+}
+
+StillRecording::~StillRecording() {
+  --recordingScopes;
+}
+
+bool StillRecording::holds() {
+  return recordingScopes > 0;
+}
+
 BinaryFile::BinaryFile(Path path) : path_(std::move(path)) {
   std::error_code error;
   size_ = std::filesystem::file_size(path_, error);
@@ -22,11 +38,14 @@ void failToRead(const Path& path, std::string_view cause) {
 }
 
 void BinaryFile::requireUnchanged() const {
+  if (mayChange_) return;
   std::error_code error;
   const u64 size = std::filesystem::file_size(path_, error);
   if (error) throw IoError(fmt::format("{} was moved or deleted after it was opened.", inQuotes(path_)));
   if (size != size_ || std::filesystem::last_write_time(path_, error) != written_)
-    throw IoError(fmt::format("{} has changed since it was opened. Open the movie again.", inQuotes(path_)));
+    throw IoError(fmt::format(
+        "{} has changed since it was opened. Open the movie again, or follow it if it is still being recorded.",
+        inQuotes(path_)));
 }
 
 void BinaryFile::read(u64 offset, void* target, std::size_t count) const {

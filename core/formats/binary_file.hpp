@@ -18,6 +18,17 @@ constexpr std::size_t maxMetadataBytes = std::size_t{64} << 20U;
 /// Throws an InputError that names the file. `cause` has no capital and no full stop.
 [[noreturn]] void failToRead(const Path& path, std::string_view cause);
 
+/// Files that this thread opens while one of these lives are still being recorded, so a change to them is no error.
+class StillRecording {
+ public:
+  StillRecording();
+  StillRecording(const StillRecording&) = delete;
+  StillRecording& operator=(const StillRecording&) = delete;
+  ~StillRecording();
+
+  static bool holds();
+};
+
 /// A file of a movie, as it was when it was opened. Reading is safe from any thread.
 class BinaryFile {
  public:
@@ -38,6 +49,7 @@ class BinaryFile {
   Path path_;
   u64 size_ = 0;
   std::filesystem::file_time_type written_;
+  bool mayChange_ = StillRecording::holds();
 };
 
 /// Bytes from a file, whose fields are checked against their end.

@@ -14,6 +14,10 @@ class CorrectedMovie final : public Movie {
   void read(Plane plane, const Frame& frame) const override { stored_->read(storedAs(plane), frame); }
 
   void requireUnchanged(Plane plane) const override { stored_->requireUnchanged(storedAs(plane)); }
+  Frame readOnDevice(Worker& worker, Plane plane) const override {
+    return stored_->readOnDevice(worker, storedAs(plane));
+  }
+  bool hasGaps(Plane plane) const override { return stored_->hasGaps(storedAs(plane)); }
 
  private:
   Plane storedAs(Plane plane) const { return stored_->info().planeAt(info_.numberOf(plane)); }

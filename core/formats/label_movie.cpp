@@ -65,6 +65,11 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
   return std::make_shared<LabelMovie>(path, stored, over, single, std::vector<std::string>());
 }
 
+std::shared_ptr<const Movie> labelMovieOf(std::shared_ptr<const Movie> labels, const Path& name, const Source& over) {
+  return std::make_shared<LabelMovie>(name, std::move(labels), over, SingleFrame::HoldsForAll,
+                                      std::vector<std::string>());
+}
+
 LabelLook lookOf(const Source& source) {
   return lookOf(source.frameCount(), [&](int frame) { return source.read(frame); });
 }

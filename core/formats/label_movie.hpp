@@ -12,6 +12,9 @@ enum class SingleFrame { HoldsForAll, IsRefused };
 std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over,
                                             SingleFrame single = SingleFrame::HoldsForAll);
 
+/// The same for labels that are open already. `name` stands for them in messages.
+std::shared_ptr<const Movie> labelMovieOf(std::shared_ptr<const Movie> labels, const Path& name, const Source& over);
+
 enum class LabelLook { Labels, Mask, Grey };
 
 /// Judged by a few frames. Labels and masks are whole numbers in flat patches.

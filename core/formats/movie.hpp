@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -76,6 +78,10 @@ struct MovieInfo {
   const std::vector<Path>& allFiles() const { return filesOfAllPositions ? *filesOfAllPositions : files; }
   /// Without the rest of a plate's store.
   std::span<const Path> ownFiles() const;
+  /// All but the number of frames is alike.
+  bool hasPlanesLike(const MovieInfo& other) const {
+    return size == other.size && channels == other.channels && slices == other.slices && sampleType == other.sampleType;
+  }
   /// 0, 1 and so on.
   std::vector<int> allChannels() const;
   i64 planeCount() const { return static_cast<i64>(frames) * channels * slices; }
@@ -102,6 +108,18 @@ int channelNamed(const MovieInfo& info, std::string_view name);
 /// `pattern` with the movie's path without its ending for "{movie}", and its position for "{position}".
 Path pathFor(std::string pattern, const MovieInfo& movie);
 
+class Worker;
+
+/// A time point that a recording has gained since its movie was opened.
+struct LaterFrame {
+  /// Each reads one plane, as `Movie::read` does. Channels run fastest.
+  std::vector<std::function<void(const Frame&)>> planes;
+  double timeS = NAN;
+};
+
+/// Each call gives the next time point, or nothing while that lacks a plane.
+using Sequel = std::function<std::optional<LaterFrame>()>;
+
 /// One position of a recording. Planes are read on demand, from any thread.
 class Movie {
  public:
@@ -114,6 +132,16 @@ class Movie {
 
   /// Throws if the plane's file has changed or vanished since it was opened. `read` checks this too.
   virtual void requireUnchanged(Plane /*plane*/) const {}
+
+  /// For a movie in a GPU's memory: the plane in a frame of `worker`, without a way through the host. Otherwise
+  /// nothing.
+  virtual Frame readOnDevice(Worker& /*worker*/, Plane /*plane*/) const { return {}; }
+
+  /// Finds the frames after these at a cost that does not grow with their number. It is empty where the movie must be
+  /// opened again instead.
+  virtual Sequel sequel() const { return {}; }
+  /// Part of the plane reads as a fill value, which in a movie that is being recorded may yet be written.
+  virtual bool hasGaps(Plane /*plane*/) const { return false; }
 
  protected:
   /// Drops the frames at the end that a stopped recording planned or began, with a notice. Throws if none is left.

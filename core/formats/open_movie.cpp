@@ -10,7 +10,7 @@
 namespace cellreel {
 namespace {
 
-MoviePointer openStored(const std::string& location, const MovieOptions& options) {
+MoviePointer openByKind(const std::string& location, const MovieOptions& options) {
   if (isDemoName(location)) return makeDemo(location, Demo::defaultSize, options.position);
   const Path path = location;
   std::error_code ignored;
@@ -61,12 +61,18 @@ MoviePointer openMovieFile(const Path& path, std::optional<int> position) {
                   inQuotes(path)));
 }
 
-std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options) {
-  const MoviePointer stored = openStored(location, options);
+std::shared_ptr<const Movie> openStored(const std::string& location, const MovieOptions& options) {
+  MoviePointer stored = openByKind(location, options);
   const MovieInfo& info = stored->info();
   if (options.position && options.position != info.position)
     throw InputError(fmt::format("There is no position {}: {} has positions 0 to {}.", *options.position,
                                  inQuotes(location), info.positions - 1));
+  return stored;
+}
+
+std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options) {
+  const MoviePointer stored = openStored(location, options);
+  const MovieInfo& info = stored->info();
   const bool lone = info.frames == 1 && info.allFiles() == std::vector<Path>{location} && !options.sequence;
   return std::make_shared<CorrectedMovie>(stored, location, options, lone ? sequenceLengthOf(location) : 0);
 }

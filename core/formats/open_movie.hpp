@@ -25,5 +25,7 @@ struct MovieOptions {
 
 /// `location` is a file, a folder of frames, an OME-Zarr folder, or a demo's name.
 std::shared_ptr<const Movie> openMovie(const std::string& location, const MovieOptions& options = {});
+/// The same on the axes that its files give, before any correction.
+std::shared_ptr<const Movie> openStored(const std::string& location, const MovieOptions& options);
 
 }  // namespace cellreel

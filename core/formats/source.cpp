@@ -51,6 +51,12 @@ Source Source::with(Selection selection) const {
   return other;
 }
 
+Source Source::continuedBy(std::shared_ptr<const Movie> longer) const {
+  Source other = *this;
+  other.movie_ = std::move(longer);
+  return other;
+}
+
 Source Source::keepingNonFinite() const {
   Source other = *this;
   other.keepNonFinite_ = loadedType(info().sampleType) == PixelType::F32;
@@ -100,6 +106,11 @@ Frame Source::read(int time) const {
   Frame frame = Frame::onHost(size(), type());
   read(time, frame);
   return frame;
+}
+
+Frame Source::readOnDevice(Worker& worker, int time) const {
+  const bool onePlane = channel_ >= 0 && z_ >= 0 && !skipped_.contains(time);
+  return onePlane ? movie_->readOnDevice(worker, {time, channel_, z_}) : Frame();
 }
 
 bool Source::hasSlice(int time, int slice) const {

@@ -30,6 +30,8 @@ class Source {
   std::vector<std::string> notices() const;
 
   Source with(Selection selection) const;
+  /// With the same identity, for the same recording once it has more frames.
+  Source continuedBy(std::shared_ptr<const Movie> longer) const;
   /// With these frames treated as missing, and no others but those that are.
   Source skipping(std::set<int> frames) const;
   const std::set<int>& skipped() const { return skipped_; }
@@ -46,6 +48,8 @@ class Source {
   /// one, as at the movie's ends, so that filters over time see no darkness.
   void read(int time, const Frame& frame) const;
   Frame read(int time) const;
+  /// See `Movie::readOnDevice`. Mixtures of planes, and frames that are skipped, give nothing.
+  Frame readOnDevice(Worker& worker, int time) const;
   /// Throws if the files behind a frame have changed or vanished since they were opened.
   void requireUnchanged(int time) const;
 

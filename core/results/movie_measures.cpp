@@ -64,29 +64,13 @@ std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) con
 std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress) {
   const Measurer measurer(lane.worker(), plan);
   const MovieInfo& info = plan.source().info();
-  std::vector<MovieMeasures> stages;
-  for (const Subject& subject : measurer.subjects()) {
-    const StageTables& empty = measurer.empty()[stages.size()];
-    stages.push_back({subject.id,
-                      ratesOf(subject, info),
-                      empty.cells,
-                      empty.frame,
-                      {},
-                      nullptr,
-                      {0},
-                      {},
-                      plan.framing(),
-                      columnsOf(subject, info)});
-  }
-
-  std::vector<TrackCensus> censuses(stages.size());
+  std::vector<MovieTables> gathered = MovieTables::of(measurer, info, true);
+  std::vector<std::vector<std::size_t>> firstRows(gathered.size(), {0});
   const auto add = [&](int frame, const FrameTables& tables) {
     if (progress) progress("Measuring", static_cast<double>(frame) / info.frames);
-    for (std::size_t index = 0; index < stages.size(); ++index) {
-      stages[index].cells.append(tables[index].cells);
-      stages[index].frames.append(tables[index].frame);
-      stages[index].firstRows.push_back(stages[index].cells.rowCount());
-      censuses[index].add(frame, tables[index].cells);
+    for (std::size_t index = 0; index < gathered.size(); ++index) {
+      gathered[index].add(frame, tables[index]);
+      firstRows[index].push_back(gathered[index].cells.rowCount());
     }
   };
   runPass(lane, {"Measuring", plan, measurer.allTargets(), framesIn({0, info.frames - 1}), Activity::Measuring},
@@ -96,16 +80,15 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& p
 
   const auto check = checkOf(lane.engine(), plan.source(), *plan.field().specimen,
                              [&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
-  for (std::size_t index = 0; index < stages.size(); ++index) {
-    fillWarnings(stages[index].frames, *check);
-    stages[index].unfit = check->unfit;
-    const int tracker = trackerOf(plan, plan.measured()[index]);
-    const auto lineage = tracker < 0 ? nullptr : lineageOf(*plan.stages()[tracker]);
-    if (lineage) {
-      stages[index].lineage = std::make_shared<const Lineage>(censuses[index].thatRemain(*lineage));
-      stages[index].tracks = trackTable(*stages[index].lineage, info, {0, info.frames - 1});
-    }
-    if (measurer.subjects()[index].areCells) stages[index].doubts = doubtsOf(stages[index], Lengths(info));
+  std::vector<MovieMeasures> stages;
+  for (std::size_t index = 0; index < gathered.size(); ++index) {
+    MovieTables& own = gathered[index];
+    const Subject& subject = measurer.subjects()[index];
+    own.finish(*check);
+    stages.push_back({own.id, own.rates, std::move(own.cells), std::move(own.frames),
+                      own.lineage ? trackTable(*own.lineage, info, {0, info.frames - 1}) : Table(), own.lineage,
+                      firstRows[index], check->unfit, plan.framing(), columnsOf(subject, info)});
+    if (subject.areCells) stages.back().doubts = doubtsOf(stages.back(), Lengths(info));
   }
   return stages;
 }

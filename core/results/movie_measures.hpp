@@ -2,7 +2,7 @@
 
 #include "core/engine/binding.hpp"
 #include "core/methods/tracking/track_table.hpp"
-#include "core/results/summary.hpp"
+#include "core/results/movie_tables.hpp"
 
 namespace cellreel {
 

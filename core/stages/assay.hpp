@@ -55,6 +55,8 @@ struct Assay {
   /// It comes after the usual measures, whose columns it may read and replace.
   std::function<void(const AssayRun&, const std::vector<MeasuredChannel>&, Columns&)> measure;
   std::function<std::vector<Rate>(const Lengths&)> rates{};
+  /// Its columns for cells depend on the measures of every channel, though their names tell none.
+  bool usesAllChannels = false;
 };
 
 /// A cell's recent path, in the movie's pixels.

@@ -133,7 +133,7 @@ std::vector<StageType> classifyingStages() {
        .parameters = {classifierParameter()},
        .run = {},
        .analyses = {openingOfClassifier(cellClassifierType)},
-       .assays = {{.columns = classColumns, .measure = classifyCells}},
+       .assays = {{.columns = classColumns, .measure = classifyCells, .usesAllChannels = true}},
        .learnsFrom = Examples::Cells}};
 }
 

@@ -1,8 +1,10 @@
+#include "core/stages/sources.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/component_ops.hpp"
+#include "core/compute/ops/pixel_ops.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/stages/families.hpp"
 
@@ -84,16 +86,19 @@ struct ImportedLabels {
   bool isMask = false;
 };
 
-Findings openLabels(const AnalysisRun& run) {
-  const Path path = pathFor(run.arguments.text("path"), run.source.info());
-  const Key opening = run.source.hasLastingIdentity() ? keyOf(resolved(path).string(), run.source.identity()) : Key();
-  const Source labels(openLabelMovie(path, run.source), {}, opening);
+Findings importLabels(const Source& labels) {
   Findings findings;
   findings.notices = labels.info().notices;
   const LabelLook look = lookOf(labels);
   std::ranges::copy(noticesOf(look), std::back_inserter(findings.notices));
   findings.keep(ImportedLabels{labels, look == LabelLook::Mask}, 0);
   return findings;
+}
+
+Findings openLabels(const AnalysisRun& run) {
+  const Path path = pathFor(run.arguments.text("path"), run.source.info());
+  const Key opening = run.source.hasLastingIdentity() ? keyOf(resolved(path).string(), run.source.identity()) : Key();
+  return importLabels(Source(openLabelMovie(path, run.source), {}, opening));
 }
 
 Source importedSource(const Source& movie, const Arguments& /*given*/, const Findings& findings) {
@@ -124,6 +129,25 @@ StageType labelsFrom() {
 }
 
 }  // namespace
+
+StageType labelsIn(const std::shared_ptr<const Movie>& labels) {
+  StageType type = labelsFrom();
+  type.analyses.front().run = [labels](const AnalysisRun& run) {
+    return importLabels(Source(labelMovieOf(labels, "array", run.source)));
+  };
+  return type;
+}
+
+StageType framesOf(const Source& given, Kind kind) {
+  StageType type = unlistedStep("given", {});
+  type.source = [given](const Source& /*movie*/, const Arguments&, const Findings&) { return given; };
+  if (kind == Kind::Grey) return type;
+  type.output = kind == Kind::Mask ? PixelType::U8 : PixelType::U32;
+  type.run = [kind](const StageRun& run) {
+    return kind == Kind::Mask ? run(op::Convert{run.input(), PixelType::U8}) : takeAsLabels(run);
+  };
+  return type;
+}
 
 std::vector<StageType> sourceStages() {
   return {channelStage(), labelsFrom()};

@@ -193,6 +193,8 @@ struct StageType {
   /// If there are any, the view draws them over the movie in place of the result.
   std::function<std::vector<Arrow>(Worker&, const Arguments&, const Frame& groundwork, Size)> arrows{};
 
+  /// It reads a source of its own, and nothing of the stages before it.
+  bool readsOnlyItsSource() const { return source && !readsAllChannels; }
   bool classifies() const { return learnsFrom == Examples::Strokes || learnsFrom == Examples::Cells; }
   PixelType outputFor(PixelType input) const {
     return keepsKind && kindOf(input) != Kind::Grey ? input : output.value_or(input);

@@ -35,6 +35,12 @@ class PlotPage : public QWidget {
       first_->setValue(0);
       last_->setValue(last_->maximum());
     });
+    connect(&document, &Document::movieGrew, this, [this] {
+      const QSignalBlocker quiet(last_);
+      const bool toTheEnd = last_->value() == last_->maximum();
+      for (QSpinBox* end : {first_, last_}) end->setMaximum(document_.frameCount() - 1);
+      if (toTheEnd) last_->setValue(last_->maximum());
+    });
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
         offerColumns(*column_, results_.measures()->frames.columns, 2, {"^wound_area", "^flow_speed", "_count$"});

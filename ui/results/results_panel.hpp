@@ -15,6 +15,7 @@ class ResultsPanel : public QWidget {
 
   void showRegions() { tabs_->setCurrentWidget(regions_); }
   void showSelectedCell() { tabs_->setCurrentWidget(cell_); }
+  void showPlots() { tabs_->setCurrentIndex(0); }
   void showExplore() { tabs_->setCurrentWidget(explore_); }
   bool showsRegions() const { return tabs_->currentWidget() == regions_; }
   /// The page in front does not follow the selected cell.

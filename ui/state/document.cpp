@@ -24,6 +24,26 @@ void Document::openPosition(int position) {
   openMovie(movie);
 }
 
+void Document::setFollowing(bool following) {
+  if (std::exchange(following_, following) == following) return;
+  if (following) setFrame(frameCount() - 1);
+  emit followingChanged();
+  if (!following) openMovie(movie_);
+}
+
+void Document::grow(const Source& longer) {
+  if (!longer.info().hasPlanesLike(source_->info())) {
+    adopt(movie_, longer, view_, false);
+    return;
+  }
+  if (view_.frame == frameCount() - 1) view_.frame = longer.frameCount() - 1;
+  source_ = longer;
+  clock_ = Clock(longer.info());
+  fitViewToMovie();
+  emit movieGrew();
+  emit frameChanged();
+}
+
 void Document::openProject(const Project& project, const Path& path) {
   history_.edit(project.recipe);
   keepChainAsSaved();
@@ -100,10 +120,12 @@ void Document::adopt(const MovieChoice& movie, const Source& source, const std::
                                      .opacity = view_.opacity,
                                      .split = {},
                                      .camera = {}});
+  const bool stopsFollowing = movie.location != movie_.location && std::exchange(following_, false);
   movie_ = movie;
   source_ = source;
   clock_ = Clock(source.info());
   fitViewToMovie();
+  if (stopsFollowing) emit followingChanged();
   emit movieChanged();
   if (otherMarkup) emit recipeChanged();
   for (const std::string& notice : noticesOf(this->source(), recipe())) emit noticed(qt(notice));

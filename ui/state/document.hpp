@@ -23,6 +23,11 @@ class Document : public QObject {
   /// spoil it.
   void openProject(const Project& project, const Path& path);
   void openPosition(int position);
+  /// While it follows a recording, nothing goes through the whole movie. To stop opens the movie again as it then is.
+  void setFollowing(bool following);
+  bool following() const { return following_; }
+  /// Takes the followed recording with its new frames. A view on the last frame moves on with them.
+  void grow(const Source& longer);
   bool opening() const { return opening_; }
   bool hasMovie() const { return source_.has_value(); }
   const MovieChoice& movie() const { return movie_; }
@@ -73,6 +78,8 @@ class Document : public QObject {
 
  signals:
   void movieChanged();
+  void movieGrew();
+  void followingChanged();
   void recipeChanged();
   void viewChanged();
   void frameChanged();
@@ -107,6 +114,7 @@ class Document : public QObject {
   Markup savedMarkup_;
   std::map<int, Markup> savedOthers_;
   bool opening_ = false;
+  bool following_ = false;
   u64 openings_ = 0;
   LatestRunner opener_;
 };

@@ -10,6 +10,10 @@ namespace cellreel::ui {
 Inspector::Inspector(Document& document, LivePreview& preview)
     : document_(document), preview_(preview), runner_([](const std::string& /*message*/) {}) {
   connect(&preview, &LivePreview::ticked, this, &Inspector::startIfDue);
+  connect(&document, &Document::followingChanged, this, [this] {
+    runner_.cancel();
+    started_ = {};
+  });
   connect(&preview, &LivePreview::silenced, this, [this] {
     runner_.cancel();
     started_ = done_;
@@ -21,7 +25,7 @@ Key Inspector::wanted() const {
 }
 
 void Inspector::startIfDue() {
-  if (started_ == wanted() || preview_.picture() == nullptr || preview_.quiet()) return;
+  if (started_ == wanted() || preview_.picture() == nullptr || preview_.quiet() || document_.following()) return;
   started_ = wanted();
   adopt({}, {}, {});
   runner_.restart([this, key = started_, source = document_.source(), allPixels = document_.recipe().allPixels,

@@ -14,6 +14,8 @@ class Inspector : public QObject {
 
   /// Empty until the pass has ended.
   const MovieCheck& check() const { return check_; }
+  /// For a followed recording.
+  void showSoFar(const MovieCheck& check) { adopt({}, check, {}); }
   bool current() const { return done_ == wanted(); }
 
  signals:

@@ -15,8 +15,8 @@ LivePreview::LivePreview(Document& document, Engines& engines)
     : document_(document), engines_(engines), errands_(makeListener().failure), preview_(engines, makeListener()) {
   connect(&document, &Document::movieChanged, this,
           [this] { channelMaps_ = usualColourMaps(document_.source().info()); });
-  for (const auto change :
-       {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged, &Document::frameChanged})
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged,
+                            &Document::frameChanged, &Document::followingChanged})
     connect(&document, change, this, [this] { ask(); });
   connect(&ticker_, &QTimer::timeout, this, &LivePreview::tick);
   ticker_.start(tickMs);
@@ -74,17 +74,34 @@ void LivePreview::setMeasured(std::map<std::string, MeasuredLayer> measured) {
   emit looksChanged();
 }
 
+bool LivePreview::onlyGrew(const Source& next) const {
+  const auto choiceOf = [](const Source& of) {
+    return std::tuple(of.info().location, of.info().position, of.channel(), of.z());
+  };
+  return document_.following() && asked_ && choiceOf(asked_->source) == choiceOf(next) &&
+         next.info().hasPlanesLike(asked_->source.info());
+}
+
+void LivePreview::forgetSource(const Source& next) {
+  // Moving through slices or positions should not flash. Slices share a contrast that widens to suit them all.
+  const bool sameFile = asked_ && asked_->source.info().location == next.info().location;
+  const bool otherSlice = sameFile && asked_->source.z() != next.z();
+  const bool otherPosition = sameFile && asked_->source.info().position != next.info().position;
+  if (!otherSlice && !otherPosition) picture_.reset();
+  if (!otherSlice || lesser(asked_->source.z(), next.z()) < 0) automaticFor_.clear();
+  for (const auto& [name, chain] : automaticFor_) toWiden_.insert(name);
+  stages_.clear();
+  told_ = next.notices();
+  speed_.stages.clear();
+  speed_.comparison.reset();
+  emit pictureChanged();
+}
+
 void LivePreview::ask(bool evenIfUnchanged) {
   if (!document_.hasMovie()) return;
-  PreviewRequest request{document_.source(),
-                         document_.usableRecipe(),
-                         spec(),
-                         document_.selectedStage(),
-                         backend_,
-                         comparing_,
-                         playing_,
-                         !quiet_,
-                         0};
+  PreviewRequest request{
+      document_.source(), document_.usableRecipe(),          spec(), document_.selectedStage(), backend_, comparing_,
+      playing_,           !quiet_ && !document_.following(), 0,      !document_.following()};
   if (request.selected >= std::ssize(request.recipe.stages)) request.selected = -1;
   const auto content = [](const PreviewRequest& of) {
     return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.recipe.allPixels, of.spec.shown,
@@ -92,7 +109,7 @@ void LivePreview::ask(bool evenIfUnchanged) {
   };
   const auto manner = [](const PreviewRequest& of) {
     return std::tie(of.spec.frame, of.spec.channels, of.spec.limits, of.spec.trailFrames, of.selected, of.compare,
-                    of.playing, of.workAhead);
+                    of.playing, of.workAhead, of.passes);
   };
   const bool otherSource = !asked_ || asked_->source.identity() != request.source.identity();
   const bool otherChain = !asked_ || otherSource || content(*asked_) != content(request);
@@ -100,22 +117,8 @@ void LivePreview::ask(bool evenIfUnchanged) {
 
   request.sequence = ++sequence_;
   if (otherChain) chainSequence_ = sequence_;
-  if (otherSource) {
-    sourceSequence_ = sequence_;
-    // Moving through slices or positions should not flash. Slices share a contrast that widens to suit them all.
-    const Source& next = request.source;
-    const bool sameFile = asked_ && asked_->source.info().location == next.info().location;
-    const bool otherSlice = sameFile && asked_->source.z() != next.z();
-    const bool otherPosition = sameFile && asked_->source.info().position != next.info().position;
-    if (!otherSlice && !otherPosition) picture_.reset();
-    if (!otherSlice || lesser(asked_->source.z(), next.z()) < 0) automaticFor_.clear();
-    for (const auto& [name, chain] : automaticFor_) toWiden_.insert(name);
-    stages_.clear();
-    told_ = request.source.notices();
-    speed_.stages.clear();
-    speed_.comparison.reset();
-    emit pictureChanged();
-  }
+  if (otherSource) sourceSequence_ = sequence_;
+  if (otherSource && !onlyGrew(request.source)) forgetSource(request.source);
   // Histograms need not keep up with playback, but a new layer has no contrast without one.
   request.spec.withDistributions = !playing_ || !asked_ || asked_->spec.channels != request.spec.channels ||
                                    !picture_ || outdated() || sinceDistributions_.elapsedMs() >= tickMs;
@@ -178,7 +181,9 @@ void LivePreview::accept(const ChainDetails& details) {
 
 void LivePreview::watchMovie() {
   // Cached frames would otherwise hide that the movie is gone or has changed.
-  if (!picture_ || !document_.hasMovie() || errands_.busy() || staleSequence_ == sourceSequence_) return;
+  if (!picture_ || !document_.hasMovie() || document_.following() || errands_.busy() ||
+      staleSequence_ == sourceSequence_)
+    return;
   errands_.submit([this, source = document_.source(), frame = picture_->frame,
                    sequence = sourceSequence_](const std::stop_token& /*stop*/) {
     try {

@@ -79,6 +79,9 @@ class LivePreview : public QObject {
 
  private:
   PreviewListener makeListener();
+  bool onlyGrew(const Source& next) const;
+  /// Drops what was learnt of the source before this one.
+  void forgetSource(const Source& next);
   void ask(bool evenIfUnchanged = false);
   void accept(Picture picture);
   void accept(const ChainDetails& details);

@@ -30,6 +30,7 @@ Results::Results(Document& document, LivePreview& preview)
     recipe_ = document_.usableRecipe();
     outdate();
   });
+  connect(&document, &Document::followingChanged, this, outdate);
   connect(&preview, &LivePreview::ticked, this, &Results::startIfDue);
   connect(&preview, &LivePreview::silenced, this, [this] {
     runner_.cancel();
@@ -40,6 +41,7 @@ Results::Results(Document& document, LivePreview& preview)
 
 void Results::startIfDue() {
   constexpr double restMs = 250;
+  if (document_.following()) return;
   if (started_ == round_ && (startedMeasuring_ || !wanted())) return;
   if (!wanted() && document_.recipe().markup.edits.empty()) {
     if (std::exchange(done_, round_) != round_) adopt(nullptr, {});
@@ -92,6 +94,11 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
     adopt(measures, unapplied);
     emit statusChanged(status);
   });
+}
+
+void Results::showSoFar(std::vector<MovieMeasures> stages) {
+  adopt(stages.empty() ? nullptr : std::make_shared<const std::vector<MovieMeasures>>(std::move(stages)), unapplied_);
+  emit statusChanged(tr("Provisional plots. Stop following for tables and tracks."));
 }
 
 void Results::adopt(AllMeasures all, const std::vector<Edit>& unapplied) {

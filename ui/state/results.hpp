@@ -21,6 +21,9 @@ class Results : public QObject {
   bool current() const { return done_ == round_ && (!wanted() || measuredRound_ == round_); }
   const std::vector<Edit>& unapplied() const { return unapplied_; }
 
+  /// For a followed recording, of which only the tables of frames are known.
+  void showSoFar(std::vector<MovieMeasures> stages);
+
   /// By row of `measures`; null if none is marked. New measures have no marks.
   const std::shared_ptr<const std::vector<bool>>& marked() const { return marked_; }
   void mark(std::vector<bool> rows);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/class_tutor.hpp"
+#include "ui/state/follower.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
@@ -18,6 +19,7 @@ struct Workspace {
         tutor(document, preview),
         classTutor(document, preview),
         inspector(document, preview),
+        follower(document, preview, results, inspector),
         shapes(document) {}
 
   Document document;
@@ -27,6 +29,7 @@ struct Workspace {
   Tutor tutor;
   ClassTutor classTutor;
   Inspector inspector;
+  Follower follower;
   ShapeSelection shapes;
 };
 

@@ -42,7 +42,8 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
     auto* part = new QWidget;
     part->setLayout(controls);
     layout->addWidget(part);
-    connect(&document, &Document::movieChanged, part, [this, part] { part->setVisible(document_.frameCount() > 1); });
+    for (const auto change : {&Document::movieChanged, &Document::movieGrew})
+      connect(&document, change, part, [this, part] { part->setVisible(document_.frameCount() > 1); });
   };
   addTimeRow(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_}));
   layout->addWidget(makeAxisSliders(*this, document, preview));
@@ -50,16 +51,17 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
   setEnabled(false);
 
   connect(bar_, &FrameBar::valueChanged, &document, &Document::setFrame);
-  connect(&document, &Document::movieChanged, this, [this] {
-    setEnabled(true);
-    const QSignalBlocker quiet(bar_);
-    bar_->setMaximum(document_.frameCount() - 1);
-    position_->setFixedWidth(fontMetrics().horizontalAdvance(QString("%1 / %1").arg(bar_->maximum())) + 8);
-    time_->setVisible(document_.clock().timed());
-    time_->setFixedWidth(fontMetrics().horizontalAdvance(document_.clock().text(bar_->maximum())) + 20);
-    showFrame(document_.frame());
-    showRange();
-  });
+  for (const auto change : {&Document::movieChanged, &Document::movieGrew})
+    connect(&document, change, this, [this] {
+      setEnabled(true);
+      const QSignalBlocker quiet(bar_);
+      bar_->setMaximum(document_.frameCount() - 1);
+      position_->setFixedWidth(fontMetrics().horizontalAdvance(QString("%1 / %1").arg(bar_->maximum())) + 8);
+      time_->setVisible(document_.clock().timed());
+      time_->setFixedWidth(fontMetrics().horizontalAdvance(document_.clock().text(bar_->maximum())) + 20);
+      showFrame(document_.frame());
+      showRange();
+    });
   // In playback the bar moves with the picture, which saves a screen update for each frame.
   connect(&document, &Document::frameChanged, this, [this] {
     if (!player_.playing()) showFrame(document_.frame());

@@ -36,6 +36,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
   demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
                   window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); }),
+                  window.addAction(tr("Scratch &Wound"), this, [this] { open("demo:wound"); }),
                   window.addAction(tr("Dose-Response &Plate"), this, [this] { open("demo:plate"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
@@ -84,6 +85,7 @@ void FileCommands::fill(QMenu& menu) {
   QMenu* recent = menu.addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(*recent); });
   menu.addMenu(tr("Open &Demo"))->addActions(demoActions_);
+  addFollowing(menu);
   QAction* layOver = menu.addAction(tr("Lay Labels Over the &Movie…"), this, [this] {
     askForPath(&window_, PathKind::ToOpen, tr("Open a label image or an ImageJ ROI set"), {}, {},
                [this](const QString& path) { labels_.layOver(path); });
@@ -99,6 +101,17 @@ void FileCommands::fill(QMenu& menu) {
                [this](const QString& path) { useRecipe(path); });
   });
   menu.addAction(tr("Save Re&cipe…"), this, &FileCommands::saveRecipeAs);
+}
+
+void FileCommands::addFollowing(QMenu& menu) {
+  QAction* follow = menu.addAction(tr("Follo&w"), QKeySequence("Ctrl+Shift+F"), &document_, &Document::setFollowing);
+  dressed(follow, "follow", tr("Analyse the open movie live, while the microscope is still recording it."));
+  follow->setCheckable(true);
+  follow->setEnabled(false);
+  connect(&document_, &Document::followingChanged, follow,
+          [this, follow] { follow->setChecked(document_.following()); });
+  connect(&document_, &Document::movieChanged, follow,
+          [this, follow] { follow->setEnabled(!isDemoName(document_.movie().location)); });
 }
 
 void FileCommands::listRecent(QMenu& menu) {

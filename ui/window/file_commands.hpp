@@ -34,6 +34,7 @@ class FileCommands : public QObject {
   void saveProjectTo(const Path& path, const std::function<void()>& then);
   void save(const std::function<void()>& then = {});
   void saveRecipeAs();
+  void addFollowing(QMenu& menu);
   void listRecent(QMenu& menu);
 
   QWidget& window_;

@@ -203,6 +203,10 @@ void MainWindow::routeMessages() {
   connect(&preview_, &LivePreview::noticed, this, as(Tone::Warning));
   connect(&workspace_.results, &Results::noticed, this, as(Tone::Warning));
   connect(&workspace_.inspector, &Inspector::noticed, this, as(Tone::Warning));
+  connect(&document_, &Document::followingChanged, messages_, &MessageBar::clear);
+  connect(&workspace_.follower, &Follower::warned, this, as(Tone::Warning));
+  connect(&workspace_.follower, &Follower::warned, this, [this] { QApplication::alert(this); });
+  connect(&workspace_.follower, &Follower::failed, this, as(Tone::Error));
   connect(&workspace_.tutor, &Tutor::told, this, as(Tone::Normal));
   connect(&workspace_.tutor, &Tutor::failed, this, as(Tone::Error));
   connect(&workspace_.shapes, &ShapeSelection::refused, this, as(Tone::Error));

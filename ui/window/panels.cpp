@@ -96,6 +96,9 @@ void Panels::followTheResults(Workspace& workspace) {
           &ResultsPanel::showRegions);
   addPage(tr("Explore and Gate the Cells"), tr("A histogram and a scatter plot, on which to keep or drop cells."),
           &ResultsPanel::showExplore);
+  connect(&workspace.document, &Document::followingChanged, this, [&workspace, opener] {
+    if (workspace.document.following()) opener (&ResultsPanel::showPlots)();
+  });
   connect(&workspace.shapes, &ShapeSelection::added, this, opener(&ResultsPanel::showRegions));
   connect(&workspace.results.selection(), &CellSelection::picked, this, [this, opener] {
     if (!resultsDock_->isVisible() || results_->showsNoCell()) opener (&ResultsPanel::showSelectedCell)();

@@ -42,6 +42,7 @@ class CpuWorker final : public Worker {
   void clear(const Frame& frame) override;
   Frame allocateForUpload(Size size, PixelType type) override { return allocate(size, type); }
   Frame upload(const Frame& frame) override { return frame; }
+  void copy(const Frame& from, const Frame& to) override { std::memcpy(to.data(), from.data(), from.bytes()); }
   Frame download(const Frame& frame) override { return frame; }
   int mark() override;
   double elapsedMs(int fromMark, int toMark) override { return marksMs_[toMark] - marksMs_[fromMark]; }

@@ -5,7 +5,6 @@
 #include "core/base/text.hpp"
 #include "core/engine/binding.hpp"
 #include "core/engine/measuring/measurer.hpp"
-#include "core/methods/classifying/classifier.hpp"
 #include "core/methods/tracking/track_table.hpp"
 
 namespace cellreel {
@@ -19,12 +18,20 @@ std::vector<int> stagesMeasuredWith(const Plan& plan, int input) {
   return stages;
 }
 
+bool needsAllChannels(const Plan& plan, const std::vector<std::string>& columns) {
+  const Lengths lengths(plan.source().info());
+  for (const auto& stage : plan.stages())
+    for (const Assay& assay : stage->type->assays)
+      if (assay.usesAllChannels)
+        for (const std::string& own : assay.columns(stage->id, lengths, stage->findings).cells)
+          if (std::ranges::count(columns, own) > 0) return true;
+  return false;
+}
+
 /// Only these are read, so that a channel which some frames lack does not take those frames away.
-std::vector<int> channelsNamedIn(const std::vector<std::string>& columns, const MovieInfo& info) {
-  std::vector<int> channels = info.allChannels();
-  // A class is told from the measures of all.
-  if (std::ranges::any_of(columns, [](const std::string& column) { return column.starts_with(classColumn); }))
-    return channels;
+std::vector<int> channelsNeededBy(const Plan& plan, const std::vector<std::string>& columns) {
+  std::vector<int> channels = plan.source().info().allChannels();
+  if (needsAllChannels(plan, columns)) return channels;
   std::erase_if(channels, [&](int channel) {
     return std::ranges::none_of(columns, [word = ofChannel("", channel) + "_"](const std::string& column) {
       return (column + "_").find(word) != std::string::npos;
@@ -63,7 +70,7 @@ Key supplyColumns(Engine& engine, Plan& plan, BoundStage& stage) {
   const MovieInfo& info = plan.source().info();
   const std::vector<std::string> wanted = stage.type->columnsRead(stage.arguments);
   const auto measurer = std::make_shared<const Measurer>(plan, stagesMeasuredWith(plan, stage.wiring.input),
-                                                         channelsNamedIn(wanted, info));
+                                                         channelsNeededBy(plan, wanted));
   const Subject& subject = measurer->subjects().front();
   const Table& own = measurer->empty().front().cells;
   stage.columns = columnsOf(subject, info);

@@ -61,7 +61,7 @@ std::vector<PlacedAssay> assaysOf(Plan& plan, int measured) {
 
 Subject subjectOf(Plan& plan, int stage) {
   const bool grey = plan.kindAt(stage) == Kind::Grey;
-  if (grey && (stage == sourceStage || !plan.stages()[stage]->enabled || plan.stages()[stage]->type->assays.empty()))
+  if (grey && (stage == sourceStage || !plan.stages()[stage]->hasAssays()))
     throw InputError("Only a mask or labels can be measured, and the chain ends in grey frames. Add a threshold.");
   Subject subject;
   subject.id = plan.stages()[stage]->id;

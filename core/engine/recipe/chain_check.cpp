@@ -71,7 +71,7 @@ std::string cellShareProblem(const Recipe& recipe, int stage) {
 
 std::string framingProblem(const Recipe& recipe, int stage) {
   for (int earlier = 0; recipe.stages[stage].type->reframe && earlier < stage; ++earlier)
-    if (const Stage& other = recipe.stages[earlier]; other.enabled && !other.type->assays.empty())
+    if (const Stage& other = recipe.stages[earlier]; other.hasAssays())
       return fmt::format("Move it before '{}', which measures in the pixels that it is given.", other.id);
   return {};
 }

@@ -74,8 +74,7 @@ std::optional<int> numberingOf(const Recipe& recipe, int stage) {
 }
 
 bool canBeMeasured(const Recipe& recipe, int stage) {
-  return kindOf(recipe, stage) != Kind::Grey ||
-         (stage != sourceStage && recipe.stages[stage].enabled && !recipe.stages[stage].type->assays.empty());
+  return kindOf(recipe, stage) != Kind::Grey || (stage != sourceStage && recipe.stages[stage].hasAssays());
 }
 
 std::vector<int> measuredStages(const Recipe& recipe) {

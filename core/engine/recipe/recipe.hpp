@@ -17,6 +17,7 @@ struct Stage {
   /// The id of the stage that it reads, or empty for the one before.
   std::string input{};
 
+  bool hasAssays() const { return enabled && !type->assays.empty(); }
   /// The id that `inputPort` or a parameter names.
   std::string readsAt(const std::string& port) const { return port == inputPort ? input : arguments.text(port); }
   /// `name` is `inputPort` or a parameter. Throws unless it exists and allows the value.

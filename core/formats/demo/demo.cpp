@@ -67,8 +67,8 @@ std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size, std::opti
   if (name == "demo:sheet") return makeSheetDemo(size);
   if (name == "demo:nuclei") return makeNucleiDemo(size);
   if (name == "demo:foci") return makeFociDemo(size);
-  throw InputError(
-      fmt::format("There is no demo '{}'. The demos are demo:sheet, demo:nuclei, demo:foci and demo:plate.", name));
+  if (name == "demo:wound") return makeWoundDemo(size);
+  throw InputError(fmt::format("There is no demo '{}'. Choose {}.", name, demoNames));
 }
 
 }  // namespace cellreel

@@ -22,6 +22,8 @@ struct NdTiffEntry {
   u64 noteBytes = 0;
   /// Width, height and kind of pixel.
   std::array<u32, 3> shape{};
+  /// Where the next entry of the index starts.
+  u64 end = 0;
 };
 
 NdTiffEntry ndTiffEntryAt(const BinaryFile& index, const Block& block, u64 axesAt, u64 nameAt, u64 numbersAt) {
@@ -45,21 +47,80 @@ NdTiffEntry ndTiffEntryAt(const BinaryFile& index, const Block& block, u64 axesA
 }
 
 /// A run that was stopped leaves zeros or half an entry at the end.
-std::vector<NdTiffEntry> ndTiffEntriesOf(const BinaryFile& index) {
+std::vector<NdTiffEntry> ndTiffEntriesOf(const BinaryFile& index, u64 start, u64 mostBytes) {
   constexpr u64 numberBytes = 32;
-  const Block block(index, index.bytes(0, index.size(), 4 * maxMetadataBytes));
+  const Block block(index, index.bytes(start, lesser(index.size() - start, mostBytes), 4 * maxMetadataBytes));
   std::vector<NdTiffEntry> entries;
-  for (u64 at = 0; index.holds(at, 4) && block.at<u32>(at) > 0;) {
+  for (u64 at = 0; at + 4 <= block.size() && block.at<u32>(at) > 0;) {
     const u64 nameAt = at + 8 + block.at<u32>(at);
-    if (!index.holds(nameAt - 4, 4)) break;
+    if (nameAt > block.size()) break;
     const u64 numbersAt = nameAt + block.at<u32>(nameAt - 4);
-    if (!index.holds(numbersAt, numberBytes)) break;
+    if (numbersAt + numberBytes > block.size()) break;
     entries.push_back(ndTiffEntryAt(index, block, at + 4, nameAt, numbersAt));
     at = numbersAt + numberBytes;
+    entries.back().end = start + at;
   }
-  if (entries.empty()) index.fail("it lists no image");
   return entries;
 }
+
+LooseJson notesOf(const NdTiffEntry& entry, const BinaryFile& stack) {
+  return entry.noteBytes > 0 ? LooseJson(stack.path(), stack.bytes(entry.notes, entry.noteBytes)) : LooseJson();
+}
+
+double elapsedSecondsIn(const LooseJson& notes) {
+  return notes["ElapsedTime-ms"].number().value_or(NAN) / 1000;
+}
+
+/// It reads on in the index, until that lists a later image like each of the last frame's.
+struct NdTiffSequel {
+  Path index;
+  SampleGrid grid;
+  int samples = 1;
+  /// Channels run fastest.
+  std::vector<NdTiffEntry> last;
+
+  std::optional<LaterFrame> operator()() {
+    constexpr u64 bytesAtOnce = 1U << 14U;
+    const BinaryFile file(index);
+    std::vector<NdTiffEntry> next = last;
+    std::size_t found = 0;
+    for (u64 at = std::ranges::max(last, {}, &NdTiffEntry::end).end; found < last.size();) {
+      const std::vector<NdTiffEntry> entries = ndTiffEntriesOf(file, at, bytesAtOnce);
+      if (entries.empty()) return {};
+      at = entries.back().end;
+      for (const NdTiffEntry& entry : entries)
+        for (std::size_t plane = 0; plane < last.size(); ++plane)
+          if (next[plane].end == last[plane].end && continues(entry, last[plane])) {
+            next[plane] = entry;
+            ++found;
+          }
+    }
+    if (std::ranges::count(next, next.front().time, &NdTiffEntry::time) < std::ssize(next)) return {};
+    LaterFrame frame = frameOf(next);
+    last = next;
+    return frame;
+  }
+
+  static bool continues(const NdTiffEntry& entry, const NdTiffEntry& earlier) {
+    const auto placeOf = [](const NdTiffEntry& of) { return std::tie(of.position, of.channel, of.slice, of.shape); };
+    return entry.time > earlier.time && placeOf(entry) == placeOf(earlier);
+  }
+
+  /// Throws while the index is ahead of the images.
+  LaterFrame frameOf(const std::vector<NdTiffEntry>& entries) const {
+    LaterFrame frame;
+    for (const NdTiffEntry& entry : entries) {
+      const BinaryFile stack(index.parent_path() / entry.file);
+      if (!stack.holds(entry.pixels, grid.rowStride * grid.size.height)) stack.fail("it is cut short");
+      if (std::isnan(frame.timeS)) frame.timeS = elapsedSecondsIn(notesOf(entry, stack));
+      for (int sample = 0; sample < samples; ++sample)
+        frame.planes.emplace_back([stack, start = entry.pixels + sample, layout = grid](const Frame& pixels) {
+          readGrid(stack, start, layout, pixels);
+        });
+    }
+    return frame;
+  }
+};
 
 /// Numbers an axis's values: numbers in rising order, and names in the order in which they were first taken.
 template <class Value>
@@ -80,7 +141,8 @@ std::vector<std::string> namesInOrder(const std::map<std::string, int>& numbers)
 class NdTiffMovie final : public FileMovie {
  public:
   NdTiffMovie(const Path& index, std::optional<int> position) : FileMovie(index) {
-    std::vector<NdTiffEntry> entries = ndTiffEntriesOf(file_);
+    std::vector<NdTiffEntry> entries = ndTiffEntriesOf(file_, 0, file_.size());
+    if (entries.empty()) file_.fail("it lists no image");
     for (const NdTiffEntry& entry : entries)
       if (const auto [stack, added] = stacks_.try_emplace(entry.file, index.parent_path() / entry.file); added)
         info_.files.push_back(stack->second.path());
@@ -97,6 +159,17 @@ class NdTiffMovie final : public FileMovie {
   void read(Plane plane, const Frame& frame) const override {
     const NdTiffEntry& entry = images_.at(keyOf(plane));
     readGrid(stacks_.at(entry.file), entry.pixels + plane.channel % samples_, grid_, frame);
+  }
+
+  Sequel sequel() const override {
+    NdTiffSequel sequel{file_.path(), grid_, samples_, {}};
+    for (int slice = 0; slice < info_.slices; ++slice)
+      for (int channel = 0; channel < info_.channels; channel += samples_) {
+        const Plane plane{info_.frames - 1, channel, slice};
+        if (!has(plane)) return {};
+        sequel.last.push_back(images_.at(keyOf(plane)));
+      }
+    return sequel;
   }
 
  private:
@@ -128,8 +201,8 @@ class NdTiffMovie final : public FileMovie {
       const int time = times.at(entry.time);
       images_[{time, channels.at(entry.channel), slices.at(entry.slice)}] = entry;
       if (!std::isnan(info_.timesS[time]) || entry.noteBytes == 0) continue;
-      const LooseJson notes(stack.path(), stack.bytes(entry.notes, entry.noteBytes));
-      info_.timesS[time] = notes["ElapsedTime-ms"].number().value_or(NAN) / 1000;
+      const LooseJson notes = notesOf(entry, stack);
+      info_.timesS[time] = elapsedSecondsIn(notes);
       for (const char* key : {"PixelSizeUm", "PixelSize_um"})
         if (const auto size = toMicrometres(notes[key].number(), "um")) info_.calibration.pixelSizeUm = size;
     }

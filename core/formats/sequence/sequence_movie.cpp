@@ -4,6 +4,7 @@
 #include "core/formats/loose_json.hpp"
 #include "core/formats/provenance.hpp"
 #include "core/formats/readers.hpp"
+#include "core/formats/sequence/next_name.hpp"
 #include "core/formats/sequence/sequence_layout.hpp"
 #include "core/formats/units.hpp"
 
@@ -14,6 +15,46 @@ std::string shapeOf(const MovieInfo& info) {
   return fmt::format("{} × {} {} with {} plane{}", info.size.width, info.size.height, nameOf(info.sampleType),
                      info.planeCount(), info.planeCount() == 1 ? "" : "s");
 }
+
+/// `within` counts in `first`, which each file must be like.
+void readMember(const Path& path, const MovieInfo& first, Plane within, const Frame& frame) {
+  const auto file = openMovieFile(path);
+  if (shapeOf(file->info()) != shapeOf(first))
+    throw InputError(fmt::format("{} is {}, but the folder's first frame is {}.", inQuotes(path), shapeOf(file->info()),
+                                 shapeOf(first)));
+  const Plane own = file->info().planeAt(first.numberOf(within));
+  if (!file->has(own)) failToRead(path, "it lacks some of its planes");
+  file->read(own, frame);
+}
+
+/// It looks for the names that go on counting, since to list a folder takes longer the more it holds.
+struct FolderSequel {
+  struct Member {
+    Path earlier;
+    Path latest;
+    Plane within;
+  };
+
+  std::shared_ptr<const MovieInfo> first;
+  /// For each plane of a frame.
+  std::vector<Member> members;
+
+  std::optional<LaterFrame> operator()() {
+    std::vector<Member> next = members;
+    LaterFrame frame;
+    for (Member& member : next) {
+      member = {member.latest, nameAfter(member.earlier, member.latest), member.within};
+      if (!std::filesystem::exists(member.latest)) return {};
+      frame.planes.emplace_back(
+          [member, like = first](const Frame& pixels) { readMember(member.latest, *like, member.within, pixels); });
+    }
+    if (!first->timesS.empty())
+      if (const auto file = openMovieFile(next.front().latest); !file->info().timesS.empty())
+        frame.timeS = file->info().timesS.front();
+    members = next;
+    return frame;
+  }
+};
 
 class SequenceMovie final : public Movie {
  public:
@@ -53,20 +94,27 @@ class SequenceMovie final : public Movie {
   bool has(Plane plane) const override { return !layout_.grid.at(cellOf(plane)).empty(); }
 
   void read(Plane plane, const Frame& frame) const override {
-    const Path& path = layout_.grid.at(cellOf(plane));
-    const auto file = openMovieFile(path);
     requireUnchanged(plane);
-    if (shapeOf(file->info()) != shapeOf(first_))
-      throw InputError(fmt::format("{} is {}, but the folder's first frame is {}.", inQuotes(path),
-                                   shapeOf(file->info()), shapeOf(first_)));
-    const Plane within = file->info().planeAt(
-        first_.numberOf({timeInFiles_ ? plane.time : 0, plane.channel % first_.channels, plane.slice % stacked()}));
-    if (!file->has(within)) failToRead(path, "it lacks some of its planes");
-    file->read(within, frame);
+    readMember(layout_.grid.at(cellOf(plane)), first_, withinFile(plane), frame);
+    requireUnchanged(plane);
+  }
+
+  Sequel sequel() const override {
+    if (timeInFiles_ || info_.frames < 3) return {};
+    FolderSequel sequel{std::make_shared<const MovieInfo>(first_), {}};
+    for (i64 number = 0; number < info_.planeCount() / info_.frames; ++number) {
+      const Plane plane = info_.planeAt(number);
+      const auto fromEnd = [&](int steps) {
+        return layout_.grid[cellOf({info_.frames - steps, plane.channel, plane.slice})];
+      };
+      if (fromEnd(1).empty() || nameAfter(fromEnd(3), fromEnd(2)) != fromEnd(1)) return {};
+      sequel.members.push_back({fromEnd(2), fromEnd(1), withinFile(plane)});
+    }
+    return sequel;
   }
 
   void requireUnchanged(Plane plane) const override {
-    if (const Path& path = layout_.grid.at(cellOf(plane)); stampOf(path) != stamps_.at(cellOf(plane)))
+    if (const Path& path = layout_.grid.at(cellOf(plane)); !mayChange_ && stampOf(path) != stamps_.at(cellOf(plane)))
       throw IoError(
           fmt::format("{} has changed or vanished since it was opened. Open the movie again.", inQuotes(path)));
   }
@@ -78,6 +126,9 @@ class SequenceMovie final : public Movie {
     return std::filesystem::last_write_time(path, ignored);
   }
   int stacked() const { return timeInFiles_ ? first_.slices : first_.slices * first_.frames; }
+  Plane withinFile(Plane plane) const {
+    return {timeInFiles_ ? plane.time : 0, plane.channel % first_.channels, plane.slice % stacked()};
+  }
   i64 cellOf(Plane plane) const {
     return layout_.info.numberOf(
         {timeInFiles_ ? 0 : plane.time, plane.channel / first_.channels, plane.slice / stacked()});
@@ -128,6 +179,7 @@ class SequenceMovie final : public Movie {
   MovieInfo first_;
   std::vector<Stamp> stamps_;
   bool timeInFiles_ = false;
+  bool mayChange_ = StillRecording::holds();
 };
 
 }  // namespace

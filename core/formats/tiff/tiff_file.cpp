@@ -43,6 +43,10 @@ void unpackRow(const u8* row, int bits, int sample, int samples, int count, u16*
   }
 }
 
+bool isThumbnail(TIFF* tiff) {
+  return (field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+}
+
 /// Nothing if the file ends before the pixels do.
 std::optional<TiffPage> describeDirectory(const BinaryFile& file, TIFF* tiff) {
   const auto fail = [&](std::string_view cause) { file.fail(cause); };
@@ -98,7 +102,7 @@ TiffFile::TiffFile(const Path& path) : file_(path), head_(file_) {
 
   for (int directories = 0; !cutShort_;) {
     lastDirectory_ = TIFFCurrentDirOffset(tiff);
-    if ((field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) {
+    if (!isThumbnail(tiff)) {
       const auto page = describeDirectory(file_, tiff);
       if (page) pages_.emplace_back(*page).number = directories;
       cutShort_ = !page;
@@ -113,6 +117,18 @@ TiffFile::TiffFile(const Path& path) : file_(path), head_(file_) {
   }
   if (pages_.empty())
     file_.fail(cutShort_ ? "it is cut short before the end of its first frame" : "it holds only thumbnails");
+}
+
+TiffFile::TiffFile(const Path& path, const TiffPage& last, std::size_t count) : file_(path), head_(file_) {
+  const TiffHandle handle(path, "rmch");
+  TIFF* tiff = handle.get();
+  if (tiff == nullptr || TIFFSetSubDirectory(tiff, last.directory) == 0) return;
+  while (pages_.size() < count && TIFFReadDirectory(tiff) != 0) {
+    if (isThumbnail(tiff)) continue;
+    const auto page = describeDirectory(file_, tiff);
+    if (!page || !page->matches(last)) return;
+    pages_.push_back(*page);
+  }
 }
 
 void TiffFile::read(const TiffPage& page, int sample, const Frame& frame) const {

@@ -28,13 +28,15 @@ struct TiffPage {
 class TiffFile {
  public:
   explicit TiffFile(const Path& path);
+  /// Only the `count` pages after `last`, or those of them that are whole, which may be none.
+  TiffFile(const Path& path, const TiffPage& last, std::size_t count);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 
   const BinaryFile& binary() const { return file_; }
   const Path& path() const { return file_.path(); }
   const TiffDirectory& head() const { return head_; }
-  /// At least one. Thumbnails, and pages that the file's end cuts off, are left out.
+  /// At least one, of a whole file. Thumbnails, and pages that the file's end cuts off, are left out.
   const std::vector<TiffPage>& pages() const { return pages_; }
   bool cutShort() const { return cutShort_; }
   /// Where the last readable directory lies, even if its pixels are cut off.

@@ -9,6 +9,31 @@
 namespace cellreel {
 namespace {
 
+struct TiffSequel {
+  PageInFile last;
+  /// For each page of a frame, its place among them in the file.
+  std::vector<i64> order;
+
+  std::optional<LaterFrame> operator()() {
+    const auto file = std::make_shared<const TiffFile>(last.file->path(), last.page, order.size());
+    if (file->pages().size() < order.size()) return {};
+    last = {file, file->pages().back()};
+    LaterFrame frame;
+    for (const i64 place : order)
+      for (int sample = 0; sample < last.page.samples; ++sample)
+        frame.planes.emplace_back([=](const Frame& pixels) { file->read(file->pages()[place], sample, pixels); });
+    return frame;
+  }
+};
+
+/// Some programs write frames back to back, and their directories only at the end.
+void addFramesWithoutDirectories(TiffLayout& layout) {
+  const auto [file, page] = layout.pages.front();
+  if (!file || !page.plainOffset || (file->binary().size() - *page.plainOffset) % page.plainBytes() != 0) return;
+  layout.addPagesBackToBack(maxPlanes);
+  layout.info.frames = static_cast<int>(layout.pages.size());
+}
+
 class TiffMovie final : public Movie {
  public:
   TiffMovie(TiffLayout layout, const Path& path) : layout_(std::move(layout)) {
@@ -52,6 +77,20 @@ class TiffMovie final : public Movie {
     layout_.pages.at(numberOf(plane)).file->binary().requireUnchanged();
   }
 
+  Sequel sequel() const override {
+    const i64 count = static_cast<i64>(layout_.info.channels) * info_.slices;
+    if (info_.files.size() > 1 || info_.positions > 1 || count * info_.frames > std::ssize(layout_.pages)) return {};
+    const auto lastFrame = std::span(layout_.pages).subspan(count * (info_.frames - 1), count);
+    if (std::ranges::count(lastFrame, nullptr, &PageInFile::file) > 0) return {};
+    const auto numberOfPage = [](const PageInFile& each) { return each.page.number; };
+    const auto [first, last] = std::ranges::minmax(lastFrame, {}, numberOfPage);
+    // Time must be the slowest axis, and each page have a directory of its own.
+    if (last.page.number - first.page.number + 1 != count || first.page.number < count) return {};
+    std::vector<i64> order;
+    for (const PageInFile& each : lastFrame) order.push_back(each.page.number - first.page.number);
+    return TiffSequel{last, order};
+  }
+
  private:
   i64 numberOf(Plane plane) const { return layout_.info.numberOf({plane.time, plane.channel / samples_, plane.slice}); }
 
@@ -75,6 +114,9 @@ MoviePointer openTiffMovie(const Path& path, std::optional<int> position) {
   if (!layout) layout = shapedLayout(file);
   if (!layout) layout = plainLayout(file);
   if (layout->pages.size() == 1) addMicroManagerNotes(*file, layout->info);
+  if (StillRecording::holds() && layout->pages.size() == 1 && layout->info.planeCount() == 1 &&
+      file->head().next() == 0)
+    addFramesWithoutDirectories(*layout);
   return std::make_shared<TiffMovie>(std::move(*layout), path);
 }
 

@@ -44,6 +44,11 @@ ZarrArray::ZarrArray(const Path& folder)
   for (const i64 length : chunkShape_) bytes *= static_cast<double>(length);
   if (bytes > maxUnpackedBytes) refuse("chunks over " + formatBytes(maxUnpackedBytes));
   chunkBytes_ = static_cast<u64>(bytes);
+  const auto chunksAlong = [&](std::size_t fromEnd) {
+    return static_cast<double>(shape_[shape_.size() - fromEnd]) /
+           static_cast<double>(chunkShape_[shape_.size() - fromEnd]);
+  };
+  if (chunksAlong(1) * chunksAlong(2) > maxPlanes) refuse(fmt::format("over {} chunks in a plane", maxPlanes));
 }
 
 void ZarrArray::refuse(std::string_view feature) const {
@@ -128,16 +133,41 @@ void ZarrArray::addCodec(const std::string& name, const LooseJson& settings) {
   }
 }
 
+Size ZarrArray::piece() const {
+  const std::size_t x = shape_.size() - 1;
+  return {static_cast<int>(lesser(chunkShape_[x], shape_[x])),
+          static_cast<int>(lesser(chunkShape_[x - 1], shape_[x - 1]))};
+}
+
+std::vector<ZarrArray::Index> ZarrArray::chunksOf(const Index& index) const {
+  const std::size_t y = shape_.size() - 2;
+  const std::size_t x = y + 1;
+  Index chunk(shape_.size());
+  for (std::size_t axis = 0; axis < y; ++axis) chunk[axis] = index[axis] / chunkShape_[axis];
+  std::vector<Index> chunks;
+  for (chunk[y] = 0; chunk[y] * chunkShape_[y] < shape_[y]; ++chunk[y])
+    for (chunk[x] = 0; chunk[x] * chunkShape_[x] < shape_[x]; ++chunk[x]) chunks.push_back(chunk);
+  return chunks;
+}
+
+Path ZarrArray::fileOf(Index chunk) const {
+  for (std::size_t axis = 0; axis < chunksInAShard_.size(); ++axis) chunk[axis] /= chunksInAShard_[axis];
+  return folder_ / fmt::format("{}{}", keyPrefix_, fmt::join(chunk, separator_));
+}
+
+bool ZarrArray::lacksChunksOf(const Index& index) const {
+  return std::ranges::any_of(chunksOf(index),
+                             [&](const Index& chunk) { return !std::filesystem::exists(fileOf(chunk)); });
+}
+
 std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
-  Index key = chunk;
   u64 inShard = 0;
   u64 shardChunks = 1;
   for (std::size_t axis = 0; axis < chunksInAShard_.size(); ++axis) {
-    key[axis] /= chunksInAShard_[axis];
     inShard = inShard * chunksInAShard_[axis] + chunk[axis] % chunksInAShard_[axis];
     shardChunks *= chunksInAShard_[axis];
   }
-  const Path path = folder_ / fmt::format("{}{}", keyPrefix_, fmt::join(key, separator_));
+  const Path path = fileOf(chunk);
   if (!std::filesystem::exists(path)) return {};
 
   const BinaryFile file(path);
@@ -168,30 +198,22 @@ void ZarrArray::readPlane(const Index& index, const Frame& frame) const {
   u64 stride = bytesPerSample(type_);
   for (std::size_t place = order_.size(); place-- > 0;)
     strides[order_[place]] = std::exchange(stride, stride * chunkShape_[order_[place]]);
-  const Size piece{static_cast<int>(lesser(chunkShape_[x], shape_[x])),
-                   static_cast<int>(lesser(chunkShape_[y], shape_[y]))};
-
-  Index first(shape_.size());
+  const Size part = piece();
   u64 offset = 0;
-  for (std::size_t axis = 0; axis < y; ++axis) {
-    first[axis] = index[axis] / chunkShape_[axis];
-    offset += index[axis] % chunkShape_[axis] * strides[axis];
-  }
+  for (std::size_t axis = 0; axis < y; ++axis) offset += index[axis] % chunkShape_[axis] * strides[axis];
   const auto floatFill = static_cast<float>(!std::isfinite(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));
   const auto wholeFill = static_cast<u16>(fill_ >= 0 ? lesser(fill_, 65535.0) : 0);
-  const int across = divideUp(frame.width(), piece.width);
-  parallelFor(across * divideUp(frame.height(), piece.height), [&](int number) {
-    Index chunk = first;
-    chunk[x] = number % across;
-    chunk[y] = number / across;
-    const int left = number % across * piece.width;
-    const int top = number / across * piece.height;
+  const std::vector<Index> chunks = chunksOf(index);
+  parallelFor(static_cast<int>(chunks.size()), [&](int number) {
+    const Index& chunk = chunks[number];
+    const int left = static_cast<int>(chunk[x]) * part.width;
+    const int top = static_cast<int>(chunk[y]) * part.height;
     if (const auto bytes = chunkAt(chunk))
-      loadGrid(&bytes->at(offset), {type_, piece, strides[x], strides[y], bigEndian_}, frame, left, top);
+      loadGrid(&bytes->at(offset), {type_, part, strides[x], strides[y], bigEndian_}, frame, left, top);
     else if (frame.type() == PixelType::F32)
-      loadGrid(&floatFill, {SampleType::Float32, piece, 0, 0}, frame, left, top);
+      loadGrid(&floatFill, {SampleType::Float32, part, 0, 0}, frame, left, top);
     else
-      loadGrid(&wholeFill, {SampleType::UInt16, piece, 0, 0}, frame, left, top);
+      loadGrid(&wholeFill, {SampleType::UInt16, part, 0, 0}, frame, left, top);
   });
   // Otherwise a store that has vanished would read as empty.
   description_.requireUnchanged();

@@ -19,6 +19,9 @@ class ZarrArray {
   /// `index` has an entry for each axis; those for y and x are ignored.
   void readPlane(const Index& index, const Frame& frame) const;
 
+  /// Whether any of the plane's chunks has no file.
+  bool lacksChunksOf(const Index& index) const;
+
   void requireUnchanged() const { description_.requireUnchanged(); }
 
  private:
@@ -27,6 +30,11 @@ class ZarrArray {
   void addCodec(const std::string& name, const LooseJson& settings);
   Index indexIn(const LooseJson& list) const;
   [[noreturn]] void refuse(std::string_view feature) const;
+  /// The part of a plane that one chunk holds.
+  Size piece() const;
+  /// The chunks of a plane, row by row.
+  std::vector<Index> chunksOf(const Index& index) const;
+  Path fileOf(Index chunk) const;
   /// Nothing for a chunk that holds only the fill value.
   std::optional<std::string> chunkAt(const Index& chunk) const;
 

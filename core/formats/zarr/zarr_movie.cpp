@@ -75,16 +75,19 @@ class ZarrMovie final : public Movie {
     info_.provenance = attributesOf(image)["cellreel"].dump();
   }
 
-  void read(Plane plane, const Frame& frame) const override {
-    ZarrArray::Index index;
-    for (const char role : roles_.substr(0, roles_.size() - 2))
-      index.push_back(std::array{plane.time, plane.channel, plane.slice}.at(std::string_view("tcz").find(role)));
-    array_.readPlane(index, frame);
-  }
+  void read(Plane plane, const Frame& frame) const override { array_.readPlane(indexOf(plane), frame); }
+  bool hasGaps(Plane plane) const override { return array_.lacksChunksOf(indexOf(plane)); }
 
   void requireUnchanged(Plane /*plane*/) const override { array_.requireUnchanged(); }
 
  private:
+  ZarrArray::Index indexOf(Plane plane) const {
+    ZarrArray::Index index;
+    for (const char role : roles_.substr(0, roles_.size() - 2))
+      index.push_back(std::array{plane.time, plane.channel, plane.slice}.at(std::string_view("tcz").find(role)));
+    return index;
+  }
+
   char roleOf(int axis, int rank) const {
     // The earliest versions name no axes, and the next only their letters.
     if (!scales_["axes"]) return std::string_view("tczyx").at(5 - rank + axis);

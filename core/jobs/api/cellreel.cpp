@@ -17,7 +17,9 @@ Report run(const Job& job) {
   const ExportReport exported =
       exportMovie(engines.cpu(), {source, recipe, job.out, {}, job.overwrite, job.table, job.ctc});
   Report report{exported.frames, exported.notices, exported.derived, {}};
-  for (const std::string& column : exported.measured.columns) report.byFrame[column] = exported.measured.column(column);
+  if (exported.tables.empty()) return report;
+  const Table& frames = exported.tables.front().frames;
+  for (const std::string& column : frames.columns) report.byFrame[column] = frames.column(column);
   return report;
 }
 

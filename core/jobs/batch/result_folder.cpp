@@ -9,8 +9,8 @@
 #include "core/formats/binary_file.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
+#include "core/results/movie_tables.hpp"
 #include "core/results/rates.hpp"
-#include "core/results/summary.hpp"
 
 namespace cellreel {
 namespace {
@@ -105,7 +105,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
       std::filesystem::remove_all(entry.path());
   Json sizes = Json::object();
   for (const Path& file : written) sizes[file.filename().string()] = bytesUnder(file);
-  const RateSummary summary(report.measured, report.rates, {experiment_.fit, report.check.unfit});
+  const RateSummary summary = report.rates(experiment_.fit);
   const Json record{{"version", batchRecordVersion},
                     {"made_from", origin_},
                     {"backend", nameOf(engine.kind())},

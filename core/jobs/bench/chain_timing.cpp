@@ -15,7 +15,7 @@ TimeWindow windowOf(const StageType& type, const Arguments& arguments) {
 double hostClockMs(Lane& lane, const Plan& plan, const std::string& id, int frame) {
   const auto found = std::ranges::find(plan.stages(), id, &BoundStage::id);
   const StageType& type = *(*found)->type;
-  if ((type.source && !type.readsAllChannels) || !type.run) return 0;
+  if (type.readsOnlyItsSource() || !type.run) return 0;
   StageRun run = lane.runOf(plan, static_cast<int>(found - plan.stages().begin()), frame);
   const Stopwatch clock;
   if (type.groundwork != nullptr) {

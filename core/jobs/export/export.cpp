@@ -22,8 +22,8 @@
 #include "core/jobs/export/recording.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
+#include "core/results/movie_tables.hpp"
 #include "core/results/series.hpp"
-#include "core/results/summary.hpp"
 
 namespace cellreel {
 namespace {
@@ -31,9 +31,7 @@ namespace {
 /// Mending helps to find cells, and must not show in filtered frames.
 bool onlyFilters(const Plan& plan) {
   for (int stage = 0; stage < plan.stageCount(); ++stage)
-    if (const BoundStage& bound = *plan.stages()[stage];
-        plan.kindAt(stage) != Kind::Grey || (bound.enabled && !bound.type->assays.empty()))
-      return false;
+    if (plan.kindAt(stage) != Kind::Grey || plan.stages()[stage]->hasAssays()) return false;
   return true;
 }
 
@@ -84,7 +82,7 @@ struct Outputs {
   std::optional<TableFiles> tables;
 };
 
-void refuseEarly(const ExportRequest& request) {
+void tryOutputs(const ExportRequest& request) {
   if (!request.ctc.empty() && trackedStage(request.recipe) < 0)
     throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
   refuseClashes(request);
@@ -98,7 +96,7 @@ void refuseEarly(const ExportRequest& request) {
 void refuseWithoutMemory(Engine& engine, const ExportRequest& request, Plan sketch) {
   if (onlyFilters(sketch)) sketch = sketch.withoutMending();
   std::vector<int> targets = sketch.ends();
-  for (int channel = 0; !request.table.empty() && channel < request.source.info().channels; ++channel)
+  for (int channel = 0; request.measures() && channel < request.source.info().channels; ++channel)
     targets.push_back(sketch.addRegistered(request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
   engine.cache().reserve(sketch.workingSetBytes(targets));
 }
@@ -171,16 +169,23 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
                     missing));
   Outputs outputs(request, spec, specOf(plan, results.back(), request, range, lane.engine(), wideLabels), lineage);
   std::optional<Measurer> measurer;
-  if (outputs.tables) measurer.emplace(lane.worker(), plan);
+  if (request.openFrames) outputs.frames = request.openFrames(spec);
+  if (request.measures()) {
+    measurer.emplace(lane.worker(), plan);
+    report.tables = MovieTables::of(*measurer, plan.source().info(), request.reportsCells);
+  }
 
   const auto write = [&](int frame, const FrameOutput& output) {
     addTimes(report, output);
-    if (output.rows) outputs.tables->add(frame, *output.rows);
+    for (std::size_t stage = 0; stage < report.tables.size(); ++stage)
+      report.tables[stage].add(frame, output.rows->tables[stage]);
+    if (outputs.tables) outputs.tables->add(*output.rows);
     if (outputs.frames) writeFrame(*outputs.frames, output.written, spec.type);
     if (outputs.ctc) outputs.ctc->write(output.tracked.data());
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
   };
-  const WrittenNodes written{outputs.frames ? results.front() : -1, outputs.ctc ? results.back() : -1, spec.type};
+  const WrittenNodes written{outputs.frames ? results.front() : -1, outputs.ctc ? results.back() : -1, spec.type,
+                             outputs.tables.has_value()};
   std::vector<int> targets = measurer ? measurer->allTargets() : std::vector<int>();
   targets.insert(targets.end(), results.begin(), results.end());
   report.pace = runPass(lane, {exportingTask, plan, targets, framesIn(range)}, [&](Lane& own, int frame) -> Delivery {
@@ -191,27 +196,28 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   if (checker != nullptr)
     report.check = checker->finish([&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
 
-  if (outputs.tables) {
-    outputs.tables->finish(plan, range, report.check);
-    report.measured = outputs.tables->frames();
-    report.rates = ratesOf(measurer->subjects().front(), plan.source().info());
-  }
+  for (MovieTables& tables : report.tables) tables.finish(report.check);
+  if (outputs.tables) outputs.tables->finish(report.tables, plan.source().info(), range);
   if (outputs.frames) outputs.frames->commit();
   if (outputs.ctc) outputs.ctc->commit();
   if (outputs.tables) outputs.tables->commit();
   return report;
 }
 
+bool writesOutlines(const ExportRequest& request) {
+  return !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
+}
+
 /// The request with only the stages that it needs, and with one that numbers a mask's objects for outlines.
-ExportRequest completed(ExportRequest request, bool outlines) {
+ExportRequest completed(ExportRequest request) {
   Recipe& recipe = request.recipe;
   requireSound(recipe);
   const int stage = writtenStage(request);
-  if (request.table.empty() && request.ctc.empty() && std::ranges::count(measuredStages(recipe), stage) == 0) {
+  if (!request.measures() && request.ctc.empty() && std::ranges::count(measuredStages(recipe), stage) == 0) {
     recipe = recipe.upTo(stage + 1);
     request.stage.clear();
   }
-  if (outlines && kindOf(recipe, stage) == Kind::Mask) {
+  if (writesOutlines(request) && kindOf(recipe, stage) == Kind::Mask) {
     Stage numbering = recipe.makeStage("label");
     if (!request.stage.empty()) {
       numbering.input = std::exchange(request.stage, {});
@@ -224,16 +230,25 @@ ExportRequest completed(ExportRequest request, bool outlines) {
 
 }  // namespace
 
+RateSummary ExportReport::rates(std::optional<FrameRange> fit) const {
+  if (tables.empty()) return {{}, {}, {}};
+  return {tables.front().frames, tables.front().rates, {fit, check.unfit}};
+}
+
+void refuseEarly(const ExportRequest& request) {
+  tryOutputs(completed(request));
+}
+
 ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progress& progress,
                          const std::stop_token& stop) {
   const Stopwatch clock;
-  const bool outlines = !given.path.empty() && formatOf(given.path) == OutputFormat::RoiSet;
-  const ExportRequest request = completed(given, outlines);
+  const bool wideLabels = writesOutlines(given) || given.openFrames;
+  const ExportRequest request = completed(given);
   const Source source = request.recipe.converts() ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
   requireWithin(range, source.frameCount());
   // A name that cannot be written should fail before a long pass over the movie, not after it.
-  refuseEarly(request);
+  tryOutputs(request);
   if (request.allChannels || request.allSlices) return exportRecording(request, range, progress, stop);
   const Plan sketch = sketchRecipe(engine, request.source, request.recipe);
   refuseWithoutMemory(engine, request, sketch);
@@ -250,7 +265,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report;
   try {
-    report = exportPlan(lane, plan, request, range, outlines, checker.get(), progress);
+    report = exportPlan(lane, plan, request, range, wideLabels, checker.get(), progress);
   } catch (const LabelsNeed32Bits&) {
     report = exportPlan(lane, plan, request, range, true, checker.get(), progress);
   }

@@ -4,7 +4,10 @@
 #include "core/base/table.hpp"
 #include "core/engine/binding.hpp"
 #include "core/formats/frame_range.hpp"
+#include "core/formats/frame_sink.hpp"
 #include "core/methods/inspection/movie_check.hpp"
+#include "core/results/movie_tables.hpp"
+#include "core/results/rates.hpp"
 
 namespace cellreel {
 
@@ -27,6 +30,12 @@ struct ExportRequest {
   /// In place of the source's own. Only for a chain without stages.
   bool allChannels = false;
   bool allSlices = false;
+  /// In place of `path`, for a caller that takes the frames itself. Its labels have 32 bits.
+  std::function<std::unique_ptr<FrameSink>(const SinkSpec&)> openFrames{};
+  /// In place of `table`: the report holds the cells too.
+  bool reportsCells = false;
+
+  bool measures() const { return !table.empty() || reportsCells; }
 };
 
 struct ExportReport {
@@ -45,10 +54,15 @@ struct ExportReport {
   std::map<std::string, std::string> models;
   Table series;
   MovieCheck check;
-  /// If the cells were measured: the first measured stage's table of frames, and the rates that it has.
-  Table measured;
-  std::vector<Rate> rates;
+  /// One for each measured stage, if the request measures.
+  std::vector<MovieTables> tables;
+
+  /// Those of the first measured stage; none without one.
+  RateSummary rates(std::optional<FrameRange> fit) const;
 };
+
+/// Throws if the request cannot be met, as far as that shows without reading a frame.
+void refuseEarly(const ExportRequest& request);
 
 /// Streams the chain's result to a file that appears whole or not at all. Reading, computing and writing overlap.
 ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Progress& progress = {},

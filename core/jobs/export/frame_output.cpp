@@ -13,7 +13,8 @@ FrameOutput makeOutput(Lane& lane, const Plan& plan, const Measurer* measurer, c
   if (measurer != nullptr) {
     FrameTables tables =
         lane.timed(Activity::Measuring, [&] { return measurer->measure(lane.worker(), frame, evaluation.frames); });
-    output.rows = lane.timed(Activity::Writing, [&] { return TableFiles::Rows(std::move(tables)); });
+    output.rows =
+        lane.timed(Activity::Writing, [&] { return TableFiles::Rows(std::move(tables), written.cellsAsText); });
   }
 
   const auto fetch = [&](int node, SampleType type) {

@@ -19,6 +19,7 @@ struct WrittenNodes {
   int frames = -1;
   int tracks = -1;
   SampleType type = SampleType::UInt16;
+  bool cellsAsText = false;
 };
 
 /// Computes `results`, and measures the frame unless `measurer` is null.

@@ -1,5 +1,6 @@
 #include "core/jobs/export/table_files.hpp"
 #include "core/methods/tracking/migration.hpp"
+#include "core/methods/tracking/track_table.hpp"
 
 #include <ranges>
 
@@ -62,37 +63,30 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
     if (std::error_code ignored; !overwrite && std::filesystem::exists(stale, ignored)) failAsExisting(stale);
 }
 
-TableFiles::Rows::Rows(FrameTables measured) : tables(std::move(measured)) {
+TableFiles::Rows::Rows(FrameTables measured, bool withText) : tables(std::move(measured)) {
+  if (!withText) return;
   for (const StageTables& own : tables) cellTexts.push_back(own.cells.csvRows());
 }
 
-void TableFiles::add(int frame, const Rows& rows) {
-  auto files = stages_.begin();
-  auto text = rows.cellTexts.begin();
-  for (const StageTables& own : rows.tables) {
-    if (files->frames.columns.empty()) {
-      files->frames.columns = own.frame.columns;
-      files->stream << own.cells.csvHeader();
-    }
-    requireWritten(files->stream << *text++, files->path);
-    files->frames.append(own.frame);
-    if (files->tracksFile) files->census.add(frame, own.cells);
-    ++files;
+void TableFiles::add(const Rows& rows) {
+  for (std::size_t index = 0; StageFiles & files : stages_) {
+    if (!std::exchange(files.hasHeader, true)) files.stream << rows.tables[index].cells.csvHeader();
+    requireWritten(files.stream << rows.cellTexts[index++], files.path);
   }
 }
 
-void TableFiles::finish(const Plan& plan, FrameRange range, const MovieCheck& check) {
-  auto stage = plan.measured().begin();
-  for (StageFiles& files : stages_) {
-    files.stream.close();
-    requireWritten(files.stream, files.path);
-    fillWarnings(files.frames, check);
-    files.framesFile.write(files.frames.csv());
-    if (const int tracker = trackerOf(plan, *stage++); files.tracksFile) {
-      const Lineage kept = files.census.thatRemain(*lineageOf(*plan.stages()[tracker]));
-      files.tracksFile->write(trackTable(kept, plan.source().info(), range).csv());
-      files.msdFile->write(msdTable(kept, plan.source().info(), range).csv());
-    }
+void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range) {
+  for (std::size_t index = 0; StageFiles & files : stages_) {
+    const MovieTables& own = tables[index++];
+    const std::array<std::function<void()>, 3> parts{
+        [&] {
+          files.stream.close();
+          requireWritten(files.stream, files.path);
+          files.framesFile.write(own.frames.csv());
+        },
+        [&] { files.tracksFile->write(trackTable(*own.lineage, movie, range).csv()); },
+        [&] { files.msdFile->write(msdTable(*own.lineage, movie, range).csv()); }};
+    parallelFor(files.tracksFile ? 3 : 1, [&](int part) { parts.at(part)(); });
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/base/files.hpp"
 #include "core/engine/measuring/measurer.hpp"
-#include "core/results/summary.hpp"
+#include "core/results/movie_tables.hpp"
 
 namespace cellreel {
 
@@ -39,18 +39,16 @@ class TableFiles {
 
   /// One frame's tables with the text of their cells, which takes long enough to be made on the thread that measures.
   struct Rows {
-    explicit Rows(FrameTables measured);
+    /// Only files need the text.
+    Rows(FrameTables measured, bool withText);
 
     FrameTables tables;
     std::vector<std::string> cellTexts;
   };
-  void add(int frame, const Rows& rows);
+  void add(const Rows& rows);
   /// Writes what remains. Only this can meet a full disk.
-  void finish(const Plan& plan, FrameRange range, const MovieCheck& check);
+  void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range);
   void commit();
-
-  /// The first measured stage's table of frames.
-  const Table& frames() const { return stages_.front().frames; }
 
  private:
   struct StageFiles {
@@ -62,8 +60,7 @@ class TableFiles {
     std::optional<PendingFile> tracksFile;
     std::optional<PendingFile> msdFile;
     std::ofstream stream;
-    Table frames;
-    TrackCensus census;
+    bool hasHeader = false;
   };
 
   std::list<StageFiles> stages_;

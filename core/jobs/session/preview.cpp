@@ -255,7 +255,7 @@ void Preview::compare(const PreviewRequest& request, Engine& engine, const std::
 void Preview::startAwaitedPass(const PreviewRequest& request, const Plan& plan, Engine& engine) {
   const auto waiting =
       std::ranges::find_if(plan.stages(), [](const auto& stage) { return static_cast<bool>(stage->awaited); });
-  const bool none = waiting == plan.stages().end();
+  const bool none = waiting == plan.stages().end() || !request.passes;
   const std::scoped_lock lock(mutex_);
   if (!latest_ || latest_->sequence != request.sequence ||
       (none && plan.stageCount() < std::ssize(request.recipe.stages)))

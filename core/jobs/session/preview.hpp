@@ -19,6 +19,8 @@ struct PreviewRequest {
   /// Use idle time to compute ahead.
   bool workAhead = true;
   u64 sequence = 0;
+  /// Run the passes over the whole movie that the stages wait for.
+  bool passes = true;
 };
 
 /// What computing a frame revealed. It may cover only the first stages.

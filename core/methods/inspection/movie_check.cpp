@@ -112,6 +112,14 @@ void markJumps(const Records& records, Size size, Faults& faults) {
     if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
 }
 
+void noteLook(const Glance& glance, Record& record) {
+  record.brightness = glance.brightness;
+  record.contrast = glance.contrast;
+  record.sharpness = glance.sharpness;
+  record.saturatedShare = glance.saturatedShare;
+  record.fromCamera = glance.fromCamera;
+}
+
 void noteChange(const Glance& earlier, const Glance& later, Record& ofLater) {
   ofLater.shift = later.shiftFrom(earlier);
   ofLater.repeated = later.fromCamera && later.pixels == earlier.pixels;
@@ -175,11 +183,7 @@ void MovieChecker::add(int frame, const Frame& pixels) {
   const std::size_t index = record - records_.begin();
   if (record == records_.end() || record->frame != frame || seen_[index].exchange(true)) return;
   const Glance now(pixels, shown_);
-  record->brightness = now.brightness;
-  record->contrast = now.contrast;
-  record->sharpness = now.sharpness;
-  record->saturatedShare = now.saturatedShare;
-  record->fromCamera = now.fromCamera;
+  noteLook(now, *record);
   if (const auto earlier = meet(index, now)) noteChange(*earlier, now, *record);
   if (const auto later = meet(index + 1, now)) noteChange(now, *later, record[1]);
 }
@@ -201,6 +205,21 @@ MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
     });
   }
   return judge(records_, source_.size());
+}
+
+u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
+  constexpr std::size_t framesRemembered = 32;
+  const Glance now(pixels, shown);
+  Record& record = sound_.emplace_back();
+  record.frame = frame;
+  noteLook(now, record);
+  if (previous_) noteChange(*previous_, now, record);
+  previous_ = now;
+
+  const u32 faults = judge(sound_, pixels.size()).faults[frame];
+  if (holds(faults, Fault::Blank) || holds(faults, Fault::Blurred)) sound_.pop_back();
+  if (sound_.size() > framesRemembered) sound_.erase(sound_.begin());
+  return faults;
 }
 
 }  // namespace cellreel

@@ -60,4 +60,16 @@ class MovieChecker {
   std::map<std::size_t, Glance> waiting_;
 };
 
+/// Checks each frame of a recording as it comes, against a bounded number of those before it.
+class RunningCheck {
+ public:
+  /// Frames rise. Both images are as for `Glance`. Returns the sum of this frame's faults.
+  u32 add(int frame, const Frame& pixels, const Frame& shown);
+
+ private:
+  /// The latest frames that were neither blank nor blurred, so that a lasting fault never becomes the norm.
+  std::vector<MovieChecker::Record> sound_;
+  std::optional<Glance> previous_;
+};
+
 }  // namespace cellreel

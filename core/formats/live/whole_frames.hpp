@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/key.hpp"
+#include "core/formats/movie.hpp"
+
+namespace cellreel {
+
+/// Tells how many frames of a recording are written to their end. A file may have its full size before its pixels, and
+/// a Zarr store its full shape before its chunks, so that a frame can be read says little.
+class WholeFrames {
+ public:
+  /// Call it at intervals, with the recording as it then is. A frame is whole once a later one has begun. The latest
+  /// is whole if it reads to its end, and as it did in the call before.
+  int countIn(const Movie& movie);
+
+ private:
+  bool hasSettled(const Movie& movie, int frame);
+
+  int count_ = 0;
+  Key latestPixels_;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/engine/recipe/recipe.hpp"
+
+namespace cellreel {
+
+/// A recipe as a user names and changes it.
+struct RecipeChoice {
+  std::string recipe;
+  std::vector<std::string> settings;
+  /// Labels made elsewhere, which go before the recipe.
+  std::string labels;
+  bool allPixels = false;
+
+  /// `otherwise` stands in where none is named.
+  Recipe load(const std::optional<Recipe>& otherwise = {}) const;
+};
+
+}  // namespace cellreel

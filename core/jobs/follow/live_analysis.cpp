@@ -1,0 +1,73 @@
+#include "core/jobs/follow/live_analysis.hpp"
+
+namespace cellreel {
+
+std::vector<std::string> LiveFindings::warningsAt(int frame) const {
+  const auto faultsAt = [&](int at) { return check.faults.contains(at) ? check.faults.at(at) : 0; };
+  return MovieCheck{{{frame, faultsAt(frame) & ~faultsAt(frame - 1)}}, {}}.notices();
+}
+
+LiveAnalysis::LiveAnalysis(Engine& engine, Recipe recipe, Selection selection, const std::stop_token& stop)
+    : lane_(Lane::inBackground(engine, stop)), recipe_(std::move(recipe)), selection_(selection) {}
+
+bool LiveAnalysis::continuesAs(const MovieInfo& info) const {
+  // The very first frames may be dark or out of focus, and would give poor values for good.
+  constexpr int framesThatSettle = 8;
+  return source_ && source_->frameCount() >= framesThatSettle && info.frames >= source_->frameCount() &&
+         info.hasPlanesLike(source_->info());
+}
+
+std::string LiveAnalysis::catchUp(const std::shared_ptr<const Movie>& movie, const std::function<void(int)>& onFrame) {
+  try {
+    analyseNewFrames(movie, onFrame);
+    return {};
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    return std::string("The new frames cannot be analysed yet. ") + error.what();
+  }
+}
+
+void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
+                                    const std::function<void(int)>& onFrame) {
+  if (continuesAs(movie->info())) {
+    // The engine remembers the "auto" values by the source's identity.
+    source_ = source_->continuedBy(movie);
+  } else {
+    source_.emplace(movie, selection_);
+    checker_ = {};
+    findings_ = {};
+  }
+  Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
+  std::optional<Measurer> measurer;
+  if (givesTables(recipe_)) measurer.emplace(lane_.worker(), plan);
+  for (std::size_t index = findings_.stages.size(); measurer && index < measurer->subjects().size(); ++index) {
+    const Subject& subject = measurer->subjects()[index];
+    findings_.stages.push_back({subject.id, ratesOf(subject, movie->info()), measurer->empty()[index]});
+  }
+
+  const int reach = measurer ? std::ranges::max(plan.reaches(measurer->allTargets())) : 0;
+  while (findings_.frames + reach < source_->frameCount()) {
+    analyse(plan, measurer ? &*measurer : nullptr, findings_.frames);
+    onFrame(findings_.frames++);
+  }
+}
+
+void LiveAnalysis::analyse(const Plan& plan, const Measurer* measurer, int frame) {
+  throwIfStopped(lane_.worker().stopToken());
+  FrameTables tables;
+  if (measurer != nullptr)
+    tables = measurer->measure(lane_.worker(), frame, lane_.evaluate(plan, measurer->targetsAt(frame), frame).frames);
+  const Source& source = plan.source();
+  if (const u32 faults =
+          source.has(frame) ? checker_.add(frame, source.read(frame), plan.field().specimen->shown) : 0) {
+    findings_.check.faults[frame] = faults;
+    if (faults != static_cast<u32>(Fault::Saturated)) findings_.check.unfit.insert(frame);
+  }
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    fillWarnings(tables[index].frame, findings_.check);
+    findings_.stages[index].tables.frame.append(tables[index].frame);
+  }
+}
+
+}  // namespace cellreel

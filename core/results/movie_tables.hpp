@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/engine/measuring/measurer.hpp"
+
+namespace cellreel {
+
+/// One measured stage's tables, gathered frame by frame.
+class MovieTables {
+ public:
+  /// One for each of the measurer's stages. The table of cells is large, so it may be left without rows.
+  static std::vector<MovieTables> of(const Measurer& measurer, const MovieInfo& movie, bool withCells);
+
+  void add(int frame, const StageTables& tables);
+  /// Adds the warnings and the tracks.
+  void finish(const MovieCheck& check);
+
+  std::string id;
+  std::vector<Rate> rates;
+  Table cells;
+  Table frames;
+  /// Only the tracks that the cells have, since a stage after tracking may drop some. Null if they are not tracked.
+  std::shared_ptr<const Lineage> lineage;
+
+ private:
+  bool withCells_ = true;
+  std::map<int, std::vector<u32>> labelsByFrame_;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,58 @@
+"""What `run` gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+Table = dict[str, np.ndarray]
+
+_WHOLE_NUMBERS = {"frame", "label", "parent", "first_frame", "last_frame", "pairs", "warning"}
+
+
+def table_of(columns: list[str], rows: np.ndarray) -> Table:
+    rows[np.isinf(rows)] = np.nan
+    return {
+        name: values.astype(np.int64) if name in _WHOLE_NUMBERS and not np.isnan(values).any() else values
+        for name, values in zip(columns, rows.T, strict=True)
+    }
+
+
+@dataclass(repr=False, eq=False)
+class Tables:
+    """One measured stage's tables, each a dict of columns that `pandas.DataFrame` takes.
+
+    The columns are those of the command line's files, and a missing value is NaN. `tracks` and `msd` are empty unless
+    the recipe tracks.
+    """
+
+    cells: Table = field(default_factory=dict)
+    by_frame: Table = field(default_factory=dict)
+    tracks: Table = field(default_factory=dict)
+    msd: Table = field(default_factory=dict)
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Result(Tables):
+    """The frames, and the first measured stage's tables, which are empty if the recipe only filters.
+
+    frames: (t, y, x). Masks are uint8 of 0 and 255, and labels uint32.
+    tables: those of every measured stage, by its id.
+    series: each frame's shifts, gains and thresholds.
+    rates: doubling times and closing rates, as `cellreel-cli run` prints them.
+    derived: the values that the recipe left to the movie, by "ID.PARAM".
+    backend: "cpu" or "gpu".
+    """
+
+    frames: np.ndarray
+    tables: dict[str, Tables]
+    series: Table
+    rates: dict[str, Any]
+    derived: dict[str, float]
+    notices: list[str]
+    backend: str
+
+    def __repr__(self) -> str:
+        counts = {"cells": self.cells, "tracks": self.tracks}
+        rows = "".join(f", {len(table['label'])} rows of {name}" for name, table in counts.items() if table)
+        return f"<cellreel.Result: frames {self.frames.shape} {self.frames.dtype}{rows}>"
