@@ -1,6 +1,7 @@
 """`--follow` reads a movie while it is written, warns in time, and ends in the results of the finished movie."""
 
 import io
+import re
 import signal
 import subprocess
 import time
@@ -144,6 +145,21 @@ def test_frames_are_reported_whole_and_the_tables_are_those_of_the_finished_movi
     for table in ("", "-frames", "-tracks", "-msd"):
         assert Path(f"live{table}.csv").read_text() == Path(f"done{table}.csv").read_text()
     assert (tifffile.imread("live.tif") == tifffile.imread("done.tif")).all()
+
+
+def test_focus_that_drifts_away_slowly_is_warned_of(cli):
+    chance = np.random.default_rng(0)
+    light = glow(chance, disks_at((220, 220), scattered(chance, 5, 44), 10), 20)
+    tifffile.imwrite("movie", np.array([photograph(chance, ndimage.gaussian_filter(light, t / 8)) for t in range(60)]))
+    cli("run", "movie", "--recipe", "nuclei", "--follow", "0.5", "--frames", "0:0")
+    first = re.search(r"Warning: Blurred, or out of focus: frame (\d+)", cli.messages)
+    assert 10 < int(first[1]) < 45
+
+
+@pytest.mark.parametrize("name", ["nuclei-movie", "phase-movie"])
+def test_sound_recordings_draw_no_warning_of_focus(cli, data, name):
+    cli.convert(data / "movies" / name / "images", "out.tif", "--follow", "0.5", "--frames", "0:0")
+    assert "Frame 5" in cli.messages and "Blurred" not in cli.messages
 
 
 def test_a_frame_that_is_written_slowly_keeps_it_waiting(cli, movie):

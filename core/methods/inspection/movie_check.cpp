@@ -16,6 +16,7 @@ using Records = std::vector<Record>;
 using Faults = std::map<int, u32>;
 
 constexpr int framesCompared = 5;
+constexpr double leastShareOfSharpness = 0.7;
 
 struct FaultText {
   Fault fault;
@@ -135,7 +136,7 @@ MovieCheck judge(Records records, Size size) {
     if (record.repeated) mark(check.faults, record, Fault::Repeated);
   }
   takeOutDrops(records, &Record::contrast, 0.15, Fault::Blank, check.faults);
-  takeOutDrops(records, &Record::sharpness, 0.7, Fault::Blurred, check.faults);
+  takeOutDrops(records, &Record::sharpness, leastShareOfSharpness, Fault::Blurred, check.faults);
   markFlashes(records, check.faults);
   markJumps(records, size, check.faults);
   for (const auto& [frame, faults] : check.faults)
@@ -219,7 +220,11 @@ u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
   const u32 faults = judge(sound_, pixels.size()).faults[frame];
   if (holds(faults, Fault::Blank) || holds(faults, Fault::Blurred)) sound_.pop_back();
   if (sound_.size() > framesRemembered) sound_.erase(sound_.begin());
-  return faults;
+  if (sound_.size() < framesCompared || !now.fromCamera || holds(faults, Fault::Blank)) return faults;
+
+  const double sharpness = median(valuesOf({sound_.end() - framesCompared, sound_.end()}, &Record::sharpness));
+  if (!firstSharpness_) firstSharpness_ = sharpness;
+  return sharpness < leastShareOfSharpness * *firstSharpness_ ? faults | static_cast<u32>(Fault::Blurred) : faults;
 }
 
 }  // namespace cellreel

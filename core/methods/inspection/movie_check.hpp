@@ -70,6 +70,8 @@ class RunningCheck {
   /// The latest frames that were neither blank nor blurred, so that a lasting fault never becomes the norm.
   std::vector<MovieChecker::Record> sound_;
   std::optional<Glance> previous_;
+  /// That of the first sound frames, against which a slow loss of focus shows.
+  std::optional<double> firstSharpness_;
 };
 
 }  // namespace cellreel
