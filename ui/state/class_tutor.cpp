@@ -7,15 +7,8 @@
 namespace cellreel::ui {
 
 ClassTutor::ClassTutor(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
-  connect(&job_, &BackgroundJob::ended, this, [this](BackgroundJob::Outcome outcome, const QString& message) {
-    if (outcome == BackgroundJob::Outcome::Failed) emit failed(message);
-    waiting_.pop_front();
-    teachNext();
-  });
-  connect(&document, &Document::movieChanged, this, [this] {
-    waiting_.resize(lesser<std::size_t>(waiting_.size(), 1));
-    job_.cancel();
-  });
+  connect(&lessons_, &JobQueue::failed, this, &ClassTutor::failed);
+  connect(&document, &Document::movieChanged, &lessons_, &JobQueue::cancelAll);
 }
 
 const Stage* ClassTutor::pupil() const {
@@ -34,14 +27,12 @@ std::shared_ptr<const Classifier> ClassTutor::classifier() const {
 }
 
 void ClassTutor::teach(const ClassMark& mark) {
-  waiting_.emplace_back(pupil()->id, mark);
-  if (waiting_.size() == 1) teachNext();
+  lessons_.add([this, id = pupil()->id, mark] { return lessonOf(id, mark); });
 }
 
-void ClassTutor::teachNext() {
-  if (waiting_.empty()) return;
-  job_.start([this, id = waiting_.front().first, mark = waiting_.front().second, source = document_.source(),
-              recipe = document_.usableRecipe(), backend = preview_.backend()](const std::stop_token& stop) {
+BackgroundJob::Work ClassTutor::lessonOf(const std::string& id, const ClassMark& mark) {
+  return [this, id, mark, source = document_.source(), recipe = document_.usableRecipe(),
+          backend = preview_.backend()](const std::stop_token& stop) {
     const auto stage = recipe.indexOf(id);
     if (!stage || !recipe.stages[*stage].enabled || !recipe.stages[*stage].type->classifies())
       throw InputError("The stage cannot be taught until it and the stages before it can run.");
@@ -57,7 +48,7 @@ void ClassTutor::teachNext() {
       document_.edit([&](Recipe& changed) { changed.stages[*now].set("model", model.string()); });
     });
     return QString();
-  });
+  };
 }
 
 }  // namespace cellreel::ui

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
-
 #include "core/jobs/teach/class_teaching.hpp"
-#include "ui/common/background_job.hpp"
+#include "ui/common/job_queue.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -20,19 +18,17 @@ class ClassTutor : public QObject {
   /// Its model, or null.
   std::shared_ptr<const Classifier> classifier() const;
   void teach(const ClassMark& mark);
-  bool teaching() const { return !waiting_.empty(); }
+  bool teaching() const { return lessons_.busy(); }
 
  signals:
   void failed(const QString& message);
 
  private:
-  void teachNext();
+  BackgroundJob::Work lessonOf(const std::string& id, const ClassMark& mark);
 
   Document& document_;
   LivePreview& preview_;
-  /// With their stages' ids. The first is being taught.
-  std::deque<std::pair<std::string, ClassMark>> waiting_;
-  BackgroundJob job_;
+  JobQueue lessons_;
 };
 
 }  // namespace cellreel::ui

@@ -9,10 +9,9 @@ namespace cellreel::ui {
 
 Tutor::Tutor(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
   using Outcome = BackgroundJob::Outcome;
-  connect(&outliner_, &BackgroundJob::ended, this, [this](Outcome outcome, const QString& message) {
-    if (outcome == Outcome::Failed) emit failed(message);
-    strokes_.pop_front();
-    outlineNext();
+  connect(&outliner_, &JobQueue::failed, this, &Tutor::failed);
+  connect(&outliner_, &JobQueue::emptied, this, [this] {
+    if (std::exchange(teachesNext_, false)) teach();
   });
   connect(&job_, &BackgroundJob::ended, this, [this](Outcome outcome, const QString& message) {
     emit teachingChanged();
@@ -22,37 +21,31 @@ Tutor::Tutor(Document& document, LivePreview& preview) : document_(document), pr
       emit told(outcome == Outcome::Done ? message : tr("Teaching was cancelled, and the model stays as it was."));
   });
   connect(&document, &Document::movieChanged, this, [this] {
-    strokes_.resize(lesser<std::size_t>(strokes_.size(), 1));
     teachesNext_ = false;
-    outliner_.cancel();
+    outliner_.cancelAll();
     job_.cancel();
   });
 }
 
 void Tutor::addCell(int frame, const std::vector<Point>& stroke) {
-  strokes_.push_back({frame, stroke});
-  if (strokes_.size() == 1) outlineNext();
+  outliner_.add([=, this] { return outliningOf(frame, stroke); });
 }
 
-void Tutor::outlineNext() {
-  if (strokes_.empty()) {
-    if (std::exchange(teachesNext_, false)) teach();
-    return;
-  }
-  outliner_.start([this, stroke = strokes_.front(), source = document_.source(), recipe = document_.usableRecipe(),
-                   backend = preview_.backend()](const std::stop_token& stop) {
+BackgroundJob::Work Tutor::outliningOf(int frame, const std::vector<Point>& stroke) {
+  return [this, frame, stroke, source = document_.source(), recipe = document_.usableRecipe(),
+          backend = preview_.backend()](const std::stop_token& stop) {
     Lane lane(chooseEngine(preview_.engines(), backend, recipe, source.size()));
     lane.worker().setStopToken(stop);
-    post(this, [this, stop, edit = outlineAt(lane, source, recipe, stroke.frame, stroke.points)] {
+    post(this, [this, stop, edit = outlineAt(lane, source, recipe, frame, stroke)] {
       if (!stop.stop_requested()) document_.edit([&](Recipe& changed) { changed.markup.edits.push_back(edit); });
     });
     return QString();
-  });
+  };
 }
 
 void Tutor::teach() {
   // The last click counts too.
-  teachesNext_ = !strokes_.empty();
+  teachesNext_ = outliner_.busy();
   if (teachesNext_ || teaching()) return;
   job_.start([this, source = document_.source(), recipe = document_.usableRecipe(),
               backend = preview_.backend()](const std::stop_token& stop) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <deque>
-
-#include "ui/common/background_job.hpp"
+#include "ui/common/job_queue.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -27,21 +25,14 @@ class Tutor : public QObject {
   void failed(const QString& message);
 
  private:
-  struct Stroke {
-    int frame = 0;
-    std::vector<Point> points;
-  };
-
-  void outlineNext();
+  BackgroundJob::Work outliningOf(int frame, const std::vector<Point>& stroke);
   /// `taught` is the recipe as it was when teaching began.
   void adopt(const Recipe& taught, const Path& model, const std::vector<Edit>& lasting);
 
   Document& document_;
   LivePreview& preview_;
-  /// The first is being outlined.
-  std::deque<Stroke> strokes_;
   bool teachesNext_ = false;
-  BackgroundJob outliner_;
+  JobQueue outliner_;
   BackgroundJob job_;
 };
 
