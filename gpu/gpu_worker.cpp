@@ -89,7 +89,11 @@ Frame GpuWorker::download(const Frame& frame) {
 
 Frame GpuWorker::startFetching(const Frame& table) {
   device_->downloadedTableBytes += table.bytes();
-  return startCopyToHost(table);
+  constexpr std::size_t mostForAKernel = 1U << 19U;
+  if (table.bytes() > mostForAKernel || bytesPerPixel(table.type()) != sizeof(u32)) return startCopyToHost(table);
+  Frame result = inTransit_.emplace_back(allocateForUpload(table.size(), table.type()));
+  copyByKernel(table, result);
+  return result;
 }
 
 void GpuWorker::prepare(std::size_t bytes) {

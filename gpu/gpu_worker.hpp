@@ -103,6 +103,9 @@ class GpuWorker final : public Worker {
   }
 #endif
 
+  /// Of 32-bit pixels. A kernel follows another much sooner than the copy engine would.
+  void copyByKernel(const Frame& from, const Frame& to);
+
   /// Splits heavy work into runs of rows, so that it can be cancelled and does not freeze the desktop.
   void forEachBand(Size size, double stepsPerPixel, int rowMultiple,
                    const std::function<void(int top, int rows)>& launchBand);

@@ -4,6 +4,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
+#include "core/formats/memory_movie.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/session/project.hpp"
 #include "core/results/rates.hpp"
@@ -65,12 +66,16 @@ std::unique_ptr<PendingFile> pendingAt(const std::string& path, const ExportRequ
 void runRecipe(Engines& engines, const RunArguments& arguments) {
   RunArguments unfolded = arguments;
   const Recipe recipe = arguments.recipe.load(unfoldProject(unfolded.movie));
-  if (arguments.followS)
-    followRecording(engines, unfolded, recipe, [&](const Source& firstFrames) {
+  if (arguments.followS) {
+    const auto refuseMistakes = [&](const Source& firstFrames) {
       const ExportRequest request = requestOf(arguments, firstFrames, recipe);
       refuseEarly(request);
       for (const std::string& path : {arguments.timings, arguments.series}) pendingAt(path, request);
-    });
+    };
+    // Most mistakes show without the movie, while the user is still there.
+    refuseMistakes(Source(std::make_shared<MemoryMovie>(std::vector{Frame::onHost({1, 1}, PixelType::U16)}, 1)));
+    followOnTheTerminal(engines, unfolded, recipe, refuseMistakes);
+  }
   const Source source = openSource(unfolded.movie, recipe.selection);
   const ExportRequest request = requestOf(arguments, source, recipe);
   requireFitWithin(arguments.fit, source.frameCount());

@@ -28,7 +28,7 @@ void Table::sortBy(std::string_view name) {
   std::vector<std::pair<double, std::size_t>> order;
   for (const double key : column(name)) order.emplace_back(key, order.size());
   std::ranges::sort(order);
-  const std::vector<double> old = std::exchange(values, {});
+  const Values old = std::exchange(values, {});
   for (const auto& [key, row] : order)
     std::copy_n(&old[row * columns.size()], columns.size(), std::back_inserter(values));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/core/noinit_adaptor.hpp>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -9,9 +10,12 @@ namespace cellreel {
 
 /// Named columns of numbers. A value that is not finite is missing.
 struct Table {
+  /// `resize` leaves new values unset, so that all cores can be the first to write a large table.
+  using Values = std::vector<double, boost::noinit_adaptor<std::allocator<double>>>;
+
   std::vector<std::string> columns;
   /// Row by row.
-  std::vector<double> values;
+  Values values;
 
   std::size_t rowCount() const { return columns.empty() ? 0 : values.size() / columns.size(); }
   double at(std::size_t row, std::size_t column) const { return values[row * columns.size() + column]; }

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 
 namespace cellreel {
+namespace {
+constexpr int levelsTogether = 512;
+}
 
 double Histogram::quantile(double share) const {
   const double wanted =
@@ -28,11 +30,10 @@ double Histogram::mean() const {
 
 std::pair<double, double> Histogram::background() const {
   // A camera's background fills only the first few thousand levels.
-  constexpr int stretch = 512;
-  int levels = levelCount;
-  while (levels > stretch &&
-         std::reduce(counts.begin() + levels - stretch, counts.begin() + levels, 0U, std::bit_or()) == 0)
-    levels -= stretch;
+  auto levels = static_cast<int>(counts.size());
+  while (levels > levelsTogether &&
+         std::reduce(counts.begin() + levels - levelsTogether, counts.begin() + levels, 0U, std::bit_or()) == 0)
+    levels -= levelsTogether;
   std::vector<u64> running(levels);
   std::inclusive_scan(counts.begin(), counts.begin() + levels, running.begin(), std::plus<u64>(), u64{0});
   const auto levelAt = [&](double pixels) {
@@ -53,12 +54,6 @@ std::pair<double, double> Histogram::background() const {
   return {scale.valueOf(middle), greater(static_cast<double>(spread), 0.5) * scale.step};
 }
 
-Histogram Histogram::negated() const {
-  Histogram other{{counts.rbegin(), counts.rend()}, scale};
-  other.scale.low = -scale.valueOf(levelCount - 1);
-  return other;
-}
-
 double meanProductOf(Worker& worker, const Frame& a, const Frame& b, int dx, int dy) {
   const auto parts = worker.readTable<double>(worker.run(op::MeanProduct{a, b, dx, dy}));
   return std::accumulate(parts.begin(), parts.end(), 0.0);
@@ -73,18 +68,24 @@ double spreadOf(Worker& worker, const Frame& frame) {
   return std::sqrt(meanProductOf(worker, centred, centred));
 }
 
-Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
-  const auto count = [&](const Frame& range) {
-    const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask, range});
-    Histogram histogram{worker.readTable<u32>(counts), {}};
-    if (frame.type() != PixelType::U16) histogram.scale = worker.readTable<LevelScale>(binned.scale).front();
-    return histogram;
-  };
-  Histogram histogram = count({});
+PendingHistogram::PendingHistogram(Worker& worker, const Frame& frame, const Frame& mask, const Frame& range)
+    : worker_(worker), frame_(frame), mask_(mask) {
+  const auto [binned, counts, extent] = worker.run(op::CountLevelsWhere{frame, mask, range});
+  counts_ = worker.fetchTable<u32>(counts);
+  if (frame.type() != PixelType::U16) scale_ = worker.fetchTable<LevelScale>(binned.scale);
+  if (extent) extent_ = worker.fetchTable<op::Extent>(extent);
+}
+
+Histogram PendingHistogram::asCounted() const {
+  return {{counts_.values().begin(), counts_.values().end()}, scale_ ? (*scale_)[0] : LevelScale()};
+}
+
+Histogram PendingHistogram::result() const {
+  Histogram histogram = asCounted();
   // A few wild floats crowd all others into a few levels. They then count as the ends of a narrower range.
   constexpr int mostRounds = 8;
   constexpr double fewestLevels = 64;
-  for (int round = 0; frame.type() == PixelType::F32 && round < mostRounds; ++round) {
+  for (int round = 0; frame_.type() == PixelType::F32 && round < mostRounds; ++round) {
     const double margin = fewestLevels * histogram.scale.step;
     const double low = histogram.quantile(0.005);
     const double high = histogram.quantile(0.995);
@@ -93,10 +94,26 @@ Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
                                               static_cast<float>(high + margin));
 
     // A frame that is flat but for a few pixels has nothing else to show.
-    if (round + 1 == mostRounds || narrower.low() >= narrower.high()) return count({});
-    histogram = count(worker.uploadTable<ValueRange>({narrower}));
+    if (round + 1 == mostRounds || narrower.low() >= narrower.high()) return asCounted();
+    const PendingHistogram closer(worker_, frame_, mask_, worker_.uploadTable<ValueRange>({narrower}));
+    worker_.finish();
+    histogram = closer.asCounted();
   }
   return histogram;
+}
+
+std::pair<double, double> PendingHistogram::background() const {
+  if (scale_ || !extent_ || maskIsEmpty()) return result().background();
+  // Whole numbers are their own levels, so those above the highest need not be read.
+  const auto highest = static_cast<int>((*extent_)[0].range.high());
+  const auto used = counts_.values().first(divideUp(highest + 1, levelsTogether) * levelsTogether);
+  return Histogram{{used.begin(), used.end()}, {}}.background();
+}
+
+Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {
+  const PendingHistogram pending(worker, frame, mask);
+  worker.finish();
+  return pending.result();
 }
 
 ValueRange rangeOf(Worker& worker, const Frame& frame) {

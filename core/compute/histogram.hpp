@@ -1,9 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "core/compute/ops/level_rules.hpp"
-#include "core/compute/worker.hpp"
+#include "core/compute/ops/level_ops.hpp"
 
 namespace cellreel {
 
@@ -17,8 +17,28 @@ struct Histogram {
   double mean() const;
   /// The median of the darkest large population and its standard deviation, judged by its darker half.
   std::pair<double, double> background() const;
-  /// The histogram of the negated frame.
-  Histogram negated() const;
+};
+
+/// Making it starts the worker, which must finish before the results are asked for.
+class PendingHistogram {
+ public:
+  /// `range` is an optional table of one ValueRange, over which floats are binned.
+  PendingHistogram(Worker& worker, const Frame& frame, const Frame& mask, const Frame& range = {});
+  /// For floats it may count again, and wait.
+  Histogram result() const;
+  /// That of `result`, sooner.
+  std::pair<double, double> background() const;
+  bool maskIsEmpty() const { return extent_ && (*extent_)[0].count == 0; }
+
+ private:
+  Histogram asCounted() const;
+
+  Worker& worker_;
+  Frame frame_;
+  Frame mask_;
+  HostTable<u32> counts_;
+  std::optional<HostTable<LevelScale>> scale_;
+  std::optional<HostTable<op::Extent>> extent_;
 };
 
 /// With a mask, of the finite values under it.

@@ -58,6 +58,7 @@ class KernelTable {
 template <class T>
 class HostTable {
  public:
+  HostTable() = default;
   explicit HostTable(Frame table) : table_(std::move(table)) {}
   std::span<const T> values() const { return table_.values<const T>(); }
   const T& operator[](std::size_t index) const { return table_.data<const T>()[index]; }

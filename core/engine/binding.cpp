@@ -126,6 +126,8 @@ class Binder {
   Key circumstancesOf(const BoundStage& stage, const Stage& listed) const {
     Key key = keyOf(stage.type->name, stage.included ? plan_.regionsKey() : Key(),
                     stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
+    // Imported labels are laid over as many frames as the movie has, which may be growing.
+    if (stage.has(Role::ImportsNumbers)) key = keyOf(key, plan_.source().frameCount());
     for (const Path& file : filesReadBy(listed, plan_.source().info())) key = keyOf(key, file.string(), stampOf(file));
     return key;
   }

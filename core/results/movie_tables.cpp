@@ -2,6 +2,10 @@
 
 namespace cellreel {
 
+Path tableBeside(const Path& table, const std::string& word) {
+  return table.parent_path() / (table.stem().string() + "-" + word + table.extension().string());
+}
+
 std::vector<MovieTables> MovieTables::of(const Measurer& measurer, const MovieInfo& movie, bool withCells) {
   std::vector<MovieTables> all(measurer.subjects().size());
   for (std::size_t index = 0; index < all.size(); ++index) {

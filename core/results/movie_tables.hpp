@@ -4,6 +4,9 @@
 
 namespace cellreel {
 
+/// "T-frames.csv" for "T.csv" and "frames".
+Path tableBeside(const Path& table, const std::string& word);
+
 /// One measured stage's tables, gathered frame by frame.
 class MovieTables {
  public:

@@ -1,4 +1,5 @@
 #include "core/stages/classifying.hpp"
+#include "core/base/parallel.hpp"
 
 #include <fmt/format.h>
 
@@ -76,24 +77,23 @@ ColumnNames classColumns(const std::string& /*id*/, const Lengths& /*lengths*/, 
 void classifyCells(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const auto taught = run.findings.get<TaughtClasses>();
   if (!taught) return;
-  std::vector<const std::vector<double>*> features;
+  std::vector<std::vector<double>> features;
   for (const std::string& name : taught->classifier.features) {
     // The frame lacks a channel.
-    if (!columns.cells.contains(name)) return;
-    features.push_back(&columns.cells.at(name));
+    if (!columns.isFilled(name)) return;
+    features.push_back(columns.ofCells(name));
   }
   const int count = run.scene.cells.count;
   std::vector<OptimumPaths::Verdict> verdicts(count);
-  parallelInStretches(count, cellsWorthAThread / 16, [&](int first, int end) {
+  parallelInStretches(count, cellsTogether, [&](int first, int end) {
     std::vector<float> values(features.size());
     for (int cell = first; cell < end; ++cell) {
-      std::ranges::transform(features, values.begin(), [&](const auto* column) { return (*column)[cell]; });
+      std::ranges::transform(features, values.begin(), [&](const auto& column) { return column[cell]; });
       verdicts[cell] = taught->paths->classify(values);
     }
   });
-  columns.fill(classColumn, count, [&](int rank) { return verdicts[rank - 1].ofClass + 1; });
-  columns.fill(certaintyColumn, count,
-               [&](int rank) { return std::round(1000 * verdicts[rank - 1].certainty) / 1000; });
+  columns.fill(classColumn, [&](int rank) { return verdicts[rank - 1].ofClass + 1; });
+  columns.fill(certaintyColumn, [&](int rank) { return std::round(1000 * verdicts[rank - 1].certainty) / 1000; });
   for (int index = 0; const std::string& name : taught->classifier.classNames) {
     const auto members = static_cast<double>(std::ranges::count(verdicts, index++, &OptimumPaths::Verdict::ofClass));
     columns.frame[columnOfClass(name, "count")] = members;

@@ -26,8 +26,8 @@ Frame takeAsLabels(const StageRun& run) {
   if (run.input().type() != PixelType::F32) return labels;
   const ValueRange changes = rangeOf(run.worker, run(op::Combine{run.input(), labels}));
   if (changes.low() != 0 || changes.high() != 0 || rangeOf(run.worker, labels).high() > op::highestLabel)
-    throw InputError(
-        fmt::format("Frame {} holds no labels, which must be whole numbers from 0 to 16,777,215.", run.frame));
+    throw InputError(fmt::format(
+        "Frame {} holds values that are no labels, which must be whole numbers from 0 to 16,777,215.", run.frame));
   return labels;
 }
 

@@ -189,7 +189,8 @@ Findings alignChannels(const AnalysisRun& run) {
   const Findings sampled = findingsOf(samples, AlignmentModel::Affine);
   for (const PoseField& field : poseFields)
     if (!samples.empty()) pose.*field.value = median(sampled.series.at(field.name));
-  Findings findings = findingsOf(std::vector(run.frameCount, pose), settings.model);
+  Findings findings = findingsOf({pose}, settings.model);
+  for (auto& [name, values] : findings.series) values = std::vector(run.frameCount, values.front());
   if (samples.empty())
     findings.notices.emplace_back("The two channels have nothing in common to align, so nothing is moved.");
   return findings;

@@ -66,27 +66,32 @@ __global__ void __launch_bounds__(countThreads) countCached(const u16* levels, s
     cached[slot] = 0;
   }
   __syncthreads();
-  const auto count = [&](u32 level) {
+  const auto count = [&](u32 level, u32 times) {
     const u32 slot = level % slots;
     const u32 known = loadShared(owners[slot]);
     const u32 owner = known == unclaimed ? atomicCAS(&owners[slot], unclaimed, level) : known;
     if (owner == unclaimed || owner == level)
-      atomicAdd(&cached[slot], 1U);
+      atomicAdd(&cached[slot], times);
     else
-      atomicAdd(&counts[level], 1U);
+      atomicAdd(&counts[level], times);
   };
   constexpr int together = sizeof(uint4) / sizeof(u16);
   for (std::size_t index = gridX(); index < pixels / together;
        index += static_cast<std::size_t>(gridDim.x) * countThreads) {
     const uint4 loaded = reinterpret_cast<const uint4*>(levels)[index];
     const u32 pairs[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+    const auto levelAt = [&](int place) { return pairs[place / 2] >> (place % 2 * 16) & 0xFFFFU; };
+    // Filtered frames have flat patches, whose pixels are counted at once.
+    u32 times = 0;
 #pragma unroll
-    for (const u32 pair : pairs) {
-      count(pair & 0xFFFFU);
-      count(pair >> 16U);
+    for (int place = 0; place < together; ++place) {
+      ++times;
+      if (place + 1 < together && levelAt(place + 1) == levelAt(place)) continue;
+      count(levelAt(place), times);
+      times = 0;
     }
   }
-  if (gridX() < pixels % together) count(levels[pixels - 1 - gridX()]);
+  if (gridX() < pixels % together) count(levels[pixels - 1 - gridX()], 1);
   __syncthreads();
   for (u32 slot = threadIdx.x; slot < slots; slot += countThreads)
     if (cached[slot] > 0) atomicAdd(&counts[owners[slot]], cached[slot]);

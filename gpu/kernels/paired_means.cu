@@ -113,17 +113,22 @@ struct MeanOfSums {
     using S = Shape<Patch>;
     const int u = x + 2 * blocks.search;
     const int v = y + blocks.search;
+    // The search reaches less far than a block is wide or high, so a pixel lies in at most two along each axis. All
+    // four loads start before any is needed.
+    const int column = x / S::blockWidth;
+    const int row = y / S::blockHeight;
+    const Size size = blocks.size();
+    const float2* first = &blocks.of(column, row)(u - column * S::blockWidth, v - row * S::blockHeight);
+    const int toRight = size.width * size.height - S::blockWidth;
+    const int toBelow = blocks.across * size.width * size.height - S::blockHeight * size.width;
+    const bool right = u >= (column + 1) * S::blockWidth;
+    const bool below = v >= (row + 1) * S::blockHeight;
+    const float2 parts[]{*first, right ? first[toRight] : float2{}, below ? first[toBelow] : float2{},
+                         right && below ? first[toRight + toBelow] : float2{}};
     // A pixel is its own most alike.
     float2 sum{1, 0};
-    // The search reaches less far than a block is wide or high, so a pixel lies in at most two along each axis.
 #pragma unroll
-    for (int corner = 0; corner < 4; ++corner) {
-      const int column = x / S::blockWidth + corner % 2;
-      const int row = y / S::blockHeight + corner / 2;
-      if (u < column * S::blockWidth || v < row * S::blockHeight) continue;
-      const float2 more = blocks.of(column, row)(u - column * S::blockWidth, v - row * S::blockHeight);
-      sum = {sum.x + more.x, sum.y + more.y};
-    }
+    for (const float2 more : parts) sum = {sum.x + more.x, sum.y + more.y};
     return in(x, y) + sum.y / sum.x;
   }
 };

@@ -21,7 +21,18 @@ def _ports_of(stage: str) -> set[str]:
 
 def _is_mask(array: Array) -> bool:
     xp = array_api_compat.array_namespace(array)
-    return array.dtype == xp.bool or (array.dtype == xp.uint8 and bool(xp.all((array == 0) | (array == 255))))
+    if array.dtype != xp.uint8:
+        return bool(array.dtype == xp.bool)
+    return any(bool(xp.all((array == 0) | (array == on))) for on in (1, 255))
+
+
+def _lies_in_patches(array: Array, axes: str) -> bool:
+    """Within the objects of a mask or of labels, most pixels equal their neighbours. Those of a grey image do not."""
+    xp = array_api_compat.array_namespace(array)
+    rows = xp.moveaxis(array, axes.index("x"), -1)
+    left, right = rows[..., :-1], rows[..., 1:]
+    marked = (left != 0) & (right != 0)
+    return 2 * int(xp.count_nonzero(marked & (left == right))) >= int(xp.count_nonzero(marked))
 
 
 def _kind_of(array: Array, taken: list[Kind], prefers_labels: bool) -> Kind:
@@ -55,8 +66,8 @@ def apply(
     array gives one of its kind on its device, and on a GPU the pixels stay there.
 
     image: (y, x), (t, y, x) or (t, c, y, x), unless `axes` has other letters for it, such as "cyx".
-    holds: "grey", "mask" or "labels". By default, bool and uint8 of only 0 and 255 are masks, and anything else is
-        grey for a stage that takes grey.
+    holds: "grey", "mask" or "labels". By default, bool and uint8 of only 0 and 1 or 255 are masks. Anything else is
+        grey for a stage that takes grey, or if it has no flat patches.
     parameters: one that names another stage in a recipe takes an array here, as in seeds=nuclei. Write with_ for with.
     backend, threads, progress: as for `run`.
     """
@@ -67,11 +78,21 @@ def apply(
     arrays = {"input": _arrays.as_array(image)} | {port: _arrays.as_array(values.pop(port)) for port in ports}
     axes = _arrays.axes_of(arrays["input"], axes)
 
+    taken = _native.kinds_taken(stage, "input")
+    if holds:
+        kinds = {"input": Kind[holds]}
+    elif Kind.grey in taken or _lies_in_patches(arrays["input"], axes):
+        kinds = {"input": _kind_of(arrays["input"], taken, prefers_labels=False)}
+    else:
+        kinds = {"input": Kind.grey}
+    for port in ports:
+        prefers_labels = port == "seeds" or kinds["input"] != Kind.grey
+        kinds[port] = _kind_of(arrays[port], _native.kinds_taken(stage, port), prefers_labels)
+
     inputs = {}
     for port, array in arrays.items():
         movie = _arrays.movie_of(array, axes if array.ndim == len(axes) else _arrays.axes_of(array, None))
-        kind = _kind_of(array, _native.kinds_taken(stage, port), port == "seeds")
-        inputs[port] = (movie.calibrated(None, None), Kind[holds] if holds and port == "input" else kind)
+        inputs[port] = (movie.calibrated(None, None), kinds[port])
     application = _native.Application(stage, inputs, {name: text_of(value) for name, value in values.items()})
 
     card = _arrays.common_card(arrays.values())

@@ -40,6 +40,8 @@ def as_array(given: Any) -> Array:
         given = given.detach()
         if given.is_floating_point():
             given = given.float()
+    if np.ma.is_masked(given):
+        given = given.astype(np.float32).filled(np.nan)
     if card_of(given) is not None:
         array = given
     else:
@@ -48,7 +50,7 @@ def as_array(given: Any) -> Array:
         except ValueError as error:
             raise Error(f"The frames do not form one array: {error}") from None
     if not array_api_compat.array_namespace(array).isdtype(array.dtype, ("bool", "integral", "real floating")):
-        raise Error(f"An image must hold real numbers, not {array.dtype}.")
+        raise Error(f"An image must hold real numbers, not {array.dtype}. For files, give one path or their folder.")
     return array
 
 
@@ -92,14 +94,28 @@ def _movie_on_gpu(planes: Array) -> _native.Movie:
     """The array's own library makes the planes dense, and of the type that a file of theirs would load as."""
     xp = array_api_compat.array_namespace(planes)
     loaded = "uint8" if planes.dtype in (xp.bool, xp.uint8) else "uint16" if planes.dtype == xp.uint16 else "float32"
+    stored = "float32" if loaded == "float32" else "uint16"
+    dense = planes
     with _selected(planes):
-        dense = empty_like(planes, planes.shape, "float32" if loaded == "float32" else "uint16")
-        dense[...] = planes
-        if xp.isdtype(planes.dtype, "real floating"):
+        if planes.dtype != getattr(xp, stored):
+            dense = empty_like(planes, planes.shape, stored)
+            dense[...] = planes
+        if not is_finite(dense):
             finite = xp.isfinite(dense)
             lowest = xp.min(xp.where(finite, dense, xp.inf), axis=(-2, -1), keepdims=True)
-            dense[...] = xp.where(finite, dense, xp.where(xp.isfinite(lowest), lowest, 0))
+            dense = xp.where(finite, dense, xp.where(xp.isfinite(lowest), lowest, 0))
+        dense = dense.contiguous() if array_api_compat.is_torch_array(dense) else dense.astype(stored, "C", copy=False)
     return _native.wrap_array(handed_over(dense), loaded)
+
+
+def is_finite(array: Array) -> bool:
+    xp = array_api_compat.array_namespace(array)
+    with _selected(array):
+        return not xp.isdtype(array.dtype, "real floating") or bool(xp.all(xp.isfinite(array)))
+
+
+def on_host(array: Array) -> np.ndarray:
+    return np.asarray(array.cpu() if array_api_compat.is_torch_array(array) else array.get())
 
 
 def _selected(array: Array) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
+from ._native import Error
 from ._values import optional_text_of
 from ._waiting import tell
 
@@ -17,6 +18,8 @@ class Movie:
 
     Index it like an array, and only those planes are read. Samples other than 8- and 16-bit unsigned ones come as
     float32. A plane that was never acquired is 0, or NaN in floats.
+
+    It also has pixel_size_um, frame_interval_s, frame_times_s, channel_names, positions, position_names and notices.
     """
 
     ndim = 5
@@ -74,7 +77,7 @@ class Movie:
 
 def open(
     path: str | os.PathLike[str],
-    position: int | None = None,
+    position: int | str | None = None,
     *,
     pixel_size: float | str | None = None,
     interval: float | str | None = None,
@@ -86,10 +89,20 @@ def open(
 ) -> Movie:
     """Opens a file, a folder of frames, a project, or a demo such as "demo:nuclei".
 
-    The options are those of `cellreel-cli`. `pixel_size` is in micrometres and `interval` in seconds, unless they name
-    their unit, as "10min" does.
+    The options are those of `cellreel-cli`, and `position` may be a name. `pixel_size` is in micrometres and `interval`
+    in seconds, unless they name their unit, as "10min" does.
     """
-    native = _native.open_path(path, position, slices_as, stack_channels, stack_slices, sequence, pattern)
+
+    def opened(number: int | None) -> _native.Movie:
+        whole_path = os.path.expanduser(path)
+        return _native.open_path(whole_path, number, slices_as, stack_channels, stack_slices, sequence, pattern)
+
+    if isinstance(position, str):
+        names = opened(None).facts()["position_names"]
+        if position not in names:
+            raise Error(f"No position is named '{position}'. The names are: {', '.join(names) or 'none'}.")
+        position = names.index(position)
+    native = opened(position)
     if pixel_size is not None or interval is not None:
         native = native.calibrated(optional_text_of(pixel_size), optional_text_of(interval))
     movie = Movie(native)

@@ -5,6 +5,7 @@ import math
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def _plain(value: object) -> object:
 
 def _recipe_text(recipe: Recipe) -> str | os.PathLike[str]:
     if isinstance(recipe, str | os.PathLike):
-        return recipe
+        return os.path.expanduser(recipe)
     return json.dumps(recipe if isinstance(recipe, Mapping) else {"stages": recipe}, default=_plain)
 
 
@@ -52,7 +53,26 @@ def _native_movie(given: Movie | Array, axes: str | None) -> _native.Movie:
     if isinstance(given, Movie):
         return given._native
     array = _arrays.as_array(given)
+    if _arrays.card_of(array) is not None and not _arrays.is_finite(array):
+        array = _arrays.on_host(array)  # only there does the engine keep NaN for the measures
     return _arrays.movie_of(array, _arrays.axes_of(array, axes))
+
+
+def _native_labels(given: Movie | Array, movie_axes: str | None) -> _native.Movie:
+    """Their axes are in the order of the movie's."""
+    if isinstance(given, Movie) or movie_axes is None:
+        return _native_movie(given, None)
+    array = _arrays.as_array(given)
+    axes = "".join(axis for axis in movie_axes.lower() if axis in ("yx" if array.ndim == 2 else "tyx"))
+    return _native_movie(array, axes if len(axes) == array.ndim else None)
+
+
+def _first_and_last(name: str, given: object) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    if isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(end, Integral) for end in given):
+        return int(given[0]), int(given[1])
+    raise Error(f"{name} must be the first and the last frame, as in (0, 9), not {given!r}.")
 
 
 def run(
@@ -72,7 +92,7 @@ def run(
     all_pixels: bool = False,
     backend: str = "auto",
     threads: int | None = None,
-    memory: str | None = None,
+    memory: str | int | None = None,
     progress: Progress = True,
 ) -> Result:
     """Runs a recipe and measures its cells, as `cellreel-cli run` does. Ctrl+C stops it.
@@ -104,13 +124,16 @@ def run(
     job.recipe = "" if recipe is None else _recipe_text(recipe)
     job.settings = [f"{name}={text_of(value)}" for name, value in (settings or {}).items()]
     if isinstance(labels, str | os.PathLike):
-        job.labels_path = labels
+        job.labels_path = os.path.expanduser(labels)
     elif labels is not None:
-        job.labels = _native_movie(labels, None)
+        job.labels = _native_labels(labels, axes)
     job.channel, job.z = optional_text_of(channel), optional_text_of(z)
-    job.stage, job.frames, job.fit, job.all_pixels = stage or "", frames, fit, all_pixels
+    job.frames, job.fit = _first_and_last("frames", frames), _first_and_last("fit", fit)
+    job.stage, job.all_pixels = stage or "", bool(all_pixels)
 
-    machine = _native.Machine(backend, _arrays.common_card([movie, labels]) or 0, threads or 0, memory)
+    machine = _native.Machine(
+        backend, _arrays.common_card([movie, labels]) or 0, threads or 0, optional_text_of(memory)
+    )
     task = _native.Task()
     made: list[np.ndarray] = []
 

@@ -54,9 +54,9 @@ std::optional<FrameRange> rangeFrom(std::optional<std::pair<int, int>> ends) {
 /// The columns' names, and an array of rows that owns the values.
 nb::tuple tableFrom(Table table) {
   const std::size_t rows = table.rowCount();
-  auto owned = std::make_unique<std::vector<double>>(std::move(table.values));
+  auto owned = std::make_unique<Table::Values>(std::move(table.values));
   double* values = owned->data();
-  const nb::capsule owner(owned.release(), [](void* held) noexcept { delete static_cast<std::vector<double>*>(held); });
+  const nb::capsule owner(owned.release(), [](void* held) noexcept { delete static_cast<Table::Values*>(held); });
   return nb::make_tuple(textsFrom(table.columns),
                         nb::ndarray<nb::numpy, double>(values, {rows, table.columns.size()}, owner));
 }

@@ -224,3 +224,18 @@ def test_repeats_jumps_and_saturation_are_marked_and_a_clean_movie_is_not(cli, c
 def test_real_movies_draw_no_warning(cli, data, movie):
     cli("run", data / "movies" / movie / "images", "--recipe", '{"stages": [{"type": "threshold"}]}')
     assert "Note" not in cli.messages
+
+
+@pytest.mark.parametrize("dark", [1, 5, 9])
+def test_frames_before_the_lamp_came_on_are_blank_and_no_others(cli, chance, dark):
+    movie = wandering(chance, 16)
+    movie[:dark] = chance.normal(450, 10, movie[:dark].shape)
+    tifffile.imwrite("movie.tif", movie)
+    cli("run", "movie.tif", "--recipe", "nuclei", "--table", "t.csv")
+    assert pd.read_csv("t-frames.csv")["warning"].tolist() == [1] * dark + [0] * (16 - dark)
+
+
+def test_an_empty_well_has_no_faulty_frames(cli, chance):
+    tifffile.imwrite("movie.tif", chance.normal(450, 10, (12, 200, 200)).astype("u2"))
+    cli("run", "movie.tif", "--recipe", "nuclei", "--table", "t.csv")
+    assert not pd.read_csv("t-frames.csv")["warning"].any()

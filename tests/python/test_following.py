@@ -1,6 +1,8 @@
 """`--follow` reads a movie while it is written, warns in time, and ends in the results of the finished movie."""
 
 import io
+import itertools
+import json
 import re
 import signal
 import subprocess
@@ -85,10 +87,10 @@ def ndtiff_folder(movie):
         yield frame
 
 
-def zarr_store(movie, planned):
-    group = zarr.open_group("movie", mode="w", zarr_format=2)
+def zarr_store(movie, planned, version=2, **layout):
+    group = zarr.open_group("movie", mode="w", zarr_format=version)
     group.attrs["multiscales"] = [{"axes": [{"name": name} for name in "tcyx"], "datasets": [{"path": "0"}]}]
-    array = group.create_array("0", shape=(planned, *movie.shape[1:]), dtype="u2", chunks=(1, 1, 110, 220))
+    array = group.create_array("0", shape=(planned, *movie.shape[1:]), dtype="u2", chunks=(1, 1, 110, 220), **layout)
     for frame, channels in enumerate(movie):
         array.resize((max(planned, frame + 1), *movie.shape[1:]))
         array[frame, :, 110:] = channels[:, 110:]
@@ -119,7 +121,7 @@ def lines_until(process, start):
         (tiff_with_late_directories, ()),
         (ndtiff_folder, ()),
         (lambda movie: zarr_store(movie, 0), ()),
-        (lambda movie: zarr_store(movie, FRAMES), ()),
+        (lambda movie: zarr_store(movie, FRAMES, 3, shards=(1, 2, 220, 220), fill_value=7), ()),
     ],
 )
 def test_frames_are_reported_whole_and_the_tables_are_those_of_the_finished_movie(cli, movie, record, options):
@@ -189,3 +191,75 @@ def test_mistakes_show_at_the_start_of_a_recording(cli, movie):
     process.send_signal(signal.SIGINT)
     assert process.wait() == 1
     assert not Path("new.csv").exists()
+
+
+def test_a_name_that_is_taken_is_refused_before_the_first_frame(cli):
+    Path("t.csv").write_text("mine")
+    cli("run", "movie", "--recipe", "nuclei", "--follow", "1h", "--table", "t.csv", status=1)
+    assert "t.csv" in cli.messages
+
+
+def count_in(lines):
+    return int(lines[-1].split()[2])
+
+
+def test_a_damaged_frame_is_passed_over(cli, movie):
+    Path("movie").mkdir()
+    for frame in range(6):
+        Path(f"movie/t{frame}.tif").write_bytes(as_tiff(movie[frame, 0]) if frame != 3 else b"")
+    cli("run", "movie", "--recipe", "nuclei", "--follow", "0.5", "--table", "t.csv", status=1)
+    assert "Frame 3 is passed over" in cli.messages
+    assert re.findall(r"Frame \d: (\w+)", cli.messages) == ["10", "11", "12", "not", "14", "15"]
+    marked = {"stages": [{"type": "threshold"}], "markup": {"bad_frames": [3]}}
+    cli("run", "movie", "--recipe", json.dumps(marked), "--table", "t.csv")
+    assert pd.read_csv("t-frames.csv")["count"].isna().tolist() == [frame == 3 for frame in range(6)]
+
+
+def test_a_channel_that_comes_later_and_sorts_first_starts_the_analysis_again(cli, movie):
+    Path("movie").mkdir()
+    tifffile.imwrite("movie/img_000000000_GFP_000.tif", movie[9, 0])
+    process = follow(cli, "--recipe", "nuclei", "--follow", "1h")
+    assert count_in(lines_until(process, "Frame 0")) == 19
+    for name, frame in {"0_DAPI": 0, "1_GFP": 9, "1_DAPI": 1}.items():
+        tifffile.imwrite(f"movie/img_00000000{name}_000.tif", movie[frame, 0])
+    lines = lines_until(process, "Frame 1")
+    process.kill()
+    assert "starts again" in lines[0] and "2 channels; the first is used" in "".join(lines)
+    assert [count_in(lines[:-1]), count_in(lines)] == [10, 11]
+
+
+def test_a_recording_that_is_made_again_is_analysed_again(cli, movie):
+    Path("movie").mkdir()
+    tifffile.imwrite("movie/t0.tif", movie[5, 0])
+    process = follow(cli, "--recipe", "nuclei", "--follow", "1h")
+    counts = [count_in(lines_until(process, "Frame 0"))]
+    tifffile.imwrite("movie/t0.tif", movie[0, 0])
+    counts.append(count_in(lines_until(process, "Frame 0")))
+    process.kill()
+    assert counts == [15, 10]
+
+
+@pytest.mark.parametrize("words", [("--recipe", "aligned.json"), ("--labels", "labels.tif")])
+def test_what_holds_for_all_frames_holds_for_the_new_ones(cli, movie, words):
+    stages = [{"type": "register", "reference": 1}, {"type": "threshold"}]
+    Path("aligned.json").write_text(json.dumps({"stages": stages}))
+    tifffile.imwrite("labels.tif", disks_at((220, 220), [(50, 50)], 10).astype("u2"))
+    Path("movie").mkdir()
+    process = None
+    for frames in (range(8), range(8, 20)):
+        for frame, channel in itertools.product(frames, (0, 1)):
+            tifffile.imwrite(f"movie/t{frame:02}_c{channel}.tif", movie[frame % 10, channel])
+        process = process or follow(cli, *words, "--follow", "2", "--table", "t.csv")
+        assert count_in(lines_until(process, f"Frame {frames[-1]}:")) > 0
+    assert process.wait() == 0
+
+
+def test_a_log_beside_the_frames_does_not_keep_it_waiting(cli, movie):
+    Path("movie").mkdir()
+    tifffile.imwrite("movie/t0.tif", movie[0, 0])
+    process = follow(cli, "--recipe", "nuclei", "--follow", "1")
+    for _ in range(200):
+        Path("movie/incubator.log").write_text("37.0")
+        if process.poll() is None:
+            time.sleep(0.1)
+    assert process.poll() == 0

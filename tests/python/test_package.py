@@ -236,3 +236,37 @@ def test_the_stubs_name_what_the_module_has():
     for name, member in vars(cellreel._native).items():
         inner = vars(member) if isinstance(member, type) and name != "Error" else ()
         assert all(each in stubs for each in (name, *inner) if not each.startswith("_")), name
+
+
+@pytest.mark.parametrize("stage", ["label", "distance", "fill_holes", "filter_cells"])
+def test_a_grey_image_does_not_pass_for_a_mask_or_labels(movie, stage):
+    with pytest.raises(cellreel.Error, match="gets grey"):
+        cellreel.apply(stage, movie[0])
+
+
+def test_labels_are_combined_with_labels_and_ones_are_a_mask(labels):
+    rest = cellreel.apply("combine", labels[0], with_=labels[2], operation="without", holds="labels")
+    assert np.array_equal(rest, np.where(labels[2] > 0, 0, labels[0]))
+    assert np.array_equal(cellreel.apply("invert", (labels[0] > 0).astype("u1")) > 0, labels[0] == 0)
+
+
+def test_labels_follow_the_movies_axes_and_masked_pixels_are_left_out(movie, labels):
+    expected = cellreel.run(movie, labels=labels).cells
+    turned = cellreel.run(movie.transpose(1, 2, 0), labels=labels.transpose(1, 2, 0), axes="yxt").cells
+    assert np.array_equal(turned["mean_ch0"], expected["mean_ch0"])
+    limit = np.median(expected["mean_ch0"])
+    assert np.nanmax(cellreel.run(np.ma.masked_greater(movie, limit), labels=labels).cells["max_ch0"]) <= limit
+
+
+@pytest.mark.parametrize("frames", [2, range(0, 6, 5), slice(0, 2), (0.5, 2)])
+def test_frames_must_be_a_first_and_a_last(movie, frames):
+    with pytest.raises(cellreel.Error, match="first and the last frame"):
+        cellreel.run(movie, "nuclei", frames=frames)
+
+
+def test_a_position_can_be_named_and_a_path_can_start_at_home(movie, tmp_path, monkeypatch):
+    names = cellreel.open("demo:plate").position_names
+    assert np.array_equal(cellreel.open("demo:plate", names[3])[0], cellreel.open("demo:plate", 3)[0])
+    monkeypatch.setenv("HOME", str(tmp_path))
+    tifffile.imwrite(tmp_path / "movie.tif", movie)
+    assert len(cellreel.open("~/movie.tif")) == len(movie)

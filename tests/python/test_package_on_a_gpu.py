@@ -86,3 +86,18 @@ def test_work_that_is_still_queued_on_the_callers_stream_comes_first(gpu):
 def test_the_cpu_refuses_an_array_on_a_gpu(gpu):
     with pytest.raises(cellreel.Error, match="lies on a GPU"):
         cellreel.apply("median", gpu.upload(np.ones((5, 5))), backend="cpu")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i4", "f4"])
+def test_labels_are_told_from_grey_images(gpu, dtype):
+    labels = np.kron(np.arange(9).reshape(3, 3), np.ones((10, 10))).astype(dtype)
+    assert np.array_equal(gpu.download(cellreel.apply("filter_cells", gpu.upload(labels), min_area=1)), labels)
+    with pytest.raises(cellreel.Error, match="gets grey"):
+        cellreel.apply("label", gpu.upload(np.random.default_rng(0).integers(1, 99, (30, 30)).astype(dtype)))
+
+
+def test_pixels_that_are_not_finite_are_left_out_of_the_measures(gpu):
+    pixels = np.full((20, 20), 5, "f4")
+    pixels[0, 0], pixels[10, 10] = 1, np.nan
+    labels = np.pad(np.ones((10, 10), "u1"), 5)
+    assert cellreel.run(gpu.upload(pixels), labels=labels).cells["mean_ch0"].tolist() == [5]

@@ -88,7 +88,8 @@ ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& pre
   form_->addRow(tr("Format"), named(format_, tr("Format")));
   form_->addRow(tr("File"), row({named(file_, tr("File")), browse}));
   copy_ = textButton(tr("Copy as command"), [this] { copyCommand(); });
-  copy_->setToolTip(tr("Copy the cellreel-cli line that writes the same file."));
+  copy_->setToolTip(
+      tr("Copy the cellreel-cli line that writes the same file. Pictures and videos of the view have none."));
   named(export_, tr("Export"))->setDefault(true);
   named(note_, tr("Note"))->setMinimumHeight(2 * fontMetrics().lineSpacing());
   auto* layout = new QVBoxLayout(this);

@@ -34,10 +34,10 @@ QString statisticsHtml(const TextTable& table) {
     if (std::exchange(measure, text("measure")) != text("measure"))
       html += (html.isEmpty() ? "" : "</table>") + ("<h3>" + escaped(text("title") + " " + text("when"))) +
               QObject::tr(
-                  "</h3><table width='100%' cellpadding='2' "
+                  "</h3><table width='100%' cellpadding='3' "
                   "cellspacing='0'><thead><tr><th>condition<th>dose<th>n<th>mean<th>95% CI"
                   "<th>less the control<th>95% CI<th>p (Holm)</tr></thead>")
-                  .replace("<th>", "<th align='left'>");
+                  .replace("<th>", "<th align='left' style='white-space: nowrap; padding-right: 8px'>");
     html += "<tr>";
     for (const std::string& field :
          {text("condition"), text("dose") + " " + text("dose_unit"), text("n"), number("mean"),

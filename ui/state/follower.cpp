@@ -1,7 +1,6 @@
 #include "ui/state/follower.hpp"
 
-#include "core/engine/backend_choice.hpp"
-#include "core/formats/live/growing_movie.hpp"
+#include "core/base/stopwatch.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -40,32 +39,34 @@ void Follower::restart() {
   news_.reset();
   if (!document_.following()) return;
   recipe_ = document_.usableRecipe();
-  runner_.submit([this, movie = document_.movie(), recipe = recipe_, source = document_.source(),
-                  backend = preview_.backend()](const std::stop_token& stop) {
-    follow(movie, recipe, {source.channel(), source.z()}, backend, stop);
-  });
+  const MovieChoice& movie = document_.movie();
+  const Source& source = document_.source();
+  const FollowRequest request{
+      movie.location, movie.options, recipe_, {source.channel(), source.z()}, preview_.backend()};
+  runner_.submit([this, request](const std::stop_token& stop) { follow(request, stop); });
 }
 
-void Follower::follow(const MovieChoice& movie, const Recipe& recipe, Selection selection, BackendChoice backend,
-                      const std::stop_token& stop) {
+void Follower::follow(const FollowRequest& request, const std::stop_token& stop) {
   constexpr double betweenNewsMs = 300;
-  GrowingMovie recording(movie.location, movie.options);
-  std::optional<LiveAnalysis> analysis;
-  while (const auto longer = recording.waitForMore(HUGE_VAL, stop)) {
-    if (!analysis)
-      analysis.emplace(chooseEngine(preview_.engines(), backend, recipe, longer->info().size), recipe, selection, stop);
-    const auto send = [&](const std::string& problem) {
-      post(this, [this, stop, news = std::make_shared<const News>(News{longer, analysis->findings(), problem})] {
-        if (!stop.stop_requested()) news_ = news;
-      });
-    };
-    Stopwatch sinceNews;
-    send(analysis->catchUp(longer, [&](int /*frame*/) {
-      if (sinceNews.elapsedMs() < betweenNewsMs) return;
-      send({});
-      sinceNews = {};
-    }));
-  }
+  const auto onTheWindowsThread = [&](const auto& work) {
+    post(this, [stop, work] {
+      if (!stop.stop_requested()) work();
+    });
+  };
+  Stopwatch sinceNews;
+  const auto send = [&](const LiveFindings& findings) {
+    onTheWindowsThread([this, news = std::make_shared<const LiveFindings>(findings)] { news_ = news; });
+    sinceNews = {};
+  };
+  const auto sendNowAndThen = [&](const LiveFindings& findings, int /*frame*/) {
+    if (sinceNews.elapsedMs() > betweenNewsMs) send(findings);
+  };
+  bool hasBegun = false;
+  const auto warnAfresh = [&](const Source& /*firstFrames*/) {
+    if (std::exchange(hasBegun, true)) onTheWindowsThread([this] { framesWarnedOf_ = 0; });
+  };
+  const auto tell = [&](const std::string& notice) { onTheWindowsThread([this, notice] { emit warned(qt(notice)); }); };
+  followRecording(preview_.engines(), request, {warnAfresh, sendNowAndThen, send, tell}, stop);
 }
 
 void Follower::showNews() {
@@ -73,11 +74,10 @@ void Follower::showNews() {
   if (!news_ || !(drawn || preview_.idle())) return;
   const auto news = std::exchange(news_, {});
   if (std::exchange(shown_, news->movie) != news->movie) document_.grow(Source(news->movie));
-  results_.showSoFar(measuresOf(news->findings));
-  inspector_.showSoFar(news->findings.check);
-  for (; framesWarnedOf_ < news->findings.frames; ++framesWarnedOf_)
-    for (const std::string& warning : news->findings.warningsAt(framesWarnedOf_)) emit warned(qt(warning));
-  if (std::exchange(problem_, news->problem) != news->problem && !problem_.empty()) emit warned(qt(problem_));
+  results_.showSoFar(measuresOf(*news));
+  inspector_.showSoFar(news->check);
+  for (; framesWarnedOf_ < news->frames; ++framesWarnedOf_)
+    for (const std::string& warning : news->warningsAt(framesWarnedOf_)) emit warned(qt(warning));
 }
 
 }  // namespace cellreel::ui

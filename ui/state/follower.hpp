@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/follow/live_analysis.hpp"
+#include "core/jobs/follow/following.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/results.hpp"
 
@@ -18,15 +18,8 @@ class Follower : public QObject {
   void failed(const QString& message);
 
  private:
-  struct News {
-    std::shared_ptr<const Movie> movie;
-    LiveFindings findings;
-    std::string problem;
-  };
-
   void restart();
-  void follow(const MovieChoice& movie, const Recipe& recipe, Selection selection, BackendChoice backend,
-              const std::stop_token& stop);
+  void follow(const FollowRequest& request, const std::stop_token& stop);
   void showNews();
 
   Document& document_;
@@ -35,10 +28,9 @@ class Follower : public QObject {
   Inspector& inspector_;
   Recipe recipe_;
   /// It waits until the view has drawn the frames before, which would otherwise never be finished.
-  std::shared_ptr<const News> news_;
+  std::shared_ptr<const LiveFindings> news_;
   std::shared_ptr<const Movie> shown_;
   int framesWarnedOf_ = 0;
-  std::string problem_;
   LatestRunner runner_;
 };
 

@@ -1,12 +1,27 @@
 #include "ui/tools/class_tool.hpp"
 
+#include <QApplication>
 #include <QLineEdit>
+#include <QTimer>
 
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/view/annotations.hpp"
 
 namespace cellreel::ui {
+namespace {
+
+/// So that the colour beside a typed name is that of its class, or none.
+void selectSilently(QComboBox& choice, const QString& name) {
+  if (choice.findText(name) == choice.currentIndex()) return;
+  const QSignalBlocker quiet(choice);
+  const int cursor = choice.lineEdit()->cursorPosition();
+  choice.setCurrentIndex(choice.findText(name));
+  choice.setEditText(name);
+  choice.lineEdit()->setCursorPosition(cursor);
+}
+
+}  // namespace
 
 ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QComboBox& choice)
     : ViewTool(workspace.document, toolbox, view),
@@ -18,6 +33,13 @@ ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QC
   choice.setCompleter(nullptr);
   choice.setMinimumContentsLength(14);
   choice.lineEdit()->setPlaceholderText(tr("Name a class"));
+  // What is typed next names another class, and does not lengthen this one's name.
+  connect(qApp, &QApplication::focusChanged, this, [this](const QWidget* /*old*/, const QWidget* now) {
+    if (now == &choice_) QTimer::singleShot(0, choice_.lineEdit(), &QLineEdit::selectAll);
+  });
+  connect(
+      &choice, &QComboBox::editTextChanged, this, [this] { selectSilently(choice_, choice_.currentText()); },
+      Qt::QueuedConnection);
   connect(&tutor_, &ClassTutor::failed, &toolbox, &Toolbox::hinted);
   connect(&preview_, &LivePreview::detailsChanged, this, &ClassTool::listClasses);
   for (const auto change : {&Document::recipeChanged, &Document::viewChanged})
@@ -41,7 +63,11 @@ void ClassTool::followSelection() {
        (document_.recipe().indexOf(pupil->id) == document_.selectedStage() && pupil->arguments.is("model", "none") &&
         (toolbox_.tool() == Tool::Select || toolbox_.tool() == Tool::Class)));
   const std::string id = selected ? pupil->id : "";
-  if (std::exchange(selectedPupil_, id) != id && selected) toolbox_.choose(Tool::Class);
+  if (std::exchange(selectedPupil_, id) != id && selected) {
+    toolbox_.choose(Tool::Class);
+    // The next step is to type a name, whose letters would otherwise be shortcuts.
+    if (choice_.currentText().isEmpty()) choice_.setFocus();
+  }
   if (pupil == nullptr && toolbox_.tool() == Tool::Class && !listed_.empty()) toolbox_.choose(Tool::Select);
 }
 
@@ -81,6 +107,7 @@ void ClassTool::release(const QMouseEvent& /*event*/) {
     choice_.setFocus();
   } else {
     emit toolbox_.hinted({});
+    view_.setFocus();
     tutor_.teach(mark);
   }
 }

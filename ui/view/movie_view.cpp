@@ -69,7 +69,9 @@ QString MovieView::badge() const {
   if (preview_.stale()) return tr("The movie has changed: open it again");
   if (!picture->complete) return document_.shownStages() > 0 ? tr("Raw frame: computing…") : QString();
   if (preview_.outdated()) return tr("Older parameters: computing…");
-  return picture->provisional ? tr("Provisional: reading the whole movie…") : QString();
+  if (!picture->provisional) return {};
+  return document_.following() ? tr("Provisional until you stop following")
+                               : tr("Provisional: reading the whole movie…");
 }
 
 void MovieView::paintGl() {

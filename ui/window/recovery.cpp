@@ -68,9 +68,10 @@ void Recovery::offer(const QString& copy) {
       QFile::remove(copy_);
       QFile::rename(copy, copy_);
     };
-    const QString movie = QFileInfo(qt(project.movie.location)).fileName();
-    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved chain.")
-                                  : tr("Cellreel ended with unsaved work on '%1'.").arg(movie),
+    const QString movie = qt(project.movie.location);
+    const QString time = QLocale().toString(QFileInfo(copy).lastModified(), QLocale::ShortFormat);
+    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved chain, from %1.").arg(time)
+                                  : tr("Cellreel ended with unsaved work on '%1', from %2.").arg(movie, time),
                   Tone::Normal, {{tr("Restore"), restore}, {tr("Discard"), [copy] { QFile::remove(copy); }}});
   } catch (const Error& error) {
     messages_.say(error.what(), Tone::Error, {{tr("Discard"), [copy] { QFile::remove(copy); }}});

@@ -97,7 +97,8 @@ struct IntensitySums {
 struct SumIntensities {
   Cells cells;
   Frame values;
-  float saturation = HUGE_VALF;
+  /// Optional: a table of one ValueRange, whose highest value counts as saturated.
+  Frame range{};
 
   template <class W>
   Frame run(W& worker) const {
@@ -105,8 +106,9 @@ struct SumIntensities {
     auto* sums = table.data<IntensitySums>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto in = values.floats();
-    const float full = saturation;
+    const auto* extremes = range.data<const ValueRange>();
     forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+      const float full = extremes != nullptr ? extremes->high() : HUGE_VALF;
       IntensitySums own;
       for (int step = 0; step < run.length; ++step) {
         const float value = in(run.x + step, run.y);

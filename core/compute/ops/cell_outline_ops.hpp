@@ -62,21 +62,30 @@ struct Flank {
   }
 };
 
-/// Yields a table of u64 by rank: the pixels within each cell's convex hull. It is 0 for specks strewn over many rows.
-struct ConvexAreas {
+/// The rows that each cell spans, as tables by rank.
+struct RowSpans {
   struct Rows {
     u32 invertedTop = 0;
     u32 bottom = 0;
   };
 
+  Frame rows;
+  /// 0 for specks strewn over many rows.
+  Frame heights;
+  /// The running sum of the heights.
+  Frame ends;
+};
+
+struct FindRowSpans {
+  using Result = RowSpans;
   Cells cells;
   /// From SumShapes.
   Frame shapes;
 
   template <class W>
-  Frame run(W& worker) const {
+  RowSpans run(W& worker) const {
+    using Rows = RowSpans::Rows;
     const int entries = cells.count + 1;
-    const int width = cells.labels.width();
     const auto* ranks = cells.ranks.data<const u32>();
     const Frame rowTable = worker.template allocateTable<Rows>(entries);
     auto* rows = rowTable.data<Rows>();
@@ -93,10 +102,25 @@ struct ConvexAreas {
       const u32 height = rows[rank].bottom - ~rows[rank].invertedTop + 1;
       heights[rank] = height <= mostRowsPerPixel * sums[rank].area ? height : 0;
     });
-    const Frame endTable = worker.run(RunningSum{heightTable});
-    const auto total = static_cast<int>(worker.template readTable<u32>(endTable.pixel(cells.count, 0)).front());
-    const auto* ends = endTable.data<const u32>();
+    return {rowTable, heightTable, worker.run(RunningSum{heightTable})};
+  }
+};
 
+/// Yields a table of u64 by rank: the pixels within each cell's convex hull, or 0 where its height is.
+struct ConvexAreas {
+  Cells cells;
+  RowSpans spans;
+  /// The last of `spans.ends`.
+  int total = 0;
+
+  template <class W>
+  Frame run(W& worker) const {
+    const int entries = cells.count + 1;
+    const int width = cells.labels.width();
+    const auto* ranks = cells.ranks.data<const u32>();
+    const auto* rows = spans.rows.data<const RowSpans::Rows>();
+    const auto* heights = spans.heights.data<const u32>();
+    const auto* ends = spans.ends.data<const u32>();
     const Frame flankTable = worker.template allocateTable<u32>(2 * total + 1);
     auto* rightReaches = flankTable.data<u32>();
     auto* leftReaches = rightReaches + total;
@@ -173,6 +197,6 @@ struct CountNeighbours {
   }
 };
 
-using CellOutlineOps = OpList<ConvexAreas, CountNeighbours>;
+using CellOutlineOps = OpList<FindRowSpans, ConvexAreas, CountNeighbours>;
 
 }  // namespace cellreel::op

@@ -73,7 +73,7 @@ struct ToLevels {
     const Frame result = worker.allocate(input.size(), PixelType::U16);
     const auto in = input.floats();
     const auto out = result.view<u16>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = scale->levelOf(in(x, y)); });
+    worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) { return scale->levelOf(in(x, y)); });
     return {result, table};
   }
 };

@@ -62,6 +62,8 @@ struct OneObject {
 struct CountedLevels {
   Levels binned;
   Frame counts;
+  /// With a mask, a table of the one Extent under it.
+  Frame extent{};
 };
 
 /// The histogram of the finite values under a mask, or of all values without one.
@@ -102,7 +104,7 @@ struct CountLevelsWhere {
       // With no pixel at all, the frame counts as constant.
       if (extent->count > 0) counts[scale->levelOf(extent->range.low())] -= pixels - extent->count;
     });
-    return counted;
+    return {counted.binned, counted.counts, table};
   }
 };
 

@@ -13,6 +13,7 @@
 #include "core/compute/ops/forest_ops.hpp"
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
+#include "core/compute/ops/loss_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/mending_ops.hpp"
 #include "core/compute/ops/network_ops.hpp"
@@ -53,6 +54,7 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(CellOutlineOps{});
   table.addPortable<BackendWorker>(TensorOps{});
   table.addPortable<BackendWorker>(NetworkOps{});
+  table.addPortable<BackendWorker>(LossOps{});
 }
 
 }  // namespace cellreel

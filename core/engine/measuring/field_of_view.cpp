@@ -32,7 +32,11 @@ Frame FieldOfView::at(Worker& worker, int frame) const {
 
 void FieldOfView::findCommonPart(Worker& worker) {
   Frame common = at(worker, 0);
-  for (int frame = 1; !moves_.empty() && frame < frameCount_; ++frame) {
+  const bool changes = std::ranges::any_of(moves_, [](const std::shared_ptr<const BoundStage>& stage) {
+    const auto drift = stage->findings.get<Drift>();
+    return drift && !drift->isSteady();
+  });
+  for (int frame = 1; changes && frame < frameCount_; ++frame) {
     common = keptWithin(worker, common, at(worker, frame));
     worker.finish();
   }
@@ -40,10 +44,9 @@ void FieldOfView::findCommonPart(Worker& worker) {
   throughout_ = moves_.empty() ? regions_ : worker.download(common);
 }
 
-double FieldOfView::coveredShare(Worker& worker, const Frame& objects) const {
-  if (pixelsThroughout_ == 0) return NAN;
+HostTable<op::Extent> FieldOfView::fetchCovered(Worker& worker, const Frame& objects) const {
   const Frame counted = throughout_ ? worker.upload(throughout_) : Frame();
-  return pixelsUnder(worker, keptWithin(worker, objects, counted)) / pixelsThroughout_;
+  return fetchPixelsUnder(worker, keptWithin(worker, objects, counted));
 }
 
 }  // namespace cellreel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/ops/level_ops.hpp"
 #include "core/engine/plan.hpp"
 #include "core/methods/registration/drift.hpp"
 
@@ -14,11 +15,13 @@ class FieldOfView {
   Frame recordedAt(Worker& worker, int frame) const;
   Frame at(Worker& worker, int frame) const;
 
-  /// Looks at the drift of every frame, for `coveredShare`.
+  /// Looks at the drift of every frame, for the two below.
   void findCommonPart(Worker& worker);
-  /// The share of the field that a mask or labels cover. A field that shrank as it drifted would look like growth, so
-  /// this counts only what all frames show. NaN before `findCommonPart`.
-  double coveredShare(Worker& worker, const Frame& objects) const;
+  /// Starts to count the pixels that a mask or labels cover. A field that shrank as it drifted would look like growth,
+  /// so this counts only what all frames show.
+  HostTable<op::Extent> fetchCovered(Worker& worker, const Frame& objects) const;
+  /// NaN before `findCommonPart`.
+  double shareOfCommonPart(double pixels) const { return pixelsThroughout_ > 0 ? pixels / pixelsThroughout_ : NAN; }
 
  private:
   Size size_;

@@ -52,7 +52,7 @@ std::shared_ptr<const Table> tracksOf(Engine& engine, const Plan& plan, const Li
 
 Table chosenColumns(const Table& cells, const Table& tracks, std::vector<std::string> names) {
   names.insert(names.begin(), "label");
-  Table chosen{names, std::vector<double>(cells.rowCount() * names.size())};
+  Table chosen{names, Table::Values(cells.rowCount() * names.size(), NAN)};
   for (std::size_t column = 0; column < names.size(); ++column)
     for (std::size_t row = 0; const double value : columnOfCellOrTrack(cells, tracks, names[column]))
       chosen.values[row++ * names.size() + column] = value;

@@ -3,8 +3,8 @@
 #include "core/base/lasting.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
-#include "core/methods/measuring/intensities.hpp"
 #include "core/methods/measuring/shapes.hpp"
+#include "core/methods/measuring/usual_measures.hpp"
 
 namespace cellreel {
 
@@ -112,13 +112,13 @@ std::vector<AssayRun> Measurer::startAssays(Worker& worker, const Subject& subje
   return runs;
 }
 
-std::vector<MeasuredChannel> Measurer::surveyChannels(Worker& worker, const FramesByNode& frames,
-                                                      const Frame& bare) const {
-  std::vector<MeasuredChannel> channels;
+std::vector<ChannelSurvey> Measurer::surveyChannels(Worker& worker, const FramesByNode& frames,
+                                                    const Frame& bare) const {
+  std::vector<ChannelSurvey> surveys;
   for (const auto& [channel, node] : channelNodes_)
     if (const auto values = frames.find(node); values != frames.end())
-      channels.push_back(surveyChannel(worker, channel, values->second, plan_.source().info().sampleType, bare));
-  return channels;
+      surveys.emplace_back(worker, channel, values->second, plan_.source().info().sampleType, bare);
+  return surveys;
 }
 
 FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const Frame> targets) const {
@@ -144,21 +144,27 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   }
   const bool hasObjects =
       std::ranges::any_of(scenes, [&](const auto& each) { return subjects_[each.first].hasObjects; });
-  const auto channels = hasObjects ? surveyChannels(worker, frames, bare) : std::vector<MeasuredChannel>();
+  auto surveys = hasObjects ? surveyChannels(worker, frames, bare) : std::vector<ChannelSurvey>();
+
+  std::vector<Columns> columns;
+  for (const StageTables& empty : empty_)
+    columns.emplace_back(
+        empty.cells, Columns::Values{{"frame", frame}, {"time_s", plan_.source().info().timeOf(frame).value_or(NAN)}});
+  for (const auto& [index, scene] : scenes) {
+    if (!subjects_[index].hasObjects) continue;
+    const auto covered = field_.fetchCovered(worker, frames.at(subjects_[index].covered));
+    takeUsualMeasures(worker, scene, lengths_, surveys, columns[index]);
+    columns[index].frame["confluence_percent"] = 100 * field_.shareOfCommonPart(covered[0].count);
+  }
+  std::vector<MeasuredChannel> channels(surveys.size());
+  std::ranges::transform(surveys, channels.begin(), &ChannelSurvey::result);
+  for (const auto& [index, ofSubject] : runs)
+    for (std::size_t assay = 0; assay < ofSubject.size(); ++assay)
+      subjects_[index].assays[assay].assay->measure(ofSubject[assay], channels, columns[index]);
 
   FrameTables tables;
-  for (std::size_t index = 0; index < subjects_.size(); ++index) {
-    const Subject& subject = subjects_[index];
-    Columns columns;
-    if (scenes.contains(index) && subject.hasObjects) {
-      measureShapes(worker, scenes.at(index), lengths_, columns);
-      measureIntensities(worker, scenes.at(index).cells, channels, columns);
-      columns.frame["confluence_percent"] = 100 * field_.coveredShare(worker, frames.at(subject.covered));
-    }
-    for (std::size_t assay = 0; scenes.contains(index) && assay < subject.assays.size(); ++assay)
-      subject.assays[assay].assay->measure(runs.at(index)[assay], channels, columns);
-    tables.push_back(filledTables(empty_[index], std::move(columns), frame, plan_.source().info()));
-  }
+  for (std::size_t index = 0; index < subjects_.size(); ++index)
+    tables.push_back(filledTables(empty_[index].frame, std::move(columns[index])));
   return tables;
 }
 

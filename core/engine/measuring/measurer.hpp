@@ -2,6 +2,7 @@
 
 #include "core/engine/measuring/field_of_view.hpp"
 #include "core/engine/measuring/stage_tables.hpp"
+#include "core/methods/measuring/intensities.hpp"
 
 namespace cellreel {
 
@@ -39,7 +40,7 @@ class Measurer {
                 const Frame& included) const;
   std::vector<AssayRun> startAssays(Worker& worker, const Subject& subject, int frame, const Scene& scene,
                                     const FramesByNode& frames) const;
-  std::vector<MeasuredChannel> surveyChannels(Worker& worker, const FramesByNode& frames, const Frame& bare) const;
+  std::vector<ChannelSurvey> surveyChannels(Worker& worker, const FramesByNode& frames, const Frame& bare) const;
   FrameTables renameByTrack(int frame, FrameTables tables) const;
 
   std::vector<Subject> subjects_;

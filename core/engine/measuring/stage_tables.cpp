@@ -40,16 +40,6 @@ void appendFurtherColumns(Names& cells, int channels) {
                      ofChannels("manders", second, first)});
 }
 
-/// A few rows at a time, which stay in the processor's cache.
-void copyColumns(const Columns& columns, Table& cells) {
-  constexpr int rowsTogether = 1024;
-  parallelInStretches(static_cast<int>(cells.rowCount()), rowsTogether, [&](int first, int end) {
-    for (const auto& [name, values] : columns.cells)
-      for (std::size_t row = first, column = cells.indexOf(name); std::cmp_less(row, end); ++row)
-        cells.values[row * cells.columns.size() + column] = values.at(row);
-  });
-}
-
 }  // namespace
 
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
@@ -78,19 +68,12 @@ std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movi
   return names;
 }
 
-StageTables filledTables(StageTables empty, Columns columns, int frame, const MovieInfo& movie) {
-  const std::size_t cells = columns.cells["label"].size();
-  for (const auto& [name, value] :
-       {std::pair<const char*, double>{"frame", frame}, {"time_s", movie.timeOf(frame).value_or(NAN)}}) {
-    columns.frame[name] = value;
-    columns.cells[name].assign(cells, value);
-  }
-  empty.frame.addBlankRows(1);
-  empty.cells.addBlankRows(cells);
-  copyColumns(columns, empty.cells);
+StageTables filledTables(Table emptyFrame, Columns columns) {
+  StageTables tables{columns.takeCells(), std::move(emptyFrame)};
+  tables.frame.addBlankRows(1);
   for (const auto& column : columns.frame)
-    empty.frame.fill(column.first, [&](std::size_t /*row*/) { return column.second; });
-  return empty;
+    tables.frame.fill(column.first, [&](std::size_t /*row*/) { return column.second; });
+  return tables;
 }
 
 void fillWarnings(Table& frames, const MovieCheck& check) {

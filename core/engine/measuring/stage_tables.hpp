@@ -20,8 +20,8 @@ struct StageTables {
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie);
 /// Those of its cells, and then the further ones of its tracks.
 std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie);
-/// `empty` with the values of one frame. Columns that were not set stay blank.
-StageTables filledTables(StageTables empty, Columns columns, int frame, const MovieInfo& movie);
+/// The tables of one frame. Columns that were not set stay blank.
+StageTables filledTables(Table emptyFrame, Columns columns);
 /// Sets the column `warning` of a table of frames.
 void fillWarnings(Table& frames, const MovieCheck& check);
 /// Those that can be fitted through its table of frames.

@@ -56,10 +56,6 @@ Kind kindOf(const Recipe& recipe, int stage) {
   return Kind::Grey;
 }
 
-Kind resultKindOf(const Recipe& recipe) {
-  return kindOf(recipe, lastStageOf(recipe));
-}
-
 std::optional<int> numberingOf(const Recipe& recipe, int stage) {
   if (kindOf(recipe, stage) != Kind::Labels) return {};
   const auto imports = [&](int origin) { return recipe.stages[origin].type->role == Role::ImportsNumbers; };

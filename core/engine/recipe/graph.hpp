@@ -22,8 +22,6 @@ std::string idOf(const Recipe& recipe, int stage);
 Wiring wiringOf(const Recipe& recipe, int stage);
 
 Kind kindOf(const Recipe& recipe, int stage);
-/// What the last stage gives.
-Kind resultKindOf(const Recipe& recipe);
 
 /// Equal for stages whose labels with one number are parts of one cell. Nothing unless the stage gives labels.
 std::optional<int> numberingOf(const Recipe& recipe, int stage);

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <numeric>
+#include <set>
 
 #include "core/formats/corrected_movie.hpp"
 
@@ -21,40 +22,59 @@ void rest(const std::stop_token& stop) {
   throwIfStopped(stop);
 }
 
+/// An incubator may go on writing one long after the last frame.
+bool isLog(const Path& file) {
+  return std::set<std::string>{".log", ".txt", ".csv"}.contains(extensionOf(file));
+}
+
 }  // namespace
 
-GrowingMovie::GrowingMovie(std::string location, MovieOptions options)
-    : location_(std::move(location)), options_(std::move(options)) {}
+GrowingMovie::GrowingMovie(std::string location, MovieOptions options, Notify onProblem)
+    : location_(std::move(location)), options_(std::move(options)), onProblem_(std::move(onProblem)) {}
 
 std::shared_ptr<const Movie> GrowingMovie::waitForMore(double patienceS, const std::stop_token& stop) {
   const auto isQuiet = [&] {
     return std::chrono::duration<double>(FileClock::now() - quietSince_).count() >= patienceS;
   };
-  while (true) {
+  // The last looks open the movie again, in case it went on in a way that the sequel does not see. A latest frame
+  // takes two looks to settle.
+  constexpr int lastLooks = 2;
+  for (int quietLooks = 0; quietLooks <= lastLooks;) {
     rest(stop);
-    if (auto movie = look()) {
-      longestWaitMs_ = greater(longestWaitMs_, std::exchange(sinceFrame_, {}).elapsedMs());
+    const bool isFirst = given_ == 0;
+    if (auto movie = look(quietLooks == 1)) {
+      const double waitMs = std::exchange(sinceFrame_, {}).elapsedMs();
+      if (!isFirst) longestWaitMs_ = greater(longestWaitMs_, waitMs);
       quietSince_ = FileClock::now();
       return movie;
     }
     if (isQuiet()) noteLatestWriting();
-    if (isQuiet()) return nullptr;
+    quietLooks = isQuiet() ? quietLooks + 1 : 0;
   }
+  return nullptr;
 }
 
-std::shared_ptr<const Movie> GrowingMovie::look() {
+std::shared_ptr<const Movie> GrowingMovie::look(bool opensAgain) {
+  constexpr double longestWritingMs = 5000;
   try {
     const StillRecording recording;
-    if (needsOpening()) open();
+    if (opensAgain || needsOpening()) open();
     if (sequel_) readSequel();
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
-    // A file is half written. If it stays so, the run on the finished movie will say what is wrong.
+  } catch (const std::runtime_error& error) {
+    if (!sinceProblem_) sinceProblem_.emplace();
+    if (onProblem_ && sinceProblem_->elapsedMs() > longestWritingMs) onProblem_(error.what());
   }
+  return newFrames();
+}
+
+std::shared_ptr<const Movie> GrowingMovie::newFrames() {
   if (!stored_) return nullptr;
   const int count = whole_.countIn(*stored_);
   if (count <= given_ || count > stored_->info().frames) return nullptr;
   auto movie = firstFrames(count);
-  if (movie) given_ = count;
+  if (!movie) return nullptr;
+  given_ = count;
+  sinceProblem_.reset();
   return movie;
 }
 
@@ -71,7 +91,9 @@ void GrowingMovie::open() {
   sinceOpening_ = {};
   const auto opened = openStored(location_, options_);
   openingMs_ = sinceOpening_.elapsedMs();
-  if (stored_ && !opened->info().hasPlanesLike(stored_->info())) {
+  sinceProblem_.reset();
+  if (stored_ && !(opened->info().hasPlanesLike(stored_->info()) && whole_.areStillIn(*opened))) {
+    beginnings_ += given_ > 0 ? 1 : 0;
     whole_ = {};
     given_ = 0;
   }
@@ -114,7 +136,7 @@ void GrowingMovie::noteLatestWriting() {
     std::error_code absent;
     for (const Path& place : places)
       for (const Path& file : filesUnder(place))
-        latest = std::max(latest, std::filesystem::last_write_time(file, absent));
+        if (!isLog(file)) latest = std::max(latest, std::filesystem::last_write_time(file, absent));
   } catch (const std::filesystem::filesystem_error&) {
     return;  // the run on the finished movie will say why
   }

@@ -12,15 +12,21 @@ namespace cellreel {
 /// A movie that is still being recorded, and need not exist yet.
 class GrowingMovie {
  public:
-  GrowingMovie(std::string location, MovieOptions options);
+  using Notify = std::function<void(const std::string&)>;
+
+  /// `onProblem` is told at each look why nothing can be read, once that has lasted longer than a file takes to write.
+  GrowingMovie(std::string location, MovieOptions options, Notify onProblem = {});
 
   /// Waits for further whole frames, and gives the movie up to them. It is null once nothing has been written for
-  /// `patienceS`. The first frames may show further channels or slices, so its axes may differ from the last call's.
+  /// `patienceS`.
   std::shared_ptr<const Movie> waitForMore(double patienceS, const std::stop_token& stop);
+  /// It rises when the frames that were given no longer hold: further channels have shown, or the files have changed.
+  int beginnings() const { return beginnings_; }
 
  private:
   /// Null without news.
-  std::shared_ptr<const Movie> look();
+  std::shared_ptr<const Movie> look(bool opensAgain);
+  std::shared_ptr<const Movie> newFrames();
   bool needsOpening() const;
   void open();
   void readSequel();
@@ -30,10 +36,13 @@ class GrowingMovie {
 
   std::string location_;
   MovieOptions options_;
+  Notify onProblem_;
+  std::optional<Stopwatch> sinceProblem_;
   std::optional<ExtendedMovie> stored_;
   Sequel sequel_;
   WholeFrames whole_;
   int given_ = 0;
+  int beginnings_ = 0;
 
   Stopwatch sinceOpening_;
   double openingMs_ = 0;

@@ -25,25 +25,37 @@ Frame pixelsOf(const Movie& movie, Plane plane) {
   return pixels;
 }
 
-bool isEmptyFrom(const Frame& pixels, int firstRow) {
+/// A file that is yet to be written holds zeros, and a Zarr store its fill value.
+bool isFlatFrom(const Frame& pixels, int firstRow) {
   const FloatView values = pixels.floats();
+  const float first = values(0, firstRow);
   for (int y = firstRow; y < pixels.height(); ++y)
     for (int x = 0; x < pixels.width(); ++x)
-      if (std::abs(values(x, y)) > 0) return false;
+      if (values(x, y) != first && !(std::isnan(first) && std::isnan(values(x, y)))) return false;
   return true;
 }
 
 bool endsEmpty(const Frame& pixels) {
-  return !pixels || isEmptyFrom(pixels, pixels.height() - 1);
+  return !pixels ||
+         (isFlatFrom(pixels, pixels.height() - 1) && !(std::abs(pixels.floats()(0, pixels.height() - 1)) > 0));
 }
 
 bool hasBegun(const Movie& movie, int frame) {
-  return frame < movie.info().frames && std::ranges::any_of(
-                                            planesOf(movie, frame),
-                                            [&](Plane plane) {
-                                              const Frame pixels = pixelsOf(movie, plane);
-                                              return pixels && !isEmptyFrom(pixels, 0);
-                                            });
+  if (frame >= movie.info().frames) return false;
+  return std::ranges::any_of(planesOf(movie, frame), [&](Plane plane) {
+    const Frame pixels = pixelsOf(movie, plane);
+    return pixels && !isFlatFrom(pixels, 0);
+  });
+}
+
+Key digestOf(const Frame& pixels) {
+  return pixels ? Key::of({pixels.data<const char>(), pixels.bytes()}) : Key();
+}
+
+/// Of the first plane of the last of `count` frames.
+Key digestOfTheLast(const Movie& movie, int count) {
+  const Plane plane{count - 1, 0, 0};
+  return count > 0 && count <= movie.info().frames && movie.has(plane) ? digestOf(pixelsOf(movie, plane)) : Key();
 }
 
 bool isFollowed(const Movie& movie, int frame) {
@@ -55,22 +67,27 @@ bool isFollowed(const Movie& movie, int frame) {
 }  // namespace
 
 int WholeFrames::countIn(const Movie& movie) {
+  const int before = count_;
   const int last = movie.info().frames - 1;
   if (count_ < last && hasBegun(movie, last)) count_ = last;
   while (count_ < last && isFollowed(movie, count_)) ++count_;
   if (count_ <= last && hasBegun(movie, count_) && hasSettled(movie, count_)) ++count_;
+  if (count_ > before) lastWhole_ = digestOfTheLast(movie, count_);
   return count_;
+}
+
+bool WholeFrames::areStillIn(const Movie& movie) const {
+  return digestOfTheLast(movie, count_) == lastWhole_;
 }
 
 bool WholeFrames::hasSettled(const Movie& movie, int frame) {
   Key digest = keyOf(frame);
   for (const Plane plane : planesOf(movie, frame)) {
-    if (movie.hasGaps(plane)) return false;
     const Frame pixels = pixelsOf(movie, plane);
-    if (!pixels) return false;
+    if (!pixels || movie.hasGaps(plane)) return false;
     const Plane before{frame - 1, plane.channel, plane.slice};
     if (endsEmpty(pixels) && (frame == 0 || !movie.has(before) || !endsEmpty(pixelsOf(movie, before)))) return false;
-    digest = keyOf(digest, Key::of({pixels.data<const char>(), pixels.bytes()}));
+    digest = keyOf(digest, digestOf(pixels));
   }
   return std::exchange(latestPixels_, digest) == digest;
 }

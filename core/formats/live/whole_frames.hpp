@@ -12,11 +12,14 @@ class WholeFrames {
   /// Call it at intervals, with the recording as it then is. A frame is whole once a later one has begun. The latest
   /// is whole if it reads to its end, and as it did in the call before.
   int countIn(const Movie& movie);
+  /// False if the recording was started again, or its files have fallen into another order.
+  bool areStillIn(const Movie& movie) const;
 
  private:
   bool hasSettled(const Movie& movie, int frame);
 
   int count_ = 0;
+  Key lastWhole_;
   Key latestPixels_;
 };
 

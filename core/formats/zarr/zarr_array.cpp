@@ -156,32 +156,34 @@ Path ZarrArray::fileOf(Index chunk) const {
 }
 
 bool ZarrArray::lacksChunksOf(const Index& index) const {
-  return std::ranges::any_of(chunksOf(index),
-                             [&](const Index& chunk) { return !std::filesystem::exists(fileOf(chunk)); });
+  return std::ranges::any_of(chunksOf(index), [&](const Index& chunk) {
+    return !std::filesystem::exists(fileOf(chunk)) || !placeOf(chunk, BinaryFile(fileOf(chunk)));
+  });
 }
 
-std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
+std::optional<std::pair<u64, u64>> ZarrArray::placeOf(const Index& chunk, const BinaryFile& file) const {
+  if (chunksInAShard_.empty()) return std::pair(u64{0}, file.size());
   u64 inShard = 0;
   u64 shardChunks = 1;
   for (std::size_t axis = 0; axis < chunksInAShard_.size(); ++axis) {
     inShard = inShard * chunksInAShard_[axis] + chunk[axis] % chunksInAShard_[axis];
     shardChunks *= chunksInAShard_[axis];
   }
+  const u64 indexBytes = 16 * shardChunks + shardIndexChecksumBytes_;
+  if (file.size() < indexBytes) file.fail("it is cut short or damaged");
+  std::array<u64, 2> entry{};
+  file.read((shardIndexFirst_ ? 0 : file.size() - indexBytes) + sizeof entry * inShard, entry.data(), sizeof entry);
+  if (entry[0] == UINT64_MAX && entry[1] == UINT64_MAX) return {};
+  return std::pair(entry[0], entry[1]);
+}
+
+std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
   const Path path = fileOf(chunk);
   if (!std::filesystem::exists(path)) return {};
-
   const BinaryFile file(path);
-  u64 offset = 0;
-  u64 count = file.size();
-  if (!chunksInAShard_.empty()) {
-    const u64 indexBytes = 16 * shardChunks + shardIndexChecksumBytes_;
-    if (file.size() < indexBytes) file.fail("it is cut short or damaged");
-    std::array<u64, 2> entry{};
-    file.read((shardIndexFirst_ ? 0 : file.size() - indexBytes) + sizeof entry * inShard, entry.data(), sizeof entry);
-    std::tie(offset, count) = std::pair(entry[0], entry[1]);
-    if (offset == UINT64_MAX && count == UINT64_MAX) return {};
-  }
-  std::string bytes = file.bytes(offset, count, maxUnpackedBytes);
+  const auto place = placeOf(chunk, file);
+  if (!place) return {};
+  std::string bytes = file.bytes(place->first, place->second, maxUnpackedBytes);
   for (std::size_t step = packings_.size(); step-- > 0;)
     if (const auto packing = packings_[step])
       bytes = unpack(path, *packing, bytes, step == 0 ? chunkBytes_ : 2 * chunkBytes_ + 1024);

@@ -19,7 +19,7 @@ class ZarrArray {
   /// `index` has an entry for each axis; those for y and x are ignored.
   void readPlane(const Index& index, const Frame& frame) const;
 
-  /// Whether any of the plane's chunks has no file.
+  /// Whether any of the plane's chunks is not stored.
   bool lacksChunksOf(const Index& index) const;
 
   void requireUnchanged() const { description_.requireUnchanged(); }
@@ -35,6 +35,8 @@ class ZarrArray {
   /// The chunks of a plane, row by row.
   std::vector<Index> chunksOf(const Index& index) const;
   Path fileOf(Index chunk) const;
+  /// The offset and length of a chunk in its file; nothing if its shard lacks it.
+  std::optional<std::pair<u64, u64>> placeOf(const Index& chunk, const BinaryFile& file) const;
   /// Nothing for a chunk that holds only the fill value.
   std::optional<std::string> chunkAt(const Index& chunk) const;
 

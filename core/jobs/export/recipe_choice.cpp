@@ -19,8 +19,8 @@ Recipe RecipeChoice::load(const std::optional<Recipe>& otherwise) const {
   for (const std::string& setting : settings) loaded.apply(setting);
   if (!labels.empty() && !isUsed(loaded, 0))
     throw InputError(
-        fmt::format("The recipe neither reads nor measures the labels. Name '{}' where it takes cells, as in --set "
-                    "foci.parents={}.",
+        fmt::format("The recipe neither reads nor measures the labels. Name '{}' where it takes cells, with --set "
+                    "STAGE.PARAMETER={}, or use a recipe that starts from labels.",
                     loaded.stages.front().id, loaded.stages.front().id));
   return loaded;
 }

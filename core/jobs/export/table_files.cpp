@@ -5,27 +5,20 @@
 #include <ranges>
 
 namespace cellreel {
-namespace {
-
-Path beside(const Path& path, const std::string& word) {
-  return path.parent_path() / (path.stem().string() + "-" + word + path.extension().string());
-}
-
-}  // namespace
 
 TableNames::TableNames(const Path& path, const Recipe& recipe)
-    : firstTracks(beside(path, "tracks")), firstMsd(beside(path, "msd")) {
+    : firstTracks(tableBeside(path, "tracks")), firstMsd(tableBeside(path, "msd")) {
   std::set<int> trackers;
   for (const int stage : measuredStages(recipe)) {
     std::string id = idOf(recipe, stage);
     // An id is the user's text, and must not lead to another folder.
     std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
-    const Path cells = stages.empty() ? path : beside(path, id);
-    stages.push_back({cells, beside(cells, "frames"), {}});
+    const Path cells = stages.empty() ? path : tableBeside(path, id);
+    stages.push_back({cells, tableBeside(cells, "frames"), {}});
     if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second) {
       const Path stem = trackers.size() == 1 ? path : cells;
-      stages.back().tracks = beside(stem, "tracks");
-      stages.back().msd = beside(stem, "msd");
+      stages.back().tracks = tableBeside(stem, "tracks");
+      stages.back().msd = tableBeside(stem, "msd");
     }
   }
 }

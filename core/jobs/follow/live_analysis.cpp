@@ -1,5 +1,7 @@
 #include "core/jobs/follow/live_analysis.hpp"
 
+#include <fmt/format.h>
+
 namespace cellreel {
 
 std::vector<std::string> LiveFindings::warningsAt(int frame) const {
@@ -17,15 +19,40 @@ bool LiveAnalysis::continuesAs(const MovieInfo& info) const {
          info.hasPlanesLike(source_->info());
 }
 
-std::string LiveAnalysis::catchUp(const std::shared_ptr<const Movie>& movie, const std::function<void(int)>& onFrame) {
+std::vector<std::string> LiveAnalysis::catchUp(const std::shared_ptr<const Movie>& movie,
+                                               const std::function<void(int)>& onFrame) {
   try {
     analyseNewFrames(movie, onFrame);
     return {};
   } catch (const Cancelled&) {
     throw;
+  } catch (const GpuMemoryError&) {
+    throw;
   } catch (const Error& error) {
-    return std::string("The new frames cannot be analysed yet. ") + error.what();
+    findings_.movie = movie;
+    std::vector<std::string> notices = passOverDamagedFrames();
+    if (notices.empty()) return {std::string("The new frames cannot be analysed yet. ") + error.what()};
+    std::ranges::copy(catchUp(movie, onFrame), std::back_inserter(notices));
+    return notices;
   }
+}
+
+std::vector<std::string> LiveAnalysis::passOverDamagedFrames() {
+  std::vector<std::string> notices;
+  for (frameProbed_ = greater(frameProbed_, findings_.frames); source_ && frameProbed_ < source_->frameCount();
+       ++frameProbed_) {
+    throwIfStopped(lane_.worker().stopToken());
+    try {
+      for (const int channel : source_->info().allChannels())
+        if (const Source own = source_->with({channel, {}}); own.has(frameProbed_)) own.read(frameProbed_);
+    } catch (const Error& error) {
+      recipe_.markup.badFrames.insert(frameProbed_);
+      notices.push_back(fmt::format(
+          "Frame {} is passed over. {} For the final tables, replace or delete that file, or mark the frame as bad.",
+          frameProbed_, error.what()));
+    }
+  }
+  return notices;
 }
 
 void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
@@ -38,6 +65,7 @@ void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
     checker_ = {};
     findings_ = {};
   }
+  findings_.movie = movie;
   Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
   std::optional<Measurer> measurer;
   if (givesTables(recipe_)) measurer.emplace(lane_.worker(), plan);

@@ -14,7 +14,8 @@ struct LiveFindings {
     StageTables tables;
   };
 
-  /// How many frames have been analysed.
+  std::shared_ptr<const Movie> movie;
+  /// How many of its frames have been analysed.
   int frames = 0;
   std::vector<Measured> stages;
   MovieCheck check;
@@ -30,19 +31,24 @@ class LiveAnalysis {
 
   /// Takes the recording as it now is, and calls `onFrame` after each frame. A filter over time leaves the last few for
   /// a later call. While the recording is short, each call starts again from its first frame.
-  /// Returns why the frames cannot be analysed yet, or nothing: a later channel or frame may mend that.
-  std::string catchUp(const std::shared_ptr<const Movie>& movie, const std::function<void(int frame)>& onFrame);
+  /// Returns notices: of damaged frames, which it passes over, and of why the frames cannot be analysed yet.
+  std::vector<std::string> catchUp(const std::shared_ptr<const Movie>& movie,
+                                   const std::function<void(int frame)>& onFrame);
   const LiveFindings& findings() const { return findings_; }
 
  private:
   bool continuesAs(const MovieInfo& info) const;
   void analyseNewFrames(const std::shared_ptr<const Movie>& movie, const std::function<void(int frame)>& onFrame);
+  /// Marks them as bad, and returns a notice of each.
+  std::vector<std::string> passOverDamagedFrames();
   void analyse(const Plan& plan, const Measurer* measurer, int frame);
 
   Lane lane_;
   Recipe recipe_;
   Selection selection_;
   std::optional<Source> source_;
+  /// The frames before it have been looked at for damage.
+  int frameProbed_ = 0;
   RunningCheck checker_;
   LiveFindings findings_;
 };

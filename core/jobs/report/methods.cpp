@@ -73,6 +73,16 @@ std::string methodsOf(const Study& study, const Report& report, const std::optio
         "migration index is the displacement "
         "toward {:g}° over the track's length. Cycle lengths come from cells whose birth and division were both seen.",
         study.choices.directionDeg));
+  const auto reports = [&](const char* part) {
+    return std::ranges::any_of(study.measures,
+                               [&](const Measure& measure) { return measure.name.find(part) != std::string::npos; });
+  };
+  if (reports("doubling_time"))
+    parts.emplace_back(
+        "Doubling times come from a line through the logarithms of each field's counts. Unless frames were chosen for "
+        "the fit, a slow start and a plateau were cut off automatically.");
+  if (reports("_closed_per_"))
+    parts.emplace_back("Closing rates come from a line through the frames with an open wound.");
   parts.push_back(statisticsText(study, report));
   parts.emplace_back("The statistics and figures were made with Cellreel " CELLREEL_VERSION ".");
   return joined(parts, " ");

@@ -1,17 +1,10 @@
 #pragma once
 
 #include "core/engine/binding.hpp"
+#include "core/jobs/session/distribution.hpp"
 #include "core/jobs/session/project.hpp"
 
 namespace cellreel {
-
-/// A histogram coarse enough to draw.
-struct Distribution {
-  Contrast span;
-  std::vector<double> counts;
-  /// Clips a thousandth of the pixels at each end.
-  Contrast automatic;
-};
 
 /// What the view knows about one labelled cell. Places are in the movie's pixels.
 struct CellMark {
@@ -110,9 +103,6 @@ std::string stageLayerName(const std::string& id);
 MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec);
 /// While tracking runs again, the cells that lie where they did in `before` keep their colours and trails.
 void keepTracks(Picture& picture, const Picture& before);
-std::shared_ptr<const Distribution> distributionOf(Worker& worker, const Frame& frame);
-/// Of the finite ones among any values. Its automatic range clips that share at each end.
-std::shared_ptr<const Distribution> distributionOf(std::vector<double> values, double clippedShare = 0.02);
 
 /// One pixel's value. It waits for the backend, so it is not for the interface thread.
 double valueAt(Worker& worker, const Frame& frame, int x, int y);

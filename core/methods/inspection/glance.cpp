@@ -37,6 +37,17 @@ double rootOfMeanProduct(const Floats& a, const Floats& b) {
   return std::sqrt(greater(0.0, a.dot(b) / static_cast<double>(a.total())));
 }
 
+bool areCorrelated(const Floats& a, const Floats& b) {
+  constexpr double leastErrors = 5;
+  return a.dot(b) * std::sqrt(a.total()) > leastErrors * cv::norm(a) * cv::norm(b);
+}
+
+Floats signsOf(const Floats& values) {
+  Floats signs;
+  cv::subtract(values > 0, values < 0, signs, cv::noArray(), CV_32F);
+  return signs;
+}
+
 }  // namespace
 
 Glance::Glance(const Frame& frame, const Frame& shown)
@@ -63,6 +74,8 @@ Glance::Glance(const Frame& frame, const Frame& shown)
   const Floats coarseUpper = withoutUnevenLight(reduced(upper, factor_), wholeBlocks);
   const Floats coarseLower = withoutUnevenLight(reduced(lower, factor_), wholeBlocks);
   contrast = rootOfMeanProduct(coarseUpper, coarseLower);
+  // A few cells show in the values. Hot pixels drown those, but not their signs.
+  showsSomething = areCorrelated(coarseUpper, coarseLower) || areCorrelated(signsOf(coarseUpper), signsOf(coarseLower));
   thumbnail_ = Frame::onHost({coarseUpper.cols, coarseUpper.rows}, PixelType::F32);
   cv::GaussianBlur(coarseUpper + coarseLower, matOf(thumbnail_), {}, 0.7);
 

@@ -21,6 +21,8 @@ struct Glance {
 
   /// False for labels, masks and drawings.
   bool fromCamera = false;
+  /// Its contrast is more than noise would give.
+  bool showsSomething = false;
   double brightness = 0;
   /// Of structures about as large as cells.
   double contrast = 0;

@@ -16,6 +16,7 @@ using Records = std::vector<Record>;
 using Faults = std::map<int, u32>;
 
 constexpr int framesCompared = 5;
+constexpr double leastShareOfContrast = 0.15;
 constexpr double leastShareOfSharpness = 0.7;
 
 struct FaultText {
@@ -71,6 +72,35 @@ void takeOutDrops(Records& records, double Record::* measure, double share, Faul
   });
 }
 
+/// How many frames came before the lamp was switched on: the next few all have far more contrast than any of them.
+std::ptrdiff_t dimFramesAtTheStart(const Records& records) {
+  double most = 0;
+  for (std::ptrdiff_t count = 1; count < std::ssize(records); ++count) {
+    most = greater(most, records[count - 1].contrast);
+    const auto next = std::span(records).subspan(count, lesser<std::size_t>(3, records.size() - count));
+    if (std::ranges::all_of(next, [&](const Record& record) {
+          return record.showsSomething && most < leastShareOfContrast * record.contrast;
+        }))
+      return count;
+  }
+  return 0;
+}
+
+/// Dim frames at the start are no measure for the later ones. They are blank only if they hold mere noise, since a
+/// reporter may be dim until it is stimulated.
+void takeOutBlankAndBlurred(Records& records, Faults& faults) {
+  const auto firstLit = records.begin() + dimFramesAtTheStart(records);
+  Records dim(records.begin(), firstLit);
+  records.erase(records.begin(), firstLit);
+  if (std::ranges::none_of(dim, &Record::showsSomething))
+    for (const Record& record : std::exchange(dim, {})) mark(faults, record, Fault::Blank);
+  for (Records* part : {&dim, &records}) {
+    takeOutDrops(*part, &Record::contrast, leastShareOfContrast, Fault::Blank, faults);
+    takeOutDrops(*part, &Record::sharpness, leastShareOfSharpness, Fault::Blurred, faults);
+  }
+  records.insert(records.begin(), dim.begin(), dim.end());
+}
+
 /// How far each value lies from the median of those around it, which follows trends and lasting steps.
 std::vector<double> departuresOf(const std::vector<double>& values) {
   std::vector<double> departures;
@@ -119,6 +149,7 @@ void noteLook(const Glance& glance, Record& record) {
   record.sharpness = glance.sharpness;
   record.saturatedShare = glance.saturatedShare;
   record.fromCamera = glance.fromCamera;
+  record.showsSomething = glance.showsSomething;
 }
 
 void noteChange(const Glance& earlier, const Glance& later, Record& ofLater) {
@@ -135,8 +166,8 @@ MovieCheck judge(Records records, Size size) {
     if (saturated(record)) mark(check.faults, record, Fault::Saturated);
     if (record.repeated) mark(check.faults, record, Fault::Repeated);
   }
-  takeOutDrops(records, &Record::contrast, 0.15, Fault::Blank, check.faults);
-  takeOutDrops(records, &Record::sharpness, leastShareOfSharpness, Fault::Blurred, check.faults);
+  // An empty well is no fault, and its noise would look like one by chance.
+  if (std::ranges::any_of(records, &Record::showsSomething)) takeOutBlankAndBlurred(records, check.faults);
   markFlashes(records, check.faults);
   markJumps(records, size, check.faults);
   for (const auto& [frame, faults] : check.faults)
@@ -211,6 +242,7 @@ MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
 u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
   constexpr std::size_t framesRemembered = 32;
   const Glance now(pixels, shown);
+  if (sound_.empty() && now.fromCamera && !now.showsSomething) return static_cast<u32>(Fault::Blank);
   Record& record = sound_.emplace_back();
   record.frame = frame;
   noteLook(now, record);
@@ -219,6 +251,11 @@ u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
 
   const u32 faults = judge(sound_, pixels.size()).faults[frame];
   if (holds(faults, Fault::Blank) || holds(faults, Fault::Blurred)) sound_.pop_back();
+  if (const auto dim = dimFramesAtTheStart(sound_); dim > 0) {
+    firstSharpness_.reset();
+    if (std::ssize(sound_) - dim < framesCompared) return faults;
+    sound_.erase(sound_.begin(), sound_.begin() + dim);
+  }
   if (sound_.size() > framesRemembered) sound_.erase(sound_.begin());
   if (sound_.size() < framesCompared || !now.fromCamera || holds(faults, Fault::Blank)) return faults;
 

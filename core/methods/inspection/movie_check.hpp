@@ -45,6 +45,7 @@ class MovieChecker {
     Glance::Shift shift;
     bool repeated = false;
     bool fromCamera = false;
+    bool showsSomething = false;
   };
 
  private:

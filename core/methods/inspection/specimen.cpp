@@ -82,6 +82,15 @@ cv::Mat burnedInOf(const Still& still) {
   return mask;
 }
 
+/// A damaged frame may be marked as bad. If it is not, the work that needs it will say so.
+Frame unlessDamaged(const Source& source, int time) {
+  try {
+    return source.read(time);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 Specimen findSpecimen(const Source& source) {
@@ -90,7 +99,8 @@ Specimen findSpecimen(const Source& source) {
   const std::set distinct{0, source.frameCount() / 2, source.frameCount() - 1};
   const std::vector<int> times(distinct.begin(), distinct.end());
   std::vector<Frame> frames(times.size());
-  parallelFor(static_cast<int>(times.size()), [&](int index) { frames[index] = source.read(times[index]); });
+  parallelFor(static_cast<int>(times.size()), [&](int index) { frames[index] = unlessDamaged(source, times[index]); });
+  std::erase_if(frames, [](const Frame& frame) { return !frame; });
   std::vector<Still> stills(frames.begin(), frames.end());
   std::erase_if(stills, [](const Still& still) { return !still.fromCamera; });
   Specimen specimen;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/point.hpp"
+#include "core/compute/ops/loss_ops.hpp"
 #include "core/methods/learning/network_input.hpp"
 
 namespace cellreel {

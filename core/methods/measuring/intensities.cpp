@@ -1,10 +1,5 @@
 #include "core/methods/measuring/intensities.hpp"
 
-#include "core/base/statistics.hpp"
-#include "core/compute/histogram.hpp"
-#include "core/compute/ops/cell_value_ops.hpp"
-#include "core/compute/ops/measure_ops.hpp"
-
 namespace cellreel {
 namespace {
 
@@ -26,59 +21,90 @@ bool reachesItsLimit(const MeasuredChannel& channel, std::span<const op::Intensi
   return usual || pilesUp || channel.highest >= channel.limit;
 }
 
-/// A channel with the sums of its cells, on the backend and on the host.
-struct SummedChannel {
-  MeasuredChannel channel;
-  Frame table;
-  HostTable<op::IntensitySums> sums;
-
-  op::PairedChannel paired() const {
-    constexpr double noisesAbove = 3;
-    const bool known = std::isfinite(channel.background);
-    return {channel.values.floats(), table.data<const op::IntensitySums>(), known ? channel.background : 0,
-            known ? noisesAbove * channel.noise : 0};
-  }
-};
-
-void measureOneChannel(Worker& worker, const op::Cells& cells, const SummedChannel& summed, Columns& columns) {
-  const op::Spreads spreads = worker.run(op::FindSpreads{cells, summed.channel.values, summed.table});
-  const auto medians = worker.fetchTable<float>(spreads.medians);
-  const auto squares = worker.fetchTable<op::UnitSum>(spreads.squares);
-  worker.finish();
-  const std::span<const op::IntensitySums> sums = summed.sums.values();
-  const double background = summed.channel.background;
-  const auto named = [&](const char* name) { return ofChannel(name, summed.channel.number); };
-  const auto fill = [&](const char* name, const auto& valueOf) {
-    columns.fill(named(name), cells.count,
-                 [&](int rank) { return sums[rank].count > 0 ? static_cast<double>(valueOf(rank)) : NAN; });
-  };
-  fill("mean", [&](int rank) { return sums[rank].sum() / sums[rank].count; });
-  fill("sum", [&](int rank) { return sums[rank].sum(); });
-  fill("min", [&](int rank) { return sums[rank].range.low(); });
-  fill("max", [&](int rank) { return sums[rank].range.high(); });
-  fill("background", [&](int /*rank*/) { return background; });
-  fill("corrected_mean", [&](int rank) { return sums[rank].sum() / sums[rank].count - background; });
-  fill("corrected_sum", [&](int rank) { return sums[rank].sum() - background * sums[rank].count; });
-  const bool clipped = reachesItsLimit(summed.channel, sums);
-  fill("saturated_pixels", [&](int rank) { return clipped ? sums[rank].saturated : 0; });
-  fill("median", [&](int rank) { return medians[rank]; });
-  fill("sd", [&](int rank) {
-    return op::spanOf(sums[rank]) * std::sqrt(squares[rank].total(sums[rank].count) / sums[rank].count) *
-           (sums[rank].range.high() > sums[rank].range.low() ? 1 : 0);
-  });
-
-  columns.frame[named("background")] = background;
-  for (const char* name : {"mean", "corrected_mean"})
-    columns.frame[named(name)] = meanOfFinite(columns.cells.at(named(name)));
+std::vector<std::string> allOfChannel(std::vector<std::string> names, int channel) {
+  for (std::string& name : names) name = ofChannel(name, channel);
+  return names;
 }
 
-void measurePair(Worker& worker, const op::Cells& cells, const SummedChannel& a, const SummedChannel& b,
-                 Columns& columns) {
+}  // namespace
+
+ChannelSurvey::ChannelSurvey(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare)
+    : channel_{.number = number, .values = values, .limit = limitOf(type)},
+      rangeTable_(worker.run(op::FindRange{values})),
+      range_(worker.fetchTable<ValueRange>(rangeTable_)),
+      histogram_(std::in_place, worker, values, bare) {}
+
+const MeasuredChannel& ChannelSurvey::result() {
+  if (!histogram_) return channel_;
+  channel_.highest = range_[0].high();
+  if (!histogram_->maskIsEmpty()) std::tie(channel_.background, channel_.noise) = histogram_->background();
+  histogram_.reset();
+  return channel_;
+}
+
+IntensityMeasures::IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey)
+    : worker_(worker),
+      cells_(cells),
+      survey_(survey),
+      table_(worker.run(op::SumIntensities{cells, survey.values(), survey.rangeTable()})),
+      sums_(worker.fetchTable<op::IntensitySums>(table_)) {}
+
+void IntensityMeasures::startSpreads() {
+  const op::Spreads spreads = worker_.run(op::FindSpreads{cells_, survey_.values(), table_});
+  medians_ = worker_.fetchTable<float>(spreads.medians);
+  squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);
+}
+
+void IntensityMeasures::fillFromSums(Columns& columns) const {
+  const MeasuredChannel& channel = survey_.result();
+  const double background = channel.background;
+  const bool clipped = reachesItsLimit(channel, sums_.values());
+  columns.fillSeveral(
+      allOfChannel({"mean", "sum", "min", "max", "background", "corrected_mean", "corrected_sum", "saturated_pixels"},
+                   channel.number),
+      [&](int rank) {
+        const op::IntensitySums& cell = sums_[rank];
+        const double sum = cell.sum();
+        const double mean = sum / cell.count;
+        std::array<double, 8> values{mean,
+                                     sum,
+                                     cell.range.low(),
+                                     cell.range.high(),
+                                     background,
+                                     mean - background,
+                                     sum - background * cell.count,
+                                     clipped ? cell.saturated : 0.0};
+        if (cell.count == 0) values.fill(NAN);
+        return values;
+      });
+  columns.frame[ofChannel("background", channel.number)] = background;
+  for (const std::string& name : allOfChannel({"mean", "corrected_mean"}, channel.number))
+    columns.frame[name] = columns.meanOf(name);
+}
+
+void IntensityMeasures::fillFromSpreads(Columns& columns) const {
+  columns.fillSeveral(allOfChannel({"median", "sd"}, survey_.result().number), [&](int rank) -> std::array<double, 2> {
+    const op::IntensitySums& cell = sums_[rank];
+    if (cell.count == 0) return {NAN, NAN};
+    const bool varies = cell.range.high() > cell.range.low();
+    return {medians_[rank], varies ? op::spanOf(cell) * std::sqrt(squares_[rank].total(cell.count) / cell.count) : 0};
+  });
+}
+
+op::PairedChannel IntensityMeasures::paired() const {
+  constexpr double noisesAbove = 3;
+  const MeasuredChannel& channel = survey_.result();
+  const bool known = std::isfinite(channel.background);
+  return {channel.values.floats(), table_.data<const op::IntensitySums>(), known ? channel.background : 0,
+          known ? noisesAbove * channel.noise : 0};
+}
+
+void IntensityMeasures::fillColocalisation(const IntensityMeasures& later, Columns& columns) const {
   const auto pairs =
-      worker.readTable<op::PairSums<op::UnitSum>>(worker.run(op::SumPairs{cells, a.paired(), b.paired()}));
-  const int first = a.channel.number;
-  const int second = b.channel.number;
-  columns.fill(ofChannels("pearson", first, second), cells.count, [&](int rank) {
+      worker_.readTable<op::PairSums<op::UnitSum>>(worker_.run(op::SumPairs{cells_, paired(), later.paired()}));
+  const MeasuredChannel& first = survey_.result();
+  const MeasuredChannel& second = later.survey_.result();
+  columns.fill(ofChannels("pearson", first.number, second.number), [&](int rank) {
     const auto& pair = pairs[rank];
     const auto mean = [&](op::UnitSum sum) {
       return static_cast<double>(sum.scaled) / static_cast<double>(pair.pixels.scaled);
@@ -89,39 +115,15 @@ void measurePair(Worker& worker, const op::Cells& cells, const SummedChannel& a,
                                               : NAN;
   });
 
-  if (!std::isfinite(a.channel.background) || !std::isfinite(b.channel.background)) return;
+  if (!std::isfinite(first.background) || !std::isfinite(second.background)) return;
   const auto fillManders = [&](const std::string& name, int own) {
-    columns.fill(name, cells.count, [&](int rank) {
+    columns.fill(name, [&](int rank) {
       return static_cast<double>(pairs[rank].sharedSignal[own].scaled) /
              static_cast<double>(pairs[rank].signal[own].scaled);
     });
   };
-  fillManders(ofChannels("manders", first, second), 0);
-  fillManders(ofChannels("manders", second, first), 1);
-}
-
-}  // namespace
-
-MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare) {
-  const auto range = worker.fetchTable<ValueRange>(worker.run(op::FindRange{values}));
-  const auto ofBare = worker.fetchTable<op::Extent>(worker.run(op::FindExtent{values, bare}));
-  const Histogram histogram = histogramOf(worker, values, bare);
-  MeasuredChannel channel{number, values, NAN, NAN, limitOf(type), range[0].high()};
-  if (ofBare[0].count > 0) std::tie(channel.background, channel.noise) = histogram.background();
-  return channel;
-}
-
-void measureIntensities(Worker& worker, const op::Cells& cells, const std::vector<MeasuredChannel>& channels,
-                        Columns& columns) {
-  std::vector<SummedChannel> earlier;
-  for (const MeasuredChannel& channel : channels) {
-    const Frame table = worker.run(op::SumIntensities{cells, channel.values, channel.highest});
-    const SummedChannel summed{channel, table, worker.fetchTable<op::IntensitySums>(table)};
-    measureOneChannel(worker, cells, summed, columns);
-    if (channel.number >= mostPairedChannels) continue;
-    for (const SummedChannel& other : earlier) measurePair(worker, cells, other, summed, columns);
-    earlier.push_back(summed);
-  }
+  fillManders(ofChannels("manders", first.number, second.number), 0);
+  fillManders(ofChannels("manders", second.number, first.number), 1);
 }
 
 }  // namespace cellreel

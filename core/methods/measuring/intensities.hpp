@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/compute/histogram.hpp"
+#include "core/compute/ops/cell_value_ops.hpp"
 #include "core/methods/measuring/scene.hpp"
 
 namespace cellreel {
@@ -12,11 +14,45 @@ inline std::string ofChannels(const std::string& name, int first, int second) {
   return ofChannel(ofChannel(name, first), second);
 }
 
-/// Finds a channel's background under the mask `bare`, and its highest value.
-MeasuredChannel surveyChannel(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare);
+/// A channel's background under the mask `bare`, and its highest value. Making it starts the worker, which must finish
+/// before `result`.
+class ChannelSurvey {
+ public:
+  ChannelSurvey(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare);
+  const Frame& values() const { return channel_.values; }
+  const Frame& rangeTable() const { return rangeTable_; }
+  const MeasuredChannel& result();
 
-/// Each cell's statistics in each channel, and its colocalisation in each pair of them.
-void measureIntensities(Worker& worker, const op::Cells& cells, const std::vector<MeasuredChannel>& channels,
-                        Columns& columns);
+ private:
+  MeasuredChannel channel_;
+  Frame rangeTable_;
+  HostTable<ValueRange> range_;
+  /// Until its result is in `channel_`.
+  std::optional<PendingHistogram> histogram_;
+};
+
+/// Each cell's statistics in one channel. The worker must finish after it is made, and again after `startSpreads`.
+class IntensityMeasures {
+ public:
+  IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
+  void startSpreads();
+  /// Needs only the first finish.
+  void fillFromSums(Columns& columns) const;
+  void fillFromSpreads(Columns& columns) const;
+  /// Waits for the worker.
+  void fillColocalisation(const IntensityMeasures& later, Columns& columns) const;
+  bool isPaired() const { return survey_.result().number < mostPairedChannels; }
+
+ private:
+  op::PairedChannel paired() const;
+
+  Worker& worker_;
+  op::Cells cells_;
+  ChannelSurvey& survey_;
+  Frame table_;
+  HostTable<op::IntensitySums> sums_;
+  HostTable<float> medians_;
+  HostTable<op::UnitSum> squares_;
+};
 
 }  // namespace cellreel

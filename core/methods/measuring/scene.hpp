@@ -1,13 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "core/base/parallel.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/formats/movie.hpp"
+#include "core/methods/measuring/columns.hpp"
 
 // What measures read and write, for one measured stage in one frame.
 namespace cellreel {
@@ -65,24 +64,5 @@ struct ColumnNames {
 inline std::string ofChannel(const std::string& name, int channel) {
   return name + "_ch" + std::to_string(channel);
 }
-
-constexpr int cellsWorthAThread = 4096;
-
-/// Values by column name. What is not set stays blank.
-struct Columns {
-  /// One value for each cell, in the order of their labels.
-  std::map<std::string, std::vector<double>> cells;
-  std::map<std::string, double> frame;
-
-  /// Sets a column to `valueOf(rank)`. Ranks count from 1, as in the tables that operations yield. It may be
-  /// called from several threads.
-  void fill(const std::string& name, int cellCount, const auto& valueOf) {
-    std::vector<double>& column = cells[name];
-    column.resize(cellCount);
-    parallelInStretches(cellCount, cellsWorthAThread, [&](int first, int end) {
-      for (int index = first; index < end; ++index) column[index] = static_cast<double>(valueOf(index + 1));
-    });
-  }
-};
 
 }  // namespace cellreel

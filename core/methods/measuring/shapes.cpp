@@ -1,30 +1,21 @@
 #include "core/methods/measuring/shapes.hpp"
 
-#include "core/base/statistics.hpp"
-#include "core/compute/ops/cell_outline_ops.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
 
 namespace cellreel {
-namespace {
-
-/// Waits for the worker.
-HostTable<u32> neighboursOf(Worker& worker, const op::Cells& cells) {
-  // Cells in one piece have under three pairs each, so only scattered ones need a second try.
-  for (int slots = 8 * (cells.count + 1);; slots *= 4) {
-    auto counts = worker.fetchTable<u32>(worker.run(op::CountNeighbours{cells, slots}));
-    worker.finish();
-    if (counts[0] == 0) return counts;
-  }
-}
-
-}  // namespace
 
 std::vector<op::ShapeSums> shapesOf(Worker& worker, const op::Cells& cells) {
   return worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{cells}));
 }
 
+HostTable<op::Extent> fetchPixelsUnder(Worker& worker, const Frame& mask) {
+  return worker.fetchTable<op::Extent>(worker.run(op::FindExtent{mask, mask}));
+}
+
 double pixelsUnder(Worker& worker, const Frame& mask) {
-  return worker.readTable<op::Extent>(worker.run(op::FindExtent{mask, mask})).front().count;
+  const auto extent = fetchPixelsUnder(worker, mask);
+  worker.finish();
+  return extent[0].count;
 }
 
 Frame keptWithin(Worker& worker, const Frame& objects, const Frame& included) {
@@ -35,52 +26,60 @@ Frame asLabels(Worker& worker, const Frame& objects) {
   return objects.kind() == Kind::Mask ? worker.run(op::LabelComponents{objects}) : objects;
 }
 
-void setCentres(const std::vector<Point>& centres, const Lengths& lengths, Columns& columns) {
-  const auto count = static_cast<int>(centres.size());
-  columns.fill("x_px", count, [&](int rank) { return centres[rank - 1].x; });
-  columns.fill("y_px", count, [&](int rank) { return centres[rank - 1].y; });
-  columns.fill("x_" + lengths.unit, count, [&](int rank) { return lengths.of(centres[rank - 1]).x; });
-  columns.fill("y_" + lengths.unit, count, [&](int rank) { return lengths.of(centres[rank - 1]).y; });
+ShapeMeasures::ShapeMeasures(Worker& worker, const op::Cells& cells)
+    : table(worker.run(op::SumShapes{cells})),
+      sums(worker.fetchTable<op::ShapeSums>(table)),
+      spans(worker.run(op::FindRowSpans{cells, table})),
+      rowsSpanned(worker.fetchTable<int>(spans.ends.pixel(cells.count, 0))) {}
+
+void ShapeMeasures::fill(const Lengths& lengths, Columns& columns) const {
+  const std::string& unit = lengths.unit;
+  const std::string area = "area_" + lengths.areaUnit();
+  columns.fillSeveral({"label", "x_px", "y_px", "x_" + unit, "y_" + unit, area, "major_axis_" + unit,
+                       "minor_axis_" + unit, "eccentricity", "orientation_deg"},
+                      [&](int rank) {
+                        const Ellipse ellipse(sums[rank], lengths.aspect);
+                        const Point place = lengths.of(ellipse.centre);
+                        return std::array{1.0 * sums[rank].label,
+                                          ellipse.centre.x,
+                                          ellipse.centre.y,
+                                          place.x,
+                                          place.y,
+                                          lengths.areaPerPixel() * static_cast<double>(sums[rank].area),
+                                          lengths.perPixel * ellipse.major,
+                                          lengths.perPixel * ellipse.minor,
+                                          ellipse.eccentricity(),
+                                          ellipse.angleDeg};
+                      });
+  columns.frame["count"] = static_cast<double>(sums.values().size() - 1);
+  columns.frame["mean_" + area] = columns.meanOf(area);
 }
 
-void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, Columns& columns) {
-  const Frame shapeTable = worker.run(op::SumShapes{scene.cells});
-  const auto sums = worker.fetchTable<op::ShapeSums>(shapeTable);
-  // The host fits the ellipses while a GPU works on the outlines.
-  worker.finish();
-  const auto hulls = worker.fetchTable<u64>(worker.run(op::ConvexAreas{scene.cells, shapeTable}));
-  const auto edges = worker.fetchTable<op::EdgeCounts>(worker.run(op::CountEdges{scene.cells, scene.included}));
-  std::vector<Ellipse> ellipses(scene.cells.count);
-  parallelInStretches(scene.cells.count, cellsWorthAThread / 8, [&](int first, int end) {
-    for (int index = first; index < end; ++index) ellipses[index] = Ellipse(sums[index + 1], lengths.aspect);
-  });
+OutlineMeasures::OutlineMeasures(Worker& worker, const Scene& scene, const ShapeMeasures& shapes)
+    : worker_(worker),
+      cells_(scene.cells),
+      sums_(shapes.sums),
+      hulls_(worker.fetchTable<u64>(worker.run(op::ConvexAreas{cells_, shapes.spans, shapes.rowsSpanned[0]}))),
+      edges_(worker.fetchTable<op::EdgeCounts>(worker.run(op::CountEdges{cells_, scene.included}))),
+      slots_(8 * (cells_.count + 1)),
+      neighbours_(worker.fetchTable<u32>(worker.run(op::CountNeighbours{cells_, slots_}))) {}
 
-  std::vector<Point> centres(ellipses.size());
-  std::ranges::transform(ellipses, centres.begin(), &Ellipse::centre);
-  setCentres(centres, lengths, columns);
-  const HostTable<u32> neighbours = neighboursOf(worker, scene.cells);
-
-  const auto fill = [&](const std::string& name, const auto& valueOf) {
-    columns.fill(name, scene.cells.count, valueOf);
-  };
-  const auto areaOf = [&](int rank) { return static_cast<double>(sums[rank].area); };
-  const std::string area = "area_" + lengths.areaUnit();
-  fill("label", [&](int rank) { return sums[rank].label; });
-  fill(area, [&](int rank) { return lengths.areaPerPixel() * areaOf(rank); });
-  fill("perimeter_" + lengths.unit,
-       [&](int rank) { return std::sqrt(lengths.areaPerPixel()) * perimeterOf(edges[rank]); });
-  fill("major_axis_" + lengths.unit, [&](int rank) { return lengths.perPixel * ellipses[rank - 1].major; });
-  fill("minor_axis_" + lengths.unit, [&](int rank) { return lengths.perPixel * ellipses[rank - 1].minor; });
-  fill("eccentricity", [&](int rank) { return ellipses[rank - 1].eccentricity(); });
-  fill("circularity",
-       [&](int rank) { return 4 * std::numbers::pi * areaOf(rank) / std::pow(perimeterOf(edges[rank]), 2); });
-  fill("touches_border", [&](int rank) { return sums[rank].onBorder | edges[rank].cutOff; });
-  fill("solidity", [&](int rank) { return areaOf(rank) / static_cast<double>(hulls[rank]); });
-  fill("orientation_deg", [&](int rank) { return ellipses[rank - 1].angleDeg; });
-  fill("neighbours", [&](int rank) { return neighbours[rank]; });
-
-  columns.frame["count"] = scene.cells.count;
-  columns.frame["mean_" + area] = meanOfFinite(columns.cells.at(area));
+void OutlineMeasures::fill(const Lengths& lengths, Columns& columns) {
+  // Cells in one piece have under three pairs each, so only scattered ones need more slots.
+  while (neighbours_[0] != 0) {
+    slots_ *= 4;
+    neighbours_ = worker_.fetchTable<u32>(worker_.run(op::CountNeighbours{cells_, slots_}));
+    worker_.finish();
+  }
+  const double side = std::sqrt(lengths.areaPerPixel());
+  columns.fillSeveral({"perimeter_" + lengths.unit, "circularity", "touches_border", "solidity", "neighbours"},
+                      [&](int rank) {
+                        const auto area = static_cast<double>(sums_[rank].area);
+                        const double perimeter = perimeterOf(edges_[rank]);
+                        return std::array{side * perimeter, 4 * std::numbers::pi * area / std::pow(perimeter, 2),
+                                          1.0 * (sums_[rank].onBorder | edges_[rank].cutOff),
+                                          area / static_cast<double>(hulls_[rank]), 1.0 * neighbours_[rank]};
+                      });
 }
 
 }  // namespace cellreel

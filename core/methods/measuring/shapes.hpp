@@ -1,22 +1,48 @@
 #pragma once
 
 #include "core/base/point.hpp"
+#include "core/compute/ops/cell_outline_ops.hpp"
+#include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/measuring/scene.hpp"
 
 namespace cellreel {
 
 /// The sums of each cell's shape, by rank.
 std::vector<op::ShapeSums> shapesOf(Worker& worker, const op::Cells& cells);
-/// Of any type of frame: those above 0.
+/// Starts to count the pixels above 0, in any type of frame.
+HostTable<op::Extent> fetchPixelsUnder(Worker& worker, const Frame& mask);
 double pixelsUnder(Worker& worker, const Frame& mask);
 /// A mask or labels, cleared outside `included` if there is one.
 Frame keptWithin(Worker& worker, const Frame& objects, const Frame& included);
 /// Labels as they are, and a mask's separate objects numbered.
 Frame asLabels(Worker& worker, const Frame& objects);
 
-/// Sets the columns of the cells' places, in pixels and in the movie's unit.
-void setCentres(const std::vector<Point>& centres, const Lengths& lengths, Columns& columns);
-/// Each cell's label, place, size, shape and neighbours, and the frame's count and mean area.
-void measureShapes(Worker& worker, const Scene& scene, const Lengths& lengths, Columns& columns);
+/// Each cell's label, place, size and ellipse, and the frame's count and mean area. Making it starts the worker, which
+/// must finish before `fill`.
+struct ShapeMeasures {
+  ShapeMeasures(Worker& worker, const op::Cells& cells);
+  void fill(const Lengths& lengths, Columns& columns) const;
+
+  Frame table;
+  HostTable<op::ShapeSums> sums;
+  op::RowSpans spans;
+  HostTable<int> rowsSpanned;
+};
+
+/// Each cell's perimeter, solidity and neighbours. It builds on finished shapes, and starts the worker in the same way.
+class OutlineMeasures {
+ public:
+  OutlineMeasures(Worker& worker, const Scene& scene, const ShapeMeasures& shapes);
+  void fill(const Lengths& lengths, Columns& columns);
+
+ private:
+  Worker& worker_;
+  op::Cells cells_;
+  HostTable<op::ShapeSums> sums_;
+  HostTable<u64> hulls_;
+  HostTable<op::EdgeCounts> edges_;
+  int slots_;
+  HostTable<u32> neighbours_;
+};
 
 }  // namespace cellreel

@@ -7,7 +7,7 @@ Frame Drift::undo(Worker& worker, int frame, const Frame& input) const {
     const op::ShiftField& field = deformations.at(frame);
     return worker.run(op::WarpByShifts{input, {worker.upload(field.values), field.spacing}});
   }
-  const op::PixelMap map = poses.at(frame).transform(input.size()).map();
+  const op::PixelMap map = poses.at(isSteady() ? 0 : frame).transform(input.size()).map();
   return input.kind() == Kind::Grey ? worker.run(op::Warp{input, map, input.size()})
                                     : worker.run(op::WarpToNearest{input, map});
 }

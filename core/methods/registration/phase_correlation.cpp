@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "core/base/parallel.hpp"
+
 namespace cellreel {
 namespace {
 
@@ -42,14 +44,17 @@ Point correlatePhases(const Spectrum& reference, Spectrum moving) {
   cv::Mat_<std::complex<float>> cross(moving.size.height, moving.size.width, moving.values.data());
   const auto across = lowPassOver(cross.cols);
   const auto down = lowPassOver(cross.rows);
-  for (int y = 0; y < cross.rows; ++y)
-    // The inverse transform to real numbers reads only the left half.
-    for (int x = 0; x <= cross.cols / 2; ++x) {
-      const std::complex<double> product =
-          std::complex<double>(cross(y, x)) * std::conj(std::complex<double>(reference.values[y * cross.cols + x]));
-      const double length = std::sqrt(std::norm(product));
-      cross(y, x) = product * (length > 0 ? across[x] * down[y] / length : 0);
-    }
+  constexpr int rowsTogether = 32;
+  parallelInStretches(cross.rows, rowsTogether, [&](int first, int end) {
+    for (int y = first; y < end; ++y)
+      // The inverse transform to real numbers reads only the left half.
+      for (int x = 0; x <= cross.cols / 2; ++x) {
+        const std::complex<double> product =
+            std::complex<double>(cross(y, x)) * std::conj(std::complex<double>(reference.values[y * cross.cols + x]));
+        const double length = std::sqrt(std::norm(product));
+        cross(y, x) = product * (length > 0 ? across[x] * down[y] / length : 0);
+      }
+  });
   cv::Mat_<float> surface;
   cv::idft(cross, surface, cv::DFT_REAL_OUTPUT);
   surface = cv::abs(surface);

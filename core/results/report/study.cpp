@@ -7,14 +7,10 @@
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/results/experiment/joined_table.hpp"
+#include "core/results/movie_tables.hpp"
 
 namespace cellreel {
 namespace {
-
-/// "T-frames.csv" for "T.csv".
-Path tableBeside(const Path& cells, const std::string& word) {
-  return cells.parent_path() / (cells.stem().string() + "-" + word + cells.extension().string());
-}
 
 Path cellTableOf(const Path& results) {
   std::error_code ignored;

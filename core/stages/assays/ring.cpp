@@ -35,13 +35,13 @@ void measureRings(const AssayRun& run, const std::vector<MeasuredChannel>& chann
     const auto sums =
         run.worker.readTable<op::IntensitySums>(run.worker.run(op::SumIntensities{rings, channel.values}));
     const auto ringMean = [&](int rank) { return sums[rank].sum() / sums[rank].count; };
-    const std::vector<double>& nuclei = columns.cells.at(ofChannel("corrected_mean", channel.number));
+    const std::vector<double> nuclei = columns.ofCells(ofChannel("corrected_mean", channel.number));
     const std::string ratio = ofChannel("ring_ratio", channel.number);
-    columns.fill(ofChannel("ring_mean", channel.number), rings.count, ringMean);
-    columns.fill(ratio, rings.count, [&](int rank) {
+    columns.fill(ofChannel("ring_mean", channel.number), ringMean);
+    columns.fill(ratio, [&](int rank) {
       return ringMean(rank) > channel.background ? nuclei[rank - 1] / (ringMean(rank) - channel.background) : NAN;
     });
-    columns.frame[ratio] = meanOfFinite(columns.cells.at(ratio));
+    columns.frame[ratio] = columns.meanOf(ratio);
   }
 }
 

@@ -114,20 +114,23 @@ std::vector<float> labelsUnder(Worker& worker, const Frame& labels, const std::v
 
 void placeSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const std::vector<Point> centres = centresOf(run, run.scene.cells);
-  setCentres(centres, run.lengths, columns);
+  columns.fillSeveral({"x_px", "y_px", "x_" + run.lengths.unit, "y_" + run.lengths.unit}, [&](int rank) {
+    const Point place = run.lengths.of(centres[rank - 1]);
+    return std::array{centres[rank - 1].x, centres[rank - 1].y, place.x, place.y};
+  });
   if (!run.frames.contains("parents")) return;
   const Frame cells = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
   const std::vector<float> parents = labelsUnder(run.worker, cells, centres);
-  columns.cells["parent"].assign(parents.begin(), parents.end());
+  columns.fill("parent", [&](int rank) { return parents[rank - 1]; });
 }
 
 void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const op::Cells spots = run.worker.run(op::IndexCells{run.frames.at(resultPort)});
-  std::map<double, int> counts;
-  for (const float label : labelsUnder(run.worker, run.scene.cells.labels, centresOf(run, spots))) ++counts[label];
-  const std::vector<double>& labels = columns.cells.at("label");
-  columns.fill(run.id + "_count", run.scene.cells.count, [&](int rank) { return counts[labels[rank - 1]]; });
-  columns.frame["mean_" + run.id + "_count"] = meanOfFinite(columns.cells.at(run.id + "_count"));
+  const std::vector<float> parents = labelsUnder(run.worker, run.scene.cells.labels, centresOf(run, spots));
+  const std::multiset<double> hits(parents.begin(), parents.end());
+  const std::vector<double> labels = columns.ofCells("label");
+  columns.fill(run.id + "_count", [&](int rank) { return hits.count(labels[rank - 1]); });
+  columns.frame["mean_" + run.id + "_count"] = columns.meanOf(run.id + "_count");
 }
 
 ColumnNames spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {

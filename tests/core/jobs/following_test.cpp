@@ -58,6 +58,17 @@ TEST_F(RecordedFolder, AFileOfFullSizeIsWaitedForUntilItsPixelsAreThere) {
   EXPECT_TRUE(matches(Source(movie_).read(2), pixels));
 }
 
+TEST_F(RecordedFolder, AFrameThatComesLateBeginsTheMovieAnew) {
+  for (const int frame : {0, 1, 3}) record(frame);
+  ASSERT_EQ(framesOnceQuiet(), 3);
+  record(4);
+  ASSERT_EQ(framesOnceQuiet(), 4);
+  EXPECT_EQ(recording_.beginnings(), 0);
+  record(2);
+  EXPECT_EQ(framesOnceQuiet(), 5);
+  EXPECT_EQ(recording_.beginnings(), 1);
+}
+
 /// The flawed movie, played back and forth.
 class CountingMovie final : public Movie {
  public:
@@ -80,7 +91,7 @@ TEST_P(Live, ANewFrameCostsTheSameReadsAtAnyLength) {
   LiveAnalysis analysis(engine(), loadRecipe("nuclei-tracking"), {}, {});
   const auto readsToReach = [&](int length) {
     const auto movie = std::make_shared<CountingMovie>(frames, length);
-    EXPECT_EQ(analysis.catchUp(movie, [](int /*frame*/) {}), "");
+    EXPECT_THAT(analysis.catchUp(movie, [](int /*frame*/) {}), testing::IsEmpty());
     EXPECT_EQ(analysis.findings().frames, length);
     return movie->reads.load();
   };
