@@ -1,8 +1,9 @@
 """Times other programs on Cellreel's frames and cores, and checks that they compute the same.
 
 Usage: compare.py CELLREEL_CLI [WORD]...   Words choose the cases whose names hold them.
-It needs NumPy, SciPy, scikit-image, tifffile and OpenCV, and uses CuPy, NPP, cuCIM, pyclesperanto and DIPlib where they
-load. Both sides are timed by the host's clock around a call that waits for its result, and without transfers.
+It needs NumPy, SciPy, scikit-image, scikit-learn, tifffile and OpenCV, and uses CuPy, NPP, cuCIM, pyclesperanto and
+DIPlib where they load. Both sides are timed by the host's clock around a call that waits for its result, and without
+transfers. Only Cellreel's registration has its upload in its time, since it makes a pass over the movie.
 """
 
 import json
@@ -13,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import cases
 import numpy as np
 import peers
 import tifffile
@@ -43,6 +45,22 @@ class Cellreel:
         tifffile.imwrite(path, grown, imagej=True, metadata={"axes": "TYX"})
         return path
 
+    def dyes(self, movie):
+        """Three frames of a movie are the dyes of a still with four channels."""
+        mixed = np.einsum("dc,dyx->cyx", cases.SPECTRA, tifffile.imread(movie)[::2]).astype("u2")
+        tifffile.imwrite(self.folder / "dyes.tif", mixed, imagej=True, metadata={"axes": "CYX"})
+        return self.folder / "dyes.tif"
+
+    def teach(self, movie):
+        """Returns a model of two classes, and its strokes: a few rows of a frame's mask."""
+        image, labels, model = (self.folder / name for name in ("image.tif", "strokes.tif", "classes.safetensors"))
+        strokes = np.zeros((SIDE, SIDE), "u1")
+        strokes[::256] = 1 + (self.result(movie, cases.MASK, f"{MIDDLE}:{MIDDLE}")[::256] > 0)
+        tifffile.imwrite(image, tifffile.imread(movie, key=MIDDLE))
+        tifffile.imwrite(labels, strokes)
+        self("teach", "--images", image, "--labels", labels, "--classes", "--partial", "--out", model)
+        return str(model), strokes
+
     def times(self, movie, stages, timed):
         recipe = json.dumps({"stages": stages})
         report = json.loads(
@@ -50,6 +68,7 @@ class Cellreel:
         )
         return {
             name: sum(stage["median_ms"] for stage in list(backend["stages"].values())[-timed:])
+            + (backend["analysis_ms_per_frame"] if stages[-1]["type"] == "register" else 0)
             for name, backend in report["backends"].items()
         }
 
@@ -74,17 +93,25 @@ def main(program, *words):
     with tempfile.TemporaryDirectory() as folder:
         cellreel = Cellreel(program, folder)
         movies = {demo: cellreel.movie(demo) for demo in ("demo:sheet", "demo:nuclei")}
-        for case in peers.CASES:
+        movies["dyes"] = cellreel.dyes(movies["demo:nuclei"])
+        for case in cases.CASES:
             if words and not any(word in case.name for word in words):
                 continue
             movie, stages = movies[case.demo], case.before + case.stages
-            given = cellreel.result(movie, case.before, f"0:{FRAMES - 1}" if case.temporal else f"{MIDDLE}:{MIDDLE}")
-            ours = cellreel.result(movie, stages, f"{MIDDLE}:{MIDDLE}")
+            strokes = None
+            if case.taught:
+                stages[-1]["model"], strokes = cellreel.teach(movie)
+            if case.demo == "dyes":
+                frame, given = "0:0", tifffile.imread(movie)
+            else:
+                frame = f"{MIDDLE}:{MIDDLE}"
+                given = cellreel.result(movie, case.before, f"0:{FRAMES - 1}" if case.temporal else frame)
+            ours = cellreel.result(movie, stages, frame)
             own_ms = cellreel.times(movie, stages, len(case.stages))
             for library in libraries:
                 if not (prepare := getattr(library, case.method, None)):
                     continue
-                library.derived = cellreel.derived
+                library.derived, library.strokes = cellreel.derived, strokes
                 try:
                     ms, theirs = median_ms(prepare(library.upload(given)), library.wait)
                 except Exception as error:

@@ -1,4 +1,4 @@
-"""The work to compare, and how each other program does it.
+"""How each other program does the work of `cases`.
 
 A method takes resident input and returns the call to be timed. `unlike` says where a program computes something else,
 and how far it must agree all the same.
@@ -7,81 +7,9 @@ and how far it must agree all the same.
 import ctypes
 import importlib
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
-
-H = 300
-STRENGTH = 40
-DISK = (np.hypot(*np.mgrid[-7:8, -7:8]) <= 7).astype("u1")
-MASK = [{"type": "gaussian", "sigma": 2}, {"type": "threshold"}]
-CHAIN = [
-    {"type": "median_xyt", "radius": 1, "frames": 1, "repeat": 2},
-    {"type": "nlm", "patch_radius": 3, "search_radius": 10},
-    {"type": "local_equalize", "radius": 31},
-    {"type": "median", "radius": 1, "repeat": 20},
-    {"type": "threshold"},
-]
-
-
-def equal_values(ours, theirs):
-    tolerance = 1e-4 * np.ptp(ours) if ours.dtype.kind == "f" else 0
-    return np.mean(np.abs(ours.astype("f8") - theirs) <= tolerance)
-
-
-def near_in_bytes(ours, theirs):
-    """For peers that take 8 bits only: within 2% of the range, on the scale that fits best."""
-    scaled = theirs * (ours.mean() / theirs.mean())
-    return np.mean(np.abs(ours - scaled) <= 0.02 * np.ptp(ours))
-
-
-def equal_masks(ours, theirs):
-    """Of the pixels that either marks, so that a sparse mask does not agree with an empty one."""
-    return ((ours > 0) & (theirs > 0)).sum() / ((ours > 0) | (theirs > 0)).sum()
-
-
-def equal_objects(ours, theirs):
-    renamed = np.zeros(int(ours.max()) + 1, theirs.dtype)
-    renamed[ours] = theirs
-    return np.mean(renamed[ours] == theirs) if len(np.unique(ours)) == len(np.unique(theirs)) else 0
-
-
-def near_in_flow(ours, theirs):
-    return np.mean(np.abs(ours - theirs) <= 0.5)
-
-
-@dataclass
-class Case:
-    name: str
-    method: str
-    stages: list
-    agreement: Callable = equal_values
-    before: list = field(default_factory=list)
-    demo: str = "demo:nuclei"
-    temporal: bool = False
-    peer_frames: int = 1
-
-
-CASES = [
-    Case("median 3×3×3", "median_xyt", [CHAIN[0] | {"repeat": 1}], demo="demo:sheet", temporal=True, peer_frames=3),
-    Case("nlm", "nlm", [CHAIN[1] | {"h": STRENGTH, "sigma": 0}], near_in_bytes, demo="demo:sheet"),
-    Case("local_equalize", "local_equalize", CHAIN[2:3], near_in_bytes, demo="demo:sheet"),
-    Case("median 3×3 × 20", "median_3", CHAIN[3:4], demo="demo:sheet"),
-    Case("median 15×15", "median_15", [{"type": "median", "radius": 7}]),
-    Case("Otsu", "otsu", CHAIN[4:], equal_masks),
-    Case("gaussian", "gaussian", [{"type": "gaussian", "sigma": 4}]),
-    Case("weighted", "weighted", [{"type": "weighted", "repeat": 1}]),
-    Case("erode", "erode", [{"type": "erode", "shape": "disk", "radius": 7}]),
-    Case("canny", "canny", [{"type": "canny", "sigma": 2, "low": 10, "high": 25}], equal_masks),
-    Case("label", "label", [{"type": "label"}], equal_objects, MASK),
-    Case("distance", "distance", [{"type": "distance"}], before=MASK),
-    Case("fill_holes", "fill_holes", [{"type": "fill_holes"}], equal_masks, MASK),
-    Case("reconstruct", "reconstruct", [{"type": "reconstruct", "h": H}]),
-    Case("flow", "flow", [{"type": "flow", "show": "x"}], near_in_flow, demo="demo:sheet", temporal=True),
-    Case("FIR baseline", "baseline", [{"type": "subtract_baseline", "method": "fir", "window": 1}], temporal=True),
-    Case("reference chain after its temporal median", "chain", CHAIN[1:], equal_masks, CHAIN[:1], "demo:sheet"),
-]
+from cases import DISK, SPECTRA, STRENGTH, H
 
 
 def repeated(step, image, times):
@@ -103,6 +31,7 @@ class Library:
         self.name, self.unlike = name, unlike
         # The values that Cellreel took from the movie for the case at hand.
         self.derived = {}
+        self.strokes = None
 
     def on_cupy(self):
         self.cupy = importlib.import_module("cupy")
@@ -125,6 +54,10 @@ class NdImage(Library):
         taps = importlib.import_module("scipy.signal").firwin(7, 2 / 3)
         weights = self.upload(np.float32([0, 0, 1, 0, 0] - taps[1:6] - taps[0] * np.array([2, -1, 0, -1, 2])))
         return lambda: (weights @ movie.reshape(5, -1).astype("f4")).reshape(movie.shape[1:])
+
+    def unmix(self, channels):
+        weights = self.upload(np.linalg.pinv(SPECTRA.T)[0].astype("f4"))
+        return lambda: (weights @ channels.reshape(4, -1).astype("f4")).reshape(channels.shape[1:])
 
     def median_3(self, image):
         return lambda: repeated(lambda given: self.nd.median_filter(given, 3, mode="nearest"), image, 20)
@@ -152,11 +85,14 @@ class NdImage(Library):
 class SkImage(Library):
     def __init__(self, name, module):
         super().__init__(name, canny=("interpolates across edges", 0.8), local_equalize=("8-bit", 0.9))
-        self.unlike["flow"] = ("another method", 0.7)
-        for part in ("feature", "filters", "measure", "morphology", "registration"):
+        self.unlike["flow"] = self.unlike["elastic"] = ("another method", 0.7)
+        self.unlike["forest"] = ("its own features, with scikit-learn", 0.9)
+        for part in ("feature", "filters", "measure", "morphology", "registration", "transform"):
             setattr(self, part, importlib.import_module(f"{module}.{part}"))
         if not hasattr(self.filters, "rank"):
             self.local_equalize = None
+        if module != "skimage":
+            self.forest = None
 
     def local_equalize(self, image):
         levels = as_bytes(image)
@@ -166,6 +102,24 @@ class SkImage(Library):
     def flow(self, movie):
         pair = movie[2:4].astype("f4")
         return lambda: self.registration.optical_flow_ilk(*pair, radius=12, num_warp=3)[1]
+
+    def elastic(self, movie):
+        first, moved = movie[0:3:2].astype("f4")
+        places = self.upload(np.indices(first.shape, "f4"))
+
+        def work():
+            shifts = self.registration.optical_flow_ilk(first, moved, radius=12, num_warp=3)
+            return self.transform.warp(moved, places + shifts, mode="edge", order=1, clip=False)
+
+        return work
+
+    def forest(self, image):
+        def features():
+            return self.feature.multiscale_basic_features(image, sigma_min=0.7, sigma_max=28, num_sigma=6)
+
+        trees = importlib.import_module("sklearn.ensemble").RandomForestClassifier(48, n_jobs=-1, random_state=1)
+        trees.fit(features()[self.strokes > 0], self.strokes[self.strokes > 0])
+        return lambda: trees.predict(features().reshape(image.size, -1)).reshape(image.shape) == 2
 
     def otsu(self, image):
         return lambda: image > self.filters.threshold_otsu(image)
@@ -187,7 +141,7 @@ class OpenCv(Library):
         super().__init__(
             "OpenCV", nlm=("8-bit", 0.95), canny=("16-bit gradients", 0.8), chain=("8-bit, with scikit-image", 0.8)
         )
-        self.unlike["flow"] = ("DIS, medium, 8-bit", 0.7)
+        self.unlike["flow"] = self.unlike["elastic"] = ("DIS, medium, 8-bit", 0.7)
         self.cv = importlib.import_module("cv2")
         self.edge = {"borderType": self.cv.BORDER_REPLICATE}
 
@@ -208,6 +162,12 @@ class OpenCv(Library):
     def flow(self, movie):
         pair, search = as_bytes(movie[2:4]), self.cv.DISOpticalFlow_create(self.cv.DISOPTICAL_FLOW_PRESET_MEDIUM)
         return lambda: search.calc(*pair, None)[..., 0]
+
+    def elastic(self, movie):
+        pair, search = as_bytes(movie[0:3:2]), self.cv.DISOpticalFlow_create(self.cv.DISOPTICAL_FLOW_PRESET_MEDIUM)
+        places = np.dstack(np.indices(movie.shape[1:], "f4")[::-1])
+        edge = {"borderMode": self.cv.BORDER_REPLICATE}
+        return lambda: self.cv.remap(movie[2], places + search.calc(*pair, None), None, self.cv.INTER_LINEAR, **edge)
 
     def weighted(self, image):
         kernel = np.float32([0.25, 0.5, 0.25])
