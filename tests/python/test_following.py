@@ -136,6 +136,7 @@ def test_frames_are_reported_whole_and_the_tables_are_those_of_the_finished_movi
         if step in (3, 8, 9, 10, BLURRED_FROM):
             lines += lines_until(process, "Warning" if step == BLURRED_FROM else f"Frame {step}:")
     assert f"Blurred, or out of focus: frame {BLURRED_FROM}" in lines[-1]
+    assert all("2 channels; the first" in line for line in lines if line.startswith("Note"))
     counts = [int(line.split()[2]) for line in lines if line.startswith("Frame")]
     assert counts[:BLURRED_FROM] == list(range(10, 10 + BLURRED_FROM))
 
@@ -263,3 +264,13 @@ def test_a_log_beside_the_frames_does_not_keep_it_waiting(cli, movie):
         if process.poll() is None:
             time.sleep(0.1)
     assert process.poll() == 0
+
+
+def test_a_skipped_number_is_told_during_the_recording(cli, movie):
+    Path("movie").mkdir()
+    for frame in (0, 1, 2, 4):
+        tifffile.imwrite(f"movie/t{frame}.tif", movie[frame, 0])
+    process = follow(cli, "--recipe", "nuclei", "--follow", "1h")
+    lines = lines_until(process, "Frame 3")
+    process.kill()
+    assert "numbers are uneven" in "".join(lines)

@@ -1,8 +1,10 @@
 """What earlier releases stored and promised still opens, and gives the same results."""
 
+import functools
 import json
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -12,6 +14,8 @@ import tifffile
 from conftest import ROOT
 
 STORED = ROOT / "tests/stored/0.1.0"
+SECOND = ROOT / "tests/stored/second-release"
+each_release = pytest.mark.parametrize("release", [STORED, SECOND], ids=lambda folder: folder.name)
 
 
 @pytest.fixture(autouse=True)
@@ -81,24 +85,35 @@ def test_outlines_tracks_and_series_are_written_as_before(cli):
     pd.testing.assert_frame_equal(pd.read_csv("series.csv"), pd.read_csv("exports/series.csv"), atol=0.01)
 
 
-def test_every_option_is_still_there(cli):
-    for line in Path("options.txt").read_text().splitlines():
+@each_release
+def test_every_option_is_still_there(cli, release):
+    options = functools.cache(lambda command: cli(command, "--help").replace(",", " ").split())
+    for line in (release / "options.txt").read_text().splitlines():
         command, option = line.split()
-        assert option in cli(command, "--help").replace(",", " ").split(), line
+        assert option in options(command), line
 
 
-def test_every_stage_keeps_its_parameters_defaults_and_choices(cli):
+def test_every_option_of_the_report_is_still_there(cli):
+    assert set((SECOND / "report-options.txt").read_text().split()) <= set(
+        cli.report("--help").replace(",", " ").split()
+    )
+
+
+@each_release
+def test_every_stage_keeps_its_parameters_defaults_and_choices(cli, release):
     stages = {stage["type"]: stage for stage in json.loads(cli("stages", "--json"))}
-    for old in lines_of("stages.jsonl"):
+    for old in lines_of(release / "stages.jsonl"):
         parameters = {parameter["name"]: parameter for parameter in stages[old["type"]]["parameters"]}
         for parameter in old["parameters"]:
             assert parameters[parameter["name"]]["default"] == parameter["default"]
             assert set(parameter.get("choices", [])) <= set(parameters[parameter["name"]].get("choices", []))
 
 
-def test_every_built_in_recipe_keeps_its_stage_ids(cli):
-    for recipe in lines_of("recipes.jsonl"):
-        cli("run", "movie.tif", "--recipe", recipe["name"], "--frames", "0:0", "--timings", "t.json", "--overwrite")
+@each_release
+def test_every_built_in_recipe_keeps_its_stage_ids(cli, release):
+    for recipe in lines_of(release / "recipes.jsonl"):
+        movie = recipe.get("movie", "movie.tif")
+        cli("run", movie, "--recipe", recipe["name"], "--frames", "0:0", "--timings", "t.json", "--overwrite")
         ids = [stage["id"] for stage in json.loads(Path("t.json").read_text())["stages"]]
         assert [each for each in ids if each in recipe["ids"]] == recipe["ids"]
 
@@ -125,3 +140,19 @@ def test_models_of_classes_give_the_same_results(cli):
     assert frames_after([], "classify_pixels", "pixels.safetensors")["count"].tolist() == [6, 6, 6, 7, 7]
     nuclei = json.loads((ROOT / "resources/recipes/nuclei.json").read_text())["stages"]
     assert frames_after(nuclei, "classify_cells", "cells.safetensors")["class_small_count"].tolist() == [4, 4, 4, 5, 5]
+
+
+def test_the_second_releases_project_batch_and_program_give_the_same_results(cli):
+    shutil.copy(SECOND / "project.cellreel", "second.cellreel")
+    cli("run", "second.cellreel", "--table", "cells.csv")
+    for table in (SECOND / "project-results").iterdir():
+        assert_starts_with_the_stored_columns(table.name, table)
+
+    shutil.copytree(SECOND / "batch", "wound")
+    cli("batch", "demo:wound", "--recipe", "scratch-wound", "--format", "none", "--out", "wound")
+    assert "0 done, 1 up to date, 0 failed" in cli.messages
+    cli.report("wound", "--out", "report")
+    assert Path("report/wound_closure_percent-time.png").exists()
+
+    printed = subprocess.run([sys.executable, SECOND / "program.py"], check=True, capture_output=True, text=True)
+    assert printed.stdout == (SECOND / "printed.txt").read_text()

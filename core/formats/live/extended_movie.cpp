@@ -4,8 +4,10 @@ namespace cellreel {
 
 ExtendedMovie::ExtendedMovie(std::shared_ptr<const Movie> opened) : opened_(std::move(opened)) {
   info_ = opened_->info();
-  // What was cut short or uneven a moment ago may be whole by now.
-  info_.notices.clear();
+  // What was incomplete a moment ago may be whole by now.
+  std::erase_if(info_.notices, [](const std::string& notice) {
+    return notice.find("is cut short") != std::string::npos || notice.find("lacks some planes") != std::string::npos;
+  });
 }
 
 void ExtendedMovie::append(LaterFrame frame) {

@@ -49,10 +49,10 @@ class Following {
     if (request_.selection.channel) known.channel = 0;
     if (request_.selection.z) known.z = 0;
     for (const std::string& notice : noticesOf(Source(movie_, known), request_.recipe)) {
-      // Counts change as frames come, and every recording is cut short until it ends.
+      // Its counts change as frames come.
       std::string kind = notice;
       std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
-      if (notice.find("is cut short") == std::string::npos && told_.insert(kind).second) listener_.onNotice(notice);
+      if (told_.insert(kind).second) listener_.onNotice(notice);
     }
   }
 
