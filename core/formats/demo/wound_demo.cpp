@@ -12,7 +12,7 @@ float grainAt(float x, float y) {
   const float column = std::floor(x / pitch);
   const float row = std::floor(y / pitch);
   const auto corner = [&](int right, int down) {
-    return scatter(static_cast<u64>(static_cast<i64>(column) + right), static_cast<u64>(static_cast<i64>(row) + down));
+    return scatter(static_cast<u64>(static_cast<i64>(column)) + right, static_cast<u64>(static_cast<i64>(row)) + down);
   };
   const float across = x / pitch - column;
   return std::lerp(std::lerp(corner(0, 0), corner(1, 0), across), std::lerp(corner(0, 1), corner(1, 1), across),

@@ -6,7 +6,7 @@
 namespace cellreel::test {
 namespace {
 
-class Arrays : public OnBackend {
+class ArrayMovies : public OnBackend {
  protected:
   /// Three frames of 31 × 17, one below the other in the backend's memory. Odd sizes misalign the later ones.
   Source stackOf(const Frame& frames) {
@@ -28,7 +28,7 @@ class Arrays : public OnBackend {
   std::unique_ptr<Worker> worker_;
 };
 
-TEST_P(Arrays, AStageGivesWhatItsRecipeDoesAndNoImageLeavesTheBackend) {
+TEST_P(ArrayMovies, AStageGivesWhatItsRecipeDoesAndNoImageLeavesTheBackend) {
   for (const PixelType type : {PixelType::U16, PixelType::F32}) {
     const Source source = stackOf(randomFrame({31, 51}, type, 1));
     StageCall call("median_xyt", {{inputPort, {source}}}, {{"repeat", "2"}});
@@ -44,7 +44,7 @@ TEST_P(Arrays, AStageGivesWhatItsRecipeDoesAndNoImageLeavesTheBackend) {
   }
 }
 
-CELLREEL_ON_BOTH_BACKENDS(Arrays);
+CELLREEL_ON_BOTH_BACKENDS(ArrayMovies);
 
 }  // namespace
 }  // namespace cellreel::test
