@@ -136,7 +136,7 @@ def test_frames_are_reported_whole_and_the_tables_are_those_of_the_finished_movi
         if step in (3, 8, 9, 10, BLURRED_FROM):
             lines += lines_until(process, "Warning" if step == BLURRED_FROM else f"Frame {step}:")
     assert f"Blurred, or out of focus: frame {BLURRED_FROM}" in lines[-1]
-    assert all("2 channels; the first" in line for line in lines if line.startswith("Note"))
+    assert not re.search("cut short|lacks", "".join(lines))
     counts = [int(line.split()[2]) for line in lines if line.startswith("Frame")]
     assert counts[:BLURRED_FROM] == list(range(10, 10 + BLURRED_FROM))
 
