@@ -30,7 +30,8 @@ class Registration : public OnBackend {
   }
 
   static void expectPose(const Findings& findings, int frame, const Pose& wanted) {
-    const Pose found = findings.get<Drift>()->poses.at(frame);
+    const auto drift = findings.get<Drift>();
+    const Pose found = drift->poses.at(drift->isSteady() ? 0 : frame);
     EXPECT_LT(std::hypot(found.shiftX - wanted.shiftX, found.shiftY - wanted.shiftY), 0.1)
         << frame << ": " << found.shiftX << " " << found.shiftY;
     EXPECT_NEAR(found.angleDeg, wanted.angleDeg, 0.05) << frame;
