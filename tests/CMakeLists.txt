@@ -21,10 +21,15 @@ add_executable(cellreel-cli-tests app/cli_test.cpp support/main.cpp)
 target_link_libraries(cellreel-cli-tests PRIVATE cellreel_test_support)
 add_test(NAME command-line COMMAND cellreel-cli-tests --gtest_brief=1)
 
-add_test(NAME other-programs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python
-  COMMAND ${PROJECT_BINARY_DIR}/python/bin/python -B -m pytest -q -rs -p no:cacheprovider)
-set_tests_properties(other-programs PROPERTIES
-  ENVIRONMENT "CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python-package")
+# One test for each file, so that they share the cores.
+file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME python-${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python
+    COMMAND ${PROJECT_BINARY_DIR}/python/bin/python -B -m pytest -q -rs -p no:cacheprovider ${script})
+  set_tests_properties(python-${name} PROPERTIES
+    ENVIRONMENT "CELLREEL_CLI=$<TARGET_FILE:cellreel-cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python-package")
+endforeach()
 
 add_executable(cellreel-example ${PROJECT_SOURCE_DIR}/docs/example/count_cells.cpp)
 target_include_directories(cellreel-example PRIVATE ${PROJECT_SOURCE_DIR}/core/jobs/api)
@@ -45,6 +50,8 @@ find_package(QCustomPlotQt6 REQUIRED)
 target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
 set(on_a_virtual_display xvfb-run --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
 add_test(NAME window COMMAND ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests> --gtest_brief=1)
+# The longest starts first.
+set_tests_properties(window PROPERTIES COST 1000)
 add_test(NAME window-high-dpi COMMAND ${on_a_virtual_display} QT_SCALE_FACTOR=2 $<TARGET_FILE:cellreel-window-tests>
   --gtest_brief=1 --gtest_filter=*Zooms*:*Sharp*:*Reduced*:*Cursor*:*Outline*)
 
