@@ -12,11 +12,12 @@ std::optional<SiteRecord> recordOf(const Study& study, int site) {
     const Json json = parseJson(readTextFile(folder / "record.json", "record", maxMetadataBytes));
     const Json& origin = json.at("made_from");
     const auto ending = origin.at("format").get<std::string>();
-    SiteRecord record{{movieFromJson(origin.at("movie")), recipeFromJson(json.at("recipe_used")), {}},
-                      origin.at("program"),
-                      {},
-                      json.at("notices"),
-                      ending.empty() ? Path() : folder / Path("result" + ending).filename()};
+    SiteRecord record;
+    record.project.movie = movieFromJson(origin.at("movie"));
+    record.project.recipe = recipeFromJson(json.at("recipe_used"));
+    record.program = origin.at("program").get<std::string>();
+    record.notices = json.at("notices").get<Words>();
+    if (!ending.empty()) record.frames = folder / Path("result" + ending).filename();
     for (const Json& model : json.value("models", Json::object())) record.models.push_back(model);
     return record;
   } catch (const std::exception&) {
