@@ -92,7 +92,7 @@ Frame GpuWorker::startFetching(const Frame& table) {
   constexpr std::size_t mostForAKernel = 1U << 19U;
   if (table.bytes() > mostForAKernel || bytesPerPixel(table.type()) != sizeof(u32)) return startCopyToHost(table);
   Frame result = inTransit_.emplace_back(allocateForUpload(table.size(), table.type()));
-  copyByKernel(table, result);
+  smallCopies_.emplace_back(table, result);
   return result;
 }
 
@@ -122,6 +122,7 @@ double GpuWorker::elapsedMs(int fromMark, int toMark) {
 }
 
 void GpuWorker::finish() {
+  startSmallCopies();
   check(cudaStreamSynchronize(stream()));
   inTransit_.clear();
 }

@@ -103,9 +103,6 @@ class GpuWorker final : public Worker {
   }
 #endif
 
-  /// Of 32-bit pixels. A kernel follows another much sooner than the copy engine would.
-  void copyByKernel(const Frame& from, const Frame& to);
-
   /// Splits heavy work into runs of rows, so that it can be cancelled and does not freeze the desktop.
   void forEachBand(Size size, double stepsPerPixel, int rowMultiple,
                    const std::function<void(int top, int rows)>& launchBand);
@@ -117,6 +114,8 @@ class GpuWorker final : public Worker {
 
  private:
   Frame startCopyToHost(const Frame& frame);
+  /// By one kernel, which follows another much sooner than the copy engine would.
+  void startSmallCopies();
 
   std::shared_ptr<Device> device_;
   std::shared_ptr<Stream> stream_;
@@ -124,6 +123,8 @@ class GpuWorker final : public Worker {
   std::size_t marksUsed_ = 0;
   /// Host frames that a queued copy reads or writes.
   std::vector<Frame> inTransit_;
+  /// Tables of 32-bit words, and where on the host they go at the next `finish`.
+  std::vector<std::pair<Frame, Frame>> smallCopies_;
   /// Small tables are cut from this, so that many share one allocation and one clearing.
   std::shared_ptr<void> zeros_;
   std::size_t zerosLeft_ = 0;

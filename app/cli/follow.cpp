@@ -12,8 +12,8 @@ namespace {
 
 void printFrame(const LiveFindings& findings, int frame) {
   std::vector<std::string> facts;
-  for (const LiveFindings::Measured& stage : findings.stages) {
-    const Table& rows = stage.tables.frame;
+  for (const MovieTables& stage : findings.stages) {
+    const Table& rows = stage.frames;
     if (const double count = rows.at(frame, rows.indexOf("count")); std::isfinite(count))
       facts.push_back(fmt::format("{} {}", count, findings.stages.size() > 1 ? stage.id : "found"));
   }

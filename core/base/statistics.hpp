@@ -15,16 +15,25 @@ inline double quantile(std::vector<double> values, double share) {
                    place - std::floor(place));
 }
 
-/// NaN if there are none.
-inline double meanOfFinite(const std::vector<double>& values) {
+/// The mean of the finite values among those added, or NaN if there are none.
+struct FiniteMean {
   double sum = 0;
   double count = 0;
-  for (const double value : values) {
-    if (!std::isfinite(value)) continue;
-    sum += value;
-    ++count;
+
+  void add(double value) {
+    if (std::isfinite(value)) add({value, 1});
   }
-  return sum / count;
+  void add(FiniteMean more) {
+    sum += more.sum;
+    count += more.count;
+  }
+  double value() const { return sum / count; }
+};
+
+inline double meanOfFinite(const std::vector<double>& values) {
+  FiniteMean mean;
+  for (const double value : values) mean.add(value);
+  return mean.value();
 }
 
 inline double median(std::vector<double> values) {

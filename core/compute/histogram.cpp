@@ -7,8 +7,9 @@
 #include "core/compute/ops/pixel_ops.hpp"
 
 namespace cellreel {
-namespace {
-constexpr int levelsTogether = 512;
+
+bool Histogram::isEmpty() const {
+  return std::ranges::all_of(counts, std::logical_not());
 }
 
 double Histogram::quantile(double share) const {
@@ -24,18 +25,15 @@ double Histogram::quantile(double share) const {
 
 double Histogram::mean() const {
   HistogramSummary all;
-  for (int level = 0; level < levelCount; ++level) all.add(level, counts[level]);
-  return scale.valueOf(static_cast<double>(all.sum) / static_cast<double>(all.count));
+  for (int level = 0; level < std::ssize(counts); ++level) all.add(level, counts[level]);
+  return scale.valueOf(static_cast<double>(all.sum) / static_cast<double>(greater<u64>(all.count, 1)));
 }
 
 std::pair<double, double> Histogram::background() const {
-  // A camera's background fills only the first few thousand levels.
-  auto levels = static_cast<int>(counts.size());
-  while (levels > levelsTogether &&
-         std::reduce(counts.begin() + levels - levelsTogether, counts.begin() + levels, 0U, std::bit_or()) == 0)
-    levels -= levelsTogether;
+  if (isEmpty()) return {scale.low, scale.step / 2};
+  const auto levels = static_cast<int>(counts.size());
   std::vector<u64> running(levels);
-  std::inclusive_scan(counts.begin(), counts.begin() + levels, running.begin(), std::plus<u64>(), u64{0});
+  std::inclusive_scan(counts.begin(), counts.end(), running.begin(), std::plus<u64>(), u64{0});
   const auto levelAt = [&](double pixels) {
     return static_cast<int>(std::ranges::lower_bound(running, greater<u64>(1, static_cast<u64>(pixels))) -
                             running.begin());
@@ -70,17 +68,20 @@ double spreadOf(Worker& worker, const Frame& frame) {
 
 PendingHistogram::PendingHistogram(Worker& worker, const Frame& frame, const Frame& mask, const Frame& range)
     : worker_(worker), frame_(frame), mask_(mask) {
-  const auto [binned, counts, extent] = worker.run(op::CountLevelsWhere{frame, mask, range});
+  const auto [binned, counts] = worker.run(op::CountLevelsWhere{frame, mask, range});
   counts_ = worker.fetchTable<u32>(counts);
   if (frame.type() != PixelType::U16) scale_ = worker.fetchTable<LevelScale>(binned.scale);
-  if (extent) extent_ = worker.fetchTable<op::Extent>(extent);
 }
 
 Histogram PendingHistogram::asCounted() const {
-  return {{counts_.values().begin(), counts_.values().end()}, scale_ ? (*scale_)[0] : LevelScale()};
+  return {{counts_.values().begin(), counts_.values().end()}, scale_[0]};
 }
 
-Histogram PendingHistogram::result() const {
+Histogram PendingHistogram::result(float highest) const {
+  if (frame_.type() == PixelType::U16) {
+    const auto used = counts_.values().first(static_cast<std::size_t>(lesser<float>(highest + 1, levelCount)));
+    return {{used.begin(), used.end()}, {}};
+  }
   Histogram histogram = asCounted();
   // A few wild floats crowd all others into a few levels. They then count as the ends of a narrower range.
   constexpr int mostRounds = 8;
@@ -100,14 +101,6 @@ Histogram PendingHistogram::result() const {
     histogram = closer.asCounted();
   }
   return histogram;
-}
-
-std::pair<double, double> PendingHistogram::background() const {
-  if (scale_ || !extent_ || maskIsEmpty()) return result().background();
-  // Whole numbers are their own levels, so those above the highest need not be read.
-  const auto highest = static_cast<int>((*extent_)[0].range.high());
-  const auto used = counts_.values().first(divideUp(highest + 1, levelsTogether) * levelsTogether);
-  return Histogram{{used.begin(), used.end()}, {}}.background();
 }
 
 Histogram histogramOf(Worker& worker, const Frame& frame, const Frame& mask) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "core/compute/ops/level_ops.hpp"
@@ -12,6 +11,7 @@ struct Histogram {
   std::vector<u32> counts;
   LevelScale scale;
 
+  bool isEmpty() const;
   /// The lowest value that `share` of the pixels do not exceed.
   double quantile(double share) const;
   double mean() const;
@@ -24,11 +24,8 @@ class PendingHistogram {
  public:
   /// `range` is an optional table of one ValueRange, over which floats are binned.
   PendingHistogram(Worker& worker, const Frame& frame, const Frame& mask, const Frame& range = {});
-  /// For floats it may count again, and wait.
-  Histogram result() const;
-  /// That of `result`, sooner.
-  std::pair<double, double> background() const;
-  bool maskIsEmpty() const { return extent_ && (*extent_)[0].count == 0; }
+  /// For floats it may count again, and wait. Whole numbers are quicker if the frame's highest is known.
+  Histogram result(float highest = HUGE_VALF) const;
 
  private:
   Histogram asCounted() const;
@@ -37,8 +34,7 @@ class PendingHistogram {
   Frame frame_;
   Frame mask_;
   HostTable<u32> counts_;
-  std::optional<HostTable<LevelScale>> scale_;
-  std::optional<HostTable<op::Extent>> extent_;
+  HostTable<LevelScale> scale_;
 };
 
 /// With a mask, of the finite values under it.

@@ -117,7 +117,7 @@ class Worker {
     return upload(table);
   }
 
-  /// Its values are there after `finish`, so that several tables can share one wait.
+  /// Its values are there after `finish`, so that several tables can share one wait. Until then it must not change.
   template <class T>
   HostTable<T> fetchTable(const Frame& table) {
     return HostTable<T>(startFetching(table));

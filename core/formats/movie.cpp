@@ -72,8 +72,8 @@ void Movie::keepWholeFrames(const Path& path) {
   if (!usual) --whole;
   if (whole == outermost) return;
 
-  info_.notices.push_back(fmt::format("{} is cut short: {} of its {} frames are whole, and only those are used.",
-                                      inQuotes(path), whole, outermost));
+  info_.noteShortfall(fmt::format("{} is cut short: {} of its {} frames are whole, and only those are used.",
+                                  inQuotes(path), whole, outermost));
   outermost = whole;
   if (std::ssize(info_.timesS) > info_.frames) info_.timesS.resize(info_.frames);
 }

@@ -64,6 +64,8 @@ struct MovieInfo {
   /// Empty, or one for each position.
   std::vector<std::string> positionNames;
   std::vector<std::string> notices;
+  /// Those of the notices that say what is missing, which a recording may yet add.
+  std::vector<std::string> shortfalls;
   /// The files or folders that hold the pixels, which no export may replace.
   std::vector<Path> files;
   /// Where `files` are only this position's: those of the whole plate, in one list that all positions share.
@@ -75,6 +77,7 @@ struct MovieInfo {
   /// A lone frame has this many like it in its folder, itself included; otherwise 0.
   int sequenceLength = 0;
 
+  void noteShortfall(const std::string& notice) { notices.push_back(shortfalls.emplace_back(notice)); }
   const std::vector<Path>& allFiles() const { return filesOfAllPositions ? *filesOfAllPositions : files; }
   /// Without the rest of a plate's store.
   std::span<const Path> ownFiles() const;

@@ -79,7 +79,7 @@ Frame cutAtMidrange(const StageRun& run) {
   const Frame input = run(op::Combine{run.input(), {}, sign});
   const ValueRange range = rangeOf(run.worker, input);
   const double ceiling = clamped<double>(sign * given.numberOr("ceiling", sign * HUGE_VAL), range.low(), range.high());
-  const auto [binned, counts, extent] = run(op::CountLevelsWhere{
+  const auto [binned, counts] = run(op::CountLevelsWhere{
       input, run.included,
       run.worker.uploadTable<ValueRange>({ValueRange::between(range.low(), static_cast<float>(ceiling))})});
   const double otsu = run.worker

@@ -34,7 +34,7 @@ Frame weightsFor(Worker& worker, LevelRule rule, const Frame& levels, const Fram
 
 Frame frameThreshold(Worker& worker, const Frame& input, const Frame& included, LevelRule rule,
                      const op::CutRule& cut) {
-  const auto [binned, counts, extent] = worker.run(op::CountLevelsWhere{input, included});
+  const auto [binned, counts] = worker.run(op::CountLevelsWhere{input, included});
   const Frame level = worker.run(op::ChooseLevel{rule, counts, weightsFor(worker, rule, binned.levels, included)});
   return worker.run(op::LevelToThreshold{level, binned.scale, cut});
 }

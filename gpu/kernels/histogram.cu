@@ -1,5 +1,7 @@
+#include <cub/block/block_load.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cub/block/block_store.cuh>
 #include <cub/device/device_scan.cuh>
 
 #include "core/compute/ops/level_ops.hpp"
@@ -56,7 +58,8 @@ Frame findExtent(GpuWorker& worker, const op::FindExtent& op) {
 constexpr int countThreads = 1024;
 
 /// All levels do not fit in shared memory, but the common ones do: each slot counts the first level that claims it.
-__global__ void __launch_bounds__(countThreads) countCached(const u16* levels, std::size_t pixels, u32* counts) {
+__global__ void __launch_bounds__(countThreads)
+    countCached(const u16* levels, const u8* mask, std::size_t pixels, u32* counts) {
   constexpr u32 slots = 6007;  // a prime, so that evenly spaced levels spread over all slots
   constexpr u32 unclaimed = ~0U;
   __shared__ u32 owners[slots];
@@ -81,17 +84,20 @@ __global__ void __launch_bounds__(countThreads) countCached(const u16* levels, s
     const uint4 loaded = reinterpret_cast<const uint4*>(levels)[index];
     const u32 pairs[] = {loaded.x, loaded.y, loaded.z, loaded.w};
     const auto levelAt = [&](int place) { return pairs[place / 2] >> (place % 2 * 16) & 0xFFFFU; };
+    const u64 marks = mask != nullptr ? reinterpret_cast<const u64*>(mask)[index] : ~u64{0};
     // Filtered frames have flat patches, whose pixels are counted at once.
     u32 times = 0;
 #pragma unroll
     for (int place = 0; place < together; ++place) {
-      ++times;
+      times += (marks >> (8 * place) & 0xFFU) != 0 ? 1 : 0;
       if (place + 1 < together && levelAt(place + 1) == levelAt(place)) continue;
-      count(levelAt(place), times);
+      if (times > 0) count(levelAt(place), times);
       times = 0;
     }
   }
-  if (gridX() < pixels % together) count(levels[pixels - 1 - gridX()], 1);
+  if (const std::size_t last = pixels - 1 - gridX();
+      gridX() < pixels % together && (mask == nullptr || mask[last] != 0))
+    count(levels[last], 1);
   __syncthreads();
   for (u32 slot = threadIdx.x; slot < slots; slot += countThreads)
     if (cached[slot] > 0) atomicAdd(&counts[owners[slot]], cached[slot]);
@@ -101,16 +107,35 @@ Frame countLevels(GpuWorker& worker, const op::CountLevels& op) {
   Frame table = worker.allocateTable<u32>(levelCount);
   const std::size_t pixels = op.levels.size().pixels();
   const auto blocks = static_cast<int>(clamped<std::size_t>(pixels / countThreads / 4, 1, worker.multiprocessors()));
-  worker.launch(countCached, {{blocks, 1}, {countThreads, 1}}, op.levels.data<const u16>(), pixels, table.data<u32>());
+  worker.launch(countCached, {{blocks, 1}, {countThreads, 1}}, op.levels.data<const u16>(), op.mask.data<const u8>(),
+                pixels, table.data<u32>());
   return table;
+}
+
+constexpr int scanThreads = 1024;
+constexpr int scannedByAThread = 8;
+
+/// A table by cell mostly fits in one block, and then needs one launch where the library takes two.
+__global__ void __launch_bounds__(scanThreads) sumInOneBlock(const u32* values, int count, u32* sums) {
+  using Scan = cub::BlockScan<u32, scanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  u32 own[scannedByAThread];
+  cub::LoadDirectBlocked(threadX(), values, own, count, 0U);
+  Scan(storage).InclusiveSum(own, own);
+  cub::StoreDirectBlocked(threadX(), sums, own, count);
 }
 
 Frame runningSum(GpuWorker& worker, const op::RunningSum& op) {
   Frame result = worker.allocate(op.values.size(), PixelType::U32);
+  const auto count = static_cast<int>(result.size().pixels());
+  if (count <= scanThreads * scannedByAThread) {
+    worker.launch(sumInOneBlock, {{1, 1}, {scanThreads, 1}}, op.values.data<const u32>(), count, result.data<u32>());
+    return result;
+  }
   std::size_t bytes = 0;
   const auto scan = [&](void* scratch) {
-    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(),
-                                        static_cast<int>(result.size().pixels()), worker.stream()));
+    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(), count,
+                                        worker.stream()));
   };
   scan(nullptr);
   scan(worker.allocateBytes(bytes).get());

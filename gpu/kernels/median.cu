@@ -85,13 +85,22 @@ __global__ void __launch_bounds__(tileInside* tileThreadRows) repeatMedian3(View
   const int good = tileSide - 2 * passes;
   const int left = blockX() * good - passes;
   const int top = blockY() * good * P::pixels - passes;
-  for (int index = threadY() * tileInside + threadX(); index < tileSide * tileSide;
-       index += tileInside * tileThreadRows) {
-    const int x = mirrored(left + index % tileSide, in.size.width);
-    const int y = top + index / tileSide;
-    tiles[0][index / tileSide][index % tileSide] =
-        P::pack(in(x, mirrored(y, in.size.height)), in(x, mirrored(y + good, in.size.height)));
-  }
+  const auto loadTile = [&](auto place) {
+    constexpr int threads = tileInside * tileThreadRows;
+#pragma unroll
+    for (int step = 0; step < divideUp(tileSide * tileSide, threads); ++step) {
+      const int index = lesser(step * threads + threadY() * tileInside + threadX(), tileSide * tileSide - 1);
+      const int x = place(left + index % tileSide, in.size.width);
+      const int y = top + index / tileSide;
+      tiles[0][index / tileSide][index % tileSide] =
+          P::pack(__ldg(&in(x, place(y, in.size.height))), __ldg(&in(x, place(y + good, in.size.height))));
+    }
+  };
+  // Without a branch between them, all of a thread's loads are under way at once.
+  if (lesser(in.size.width, in.size.height) >= 2 * tileSide)
+    loadTile([](int index, int size) { return lesser(greater(index, -1 - index), 2 * size - 1 - index); });
+  else
+    loadTile([](int index, int size) { return mirrored(index, size); });
   const int x = threadX() + 1;
   const int first = threadY() * rowsPerThread + 1;
   for (int pass = 0; pass < passes; ++pass) {

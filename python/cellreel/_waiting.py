@@ -47,7 +47,7 @@ def wait_for(work: Callable[[], T], task: _native.Task, progress: Progress) -> T
     def report() -> None:
         step, share = task.latest()
         if step and callable(show):
-            show("Computing" if step == "Exporting" else step, share)
+            show(step, share)
 
     with concurrent.futures.ThreadPoolExecutor(1) as thread:
         try:

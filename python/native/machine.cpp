@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/jobs/export/export.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "python/native/native.hpp"
 
@@ -10,7 +11,8 @@ Progress Task::progress() {
   return [this](const std::string& task, double share) {
     throwIfStopped(stopToken());
     const std::scoped_lock lock(mutex_);
-    latest_ = {task, share};
+    // The results stay in memory.
+    latest_ = {task == exportingTask ? "Computing" : task, share};
   };
 }
 

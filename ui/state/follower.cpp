@@ -10,8 +10,8 @@ namespace {
 std::vector<MovieMeasures> measuresOf(const LiveFindings& findings) {
   std::vector<MovieMeasures> stages;
   stages.reserve(findings.stages.size());
-  for (const auto& [id, rates, tables] : findings.stages)
-    stages.push_back({id, rates, tables.cells, tables.frame, {}, nullptr, {0}, findings.check.unfit});
+  for (const MovieTables& stage : findings.stages)
+    stages.push_back({stage.id, stage.rates, stage.cells, stage.frames, {}, nullptr, {0}, findings.check.unfit});
   return stages;
 }
 

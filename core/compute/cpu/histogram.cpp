@@ -50,13 +50,15 @@ Frame findExtent(CpuWorker& worker, const op::FindExtent& op) {
 Frame countLevels(CpuWorker& worker, const op::CountLevels& op) {
   constexpr std::size_t pixelsWorthATable = 1 << 18;
   const auto levels = op.levels.values<const u16>();
+  const auto* mask = op.mask.data<const u8>();
   const int parts = static_cast<int>(clamped<std::size_t>(levels.size() / pixelsWorthATable, 1, worker.threads()));
   std::vector<Frame> tables(parts);
   parallelFor(parts, [&](int part) {
     tables[part] = worker.allocateTable<u32>(levelCount);
     auto* counts = tables[part].data<u32>();
     const std::size_t end = levels.size() * (part + 1) / parts;
-    for (std::size_t index = levels.size() * part / parts; index < end; ++index) ++counts[levels[index]];
+    for (std::size_t index = levels.size() * part / parts; index < end; ++index)
+      if (mask == nullptr || mask[index] != 0) ++counts[levels[index]];
   });
   auto* total = tables.front().data<u32>();
   for (int part = 1; part < parts; ++part) {

@@ -16,6 +16,7 @@ struct Extent {
   u32 count = 0;
 
   CELLREEL_PORTABLE Extent with(const Extent& other) const { return {range.with(other.range), count + other.count}; }
+  CELLREEL_PORTABLE float lowOrZero() const { return count > 0 ? range.low() : 0; }
   /// Of one pixel, which counts if it is finite and `mask` is above 0.
   CELLREEL_PORTABLE static Extent of(float value, float mask) {
     return mask > 0 && fabsf(value) < HUGE_VALF ? Extent{ValueRange::between(value, value), 1} : Extent();
@@ -35,6 +36,8 @@ struct FindExtent {
 /// Yields a table of `levelCount` u32.
 struct CountLevels {
   Frame levels;
+  /// Optional, of U8: only the pixels under it count.
+  Frame mask{};
 };
 
 /// Yields the inclusive running sum of a U32 frame in raster order.

@@ -62,8 +62,6 @@ struct OneObject {
 struct CountedLevels {
   Levels binned;
   Frame counts;
-  /// With a mask, a table of the one Extent under it.
-  Frame extent{};
 };
 
 /// The histogram of the finite values under a mask, or of all values without one.
@@ -76,9 +74,9 @@ struct CountLevelsWhere {
 
   template <class W>
   CountedLevels run(W& worker) const {
-    if (!mask) {
+    if (!mask || (values.type() == PixelType::U16 && mask.type() == PixelType::U8)) {
       const Levels binned = worker.run(ToLevels{values, range});
-      return {binned, worker.run(CountLevels{binned.levels})};
+      return {binned, worker.run(CountLevels{binned.levels, mask})};
     }
     // The other pixels take the lowest value, and are then taken off its count.
     const Frame table = worker.run(FindExtent{values, mask});
@@ -88,23 +86,21 @@ struct CountLevelsWhere {
     const auto in = values.floats();
     const auto where = mask.floats();
     const auto valueAt = [=] CELLREEL_PORTABLE(int x, int y) {
-      const float lowest = extent->count > 0 ? extent->range.low() : 0;
       const float value = in(x, y);
-      return where(x, y) > 0 && fabsf(value) < HUGE_VALF ? value : lowest;
+      return where(x, y) > 0 && fabsf(value) < HUGE_VALF ? value : extent->lowOrZero();
     };
     if (whole)
       worker.fill(filled.view<u16>(), valueAt);
     else
       worker.fill(filled.view<float>(), valueAt);
-    const CountedLevels counted = worker.run(CountLevelsWhere{filled, {}, range});
+    CountedLevels counted = worker.run(CountLevelsWhere{filled, {}, range});
     auto* counts = counted.counts.data<u32>();
     const auto* scale = counted.binned.scale.data<const LevelScale>();
     const auto pixels = static_cast<u32>(values.size().pixels());
     worker.forEachPixel({1, 1}, [=] CELLREEL_PORTABLE(int, int) {
-      // With no pixel at all, the frame counts as constant.
-      if (extent->count > 0) counts[scale->levelOf(extent->range.low())] -= pixels - extent->count;
+      counts[scale->levelOf(extent->lowOrZero())] -= pixels - extent->count;
     });
-    return {counted.binned, counted.counts, table};
+    return counted;
   }
 };
 

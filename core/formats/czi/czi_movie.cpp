@@ -26,7 +26,7 @@ class CziMovie final : public FileMovie {
       info_.timesS.assign(contents.stampsS.begin(), contents.stampsS.begin() + info_.frames);
     keepWholeFrames(path);
     if (contents.recovered && info_.notices.empty())
-      info_.notices.push_back(inQuotes(path) + " is cut short: only its whole frames are used.");
+      info_.noteShortfall(inQuotes(path) + " is cut short: only its whole frames are used.");
   }
 
   bool has(Plane plane) const override { return std::ssize(tilesOf(plane)) >= tilesInAPlane_; }

@@ -5,9 +5,7 @@ namespace cellreel {
 ExtendedMovie::ExtendedMovie(std::shared_ptr<const Movie> opened) : opened_(std::move(opened)) {
   info_ = opened_->info();
   // What was incomplete a moment ago may be whole by now.
-  std::erase_if(info_.notices, [](const std::string& notice) {
-    return notice.find("is cut short") != std::string::npos || notice.find("lacks some planes") != std::string::npos;
-  });
+  for (const std::string& shortfall : std::exchange(info_.shortfalls, {})) std::erase(info_.notices, shortfall);
 }
 
 void ExtendedMovie::append(LaterFrame frame) {

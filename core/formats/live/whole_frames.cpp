@@ -25,6 +25,15 @@ Frame pixelsOf(const Movie& movie, Plane plane) {
   return pixels;
 }
 
+/// Also while the list of its parts cannot be read.
+bool lacksParts(const Movie& movie, Plane plane) {
+  try {
+    return movie.hasGaps(plane);
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 /// A file that is yet to be written holds zeros, and a Zarr store its fill value.
 bool isFlatFrom(const Frame& pixels, int firstRow) {
   const FloatView values = pixels.floats();
@@ -84,7 +93,7 @@ bool WholeFrames::hasSettled(const Movie& movie, int frame) {
   Key digest = keyOf(frame);
   for (const Plane plane : planesOf(movie, frame)) {
     const Frame pixels = pixelsOf(movie, plane);
-    if (!pixels || movie.hasGaps(plane)) return false;
+    if (!pixels || lacksParts(movie, plane)) return false;
     const Plane before{frame - 1, plane.channel, plane.slice};
     if (endsEmpty(pixels) && (frame == 0 || !movie.has(before) || !endsEmpty(pixelsOf(movie, before)))) return false;
     digest = keyOf(digest, digestOf(pixels));

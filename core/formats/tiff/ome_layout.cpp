@@ -155,7 +155,7 @@ std::optional<TiffLayout> omeLayout(const TiffPointer& file, std::optional<int> 
                                           missing.size() > 1 ? fmt::format(" and {} more", missing.size() - 1) : "");
     if (std::ranges::count(layout.pages, nullptr, &PageInFile::file) == std::ssize(layout.pages))
       failToRead(file->path(), cause);
-    info.notices.push_back(fmt::format("The movie lacks some planes: {}.", cause));
+    info.noteShortfall(fmt::format("The movie lacks some planes: {}.", cause));
   }
   return layout;
 }

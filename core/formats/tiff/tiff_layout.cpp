@@ -37,7 +37,7 @@ TiffLayout plainLayout(const TiffPointer& file) {
   for (const TiffPage& page : file->pages()) layout.pages.push_back({file, page});
   layout.info.frames = static_cast<int>(layout.pages.size());
   if (file->cutShort())
-    layout.info.notices.push_back(
+    layout.info.noteShortfall(
         fmt::format("{} is cut short: only its first {} frames are whole, and only those are used.",
                     inQuotes(file->path()), layout.info.frames));
   // Screen and print resolutions are coarser than this, and are no calibration.

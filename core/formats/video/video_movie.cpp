@@ -21,8 +21,7 @@ class VideoMovie final : public FileMovie {
     keepUnevenTimes();
     if (decoder_->lossy())
       info_.notices.emplace_back("The video is compressed with loss, so its intensities are not the camera's.");
-    if (decoder_->cutShort())
-      info_.notices.push_back(inQuotes(path) + " is cut short: only its whole frames are used.");
+    if (decoder_->cutShort()) info_.noteShortfall(inQuotes(path) + " is cut short: only its whole frames are used.");
   }
 
   void read(Plane plane, const Frame& frame) const override {

@@ -22,6 +22,7 @@ class Following {
   Size frameSize() const { return movie_->info().size; }
 
   void analyseToTheEnd(Engine& engine) {
+    if (std::exchange(hasTriedAnEngine_, true)) tellOnce(fellBackNotice);
     std::optional<LiveAnalysis> analysis;
     for (bool more = true; more; more = waitForMore()) {
       const bool begins = std::exchange(beginning_, recording_.beginnings()) != recording_.beginnings();
@@ -65,6 +66,7 @@ class Following {
   std::stop_token stop_;
   GrowingMovie recording_;
   std::shared_ptr<const Movie> movie_;
+  bool hasTriedAnEngine_ = false;
   int beginning_ = -1;
   int framesTold_ = 0;
   std::set<std::string> told_;

@@ -69,10 +69,7 @@ void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
   Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
   std::optional<Measurer> measurer;
   if (givesTables(recipe_)) measurer.emplace(lane_.worker(), plan);
-  for (std::size_t index = findings_.stages.size(); measurer && index < measurer->subjects().size(); ++index) {
-    const Subject& subject = measurer->subjects()[index];
-    findings_.stages.push_back({subject.id, ratesOf(subject, movie->info()), measurer->empty()[index]});
-  }
+  if (measurer && findings_.stages.empty()) findings_.stages = MovieTables::of(*measurer, movie->info(), false);
 
   const int reach = measurer ? std::ranges::max(plan.reaches(measurer->allTargets())) : 0;
   while (findings_.frames + reach < source_->frameCount()) {
@@ -94,7 +91,7 @@ void LiveAnalysis::analyse(const Plan& plan, const Measurer* measurer, int frame
   }
   for (std::size_t index = 0; index < tables.size(); ++index) {
     fillWarnings(tables[index].frame, findings_.check);
-    findings_.stages[index].tables.frame.append(tables[index].frame);
+    findings_.stages[index].frames.append(tables[index].frame);
   }
 }
 

@@ -1,23 +1,18 @@
 #pragma once
 
 #include "core/engine/measuring/measurer.hpp"
+#include "core/results/movie_tables.hpp"
 
 namespace cellreel {
 
 /// What is known of a recording so far. It is provisional: the stages go without their passes over the whole movie, and
 /// take their "auto" values from its first frames.
 struct LiveFindings {
-  struct Measured {
-    std::string id;
-    std::vector<Rate> rates;
-    /// The table of cells has no rows.
-    StageTables tables;
-  };
-
   std::shared_ptr<const Movie> movie;
   /// How many of its frames have been analysed.
   int frames = 0;
-  std::vector<Measured> stages;
+  /// Their tables of cells have no rows.
+  std::vector<MovieTables> stages;
   MovieCheck check;
 
   /// For a fault that this frame has and the one before it has not.

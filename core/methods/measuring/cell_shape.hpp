@@ -9,7 +9,6 @@ namespace cellreel {
 
 /// The ellipse with a cell's second moments, in pixels.
 struct Ellipse {
-  Ellipse() = default;
   /// With an `aspect`, its axes are in pixels' widths.
   explicit Ellipse(const op::ShapeSums& sums, double aspect = 1) {
     const auto area = static_cast<long double>(sums.area);

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <map>
-#include <set>
 
 #include "core/base/parallel.hpp"
+#include "core/base/statistics.hpp"
 #include "core/base/table.hpp"
 
 namespace cellreel {
@@ -30,28 +30,39 @@ class Columns {
   }
   /// The same, and faster than one by one. `valuesOf(rank)` gives a std::array in the order of `names`.
   void fillSeveral(const std::vector<std::string>& names, const auto& valuesOf) {
-    const std::vector<std::size_t> places = claim(names);
+    using Means = std::array<FiniteMean, std::tuple_size_v<decltype(valuesOf(1))>>;
+    const std::vector<std::size_t> places = placesOf(names);
+    std::vector<Means> byStretch(cells_.rowCount() / cellsTogether + 1);
     parallelInStretches(static_cast<int>(cells_.rowCount()), cellsTogether, [&](int first, int end) {
+      Means means;
       for (int row = first; row < end; ++row)
-        for (std::size_t index = 0; const double value : valuesOf(row + 1))
-          cells_.values[row * cells_.columns.size() + places.at(index++)] = value;
+        for (std::size_t index = 0; const double value : valuesOf(row + 1)) {
+          cells_.values[row * cells_.columns.size() + places.at(index)] = value;
+          means[index++].add(value);
+        }
+      byStretch[first / cellsTogether] = means;
     });
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      FiniteMean& mean = means_[names[index]] = {};
+      for (const Means& means : byStretch) mean.add(means.at(index));
+    }
   }
 
-  bool isFilled(const std::string& name) const { return filled_.contains(name); }
+  bool isFilled(const std::string& name) const { return means_.contains(name); }
   std::vector<double> ofCells(const std::string& name) const { return cells_.column(name); }
-  /// Of the cells' finite values.
-  double meanOf(const std::string& name) const;
+  /// Of the finite values in a filled column of the cells.
+  double meanOf(const std::string& name) const { return means_.at(name).value(); }
   Table takeCells() { return std::move(cells_); }
 
   Values frame;
 
  private:
-  std::vector<std::size_t> claim(const std::vector<std::string>& names);
+  std::vector<std::size_t> placesOf(const std::vector<std::string>& names) const;
 
   Table cells_;
   std::vector<double> newRow_;
-  std::set<std::string> filled_;
+  /// Taken while filling, since reading a column back costs as much as writing all of them.
+  std::map<std::string, FiniteMean> means_;
 };
 
 }  // namespace cellreel

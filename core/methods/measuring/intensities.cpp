@@ -37,7 +37,8 @@ ChannelSurvey::ChannelSurvey(Worker& worker, int number, const Frame& values, Sa
 const MeasuredChannel& ChannelSurvey::result() {
   if (!histogram_) return channel_;
   channel_.highest = range_[0].high();
-  if (!histogram_->maskIsEmpty()) std::tie(channel_.background, channel_.noise) = histogram_->background();
+  if (const Histogram bare = histogram_->result(channel_.highest); !bare.isEmpty())
+    std::tie(channel_.background, channel_.noise) = bare.background();
   histogram_.reset();
   return channel_;
 }

@@ -3,6 +3,7 @@
 #include "core/engine/backend_choice.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/jobs/export/export.hpp"
+#include "core/jobs/follow/following.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {
@@ -61,6 +62,22 @@ TEST(ShortOfMemory, OnlyAutoFallsBackToTheCpu) {
   EXPECT_TRUE(run(BackendChoice::Auto));
   EXPECT_TRUE(
       matches(framesOf(Source(openMovie(folder / "a.tif"))), process(engines().cpu(), request.source, request.recipe)));
+}
+
+TEST(ShortOfMemory, FollowingGoesOnWithTheCpuAndTellsEachFrameOnce) {
+  Engines capped([] { return GpuProbe{std::make_shared<CappedBackend>(cappedFrameBytes), {}}; });
+  const TemporaryFolder folder;
+  exportMovie(engines().cpu(), {sourceOf(randomFrames(3, cappedSize, PixelType::U16)), {}, folder / "a.tif"});
+  std::vector<int> frames;
+  std::vector<std::string> notices;
+  followRecording(capped, {folder / "a.tif", {}, chain(R"({"type": "threshold"})"), {}, BackendChoice::Auto, 1},
+                  {.onBeginning = [](const Source& /*firstFrames*/) {},
+                   .onFrame = [&](const LiveFindings& /*findings*/, int frame) { frames.push_back(frame); },
+                   .onCaughtUp = [](const LiveFindings& /*findings*/) {},
+                   .onNotice = [&](const std::string& notice) { notices.push_back(notice); }},
+                  {});
+  EXPECT_THAT(frames, testing::ElementsAre(0, 1, 2));
+  EXPECT_THAT(notices, testing::Contains(fellBackNotice));
 }
 
 }  // namespace

@@ -69,6 +69,18 @@ TEST_F(RecordedFolder, AFrameThatComesLateBeginsTheMovieAnew) {
   EXPECT_EQ(recording_.beginnings(), 1);
 }
 
+TEST_F(RecordedFolder, AFileThatStaysUnreadableIsNamed) {
+  writeTextFile(pathOf(0), "no image");
+  std::string problem;
+  std::stop_source stop;
+  GrowingMovie recording(pathOf(0).string(), {}, [&](const std::string& cause) {
+    problem = cause;
+    stop.request_stop();
+  });
+  EXPECT_THROW(recording.waitForMore(60, stop.get_token()), Cancelled);
+  EXPECT_THAT(problem, testing::HasSubstr("t000.tif"));
+}
+
 /// The flawed movie, played back and forth.
 class CountingMovie final : public Movie {
  public:
@@ -99,7 +111,7 @@ TEST_P(Live, ANewFrameCostsTheSameReadsAtAnyLength) {
   EXPECT_EQ(readsToReach(9), 2);
   readsToReach(30);
   EXPECT_EQ(readsToReach(31), 2);
-  const std::vector<double> counts = analysis.findings().stages.front().tables.frame.column("count");
+  const std::vector<double> counts = analysis.findings().stages.front().frames.column("count");
   EXPECT_EQ(counts.size(), 31);
   EXPECT_EQ(counts.back(), 20);
   EXPECT_THAT(analysis.findings().warningsAt(5), testing::ElementsAre(testing::HasSubstr("Blank")));
