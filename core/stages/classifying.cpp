@@ -85,6 +85,7 @@ void classifyCells(const AssayRun& run, const std::vector<MeasuredChannel>& /*ch
   }
   const int count = run.scene.cells.count;
   std::vector<OptimumPaths::Verdict> verdicts(count);
+  constexpr int cellsTogether = 256;
   parallelInStretches(count, cellsTogether, [&](int first, int end) {
     std::vector<float> values(features.size());
     for (int cell = first; cell < end; ++cell) {

@@ -36,6 +36,8 @@ class Layout : public Window {
 
   /// The names of the controls that are narrower than they need, or reach out of what holds them.
   QStringList clipped() {
+    // Results may have just filled a control, which is laid out before the next painting.
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     QStringList names;
     for (const QWidget* widget : window().findChildren<QWidget*>()) {
       const bool control =

@@ -1,5 +1,9 @@
 #include "core/methods/measuring/columns.hpp"
 
+#include "core/base/parallel.hpp"
+#include "core/base/portable.hpp"
+#include "core/base/statistics.hpp"
+
 namespace cellreel {
 
 Columns::Columns(Table emptyCells, const Values& everywhere)
@@ -7,17 +11,39 @@ Columns::Columns(Table emptyCells, const Values& everywhere)
   for (const auto& [name, value] : everywhere) newRow_[cells_.indexOf(name)] = value;
 }
 
-void Columns::addCells(int count) {
+void Columns::addCells(int count, const std::vector<ColumnFill>& fills) {
   cells_.values.resize(count * newRow_.size());
-  parallelInStretches(count, cellsTogether, [&](int first, int end) {
-    for (int row = first; row < end; ++row) std::ranges::copy(newRow_, &cells_.values[row * newRow_.size()]);
-  });
+  fillRows(fills, newRow_);
 }
 
-std::vector<std::size_t> Columns::placesOf(const std::vector<std::string>& names) const {
-  std::vector<std::size_t> places(names.size());
-  std::ranges::transform(names, places.begin(), [&](const std::string& name) { return cells_.indexOf(name); });
-  return places;
+void Columns::fillRows(const std::vector<ColumnFill>& fills, const std::vector<double>& start) {
+  // So many rows stay in a processor's cache, and are worth a thread's while.
+  constexpr int rowsTogether = 256;
+  std::vector<std::size_t> places;
+  for (const ColumnFill& fill : fills)
+    for (const std::string& name : fill.names) places.push_back(cells_.indexOf(name));
+
+  std::vector<std::vector<FiniteMean>> meansByStretch(divideUp(static_cast<int>(cells_.rowCount()), rowsTogether));
+  parallelInStretches(static_cast<int>(cells_.rowCount()), rowsTogether, [&](int first, int end) {
+    std::vector<double> values(places.size());
+    std::vector<FiniteMean> means(places.size());
+    for (int index = first; index < end; ++index) {
+      for (double* next = values.data(); const ColumnFill& fill : fills) next = fill.write(index + 1, next);
+      double* row = &cells_.values[index * newRow_.size()];
+      std::ranges::copy(start, row);
+      for (std::size_t column = 0; column < places.size(); ++column) {
+        row[places[column]] = values[column];
+        means[column].add(values[column]);
+      }
+    }
+    meansByStretch[first / rowsTogether] = std::move(means);
+  });
+
+  for (std::size_t column = 0; column < places.size(); ++column) {
+    FiniteMean mean;
+    for (const auto& means : meansByStretch) mean.add(means[column]);
+    means_[cells_.columns[places[column]]] = mean.value();
+  }
 }
 
 }  // namespace cellreel

@@ -21,11 +21,6 @@ bool reachesItsLimit(const MeasuredChannel& channel, std::span<const op::Intensi
   return usual || pilesUp || channel.highest >= channel.limit;
 }
 
-std::vector<std::string> allOfChannel(std::vector<std::string> names, int channel) {
-  for (std::string& name : names) name = ofChannel(name, channel);
-  return names;
-}
-
 }  // namespace
 
 ChannelSurvey::ChannelSurvey(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare)
@@ -56,40 +51,42 @@ void IntensityMeasures::startSpreads() {
   squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);
 }
 
-void IntensityMeasures::fillFromSums(Columns& columns) const {
+ColumnFill IntensityMeasures::fromSums() const {
   const MeasuredChannel& channel = survey_.result();
   const double background = channel.background;
   const bool clipped = reachesItsLimit(channel, sums_.values());
-  columns.fillSeveral(
-      allOfChannel({"mean", "sum", "min", "max", "background", "corrected_mean", "corrected_sum", "saturated_pixels"},
-                   channel.number),
-      [&](int rank) {
-        const op::IntensitySums& cell = sums_[rank];
-        const double sum = cell.sum();
-        const double mean = sum / cell.count;
-        std::array<double, 8> values{mean,
-                                     sum,
-                                     cell.range.low(),
-                                     cell.range.high(),
-                                     background,
-                                     mean - background,
-                                     sum - background * cell.count,
-                                     clipped ? cell.saturated : 0.0};
-        if (cell.count == 0) values.fill(NAN);
-        return values;
-      });
-  columns.frame[ofChannel("background", channel.number)] = background;
-  for (const std::string& name : allOfChannel({"mean", "corrected_mean"}, channel.number))
-    columns.frame[name] = columns.meanOf(name);
+  return {{own("mean"), own("sum"), own("min"), own("max"), own("background"), own("corrected_mean"),
+           own("corrected_sum"), own("saturated_pixels")},
+          [this, background, clipped](int rank) {
+            const op::IntensitySums& cell = sums_[rank];
+            const double sum = cell.sum();
+            const double mean = sum / cell.count;
+            std::array<double, 8> values{mean,
+                                         sum,
+                                         cell.range.low(),
+                                         cell.range.high(),
+                                         background,
+                                         mean - background,
+                                         sum - background * cell.count,
+                                         clipped ? cell.saturated : 0.0};
+            if (cell.count == 0) values.fill(NAN);
+            return values;
+          }};
 }
 
-void IntensityMeasures::fillFromSpreads(Columns& columns) const {
-  columns.fillSeveral(allOfChannel({"median", "sd"}, survey_.result().number), [&](int rank) -> std::array<double, 2> {
-    const op::IntensitySums& cell = sums_[rank];
-    if (cell.count == 0) return {NAN, NAN};
-    const bool varies = cell.range.high() > cell.range.low();
-    return {medians_[rank], varies ? op::spanOf(cell) * std::sqrt(squares_[rank].total(cell.count) / cell.count) : 0};
-  });
+ColumnFill IntensityMeasures::fromSpreads() const {
+  return {{own("median"), own("sd")}, [this](int rank) -> std::array<double, 2> {
+            const op::IntensitySums& cell = sums_[rank];
+            if (cell.count == 0) return {NAN, NAN};
+            const bool varies = cell.range.high() > cell.range.low();
+            return {medians_[rank],
+                    varies ? op::spanOf(cell) * std::sqrt(squares_[rank].total(cell.count) / cell.count) : 0};
+          }};
+}
+
+void IntensityMeasures::fillFrame(Columns& columns) const {
+  columns.frame[own("background")] = survey_.result().background;
+  for (const std::string& name : {own("mean"), own("corrected_mean")}) columns.frame[name] = columns.meanOf(name);
 }
 
 op::PairedChannel IntensityMeasures::paired() const {
@@ -110,17 +107,17 @@ void IntensityMeasures::fillColocalisation(const IntensityMeasures& later, Colum
     const auto mean = [&](op::UnitSum sum) {
       return static_cast<double>(sum.scaled) / static_cast<double>(pair.pixels.scaled);
     };
-    const auto variance = [&](int own) { return mean(pair.squares[own]) - std::pow(mean(pair.values[own]), 2); };
+    const auto variance = [&](int which) { return mean(pair.squares[which]) - std::pow(mean(pair.values[which]), 2); };
     const double covariance = mean(pair.products) - mean(pair.values[0]) * mean(pair.values[1]);
     return variance(0) > 0 && variance(1) > 0 ? clamped(covariance / std::sqrt(variance(0) * variance(1)), -1.0, 1.0)
                                               : NAN;
   });
 
   if (!std::isfinite(first.background) || !std::isfinite(second.background)) return;
-  const auto fillManders = [&](const std::string& name, int own) {
+  const auto fillManders = [&](const std::string& name, int which) {
     columns.fill(name, [&](int rank) {
-      return static_cast<double>(pairs[rank].sharedSignal[own].scaled) /
-             static_cast<double>(pairs[rank].signal[own].scaled);
+      return static_cast<double>(pairs[rank].sharedSignal[which].scaled) /
+             static_cast<double>(pairs[rank].signal[which].scaled);
     });
   };
   fillManders(ofChannels("manders", first.number, second.number), 0);

@@ -37,13 +37,16 @@ class IntensityMeasures {
   IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
   void startSpreads();
   /// Needs only the first finish.
-  void fillFromSums(Columns& columns) const;
-  void fillFromSpreads(Columns& columns) const;
+  ColumnFill fromSums() const;
+  ColumnFill fromSpreads() const;
+  /// Once the cells are filled from the sums.
+  void fillFrame(Columns& columns) const;
   /// Waits for the worker.
   void fillColocalisation(const IntensityMeasures& later, Columns& columns) const;
   bool isPaired() const { return survey_.result().number < mostPairedChannels; }
 
  private:
+  std::string own(const std::string& column) const { return ofChannel(column, survey_.result().number); }
   op::PairedChannel paired() const;
 
   Worker& worker_;

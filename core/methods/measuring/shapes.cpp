@@ -32,25 +32,28 @@ ShapeMeasures::ShapeMeasures(Worker& worker, const op::Cells& cells)
       spans(worker.run(op::FindRowSpans{cells, table})),
       rowsSpanned(worker.fetchTable<int>(spans.ends.pixel(cells.count, 0))) {}
 
-void ShapeMeasures::fill(const Lengths& lengths, Columns& columns) const {
+ColumnFill ShapeMeasures::ofCells(const Lengths& lengths) const {
   const std::string& unit = lengths.unit;
+  return {{"label", "x_px", "y_px", "x_" + unit, "y_" + unit, "area_" + lengths.areaUnit(), "major_axis_" + unit,
+           "minor_axis_" + unit, "eccentricity", "orientation_deg"},
+          [this, &lengths](int rank) {
+            const Ellipse ellipse(sums[rank], lengths.aspect);
+            const Point place = lengths.of(ellipse.centre);
+            return std::array{1.0 * sums[rank].label,
+                              ellipse.centre.x,
+                              ellipse.centre.y,
+                              place.x,
+                              place.y,
+                              lengths.areaPerPixel() * static_cast<double>(sums[rank].area),
+                              lengths.perPixel * ellipse.major,
+                              lengths.perPixel * ellipse.minor,
+                              ellipse.eccentricity(),
+                              ellipse.angleDeg};
+          }};
+}
+
+void ShapeMeasures::fillFrame(const Lengths& lengths, Columns& columns) const {
   const std::string area = "area_" + lengths.areaUnit();
-  columns.fillSeveral({"label", "x_px", "y_px", "x_" + unit, "y_" + unit, area, "major_axis_" + unit,
-                       "minor_axis_" + unit, "eccentricity", "orientation_deg"},
-                      [&](int rank) {
-                        const Ellipse ellipse(sums[rank], lengths.aspect);
-                        const Point place = lengths.of(ellipse.centre);
-                        return std::array{1.0 * sums[rank].label,
-                                          ellipse.centre.x,
-                                          ellipse.centre.y,
-                                          place.x,
-                                          place.y,
-                                          lengths.areaPerPixel() * static_cast<double>(sums[rank].area),
-                                          lengths.perPixel * ellipse.major,
-                                          lengths.perPixel * ellipse.minor,
-                                          ellipse.eccentricity(),
-                                          ellipse.angleDeg};
-                      });
   columns.frame["count"] = static_cast<double>(sums.values().size() - 1);
   columns.frame["mean_" + area] = columns.meanOf(area);
 }
@@ -64,7 +67,7 @@ OutlineMeasures::OutlineMeasures(Worker& worker, const Scene& scene, const Shape
       slots_(8 * (cells_.count + 1)),
       neighbours_(worker.fetchTable<u32>(worker.run(op::CountNeighbours{cells_, slots_}))) {}
 
-void OutlineMeasures::fill(const Lengths& lengths, Columns& columns) {
+ColumnFill OutlineMeasures::ofCells(const Lengths& lengths) {
   // Cells in one piece have under three pairs each, so only scattered ones need more slots.
   while (neighbours_[0] != 0) {
     slots_ *= 4;
@@ -72,14 +75,14 @@ void OutlineMeasures::fill(const Lengths& lengths, Columns& columns) {
     worker_.finish();
   }
   const double side = std::sqrt(lengths.areaPerPixel());
-  columns.fillSeveral({"perimeter_" + lengths.unit, "circularity", "touches_border", "solidity", "neighbours"},
-                      [&](int rank) {
-                        const auto area = static_cast<double>(sums_[rank].area);
-                        const double perimeter = perimeterOf(edges_[rank]);
-                        return std::array{side * perimeter, 4 * std::numbers::pi * area / std::pow(perimeter, 2),
-                                          1.0 * (sums_[rank].onBorder | edges_[rank].cutOff),
-                                          area / static_cast<double>(hulls_[rank]), 1.0 * neighbours_[rank]};
-                      });
+  return {{"perimeter_" + lengths.unit, "circularity", "touches_border", "solidity", "neighbours"},
+          [this, side](int rank) {
+            const auto area = static_cast<double>(sums_[rank].area);
+            const double perimeter = perimeterOf(edges_[rank]);
+            return std::array{side * perimeter, 4 * std::numbers::pi * area / std::pow(perimeter, 2),
+                              1.0 * (sums_[rank].onBorder | edges_[rank].cutOff),
+                              area / static_cast<double>(hulls_[rank]), 1.0 * neighbours_[rank]};
+          }};
 }
 
 }  // namespace cellreel

@@ -18,10 +18,12 @@ Frame keptWithin(Worker& worker, const Frame& objects, const Frame& included);
 Frame asLabels(Worker& worker, const Frame& objects);
 
 /// Each cell's label, place, size and ellipse, and the frame's count and mean area. Making it starts the worker, which
-/// must finish before `fill`.
+/// must finish before `ofCells`.
 struct ShapeMeasures {
   ShapeMeasures(Worker& worker, const op::Cells& cells);
-  void fill(const Lengths& lengths, Columns& columns) const;
+  ColumnFill ofCells(const Lengths& lengths) const;
+  /// Once the cells are filled.
+  void fillFrame(const Lengths& lengths, Columns& columns) const;
 
   Frame table;
   HostTable<op::ShapeSums> sums;
@@ -33,7 +35,7 @@ struct ShapeMeasures {
 class OutlineMeasures {
  public:
   OutlineMeasures(Worker& worker, const Scene& scene, const ShapeMeasures& shapes);
-  void fill(const Lengths& lengths, Columns& columns);
+  ColumnFill ofCells(const Lengths& lengths);
 
  private:
   Worker& worker_;

@@ -114,10 +114,11 @@ std::vector<float> labelsUnder(Worker& worker, const Frame& labels, const std::v
 
 void placeSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const std::vector<Point> centres = centresOf(run, run.scene.cells);
-  columns.fillSeveral({"x_px", "y_px", "x_" + run.lengths.unit, "y_" + run.lengths.unit}, [&](int rank) {
+  const auto placeOf = [&](int rank) {
     const Point place = run.lengths.of(centres[rank - 1]);
     return std::array{centres[rank - 1].x, centres[rank - 1].y, place.x, place.y};
-  });
+  };
+  columns.fillSeveral({ColumnFill({"x_px", "y_px", "x_" + run.lengths.unit, "y_" + run.lengths.unit}, placeOf)});
   if (!run.frames.contains("parents")) return;
   const Frame cells = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
   const std::vector<float> parents = labelsUnder(run.worker, cells, centres);
