@@ -64,6 +64,7 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (given.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
         movies = write_movies(given.images, given.frames, folder)
         print("| Recipe | Movie | Median, s | Least, s | After the start, s | Limit |")
         print("| --- | --- | ---: | ---: | ---: | --- |")

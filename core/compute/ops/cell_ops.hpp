@@ -93,7 +93,8 @@ struct IntensitySums {
   }
 };
 
-/// Yields a table of IntensitySums by rank. Values that are not finite are left out.
+/// Yields a table of IntensitySums by rank. Values that are not finite are left out. Entry 0 counts the saturated
+/// pixels of all cells.
 struct SumIntensities {
   Cells cells;
   Frame values;
@@ -120,8 +121,10 @@ struct SumIntensities {
       if (own.count == 0) return;
       IntensitySums& cell = sums[ranks[run.label]];
       addAtomically(&cell.count, own.count);
-      if (own.saturated > 0) addAtomically(&cell.saturated, own.saturated);
       cell.range.widenAtomically(own.range);
+      if (own.saturated == 0) return;
+      addAtomically(&cell.saturated, own.saturated);
+      addAtomically(&sums[0].saturated, own.saturated);
     });
     forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
       IntensitySums& cell = sums[ranks[run.label]];

@@ -18,7 +18,8 @@ struct Ellipse {
     const auto xx = static_cast<double>(sums.xx / area - x * x);
     const auto yy = static_cast<double>(sums.yy / area - y * y) * aspect * aspect;
     const auto xy = static_cast<double>(sums.xy / area - x * y) * aspect;
-    const double spread = std::hypot((xx - yy) / 2, xy);
+    // These cannot overflow, and std::hypot would be a third of the cost.
+    const double spread = std::sqrt((xx - yy) * (xx - yy) / 4 + xy * xy);
     major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));
     minor = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 - spread));
 

@@ -11,13 +11,11 @@ float limitOf(SampleType type) {
 
 /// A 12-bit camera writes 16-bit files, may add an offset, and shows its limit only by reaching it: noise would not let
 /// many pixels share the highest value otherwise.
-bool reachesItsLimit(const MeasuredChannel& channel, std::span<const op::IntensitySums> sums) {
+bool reachesItsLimit(const MeasuredChannel& channel, u32 pixelsAtHighest) {
   constexpr u32 fewestPixels = 6;
   constexpr float lowestLimit = 1000;
-  u32 pixels = 0;
-  for (const op::IntensitySums& cell : sums) pixels += cell.saturated;
   const bool usual = channel.limit == UINT16_MAX && (channel.highest == 4095 || channel.highest == 16383);
-  const bool pilesUp = pixels >= fewestPixels && channel.highest >= lowestLimit && channel.noise >= 1;
+  const bool pilesUp = pixelsAtHighest >= fewestPixels && channel.highest >= lowestLimit && channel.noise >= 1;
   return usual || pilesUp || channel.highest >= channel.limit;
 }
 
@@ -54,7 +52,7 @@ void IntensityMeasures::startSpreads() {
 ColumnFill IntensityMeasures::fromSums() const {
   const MeasuredChannel& channel = survey_.result();
   const double background = channel.background;
-  const bool clipped = reachesItsLimit(channel, sums_.values());
+  const bool clipped = reachesItsLimit(channel, sums_[0].saturated);
   return {{own("mean"), own("sum"), own("min"), own("max"), own("background"), own("corrected_mean"),
            own("corrected_sum"), own("saturated_pixels")},
           [this, background, clipped](int rank) {
