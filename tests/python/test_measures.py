@@ -53,6 +53,19 @@ def test_measures_agree_with_regionprops(cli, chance):
     assert pd.read_csv("cells-frames.csv")["count"].tolist() == [frame.max() for frame in labels]
 
 
+def test_a_shape_has_the_same_ellipse_wherever_it_lies(cli):
+    labels = np.zeros((900, 900), "f4")
+    for index, place in enumerate(range(3, 880, 37)):
+        labels[place : place + 2, 890 - place] = labels[place, 891 - place] = 2 * index + 1
+        labels[draw.disk((place + 5, place + 5), 3)] = 2 * index + 2
+    write("in.tif", labels, "YX")
+    cli("run", "in.tif", "--recipe", LABELS, "--table", "cells.csv")
+    cells = pd.read_csv("cells.csv")[["major_axis_um", "minor_axis_um", "eccentricity", "orientation_deg"]]
+    corners, disks = cells[::2], cells[1::2]
+    assert len(corners.drop_duplicates()) == 1 and corners.orientation_deg.iloc[0] == 45
+    assert len(disks) == 24 and (disks[["eccentricity", "orientation_deg"]] == 0).all(axis=None)
+
+
 def test_intensities_are_raw_and_registered_and_never_from_outside(cli, chance):
     scene = 300 + 2000 * ndimage.gaussian_filter(chance.random((120, 160)), 2)
     scene[40:60, 50:70] = 4095

@@ -11,13 +11,19 @@ namespace cellreel {
 struct Ellipse {
   /// With an `aspect`, its axes are in pixels' widths.
   explicit Ellipse(const op::ShapeSums& sums, double aspect = 1) {
-    const auto area = static_cast<long double>(sums.area);
-    const long double x = sums.x / area;
-    const long double y = sums.y / area;
-    centre = {static_cast<double>(x), static_cast<double>(y)};
-    const auto xx = static_cast<double>(sums.xx / area - x * x);
-    const auto yy = static_cast<double>(sums.yy / area - y * y) * aspect * aspect;
-    const auto xy = static_cast<double>(sums.xy / area - x * y) * aspect;
+    const auto mean = [&](u64 sum) {
+      return static_cast<double>(static_cast<i64>(sum)) / static_cast<double>(sums.area);
+    };
+    centre = {mean(sums.x), mean(sums.y)};
+    // Moments about the pixel at the centre are exact integers, so a cell has the same ellipse wherever it lies.
+    const auto column = static_cast<u64>(sums.area > 0 ? centre.x : 0);
+    const auto row = static_cast<u64>(sums.area > 0 ? centre.y : 0);
+    const u64 sumOfX = sums.x - sums.area * column;
+    const u64 sumOfY = sums.y - sums.area * row;
+    const Point offset{mean(sumOfX), mean(sumOfY)};
+    const double xx = mean(sums.xx - column * (sums.x + sumOfX)) - offset.x * offset.x;
+    const double yy = (mean(sums.yy - row * (sums.y + sumOfY)) - offset.y * offset.y) * aspect * aspect;
+    const double xy = (mean(sums.xy - column * sums.y - row * sumOfX) - offset.x * offset.y) * aspect;
     // These cannot overflow, and std::hypot would be a third of the cost.
     const double spread = std::sqrt((xx - yy) * (xx - yy) / 4 + xy * xy);
     major = 4 * std::sqrt(greater(0.0, (xx + yy) / 2 + spread));

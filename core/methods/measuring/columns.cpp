@@ -17,14 +17,16 @@ void Columns::addCells(int count, const std::vector<ColumnFill>& fills) {
 }
 
 void Columns::fillRows(const std::vector<ColumnFill>& fills, const std::vector<double>& start) {
-  // So many rows stay in a processor's cache, and are worth a thread's while.
-  constexpr int rowsTogether = 256;
+  // Fewer rows are done before another thread would wake.
+  constexpr int fewestToShare = 1000;
+  const auto rows = static_cast<int>(cells_.rowCount());
+  const int rowsTogether = rows < fewestToShare ? fewestToShare : 128;
   std::vector<std::size_t> places;
   for (const ColumnFill& fill : fills)
     for (const std::string& name : fill.names) places.push_back(cells_.indexOf(name));
 
-  std::vector<std::vector<FiniteMean>> meansByStretch(divideUp(static_cast<int>(cells_.rowCount()), rowsTogether));
-  parallelInStretches(static_cast<int>(cells_.rowCount()), rowsTogether, [&](int first, int end) {
+  std::vector<std::vector<FiniteMean>> meansByStretch(divideUp(rows, rowsTogether));
+  parallelInStretches(rows, rowsTogether, [&](int first, int end) {
     std::vector<double> values(places.size());
     std::vector<FiniteMean> means(places.size());
     for (int index = first; index < end; ++index) {

@@ -41,9 +41,7 @@ IntensityMeasures::IntensityMeasures(Worker& worker, const op::Cells& cells, Cha
       cells_(cells),
       survey_(survey),
       table_(worker.run(op::SumIntensities{cells, survey.values(), survey.rangeTable()})),
-      sums_(worker.fetchTable<op::IntensitySums>(table_)) {}
-
-void IntensityMeasures::startSpreads() {
+      sums_(worker.fetchTable<op::IntensitySums>(table_)) {
   const op::Spreads spreads = worker_.run(op::FindSpreads{cells_, survey_.values(), table_});
   medians_ = worker_.fetchTable<float>(spreads.medians);
   squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);

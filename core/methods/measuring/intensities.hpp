@@ -31,12 +31,10 @@ class ChannelSurvey {
   std::optional<PendingHistogram> histogram_;
 };
 
-/// Each cell's statistics in one channel. The worker must finish after it is made, and again after `startSpreads`.
+/// Each cell's statistics in one channel. Making it starts the worker, which must finish before the rest.
 class IntensityMeasures {
  public:
   IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
-  void startSpreads();
-  /// Needs only the first finish.
   ColumnFill fromSums() const;
   ColumnFill fromSpreads() const;
   /// Once the cells are filled from the sums.
