@@ -82,26 +82,26 @@ QDockWidget* Panels::addDock(const QString& name, QWidget* panel, Qt::DockWidget
   return dock;
 }
 
+void Panels::openResults(const ShowPage& showPage) {
+  showPage(*results_);
+  resultsDock_->show();
+}
+
 void Panels::followTheResults(Workspace& workspace) {
-  const auto opener = [this](void (ResultsPanel::*showPage)()) {
-    return [this, showPage] {
-      (results_->*showPage)();
-      resultsDock_->show();
-    };
-  };
-  const auto addPage = [&](const QString& text, const QString& help, void (ResultsPanel::*showPage)()) {
-    resultActions_.emplace_back(window_.addAction(text, this, opener(showPage)))->setWhatsThis(help);
+  const auto addPage = [&](const QString& text, const QString& help, const ShowPage& showPage) {
+    resultActions_.emplace_back(window_.addAction(text, this, [this, showPage] { openResults(showPage); }))
+        ->setWhatsThis(help);
   };
   addPage(tr("Regions' Traces and Kymograph"), tr("Intensity over time, ΔF/F, line profile, and ImageJ ROIs."),
           &ResultsPanel::showRegions);
   addPage(tr("Explore and Gate the Cells"), tr("A histogram and a scatter plot, on which to keep or drop cells."),
           &ResultsPanel::showExplore);
-  connect(&workspace.document, &Document::followingChanged, this, [&workspace, opener] {
-    if (workspace.document.following()) opener (&ResultsPanel::showPlots)();
+  connect(&workspace.document, &Document::followingChanged, this, [this, &workspace] {
+    if (workspace.document.following()) openResults(&ResultsPanel::showPlots);
   });
-  connect(&workspace.shapes, &ShapeSelection::added, this, opener(&ResultsPanel::showRegions));
-  connect(&workspace.results.selection(), &CellSelection::picked, this, [this, opener] {
-    if (!resultsDock_->isVisible() || results_->showsNoCell()) opener (&ResultsPanel::showSelectedCell)();
+  connect(&workspace.shapes, &ShapeSelection::added, this, [this] { openResults(&ResultsPanel::showRegions); });
+  connect(&workspace.results.selection(), &CellSelection::picked, this, [this] {
+    if (!resultsDock_->isVisible() || results_->showsNoCell()) openResults(&ResultsPanel::showSelectedCell);
   });
 }
 

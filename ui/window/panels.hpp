@@ -25,6 +25,9 @@ class Panels : public QObject {
   const QList<QAction*>& resultActions() const { return resultActions_; }
 
  private:
+  using ShowPage = std::function<void(ResultsPanel&)>;
+
+  void openResults(const ShowPage& showPage);
   QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
   void followTheResults(Workspace& workspace);
 
