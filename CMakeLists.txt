@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Cellreel VERSION 0.1.0 LANGUAGES C CXX)
+project(Cellreel VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CELLREEL_CUDA "Build the GPU backend where the CUDA Toolkit is found" ON)
 option(CELLREEL_ALL_CARDS "Compile for every generation of cards that the toolkit knows" OFF)

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
-
-Image = NDArray[np.float32]
-Labels = NDArray[np.int32]
+from simulator.arrays import Image, Labels
+from simulator.looks import picture
 
 USUAL_DIAMETER = 30.0
 
@@ -68,3 +67,7 @@ def read_grey(path: Path) -> Image:
 def read_sample(labels_path: Path) -> Sample:
     image_path = next(labels_path.parent.glob(labels_path.name.replace("_labels.png", ".*")))
     return make_sample(read_grey(image_path), read_grey(labels_path).astype(np.int32))
+
+
+def generate(seed: int) -> Sample:
+    return make_sample(*picture(seed))

@@ -9,9 +9,8 @@ from pathlib import Path
 import cv2
 import torch
 from crops import Crops
-from generated import generate
 from network import Network, save
-from samples import Sample, read_sample
+from samples import Sample, generate, read_sample
 from torch import Tensor
 from torch.nn import functional
 

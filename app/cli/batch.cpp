@@ -21,6 +21,8 @@ Experiment experimentOf(const BatchArguments& arguments) {
   experiment.conditions =
       arguments.conditions.empty() ? knownConditions(experiment) : readConditions(arguments.conditions);
   if (!arguments.conditions.empty()) refuseToReplaceConditions(experiment, arguments.conditions);
+  if (extensionOf(arguments.recipe.recipe) == projectExtension)
+    experiment.project = loadProject(arguments.recipe.recipe);
   experiment.recipe.markup = {};  // a recipe given as JSON may hold one movie's corrections
   if (arguments.freezeFrom.empty() && !arguments.freezePosition) return experiment;
   MovieArguments ruler = arguments.each;
@@ -55,7 +57,8 @@ std::list<Engines> startMachines(const BatchArguments& arguments, const Engines&
 
 /// Returns how many failed.
 std::size_t computeFields(const Experiment& experiment, const std::vector<Field>& fields, std::list<Engines>& machines,
-                          BackendChoice backend) {
+                          BackendChoice backend, Shard shard) {
+  const auto count = std::ranges::count_if(fields, [&](const Field& field) { return shard.takes(field); });
   TerminalProgress progress;
   std::map<FieldState, std::size_t> counts;
   std::size_t ended = 0;
@@ -64,14 +67,14 @@ std::size_t computeFields(const Experiment& experiment, const std::vector<Field>
     ++counts[state];
     progress.erase();
     const std::string outcome = state == FieldState::Done ? "done" : "up to date";
-    fmt::print(stderr, "[{}/{}] {}: {}\n", ++ended, fields.size(), fields[index].title,
+    fmt::print(stderr, "[{}/{}] {}: {}\n", ++ended, count, fields[index].title,
                state == FieldState::Failed ? "failed. " + messages.front() : outcome);
     if (state == FieldState::Done) printNotices(messages);
   };
   std::vector<Engines*> all;
   for (Engines& engines : machines) all.push_back(&engines);
   runBatch(experiment, fields, all, backend, {onField, [&](double share) { progress.show("Batch", share); }},
-           progress.stopToken());
+           progress.stopToken(), shard);
   progress.erase();
   fmt::print(stderr, "{} done, {} up to date, {} failed.\n", counts[FieldState::Done], counts[FieldState::UpToDate],
              counts[FieldState::Failed]);
@@ -85,15 +88,15 @@ bool batch(const Engines& engines, const Resources& resources, const BatchArgume
   std::list<Engines> machines =
       arguments.mergeOnly ? std::list<Engines>() : startMachines(arguments, engines, resources);
   const FolderLock lock = prepareBatch(experiment, arguments.shard.has_value());
-  std::vector<Field> fields = fieldsOf(experiment);
+  const auto [fields, notices] = fieldsOf(experiment);
+  printNotices(notices);
   // A mistake in the conditions should show before hours of work, not after them.
   const Layout layout = layoutOf(experiment.conditions, sitesOf(fields));
-  printNotices(layout.notices + Design(layout).notices);
-  if (const auto shard = arguments.shard) {
-    std::erase_if(fields, [&](const Field& field) { return field.turn % shard->count != shard->index; });
-    return computeFields(experiment, fields, machines, arguments.backend) == 0;
-  }
-  if (!arguments.mergeOnly) computeFields(experiment, fields, machines, arguments.backend);
+  const Design design(layout);
+  printNotices(layout.notices + design.notices);
+  if (!design.factors.empty()) fmt::print(stderr, "{}\n", design.splitText());
+  if (arguments.shard) return computeFields(experiment, fields, machines, arguments.backend, *arguments.shard) == 0;
+  if (!arguments.mergeOnly) computeFields(experiment, fields, machines, arguments.backend, {});
   const std::vector<std::size_t> missing = combineTables(experiment, fields);
   for (const std::size_t index : missing)
     fmt::print(stderr, "The tables lack {}, which has no result that is up to date.\n", fields[index].title);

@@ -3,6 +3,7 @@
 #include "core/engine/engines.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/formats/roi/shape.hpp"
+#include "core/jobs/batch/batch.hpp"
 #include "core/jobs/export/export.hpp"
 #include "core/jobs/export/recipe_choice.hpp"
 #include "core/jobs/teach/labelled_images.hpp"
@@ -33,11 +34,6 @@ struct RunArguments {
   std::optional<double> followS;
   BackendChoice backend = BackendChoice::Auto;
   bool overwrite = false;
-};
-
-struct Shard {
-  int index = 0;
-  int count = 1;
 };
 
 struct BatchArguments {

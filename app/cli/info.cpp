@@ -23,7 +23,18 @@ void showInfo(MovieArguments arguments, bool json) {
              {"frame_interval_s", jsonOrNull(info.calibration.frameIntervalS)},
              {"channel_names", info.channelNames}};
   if (info.calibration.pixelAspect != 1) facts["pixel_aspect"] = info.calibration.pixelAspect;
-  if (!info.positionNames.empty() && info.positions > 1) facts["position_names"] = info.positionNames;
+  if (json || info.slices > 1) facts["z_step_um"] = jsonOrNull(info.calibration.zStepUm);
+  if (json || (!info.positionList.empty() && info.positions > 1))
+    facts["position_names"] = info.positionList.empty() ? Json() : Json(info.positionNames());
+  Json wells = Json::array();
+  for (const Position& position : placedOnPlates(positionsOf(info))) {
+    // The "T3" of a file's name is more likely a time than the well T03.
+    const bool shown = position.well && (!position.wellIsDoubtful ||
+                                         position.file.string().find(position.well->name()) != std::string::npos);
+    wells.push_back(shown ? Json(position.well->name()) : Json());
+  }
+  const bool hasWells = std::ranges::any_of(wells, &Json::is_string);
+  if (json || hasWells) facts["wells"] = hasWells ? wells : Json();
   std::vector<int> missing;
   for (int frame = 0; frame < info.frames; ++frame)
     if (!source.has(frame)) missing.push_back(frame);

@@ -69,6 +69,8 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
             movie.options.stackChannels, integerFrom(1));
   addParsed(command, "--stack-slices", "COUNT", "Deal the planes into this many slices", movie.options.stackSlices,
             integerFrom(1));
+  addParsed(command, "--channel-order", "NAME,NAME", "Number the channels with these names from 0",
+            movie.options.channelOrder, [](const std::string& text) { return split(text, ","); });
   addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, such as 0.65 or 650nm",
             movie.options.calibration.pixelSizeUm, parseMicrometres);
   addParsed(command, "--interval", "S", "Seconds between frames, such as 2.5 or 10min",
@@ -183,7 +185,7 @@ CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& r
   batch
       ->add_option("--conditions", arguments.conditions,
                    "Each well's or movie's condition, as a list or a plate-shaped grid")
-      ->type_name("CSV");
+      ->type_name("CSV|XLSX");
   batch->add_option("--freeze-from", arguments.freezeFrom, "Give all movies the values derived from this one")
       ->type_name("MOVIE");
   addParsed(*batch, "--freeze-position", "N", "Derive them from this position, by default of the first movie",

@@ -66,6 +66,7 @@ std::unique_ptr<PendingFile> pendingAt(const std::string& path, const ExportRequ
 void runRecipe(Engines& engines, const RunArguments& arguments) {
   RunArguments unfolded = arguments;
   const Recipe recipe = arguments.recipe.load(unfoldProject(unfolded.movie));
+  if (!unfolded.movie.selection.channel) unfolded.movie.options = optionsFor(recipe, unfolded.movie.options);
   if (arguments.followS) {
     const auto refuseMistakes = [&](const Source& firstFrames) {
       const ExportRequest request = requestOf(arguments, firstFrames, recipe);

@@ -35,6 +35,8 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
     Corrections corrections = correctionsOf(lane, source, project.recipe, progress);
     if (!start) start = corrections.model;
     std::ranges::move(corrections.examples, std::back_inserter(examples));
+    for (auto& [position, other] : correctionsOfOtherPositions(lane, project, progress))
+      std::ranges::move(other.examples, std::back_inserter(examples));
   }
   return teach(lane.worker(), start ? *start : loadModel(builtInModelNames().front()), examples,
                [&](double share) { progress(teachingTask, share); });

@@ -29,7 +29,7 @@ void addOptions(CLI::App& app, Arguments& given) {
       ->required()
       ->type_name("FOLDER");
   app.add_option("--conditions", given.conditions, "Conditions in place of the batch's: a list or a grid")
-      ->type_name("CSV");
+      ->type_name("CSV|XLSX");
   app.add_option("--control", given.options.control, "The condition that the others are compared with")
       ->type_name("NAME");
   app.add_option("--positive", given.options.positive, "The positive control, for Z'")->type_name("NAME");

@@ -8,9 +8,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "core/base/error.hpp"
-#include "core/base/on_exit.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
@@ -29,23 +29,43 @@ std::string decodedText(const std::string& bytes) {
   return replaced(text, "\uFEFF", "");
 }
 
-std::vector<Words> parseCsv(std::string_view text, char separator) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const OnExit freeing([&] { csv_free(&parser); });
-  csv_set_delim(&parser, separator);
+CsvReader::CsvReader(std::istream& stream, char separator) : stream_(stream), parser_(std::make_unique<csv_parser>()) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), separator);
   // By default a tab counts as space, and so could not part fields.
-  csv_set_space_func(&parser, [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
-  std::vector<Words> rows(1);
-  const auto onField = [](void* start, std::size_t length, void* found) {
-    static_cast<std::vector<Words>*>(found)->back().emplace_back(
+  csv_set_space_func(parser_.get(), [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
+}
+
+CsvReader::~CsvReader() {
+  csv_free(parser_.get());
+}
+
+bool CsvReader::next(Words& row) {
+  const auto onField = [](void* start, std::size_t length, void* rows) {
+    static_cast<std::deque<Words>*>(rows)->back().emplace_back(
         std::string_view(static_cast<const char*>(start), length));
   };
-  const auto onRow = [](int /*ending*/, void* found) { static_cast<std::vector<Words>*>(found)->emplace_back(); };
-  const std::string ended = std::string(text) + "\n";
-  csv_parse(&parser, ended.data(), ended.size(), onField, onRow, &rows);
-  if (parser.quoted != 0) throw InputError(fmt::format("A quote in its row {} is never closed.", rows.size()));
-  rows.pop_back();
+  const auto onRow = [](int /*ending*/, void* rows) { static_cast<std::deque<Words>*>(rows)->emplace_back(); };
+  rows_.back().reserve(row.size());
+  while (rows_.size() == 1 && std::getline(stream_, line_)) {
+    line_ += '\n';
+    csv_parse(parser_.get(), line_.data(), line_.size(), onField, onRow, &rows_);
+  }
+  if (rows_.size() == 1) {
+    if (parser_->quoted != 0) throw InputError(fmt::format("A quote in its row {} is never closed.", rowsRead_ + 1));
+    return false;
+  }
+  row = std::move(rows_.front());
+  rows_.pop_front();
+  ++rowsRead_;
+  return true;
+}
+
+std::vector<Words> parseCsv(std::string_view text, char separator) {
+  std::istringstream stream{std::string(text)};
+  CsvReader reader(stream, separator);
+  std::vector<Words> rows;
+  for (Words row; reader.next(row);) rows.push_back(row);
   return rows;
 }
 

@@ -13,6 +13,7 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <algorithm>
 #endif
 
 namespace cellreel {
@@ -35,14 +36,32 @@ std::string processorName() {
   return "CPU";
 }
 
-std::size_t physicalMemoryBytes() {
+std::optional<std::size_t> memoryLimitUnder(const Path& root) {
+  std::optional<std::size_t> least;
+  std::ifstream groups(root / "proc/self/cgroup");
+  // Each line is NUMBER:CONTROLLERS:PATH, and version 2 names no controller.
+  for (std::string number, controllers, path;
+       std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    if (!controllers.empty() && std::ranges::count(split(controllers, ","), "memory") == 0) continue;
+    Path folder = root / "sys/fs/cgroup" / controllers;
+    for (const Path& step : Path(".") / Path(path).relative_path()) {
+      folder /= step;
+      std::ifstream file(folder / (controllers.empty() ? "memory.max" : "memory.limit_in_bytes"));
+      if (std::size_t limit = 0; file >> limit) least = std::min(limit, least.value_or(limit));
+    }
+  }
+  return least;
+}
+
+std::size_t usableMemoryBytes() {
 #ifdef _WIN32
   MEMORYSTATUSEX status{};
   status.dwLength = sizeof status;
   GlobalMemoryStatusEx(&status);
   return status.ullTotalPhys;
 #else
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
+  const auto all = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
+  return std::min(all, memoryLimitUnder("/").value_or(all));
 #endif
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "core/base/files.hpp"
@@ -8,7 +9,10 @@
 namespace cellreel {
 
 std::string processorName();
-std::size_t physicalMemoryBytes();
+/// The machine's, or less where a cluster's scheduler or a container allows less.
+std::size_t usableMemoryBytes();
+/// The least limit of this process's control groups and those above them, in a file system at `root`.
+std::optional<std::size_t> memoryLimitUnder(const Path& root);
 
 /// Where measurements of this machine and unsaved work are kept. It may not exist yet.
 Path stateFolder();

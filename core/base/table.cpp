@@ -13,7 +13,7 @@
 namespace cellreel {
 
 std::size_t Table::indexOf(std::string_view name) const {
-  const auto found = std::ranges::find(columns, name);
+  const auto found = std::ranges::find(columns, name, &Column::name);
   if (found == columns.end()) throw InputError(fmt::format("The table has no column '{}'.", name));
   return found - columns.begin();
 }
@@ -35,7 +35,7 @@ void Table::sortBy(std::string_view name) {
 
 std::string Table::csvHeader() const {
   std::vector<std::string> fields(columns.size());
-  std::ranges::transform(columns, fields.begin(), csvText);
+  std::ranges::transform(columns, fields.begin(), csvText, &Column::name);
   return joined(fields, ",") + "\n";
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/column.hpp"
+
 namespace cellreel {
 
 /// Named columns of numbers. A value that is not finite is missing.
@@ -13,15 +15,16 @@ struct Table {
   /// `resize` leaves new values unset, so that all cores can be the first to write a large table.
   using Values = std::vector<double, boost::noinit_adaptor<std::allocator<double>>>;
 
-  std::vector<std::string> columns;
+  std::vector<Column> columns;
   /// Row by row.
   Values values;
 
   std::size_t rowCount() const { return columns.empty() ? 0 : values.size() / columns.size(); }
   double at(std::size_t row, std::size_t column) const { return values[row * columns.size() + column]; }
-  bool has(std::string_view name) const { return std::ranges::count(columns, name) > 0; }
+  bool has(std::string_view name) const { return findColumn(columns, name) != nullptr; }
   /// These throw unless there is such a column.
   std::size_t indexOf(std::string_view name) const;
+  const Column& described(std::string_view name) const { return columns[indexOf(name)]; }
   std::vector<double> column(std::string_view name) const;
   void sortBy(std::string_view name);
   /// Sets each row's cell to `valueOf(row)`.

@@ -44,6 +44,14 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string someOf(std::vector<std::string> names) {
+  constexpr std::size_t mostNamed = 12;
+  if (names.size() <= mostNamed) return joined(names);
+  const std::size_t more = names.size() - mostNamed;
+  names.resize(mostNamed);
+  return fmt::format("{} and {} more", joined(names), more);
+}
+
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
     text.replace(at, from.size(), to);

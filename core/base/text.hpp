@@ -13,6 +13,9 @@ std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
+/// "a, b, c and 4 more"
+std::string someOf(std::vector<std::string> names);
+
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 /// The pieces between separators, trimmed, without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);

@@ -128,7 +128,8 @@ class Binder {
                     stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
     // Imported labels are laid over as many frames as the movie has, which may be growing.
     if (stage.has(Role::ImportsNumbers)) key = keyOf(key, plan_.source().frameCount());
-    for (const Path& file : filesReadBy(listed, plan_.source().info())) key = keyOf(key, file.string(), stampOf(file));
+    for (const Path& file : filesReadBy(listed, plan_.source().info()))
+      key = keyOf(key, file.string(), stampsOf({&file, 1}));
     return key;
   }
 
@@ -201,39 +202,50 @@ class Binder {
     };
     const Source& source = plan_.source();
     const Node read = plan_.nodes()[inputs.input];
-    const AnalysisRun run{
-        .worker = lane_.worker(),
-        .arguments = stage.arguments,
-        .known = stage.findings,
-        .source = source,
-        .frameCount = source.frameCount(),
-        .framing = stage.framing,
-        .input = [&](int frame) { return fetch(main, inputs.input, frame); },
-        .forEachInput =
-            [&](const auto& frames, const auto& prepare) {
-              forEachInput(main, {analysis.name, plan_, {inputs.input}, frames, Activity::Computing}, prepare);
-            },
-        .named =
-            [&](const std::string& port, int frame) {
-              return inputs.named.contains(port) ? fetch(side, inputs.named.at(port), frame) : Frame();
-            },
-        .channel =
-            [&](int channel, int frame) {
-              return fetch(side, plan_.addMended(source.with({channel, {}}), plan_.stageCount()), frame);
-            },
-        .report =
-            [&](double share) {
-              if (progress_) progress_(analysis.name, share);
-            },
-        .has = [&](int frame) { return plan_.has(inputs.input, frame); },
-        .contentOf = [&](int frame) { return plan_.contentsAt(frame)[inputs.input]; },
-        .tables = engine_.tables(),
-        .included = stage.included ? lane_.worker().upload(stage.included) : Frame(),
-        .edits = recipe_.markup.edits,
-        .inputIsRaw = read.source || read.stage->type == &stages::mending()};
+    AnalysisRun run{.worker = lane_.worker(),
+                    .arguments = stage.arguments,
+                    .known = stage.findings,
+                    .source = source,
+                    .frameCount = source.frameCount(),
+                    .framing = stage.framing,
+                    .input = [&](int frame) { return fetch(main, inputs.input, frame); },
+                    .forEachInput =
+                        [&](const auto& frames, const auto& prepare) {
+                          forEachInput(main, {analysis.name, plan_, {inputs.input}, frames, Activity::Computing},
+                                       prepare);
+                        },
+                    .named =
+                        [&](const std::string& port, int frame) {
+                          return inputs.named.contains(port) ? fetch(side, inputs.named.at(port), frame) : Frame();
+                        },
+                    .channel =
+                        [&](int channel, int frame) {
+                          return fetch(side, plan_.addMended(source.with({channel, {}}), plan_.stageCount()), frame);
+                        },
+                    .report =
+                        [&](double share) {
+                          if (progress_) progress_(analysis.name, share);
+                        },
+                    .has = [&](int frame) { return plan_.has(inputs.input, frame); },
+                    .contentOf = [&](int frame) { return plan_.contentsAt(frame)[inputs.input]; },
+                    .tables = engine_.tables(),
+                    .included = stage.included ? lane_.worker().upload(stage.included) : Frame(),
+                    .edits = recipe_.markup.edits,
+                    .inputIsRaw = read.source || read.stage->type == &stages::mending()};
+    if (stage.has(Role::Tracks))
+      run.locate = locatorFor(stage, [&](int node, int frame) { return fetch(side, node, frame); });
     Findings findings = analysis.run(run);
     lane_.worker().finish();
     return findings;
+  }
+
+  decltype(AnalysisRun::locate) locatorFor(const BoundStage& tracker, const std::function<Frame(int, int)>& fetch) {
+    const std::shared_ptr<const BoundStage> finder = plan_.stages().at(tracker.numbering.value());
+    if (!finder->type->locate) return {};
+    const int input = plan_.addCarried(finder->wiring.input, plan_.stageCount());
+    return [this, finder, input, fetch](int frame, const std::vector<Point>& centres) {
+      return finder->type->locate(lane_.worker(), finder->arguments, fetch(input, frame), centres);
+    };
   }
 
   static void adopt(BoundStage& stage, const Findings& findings) {

@@ -1,5 +1,6 @@
 #include "core/engine/plan.hpp"
 #include "core/stages/gating.hpp"
+#include "core/stages/pairing.hpp"
 
 namespace cellreel {
 namespace {
@@ -9,6 +10,13 @@ Key keyOfPass(Key stage, const Node& node, const std::function<Key(int)>& keyOfN
   Key key = keyOf(stage, keyOfNode(node.input));
   for (const auto& [name, other] : node.named) key = keyOf(key, keyOfNode(other));
   return key;
+}
+
+std::shared_ptr<const BoundStage> forMeasuring(const std::shared_ptr<const BoundStage>& stage) {
+  if (stage->type->forMeasuring == nullptr) return stage;
+  BoundStage step{stage->type->forMeasuring, stage->id, true, stage->arguments};
+  step.key = keyOf(step.type->name, stage->key);
+  return std::make_shared<const BoundStage>(step);
 }
 
 }  // namespace
@@ -85,6 +93,27 @@ int Plan::addGated(int node, const Origin& origin, int gate) {
   return addPasses(std::make_shared<const BoundStage>(step), {node, {{"all", all}, {"kept", addAgain(gate, all)}}});
 }
 
+int Plan::addPaired(int labels, int partners) {
+  BoundStage step{&stages::pairing(), "pairing"};
+  step.key = keyOf(step.type->name);
+  return addPasses(std::make_shared<const BoundStage>(step), {labels, {{stages::partnersPort, partners}}});
+}
+
+/// The first stage whose imported labels are parts of the same cells as this one's.
+std::optional<int> Plan::leaderOf(const BoundStage& stage) const {
+  for (int index = 0; stage.has(Role::ImportsNumbers) && index < stageCount(); ++index)
+    if (stages_[index]->has(Role::ImportsNumbers) && stages_[index]->numbering == stage.numbering) return index;
+  return {};
+}
+
+int Plan::addImported(const std::shared_ptr<const BoundStage>& stage, const Source& labels, const Origin& origin) {
+  const int own = addPasses(stage, {addSource(labels)});
+  const std::optional<int> leader = leaderOf(*stage);
+  if (!leader) return carry(own, origin, 0, stageCount());
+  // Only with the leader's numbers can the tracks and gates after it apply.
+  return carry(addPaired(carry(own, {}, 0, *leader), outputOf(*leader)), origin, *leader + 1, stageCount());
+}
+
 std::optional<int> Plan::parentsOf(const BoundStage& stage) const {
   for (const Assay& assay : stage.type->assays)
     if (const auto named = stage.wiring.named.find(assay.tablesOf); named != stage.wiring.named.end())
@@ -98,7 +127,7 @@ int Plan::carry(int node, Origin origin, int first, int end) {
     const auto& stage = stages_[index];
     const bool sameChannel = origin.channel && origin.channel == channelOf(index);
     if (stage->motion() == Motion::AllChannels || (stage->motion() == Motion::OwnChannel && sameChannel))
-      node = addExclusion(addPasses(stage, {node}), index);
+      node = addExclusion(addPasses(origin.measured ? forMeasuring(stage) : stage, {node}), index);
     if (stage->has(Role::Tracks) && origin.numbering == stage->numbering) node = addPasses(stage, {node});
     if (stage->has(Role::Gates)) node = addGated(node, origin, index);
   }
@@ -116,6 +145,10 @@ int Plan::addMoved(int node, int stage, int count) {
 
 int Plan::addRegistered(const Source& source, int count) {
   return carry(addSource(source), {source.channel(), {}}, 0, count);
+}
+
+int Plan::addMeasured(const Source& source) {
+  return carry(addSource(source), {.channel = source.channel(), .numbering = {}, .measured = true}, 0, stageCount());
 }
 
 int Plan::addMended(const Source& source, int count) {
@@ -142,13 +175,15 @@ void Plan::append(BoundStage bound, const std::shared_ptr<const BoundStage>& cor
   if (stage->enabled && stage->type->readsOnlyItsSource()) {
     const Source own = stage->type->source(source_, stage->arguments, stage->findings);
     place.origin.channel = stage->has(Role::ImportsNumbers) ? std::nullopt : std::optional(own.channel());
-    const int read = stage->has(Role::ImportsNumbers) ? addSource(own) : addMending(addSource(own));
-    place.output = carry(addPasses(stage, {read}), place.origin, 0, stageCount());
+    place.output = stage->has(Role::ImportsNumbers)
+                       ? addImported(stage, own, place.origin)
+                       : carry(addPasses(stage, {addMending(addSource(own))}), place.origin, 0, stageCount());
   } else {
     const InputNodes inputs = addInputs(*stage);
     place.input = inputs.input;
     place.named = inputs.named;
     place.output = addPasses(stage, inputs);
+    if (const auto leader = leaderOf(*stage)) place.output = addPaired(place.output, addCarried(*leader, stageCount()));
   }
   if (correction) place.output = addPasses(correction, {place.output});
   if (place.output != place.input && !stage->has(Role::Tracks)) place.output = addExclusion(place.output, stageCount());

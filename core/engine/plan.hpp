@@ -119,6 +119,8 @@ class Plan {
   int addMoved(int node, int stage, int count);
   /// A source's frames, moved as the first `count` stages move them.
   int addRegistered(const Source& source, int count);
+  /// The same as tables measure them, after all stages.
+  int addMeasured(const Source& source);
   /// The same as stages read them.
   int addMended(const Source& source, int count);
   /// The result of a stage's `groundwork`.
@@ -143,6 +145,8 @@ class Plan {
     std::optional<int> numbering;
     /// The numbering of the cells that its objects lie in.
     std::optional<int> parents{};
+    /// It is the raw pixels that tables measure.
+    bool measured = false;
   };
 
   /// Where a stage lies among the nodes.
@@ -161,6 +165,9 @@ class Plan {
   int addMending(int node);
   int addExclusion(int node, int stage);
   int addGated(int node, const Origin& origin, int gate);
+  int addPaired(int labels, int partners);
+  int addImported(const std::shared_ptr<const BoundStage>& stage, const Source& labels, const Origin& origin);
+  std::optional<int> leaderOf(const BoundStage& stage) const;
   std::optional<int> parentsOf(const BoundStage& stage) const;
   /// Past the stages from `first` to before `end`.
   int carry(int node, Origin origin, int first, int end);

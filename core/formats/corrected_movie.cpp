@@ -4,19 +4,22 @@
 
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/provenance.hpp"
 
 namespace cellreel {
 
 CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::string& location,
                                const MovieOptions& options, int sequenceLength)
-    : stored_(std::move(stored)) {
+    : stored_(std::move(stored)), options_(options) {
   info_ = stored_->info();
   info_.location = location;
   adoptProvenance();
   correctAxes(options);
   settleTimes();
   nameChannels();
+  orderChannels();
+  if (info_.slices == 1 && !slicesTakenForTime_) info_.calibration.zStepUm.reset();
 
   if (options.calibration.pixelSizeUm) {
     info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
@@ -24,8 +27,8 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   }
   if (const double aspect = info_.calibration.pixelAspect; std::abs(aspect - 1) > 0.02)
     info_.notices.push_back(
-        fmt::format("The pixels are {:.4g} times as high as they are wide. Areas, places, axes and paths allow for "
-                    "that; perimeters, widths and filters do not.",
+        fmt::format("The pixels are {:.4g} times as high as they are wide. All measures allow for that, but filters "
+                    "do not.",
                     aspect));
   if (options.calibration.frameIntervalS) {
     const double scale = *options.calibration.frameIntervalS / info_.calibration.frameIntervalS.value_or(1);
@@ -35,7 +38,7 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   } else if (info_.unevenPlayback) {
     info_.calibration.frameIntervalS.reset();
   }
-  if (std::ssize(info_.positionNames) != info_.positions) info_.positionNames.clear();
+  if (std::ssize(info_.positionList) != info_.positions) info_.positionList.clear();
   if (info_.positions > 1 && !options.position)
     info_.notices.push_back(
         fmt::format("The movie has {} positions; {} is used.", info_.positions,
@@ -43,9 +46,22 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   info_.sequenceLength = sequenceLength > 1 ? sequenceLength : 0;
 }
 
+std::shared_ptr<const Movie> CorrectedMovie::asStack() const {
+  const auto stack = slicesTakenForTime_ ? stored_ : stored_->asStack();
+  if (!stack) return nullptr;
+  MovieOptions options = options_;
+  options.slicesAs = SlicesAs::Depth;
+  return std::make_shared<CorrectedMovie>(stack, info_.location, options, 0);
+}
+
+i64 CorrectedMovie::storedNumberOf(Plane plane) const {
+  return channelNumbers_.at(plane.channel) + ownChannels_ * (plane.slice + i64{info_.slices} * plane.time);
+}
+
 bool CorrectedMovie::has(Plane plane) const {
-  return stored_->has(storedAs(plane)) && !std::ranges::binary_search(blanks_, storedAs(plane).time) &&
-         !std::ranges::binary_search(blankPlanes_, info_.numberOf(plane));
+  return channelNumbers_.at(plane.channel) >= 0 && stored_->has(storedAs(plane)) &&
+         !std::ranges::binary_search(blanks_, storedAs(plane).time) &&
+         !std::ranges::binary_search(blankPlanes_, storedNumberOf(plane));
 }
 
 void CorrectedMovie::adoptProvenance() {
@@ -56,6 +72,7 @@ void CorrectedMovie::adoptProvenance() {
     info_.calibration.pixelAspect = facts->calibration.pixelAspect;
   }
   if (!info_.calibration.frameIntervalS) info_.calibration.frameIntervalS = facts->calibration.frameIntervalS;
+  if (!info_.calibration.zStepUm) info_.calibration.zStepUm = facts->calibration.zStepUm;
   if (info_.timesS.empty()) info_.timesS = facts->timesS;
   blanks_ = facts->missingFrames;
   std::ranges::sort(blanks_);
@@ -64,15 +81,17 @@ void CorrectedMovie::adoptProvenance() {
 }
 
 void CorrectedMovie::correctAxes(const MovieOptions& options) {
-  if (options.stackChannels || options.stackSlices)
-    restack(options.stackChannels.value_or(info_.channels), options.stackSlices.value_or(1));
-  else if (info_.frames == 1 && info_.slices > 1 && options.slicesAs == SlicesAs::Unstated)
+  const bool restacks = options.stackChannels || options.stackSlices;
+  const bool mayBeTime = options.slicesAs == SlicesAs::Unstated && !info_.slicesAreDepth;
+  slicesTakenForTime_ = !restacks && info_.frames == 1 && info_.slices > 1 && mayBeTime;
+  if (restacks) restack(options.stackChannels.value_or(info_.channels), options.stackSlices.value_or(1));
+  if (slicesTakenForTime_)
     info_.notices.push_back(
         fmt::format("The file has {} slices and one time point; they are read as time. If they are a z stack, read "
                     "the slices as depth.",
                     info_.slices));
-  const bool slicesAreTime = options.slicesAs == SlicesAs::Time ||
-                             (options.slicesAs == SlicesAs::Unstated && info_.frames == 1 && !options.stackSlices);
+  const bool slicesAreTime =
+      options.slicesAs == SlicesAs::Time || (mayBeTime && info_.frames == 1 && !options.stackSlices);
   if (slicesAreTime)
     info_.frames *= std::exchange(info_.slices, 1);
   else if (options.slicesAs == SlicesAs::Depth && info_.slices == 1)
@@ -117,6 +136,23 @@ void CorrectedMovie::settleTimes() {
     if (!std::isfinite(times[frame])) times[frame] = times[known[gap]] + (frame - known[gap]) * steps[gap];
     info_.timesS.push_back(times[frame] - times.front());
   }
+}
+
+void CorrectedMovie::orderChannels() {
+  ownChannels_ = info_.channels;
+  channelNumbers_ = info_.allChannels();
+  if (options_.channelOrder.empty()) return;
+  const std::vector<std::string> own = std::exchange(info_.channelNames, options_.channelOrder);
+  channelNumbers_.clear();
+  for (const std::string& name : options_.channelOrder) {
+    const auto found = std::ranges::find(own, lowerCase(name), lowerCase);
+    channelNumbers_.push_back(found == own.end() ? -1 : static_cast<int>(found - own.begin()));
+  }
+  if (std::ranges::max(channelNumbers_) < 0)
+    throw InputError(fmt::format("The movie has none of the channels {}. Its own are: {}.",
+                                 joined(options_.channelOrder), joined(own)));
+  info_.setAxes(info_.location, info_.frames, std::ssize(channelNumbers_), info_.slices);
+  info_.colour = false;
 }
 
 void CorrectedMovie::nameChannels() {

@@ -15,19 +15,27 @@ class CorrectedMovie final : public Movie {
 
   void requireUnchanged(Plane plane) const override { stored_->requireUnchanged(storedAs(plane)); }
   Frame readOnDevice(Worker& worker, Plane plane) const override {
-    return stored_->readOnDevice(worker, storedAs(plane));
+    return channelNumbers_.at(plane.channel) < 0 ? Frame() : stored_->readOnDevice(worker, storedAs(plane));
   }
   bool hasGaps(Plane plane) const override { return stored_->hasGaps(storedAs(plane)); }
+  std::shared_ptr<const Movie> asStack() const override;
 
  private:
-  Plane storedAs(Plane plane) const { return stored_->info().planeAt(info_.numberOf(plane)); }
+  i64 storedNumberOf(Plane plane) const;
+  Plane storedAs(Plane plane) const { return stored_->info().planeAt(storedNumberOf(plane)); }
   void adoptProvenance();
   void correctAxes(const MovieOptions& options);
   void restack(int channels, int slices);
   void settleTimes();
   void nameChannels();
+  void orderChannels();
 
   std::shared_ptr<const Movie> stored_;
+  MovieOptions options_;
+  bool slicesTakenForTime_ = false;
+  /// For each channel, its number among the `ownChannels_` before they were ordered, or -1.
+  std::vector<int> channelNumbers_;
+  int ownChannels_ = 1;
   /// The stored frames that only stand in for missing ones, in order.
   std::vector<int> blanks_;
   std::vector<i64> blankPlanes_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include "core/formats/label_look.hpp"
 #include "core/formats/source.hpp"
 
 namespace cellreel {
@@ -15,13 +16,7 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
 /// The same for labels that are open already. `name` stands for them in messages.
 std::shared_ptr<const Movie> labelMovieOf(std::shared_ptr<const Movie> labels, const Path& name, const Source& over);
 
-enum class LabelLook { Labels, Mask, Grey };
-
-/// Judged by a few frames. Labels and masks are whole numbers in flat patches.
-LabelLook lookOf(const Source& source);
-/// The same for frames that `read` gives in host memory.
-LabelLook lookOf(int frameCount, const std::function<Frame(int frame)>& read);
-/// What to tell a user who gave this as labels; nothing if it is labels.
-std::vector<std::string> noticesOf(LabelLook look);
+/// How many a file of labels has.
+int positionsOfLabels(const Path& path);
 
 }  // namespace cellreel

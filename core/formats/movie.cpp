@@ -17,6 +17,18 @@ std::optional<double> MovieInfo::timeOf(int frame) const {
   return calibration.frameIntervalS ? std::optional(frame * *calibration.frameIntervalS) : std::nullopt;
 }
 
+std::vector<double> MovieInfo::timesOrFrames() const {
+  std::vector<double> times(frames);
+  for (int frame = 0; frame < frames; ++frame) times[frame] = timeOf(frame).value_or(frame);
+  return times;
+}
+
+std::vector<std::string> MovieInfo::positionNames() const {
+  std::vector<std::string> names(positionList.size());
+  std::ranges::transform(positionList, names.begin(), &Position::name);
+  return names;
+}
+
 std::span<const Path> MovieInfo::ownFiles() const {
   // Of a store, the first folder is this position's, and the next the whole plate.
   const bool store = !files.empty() && std::filesystem::is_directory(files.front());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/files.hpp"
+#include "core/formats/position.hpp"
 #include "core/formats/samples.hpp"
 
 namespace cellreel {
@@ -22,15 +23,22 @@ struct Calibration {
   std::optional<double> frameIntervalS;
   /// A pixel's height over its width, which is `pixelSizeUm`.
   double pixelAspect = 1;
+  /// From one slice to the next.
+  std::optional<double> zStepUm{};
 
   /// Sets `pixelAspect`, unless the two differ by no more than rounding would give.
   void setPixelHeight(std::optional<double> heightUm) {
     const double aspect = pixelSizeUm && heightUm ? *heightUm / *pixelSizeUm : 1;
     pixelAspect = std::abs(aspect - 1) > 0.002 && aspect > 1e-3 && aspect < 1e3 ? aspect : 1;
   }
+  /// With what it leaves open taken from `fallback`.
+  Calibration orElse(const Calibration& fallback) const {
+    return {pixelSizeUm ? pixelSizeUm : fallback.pixelSizeUm, frameIntervalS ? frameIntervalS : fallback.frameIntervalS,
+            pixelSizeUm ? pixelAspect : fallback.pixelAspect, zStepUm ? zStepUm : fallback.zStepUm};
+  }
   /// For pixels whose sides are `step` times as long.
   Calibration resampled(double step) const {
-    return {pixelSizeUm ? std::optional(*pixelSizeUm * step) : std::nullopt, frameIntervalS, pixelAspect};
+    return {pixelSizeUm ? std::optional(*pixelSizeUm * step) : std::nullopt, frameIntervalS, pixelAspect, zStepUm};
   }
   bool operator==(const Calibration&) const = default;
 };
@@ -54,6 +62,12 @@ struct MovieInfo {
   SampleType sampleType = SampleType::UInt16;
   /// The first three channels are red, green and blue.
   bool colour = false;
+  /// Those are stored one after another, as some programs also store a stack of three frames.
+  bool coloursApart = false;
+  /// An instrument or a pattern names its slices as such, so they are no time points.
+  bool slicesAreDepth = false;
+  /// Its values number the patches of a picture in colour.
+  bool numberedByColour = false;
   Calibration calibration;
   /// When each frame was recorded, or empty. A reader may give any origin and NaN for gaps; `openMovie` gives rising
   /// times from 0.
@@ -61,8 +75,8 @@ struct MovieInfo {
   /// They are a video's, so they count only once a given interval has scaled them.
   bool unevenPlayback = false;
   std::vector<std::string> channelNames;
-  /// Empty, or one for each position.
-  std::vector<std::string> positionNames;
+  /// Empty, or one for each position, as far as the reader knows them. See `positionsOf`.
+  std::vector<Position> positionList;
   std::vector<std::string> notices;
   /// Those of the notices that say what is missing, which a recording may yet add.
   std::vector<std::string> shortfalls;
@@ -98,6 +112,9 @@ struct MovieInfo {
   }
   /// The recorded time, or else that which the interval gives.
   std::optional<double> timeOf(int frame) const;
+  /// That of each frame, or else its number.
+  std::vector<double> timesOrFrames() const;
+  std::vector<std::string> positionNames() const;
 
   /// Both throw an InputError that names `path` if a count is below 1 or past its limit.
   void setSize(const Path& path, i64 width, i64 height);
@@ -145,6 +162,8 @@ class Movie {
   virtual Sequel sequel() const { return {}; }
   /// Part of the plane reads as a fill value, which in a movie that is being recorded may yet be written.
   virtual bool hasGaps(Plane /*plane*/) const { return false; }
+  /// The same planes as one z stack, if they are slices that were only taken for time points. Otherwise null.
+  virtual std::shared_ptr<const Movie> asStack() const { return nullptr; }
 
  protected:
   /// Drops the frames at the end that a stopped recording planned or began, with a notice. Throws if none is left.

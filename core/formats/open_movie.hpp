@@ -20,6 +20,10 @@ struct MovieOptions {
   bool sequence = false;
   /// How the frames of a folder are named, where that is not known by itself.
   std::string pattern{};
+  /// The names of the channels as they are to be numbered. One that the movie lacks is missing in every frame.
+  std::vector<std::string> channelOrder{};
+  /// It holds labels: colours are then numbers, and in a folder the masks count, not the frames beside them.
+  bool asLabels = false;
   bool operator==(const MovieOptions&) const = default;
 };
 

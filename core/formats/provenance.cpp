@@ -6,8 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/open_movie.hpp"
-#include "core/formats/roi/zip_reader.hpp"
 #include "core/formats/units.hpp"
+#include "core/formats/zip_reader.hpp"
 
 namespace cellreel {
 namespace {
@@ -27,6 +27,7 @@ void addFacts(Json& provenance, const FrameFacts& facts) {
   provenance["frames"] = facts.frames;
   if (facts.calibration.pixelSizeUm) provenance["pixel_size_um"] = *facts.calibration.pixelSizeUm;
   if (facts.calibration.pixelAspect != 1) provenance["pixel_aspect"] = facts.calibration.pixelAspect;
+  if (facts.calibration.zStepUm) provenance["z_step_um"] = *facts.calibration.zStepUm;
   if (facts.calibration.frameIntervalS) provenance["frame_interval_s"] = *facts.calibration.frameIntervalS;
   if (!facts.timesS.empty()) provenance["times_s"] = facts.timesS;
   if (!facts.missingFrames.empty()) provenance["missing_frames"] = facts.missingFrames;
@@ -49,7 +50,7 @@ std::optional<FrameFacts> factsIn(const std::string& provenance) {
     return FrameFacts{
         json.value("frames", 0),
         {toMicrometres(json.value("pixel_size_um", 0.0), "um"), toSeconds(json.value("frame_interval_s", 0.0), "s"),
-         clamped(json.value("pixel_aspect", 1.0), 1e-3, 1e3)},
+         clamped(json.value("pixel_aspect", 1.0), 1e-3, 1e3), toMicrometres(json.value("z_step_um", 0.0), "um")},
         json.value("times_s", std::vector<double>()),
         json.value("missing_frames", std::vector<int>())};
   } catch (const std::exception&) {

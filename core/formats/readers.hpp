@@ -11,7 +11,7 @@ namespace cellreel {
 using MoviePointer = std::shared_ptr<const Movie>;
 
 /// Chooses the reader by the file's first bytes.
-MoviePointer openMovieFile(const Path& path, std::optional<int> position = {});
+MoviePointer openMovieFile(const Path& path, std::optional<int> position = {}, bool asLabels = false);
 
 MoviePointer openTiffMovie(const Path& path, std::optional<int> position);
 MoviePointer openNd2Movie(const Path& path, std::optional<int> position);
@@ -20,20 +20,25 @@ MoviePointer openLifMovie(const Path& path, std::optional<int> position);
 constexpr std::size_t deltaVisionSignatureAt = 96;
 MoviePointer openDeltaVisionMovie(const Path& path, std::optional<int> position);
 MoviePointer openImarisMovie(const Path& path);
-/// One PNG or JPEG image.
-MoviePointer openImageMovie(const Path& path);
+/// One PNG or JPEG image. As labels, a PNG with a palette gives its indices.
+MoviePointer openImageMovie(const Path& path, bool asLabels);
 MoviePointer openVideoMovie(const Path& path);
 
 bool isZarr(const Path& folder);
 MoviePointer openZarrMovie(const Path& folder, std::optional<int> position);
 
+/// As in `MovieOptions`.
+struct FolderChoice {
+  /// Empty, or a `NamePattern`.
+  std::string pattern;
+  bool asLabels = false;
+};
 /// `member` is a folder, one of its frames, or a MetaMorph `.nd` file. The last two choose the frames named like them.
-/// `pattern` is empty, or a `NamePattern`.
-MoviePointer openSequenceMovie(const Path& member, std::optional<int> position, const std::string& pattern = {});
+MoviePointer openSequenceMovie(const Path& member, std::optional<int> position, const FolderChoice& choice);
 /// The index of the NDTiff data set that this folder is, or that this file belongs to; or an empty path.
 Path ndTiffIndexOf(const Path& path);
 MoviePointer openNdTiffMovie(const Path& index, std::optional<int> position);
 /// How many files in its folder are named like this one.
-int sequenceLengthOf(const Path& frame);
+int sequenceLengthOf(const Path& frame, bool asLabels);
 
 }  // namespace cellreel

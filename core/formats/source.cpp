@@ -24,10 +24,14 @@ void forEachValue(const Frame& frame, const Visit& visit) {
 
 Source::Source(std::shared_ptr<const Movie> movie, Selection selection, Key opening)
     : movie_(std::move(movie)), shared_(std::make_shared<Shared>()) {
+  // To choose among slices says that they are no time points. The first may only be a default.
+  if (const auto stack = selection.z ? movie_->asStack() : nullptr;
+      stack && (selection.z != 0 || stack->info().calibration.zStepUm))
+    movie_ = stack;
   std::random_device random;
   shared_->lasts = static_cast<bool>(opening);
-  shared_->origin =
-      opening ? keyOf(opening, stampsOf(info().ownFiles())) : keyOf(random(), random(), random(), random());
+  shared_->origin = opening ? keyOf(opening, info().slices, stampsOf(info().ownFiles()))
+                            : keyOf(random(), random(), random(), random());
   select(selection);
 }
 
@@ -91,6 +95,8 @@ std::vector<std::string> Source::notices() const {
   if (!chosen_.z && info().slices > 1)
     notices.push_back(fmt::format("The movie has {} z slices; the first is used.", info().slices));
 
+  if (chosen_.z.value_or(0) < 0 && info().slices == 1 && info().frames > 1 && !info().timeOf(0))
+    notices.emplace_back("The movie has no z slices to project. If its frames are slices, read them as depth.");
   if (shared_->sawNonFinite)
     notices.emplace_back("Some pixels are NaN or infinite; they enter the chain as their frame's lowest value.");
   return notices;
@@ -132,6 +138,9 @@ int Source::nearestTo(int time) const {
     for (const int other : {time - distance, time + distance})
       if (other >= 0 && other < frameCount() && has(other)) return other;
   if (!skipped_.empty()) throw InputError("Every frame is marked as bad. Unmark at least one.");
+  if (info().slices == 1 && channel_ >= 0)
+    throw InputError(
+        fmt::format("Channel {}, {}, was never acquired here.", channel_, info().channelNames.at(channel_)));
   throw InputError(fmt::format("Channel {} was never acquired at z {}. Choose another slice or a projection.",
                                channelText(channel_), zText(z_)));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <regex>
 #include <tuple>
 
 #include "core/base/text.hpp"
@@ -57,6 +58,17 @@ std::optional<double> parseMicrometres(std::string_view text) {
 
 std::optional<double> parseSeconds(std::string_view text) {
   return std::apply(toSeconds, amountIn(text, "s"));
+}
+
+double secondsOfStamp(const std::string& stamp) {
+  static const std::regex form(R"((\d+)-(\d+)-(\d+)[T ](\d+):(\d+):([\d.]+)Z?(?:([-+])(\d\d):?(\d\d))?)");
+  constexpr std::size_t longest = 60;
+  const std::string text(trimmed(stamp).substr(0, longest));
+  std::smatch parts;
+  if (!std::regex_match(text, parts, form)) return NAN;
+  const auto part = [&](int index) { return parseNumber(parts.str(index)).value_or(0); };
+  const double zone = (parts[7] == "-" ? -1 : 1) * (60 * part(8) + part(9));
+  return ((daysOfDate(part(1), part(2), part(3)) * 24 + part(4)) * 60 + part(5) - zone) * 60 + part(6);
 }
 
 double daysOfDate(double year, double month, double day) {

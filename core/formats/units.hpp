@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace cellreel {
@@ -13,6 +14,8 @@ std::optional<double> toSeconds(std::optional<double> value, std::string_view un
 std::optional<double> parseMicrometres(std::string_view text);
 std::optional<double> parseSeconds(std::string_view text);
 
+/// Since 1970, from "2024-02-29 13:05:01.250" or "2024-02-29T13:05:01+01:00". NaN for anything else.
+double secondsOfStamp(const std::string& stamp);
 /// Since 1970. Any numbers give some count, as files may hold any.
 double daysOfDate(double year, double month, double day);
 

@@ -14,9 +14,8 @@ bool hasLocalName(pugi::xml_node node, std::string_view name) {
 
 }  // namespace
 
-pugi::xml_document parseXml(const Path& source, std::string_view text, pugi::xml_encoding encoding) {
+pugi::xml_document parseXml(const Path& source, std::string_view text, pugi::xml_encoding encoding, int mostTags) {
   // A node takes many times the bytes that describe it.
-  constexpr int mostTags = 3'000'000;
   if (std::ranges::count(text, '<') > mostTags)
     failToRead(source, fmt::format("its XML has more than {} tags", mostTags));
   pugi::xml_document xml;

@@ -38,6 +38,9 @@ struct MovieMeasures {
   Point centreIn(std::size_t row) const {
     return framing.toMovie({cells.at(row, cells.indexOf("x_px")), cells.at(row, cells.indexOf("y_px"))});
   }
+  const Column& described(std::string_view column) const {
+    return (cells.has(column) ? cells : tracks).described(column);
+  }
   /// A column of `cells` or of `tracks`, with one value for each row of `cells`.
   std::vector<double> valuesOf(std::string_view column) const { return columnOfCellOrTrack(cells, tracks, column); }
 };

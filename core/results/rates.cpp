@@ -23,6 +23,17 @@ std::string objectionToGrowth(const LineFit& line, double count) {
                      line.rSquared, leastRSquared);
 }
 
+Column columnOf(const Table& frames, const Rate& rate) {
+  const bool timed = isTimed(frames);
+  const Column& fitted = frames.described(rate.column);
+  const std::string per = timed ? "_per_s" : "_per_frame";
+  const ColumnUnit speed = ColumnUnit::rate(fitted.unit.sign, timed);
+  if (rate.kind == RateKind::Closing) return {rate.name + "_closed" + per, fitted.title + " closed", speed};
+  if (rate.kind == RateKind::Fronts) return {rate.name + per, "speed of each front", speed};
+  return {rate.name + "_doubling_time" + (timed ? "_s" : "_frames"), rate.name + " doubling time",
+          ColumnUnit::duration(timed)};
+}
+
 Json numberOrNull(double value) {
   return std::isfinite(value) ? Json(value) : Json();
 }
@@ -73,22 +84,29 @@ RateFit fitRate(const Table& frames, const Rate& rate, const FitChoice& choice) 
   return {line, fitted, std::string(trimmed(slower + warned))};
 }
 
+std::vector<Column> rateColumns(const Table& frames, const std::vector<Rate>& rates) {
+  std::vector<Column> columns(rates.size());
+  std::ranges::transform(rates, columns.begin(),
+                         [&](const Rate& rate) { return columnOf(frames, rate).asUsual(rate.usual); });
+  return columns;
+}
+
 RateSummary::RateSummary(const Table& frames, const std::vector<Rate>& fitted, const FitChoice& choice) {
   const std::string span = isTimed(frames) ? "_s" : "_frames";
-  const std::string per = isTimed(frames) ? "_per_s" : "_per_frame";
   for (const Rate& rate : fitted) {
     const auto [line, range, note] = fitRate(frames, rate, choice);
+    const std::string name = columnOf(frames, rate).name;
     const double slope = line ? line->slope : NAN;
     const double margin = line ? line->slopeMargin() : NAN;
     if (rate.kind == RateKind::Growth) {
       const auto doubling = [](double of) { return of > 0 ? Json(std::numbers::ln2 / of) : Json(); };
-      rates[rate.name + "_doubling_time" + span] = doubling(slope);
+      rates[name] = doubling(slope);
       details[rate.name + "_ci_low" + span] = doubling(slope + margin);
       details[rate.name + "_ci_high" + span] = doubling(slope - margin);
     } else if (rate.kind == RateKind::Closing) {
-      rates[rate.name + "_closed" + per] = numberOrNull(0 - slope);
+      rates[name] = numberOrNull(0 - slope);
     } else {
-      details[rate.name + per] = numberOrNull((0 - slope) / 2);
+      details[name] = numberOrNull((0 - slope) / 2);
     }
     if (rate.fitName.empty()) continue;
     rates[rate.fitName + "_r2"] = std::isfinite(margin) ? Json(line->rSquared) : Json();

@@ -34,6 +34,9 @@ void requireFitWithin(std::optional<FrameRange> range, int frameCount);
 
 RateFit fitRate(const Table& frames, const Rate& rate, const FitChoice& choice);
 
+/// The one measure that each rate gives.
+std::vector<Column> rateColumns(const Table& frames, const std::vector<Rate>& rates);
+
 struct RateSummary {
   RateSummary(const Table& frames, const std::vector<Rate>& fitted, const FitChoice& choice);
 

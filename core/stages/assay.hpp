@@ -21,6 +21,8 @@ struct Rate {
   /// These lead the names of the rate and of its R² in the summary. Without the second, R² is not reported.
   std::string name;
   std::string fitName{};
+  /// As in `Column`.
+  bool usual = false;
 };
 
 struct AssayRun {
@@ -49,7 +51,7 @@ struct Assay {
   std::string tablesOf = resultPort;
   /// `resultPort`, `groundworkPort`, `inputPort` or such parameters.
   std::vector<std::string> reads{};
-  std::function<ColumnNames(const std::string& id, const Lengths&, const Findings&)> columns;
+  std::function<ColumnLists(const std::string& id, const Lengths&, const Findings&)> columns;
   /// A mask or labels: pixels outside the cells that are no background either.
   std::function<Frame(const AssayRun&)> claim{};
   /// It comes after the usual measures, whose columns it may read and replace.

@@ -9,6 +9,7 @@
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/measuring/size_estimate.hpp"
 #include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/midrange.hpp"
@@ -166,18 +167,31 @@ double diameterIn(Worker& worker, const Frame& input, const std::string& look) {
   return measureBright(worker, input);
 }
 
+SizeEstimate estimateIn(Worker& worker, const Frame& input, const std::string& look) {
+  const double diameter = diameterIn(worker, input, look);
+  if (diameter == 0) return {};
+  // The other looks are those of cells that fill much of the frame.
+  const double cover =
+      look == "bright" ? histogramOf(worker, blobsIn(worker, Trial(worker, input, diameter, blobDiameter))).mean() / 255
+                       : 1;
+  return {diameter, cover,
+          cover * static_cast<double>(input.size().pixels()) / (std::numbers::pi / 4 * diameter * diameter)};
+}
+
 Findings measureCells(const AnalysisRun& run) {
-  std::vector<double> diameters;
   std::vector<int> frames = run.sampleFrames();
   // Pictures before and after a treatment are often taken with other settings.
   if (run.frameCount == 2 && run.arguments.is("look", "texture")) frames = {0, 1};
-  for (const int frame : frames) {
-    const double diameter = diameterIn(run.worker, run.input(frame), run.arguments.text("look"));
-    if (diameter > 0) diameters.push_back(diameter);
-  }
+  std::vector<SizeEstimate> estimates;
+  estimates.reserve(frames.size());
+  for (const int frame : frames)
+    estimates.push_back(estimateIn(run.worker, run.input(frame), run.arguments.text("look")));
+  const auto [diameter, cover, count] = medianEstimateOf(estimatesOfCells(estimates));
   Findings findings;
-  findings.values["diameter"] = diameters.empty() ? usualDiameter : std::round(10 * median(diameters)) / 10;
-  if (diameters.empty())
+  findings.values = {{"diameter", diameter == 0 ? usualDiameter : std::round(10 * diameter) / 10},
+                     {coverFinding, cover},
+                     {countFinding, count}};
+  if (diameter == 0)
     findings.notices.push_back(
         fmt::format("No cells were found to measure, so their diameter is taken as {} px.", usualDiameter));
   return findings;

@@ -26,8 +26,10 @@ StageType label() {
 Findings lookAtLabels(const AnalysisRun& run) {
   Findings findings;
   const auto read = [&](int frame) { return run.worker.download(run.input(frame)); };
-  const LabelLook look = run.input(0).kind() == Kind::Labels ? LabelLook::Labels : lookOf(run.frameCount, read);
-  findings.notices = noticesOf(look);
+  const LabelLook look = run.input(0).kind() == Kind::Labels ? LabelLook() : lookOf(run.frameCount, read);
+  findings.notices = look.notices;
+  if (run.source.info().colour && !run.source.info().coloursApart)
+    findings.notices.emplace_back("Only one of the colours is read. To tell all apart, use the stage labels_from.");
   findings.keep(look, 0);
   return findings;
 }
@@ -38,15 +40,15 @@ StageType movieAsLabels() {
           .family = "Cells",
           .help = "Takes a label movie made elsewhere, such as by Cellpose or StarDist, as it is.",
           .definition =
-              "Each value is a cell's number, and 0 is background. A cell may have several pieces. A mask of 0 and 1 "
-              "or 255 is split into its objects.",
+              "Each value is a cell's number, and 0 is background. A cell may have several pieces. A mask or a map of "
+              "classes is split into its objects.",
           .accepts = {Kind::Grey, Kind::Labels},
           .output = PixelType::U32,
           .parameters = {},
           .run =
               [](const StageRun& run) {
                 const auto look = run.findings.get<LabelLook>();
-                return look && *look == LabelLook::Mask ? objectsOfMask(run) : takeAsLabels(run);
+                return cellsOfFile(run, look ? *look : LabelLook());
               },
           .analyses = {{"Looking at the labels", Reading::FewFrames, {}, always, lookAtLabels}},
           .role = Role::ImportsNumbers};

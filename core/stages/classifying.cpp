@@ -66,12 +66,16 @@ std::string columnOfClass(const std::string& name, const char* ending) {
   return fmt::format("{}_{}_{}", classColumn, columnWordOf(name), ending);
 }
 
-ColumnNames classColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& findings) {
-  ColumnNames names{.cells = {classColumn, certaintyColumn}};
-  if (const auto taught = findings.get<TaughtClasses>())
-    for (const char* ending : {"count", "percent"})
-      for (const std::string& name : taught->classifier.classNames) names.frame.push_back(columnOfClass(name, ending));
-  return names;
+ColumnLists classColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& findings) {
+  ColumnLists lists{.cells = {{classColumn, "class", {}, ColumnKind::Identifier},
+                              {certaintyColumn, "certainty of the class", {}, ColumnKind::Diagnostic}}};
+  const auto taught = findings.get<TaughtClasses>();
+  if (!taught) return lists;
+  for (const std::string& name : taught->classifier.classNames)
+    lists.frame.push_back(Column(columnOfClass(name, "count"), "cells of class " + name).asUsual());
+  for (const std::string& name : taught->classifier.classNames)
+    lists.frame.push_back(Column(columnOfClass(name, "percent"), "share of class " + name, {"%"}).asUsual());
+  return lists;
 }
 
 void classifyCells(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {

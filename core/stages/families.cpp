@@ -1,5 +1,7 @@
 #include "core/stages/families.hpp"
 
+#include <cstring>
+
 #include "core/base/statistics.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_ops.hpp"
@@ -31,8 +33,13 @@ Frame takeAsLabels(const StageRun& run) {
   return labels;
 }
 
-Frame objectsOfMask(const StageRun& run) {
-  return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
+Frame cellsOfFile(const StageRun& run, const LabelLook& look) {
+  if (look.is == LabelLook::Is::Mask) return run(op::LabelComponents{run(op::Convert{run.input(), PixelType::U8})});
+  if (look.is != LabelLook::Is::Shared) return takeAsLabels(run);
+  const Frame patches = Patches(run.worker.download(run.input()), look.background).labels;
+  const Frame staged = run.worker.allocateForUpload(patches.size(), PixelType::U32);
+  std::memcpy(staged.data(), patches.data(), patches.bytes());
+  return run.worker.upload(staged);
 }
 
 StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> run,

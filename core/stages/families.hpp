@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/label_look.hpp"
 #include "core/stages/stage_type.hpp"
 
 namespace cellreel::stages {
@@ -53,8 +54,8 @@ Frame inputBeyondRegions(const StageRun& run, int reach);
 /// Throws unless the values are whole numbers that fit a label.
 Frame takeAsLabels(const StageRun& run);
 
-/// Numbers the separate objects of a mask that came as grey values.
-Frame objectsOfMask(const StageRun& run);
+/// The cells of a frame from a file that looks so.
+Frame cellsOfFile(const StageRun& run, const LabelLook& look);
 
 /// Runs a stage that needs no findings on one frame, with its defaults but for `values`.
 Frame applyStage(Worker& worker, std::string_view type, const Frame& input,

@@ -34,10 +34,12 @@ Findings measureDiameter(const AnalysisRun& run) {
     pictures.push_back(pictureOf(run.input(frame), run.named("second", frame), run.known));
   const auto found = estimateDiameter(run.worker, run.worker.uploadOnce(model->weights), pictures, model->diameter);
   run.worker.finish();  // the pictures may belong to another lane
-  const double diameter = found.value_or(model->likelyDiameter());
+  const auto [diameter, cover, count] = found.value_or(SizeEstimate{model->likelyDiameter()});
 
   Findings findings;
-  findings.values["diameter"] = clamped(std::round(diameter), narrowestCell, widestCell);
+  findings.values = {{"diameter", clamped(std::round(diameter), narrowestCell, widestCell)},
+                     {coverFinding, cover},
+                     {countFinding, count}};
   if (!found)
     findings.notices.push_back(
         fmt::format("No cells were found to measure, so their diameter is taken as {:.0f} px. If there are some, set "

@@ -83,6 +83,18 @@ Frame resampled(const StageRun& run) {
   return run(op::Warp{run.input(), Transform::of(framing).map(), framing.size});
 }
 
+/// A mean over a new pixel would take in the background at each cell's rim.
+const StageType& resamplingToNearest() {
+  static const StageType step = [] {
+    StageType type = unlistedStep("resampling to the nearest", [](const StageRun& run) {
+      return run(op::Reframe{run.input(), resampledFraming(run.arguments, run.input().size())});
+    });
+    type.reframe = resampledFraming;
+    return type;
+  }();
+  return step;
+}
+
 StageType resample() {
   return {
       .name = "resample",
@@ -93,14 +105,17 @@ StageType resample() {
           "Each side is multiplied by the factor and rounded, and the pixel size is divided by it. Reducing takes "
           "the mean of the area that a new pixel covers, and enlarging is bilinear. Masks and labels take the "
           "nearest pixel. Whatever a later stage reads or a table measures is resampled alike, so later sizes "
-          "in pixels, and sums of intensity, count the new pixels.",
+          "in pixels, and sums of intensity, count the new pixels. Tables take the nearest raw pixel too, so that a "
+          "cell's rim "
+          "is not mixed with the background.",
       .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
       .output = PixelType::F32,
       .parameters = {Parameter::number("factor", 0.5, 0.01, 8, Unit::None, "0.5 halves each side, and 2 doubles it.")},
       .run = resampled,
       .motion = movesEverything,
       .keepsKind = true,
-      .reframe = resampledFraming};
+      .reframe = resampledFraming,
+      .forMeasuring = &resamplingToNearest()};
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ Frame applyGate(const StageRun& run) {
   const Table cells = measured->table(run);
   std::set<u32> dropped;
   // With one column, it serves the side that has it, and the other does not matter.
-  const std::vector<bool> inside = gate.select(cells.column(cells.columns[1]), cells.column(cells.columns.back()));
+  const std::vector<bool> inside =
+      gate.select(cells.column(cells.columns[1].name), cells.column(cells.columns.back().name));
   for (std::size_t row = 0; row < cells.rowCount(); ++row)
     if (inside[row] != keepsInside) dropped.insert(static_cast<u32>(cells.at(row, 0)));
   return withoutLabels(run.worker, run.input(), dropped);

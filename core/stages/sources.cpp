@@ -83,15 +83,15 @@ StageType channelStage() {
 
 struct ImportedLabels {
   Source source;
-  bool isMask = false;
+  LabelLook look;
 };
 
 Findings importLabels(const Source& labels) {
   Findings findings;
   findings.notices = labels.info().notices;
   const LabelLook look = lookOf(labels);
-  std::ranges::copy(noticesOf(look), std::back_inserter(findings.notices));
-  findings.keep(ImportedLabels{labels, look == LabelLook::Mask}, 0);
+  std::ranges::copy(look.notices, std::back_inserter(findings.notices));
+  findings.keep(ImportedLabels{labels, look}, 0);
   return findings;
 }
 
@@ -107,7 +107,7 @@ Source importedSource(const Source& movie, const Arguments& /*given*/, const Fin
 }
 
 Frame numberImported(const StageRun& run) {
-  return run.findings.get<ImportedLabels>()->isMask ? objectsOfMask(run) : takeAsLabels(run);
+  return cellsOfFile(run, run.findings.get<ImportedLabels>()->look);
 }
 
 StageType labelsFrom() {
@@ -117,7 +117,8 @@ StageType labelsFrom() {
           .help = "Lays labels made elsewhere, such as by Cellpose or Fiji, over the movie.",
           .definition =
               "A label movie in any format that opens, or an ImageJ ROI set, of the movie's size and length. A single "
-              "frame holds for all. The labels are moved by every earlier `register`. In the path, `{movie}` is the "
+              "frame holds for all. Objects that lie on those of an earlier file take their numbers. The labels are "
+              "moved by every earlier `register`. In the path, `{movie}` is the "
               "movie's path without its ending, and `{position}` its position's number.",
           .accepts = {},
           .output = PixelType::U32,

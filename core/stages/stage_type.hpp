@@ -49,6 +49,8 @@ struct AnalysisRun {
   const std::vector<Edit>& edits;
   /// No stage has filtered the input.
   bool inputIsRaw = false;
+  /// For a stage that tracks: the true places of the objects with these centres, if their own stage can `locate` them.
+  std::function<std::vector<Point>(int frame, const std::vector<Point>& centres)> locate{};
 
   /// The fixed frames that "auto" values come from, whatever range is exported.
   std::vector<int> sampleFrames() const {
@@ -123,9 +125,13 @@ enum class Role {
   FindsGaps,
   /// It yields a `Tracking`, and renames all labels that share their numbers with its input.
   Tracks,
-  /// Its numbers were given elsewhere, so they match those of any other such stage.
+  /// Its numbers were given elsewhere. A later such stage takes them over where their objects overlap.
   ImportsNumbers
 };
+
+/// A stage that `SetsCellSize` gives what its estimate rests on in these findings. See `SizeEstimate`.
+constexpr const char* coverFinding = "cover";
+constexpr const char* countFinding = "objects";
 
 /// What the user shows a stage in the view, to set it up.
 enum class Examples { None, Strokes, Cells, Regions };
@@ -182,6 +188,8 @@ struct StageType {
   std::function<std::size_t(const Arguments&, Size)> scratchBytes{};
   /// For a stage whose result has another size: where that lies in its input. Throws if it lies nowhere.
   std::function<Framing(const Arguments&, Size input)> reframe{};
+  /// What moves the raw pixels that tables measure, where `run` would mix them.
+  const StageType* forMeasuring = nullptr;
   /// For a stage that goes by the measures of its input's cells: the columns, which it finds in a `MeasuredInput`.
   std::function<std::vector<std::string>(const Arguments&)> columnsRead{};
   /// For a stage with a `source`: it finds every channel in `StageRun::named`, under `channelPort`.
@@ -192,6 +200,10 @@ struct StageType {
   const StageType* groundwork = nullptr;
   /// If there are any, the view draws them over the movie in place of the result.
   std::function<std::vector<Arrow>(Worker&, const Arguments&, const Frame& groundwork, Size)> arrows{};
+
+  /// For a stage whose objects have places finer than their pixels: those near `centres` in its input.
+  std::function<std::vector<Point>(Worker&, const Arguments&, const Frame& input, const std::vector<Point>& centres)>
+      locate{};
 
   /// It reads a source of its own, and nothing of the stages before it.
   bool readsOnlyItsSource() const { return source && !readsAllChannels; }

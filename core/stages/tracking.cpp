@@ -23,19 +23,12 @@ std::vector<Spot> spotsOf(Worker& worker, const op::Cells& cells) {
   return spots;
 }
 
-std::vector<Overlap> overlapsOf(Worker& worker, const op::Cells& earlier, const op::Cells& cells) {
-  constexpr i64 mostSlots = 1 << 24;
-  std::vector<Overlap> overlaps;
-  for (int slots = 8; i64{slots} * cells.count <= mostSlots; slots *= 4) {
-    const auto table = worker.readTable<op::OverlapSlot>(worker.run(op::CountOverlaps{earlier, cells, slots}));
-    if (table.front().pixels != 0) continue;
-    for (int index = slots; index < std::ssize(table); ++index)
-      if (table[index].pixels > 0)
-        overlaps.push_back({index / slots - 1, static_cast<int>(table[index].earlierRank) - 1, table[index].pixels});
-    std::ranges::sort(overlaps);
-    break;
-  }
-  return overlaps;
+std::vector<Spot> located(const AnalysisRun& run, int frame, std::vector<Spot> spots) {
+  if (!run.locate) return spots;
+  std::vector<Point> centres(spots.size());
+  std::ranges::transform(spots, centres.begin(), &Spot::centre);
+  for (std::size_t index = 0; const Point place : run.locate(frame, centres)) spots[index++].centre = place;
+  return spots;
 }
 
 /// Stands for each frame's cells, and is empty for a frame that is missing.
@@ -60,7 +53,8 @@ MovieDetections detectAll(const AnalysisRun& run, const Contents& contents, doub
     return [&, frame, cells, spots = spotsOf(worker, cells)] {
       run.report(shareOfTheWork * frame / run.frameCount);
       if (!movie[frame]) {
-        const Detections found{spots, earlier ? overlapsOf(run.worker, *earlier, cells) : std::vector<Overlap>()};
+        const Detections found{located(run, frame, spots),
+                               earlier ? overlapsOf(run.worker, *earlier, cells) : std::vector<Overlap>()};
         movie[frame] = keepLasting(run.tables, keys[frame], found, found.bytes());
       }
       earlier = cells;
@@ -112,8 +106,11 @@ void markDrawnSpots(const AnalysisRun& run, MovieDetections& movie) {
 
 std::vector<std::string> noticesOfJumps(const MovieDetections& movie) {
   std::set<int> frames;
+  Point offset;
   for (int frame = 0; frame < std::ssize(movie); ++frame)
-    if (movie[frame] && movie[frame]->jump != Point()) frames.insert(frame);
+    if (movie[frame] && movie[frame]->jump != Point() &&
+        std::exchange(offset, movie[frame]->offset) != movie[frame]->offset)
+      frames.insert(frame);
   if (frames.empty()) return {};
   return {fmt::format("The field jumps before {}. Links, paths and speeds allow for that.", framesText(frames))};
 }
@@ -151,7 +148,7 @@ Linked detectAndLink(const AnalysisRun& run, const Contents& contents) {
                               .minCycle = given.integer("min_cycle"),
                               .fastCells = given.is("reach", "auto")};
   markDrawnSpots(run, movie);
-  noteFieldJumps(movie, settings.frame, motion.diameter);
+  noteFieldJumps(movie, run.source.info().timesOrFrames(), settings.frame, motion.diameter);
   joinPieces(movie, settings.gap);
   Links links = linkCells(movie, settings, [&](double share) {
     throwIfStopped(run.worker.stopToken());

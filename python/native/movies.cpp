@@ -73,7 +73,7 @@ nb::dict factsOf(const OpenMovie& open) {
   facts["frame_interval_s"] = info.calibration.frameIntervalS;
   facts["frame_times_s"] = info.timesS;
   facts["positions"] = info.positions;
-  facts["position_names"] = textsFrom(info.positionNames);
+  facts["position_names"] = textsFrom(info.positionNames());
   facts["channel_names"] = textsFrom(info.channelNames);
   facts["notices"] = textsFrom(info.notices);
   facts["sequence_length"] = info.sequenceLength;

@@ -57,7 +57,7 @@ nb::tuple tableFrom(Table table) {
   auto owned = std::make_unique<Table::Values>(std::move(table.values));
   double* values = owned->data();
   const nb::capsule owner(owned.release(), [](void* held) noexcept { delete static_cast<Table::Values*>(held); });
-  return nb::make_tuple(textsFrom(table.columns),
+  return nb::make_tuple(textsFrom(namesOf(table.columns)),
                         nb::ndarray<nb::numpy, double>(values, {rows, table.columns.size()}, owner));
 }
 

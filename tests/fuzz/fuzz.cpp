@@ -1,6 +1,7 @@
 // One libFuzzer target for each parser, chosen by CELLREEL_FUZZ. `packaging/dev fuzz` builds and runs them.
 #include <unistd.h>
 
+#include <zip.h>
 #include <fstream>
 
 #include "core/base/text.hpp"
@@ -12,6 +13,7 @@
 #include "core/jobs/session/project.hpp"
 #include "core/methods/classifying/classifier.hpp"
 #include "core/methods/learning/model.hpp"
+#include "core/results/experiment/design.hpp"
 
 namespace cellreel {
 namespace {
@@ -65,6 +67,42 @@ void fuzzNdTiff(const Path& folder, std::string_view bytes) {
   readEnds(folder);
 }
 
+void fuzzConditions(const Conditions& conditions) {
+  const std::vector<Site> sites = sitesPlacedByName({{"plate1/B02_s1.tif", 0}, {"plate2/B02.tif", 0}, {"a.tif", 0}});
+  const Design design(layoutOf(parseConditions(conditions.csv()), sites));
+}
+
+/// The sheet, and after a form feed the shared texts.
+void fuzzWorkbook(const Path& path, std::string_view bytes) {
+  const std::string_view sheet = bytes.substr(0, bytes.find('\f'));
+  put(path, {});
+  zip_t* zip = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  for (const auto& [name, text] : std::map<std::string, std::string_view>{
+           {"xl/workbook.xml", R"(<workbook><sheets><sheet name="a" r:id="1"/></sheets></workbook>)"},
+           {"xl/_rels/workbook.xml.rels", R"(<all><one Id="1" Target="a.xml"/></all>)"},
+           {"xl/a.xml", sheet},
+           {"xl/sharedStrings.xml", bytes.substr(lesser(bytes.size(), sheet.size() + 1))}})
+    zip_file_add(zip, name.c_str(), zip_source_buffer(zip, text.data(), text.size(), 0), 0);
+  zip_close(zip);
+  fuzzConditions(readConditions(path));
+}
+
+/// The same bytes as each kind of index, beside the frames that it would describe.
+void fuzzIndexes(const Path& folder, std::string_view bytes) {
+  for (const auto& [index, frame] : {std::pair("a/Index.xml", "a/r02c03f01p01-ch1sk1fk1fl1.tiff"),
+                                     {"b/MeasurementData.mlf", "b/p_B03_T0001F001L01A01Z01C01.tif"},
+                                     {"c/MeasurementResult.ome.xml", "c/W0014F0001T0001Z001C1.tif"},
+                                     {"d/run.nd", "d/run_w1488_s1_t1.tif"}}) {
+    put(folder / index, bytes);
+    put(folder / frame, {});
+    try {
+      readEnds(folder / index);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+}
+
 void fuzzRoi(const Path& path, std::string_view bytes) {
   put(path, bytes);
   MovieInfo over;
@@ -79,6 +117,9 @@ void fuzz(std::string_view bytes) {
   if (target == "zarr") return fuzzZarr(folder, bytes);
   if (target == "names") return fuzzNames(folder, bytes);
   if (target == "ndtiff") return fuzzNdTiff(folder, bytes);
+  if (target == "conditions") return fuzzConditions(parseConditions(bytes));
+  if (target == "workbook") return fuzzWorkbook(folder / "input.xlsx", bytes);
+  if (target == "index") return fuzzIndexes(folder, bytes);
   if (target == "pattern") return static_cast<void>(NamePattern(bytes).read("scan_Plate_B03_s2_w1GFP_t0007"));
   if (target == "roi") return fuzzRoi(folder / "input.roi", bytes);
   put(folder / "input", bytes);

@@ -37,6 +37,16 @@ def disks_at(shape, centres, radii):
     return labels
 
 
+def squares(counts, side=96):
+    """Frames of labels, with so many cells of 4 × 4 pixels in each."""
+    movie = np.zeros((len(counts), side, side), "u2")
+    for frame, count in zip(movie, counts, strict=True):
+        for index in range(count):
+            top, left = (2 + 8 * place for place in divmod(index, side // 8))
+            frame[top : top + 4, left : left + 4] = index + 1
+    return movie
+
+
 def scattered(chance, across, pitch):
     """The places of a grid, each moved a little."""
     grid = np.indices((across, across)).reshape(2, -1).T

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import tifffile
@@ -40,7 +41,7 @@ def test_n_counts_wells_and_the_interval_is_students(batch):
         assert (row.n, row["mean"], row.sd) == pytest.approx((3, np.mean(wells), np.std(wells, ddof=1)))
         assert (row.ci_low, row.ci_high) == pytest.approx(stats.ttest_1samp(wells, 0).confidence_interval())
     summary = pd.read_csv("out/conditions.csv")
-    assert list(summary.columns) == ["condition", "measure", "n", "mean", "sd", "ci_low", "ci_high"]
+    assert list(summary.columns) == ["condition", "measure", "n", "mean", "sd", "ci_low", "ci_high", "unit", "when"]
     assert summary.n.max() == 3
     for table in ("cells", "cells-frames", "summary"):
         assert list(pd.read_csv(f"out/{table}.csv").columns[:3]) == ["condition", "well", "movie"]
@@ -58,6 +59,11 @@ def test_ordinary_ways_of_saving_give_the_same(cli, batch):
         "sep=,\n" + LIST.replace("well,condition", " Well , Condition ").replace("A0", "a").replace("B0", "B "),
         GRID,
         GRID.encode("utf-16"),
+        LIST.replace("well,condition", "Well ID,Treatment"),
+        LIST + LIST,
+        LIST.replace("well,", "Row,Column,").replace("A0", "A,").replace("B0", "2,"),
+        "<>" + GRID,
+        "Layout of 3 March\n" + "".join(f"\t\t{line}\t\tlegend\n" for line in GRID.splitlines()) + "Seeded at noon\n",
         "Plate 7;;;\n;;;\n" + GRID.replace("\t", ";"),
     ):
         batch(saved)
@@ -71,7 +77,7 @@ def test_ordinary_ways_of_saving_give_the_same(cli, batch):
         (LIST + "b2,other\n", "well B02 twice"),
         (LIST + "left,other\n", "'left' is no well"),
         ("well,condition\nH12,control\n", "They name well H12"),
-        ("well,drug\nA1,x\n", "no column 'condition'"),
+        ("well,notes\nA1,x\n", "no column 'condition'"),
         ("well,condition\nA1,one, two\n", "in quotes"),
         ('well,condition\nA1,"one\n', "never closed"),
         ('well,condition,dose\nA1,x,"1,000"\n', "thousands or decimals"),
@@ -85,6 +91,37 @@ def test_mistakes_are_named_before_any_work(cli, batch, text, cause):
     batch(text, status=1)
     assert cause in cli.messages
     assert not list(Path().glob("out/*/"))
+
+
+def test_a_workbook_with_merged_cells_and_further_sheets(cli, batch):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this plate"])
+    for title, rows in {"Layout": (["control"], [DRUG]), "Dose (µM)": ([0, 0, 0], [0.1, 0.1, 1.125])}.items():
+        sheet = book.create_sheet(title)
+        for row in ([], [None, None, 1, 2, 3], [None, "A", *rows[0]], [None, "B", *rows[1]]):
+            sheet.append(row)
+    for cells in ("C3:E3", "C4:E4"):
+        book["Layout"].merge_cells(cells)
+    book.save("plate.xlsx")
+    cli("batch", *sorted(Path().glob("*.tif")), "--recipe", LABELS, "--conditions", "plate.xlsx", "--out", "out")
+    groups = pd.read_csv("out/conditions.csv").query("measure == 'count'")[["condition", "dose", "dose_unit", "n"]]
+    assert groups.to_numpy().tolist() == [["control", 0, "µM", 3], [DRUG, 0.1, "µM", 2], [DRUG, 1.125, "µM", 1]]
+
+
+@pytest.mark.parametrize(
+    ("separator", "written", "doses"),
+    [
+        (";", ["0,5", "1.500"], [0.5, 1500]),
+        (";", ["3,125", "6,25"], [3.125, 6.25]),
+        (";", ["100", "1.000"], [100, 1000]),
+        (",", ["0.5", '"1,500"'], [0.5, 1500]),
+        (",", ["1.125", "100"], [1.125, 100]),
+    ],
+)
+def test_the_other_doses_show_what_a_comma_means(batch, separator, written, doses):
+    rows = [("well", "condition", "conc."), ("A1", "x", written[0]), ("A2", "x", written[1])]
+    batch("\n".join(separator.join(row) for row in rows))
+    assert list(pd.read_csv("out/conditions.csv").dose.unique()) == doses
 
 
 def test_unknown_and_forgotten_wells_are_named(cli, batch):

@@ -239,3 +239,11 @@ def test_an_empty_well_has_no_faulty_frames(cli, chance):
     tifffile.imwrite("movie.tif", chance.normal(450, 10, (12, 200, 200)).astype("u2"))
     cli("run", "movie.tif", "--recipe", "nuclei", "--table", "t.csv")
     assert not pd.read_csv("t-frames.csv")["warning"].any()
+
+
+def test_cells_that_die_or_light_up_draw_no_warning(cli, chance):
+    places = scattered(chance, 5, 56)
+    dying = [glow(chance, disks_at((280, 280), places[:count], 12)) for count in (25, 25, 19, 12, 5, 0, 0, 0)]
+    firing = dying[0] * np.array([1, 1, 1, 1, 4, 1.5, 1, 1, 1, 1])[:, None, None]
+    for light in (np.array(dying), firing):
+        assert not analyse(cli, photograph(chance, light + 40), "nuclei").frames.warning.isin([1, 2, 8]).any()

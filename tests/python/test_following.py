@@ -266,11 +266,11 @@ def test_a_log_beside_the_frames_does_not_keep_it_waiting(cli, movie):
     assert process.poll() == 0
 
 
-def test_a_skipped_number_is_told_during_the_recording(cli, movie):
+def test_a_skipped_number_keeps_its_gap_during_the_recording(cli, movie):
     Path("movie").mkdir()
     for frame in (0, 1, 2, 4):
         tifffile.imwrite(f"movie/t{frame}.tif", movie[frame, 0])
     process = follow(cli, "--recipe", "nuclei", "--follow", "1h")
-    lines = lines_until(process, "Frame 3")
+    lines = lines_until(process, "Frame 4")
     process.kill()
-    assert "numbers are uneven" in "".join(lines)
+    assert "Frame 3: not measured" in "".join(lines)

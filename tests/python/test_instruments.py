@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import tifffile
+from simulator import instruments
+from simulator.cultures import Biology, grow
+from simulator.plates import Plate, Well
 from writers import ndtiff, noise
 
 PIXELS = noise(2, 3, 2, 2)
@@ -65,6 +68,11 @@ def test_the_sample_cases_give_their_stated_shape_calibration_and_pixels(cli, da
 def test_layouts(cli, instrument):
     write_frames(LAYOUTS[instrument])
     assert cli.holds("plate", PIXELS)
+
+
+def test_an_instruments_z_steps_are_no_time_points(cli):
+    write_frames(LAYOUTS["Operetta"], PIXELS[:, :1])
+    assert cli.shape("plate") == (2, 1, 2, 2)
 
 
 def test_times_that_only_the_names_record(cli):
@@ -176,3 +184,40 @@ def test_imagej_micrometres_with_a_resolution_in_centimetres(cli):
     options = {"description": "ImageJ=1.53\nunit=um\n", "metadata": None, "resolutionunit": "centimeter"}
     tifffile.imwrite("a.tif", PIXELS[0, 0, 0, 0], resolution=(40000, 40000), **options)
     assert cli.info("a.tif")["pixel_size_um"] == pytest.approx(0.25)
+
+
+def test_the_instrument_cases_give_their_stated_wells_axes_and_names(cli, data):
+    for case in sorted((data / "cases/instruments").glob("*/expected.json")):
+        stated = json.loads(case.read_text())
+        inputs = [path for path in case.parent.iterdir() if path.suffix not in (".json", ".csv", ".npy", ".TIF")]
+        for movie in (path for path in inputs if not path.stem.endswith(("one_time", "one_panel"))):
+            info = cli.info(movie)
+            wells = sorted(set(info["wells"] or [""]))
+            info |= {"wells": wells, "well": wells[0]}
+            for key, value in (stated | stated.get("each", {})).items():
+                wanted = pytest.approx(value, rel=1e-4) if key.endswith(("_s", "_um")) else value
+                assert key not in info or info[key] == wanted, (movie, key)
+
+
+@pytest.mark.parametrize("instrument", [instruments.operetta, instruments.yokogawa, instruments.metamorph])
+def test_an_index_gives_wells_calibration_times_and_names(cli, instrument):
+    culture = grow(np.random.default_rng(0), Biology(cells=2), 3, 32)
+    plate = Plate([Well(1, 9, "WT", 0, [culture] * 10), Well(5, 9, "WT", 0, [culture])], 0.65, 900, {}, np.inf)
+    dyes = dict.fromkeys(["488", "Hoechst"], culture.labels.astype("u2"))
+    info = cli.info(*instrument(Path(), plate, lambda culture: dyes))
+    assert (info["wells"], info["channel_names"]) == (["B10"] * 10 + ["F10"], list(dyes))
+    assert [info["pixel_size_um"], *info["frame_times_s"]] == pytest.approx([0.65, 0, 900, 1800])
+
+
+@pytest.mark.parametrize("name", ["out.tif", "out.ome.tif", "out.ome.zarr"])
+def test_exports_keep_the_z_step(cli, name):
+    facts = {"axes": "TZYX", "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.5, "PhysicalSizeZ": 1.75}
+    tifffile.imwrite("in.ome.tif", PIXELS[0, :, 0], metadata=facts)
+    cli.convert("in.ome.tif", name, "--z", "all")
+    assert cli.info(name)["z_step_um"] == 1.75
+
+
+def test_a_missing_frame_number_keeps_its_gap(cli):
+    write_frames(lambda p, t, c, z: f"cells_t{[1, 2, 5][t]}", noise(1, 3, 1, 1))
+    cli("run", "plate", "--recipe", '{"stages": [{"type": "threshold"}]}', "--interval", 10, "--table", "t.csv")
+    assert list(pd.read_csv("t-frames.csv").dropna(subset="count").time_s) == [0, 10, 40]

@@ -39,7 +39,7 @@ def test_wound(cli):
 def test_migration(cli):
     text, _ = study(cli, "Migration")
     means = pd.read_csv("migration/statistics.csv").set_index("measure")["mean"]
-    assert f"{means['speed_um_per_s']:.1f} µm/h with an MSD exponent of {means['MSD_exponent']:.2f}" in text
+    assert f"{3600 * means['speed_um_per_s']:.1f} µm/h with an MSD exponent of {means['MSD_exponent']:.2f}" in text
 
 
 def test_foci(cli):

@@ -90,6 +90,8 @@ def test_imagej_fills_the_outlines_with_the_same_pixels(cli):
     labels[1] = 0
     labels[1, 2:9, 3:14] = 7
     labels[1, 4:6, 5:7] = 300
+    # With few numbers, it would be a map of classes.
+    labels[1, 11] = np.arange(10, 24)
     tifffile.imwrite("in.tif", labels)
     cli("run", "in.tif", "--recipe", LABELS, "--out", "RoiSet.zip")
     label, frame, y, x = imagej("RoiSet.zip").astype(int).T

@@ -162,7 +162,7 @@ def test_one_run_gives_migration_and_lineage(cli):
 
     cli.report("t.csv", "--out", "report", "--direction", 180)
     means = pd.read_csv("report/statistics.csv").set_index("measure")["mean"]
-    assert means["cycle_length_s"] == 8
+    assert means["cycle_length_s"] == 480
     assert means["forward_migration_index"] == -1
     assert means["MSD_exponent"] == pytest.approx(2, abs=0.15)
     assert len(pd.read_csv("report/lineage.csv")) == 5

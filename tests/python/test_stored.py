@@ -15,6 +15,7 @@ from conftest import ROOT
 
 STORED = ROOT / "tests/stored/0.1.0"
 SECOND = ROOT / "tests/stored/second-release"
+WITH_A_MODEL = ROOT / "tests/stored/0.2.0"
 each_release = pytest.mark.parametrize("release", [STORED, SECOND], ids=lambda folder: folder.name)
 
 
@@ -29,6 +30,11 @@ def lines_of(name):
 
 def assert_starts_with_the_stored_columns(table, stored_table):
     old = pd.read_csv(stored_table)
+    if str(table).endswith("-frames.csv"):
+        # Cells that the frame cuts have since left the means.
+        cells = pd.read_csv(str(stored_table).replace("-frames", "")).query("touches_border == 0")
+        for name in old.columns[old.columns.str.contains("mean_|ring_")]:
+            old[name] = cells.groupby("frame")[name if name in cells else name.removeprefix("mean_")].mean()
     pd.testing.assert_frame_equal(pd.read_csv(table).iloc[:, : old.shape[1]], old, rtol=1e-9)
 
 
@@ -49,7 +55,7 @@ def test_a_recipe_and_a_project_give_the_same_results(cli, words, results):
 def test_a_half_finished_batch_goes_on(cli):
     batch = ("batch", "demo:nuclei", "demo:sheet", "--recipe", "batch-recipe.json", "--format", "none", "--out")
     cli(*batch, "batch")
-    assert "1 done, 1 up to date, 0 failed" in cli.messages
+    assert "2 done, 0 up to date, 0 failed" in cli.messages
     cli(*batch, "afresh")
     for name in ("cells.csv", "cells-frames.csv"):
         old = pd.read_csv(next(Path("batch").glob(f"demo-nuclei-*/{name}")))
@@ -149,10 +155,39 @@ def test_the_second_releases_project_batch_and_program_give_the_same_results(cli
         assert_starts_with_the_stored_columns(table.name, table)
 
     shutil.copytree(SECOND / "batch", "wound")
-    cli("batch", "demo:wound", "--recipe", "scratch-wound", "--format", "none", "--out", "wound")
-    assert "0 done, 1 up to date, 0 failed" in cli.messages
     cli.report("wound", "--out", "report")
-    assert Path("report/wound_closure_percent-time.png").exists()
+    closure = pd.read_csv("wound/cells-frames.csv").wound_closure_percent
+    assert list(pd.read_csv("report/wound_closure_percent-time.csv")["mean"]) == pytest.approx(list(closure))
+    assert not list(Path("report").glob("count*"))
+    cli("batch", "demo:wound", "--recipe", "scratch-wound", "--format", "none", "--out", "wound")
+    assert "1 done, 0 up to date, 0 failed" in cli.messages
+    assert list(pd.read_csv("wound/cells-frames.csv").wound_closure_percent) == pytest.approx(list(closure))
 
     printed = subprocess.run([sys.executable, SECOND / "program.py"], check=True, capture_output=True, text=True)
     assert printed.stdout == (SECOND / "printed.txt").read_text()
+
+
+def test_a_taught_model_finds_the_same_cells(cli):
+    model = f"find_cells.model={WITH_A_MODEL / 'taught.safetensors'}"
+    recipe = '{"stages": [{"type": "find_cells"}]}'
+    cli("run", WITH_A_MODEL / "rings.tif", "--recipe", recipe, "--set", model, "--table", "t.csv")
+    old, new = (pd.read_csv(table)[["x_px", "y_px", "area_px2"]] for table in (WITH_A_MODEL / "rings.csv", "t.csv"))
+    pd.testing.assert_frame_equal(new, old, rtol=0.02)
+
+
+def test_an_earlier_plate_makes_its_report_and_is_computed_again(cli):
+    def speeds():
+        cli.report("batch", "--out", "report", "--measure", "count")
+        return pd.read_csv("report/statistics.csv").query("measure == 'speed_um_per_s'")[["n", "mean", "unit"]]
+
+    shutil.rmtree("batch")
+    shutil.copytree(WITH_A_MODEL, ".", dirs_exist_ok=True)
+    before = speeds()
+    tracks = pd.read_csv("batch/cells-tracks.csv").groupby(["condition", "well"]).speed_um_per_s.mean()
+    assert before.to_numpy().tolist() == [
+        [2, pytest.approx(mean), "µm/s"] for mean in tracks.groupby("condition").mean()
+    ]
+    recipe = '{"stages": [{"type": "as_labels"}, {"type": "track"}]}'
+    cli("batch", *sorted(Path("plate").iterdir()), "--recipe", recipe, "--format", "none", "--out", "batch")
+    assert "4 done, 0 up to date" in cli.messages
+    pd.testing.assert_frame_equal(speeds(), before)

@@ -56,7 +56,7 @@ def test_tissue_flow_reaches_the_report_in_the_movies_units(cli):
     cli("batch", "a.tif", "b.tif", "c.tif", "d.tif", "--recipe", "tissue-flow", "--conditions", "c.csv", "--out", "out")
     cli.report("out", "--out", "report")
     means = pd.read_csv("report/statistics.csv").set_index(["measure", "condition"])["mean"]
-    assert means["flow_speed_um_per_s"].to_dict() == pytest.approx({"control": 0.5, "EGF": 1.5}, rel=0.02)
+    assert (3600 * means["flow_speed_um_per_s"]).to_dict() == pytest.approx({"control": 0.5, "EGF": 1.5}, rel=0.02)
     assert means["flow_order"].to_numpy() == pytest.approx(1, abs=0.01)
     assert (cli.folder / "report/flow_speed_um_per_s-time.svg").exists()
 

@@ -88,5 +88,22 @@ TEST_F(Window, DroppedLabelsAreLaidOverTheMovieAndAnotherMovieReplacesIt) {
   waitUntil([&] { return document().movie().location == folder_ / "noise.tif"; }, "the other movie");
 }
 
+TEST_F(Window, ALabelFileThatIsWrittenAgainChangesTheTable) {
+  const auto writeLabels = [&](int count) {
+    const Frame labels = makeFrame({64, 48}, PixelType::U16,
+                                   [=](int x, int y) { return y > 9 && y < 20 && x / 10 <= count ? x / 10 : 0; });
+    exportMovie(engines().cpu(), {sourceOf({labels}), {}, folder_ / "masks.tif", {}, true});
+  };
+  writeLabels(2);
+  Recipe recipe;
+  recipe.stages.push_back(recipe.makeStage("labels_from"));
+  recipe.stages.back().set("path", folder_ / "masks.tif");
+  open(squareMovie(), recipe);
+  press(Qt::Key_R);
+  EXPECT_EQ(measured().frames.column("count").front(), 2);
+  writeLabels(4);
+  waitUntil([&] { return results().measures()->frames.column("count").front() == 4; }, "the new cells");
+}
+
 }  // namespace
 }  // namespace cellreel::test

@@ -82,6 +82,8 @@ TEST_F(Experiments, GrowthOnThePlateDemo) {
   EXPECT_GT(savedValue("dose-response.csv", {"count"}, "ec50_ci_high"), 100);
 
   showPage(0);
+  // Erased first, since they would else stay one replicate.
+  paint("", 20, 29);
   paint("edge", 20, 29);
   EXPECT_EQ(savedValue("statistics.csv", {"edge", "count"}, "n"), 10) << "without segmenting again";
   choose("Normalise", "to the control");
@@ -124,7 +126,7 @@ TEST_F(Experiments, MigrationWithPastedConditionsLeadsBackToACell) {
              static_cast<int>(mixBits(x + 999 * y + frame) % 40);
     });
   awaitWells(4);
-  QApplication::clipboard()->setText("Movie\tCondition\r\ndish 0\tcontrol\r\ndish 0\tcontrol\r\n");
+  QApplication::clipboard()->setText("Movie\tCondition\r\ndish 0\tcontrol\r\ndish 0\tEGF\r\n");
   click("Paste");
   EXPECT_THAT(control<QLabel>("State of the conditions").text().toStdString(), HasSubstr("'dish 0' twice"));
   QApplication::clipboard()->setText("control\r\ncontrol\r\nEGF\r\nEGF\r\n");

@@ -1,6 +1,7 @@
 #include <QAbstractButton>
 
 #include "core/jobs/session/project.hpp"
+#include "core/methods/learning/model.hpp"
 #include "tests/ui/window_fixture.hpp"
 
 namespace cellreel::test {
@@ -69,6 +70,14 @@ TEST_F(Teaching, ClickedCellsTeachAModelThatTravelsAndCanBeUndone) {
   press(QKeySequence::Undo);
   EXPECT_EQ(model(), "general");
   EXPECT_EQ(document().recipe().markup.edits.size(), 10);
+}
+
+TEST_F(Teaching, ATaughtModelStaysWhenAnotherRecipeIsChosen) {
+  const std::string taught = folder_ / "mine.safetensors";
+  writeTextFile(taught, encodeModel(loadModel("general")));
+  document().edit([&](Recipe& recipe) { recipe.stages.front().set("model", taught); });
+  for (const char* name : {"nuclei", "cells-tracking"}) document().useRecipe(loadRecipe(name));
+  EXPECT_EQ(model(), taught);
 }
 
 TEST_F(Teaching, ItNeedsAFewCellsAndCanBeCancelled) {

@@ -3,6 +3,7 @@
 #include <QDropEvent>
 #include <QMimeData>
 
+#include "core/base/text.hpp"
 #include "core/jobs/batch/combined_tables.hpp"
 #include "ui/batch/batch_results.hpp"
 #include "ui/common/ask_for_path.hpp"
@@ -72,12 +73,15 @@ QWidget* BatchDialog::makeForm() {
   freeze_ = checkBox(tr("Freeze automatic values from the open movie"), [](bool /*checked*/) {});
   withFrames_ = checkBox(tr("Write the frames as well as the tables"), [](bool /*checked*/) {});
   withFrames_->setChecked(true);
+  sharesCalibration_ = checkBox(tr("Give all movies the calibration that I typed"), [](bool /*checked*/) {});
   auto* form = new QWidget;
   auto* layout = new QVBoxLayout(form);
   layout->setContentsMargins({});
   layout->addWidget(wrappedLabel(
       tr("The chain is applied to every position of these movies. Drop files or folders here."), Tone::Quiet));
   layout->addWidget(named(movies_, tr("Batch movies")), 1);
+  layout->addWidget(named(listNotices_, tr("Notices on the list")));
+  showText(listNotices_, {});
   addOpen_ = textButton(tr("Add the open movie"), [this] { add({qt(document_.movie().location)}); });
   layout->addLayout(row({textButton(tr("Add files…"), addFiles), textButton(tr("Add a folder…"), addFolder)}));
   layout->addLayout(row({addOpen_, textButton(tr("Remove"), [this] {
@@ -88,6 +92,7 @@ QWidget* BatchDialog::makeForm() {
       row({plainLabel(tr("Results")), named(folder_, tr("Results folder")), textButton(tr("Choose…"), chooseFolder)}));
   layout->addWidget(freeze_);
   layout->addWidget(withFrames_);
+  layout->addWidget(sharesCalibration_);
   return form;
 }
 
@@ -99,7 +104,9 @@ void BatchDialog::add(const QStringList& movies) {
 
 void BatchDialog::listSites() {
   lister_.restart([this, wanted = experiment()](const std::stop_token& stop) {
-    post(this, [this, sites = sitesOf(fieldsOf(wanted, stop))] {
+    const FieldList list = fieldsOf(wanted, stop);
+    post(this, [this, sites = sitesOf(list.fields), notices = qt(joined(list.notices, " "))] {
+      showText(listNotices_, notices);
       conditionsPage_->attempt([&] { conditions_->setSites(sites); });
       takeKnownConditions();
     });
@@ -137,6 +144,9 @@ Experiment BatchDialog::experiment() const {
     wanted.movies.push_back(movies_->item(index)->text().toStdString());
   wanted.options.position.reset();
   wanted.options.sequence = false;
+  wanted.options.channelOrder.clear();
+  if (!sharesCalibration_->isChecked()) wanted.options.calibration = {};
+  if (document_.hasMovie()) wanted.project = document_.project();
   if (freeze_->isChecked())
     wanted.ruler = document_.movie();
   else
@@ -144,15 +154,20 @@ Experiment BatchDialog::experiment() const {
   return wanted;
 }
 
-void BatchDialog::start() {
+void BatchDialog::askToStart() {
   Experiment wanted = experiment();
   if (wanted.movies.empty()) throw InputError("Add some movies first.");
   if (wanted.folder.empty()) throw InputError("Choose a folder for the results first.");
   wanted.conditions = conditions_->conditions();
-  say(document_.recipe().markup.empty()
-          ? QString()
-          : tr("Your corrections and regions apply only to movies that are listed as projects."),
-      Tone::Warning);
+  const std::string lost = whatTheBatchReplaces(wanted);
+  if (lost.empty())
+    start(wanted);
+  else
+    askToReplace(this, qt(lost) + tr(" Replace them?"), [this, wanted] { start(wanted); });
+}
+
+void BatchDialog::start(const Experiment& wanted) {
+  say({}, Tone::Normal);
   queue_.start(wanted, preview_.engines(), preview_.backend());
   tabs_->setCurrentIndex(1);
   showState();
@@ -164,8 +179,8 @@ void BatchDialog::startOrStop() {
     if (queue_.running())
       queue_.cancel();
     else
-      start();
-  } catch (const Error& error) {
+      askToStart();
+  } catch (const std::exception& error) {
     say(error.what(), Tone::Error);
   }
 }
@@ -173,6 +188,9 @@ void BatchDialog::startOrStop() {
 void BatchDialog::showState() {
   form_->setEnabled(!queue_.running());
   freeze_->setEnabled(document_.hasMovie());
+  const bool typed = document_.hasMovie() && document_.movie().options.calibration != Calibration();
+  sharesCalibration_->setVisible(typed);
+  if (!typed) sharesCalibration_->setChecked(false);
   addOpen_->setEnabled(document_.hasMovie());
   start_->setText(queue_.running() ? tr("Stop") : tr("Start"));
 }

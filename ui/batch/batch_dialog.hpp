@@ -36,7 +36,9 @@ class BatchDialog : public QDialog {
   void listSites();
   void takeKnownConditions();
   void renewFigures();
-  void start();
+  /// Asks first if it would replace another experiment.
+  void askToStart();
+  void start(const Experiment& wanted);
   void startOrStop();
   void showState();
   void say(const QString& message, Tone tone);
@@ -48,7 +50,9 @@ class BatchDialog : public QDialog {
   QLineEdit* folder_ = new QLineEdit;
   QAbstractButton* freeze_ = nullptr;
   QAbstractButton* withFrames_ = nullptr;
+  QAbstractButton* sharesCalibration_ = nullptr;
   QAbstractButton* addOpen_ = nullptr;
+  QLabel* listNotices_ = wrappedLabel({}, Tone::Warning);
   QWidget* form_;
   QAbstractButton* start_;
   QProgressBar* progress_ = new QProgressBar;

@@ -24,7 +24,8 @@ void BatchQueue::start(const Experiment& experiment, Engines& engines, BackendCh
 std::size_t BatchQueue::work(const Experiment& experiment, Engines& engines, BackendChoice backend,
                              const std::stop_token& stop) {
   const FolderLock lock = prepareBatch(experiment);
-  const std::vector<Field> fields = fieldsOf(experiment, stop);
+  const FieldList list = fieldsOf(experiment, stop);
+  const std::vector<Field>& fields = list.fields;
   // A mistake in the conditions should show before hours of work, not after them.
   layoutOf(experiment.conditions, sitesOf(fields));
   post(this, [this, fields] {

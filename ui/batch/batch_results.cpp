@@ -56,7 +56,7 @@ class BatchResults : public QWidget {
     item->setToolTip(1, plainTip(item->text(1)));
     item->setData(1, Qt::ForegroundRole, entry.state == FieldState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
-    offerColumns(*column_, entry.frames.columns, 2, {"^wound_area", "_count$"});
+    offerColumns(*column_, namesOf(entry.frames.columns), 2, {"^wound_area", "_count$"});
     draw();
   }
 
@@ -70,7 +70,7 @@ class BatchResults : public QWidget {
     for (int index = 0; index < list_->topLevelItemCount(); ++index) {
       const Table& frames = queue_.entries()[index].frames;
       if (!frames.has(name) || !(all || list_->topLevelItem(index)->isSelected())) continue;
-      overlay.columns.push_back(list_->topLevelItem(index)->text(0).toStdString());
+      overlay.columns.emplace_back(list_->topLevelItem(index)->text(0).toStdString());
       clocks.emplace_back(frames.column("time_s"));
       longest = greater(longest, curves.emplace_back(frames.column(name)).size());
     }

@@ -43,14 +43,17 @@ void ConditionsModel::arrange(Conditions conditions, const std::vector<Site>& si
   const auto place = [&](const Conditions::Row& row) {
     if (placed.insert(&row).second) rows.push_back(row);
   };
-  for (std::size_t site = 0; site < sites.size(); ++site)
+  std::vector<std::optional<Well>> wells;
+  for (std::size_t site = 0; site < sites.size(); ++site) {
     place(given[site] >= 0 ? conditions.rows[given[site]] : blank.rows.at(blanks[site]));
+    wells.resize(rows.size(), rows.back().well ? rows.back().well : sites[site].sureWell());
+  }
   beginResetModel();
-  rowsInUse_ = static_cast<int>(rows.size());
+  wells_ = wells;
   std::ranges::for_each(conditions.rows, place);
   all_ = {conditions.columns.empty() ? Words{"condition"} : conditions.columns, rows};
-  if (!doseColumnIn(all_.columns)) all_.columns.emplace_back("dose");
-  if (std::ranges::count(all_.columns, "replicate") == 0) all_.columns.emplace_back("replicate");
+  if (!columnAbout(Topic::Dose, all_.columns)) all_.columns.emplace_back("dose");
+  if (!columnAbout(Topic::Replicate, all_.columns)) all_.columns.emplace_back("replicate");
   for (Conditions::Row& row : all_.rows) row.values.resize(all_.columns.size());
   sites_ = sites;
   endResetModel();
@@ -72,18 +75,17 @@ QString ConditionsModel::nameOf(int row) const {
 
 std::pair<QString, QString> ConditionsModel::treatmentOf(int row) const {
   const Words& values = all_.rows.at(row).values;
-  return {qt(values.front()), qt(values[*doseColumnIn(all_.columns)])};
+  return {qt(values.front()), qt(values[columnOf(Topic::Dose)])};
 }
 
 void ConditionsModel::paint(const QList<int>& rows, const QString& condition, const QString& dose,
                             const QString& replicate) {
-  const auto replicates = std::ranges::find(all_.columns, "replicate") - all_.columns.begin();
   change([&] {
     for (const int row : rows) {
       Words& values = all_.rows.at(row).values;
       if (!condition.isEmpty()) values.front() = condition.toStdString();
-      if (!condition.isEmpty() || !dose.isEmpty()) values[*doseColumnIn(all_.columns)] = dose.toStdString();
-      if (!replicate.isEmpty()) values[replicates] = replicate.toStdString();
+      if (!condition.isEmpty() || !dose.isEmpty()) values[columnOf(Topic::Dose)] = dose.toStdString();
+      if (!replicate.isEmpty()) values[columnOf(Topic::Replicate)] = replicate.toStdString();
       if ((condition + dose + replicate).isEmpty()) values.assign(values.size(), {});
     }
   });

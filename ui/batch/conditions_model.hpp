@@ -3,6 +3,7 @@
 #include <QAbstractTableModel>
 
 #include "core/results/experiment/conditions.hpp"
+#include "core/results/experiment/headings.hpp"
 
 namespace cellreel::ui {
 
@@ -19,8 +20,9 @@ class ConditionsModel : public QAbstractTableModel {
   const std::vector<Site>& sites() const { return sites_; }
 
   /// The first rows; the others fit none of the sites.
-  int rowsInUse() const { return rowsInUse_; }
+  int rowsInUse() const { return static_cast<int>(wells_.size()); }
   QString nameOf(int row) const;
+  std::optional<Well> wellOf(int row) const { return wells_.at(row); }
   /// Its condition and dose.
   std::pair<QString, QString> treatmentOf(int row) const;
   /// A dose or a replicate may be painted alone. Three blanks erase the rows.
@@ -43,12 +45,14 @@ class ConditionsModel : public QAbstractTableModel {
   /// Without the rows and columns that say nothing.
   Conditions filled() const;
   void arrange(Conditions conditions, const std::vector<Site>& sites);
+  std::size_t columnOf(Topic topic) const { return columnAbout(topic, all_.columns).value(); }
   void change(const std::function<void()>& edit);
 
   std::vector<Site> sites_;
   /// With blank rows, and always with the columns of the dose and the replicate.
   Conditions all_{{"condition", "dose", "replicate"}, {}};
-  int rowsInUse_ = 0;
+  /// One for each row in use.
+  std::vector<std::optional<Well>> wells_;
   std::vector<Conditions> earlier_;
 };
 

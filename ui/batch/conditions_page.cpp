@@ -47,7 +47,7 @@ QLayout* ConditionsPage::makeButtons() {
   };
   const auto load = [this] {
     askForPath(
-        this, PathKind::ToOpen, tr("Load conditions"), tr("Tables (*.csv *.tsv *.txt);;All files (*)"), {},
+        this, PathKind::ToOpen, tr("Load conditions"), tr("Tables (*.xlsx *.csv *.tsv *.txt);;All files (*)"), {},
         [this](const QString& path) { attempt([&] { model_.setConditions(readConditions(path.toStdString())); }); });
   };
   const auto save = [this] {
@@ -73,8 +73,12 @@ void ConditionsPage::attempt(const std::function<void()>& work) {
 
 void ConditionsPage::makeMap() {
   QStringList names;
-  for (int row = 0; row < model_.rowsInUse(); ++row) names << model_.nameOf(row);
-  delete std::exchange(map_, named(new PlateMap(names), tr("Map of the conditions")));
+  std::vector<std::optional<Well>> wells;
+  for (int row = 0; row < model_.rowsInUse(); ++row) {
+    names << model_.nameOf(row);
+    wells.push_back(model_.wellOf(row));
+  }
+  delete std::exchange(map_, named(new PlateMap(names, wells), tr("Map of the conditions")));
   layout_->insertWidget(2, map_, 3);
   connect(map_, &PlateMap::covered, this, &ConditionsPage::paintRows);
   showConditions();
@@ -104,7 +108,7 @@ void ConditionsPage::showConditions() {
     setTone(state_, notices.empty() ? Tone::Quiet : Tone::Warning);
     state_->setText(tr("Groups: %1, with %2. %3")
                         .arg(QString::number(design.groups.size()), qt(countText(design.counts(), design)),
-                             qt(joined(notices, " "))));
+                             qt(std::string(trimmed(design.splitText() + " " + joined(notices, " "))))));
   });
 }
 

@@ -9,7 +9,7 @@
 namespace cellreel::ui {
 
 FiguresPage::FiguresPage(Engines& engines)
-    : engines_(engines), save_(textButton(tr("Save the report"), [this] { save(folder_ / "report"); })) {
+    : engines_(engines), save_(textButton(tr("Save the report"), [this] { askToSave(); })) {
   named(width_, tr("Figure width"))->setRange(narrowestFigureMm, widestFigureMm);
   width_->setValue(qRound(usualFigureWidthMm));
   width_->setSuffix(tr(" mm wide"));
@@ -118,6 +118,20 @@ void FiguresPage::open(CellPlace place) {
   }
   record->project.view.frame = place.frame;
   emit cellChosen(record->project, place.label);
+}
+
+void FiguresPage::askToSave() {
+  const auto saveIt = [this, folder = folder_ / "report"] {
+    if (report_) save(folder);
+  };
+  try {
+    if (holdsAnotherReport(folder_ / "report", *report_))
+      askToReplace(this, tr("The folder has the report on earlier results. Replace it?"), saveIt);
+    else
+      saveIt();
+  } catch (const std::exception& error) {
+    say(error.what(), Tone::Error);
+  }
 }
 
 void FiguresPage::save(const Path& folder) {

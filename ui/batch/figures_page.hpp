@@ -37,6 +37,8 @@ class FiguresPage : public QWidget {
   void adopt(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Report>& report);
   void showChosen();
   void open(CellPlace place);
+  /// Asks first if it would replace the report on other results.
+  void askToSave();
   void save(const Path& folder);
   void say(const QString& message, Tone tone);
 

@@ -47,10 +47,18 @@ void ReportChoices::offer(const Study& study) {
     offerWords(box, entries, box.currentIndex() > 0 ? box.currentText() : unchosen);
   };
   Words groups;
-  for (const Design::Group& group : study.design->groups) groups.push_back(group.title());
-  for (const auto& [box, found] : {std::pair(control_, study.design->control), {positive_, study.design->positive}})
-    fill(*box, found && box->currentIndex() < 1 ? tr("by name: %1").arg(qt(groups[*found])) : tr("by name"), groups);
-  fill(*measure_, tr("the usual ones"), study.columns);
+  std::string control;
+  std::string positive;
+  for (const Design::Group& group : study.design.groups) {
+    // A control is chosen for all cell lines at once.
+    const std::string title = group.title().substr(0, group.title().size() - group.levelText.size());
+    if (std::ranges::count(groups, title) == 0) groups.push_back(title);
+    if (study.design.isControl(group)) control = title;
+    if (group.isPositive) positive = title;
+  }
+  for (const auto& [box, found] : {std::pair(control_, control), {positive_, positive}})
+    fill(*box, !found.empty() && box->currentIndex() < 1 ? tr("by name: %1").arg(qt(found)) : tr("by name"), groups);
+  fill(*measure_, tr("the usual ones"), study.measureNames());
 }
 
 }  // namespace cellreel::ui

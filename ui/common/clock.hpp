@@ -3,8 +3,8 @@
 #include <QString>
 #include <memory>
 
+#include "core/base/column.hpp"
 #include "core/formats/movie.hpp"
-#include "core/results/quantity.hpp"
 
 namespace cellreel::ui {
 
@@ -18,7 +18,7 @@ class Clock {
 
   bool timed() const { return timesS_ != nullptr; }
   /// "s", "min", "h" or "frame"
-  QString unit() const { return QString::fromStdString(unit_.name); }
+  QString unit() const { return timed() ? QString::fromStdString(unit_.name) : "frame"; }
   /// 1 where it counts frames.
   double secondsPerUnit() const { return unit_.seconds; }
   QString axisTitle() const;
@@ -30,7 +30,7 @@ class Clock {
   QString text(int frame) const;
   /// "0 to 12.5 min" or "frames 0 to 25"
   QString text(int first, int last) const;
-  Quantity quantityOf(const std::string& column) const { return cellreel::quantityOf(column, unit_); }
+  Quantity quantityOf(const Column& column) const { return column.shownIn(unit_); }
 
  private:
   std::shared_ptr<const std::vector<double>> timesS_;

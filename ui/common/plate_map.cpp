@@ -10,13 +10,11 @@
 
 namespace cellreel::ui {
 
-PlateMap::PlateMap(const QStringList& names) {
+PlateMap::PlateMap(const QStringList& names, const std::vector<std::optional<Well>>& wells)
+    : isPlate_(!wells.empty() && std::ranges::count(wells, std::optional<Well>()) == 0) {
   setAccessibleName(tr("Plate map"));
   setMinimumSize(320, 220);
-  std::vector<std::string> texts;
-  for (const QString& name : names)
-    places_.push_back({name, wellIn(texts.emplace_back(name.toStdString())).value_or(Well())});
-  isPlate_ = areWells(texts);
+  for (const QString& name : names) places_.push_back({name, wells.at(places_.size()).value_or(Well())});
   const int columns = qCeil(std::sqrt(1.5 * static_cast<double>(names.size())));
   std::map<Well, int> counts;
   first_ = {INT_MAX, INT_MAX};

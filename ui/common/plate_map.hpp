@@ -6,12 +6,13 @@
 
 namespace cellreel::ui {
 
-/// Named places as the wells of a plate, or in rows if their names are no wells. Several may share a well.
+/// Named places as the wells of a plate, or in rows unless all lie in wells. Several may share a well.
 class PlateMap : public QWidget {
   Q_OBJECT
 
  public:
-  explicit PlateMap(const QStringList& names);
+  /// `wells` has one for each name.
+  PlateMap(const QStringList& names, const std::vector<std::optional<Well>>& wells);
 
   void setPicture(int place, const QImage& picture);
   /// In place of a picture. An invalid colour leaves it blank.

@@ -16,7 +16,7 @@ QString channelTitle(const MovieInfo& info, int channel) {
 }
 
 QString positionTitle(const MovieInfo& info, int position) {
-  return info.positionNames.empty() ? QString("position %1").arg(position) : qt(info.positionNames.at(position));
+  return info.positionList.empty() ? QString("position %1").arg(position) : qt(info.positionList.at(position).name);
 }
 
 QString durationText(double seconds, double longestS) {

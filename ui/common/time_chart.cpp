@@ -74,7 +74,7 @@ void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity)
   plot_->yAxis->setLabel(qt(quantity.title));
   for (std::size_t column = 1; column < table_.columns.size(); ++column) {
     const Clock& own = clocks.at(column - 1);
-    QCPGraph* curve = addCurve(plot_, qt(table_.columns[column]), curveColour(column - 1));
+    QCPGraph* curve = addCurve(plot_, qt(table_.columns[column].name), curveColour(column - 1));
     for (std::size_t index = 0; index < table_.rowCount(); ++index)
       curve->addData(own.at(static_cast<int>(table_.at(index, 0))) * own.secondsPerUnit() / clock_.secondsPerUnit(),
                      std::isfinite(table_.at(index, column)) ? quantity.factor * table_.at(index, column) : qQNaN());
@@ -88,7 +88,7 @@ void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity)
                             plot_->graphCount() <= mostNamed);
   if (!plot_->legend->visible()) plot_->legend->clearItems();
   int widest = 0;
-  for (const std::string& name : table_.columns)
+  for (const std::string& name : namesOf(table_.columns))
     widest = greater(widest, plot_->fontMetrics().horizontalAdvance(qt(name)));
   plot_->legend->setWrap(greater(1, plot_->width() / (widest + 36)));
   plot_->legend->setFillOrder(QCPLegend::foColumnsFirst);

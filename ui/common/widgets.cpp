@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QCheckBox>
+#include <QMessageBox>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QToolButton>
@@ -69,6 +70,19 @@ QHBoxLayout* row(std::initializer_list<QWidget*> widgets) {
       layout->addStretch();
   }
   return layout;
+}
+
+void askToReplace(QWidget* parent, const QString& question, std::function<void()> proceed) {
+  auto* box = new QMessageBox(QMessageBox::Question, QObject::tr("Earlier results"), question,
+                              QMessageBox::Yes | QMessageBox::Cancel, parent);
+  box->setTextFormat(Qt::PlainText);
+  box->button(QMessageBox::Yes)->setText(QObject::tr("Replace"));
+  box->setDefaultButton(QMessageBox::Cancel);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(box, &QDialog::finished, parent, [proceed = std::move(proceed)](int answer) {
+    if (answer == QMessageBox::Yes) proceed();
+  });
+  box->open();
 }
 
 void offerWords(QComboBox& box, QStringList words, const QString& chosen) {

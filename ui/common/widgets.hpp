@@ -43,6 +43,9 @@ QAbstractButton* textButton(const QString& text, std::function<void()> onClick);
 QAbstractButton* checkBox(const QString& text, std::function<void(bool)> onClick);
 QAbstractButton* actionButton(QAction* action);
 
+/// Runs `proceed` if the user answers Replace.
+void askToReplace(QWidget* parent, const QString& question, std::function<void()> proceed);
+
 /// Shows `chosen` among `words`. The list is rebuilt only when it differs, which leaves an open one alone.
 void offerWords(QComboBox& box, QStringList words, const QString& chosen);
 

@@ -1,6 +1,7 @@
 #include "ui/figures/report_folder.hpp"
 
 #include <QSvgGenerator>
+#include <list>
 
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
@@ -43,7 +44,7 @@ std::string svgOf(const FigureDrawing& drawing) {
   return buffer.data().toStdString();
 }
 
-QImage imageOf(const FigureDrawing& drawing) {
+std::string pngOf(const FigureDrawing& drawing) {
   constexpr double dotsPerInch = 300;
   const double scale = dotsPerInch / unitsPerInch;
   QImage image(drawing.size() * scale, QImage::Format_RGB32);
@@ -51,20 +52,26 @@ QImage imageOf(const FigureDrawing& drawing) {
   drawing.paint(image, QTransform::fromScale(scale, scale));
   image.setDotsPerMeterX(qRound(dotsPerInch / 0.0254));
   image.setDotsPerMeterY(image.dotsPerMeterX());
-  return image;
+  QBuffer buffer;
+  if (!image.save(&buffer, "PNG")) throw MemoryError("There is no memory for a figure's picture.");
+  return buffer.data().toStdString();
+}
+
+/// Empty if the folder has no report.
+Json listIn(const Path& folder) {
+  if (std::error_code ignored; !std::filesystem::exists(folder / listName, ignored)) return Json::object();
+  return parseJson(readTextFile(folder / listName, "report's list of files", maxMetadataBytes));
 }
 
 std::set<std::string> filesOfTheEarlierReport(const Path& folder) {
   std::set<std::string> names;
-  if (std::error_code ignored; !std::filesystem::exists(folder / listName, ignored)) return names;
-  const Json list = parseJson(readTextFile(folder / listName, "report's list of files", maxMetadataBytes));
-  for (const Json& name : list.value("files", Json::array()))
+  for (const Json& name : listIn(folder).value("files", Json::array()))
     if (name.is_string()) names.insert(Path(name.get<std::string>()).filename().string());
   return names;
 }
 
-void listFiles(const Path& folder, const std::set<std::string>& names) {
-  writeTextFile(folder / listName, jsonText({{"version", 1}, {"files", names}}) + "\n");
+std::string listText(const Report& report, const std::set<std::string>& names) {
+  return jsonText({{"version", 1}, {"files", names}, {"results", report.origin}}) + "\n";
 }
 
 }  // namespace
@@ -85,24 +92,34 @@ void writeReport(const Report& report, const Path& folder, double widthMm,
     if (std::error_code ignored; claimed.insert(name).second && std::filesystem::exists(folder / name, ignored))
       throw IoError(inQuotes(folder / name) + " exists, and no report wrote it. Choose another folder.");
   makeFolder(folder);
-  listFiles(folder, claimed);
-
-  for (const auto& [name, text] : texts) writeTextFile(folder / name, text);
+  // The list comes first, so that no file of a report ever passes for the user's.
+  std::list<PendingFile> files;
+  const auto add = [&](const std::string& name, const std::string& bytes) {
+    files.emplace_back(folder / name, true).write(bytes);
+  };
+  add(listName, listText(report, claimed));
+  for (const auto& [name, text] : texts) add(name, text);
   ReportPages pages(report);
   for (double done = 0; const Figure& figure : report.figures) {
     onProgress(done++ / static_cast<double>(report.figures.size()));
     // Pictures of cells need the room of two columns.
     const FigureDrawing drawing(figure, figure.images.empty() ? widthMm : greater(widthMm, 2 * usualFigureWidthMm));
-    writeTextFile(folder / (figure.name + ".pdf"), pdfOf(figure, drawing));
-    writeTextFile(folder / (figure.name + ".svg"), svgOf(drawing));
-    savePng(imageOf(drawing), folder / (figure.name + ".png"));
-    writeTextFile(folder / (figure.name + ".csv"), figure.numbers.csv());
+    add(figure.name + ".pdf", pdfOf(figure, drawing));
+    add(figure.name + ".svg", svgOf(drawing));
+    add(figure.name + ".png", pngOf(drawing));
+    add(figure.name + ".csv", figure.numbers.csv());
     pages.add(figure);
   }
-  writeTextFile(folder / "report.pdf", pages.finish());
+  add("report.pdf", pages.finish());
+  for (PendingFile& file : files) file.commit();
   for (const std::string& name : claimed)
     if (std::error_code ignored; !names.contains(name)) std::filesystem::remove(folder / name, ignored);
-  listFiles(folder, names);
+  writeTextFile(folder / listName, listText(report, names));
+}
+
+bool holdsAnotherReport(const Path& folder, const Report& report) {
+  const Json list = listIn(folder);
+  return !list.empty() && list.value("results", Json()) != report.origin;
 }
 
 }  // namespace cellreel::ui

@@ -39,8 +39,13 @@ QString statisticsHtml(const TextTable& table) {
                   "<th>less the control<th>95% CI<th>p (Holm)</tr></thead>")
                   .replace("<th>", "<th align='left' style='white-space: nowrap; padding-right: 8px'>");
     html += "<tr>";
+    // The factors stand between the dose and the measure.
+    Words group;
+    for (std::size_t column = 0; table.columns[column] != "measure"; ++column)
+      if (table.columns[column] != "dose" && table.columns[column] != "dose_unit" && !row[column].empty())
+        group.push_back(row[column]);
     for (const std::string& field :
-         {text("condition"), text("dose") + " " + text("dose_unit"), text("n"), number("mean"),
+         {joined(group), text("dose") + " " + text("dose_unit"), text("n"), number("mean"),
           interval("ci_low", "ci_high"), number("difference"), interval("difference_ci_low", "difference_ci_high"),
           number("p_holm") + " " + text("note")})
       html += "<td>" + escaped(field) + "</td>";
@@ -55,7 +60,7 @@ constexpr double pageWidthMm = 184;
 
 QString reportHtml(const Report& report) {
   return section(QObject::tr("Findings"), report.findings) + section(QObject::tr("Warnings"), report.warnings) +
-         section(QObject::tr("Methods"), {report.methods}) + statisticsHtml(report.statistics);
+         section(QObject::tr("Methods"), {report.methods}) + statisticsHtml(report.shownStatistics);
 }
 
 ReportPages::ReportPages(const Report& report) {

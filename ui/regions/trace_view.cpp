@@ -68,7 +68,7 @@ class TraceView : public QWidget {
   void draw() {
     const QString none = tr("no background");
     QStringList names{none};
-    for (std::size_t column = 1; column < traces_.columns.size(); ++column) names << qt(traces_.columns[column]);
+    for (std::size_t column = 1; column < traces_.columns.size(); ++column) names << qt(traces_.columns[column].name);
     offerWords(*background_, names, names.contains(background_->currentText()) ? background_->currentText() : none);
     baseline_->setVisible(relative_->isChecked());
     if (traces_.columns.empty()) status_->setText(tr("Draw a rectangle, ellipse, polygon or point on the movie."));

@@ -18,9 +18,8 @@ QString describeCell(const Table& curve, Results& results, const Clock& clock) {
   const Table& tracks = results.measures()->tracks;
   const auto row = results.measures()->trackRowOf(label);
   for (std::size_t column = 0; row && column < tracks.columns.size(); ++column) {
-    const std::string& name = tracks.columns[column];
-    const Quantity quantity = clock.quantityOf(name);
-    if ((name.starts_with("speed") || name.starts_with("displacement")) && std::isfinite(tracks.at(*row, column)))
+    const Quantity quantity = clock.quantityOf(tracks.columns[column]);
+    if (tracks.columns[column].kind == ColumnKind::Measure && std::isfinite(tracks.at(*row, column)))
       lines << QString("%1: %2").arg(qt(quantity.title), shortNumber(quantity.factor * tracks.at(*row, column)));
   }
   return lines.join('\n');
@@ -47,16 +46,18 @@ QWidget* makeCellPage(Document& document, Results& results) {
   const auto draw = [=, &document, &results] {
     const std::string name = column->currentText().toStdString();
     const auto& measures = results.measures();
-    Table curve{{"frame", name}, {}};
+    Table curve{{"frame", measures && measures->cells.has(name) ? measures->cells.described(name) : name}, {}};
     for (int frame = 0; measures && measures->cells.has(name) && frame < document.frameCount(); ++frame)
       if (const auto row = results.selection().rowIn(frame))
         curve.values.insert(curve.values.end(), {1.0 * frame, measures->cells.at(*row, measures->cells.indexOf(name))});
     title->setText(curve.values.empty() ? QObject::tr("Click a cell in the view.")
                                         : describeCell(curve, results, document.clock()));
-    chart->setTable(curve.values.empty() ? Table() : curve, document.clock(), document.clock().quantityOf(name));
+    chart->setTable(curve.values.empty() ? Table() : curve, document.clock(),
+                    document.clock().quantityOf(curve.columns[1]));
   };
   QObject::connect(&results, &Results::changed, page, [column, &results] {
-    if (const auto& measures = results.measures()) offerColumns(*column, measures->cells.columns, 3, {"^area"});
+    if (const auto& measures = results.measures())
+      offerColumns(*column, namesOf(measures->cells.columns), 3, {"^area"});
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(column, &QComboBox::currentIndexChanged, page, draw);

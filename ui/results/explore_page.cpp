@@ -81,7 +81,7 @@ class ExplorePage : public QWidget {
     std::vector<double> values = measures.valuesOf(name);
     for (std::size_t row = 0; row < inScope_.size(); ++row)
       if (!inScope_[row]) values[row] = NAN;
-    return {name, std::move(values), document_.clock(), axis.logarithmic->isChecked()};
+    return {measures.described(name), std::move(values), document_.clock(), axis.logarithmic->isChecked()};
   }
 
   void drawHistogram() { histogram_->setColumns(plotted(bars_), {}); }

@@ -43,7 +43,8 @@ class PlotPage : public QWidget {
     });
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
-        offerColumns(*column_, results_.measures()->frames.columns, 2, {"^wound_area", "^flow_speed", "_count$"});
+        offerColumns(*column_, namesOf(results_.measures()->frames.columns), 2,
+                     {"^wound_area", "^flow_speed", "_count$"});
       draw();
     });
   }
@@ -77,12 +78,14 @@ class PlotPage : public QWidget {
       }
       ++frame;
     }
-    chart_->setTable(curves, document_.clock(), document_.clock().quantityOf(name));
+    chart_->setTable(curves, document_.clock(), document_.clock().quantityOf(frames.described(name)));
     chart_->markFrame(document_.frame());
     QStringList lines;
-    if (trend) lines << (growth ? describeGrowth(*trend) : describeClosing(*trend, name));
+    if (trend) lines << (growth ? describeGrowth(*trend) : describeClosing(*trend, frames.described(name)));
+    const QString span = document_.clock().text(range.first, range.last);
+    // A line fits any two points.
     if (trend)
-      lines << tr("R² %1, %2").arg(trend->rSquared, 0, 'f', 3).arg(document_.clock().text(range.first, range.last));
+      lines << (std::isfinite(trend->slopeMargin()) ? tr("R² %1, %2").arg(trend->rSquared, 0, 'f', 3).arg(span) : span);
     if (!note.empty()) lines << qt(note);
     finding_->setText(lines.join('\n'));
   }
@@ -96,12 +99,11 @@ class PlotPage : public QWidget {
              doubling(line.slope + line.slopeMargin()), doubling(line.slope - line.slopeMargin()));
   }
 
-  QString describeClosing(const LineFit& line, const std::string& column) const {
-    const QString unit = qt(column.substr(column.rfind('_') + 1)).replace("um", "µm").replace('2', u'²') + '/' +
-                         document_.clock().unit();
+  QString describeClosing(const LineFit& line, const Column& column) const {
+    const QString unit = qt(column.unit.sign) + '/' + document_.clock().unit();
     QString text = tr("Closes by %1 %2").arg(shortNumber(-perUnit(line.slope)), unit);
     for (const Rate& rate : results_.measures()->rates)
-      if (rate.column == column && rate.kind == RateKind::Fronts)
+      if (rate.column == column.name && rate.kind == RateKind::Fronts)
         text += tr("\nEach front moves %1 %2").arg(shortNumber(-perUnit(line.slope) / 2), unit);
     return text;
   }

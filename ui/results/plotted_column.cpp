@@ -2,9 +2,10 @@
 
 namespace cellreel::ui {
 
-PlottedColumn::PlottedColumn(std::string name, std::vector<double> ofRows, const Clock& clock, bool isLogarithmic)
-    : column(std::move(name)),
-      quantity(clock.quantityOf(column)),
+PlottedColumn::PlottedColumn(const Column& described, std::vector<double> ofRows, const Clock& clock,
+                             bool isLogarithmic)
+    : column(described.name),
+      quantity(clock.quantityOf(described)),
       values(std::move(ofRows)),
       shares(values.size(), NAN),
       logarithmic(isLogarithmic) {

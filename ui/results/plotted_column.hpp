@@ -8,7 +8,7 @@ namespace cellreel::ui {
 struct PlottedColumn {
   PlottedColumn() = default;
   /// A logarithmic axis has no place for values up to 0.
-  PlottedColumn(std::string name, std::vector<double> ofRows, const Clock& clock, bool isLogarithmic);
+  PlottedColumn(const Column& described, std::vector<double> ofRows, const Clock& clock, bool isLogarithmic);
 
   /// Between values and places along the axis, which run from 0 to 1.
   double shareOf(double value) const { return ((logarithmic ? std::log10(value) : value) - start) / length; }

@@ -37,7 +37,7 @@ QVariant RowsModel::data(const QModelIndex& index, int role) const {
 
 QVariant RowsModel::headerData(int section, Qt::Orientation orientation, int role) const {
   return role == Qt::DisplayRole && orientation == Qt::Horizontal && section < columnCount({})
-             ? qt(table_->columns[section])
+             ? qt(table_->columns[section].name)
              : QVariant();
 }
 

@@ -1,11 +1,30 @@
 #include "ui/state/document.hpp"
 
 #include "core/base/on_exit.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/jobs/batch/experiment.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
+namespace {
+
+bool anyModelIn(const Recipe& recipe, bool onlyTaught) {
+  for (const Stage& stage : recipe.stages)
+    for (const Parameter& parameter : stage.type->parameters)
+      if (parameter.travels && (!onlyTaught || parameter.namesOne(ParameterType::File, stage.arguments))) return true;
+  return false;
+}
+
+bool canTakeAModel(const Recipe& recipe) {
+  return anyModelIn(recipe, false);
+}
+
+bool hasTaughtModel(const Recipe& recipe) {
+  return anyModelIn(recipe, true);
+}
+
+}  // namespace
 
 Document::Document()
     : opener_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {}
@@ -45,6 +64,7 @@ void Document::grow(const Source& longer) {
 }
 
 void Document::openProject(const Project& project, const Path& path) {
+  taught_ = {};
   history_.edit(project.recipe);
   keepChainAsSaved();
   projectStamp_ = stampOf(path);
@@ -180,9 +200,18 @@ void Document::useRecipe(Recipe recipe) {
   if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
   recipe.allPixels = recipe.allPixels || this->recipe().allPixels;
   view_.selectedStage.clear();
-  history_.edit(std::move(recipe));
+  // A taught model waits while recipes without a network are tried.
+  if (canTakeAModel(this->recipe())) taught_ = this->recipe();
+  const Recipe chosen = withModelsOf(taught_, recipe);
+  history_.edit(chosen);
   keepChainAsSaved();
+  if (chosen != recipe) savedStages_ = recipe.stages;
   emit recipeChanged();
+  if (chosen != recipe)
+    emit noticed(tr("The recipe uses the model that you taught. Its stage offers the built-in one."));
+  else if (hasTaughtModel(taught_) && !hasTaughtModel(chosen))
+    emit noticed(
+        tr("This recipe has no use for the model that you taught. It comes back with one that has, or with Undo."));
   noticeMissingSelection();
 }
 

@@ -42,8 +42,10 @@ class Document : public QObject {
   const Recipe& recipe() const { return history_.recipe(); }
   const ChainHistory& history() const { return history_; }
   void edit(const std::function<void(Recipe&)>& change);
-  /// Replaces the chain, as one step that can be undone.
+  /// Replaces the chain, as one step that can be undone. A taught model stays.
   void useRecipe(Recipe recipe);
+  /// Puts corrections with the same effect in the place of another position's.
+  void restateEditsOf(int position, const std::vector<Edit>& edits) { otherPositions_[position].edits = edits; }
   void beginGesture() { history_.beginGesture(); }
   void endGesture();
   void undo();
@@ -103,6 +105,8 @@ class Document : public QObject {
   std::optional<Source> source_;
   Clock clock_;
   ChainHistory history_;
+  /// The last recipe with a stage that takes a model.
+  Recipe taught_;
   std::map<int, Markup> otherPositions_;
   ViewSettings view_;
   Path projectPath_;

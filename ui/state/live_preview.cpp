@@ -184,8 +184,9 @@ void LivePreview::watchMovie() {
   if (!picture_ || !document_.hasMovie() || document_.following() || errands_.busy() ||
       staleSequence_ == sourceSequence_)
     return;
-  errands_.submit([this, source = document_.source(), frame = picture_->frame,
+  errands_.submit([this, source = document_.source(), frame = picture_->frame, recipe = document_.usableRecipe(),
                    sequence = sourceSequence_](const std::stop_token& /*stop*/) {
+    post(this, [this, stamps = stampsOfFilesRead(recipe, source.info())] { noteFileStamps(stamps); });
     try {
       source.requireUnchanged(frame);
     } catch (const Error& error) {
@@ -195,6 +196,15 @@ void LivePreview::watchMovie() {
       });
     }
   });
+}
+
+void LivePreview::noteFileStamps(const FileStamps& stamps) {
+  const auto before = std::exchange(fileStamps_, stamps);
+  if (std::ranges::any_of(stamps, [&](const auto& file) {
+        return before.contains(file.first) && before.at(file.first) != file.second;
+      }))
+    ask(true);
+  emit filesSeen(stamps);
 }
 
 void LivePreview::tick() {

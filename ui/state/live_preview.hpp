@@ -3,6 +3,7 @@
 #include <QPoint>
 #include <QTimer>
 
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "ui/state/document.hpp"
 #include "ui/state/looks.hpp"
 #include "ui/state/speed_record.hpp"
@@ -70,6 +71,8 @@ class LivePreview : public QObject {
   void detailsChanged();
   void machineChanged();
   void silenced();
+  /// About once a second: how the files are that the recipe reads, such as one of labels.
+  void filesSeen(const cellreel::FileStamps& stamps);
   /// About ten times a second, for charts and gauges.
   void ticked();
   /// An empty task means that none is running.
@@ -87,6 +90,7 @@ class LivePreview : public QObject {
   void accept(const ChainDetails& details);
   void tick();
   void watchMovie();
+  void noteFileStamps(const FileStamps& stamps);
 
   Document& document_;
   Engines& engines_;
@@ -121,6 +125,8 @@ class LivePreview : public QObject {
   QTimer ticker_;
   QTimer watcher_;
   u64 staleSequence_ = 0;
+  /// The files that the recipe reads, and how they last were.
+  FileStamps fileStamps_;
   Stopwatch sinceTick_;
   std::optional<Stopwatch> behind_;
   std::atomic<int> passPercent_ = -1;

@@ -31,6 +31,15 @@ Results::Results(Document& document, LivePreview& preview)
     outdate();
   });
   connect(&document, &Document::followingChanged, this, outdate);
+  connect(&preview, &LivePreview::filesSeen, this, [this, outdate](const FileStamps& stamps) {
+    const auto differs = [&](const auto& file) {
+      return stamps.contains(file.first) && stamps.at(file.first) != file.second;
+    };
+    if (done_ == round_ && std::ranges::any_of(filesRead_, differs)) {
+      filesRead_.clear();
+      outdate();
+    }
+  });
   connect(&preview, &LivePreview::ticked, this, &Results::startIfDue);
   connect(&preview, &LivePreview::silenced, this, [this] {
     runner_.cancel();
@@ -71,6 +80,7 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
     ifCurrent([=, this] { emit statusChanged(QString("%1: %2%").arg(qt(task)).arg(qFloor(100 * share))); });
   };
 
+  const FileStamps files = stampsOfFilesRead(recipe, source.info());
   AllMeasures measures;
   std::vector<Edit> unapplied;
   QString status;
@@ -90,6 +100,7 @@ void Results::work(const Source& source, const Recipe& recipe, BackendChoice bac
   }
   ifCurrent([=, this] {
     done_ = round;
+    filesRead_ = files;
     if (measuring) measuredRound_ = round;
     adopt(measures, unapplied);
     emit statusChanged(status);
@@ -133,7 +144,7 @@ void Results::colourLayers() {
     const MovieMeasures& stage = all_->at(index);
     const auto column = colouredBy_.find(stage.id);
     if (column == colouredBy_.end() || std::ranges::count(stage.columns, column->second) == 0) continue;
-    const Quantity quantity = document_.clock().quantityOf(column->second);
+    const Quantity quantity = document_.clock().quantityOf(stage.described(column->second));
     auto values = std::make_shared<std::vector<double>>(stage.valuesOf(column->second));
     for (double& value : *values) value *= quantity.factor;
     coloured_[stageLayerName(stage.id)] = {{all_, &stage}, qt(quantity.title), values, distributionOf(*values)};

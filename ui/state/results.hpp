@@ -65,6 +65,7 @@ class Results : public QObject {
   std::shared_ptr<const std::vector<bool>> marked_;
   /// What the last round was started by, and what the layers were last told.
   Recipe recipe_;
+  FileStamps filesRead_;
   std::map<std::string, std::string> colouredBy_;
   std::map<std::string, MeasuredLayer> coloured_;
   std::vector<Edit> unapplied_;

@@ -47,19 +47,28 @@ void Tutor::teach() {
   // The last click counts too.
   teachesNext_ = outliner_.busy();
   if (teachesNext_ || teaching()) return;
-  job_.start([this, source = document_.source(), recipe = document_.usableRecipe(),
+  job_.start([this, source = document_.source(), recipe = document_.usableRecipe(), project = document_.project(),
               backend = preview_.backend()](const std::stop_token& stop) {
     Lane lane = Lane::inBackground(chooseEngine(preview_.engines(), backend, recipe, source.size()), stop);
-    const Corrections corrections = correctionsOf(lane, source, recipe);
+    Corrections corrections = correctionsOf(lane, source, recipe);
+    std::map<int, std::vector<Edit>> lastingOfOthers;
+    for (auto& [position, other] :
+         correctionsOfOtherPositions(lane, {project.movie, recipe, {}, project.otherPositions})) {
+      std::ranges::move(other.examples, std::back_inserter(corrections.examples));
+      lastingOfOthers[position] = other.lasting;
+    }
     int shown = -1;
     const Lesson lesson = cellreel::teach(lane.worker(), corrections.model, corrections.examples, [&](double share) {
       if (const auto percent = static_cast<int>(100 * share); std::exchange(shown, percent) != percent)
         post(this, [this, percent] { emit progressed(percent); });
     });
     if (lesson.improved)
-      post(this, [this, stop, recipe, model = keepTaughtModel(lesson.model), lasting = corrections.lasting] {
-        if (!stop.stop_requested()) adopt(recipe, model, lasting);
-      });
+      post(this,
+           [this, stop, recipe, lastingOfOthers, model = keepTaughtModel(lesson.model), lasting = corrections.lasting] {
+             if (stop.stop_requested()) return;
+             for (const auto& [position, edits] : lastingOfOthers) document_.restateEditsOf(position, edits);
+             adopt(recipe, model, lasting);
+           });
     return qt(lesson.report());
   });
   emit teachingChanged();

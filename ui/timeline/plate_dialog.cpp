@@ -50,7 +50,10 @@ class PlateDialog : public QDialog {
     QStringList names;
     for (int position = 0; position < source.info().positions; ++position)
       names << positionTitle(source.info(), position);
-    map_ = new PlateMap(names);
+    std::vector<std::optional<Well>> wells;
+    for (const Position& place : placedOnPlates(positionsOf(source.info())))
+      wells.push_back(place.wellIsDoubtful ? std::nullopt : place.well);
+    map_ = new PlateMap(names, wells);
     map_->setCurrent(source.info().position);
     connect(map_, &PlateMap::chosen, this, [this, &document](int position) {
       document.openPosition(position);

@@ -13,7 +13,7 @@ bool holdsLabelsFor(const Path& path, const Source& movie) {
   if (isRoiSet(path)) return true;
   try {
     return resolved(path) != resolved(movie.info().location) &&
-           lookOf(Source(openLabelMovie(path, movie))) != LabelLook::Grey;
+           lookOf(Source(openLabelMovie(path, movie))).is != LabelLook::Is::Grey;
   } catch (const Error&) {
     return false;  // it is then opened as a movie, which reports what is wrong with it
   }

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t mostIdleBytes = std::size_t{2} << 30U;
 
 std::size_t usualBudgetBytes() {
-  return physicalMemoryBytes() / 4;
+  return usableMemoryBytes() / 4;
 }
 
 class CpuBackend final : public Backend {

@@ -23,8 +23,8 @@ bool needsAllChannels(const Plan& plan, const std::vector<std::string>& columns)
   for (const auto& stage : plan.stages())
     for (const Assay& assay : stage->type->assays)
       if (assay.usesAllChannels)
-        for (const std::string& own : assay.columns(stage->id, lengths, stage->findings).cells)
-          if (std::ranges::count(columns, own) > 0) return true;
+        for (const Column& own : assay.columns(stage->id, lengths, stage->findings).cells)
+          if (std::ranges::count(columns, own.name) > 0) return true;
   return false;
 }
 
@@ -52,7 +52,7 @@ std::shared_ptr<const Table> tracksOf(Engine& engine, const Plan& plan, const Li
 
 Table chosenColumns(const Table& cells, const Table& tracks, std::vector<std::string> names) {
   names.insert(names.begin(), "label");
-  Table chosen{names, Table::Values(cells.rowCount() * names.size(), NAN)};
+  Table chosen{{names.begin(), names.end()}, Table::Values(cells.rowCount() * names.size(), NAN)};
   for (std::size_t column = 0; column < names.size(); ++column)
     for (std::size_t row = 0; const double value : columnOfCellOrTrack(cells, tracks, names[column]))
       chosen.values[row++ * names.size() + column] = value;

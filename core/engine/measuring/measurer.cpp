@@ -20,7 +20,7 @@ std::vector<Subject> subjectsOf(Plan& plan, const std::vector<int>& stages) {
 std::map<int, int> addRawChannels(Plan& plan, const std::vector<int>& channels) {
   std::map<int, int> nodes;
   for (const int channel : channels)
-    nodes[channel] = plan.addRegistered(plan.source().with({channel, {}}).keepingNonFinite(), plan.stageCount());
+    nodes[channel] = plan.addMeasured(plan.source().with({channel, {}}).keepingNonFinite());
   return nodes;
 }
 
@@ -85,7 +85,7 @@ FrameTables Measurer::measure(Lane& lane, int frame) const {
       lane.timed(Activity::Measuring, [&] { return measureLabels(lane.worker(), frame, evaluation.frames); });
   std::size_t bytes = 0;
   for (const StageTables& tables : measured)
-    bytes += tables.cells.values.size() * sizeof(double) + 2 * tables.cells.columns.size() * sizeof(std::string);
+    bytes += tables.cells.values.size() * sizeof(double) + 2 * tables.cells.columns.size() * sizeof(Column);
   keepLasting(lane.engine().tables(), ofFrame, measured, bytes);
   return renameByTrack(frame, std::move(measured));
 }
@@ -147,9 +147,9 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   auto surveys = hasObjects ? surveyChannels(worker, frames, bare) : std::vector<ChannelSurvey>();
 
   std::vector<Columns> columns;
-  for (const StageTables& empty : empty_)
-    columns.emplace_back(
-        empty.cells, Columns::Values{{"frame", frame}, {"time_s", plan_.source().info().timeOf(frame).value_or(NAN)}});
+  const Columns::Values when{{"frame", frame}, {"time_s", plan_.source().info().timeOf(frame).value_or(NAN)}};
+  for (std::size_t index = 0; index < subjects_.size(); ++index)
+    columns.emplace_back(empty_[index].cells, when, subjects_[index].areCells);
   for (const auto& [index, scene] : scenes) {
     if (!subjects_[index].hasObjects) continue;
     const auto covered = field_.fetchCovered(worker, frames.at(subjects_[index].covered));

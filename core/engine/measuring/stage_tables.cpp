@@ -1,71 +1,109 @@
 #include "core/engine/measuring/stage_tables.hpp"
 
+#include "core/methods/measuring/cell_mean.hpp"
 #include "core/methods/measuring/intensities.hpp"
 #include "core/methods/tracking/track_table.hpp"
 
 namespace cellreel {
 namespace {
 
-using Names = std::vector<std::string>;
+using ColumnList = std::vector<Column>;
 
-void append(Names& names, const Names& more) {
-  names.insert(names.end(), more.begin(), more.end());
+void append(ColumnList& columns, const ColumnList& more) {
+  columns.insert(columns.end(), more.begin(), more.end());
 }
 
-void appendForEachChannel(Names& names, const Names& more, int channels) {
-  for (int channel = 0; channel < channels; ++channel)
-    for (const std::string& name : more) names.push_back(ofChannel(name, channel));
+void appendForEachChannel(ColumnList& columns, const ColumnList& more, const MovieInfo& movie) {
+  for (const int channel : movie.allChannels())
+    for (Column column : more) {
+      column.name = ofChannel(column.name, channel);
+      if (movie.channels > 1) column.title += " in " + movie.channelNames.at(channel);
+      columns.push_back(column);
+    }
 }
 
-ColumnNames usualColumns(const Lengths& lengths) {
-  const std::string& unit = lengths.unit;
-  ColumnNames names{.cells = {"frame", "time_s", "label", "x_px", "y_px"},
-                    .frame = {"frame", "time_s", "count", "confluence_percent", "mean_area_" + lengths.areaUnit()},
-                    .cellsByChannel = {"mean", "sum", "min", "max", "background", "corrected_mean", "corrected_sum",
-                                       "saturated_pixels"},
-                    .frameByChannel = {"mean", "background", "corrected_mean"}};
-  if (unit != "px") append(names.cells, {"x_" + unit, "y_" + unit});
-  append(names.cells, {"area_" + lengths.areaUnit(), "perimeter_" + unit, "major_axis_" + unit, "minor_axis_" + unit,
-                       "eccentricity", "circularity", "touches_border"});
-  return names;
+ColumnLists usualColumns(const Lengths& lengths, bool areCells) {
+  using enum ColumnKind;
+  const ColumnUnit grey = ColumnUnit::grey();
+  const Column mean{"mean", "mean intensity", grey};
+  const Column background{"background", "background", grey, Diagnostic};
+  const Column corrected{"corrected_mean", "mean above background", grey};
+  ColumnLists lists{.cells = {frameColumn(),
+                              timeColumn(),
+                              {"label", "label", {}, Identifier},
+                              {"x_px", "x", {"px"}, Identifier},
+                              {"y_px", "y", {"px"}, Identifier}},
+                    .frame = {frameColumn(), timeColumn(), Column("count", "cells per field").asUsual(areCells),
+                              Column("confluence_percent", "confluence", {"%"}).asUsual(areCells),
+                              lengths.area("mean_area", "mean area")},
+                    .cellsByChannel = {mean,
+                                       Column("sum", "summed intensity", grey).ofWholeCells(),
+                                       {"min", "lowest intensity", grey},
+                                       {"max", "highest intensity", grey},
+                                       background,
+                                       corrected,
+                                       Column("corrected_sum", "sum above background", grey).ofWholeCells(),
+                                       {"saturated_pixels", "saturated pixels", {}, Diagnostic}},
+                    .frameByChannel = {mean, background, corrected}};
+  if (lengths.unit != "px")
+    append(lists.cells, {lengths.length("x", "x", Identifier), lengths.length("y", "y", Identifier)});
+  for (const Column& shape : {lengths.area("area", "area").asUsual(areCells), lengths.length("perimeter", "perimeter"),
+                              lengths.length("major_axis", "major axis"), lengths.length("minor_axis", "minor axis"),
+                              Column("eccentricity"), Column("circularity")})
+    lists.cells.push_back(shape.ofWholeCells());
+  lists.cells.push_back({cutColumn, "touches the border", {}, Diagnostic});
+  return lists;
 }
 
 /// They come last, since scripts may count on the places of the others.
-void appendFurtherColumns(Names& cells, int channels) {
-  append(cells, {"solidity", "orientation_deg", "neighbours"});
-  appendForEachChannel(cells, {"median", "sd"}, channels);
-  for (int first = 0; first < lesser(channels, mostPairedChannels); ++first)
-    for (int second = first + 1; second < lesser(channels, mostPairedChannels); ++second)
-      append(cells, {ofChannels("pearson", first, second), ofChannels("manders", first, second),
-                     ofChannels("manders", second, first)});
+void appendFurtherColumns(ColumnList& cells, const MovieInfo& movie) {
+  for (const Column& shape :
+       {Column("solidity"), Column("orientation_deg", "orientation", {"°"}), Column("neighbours")})
+    cells.push_back(shape.ofWholeCells());
+  appendForEachChannel(
+      cells, {{"median", "median intensity", ColumnUnit::grey()}, {"sd", "SD of intensity", ColumnUnit::grey()}},
+      movie);
+  const auto ofPair = [&](const char* name, const std::string& title, const char* between, int first, int second) {
+    return Column(ofChannels(name, first, second),
+                  title + movie.channelNames.at(first) + between + movie.channelNames.at(second));
+  };
+  for (int first = 0; first < lesser(movie.channels, mostPairedChannels); ++first)
+    for (int second = first + 1; second < lesser(movie.channels, mostPairedChannels); ++second)
+      append(cells, {ofPair("pearson", "correlation of ", " and ", first, second),
+                     ofPair("manders", "share of ", " on ", first, second),
+                     ofPair("manders", "share of ", " on ", second, first)});
 }
 
 }  // namespace
 
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
+  using enum ColumnKind;
   const Lengths lengths(movie);
-  ColumnNames names = usualColumns(lengths);
+  ColumnLists lists = usualColumns(lengths, subject.areCells);
   for (const PlacedAssay& placed : subject.assays) {
-    const ColumnNames own = placed.assay->columns(placed.stage->id, lengths, placed.stage->findings);
-    append(names.cells, own.cells);
-    append(names.frame, own.frame);
-    append(names.cellsByChannel, own.cellsByChannel);
-    append(names.frameByChannel, own.frameByChannel);
+    const ColumnLists own = placed.assay->columns(placed.stage->id, lengths, placed.stage->findings);
+    append(lists.cells, own.cells);
+    append(lists.frame, own.frame);
+    append(lists.cellsByChannel, own.cellsByChannel);
+    append(lists.frameByChannel, own.frameByChannel);
   }
-  appendForEachChannel(names.cells, names.cellsByChannel, movie.channels);
-  appendForEachChannel(names.frame, names.frameByChannel, movie.channels);
-  appendFurtherColumns(names.cells, movie.channels);
-  if (subject.tracked) names.cells.emplace_back("link_doubt");
-  names.frame.emplace_back("warning");
-  if (subject.tracked) append(names.frame, {"jump_x_" + lengths.unit, "jump_y_" + lengths.unit});
-  return {{names.cells, {}}, {names.frame, {}}};
+  appendForEachChannel(lists.cells, lists.cellsByChannel, movie);
+  appendForEachChannel(lists.frame, lists.frameByChannel, movie);
+  appendFurtherColumns(lists.cells, movie);
+  lists.frame.push_back({"warning", "warning", {}, Diagnostic});
+  if (subject.tracked) {
+    lists.cells.push_back({"link_doubt", "doubt of the link", {}, Diagnostic});
+    append(lists.frame, {lengths.length("jump_x", "jumps of the field in x", Diagnostic),
+                         lengths.length("jump_y", "jumps of the field in y", Diagnostic)});
+  }
+  return {{lists.cells, {}}, {lists.frame, {}}};
 }
 
 std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie) {
-  Names names = emptyTablesOf(subject, movie).cells.columns;
-  for (const std::string& column : subject.tracked ? trackColumns(movie) : Names())
-    if (std::ranges::count(names, column) == 0) names.push_back(column);
-  return names;
+  ColumnList columns = emptyTablesOf(subject, movie).cells.columns;
+  for (const Column& column : subject.tracked ? trackColumns(movie) : ColumnList())
+    if (findColumn(columns, column.name) == nullptr) columns.push_back(column);
+  return namesOf(columns);
 }
 
 StageTables filledTables(Table emptyFrame, Columns columns) {
@@ -87,7 +125,7 @@ void fillWarnings(Table& frames, const MovieCheck& check) {
 std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie) {
   std::vector<Rate> rates;
   if (subject.areCells)
-    rates = {{"count", RateKind::Growth, "count", "count"},
+    rates = {{"count", RateKind::Growth, "count", "count", true},
              {"confluence_percent", RateKind::Growth, "confluence", "confluence"}};
   for (const PlacedAssay& placed : subject.assays)
     if (placed.assay->rates) std::ranges::copy(placed.assay->rates(Lengths(movie)), std::back_inserter(rates));

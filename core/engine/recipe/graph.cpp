@@ -66,7 +66,10 @@ std::optional<int> numberingOf(const Recipe& recipe, int stage) {
   for (int other = 0; other <= lastStageOf(recipe); ++other)
     if (tracks(recipe.stages[other]) && imports(numberedBy(recipe, other)))
       tracked.push_back(numberedBy(recipe, other));
-  return tracked.empty() || std::ranges::count(tracked, own) > 0 ? own : tracked.front();
+  if (!tracked.empty()) return std::ranges::count(tracked, own) > 0 ? own : tracked.front();
+  int first = 0;
+  while (first < own && !(recipe.stages[first].enabled && imports(first))) ++first;
+  return first;
 }
 
 bool canBeMeasured(const Recipe& recipe, int stage) {

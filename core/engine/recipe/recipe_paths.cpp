@@ -58,6 +58,20 @@ Recipe withPathsToStore(Recipe recipe, const Path& storedIn) {
   });
 }
 
+Recipe withModelsOf(const Recipe& earlier, Recipe recipe) {
+  for (Stage& stage : recipe.stages)
+    for (const Parameter& parameter : stage.type->parameters) {
+      if (!parameter.travels || parameter.namesOne(ParameterType::File, stage.arguments)) continue;
+      // One for nuclei must not go to the stage that finds whole cells.
+      const bool alone = std::ranges::count(recipe.stages, stage.type, &Stage::type) == 1;
+      for (const Stage& taught : earlier.stages)
+        if (taught.type == stage.type && (alone || taught.id == stage.id) &&
+            parameter.namesOne(ParameterType::File, taught.arguments))
+          stage.arguments.values[parameter.name] = taught.arguments.values.at(parameter.name);
+    }
+  return recipe;
+}
+
 std::vector<Path> filesReadBy(const Stage& stage, const MovieInfo& movie) {
   std::vector<Path> files;
   for (const Parameter& parameter : stage.type->parameters)
@@ -70,6 +84,12 @@ std::vector<Path> filesReadBy(const Recipe& recipe, const MovieInfo& movie) {
   std::vector<Path> files;
   for (const Stage& stage : recipe.stages) std::ranges::copy(filesReadBy(stage, movie), std::back_inserter(files));
   return files;
+}
+
+FileStamps stampsOfFilesRead(const Recipe& recipe, const MovieInfo& movie) {
+  FileStamps stamps;
+  for (const Path& file : filesReadBy(recipe, movie)) stamps[file] = stampsOf({&file, 1});
+  return stamps;
 }
 
 }  // namespace cellreel

@@ -11,8 +11,14 @@ Recipe withPathsAsRead(Recipe recipe, const Path& storedIn);
 /// copied there first.
 Recipe withPathsToStore(Recipe recipe, const Path& storedIn);
 
+/// Stages that have a built-in model take the one that was taught to a stage of their type in `earlier`.
+Recipe withModelsOf(const Recipe& earlier, Recipe recipe);
+
 /// For one movie.
 std::vector<Path> filesReadBy(const Stage& stage, const MovieInfo& movie);
 std::vector<Path> filesReadBy(const Recipe& recipe, const MovieInfo& movie);
+
+using FileStamps = std::map<Path, std::string>;
+FileStamps stampsOfFilesRead(const Recipe& recipe, const MovieInfo& movie);
 
 }  // namespace cellreel

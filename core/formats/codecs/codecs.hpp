@@ -74,7 +74,7 @@ class Codecs {
   virtual ~Codecs() = default;
   /// No bytes where the image cannot be decoded.
   virtual DecodedImage decodeImage(const std::string& encoded) const = 0;
-  /// No bytes unless it has the size, type and samples of `like`.
+  /// No bytes unless it has the type and samples of `like`. It is cut or padded to that size, from which writers stray.
   virtual DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const = 0;
   virtual std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const = 0;
   /// Grey samples of 8 or 16 bits.

@@ -3,6 +3,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/czi/czi_segments.hpp"
+#include "core/formats/last_parsed.hpp"
 #include "core/formats/readers.hpp"
 #include "core/formats/units.hpp"
 #include "core/formats/xml.hpp"
@@ -13,14 +14,15 @@ namespace {
 class CziMovie final : public FileMovie {
  public:
   CziMovie(const Path& path, std::optional<int> position) : FileMovie(path) {
-    CziContents contents = readCziContents(file_);
+    static LastParsed<CziContents> last;
+    const auto parsed = last.of(path, [&] { return std::make_shared<const CziContents>(readCziContents(file_)); });
+    const CziContents& contents = *parsed;
     if (contents.subblocks.empty()) file_.fail("it is cut short before the end of its first frame");
-    subblocks_ = std::move(contents.subblocks);
-    keepOnePlace(position);
+    const std::vector<int> scenes = keepOnePlace(contents.subblocks, position);
     layOutAxes();
     // With no second plane to compare, a part of a mosaic would pass for all of it.
     if (contents.recovered && info_.planeCount() == 1) file_.fail("it is cut short before the end of its first frame");
-    if (!contents.xml.empty()) readMetadata(parseXml(path, contents.xml));
+    if (!contents.xml.empty()) readMetadata(parseXml(path, contents.xml), scenes);
     // With several scenes or slices, some files stamp more than each time point.
     if (std::ssize(contents.stampsS) >= info_.frames && std::ssize(contents.stampsS) < 2 * info_.frames)
       info_.timesS.assign(contents.stampsS.begin(), contents.stampsS.begin() + info_.frames);
@@ -49,12 +51,32 @@ class CziMovie final : public FileMovie {
         subblocks_, std::tuple<i64, i64, i64>(plane.time, channels_.at(plane.channel).first, plane.slice), {}, planeOf);
   }
 
-  void keepOnePlace(std::optional<int> position) {
+  /// Returns the scene of each position.
+  std::vector<int> keepOnePlace(const std::vector<CziSubblock>& all, std::optional<int> position) {
     std::set<std::array<int, 5>> places;
-    for (const CziSubblock& subblock : subblocks_) places.insert(subblock.place);
+    for (const CziSubblock& subblock : all) places.insert(subblock.place);
     info_.setPosition(position, std::ssize(places));
     const auto wanted = *std::next(places.begin(), info_.position);
-    std::erase_if(subblocks_, [&](const CziSubblock& subblock) { return subblock.place != wanted; });
+    std::ranges::copy_if(all, std::back_inserter(subblocks_),
+                         [&](const CziSubblock& each) { return each.place == wanted; });
+    std::vector<int> scenes;
+    scenes.reserve(places.size());
+    for (const auto& place : places) scenes.push_back(place.front());
+    return scenes;
+  }
+
+  void readScenes(pugi::xml_node list, const std::vector<int>& scenes) {
+    std::map<int, Position> byIndex;
+    for (const pugi::xml_node scene : childrenNamed(list, "Scene")) {
+      const pugi::xml_node shape = scene.child("Shape");
+      const auto well = Well::at(shape.child("RowIndex").text().as_int(), shape.child("ColumnIndex").text().as_int());
+      byIndex[scene.attribute("Index").as_int(static_cast<int>(byIndex.size()))] = {
+          .name = scene.attribute("Name").value(), .well = well ? well : wellIn(shape.attribute("Name").value())};
+    }
+    // A scene that was split off keeps its index in the description, but not in its planes.
+    if (byIndex.size() == 1) byIndex[scenes.front()] = byIndex.begin()->second;
+    for (const int scene : scenes)
+      if (byIndex.contains(scene)) info_.positionList.push_back(byIndex.at(scene));
   }
 
   void layOutAxes() {
@@ -87,7 +109,7 @@ class CziMovie final : public FileMovie {
                   std::ranges::max(subblocks_, {}, &CziSubblock::slice).slice + 1);
   }
 
-  void readMetadata(const pugi::xml_document& xml) {
+  void readMetadata(const pugi::xml_document& xml, const std::vector<int>& scenes) {
     const pugi::xml_node metadata = xml.first_element_by_path("ImageDocument/Metadata");
     const pugi::xml_node width =
         metadata.first_element_by_path("Scaling/Items").find_child_by_attribute("Distance", "Id", "X");
@@ -97,8 +119,12 @@ class CziMovie final : public FileMovie {
         toSeconds(parseNumber(axes.first_element_by_path("T/Positions/Interval").child_value("Increment")), "s")};
     const pugi::xml_node height = width.parent().find_child_by_attribute("Distance", "Id", "Y");
     info_.calibration.setPixelHeight(toMicrometres(parseNumber(height.child_value("Value")), "m"));
-    for (const pugi::xml_node scene : childrenNamed(axes.first_element_by_path("S/Scenes"), "Scene"))
-      info_.positionNames.emplace_back(scene.attribute("Name").value());
+    const pugi::xml_node depth = width.parent().find_child_by_attribute("Distance", "Id", "Z");
+    info_.calibration.zStepUm = toMicrometres(parseNumber(depth.child_value("Value")), "m");
+    for (const std::string& offset :
+         split(axes.first_element_by_path("T/Positions/List").child_value("Offsets"), " \n"))
+      if (std::ssize(info_.timesS) < info_.frames) info_.timesS.push_back(parseNumber(offset).value_or(NAN));
+    readScenes(axes.first_element_by_path("S/Scenes"), scenes);
 
     const auto described = childrenNamed(axes.child("Channels"), "Channel");
     for (const auto& [channel, sample] : channels_) {

@@ -6,7 +6,8 @@
 namespace cellreel {
 namespace {
 
-/// A header, a row of notes for each plane, and the planes. Several stage points take turns along the axis of time.
+/// A header, a row of notes for each plane, and the planes. Newer files count their stage points as panels; in older
+/// ones these take turns along the axis of time.
 class DeltaVisionMovie final : public FileMovie {
  public:
   DeltaVisionMovie(const Path& path, std::optional<int> position)
@@ -16,8 +17,9 @@ class DeltaVisionMovie final : public FileMovie {
     readAxes();
     info_.calibration.pixelSizeUm = toMicrometres(header_.at<float>(PixelWidth), "um");
     info_.calibration.setPixelHeight(toMicrometres(header_.at<float>(PixelHeight), "um"));
-    info_.setPosition(position, countStagePoints());
-    info_.frames = visits_ / info_.positions;
+    info_.calibration.zStepUm = toMicrometres(header_.at<float>(PixelDepth), "um");
+    info_.setPosition(position, panels_ > 0 ? panels_ : countStagePoints());
+    if (panels_ == 0) info_.frames = visits_ / info_.positions;
     for (int time = 0; time < info_.frames; ++time) info_.timesS.push_back(noteOf(visitOf(time), Seconds));
     keepWholeFrames(path);
   }
@@ -42,13 +44,17 @@ class DeltaVisionMovie final : public FileMovie {
     Mode = 12,
     PixelWidth = 40,
     PixelHeight = 44,
+    PixelDepth = 48,
     NoteBytes = 92,
     NoteIntegers = 128,
     NoteFloats = 130,
+    FileType = 160,
     Times = 180,
     Order = 182,
     Channels = 196,
-    Wavelengths = 198
+    Wavelengths = 198,
+    LongTimes = 852,
+    Panels = 880
   };
   enum Note : u64 { Seconds = 1, StageX = 2, StageY = 3 };
 
@@ -61,11 +67,19 @@ class DeltaVisionMovie final : public FileMovie {
     info_.sampleType = *type;
     info_.setSize(file_.path(), header_.at<u32>(Width), header_.at<u32>(Height));
     grid_ = SampleGrid::dense(*type, info_.size, 1, bigEndian_);
-    visits_ = greater<int>(1, header_.at<u16>(Times));
     const i64 channels = greater<i64>(1, header_.at<u16>(Channels));
     const i64 planes = header_.at<u32>(Planes);
-    if (planes % (visits_ * channels) != 0) file_.fail("its planes do not divide into its times and channels");
-    info_.setAxes(file_.path(), visits_, channels, planes / visits_ / channels);
+    i64 times = header_.at<u16>(Times);
+    constexpr u16 withPanels = 100;
+    // Other programs keep the newer type, and write over its fields.
+    if (header_.at<u16>(FileType) == withPanels && header_.at<u32>(Panels) <= lesser<i64>(planes, maxPlanes)) {
+      panels_ = static_cast<int>(header_.at<u32>(Panels));
+      if (times == 0 || times == UINT16_MAX) times = lesser<i64>(header_.at<u32>(LongTimes), maxPlanes + 1);
+    }
+    visits_ = greater(1, static_cast<int>(times));
+    const i64 stacks = visits_ * channels * greater(1, panels_);
+    if (planes % stacks != 0) file_.fail("its planes do not divide into its times and channels");
+    info_.setAxes(file_.path(), visits_, channels, planes / stacks);
     constexpr i64 listedWavelengths = 5;
     for (i64 channel = 0; channel < lesser(channels, listedWavelengths); ++channel) {
       const int wavelength = header_.at<u16>(Wavelengths + 2 * channel);
@@ -73,14 +87,22 @@ class DeltaVisionMovie final : public FileMovie {
     }
   }
 
-  int visitOf(int time) const { return time * info_.positions + info_.position; }
+  int visitOf(int time) const { return panels_ > 0 ? time : time * info_.positions + info_.position; }
 
   u64 numberOf(u64 visit, u64 channel, u64 slice) const {
-    enum : u16 { ChannelsFastest = 1, SlicesThenChannels = 2 };
-    const u16 order = header_.at<u16>(Order);
-    if (order == ChannelsFastest) return (visit * info_.slices + slice) * info_.channels + channel;
-    if (order == SlicesThenChannels) return (visit * info_.channels + channel) * info_.slices + slice;
-    return (channel * visits_ + visit) * info_.slices + slice;
+    // The fastest comes first: Z, wavelength, time and panel.
+    constexpr std::array<std::string_view, 15> orders{"ZTWP", "WZTP", "ZWTP", "ZPWT", "ZWPT", "WZPT", "WPTZ", "PWTZ",
+                                                      "PTWZ", "PZWT", "PWZT", "WPZT", "WTPZ", "TWPZ", "TPWZ"};
+    const u16 stated = header_.at<u16>(Order);
+    const std::array<u64, 4> places{slice, channel, visit, static_cast<u64>(panels_ > 0 ? info_.position : 0)};
+    const std::array counts{info_.slices, info_.channels, visits_, greater(1, panels_)};
+    u64 number = 0;
+    for (u64 stride = 1; const char letter : orders.at(stated < orders.size() ? stated : 0)) {
+      const std::size_t axis = std::string_view("ZWTP").find(letter);
+      number += places.at(axis) * stride;
+      stride *= counts.at(axis);
+    }
+    return number;
   }
 
   u64 offsetOf(Plane plane) const {
@@ -111,8 +133,9 @@ class DeltaVisionMovie final : public FileMovie {
   bool bigEndian_;
   Block header_;
   SampleGrid grid_;
-  /// Time points, over all stage points.
+  /// Time points, over all stage points that are no panels.
   int visits_ = 1;
+  int panels_ = 0;
 };
 
 }  // namespace

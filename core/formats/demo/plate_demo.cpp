@@ -23,7 +23,8 @@ class PlateDemo final : public Demo {
   explicit PlateDemo(std::optional<int> position) : Demo({side * pitch, side * pitch}, {400, 14, 3}, {1.3, 4 * 3600}) {
     info_.frames = 13;
     info_.setPosition(position, plateRows * plateColumns);
-    for (int each = 0; each < info_.positions; ++each) info_.positionNames.push_back(wellOfPosition(each).name());
+    for (int each = 0; each < info_.positions; ++each)
+      info_.positionList.push_back({.name = wellOfPosition(each).name(), .well = wellOfPosition(each)});
     seed_ = info_.position + 1;
 
     constexpr double untreated = 150;

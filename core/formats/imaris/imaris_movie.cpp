@@ -8,15 +8,6 @@
 namespace cellreel {
 namespace {
 
-/// From "2024-02-29 13:05:01.250".
-double secondsOfImarisStamp(const std::string& stamp) {
-  std::vector<double> parts;
-  for (const std::string& part : split(stamp, "- :")) parts.push_back(parseNumber(part).value_or(0));
-  if (parts.size() != 6) return NAN;
-  const double days = daysOfDate(parts[0], parts[1], parts[2]);
-  return ((days * 24 + parts[3]) * 60 + parts[4]) * 60 + parts[5];
-}
-
 /// The full resolution of Imaris 5.5 and later.
 class ImarisMovie final : public FileMovie {
  public:
@@ -59,8 +50,9 @@ class ImarisMovie final : public FileMovie {
     while (channels <= maxChannels && store_->has(volumeOf(0, channels))) ++channels;
     // The stored volume is padded to whole chunks.
     const Hdf5File::Volume stored = store_->describe(volumeOf(0, 0));
-    const auto side = [&](const char* axis, i64 padded) {
-      const auto stated = parseInteger(fact(axis));
+    const auto side = [&](const std::string& axis, i64 padded) {
+      auto stated = parseInteger(store_->text(timePoint(0) + "/Channel 0", "ImageSize" + axis));
+      if (!stated) stated = parseInteger(fact(axis));
       return stated ? lesser<i64>(*stated, padded) : padded;
     };
     info_.setSize(file_.path(), side("X", stored.width), side("Y", stored.height));
@@ -78,9 +70,9 @@ class ImarisMovie final : public FileMovie {
     };
     info_.calibration.pixelSizeUm = pixelAlong("0", info_.size.width);
     info_.calibration.setPixelHeight(pixelAlong("1", info_.size.height));
+    info_.calibration.zStepUm = pixelAlong("2", info_.slices);
     for (int time = 1; time <= info_.frames; ++time)
-      info_.timesS.push_back(
-          secondsOfImarisStamp(store_->text("/DataSetInfo/TimeInfo", fmt::format("TimePoint{}", time))));
+      info_.timesS.push_back(secondsOfStamp(store_->text("/DataSetInfo/TimeInfo", fmt::format("TimePoint{}", time))));
   }
 
   std::unique_ptr<Hdf5File> store_;

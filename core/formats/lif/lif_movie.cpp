@@ -70,7 +70,7 @@ class LifMovie final : public FileMovie {
         file_.fail(fmt::format("it has more than {} positions", maxPlanes / 10));
       for (i64 tile = 0; tile < tiles; ++tile) {
         places.emplace_back(&image, tile);
-        info_.positionNames.push_back(tiles > 1 ? fmt::format("{:.200}, tile {}", image.name, tile) : image.name);
+        info_.positionList.push_back({tiles > 1 ? fmt::format("{:.200}, tile {}", image.name, tile) : image.name});
       }
     }
     info_.setPosition(position, std::ssize(places));
@@ -128,6 +128,7 @@ class LifMovie final : public FileMovie {
     info_.calibration = {toMicrometres(image.along(LifX).step, image.along(LifX).unit),
                          toSeconds(time_.step, time_.unit)};
     info_.calibration.setPixelHeight(toMicrometres(image.along(LifY).step, image.along(LifY).unit));
+    info_.calibration.zStepUm = toMicrometres(depth_.step, depth_.unit);
 
     const auto colourOf = [](pugi::xml_node channel) { return channel.attribute("ChannelTag").as_int(); };
     info_.colour = channels.size() == 3 && spectrum.count == 1 && std::ranges::count(channels, 0, colourOf) == 0;

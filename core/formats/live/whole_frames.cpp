@@ -81,12 +81,15 @@ int WholeFrames::countIn(const Movie& movie) {
   if (count_ < last && hasBegun(movie, last)) count_ = last;
   while (count_ < last && isFollowed(movie, count_)) ++count_;
   if (count_ <= last && hasBegun(movie, count_) && hasSettled(movie, count_)) ++count_;
+  for (int frame = before; frame < count_; ++frame)
+    if (planesOf(movie, frame).empty()) missing_.push_back(frame);
   if (count_ > before) lastWhole_ = digestOfTheLast(movie, count_);
   return count_;
 }
 
 bool WholeFrames::areStillIn(const Movie& movie) const {
-  return digestOfTheLast(movie, count_) == lastWhole_;
+  return digestOfTheLast(movie, count_) == lastWhole_ &&
+         std::ranges::none_of(missing_, [&](int frame) { return hasBegun(movie, frame); });
 }
 
 bool WholeFrames::hasSettled(const Movie& movie, int frame) {

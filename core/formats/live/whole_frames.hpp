@@ -12,7 +12,7 @@ class WholeFrames {
   /// Call it at intervals, with the recording as it then is. A frame is whole once a later one has begun. The latest
   /// is whole if it reads to its end, and as it did in the call before.
   int countIn(const Movie& movie);
-  /// False if the recording was started again, or its files have fallen into another order.
+  /// False if the recording was started again, its files have fallen into another order, or a missing frame has come.
   bool areStillIn(const Movie& movie) const;
 
  private:
@@ -20,6 +20,7 @@ class WholeFrames {
 
   int count_ = 0;
   Key lastWhole_;
+  std::vector<int> missing_;
   Key latestPixels_;
 };
 

@@ -166,7 +166,7 @@ class Nd2Movie final : public FileMovie {
       for (i64 index = 0; index < listed; ++index) {
         if (!level["pItemValid"].flag(index)) continue;
         ++count;
-        if (index < std::ssize(points)) info_.positionNames.push_back(points[index]["dPosName"].data);
+        if (index < std::ssize(points)) info_.positionList.push_back({points[index]["dPosName"].data});
       }
     }
     if (type == Phases) {
@@ -175,6 +175,12 @@ class Nd2Movie final : public FileMovie {
         if (settings["pPeriodValid"].flag(index++)) count += phase["uiCount"].count();
     }
     if (type == Time) info_.calibration.frameIntervalS = toSeconds(settings["dPeriod"].number, "ms");
+    if ((type == Depth || type == AccurateDepth) && count > 1) {
+      const double step = settings["dZStep"].number;
+      const double span = settings["dZHigh"].number - settings["dZLow"].number;
+      info_.calibration.zStepUm =
+          toMicrometres(std::abs(step != 0 ? step : span / static_cast<double>(count - 1)), "um");
+    }
     if (type == Spectrum || count <= 1) return nullptr;
 
     Loop* loop = type == Places ? &place_ : nullptr;

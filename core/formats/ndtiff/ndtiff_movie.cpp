@@ -146,11 +146,13 @@ class NdTiffMovie final : public FileMovie {
     for (const NdTiffEntry& entry : entries)
       if (const auto [stack, added] = stacks_.try_emplace(entry.file, index.parent_path() / entry.file); added)
         info_.files.push_back(stack->second.path());
-    info_.positionNames = namesInOrder(numbersAlong(entries, &NdTiffEntry::position));
-    info_.setPosition(position, std::ssize(info_.positionNames));
+    for (const std::string& name : namesInOrder(numbersAlong(entries, &NdTiffEntry::position)))
+      info_.positionList.push_back({name});
+    info_.setPosition(position, std::ssize(info_.positionList));
     std::erase_if(entries,
-                  [&](const NdTiffEntry& entry) { return entry.position != info_.positionNames[info_.position]; });
+                  [&](const NdTiffEntry& entry) { return entry.position != info_.positionList[info_.position].name; });
     describePixels(entries.front());
+    readSummary(stacks_.at(entries.front().file));
     place(entries);
     keepWholeFrames(index);
   }
@@ -186,6 +188,26 @@ class NdTiffMovie final : public FileMovie {
     grid_ = SampleGrid::dense(info_.sampleType, info_.size, samples_);
   }
 
+  void readSummary(const BinaryFile& stack) {
+    // It follows a mark and its length, and version 3 has one number more before them.
+    constexpr u32 mark = 2355492;
+    for (const u64 at : {16, 20})
+      if (stack.holds(at, 8) && Block(stack, at, 4).at<u32>(0) == mark)
+        summary_ = LooseJson(stack.path(), stack.bytes(at + 8, Block(stack, at + 4, 4).at<u32>(0)));
+    info_.calibration.pixelSizeUm = toMicrometres(summary_["PixelSize_um"].number(), "um");
+    info_.calibration.zStepUm = toMicrometres(std::abs(summary_["z-step_um"].number().value_or(0)), "um");
+  }
+
+  /// Where the index only numbers the channels, the summary or each image's notes name them.
+  void nameChannel(const NdTiffEntry& entry, const BinaryFile& stack, std::string& name) const {
+    const auto number = parseInteger(entry.channel);
+    if (!number || name != entry.channel) return;
+    const std::string listed = summary_["ChNames"][greater(0, *number)].text();
+    const LooseJson notes = notesOf(entry, stack);
+    for (const std::string& known : {notes["ChannelName"].text(), notes["Channel"].text(), listed})
+      if (!known.empty()) name = known;
+  }
+
   void place(const std::vector<NdTiffEntry>& entries) {
     const auto times = numbersAlong(entries, &NdTiffEntry::time);
     const auto channels = numbersAlong(entries, &NdTiffEntry::channel);
@@ -200,6 +222,7 @@ class NdTiffMovie final : public FileMovie {
         continue;
       const int time = times.at(entry.time);
       images_[{time, channels.at(entry.channel), slices.at(entry.slice)}] = entry;
+      if (time == 0 && !info_.colour) nameChannel(entry, stack, info_.channelNames.at(channels.at(entry.channel)));
       if (!std::isnan(info_.timesS[time]) || entry.noteBytes == 0) continue;
       const LooseJson notes = notesOf(entry, stack);
       info_.timesS[time] = elapsedSecondsIn(notes);
@@ -208,6 +231,7 @@ class NdTiffMovie final : public FileMovie {
     }
   }
 
+  LooseJson summary_;
   std::map<std::string, BinaryFile> stacks_;
   std::map<std::array<int, 3>, NdTiffEntry> images_;
   SampleGrid grid_;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/formats/roi/zip_reader.hpp"
+#include "core/formats/zip_reader.hpp"
 
 namespace cellreel {
 namespace {

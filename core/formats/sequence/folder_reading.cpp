@@ -4,109 +4,16 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/base/text.hpp"
-#include "core/formats/readers.hpp"
-#include "core/formats/sequence/name_pattern.hpp"
+#include "core/formats/sequence/metamorph_index.hpp"
+#include "core/formats/sequence/plate_index.hpp"
 
 namespace cellreel {
 namespace {
 
 using FrameNames = std::vector<FrameName>;
-
-std::optional<int> imageKindOf(const Path& file) {
-  static const std::map<std::string, int> kinds{{".tif", 0}, {".tiff", 0}, {".stk", 0},
-                                                {".png", 1}, {".jpg", 2},  {".jpeg", 2}};
-  const std::string name = lowerCase(file.filename().string());
-  const auto found = kinds.find(extensionOf(file));
-  const bool stray = name.starts_with('.') || name.find("_thumb") != std::string::npos;
-  return stray || found == kinds.end() ? std::nullopt : std::optional(found->second);
-}
-
-/// The images that a folder, one of its frames or an index file may stand for.
-class Listing {
- public:
-  explicit Listing(const Path& member) : member_(member), whole_(std::filesystem::is_directory(member)) {
-    folder_ = whole_ ? member : std::filesystem::absolute(member).parent_path();
-    if (!folder_.has_filename()) folder_ = folder_.parent_path();
-    if (!whole_) BinaryFile(member).requireUnchanged();
-    // Instruments nest up to two folders, but subfolders beside frames hold something else.
-    const std::vector<Path> subfolders = add(folder_);
-    if (whole_ && std::ranges::all_of(kinds_, &std::vector<Path>::empty))
-      for (const Path& subfolder : subfolders)
-        for (const Path& inner : add(subfolder)) add(inner);
-  }
-
-  const Path& folder() const { return folder_; }
-  /// The frame that stands for its series, or nothing.
-  Path ownFrame() const { return !whole_ && imageKindOf(member_) ? folder_ / member_.filename() : Path(); }
-  /// Only one kind counts, so that a preview picture among the frames is left out.
-  std::vector<Path> images() const {
-    const auto ownKind = whole_ ? std::nullopt : imageKindOf(member_);
-    return ownKind ? kinds_.at(*ownKind) : std::ranges::max(kinds_, {}, &std::vector<Path>::size);
-  }
-  /// From the folder, without the ending.
-  std::string nameOf(const Path& image) const {
-    return (image.parent_path() / image.stem()).generic_string().substr(folder_.string().size() + 1);
-  }
-  bool unchanged() const {
-    return std::ranges::all_of(stamps_, [](const auto& entry) { return stampAt(entry.first) == entry.second; });
-  }
-
- private:
-  /// It never repeats for a folder that changed so lately that its clock may not show the next change.
-  static std::filesystem::file_time_type stampAt(const Path& folder) {
-    std::error_code ignored;
-    const auto written = std::filesystem::last_write_time(folder, ignored);
-    const auto now = std::filesystem::file_time_type::clock::now();
-    return now - written > std::chrono::milliseconds(50) ? written : now;
-  }
-
-  /// Returns the subfolders.
-  std::vector<Path> add(const Path& folder) {
-    stamps_.emplace_back(folder, stampAt(folder));
-    std::vector<Path> subfolders;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-      std::error_code ignored;
-      if (const auto kind = imageKindOf(entry.path()); kind && entry.is_regular_file(ignored))
-        kinds_.at(*kind).push_back(entry.path());
-      else if (entry.is_directory(ignored) && !entry.path().filename().string().starts_with('.'))
-        subfolders.push_back(entry.path());
-      if (++entries_ > maxPlanes) failToRead(folder_, fmt::format("it holds more than {} images", maxPlanes));
-    }
-    if (error && folder == folder_)
-      throw IoError(fmt::format("Cannot read the folder {}: {}.", inQuotes(folder), error.message()));
-    return subfolders;
-  }
-
-  Path member_;
-  bool whole_;
-  Path folder_;
-  std::array<std::vector<Path>, 3> kinds_;
-  std::vector<std::pair<Path, std::filesystem::file_time_type>> stamps_;
-  int entries_ = 0;
-};
-
-/// The images whose names fit, after `prefix`.
-FrameNames namesThatFit(const Listing& listing, const NamePattern& pattern, const std::string& prefix = {}) {
-  FrameNames names;
-  for (const Path& image : listing.images()) {
-    const std::string name = listing.nameOf(image);
-    if (auto found = name.starts_with(prefix) ? pattern.read(name.substr(prefix.size())) : std::nullopt)
-      names.emplace_back(std::move(*found)).path = image;
-  }
-  return names;
-}
-
-/// MetaMorph's index says which parts follow the experiment's name.
-NamePattern patternOfIndex(const Path& index) {
-  const std::string text = replaced(readTextFile(index, "MetaMorph index", maxMetadataBytes), " ", "");
-  const auto part = [&](const std::string& key, const std::string& pattern) {
-    return text.find('"' + key + "\",FALSE") == std::string::npos ? pattern : "";
-  };
-  return NamePattern("[_w{c}{channel}]" + part("DoStage", "[_s{field}]") + part("DoTimelapse", "[_t{t}]"));
-}
 
 /// ImageXpress keeps a stack's projection as its step 0, and there too the channels that have no stack.
 void dropProjections(FrameNames& names) {
@@ -119,18 +26,63 @@ void dropProjections(FrameNames& names) {
     if (isProjection(name)) name.slice = "1";
 }
 
-/// Nothing unless one instrument's layout explains most of the images.
-FrameNames namesOfAnInstrument(const Listing& listing) {
+/// Incucyte exports each channel by itself, and users end the export's name in it.
+void takeChannelsFromExports(FrameNames& names) {
+  for (FrameName& name : names) {
+    const std::size_t start = name.pattern.find_last_of("_- ") + 1;
+    if (!name.channel.empty() || !namesAChannel(name.pattern.substr(start))) continue;
+    name.channel = name.channelName = name.pattern.substr(start);
+    name.pattern.resize(start);
+  }
+}
+
+/// A channel that one position takes in several actions is as many channels.
+void tellActionsApart(FrameNames& names) {
+  std::map<std::array<std::string, 3>, std::set<int>> actions;
+  const auto actionsLike = [&](const FrameName& name) -> auto& {
+    return actions[{name.pattern, name.position, name.channel}];
+  };
+  const auto actionOf = [](const FrameName& name) { return parseInteger(name.action).value_or(0); };
+  for (const FrameName& name : names) actionsLike(name).insert(actionOf(name));
+  for (FrameName& name : names) {
+    const std::set<int>& all = actionsLike(name);
+    const auto turn = std::distance(all.begin(), all.find(actionOf(name)));
+    if (turn == 0) continue;
+    addToKey(name.channel, std::to_string(turn));
+    if (!name.channelName.empty()) addToKey(name.channelName, std::to_string(turn + 1));
+  }
+}
+
+/// Adds nothing unless one instrument's layout explains most of the images.
+void readAsAnInstrument(const Listing& listing, FolderReading& reading) {
   for (const auto& [instrument, pattern] : instrumentLayouts()) {
     FrameNames names = namesThatFit(listing, pattern);
     if (2 * names.size() <= listing.images().size()) continue;
-    const bool holdsOwn =
-        listing.ownFrame().empty() || std::ranges::count(names, listing.ownFrame(), &FrameName::path) > 0;
-    if (!holdsOwn) continue;
-    if (instrument == "ImageXpress") dropProjections(names);
-    return names;
+    if (!listing.ownFrame().empty() && std::ranges::count(names, listing.ownFrame(), &FrameName::path) == 0) continue;
+    reading.names = std::move(names);
+    if (instrument == "ImageXpress") dropProjections(reading.names);
+    // Its channels may share a number.
+    if (instrument == "Cytation")
+      for (FrameName& name : reading.names) addToKey(name.channel, name.channelName);
+    if (instrument == "Incucyte") takeChannelsFromExports(reading.names);
+    try {
+      if (instrument == "Operetta") addOperettaIndex(reading);
+      if (instrument == "Yokogawa") addYokogawaIndex(reading);
+    } catch (const Error& error) {
+      reading.notices.push_back(std::string(error.what()) + " The frames are read without what it says.");
+    }
+    if (instrument == "Yokogawa") tellActionsApart(reading.names);
+    return;
   }
-  return {};
+}
+
+/// Adds nothing unless the indexes in the folder explain most of the images, or the one that it was opened by.
+void readByMetaMorphIndexes(const Listing& listing, FolderReading& reading) {
+  FolderReading indexed;
+  for (const Path& index : listing.metaMorphIndexes()) readMetaMorphIndex(index, listing, indexed);
+  if (listing.ownFrame().empty() ? 2 * indexed.names.size() > listing.images().size()
+                                 : std::ranges::count(indexed.names, listing.ownFrame(), &FrameName::path) > 0)
+    reading = std::move(indexed);
 }
 
 FrameNames guessedNames(const Listing& listing) {
@@ -162,9 +114,10 @@ FolderReading readNames(const Listing& listing, const Path& member, const std::s
   if (!pattern.empty())
     reading.names = namesThatFit(listing, NamePattern(pattern));
   else if (indexed)
-    reading.names = namesThatFit(listing, patternOfIndex(member), member.stem().string());
+    readMetaMorphIndex(member, listing, reading);
   else
-    reading.names = namesOfAnInstrument(listing);
+    readByMetaMorphIndexes(listing, reading);
+  if (pattern.empty() && !indexed && reading.names.empty()) readAsAnInstrument(listing, reading);
   if (!pattern.empty() && reading.names.empty() && !listing.images().empty())
     throw InputError(fmt::format("No image fits the pattern '{}'. It is matched with names such as '{}'.", pattern,
                                  listing.nameOf(listing.images().front())));
@@ -175,34 +128,50 @@ FolderReading readNames(const Listing& listing, const Path& member, const std::s
   if (others > 0 && !reading.guessed && !indexed && listing.ownFrame().empty())
     reading.notices.push_back(
         fmt::format("{} of the images are projections or named unlike the frames, and left out.", others));
+  if (!listing.results().empty())
+    reading.notices.push_back(fmt::format("{} of the images, such as {}, are masks or other results, and left out.",
+                                          listing.results().size(),
+                                          inQuotes(std::ranges::min(listing.results()).filename())));
   sortNaturally(listing, reading.names);
   return reading;
 }
 
 }  // namespace
 
-std::shared_ptr<const FolderReading> readFolder(const Path& member, const std::string& pattern) {
+FrameNames namesThatFit(const Listing& listing, const NamePattern& pattern, const std::string& prefix) {
+  FrameNames names;
+  for (const Path& image : listing.images()) {
+    const std::string name = listing.nameOf(image);
+    if (auto found = name.starts_with(prefix) ? pattern.read(name.substr(prefix.size())) : std::nullopt)
+      names.emplace_back(std::move(*found)).path = image;
+  }
+  return names;
+}
+
+std::shared_ptr<const FolderReading> readFolder(const Path& member, const FolderChoice& choice) {
   struct Remembered {
     std::string asked;
     Listing listing;
     std::shared_ptr<const FolderReading> reading;
   };
   static std::mutex mutex;
-  static std::optional<Remembered> last;
+  // A batch may take turns between a movie and its labels.
+  static std::array<std::optional<Remembered>, 2> lastByUse;
+  std::optional<Remembered>& last = lastByUse.at(choice.asLabels ? 1 : 0);
   const std::scoped_lock lock(mutex);
   const std::string asked =
-      fmt::format("{}\n{}\n{}{}", resolved(member).string(), member.string(), stampOf(member), pattern);
+      fmt::format("{}\n{}\n{}{}", resolved(member).string(), member.string(), stampOf(member), choice.pattern);
   if (!last || last->asked != asked || !last->listing.unchanged()) {
-    const Listing listing(member);
-    last = {asked, listing, std::make_shared<const FolderReading>(readNames(listing, member, pattern))};
+    const Listing listing(member, choice);
+    last = {asked, listing, std::make_shared<const FolderReading>(readNames(listing, member, choice.pattern))};
   }
   return last->reading;
 }
 
-int sequenceLengthOf(const Path& frame) {
+int sequenceLengthOf(const Path& frame, bool asLabels) {
   if (!imageKindOf(frame) || frame.stem().string().find_first_of("0123456789") == std::string::npos) return 0;
   try {
-    return static_cast<int>(readFolder(frame, {})->names.size());
+    return static_cast<int>(readFolder(frame, {{}, asLabels})->names.size());
   } catch (const Error&) {
     return 0;  // the file itself is readable, even if its folder is not
   }

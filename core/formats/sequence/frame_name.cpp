@@ -47,6 +47,11 @@ std::vector<NamePart> partsOf(const std::string& name) {
     part.alone = (start == 0 || !isDigit(text[start - 1])) && !isLetter(text[at]);
     if (part.word == "w" && !part.digits.empty() && start > 0 && text[start - 1] == '_') {
       const std::size_t end = text.find('_', at);
+      // In "w1488", a wavelength follows the channel's number.
+      if (part.digits.size() == 4 && part.digits[0] != '0') {
+        at -= 3;
+        part.digits.resize(1);
+      }
       part.suffix = name.substr(at, end - at);
       at = end;
     }
@@ -72,18 +77,10 @@ std::string FrameName::* axisOf(const NamePart& part) {
   return axes.contains(part.word) && !(part.digits + part.suffix).empty() ? axes.at(part.word) : nullptr;
 }
 
-bool namesAChannel(const std::string& word) {
-  static const std::vector<std::string> words = split(
-      "dapi hoechst gfp egfp rfp mrfp cfp yfp bfp irfp mcherry cherry tdtomato dsred venus fitc tritc txred cy "
-      "phase ph phc bf brightfield dic trans red green blue",
-      " ");
-  return std::ranges::count(words, word) > 0;
-}
-
 bool mayBeAWell(const std::vector<NamePart>& parts, std::size_t index) {
   const NamePart& part = parts[index];
-  return index + 1 < parts.size() && part.alone && part.word.size() == 1 && part.word[0] >= 'a' &&
-         part.word[0] <= 'p' && !part.digits.empty() && part.digits.size() <= 2;
+  return (index + 1 < parts.size() || part.digits.size() == 2) && part.alone && part.word.size() == 1 &&
+         part.word[0] >= 'a' && part.word[0] <= 'p' && !part.digits.empty() && part.digits.size() <= 2;
 }
 
 FrameName interpret(const std::vector<NamePart>& parts, const std::set<std::size_t>& wells) {
@@ -110,6 +107,14 @@ FrameName interpret(const std::vector<NamePart>& parts, const std::set<std::size
 
 }  // namespace
 
+bool namesAChannel(const std::string& word) {
+  static const std::vector<std::string> words = split(
+      "dapi hoechst gfp egfp rfp mrfp cfp yfp bfp irfp mcherry cherry tdtomato dsred venus fitc tritc txred cy "
+      "phase ph phc bf brightfield dic trans red green blue",
+      " ");
+  return std::ranges::count(words, word) > 0;
+}
+
 void addToKey(std::string& key, const std::string& part) {
   key += (key.empty() ? "" : " ") + part;
 }
@@ -126,11 +131,18 @@ bool namesAnAxis(const Path& subfolder) {
 std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files) {
   std::vector<std::vector<NamePart>> parts;
   std::set<std::size_t> wells;
+  std::map<std::size_t, std::set<std::string>> lastLetters;
   for (const Path& file : files) {
     std::vector<NamePart>& own = parts.emplace_back(partsOf(file.stem().string()));
     if (file.parent_path() != folder) own.insert(own.begin(), partsOf(file.parent_path().filename().string()).at(0));
     for (std::size_t index = 0; index < own.size(); ++index)
-      if (mayBeAWell(own, index) && own[index].word != "c") wells.insert(index);
+      if (mayBeAWell(own, index)) {
+        // A name that ends in "f07" more likely numbers a frame, unless others end in other letters.
+        const bool likely = index + 1 < own.size()
+                                ? own[index].word != "c"
+                                : lastLetters[index].insert(own[index].word).second && lastLetters[index].size() > 1;
+        if (likely) wells.insert(index);
+      }
   }
   std::vector<FrameName> names;
   for (std::size_t index = 0; index < files.size(); ++index)

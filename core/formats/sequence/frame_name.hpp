@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/files.hpp"
+#include "core/formats/position.hpp"
 
 namespace cellreel {
 
@@ -22,10 +23,19 @@ struct FrameName {
   std::vector<std::string> others;
   /// When it was recorded, from any origin, if the name says so.
   std::optional<double> timeS{};
+  /// `time` is that, and no count of frames.
+  bool timeIsAClock = false;
+  /// What an instrument's layout or index says about its position. Without a name, that is `position`.
+  Position place{};
+  /// Yokogawa may take one channel in several actions, and its CQ1 only numbers the wells.
+  std::string action{};
+  std::optional<int> wellNumber{};
 };
 
 /// Reads all names together, since "C03" is a well only among other wells. Paths are below `folder`.
 std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files);
+/// For "gfp", "phase" and the like.
+bool namesAChannel(const std::string& word);
 void addToKey(std::string& key, const std::string& part);
 std::string withoutLeadingZeros(const std::string& digits);
 /// True for "Pos3", "TimePoint_12" and the like.

@@ -20,10 +20,12 @@ std::string_view expressionOf(const std::string& word) {
       {"well", "[A-Z]{1,2}(?: - |_)?[0-9]{1,2}"},
       {"guid", "[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}"},
       {"position", freeText},
+      {"title", freeText},
       {"channel", freeText},
       {"name", freeText},
       {"any", freeText}};
-  static const std::vector<std::string> numbers = split("field c z t number ms minutes hours days month year", " ");
+  static const std::vector<std::string> numbers =
+      split("row column wellnumber field c action z t number ms minutes hours days month year", " ");
   if (std::ranges::count(numbers, word) > 0) return "[0-9]+";
   if (expressions.contains(word)) return expressions.at(word);
   throw InputError(
@@ -36,6 +38,11 @@ std::string_view expressionOf(const std::string& word) {
 std::string plainWell(const std::string& text) {
   return lowerCase(text.substr(0, text.find_first_of(" _0123456789"))) +
          withoutLeadingZeros(text.substr(text.find_first_of("0123456789")));
+}
+
+std::optional<Well> wellWritten(const std::string& text) {
+  const auto row = rowNamed(text.substr(0, text.find_first_of(" _0123456789")));
+  return row ? Well::at(*row + 1, std::stoi(text.substr(text.find_first_of("0123456789")))) : std::nullopt;
 }
 
 /// From the parts of a date or of an elapsed time; nothing if there are none.
@@ -89,12 +96,22 @@ std::optional<FrameName> NamePattern::read(const std::string& name) const {
   if (!std::regex_match(name, match, expression_)) return {};
   FrameName found;
   std::map<std::string, double> clock;
+  int row = 0;
+  int column = 0;
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     const auto& [word, prefix] = slots_[index];
     const std::string text = match[index + 1];
     if (text.empty()) continue;
     if (word == "well") addToKey(found.position, plainWell(text));
-    if (word == "field") addToKey(found.position, prefix + withoutLeadingZeros(text));
+    if (word == "well") found.place.well = wellWritten(text);
+    if (word == "row" || word == "column" || word == "wellnumber" || word == "field")
+      addToKey(found.position, prefix + withoutLeadingZeros(text));
+    if (word == "row") row = parseInteger(text).value_or(0);
+    if (word == "column") column = parseInteger(text).value_or(0);
+    if (word == "wellnumber") found.wellNumber = parseInteger(text);
+    if (word == "field") addToKey(found.place.field, withoutLeadingZeros(text));
+    if (word == "title") found.place.name = text;
+    if (word == "action") found.action = withoutLeadingZeros(text);
     if (word == "position") addToKey(found.position, text);
     if (word == "name") addToKey(found.pattern, lowerCase(text));
     if (word == "c") addToKey(found.channel, withoutLeadingZeros(text));
@@ -104,25 +121,29 @@ std::optional<FrameName> NamePattern::read(const std::string& name) const {
     if (std::ranges::count(std::array{"ms", "minutes", "hours", "days", "month", "year"}, word) > 0)
       clock[word] = parseNumber(text).value_or(0);
   }
+  if (!found.place.well) found.place.well = Well::at(row, column);
   if (found.channel.empty()) found.channel = found.channelName;
   found.timeS = secondsIn(clock);
-  if (found.time.empty() && found.timeS) found.time = fmt::format("{:.0f}", 1000 * *found.timeS);
+  found.timeIsAClock = found.time.empty() && found.timeS;
+  if (found.timeIsAClock) found.time = fmt::format("{:.0f}", 1000 * *found.timeS);
   return found;
 }
 
 const std::vector<InstrumentLayout>& instrumentLayouts() {
   static const std::vector<InstrumentLayout> layouts{
-      {"Micro-Manager", NamePattern("[{any}/]img_channel{c}_position{field}_time{t}_z{z}")},
+      {"Micro-Manager", NamePattern("[{title}/]img_channel{c}_position{field}_time{t}_z{z}")},
       {"Micro-Manager", NamePattern("[{position}/]img_{t}_{channel}_{z}")},
-      {"Operetta", NamePattern("[Images/]r{field}c{field}f{field}p{z}-ch{c}sk{t}[fk{number}fl{number}]")},
+      {"Operetta", NamePattern("[Images/]r{row}c{column}f{field}p{z}-ch{c}sk{t}[fk{number}fl{number}]")},
+      {"Operetta", NamePattern("[images/][r{number}c{number}/]r{row}c{column}f{field}p{z}-ch{c}t{t}")},
       {"Incucyte", NamePattern("[{channel}/][{name}_]{well}_{field}_[{year}y{month}m]{days}d[_]{hours}h{minutes}m")},
-      {"IN Cell", NamePattern("{well}(fld {field}[ wv {channel}][ z {z}][ time {t}[ - {ms}[ ]ms]])")},
+      {"IN Cell", NamePattern("{well}(fld {field}[[-] wv {channel}][[-] z {z}][[-] time {t}[ - {ms}[ ]ms]])")},
       {"IN Cell", NamePattern("{well}_f{field}_c{c}_x{any}_m{channel}_z{z}_t{t}")},
-      {"Yokogawa", NamePattern("[Image/]{name}_{well}_T{t}F{field}L{number}A{number}Z{z}C{c}")},
-      {"Yokogawa", NamePattern("[Image/]W{field}F{field}T{t}Z{z}C{c}")},
+      {"Yokogawa", NamePattern("[Image/]{name}_{well}_T{t}F{field}L{number}A{action}Z{z}C{c}")},
+      {"Yokogawa", NamePattern("[Image/]W{wellnumber}F{field}T{t}Z{z}C{c}")},
       {"EVOS", NamePattern("{name}_p{t}_[z{z}_]{number}_{well}f{field}d{c}")},
       {"EVOS", NamePattern("{name}_p{t}_z{z}_{well}f{field}d{c}")},
-      {"Cytation", NamePattern("{well}_[-]{number}_{c}_{field}[Z{z}]_{channel}_{t}")},
+      {"Cytation", NamePattern("[{any}/]{well}[ROI{field}]_[-]{number}_{c}_{field}[Z{z}]_{channel}_[-]{t}")},
+      {"Cytation", NamePattern("[{any}/]{well}_{field}[Z{z}]_{channel}_{number}_{t}_[{number}]")},
       {"ImageXpress", NamePattern("TimePoint_{t}/[ZStep_{z}/]{name}_{well}[_s{field}][_w{c}][{guid}]")},
       {"ImageXpress", NamePattern("[ZStep_{z}/]{name}_{well}[_s{field}][_w{c}]{guid}")},
       {"ImageXpress", NamePattern("[ZStep_{z}/]{name}_{well}_s{field}[_w{c}]")},

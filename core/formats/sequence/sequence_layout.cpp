@@ -8,7 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/readers.hpp"
+#include "core/formats/sequence/axis_keys.hpp"
 #include "core/formats/sequence/folder_reading.hpp"
 
 namespace cellreel {
@@ -82,18 +82,15 @@ void makeEachAPosition(FrameNames& names) {
   };
   const bool parts = allName(&FrameName::channel) || allName(&FrameName::slice);
   for (FrameName& name : names) {
-    if (parts)
+    if (parts) {
       name.position =
           joined(split(joined({name.pattern, name.position, name.time, joined(name.others, " ")}, " "), " "), " ");
-    if (!parts)
-      name = {name.path,
-              {},
-              (oneFolder ? name.path.stem() : name.path.parent_path().filename() / name.path.stem()).string(),
-              {},
-              {},
-              {},
-              {},
-              {}};
+    } else {
+      const Path path = name.path;
+      name = {};
+      name.path = name.place.file = path;
+      name.position = (oneFolder ? path.stem() : path.parent_path().filename() / path.stem()).string();
+    }
     name.time.clear();
   }
 }
@@ -101,37 +98,19 @@ void makeEachAPosition(FrameNames& names) {
 /// The files of several experiments in one folder are further positions.
 void keepExperimentsApart(FrameNames& names) {
   if (std::ranges::count(names, names.front().pattern, &FrameName::pattern) == std::ssize(names)) return;
-  for (FrameName& name : names) name.position = trimmed(name.pattern + " " + name.position);
+  for (FrameName& name : names) {
+    name.position = trimmed(name.pattern + " " + name.position);
+    name.place.plate = name.pattern;
+    if (!name.place.name.empty()) name.place.name = name.pattern + " " + name.place.name;
+  }
 }
 
-class AxisKeys {
- public:
-  AxisKeys(const FrameNames& names, std::string FrameName::* axis) : axis_(axis) {
-    for (const FrameName& name : names) numbers_[name.*axis];
-    for (const auto& [key, number] : numbers_) keys_.push_back(key);
-    std::ranges::sort(keys_, naturalLess);
-    for (int number = 0; const std::string& key : keys_) numbers_[key] = number++;
-  }
-  const std::vector<std::string>& keys() const { return keys_; }
-  int numberOf(const FrameName& name) const { return numbers_.at(name.*axis_); }
-
- private:
-  std::string FrameName::* axis_;
-  std::map<std::string, int> numbers_;
-  std::vector<std::string> keys_;
-};
-
-void noticeSkippedNumbers(const std::vector<std::string>& times, std::vector<std::string>& notices) {
-  const auto stepBefore = [&](std::size_t index) {
-    return parseNumber(times[index]).value_or(0) - parseNumber(times[index - 1]).value_or(0);
-  };
-  for (std::size_t index = 2; index < times.size(); ++index)
-    if (stepBefore(index) != stepBefore(1)) {
-      notices.push_back(
-          fmt::format("The frames' numbers are uneven, as in {}, {}, {}. The frames are read one after another.",
-                      times[index - 2], times[index - 1], times[index]));
-      return;
-    }
+void keepGapsOf(AxisKeys& times, std::vector<std::string>& notices) {
+  if (!times.keepGaps())
+    notices.push_back(
+        fmt::format("The {} frames are numbered too unevenly, from {} to {}, to say which are missing. They are read "
+                    "one after another.",
+                    times.count(), times.keys().front(), times.keys().back()));
 }
 
 /// A folder's frames, by position.
@@ -139,8 +118,10 @@ struct Plate {
   std::shared_ptr<const FolderReading> reading;
   bool movies = false;
   std::vector<std::string> notices;
-  std::vector<std::string> positionNames;
+  std::vector<Position> places;
   std::vector<FrameNames> positions;
+  /// For each experiment, the times and the channels of the position that has the most files.
+  std::map<std::string, std::pair<AxisKeys, AxisKeys>> fullest;
   std::shared_ptr<std::vector<Path>> files = std::make_shared<std::vector<Path>>();
   /// That of the file by which the folder was opened.
   int ownPosition = 0;
@@ -157,23 +138,39 @@ struct Plate {
       keepExperimentsApart(names);
     }
     const AxisKeys keys(names, &FrameName::position);
-    positionNames = keys.keys();
-    positions.resize(positionNames.size());
+    positions.resize(keys.count());
     for (const FrameName& name : names) {
       files->push_back(name.path);
       positions[keys.numberOf(name)].push_back(name);
       if (name.path.filename() == member.filename()) ownPosition = keys.numberOf(name);
     }
+    describePositions();
+  }
+
+  void describePositions() {
+    std::map<std::string, const FrameNames*> largest;
+    std::map<std::string, int> namesakes;
+    for (const FrameNames& own : positions) {
+      const FrameNames*& most = largest[own.front().pattern];
+      if (most == nullptr || own.size() > most->size()) most = &own;
+      ++namesakes[own.front().place.name];
+    }
+    for (const auto& [experiment, names] : largest)
+      fullest.try_emplace(experiment, AxisKeys(*names, &FrameName::time), AxisKeys(*names, &FrameName::channel));
+    for (const FrameNames& own : positions)
+      if (Position& place = places.emplace_back(own.front().place); place.name.empty() || namesakes[place.name] > 1)
+        place.name = trimmed(place.name + " " + own.front().position);
   }
 };
 
 /// The last is remembered, since a batch opens it for each position.
-std::shared_ptr<const Plate> plateOf(const Path& member, const std::string& pattern) {
-  const auto reading = readFolder(member, pattern);
+std::shared_ptr<const Plate> plateOf(const Path& member, const FolderChoice& choice) {
+  const auto reading = readFolder(member, choice);
   if (reading->names.empty()) throw InputError(fmt::format("{} holds no TIFF, PNG or JPEG frames.", inQuotes(member)));
   const bool movies = reading->guessed && reading->names.size() > 1 && areMovies(reading->names);
   static std::mutex mutex;
-  static std::shared_ptr<const Plate> last;
+  static std::array<std::shared_ptr<const Plate>, 2> lastByUse;
+  std::shared_ptr<const Plate>& last = lastByUse.at(choice.asLabels ? 1 : 0);
   const std::scoped_lock lock(mutex);
   if (!last || last->reading != reading || last->movies != movies)
     last = std::make_shared<Plate>(member, reading, movies);
@@ -182,25 +179,31 @@ std::shared_ptr<const Plate> plateOf(const Path& member, const std::string& patt
 
 }  // namespace
 
-SequenceLayout layOutSequence(const Path& member, std::optional<int> position, const std::string& pattern) {
-  const auto plate = plateOf(member, pattern);
+SequenceLayout layOutSequence(const Path& member, std::optional<int> position, const FolderChoice& choice) {
+  const auto plate = plateOf(member, choice);
   SequenceLayout layout;
   MovieInfo& info = layout.info;
   info.notices = plate->notices;
   info.setPosition(position, std::ssize(plate->positions), plate->ownPosition);
-  info.positionNames = plate->positionNames;
+  info.positionList = plate->places;
+  info.calibration = plate->reading->calibration;
+  info.slicesAreDepth =
+      !plate->reading->guessed && (plate->reading->filesHoldSlices || !plate->reading->names.front().slice.empty());
+  layout.filesHoldSlices = plate->reading->filesHoldSlices;
   info.filesOfAllPositions = plate->files;
   const FrameNames& names = plate->positions.at(info.position);
   for (const FrameName& name : names) info.files.push_back(name.path);
 
-  const AxisKeys times(names, &FrameName::time);
-  const AxisKeys channels(names, &FrameName::channel);
+  AxisKeys times(names, &FrameName::time);
+  AxisKeys channels(names, &FrameName::channel);
   const AxisKeys slices(names, &FrameName::slice);
-  info.setAxes(member, std::ssize(times.keys()), std::ssize(channels.keys()), std::ssize(slices.keys()));
-  if (names.front().timeS)
+  const auto& [usualTimes, usualChannels] = plate->fullest.at(names.front().pattern);
+  times.alignWith(usualTimes, false);
+  channels.alignWith(usualChannels, true);
+  if (!names.front().timeIsAClock) keepGapsOf(times, info.notices);
+  info.setAxes(member, times.count(), channels.count(), slices.count());
+  if (std::ranges::any_of(names, [](const FrameName& name) { return name.timeS.has_value(); }))
     info.timesS.assign(info.frames, NAN);
-  else
-    noticeSkippedNumbers(times.keys(), info.notices);
   if (plate->reading->guessed && !plate->movies && std::max({info.positions, info.channels, info.slices}) > 1)
     info.notices.push_back(
         fmt::format("The names are read as {} × {} × {} × {} positions, channels, slices and frames. If that is wrong, "

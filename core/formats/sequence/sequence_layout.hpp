@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/movie.hpp"
+#include "core/formats/readers.hpp"
 
 namespace cellreel {
 
@@ -10,9 +10,11 @@ struct SequenceLayout {
   MovieInfo info;
   /// In the order of `MovieInfo::numberOf`; empty where a file is missing.
   std::vector<Path> grid;
+  /// As in `FolderReading`.
+  bool filesHoldSlices = false;
 };
 
-/// `member` and `pattern` are as for `openSequenceMovie`.
-SequenceLayout layOutSequence(const Path& member, std::optional<int> position, const std::string& pattern);
+/// `member` and `choice` are as for `openSequenceMovie`.
+SequenceLayout layOutSequence(const Path& member, std::optional<int> position, const FolderChoice& choice);
 
 }  // namespace cellreel

@@ -94,6 +94,8 @@ std::optional<TiffLayout> imageJLayout(const std::shared_ptr<const TiffFile>& fi
                       toSeconds(description.number("finterval"), description.text("tunit", "s"))};
   info.calibration.setPixelHeight(
       toMicrometres(file->pixelHeight(), inCentimetres ? unit : description.text("yunit", unit)));
+  info.calibration.zStepUm = toMicrometres(std::abs(description.number("spacing").value_or(0)),
+                                           description.text("zunit", description.text("unit")));
   if (description.text("cf") == "0" && description.number("c0") == -32768)
     info.notices.emplace_back(
         "ImageJ shows these signed values 32768 lower than they are stored. The stored ones are used.");

@@ -27,6 +27,7 @@ class LsmMovie final : public FileMovie {
     info_.setPosition(position, count(264) * count(268));
     info_.calibration = {toMicrometres(settings.at<double>(40), "m"), toSeconds(settings.at<double>(112), "s")};
     info_.calibration.setPixelHeight(toMicrometres(settings.at<double>(48), "m"));
+    info_.calibration.zStepUm = toMicrometres(settings.at<double>(56), "m");
     readSampleFormat(first);
     listStrips(first);
     readChannelNames(settings.at<u32>(108));

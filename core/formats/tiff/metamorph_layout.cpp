@@ -53,6 +53,8 @@ TiffLayout stackLayout(const TiffPointer& file) {
   if (stepsInDepth) {
     std::swap(info.frames, info.slices);
     info.timesS.resize(1);
+    info.calibration.zStepUm =
+        toMicrometres(std::abs(1.0 * records.at<std::int32_t>(0) / records.at<std::int32_t>(4)), "um");
   }
   return layout;
 }
@@ -92,6 +94,8 @@ TiffLayout seriesLayout(const TiffPointer& file) {
   const auto falls = [&](const std::string& a, const std::string& b) { return rises(b, a); };
   if (std::ranges::adjacent_find(depths, std::not_fn(rises)) == depths.end() ||
       std::ranges::adjacent_find(depths, std::not_fn(falls)) == depths.end()) {
+    const double span = parseNumber(depths.back()).value_or(NAN) - parseNumber(depths.front()).value_or(NAN);
+    info.calibration.zStepUm = toMicrometres(std::abs(span) / (info.frames - 1), "um");
     std::swap(info.frames, info.slices);
     info.timesS.resize(1);
   }

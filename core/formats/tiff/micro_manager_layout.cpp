@@ -138,7 +138,8 @@ std::optional<TiffLayout> microManagerLayout(const TiffPointer& file, std::optio
   info.setAxes(file->path(), frames, channels, slices);
   for (const LooseJson& name : summary["ChNames"].items()) info.channelNames.push_back(name.text());
   for (const LooseJson& place : summary[summary["StagePositions"] ? "StagePositions" : "InitialPositionList"].items())
-    info.positionNames.push_back(place["Label"].text());
+    info.positionList.push_back({place["Label"].text()});
+  info.calibration.zStepUm = toMicrometres(std::abs(summary["z-step_um"].number().value_or(0)), "um");
   info.calibration.frameIntervalS =
       toSeconds(summary[summary["Interval_ms"] ? "Interval_ms" : "WaitInterval"].number(), "ms");
   info.timesS.assign(info.frames, NAN);

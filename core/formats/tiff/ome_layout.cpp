@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/formats/last_parsed.hpp"
 #include "core/formats/tiff/tiff_layout.hpp"
 #include "core/formats/units.hpp"
 #include "core/formats/xml.hpp"
@@ -14,6 +15,8 @@ void addOmeCalibration(pugi::xml_node pixels, MovieInfo& info) {
       toSeconds(numberIn(pixels, "TimeIncrement"), pixels.attribute("TimeIncrementUnit").as_string("s"))};
   info.calibration.setPixelHeight(
       toMicrometres(numberIn(pixels, "PhysicalSizeY"), pixels.attribute("PhysicalSizeYUnit").as_string("um")));
+  info.calibration.zStepUm =
+      toMicrometres(numberIn(pixels, "PhysicalSizeZ"), pixels.attribute("PhysicalSizeZUnit").as_string("um"));
   info.timesS.assign(info.frames, NAN);
   for (const pugi::xml_node plane : childrenNamed(pixels, "Plane")) {
     const unsigned frame = plane.attribute("TheT").as_uint();
@@ -107,22 +110,69 @@ void placePages(TiffLayout& layout, pugi::xml_node pixels, FileSet& files) {
   }
 }
 
+/// The part of a description that all positions share.
+struct OmeDocument {
+  OmeDocument(const Path& source, const std::string& text)
+      : xml(parseXml(source, text)),
+        root(childNamed(xml, "OME")),
+        images(childrenNamed(root, "Image")),
+        foldsAnAxis(text.find("<ModuloAlong") != std::string::npos) {
+    std::map<std::string, std::size_t> places;
+    for (const pugi::xml_node image : images) {
+      places[image.attribute("ID").value()] = positions.size();
+      positions.push_back({image.attribute("Name").value()});
+    }
+    for (const pugi::xml_node plate : childrenNamed(root, "Plate"))
+      for (const pugi::xml_node well : childrenNamed(plate, "Well"))
+        for (int field = 1; const pugi::xml_node sample : childrenNamed(well, "WellSample")) {
+          const auto place = places.find(childNamed(sample, "ImageRef").attribute("ID").value());
+          if (place == places.end()) continue;
+          const auto fromOne = [&](const char* name) {
+            return clamped(well.attribute(name).as_int(), -1, maxPlanes) + 1;
+          };
+          Position& position = positions[place->second];
+          position.plate = plate.attribute("Name").as_string(plate.attribute("ID").value());
+          position.well = Well::at(fromOne("Row"), fromOne("Column"));
+          position.field = std::to_string(field++);
+        }
+  }
+
+  pugi::xml_document xml;
+  pugi::xml_node root;
+  std::vector<pugi::xml_node> images;
+  std::vector<Position> positions;
+  bool foldsAnAxis;
+};
+
+/// Null for a file of another dialect.
+std::shared_ptr<const OmeDocument> omeDocumentIn(const TiffFile& file) {
+  static LastParsed<OmeDocument> last;
+  return last.of(file.path(), [&]() -> std::shared_ptr<const OmeDocument> {
+    const std::string description = file.description();
+    if (description.find("openmicroscopy.org/Schemas/OME") == std::string::npos || description.starts_with("ImageJ="))
+      return nullptr;
+    return std::make_shared<const OmeDocument>(file.path(), description);
+  });
+}
+
+std::shared_ptr<const OmeDocument> omeCompanion(const Path& path) {
+  static LastParsed<OmeDocument> last;
+  return last.of(path, [&] {
+    return std::make_shared<const OmeDocument>(path, extensionOf(path).starts_with(".tif")
+                                                         ? descriptionOf(path)
+                                                         : readTextFile(path, "OME companion file", maxMetadataBytes));
+  });
+}
+
 }  // namespace
 
 std::optional<TiffLayout> omeLayout(const TiffPointer& file, std::optional<int> position) {
-  const std::string description = file->description();
-  if (description.find("openmicroscopy.org/Schemas/OME") == std::string::npos || description.starts_with("ImageJ="))
-    return {};
-
-  pugi::xml_document xml = parseXml(file->path(), description);
-  FileSet files(file, childNamed(xml, "OME").attribute("UUID").value());
-  if (const pugi::xml_node pointer = childNamed(childNamed(xml, "OME"), "BinaryOnly"); !pointer.empty()) {
-    const Path other = file->path().parent_path() / pointer.attribute("MetadataFile").value();
-    xml = parseXml(other, extensionOf(other).starts_with(".tif")
-                              ? descriptionOf(other)
-                              : readTextFile(other, "OME companion file", maxMetadataBytes));
-  }
-  const auto images = childrenNamed(childNamed(xml, "OME"), "Image");
+  std::shared_ptr<const OmeDocument> document = omeDocumentIn(*file);
+  if (!document) return {};
+  FileSet files(file, document->root.attribute("UUID").value());
+  if (const pugi::xml_node pointer = childNamed(document->root, "BinaryOnly"); !pointer.empty())
+    document = omeCompanion(file->path().parent_path() / pointer.attribute("MetadataFile").value());
+  const std::vector<pugi::xml_node>& images = document->images;
   if (images.empty()) return {};
 
   TiffLayout layout;
@@ -132,7 +182,7 @@ std::optional<TiffLayout> omeLayout(const TiffPointer& file, std::optional<int> 
                                [&](pugi::xml_node data) { return files.isOwn(data); });
   });
   info.setPosition(position, std::ssize(images), own == images.end() ? 0 : static_cast<int>(own - images.begin()));
-  for (const pugi::xml_node image : images) info.positionNames.emplace_back(image.attribute("Name").value());
+  info.positionList = document->positions;
   info.provenance = childNamed(images[info.position], "Description").text().get();
 
   const pugi::xml_node pixels = childNamed(images[info.position], "Pixels");
@@ -145,7 +195,7 @@ std::optional<TiffLayout> omeLayout(const TiffPointer& file, std::optional<int> 
   addOmeCalibration(pixels, info);
   for (const pugi::xml_node channel : childrenNamed(pixels, "Channel"))
     info.channelNames.emplace_back(channel.attribute("Name").value());
-  if (description.find("<ModuloAlong") != std::string::npos)
+  if (document->foldsAnAxis)
     info.notices.emplace_back(
         "The file folds a further axis, such as angle or lifetime, into its time, channels or slices.");
 

@@ -69,11 +69,11 @@ std::optional<TiffPage> describeDirectory(const BinaryFile& file, TIFF* tiff) {
 
   TiffPage page{TIFFCurrentDirOffset(tiff), shape.size, *type, bits, shape.channels, false, {}};
   page.colour = page.samples >= 3 && (photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR);
+  page.samplesApart = field<u16>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   const bool tiled = TIFFIsTiled(tiff) != 0;
   bool plain = compression == COMPRESSION_NONE && !tiled &&
                static_cast<std::size_t>(bits) == 8 * bytesPerSample(*type) &&
-               field<u16>(tiff, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB &&
-               (page.samples == 1 || field<u16>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG);
+               field<u16>(tiff, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB && (page.samples == 1 || !page.samplesApart);
   const u64 start = TIFFGetStrileOffset(tiff, 0);
   const u64 stripBytes = TIFFStripSize64(tiff);
   const u32 pieces = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);

@@ -16,6 +16,7 @@ struct TiffPage {
   std::optional<u64> plainOffset;
   /// Among all the file's directories.
   i64 number = 0;
+  bool samplesApart = false;
 
   u64 plainBytes() const { return size.pixels() * samples * bytesPerSample(type); }
   bool matches(const TiffPage& other) const {

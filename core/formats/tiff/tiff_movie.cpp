@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/formats/last_parsed.hpp"
 #include "core/formats/provenance.hpp"
 #include "core/formats/tiff/tiff_layout.hpp"
 
@@ -59,6 +60,7 @@ class TiffMovie final : public Movie {
     info_.size = first->page.size;
     info_.sampleType = first->page.type;
     info_.colour = first->page.colour && info_.channels == 1;
+    info_.coloursApart = first->page.samplesApart;
     info_.setAxes(path, info_.frames, static_cast<i64>(info_.channels) * samples_, info_.slices);
     if (samples_ > 1 && std::ssize(info_.channelNames) != info_.channels) info_.channelNames.clear();
     keepWholeFrames(path);
@@ -106,7 +108,8 @@ MoviePointer openTiffMovie(const Path& path, std::optional<int> position) {
       TiffDirectory(binary).text(TiffFile::descriptionTag).find("<OME") == std::string::npos)
     return openLsmMovie(path, position);
 
-  const auto file = std::make_shared<const TiffFile>(path);
+  static LastParsed<TiffFile> last;
+  const auto file = last.of(path, [&] { return std::make_shared<const TiffFile>(path); });
   auto layout = microManagerLayout(file, position);
   if (!layout) layout = omeLayout(file, position);
   if (!layout) layout = metaMorphLayout(file);

@@ -46,6 +46,7 @@ TiffStack imageJStack(const SinkSpec& spec) {
     stack.description += "unit=micron\n";
     stack.pixelsPerUnit = 1 / *calibration.pixelSizeUm;
     stack.pixelAspect = calibration.pixelAspect;
+    if (calibration.zStepUm) stack.description += fmt::format("spacing={}\n", *calibration.zStepUm);
   }
   if (calibration.frameIntervalS) stack.description += fmt::format("finterval={}\n", *calibration.frameIntervalS);
 
@@ -82,6 +83,7 @@ TiffStack omeStack(const SinkSpec& spec) {
            {"SizeT", std::to_string(frames)},
            {"PhysicalSizeX", known(calibration.pixelSizeUm)},
            {"PhysicalSizeY", calibration.pixelSizeUm ? known(*calibration.pixelSizeUm * calibration.pixelAspect) : ""},
+           {"PhysicalSizeZ", known(calibration.zStepUm)},
            {"TimeIncrement", known(calibration.frameIntervalS)}});
   for (int channel = 0; channel < spec.channels(); ++channel)
     add(pixels, "Channel",

@@ -70,6 +70,8 @@ class ZarrMovie final : public Movie {
     info_.calibration.setPixelHeight(toMicrometres(scaleOf(rank - 2), scales_["axes"][rank - 2]["unit"].text()));
     if (const auto time = static_cast<int>(roles_.find('t')); time >= 0)
       info_.calibration.frameIntervalS = toSeconds(scaleOf(time), scales_["axes"][time]["unit"].text());
+    if (const auto depth = static_cast<int>(roles_.find('z')); depth >= 0)
+      info_.calibration.zStepUm = toMicrometres(scaleOf(depth), scales_["axes"][depth]["unit"].text());
     for (const LooseJson& channel : omeKeysOf(image)["omero"]["channels"].items())
       info_.channelNames.push_back(channel["label"].text());
     info_.provenance = attributesOf(image)["cellreel"].dump();
@@ -124,8 +126,14 @@ MoviePointer openZarrMovie(const Path& folder, std::optional<int> position) {
   const std::vector<Path> images = imagesIn(folder);
   MovieInfo info;
   info.setPosition(position, std::ssize(images));
-  if (images.size() > 1)
-    for (const Path& image : images) info.positionNames.push_back(image.lexically_relative(folder).generic_string());
+  const bool plate = static_cast<bool>(omeKeysOf(folder)["plate"]);
+  for (const Path& image : images.size() > 1 || plate ? images : std::vector<Path>()) {
+    Position& place = info.positionList.emplace_back(Position{image.lexically_relative(folder).generic_string()});
+    const auto row = rowNamed(image.parent_path().parent_path().filename().string());
+    const auto column = parseInteger(image.parent_path().filename().string());
+    if (plate && row) place.well = Well::at(*row + 1, column.value_or(0));
+    if (plate) place.field = image.filename().string();
+  }
   return std::make_shared<ZarrMovie>(folder, images[info.position], info);
 }
 

@@ -68,7 +68,7 @@ class ZarrSink final : public FrameSink {
   static constexpr int level = 5;
 
   Json attributes() const {
-    const auto [pixelSize, interval, aspect] = spec_.facts.calibration;
+    const auto [pixelSize, interval, aspect, zStep] = spec_.facts.calibration;
     const auto axis = [](const char* name, const char* type, const char* unit) {
       Json json{{"name", name}, {"type", type}};
       if (unit != nullptr) json["unit"] = unit;
@@ -77,13 +77,14 @@ class ZarrSink final : public FrameSink {
     const char* length = pixelSize ? "micrometer" : nullptr;
     const Json scale{
         {"type", "scale"},
-        {"scale", {interval.value_or(1), 1.0, 1.0, pixelSize.value_or(1) * aspect, pixelSize.value_or(1)}}};
+        {"scale",
+         {interval.value_or(1), 1.0, zStep.value_or(1), pixelSize.value_or(1) * aspect, pixelSize.value_or(1)}}};
     const Json scales{
         {"version", "0.4"},
         {"name", spec_.channelName},
         {"axes",
-         {axis("t", "time", interval ? "second" : nullptr), axis("c", "channel", nullptr), axis("z", "space", nullptr),
-          axis("y", "space", length), axis("x", "space", length)}},
+         {axis("t", "time", interval ? "second" : nullptr), axis("c", "channel", nullptr),
+          axis("z", "space", zStep ? "micrometer" : nullptr), axis("y", "space", length), axis("x", "space", length)}},
         {"datasets", Json::array({{{"path", "0"}, {"coordinateTransformations", Json::array({scale})}}})}};
     Json all{{"multiscales", Json::array({scales})}, {"cellreel", Json::parse(spec_.provenance)}};
     if (spec_.kind == Kind::Labels) all["image-label"] = {{"version", "0.4"}};

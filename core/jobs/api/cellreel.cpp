@@ -19,7 +19,7 @@ Report run(const Job& job) {
   Report report{exported.frames, exported.notices, exported.derived, {}};
   if (exported.tables.empty()) return report;
   const Table& frames = exported.tables.front().frames;
-  for (const std::string& column : frames.columns) report.byFrame[column] = frames.column(column);
+  for (const std::string& column : namesOf(frames.columns)) report.byFrame[column] = frames.column(column);
   return report;
 }
 

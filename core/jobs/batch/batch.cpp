@@ -10,6 +10,7 @@
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/jobs/batch/combined_tables.hpp"
 #include "core/jobs/batch/result_folder.hpp"
+#include "core/jobs/batch/size_loans.hpp"
 
 namespace cellreel {
 namespace {
@@ -44,17 +45,26 @@ class Machine {
 class BatchRun {
  public:
   BatchRun(const Experiment& experiment, const std::vector<Field>& fields, BackendChoice backend,
-           const BatchListener& listener)
-      : experiment_(experiment), fields_(fields), backend_(backend), listener_(listener), shares_(fields.size()) {}
+           const BatchListener& listener, Shard shard)
+      : experiment_(experiment),
+        fields_(fields),
+        backend_(backend),
+        listener_(listener),
+        loans_(experiment, fields),
+        shares_(fields.size()) {
+    for (std::size_t index = 0; index < fields.size(); ++index)
+      if (shard.takes(fields[index])) own_.push_back(index);
+  }
 
+  int fieldCount() const { return static_cast<int>(own_.size()); }
   void stop() { stop_.request_stop(); }
 
   void work(Machine& machine) {
     try {
-      for (std::size_t index = next_++; index < fields_.size(); index = next_++) {
+      for (std::size_t turn = next_++; turn < own_.size(); turn = next_++) {
         throwIfStopped(stop_.get_token());
-        take(machine, index);
-        advance(index, 1);
+        take(machine, own_[turn]);
+        advance(own_[turn], 1);
       }
     } catch (...) {
       stop();
@@ -66,22 +76,25 @@ class BatchRun {
   void take(Machine& machine, std::size_t index) {
     try {
       const ResultFolder folder(experiment_, fields_[index]);
-      if (folder.currentRecord()) {
-        tell(index, FieldState::UpToDate, {});
-        return;
-      }
+      const std::optional<Json> record = folder.currentRecord();
       const Size size = folder.source().size();
       std::vector<std::string> notices;
+      FieldState state = FieldState::UpToDate;
       const auto compute = [&](Engine& engine) {
+        if (record && experiment_.ruler) return;
         machine.run(size, [&] {
-          tell(index, FieldState::Running, {});
-          notices = folder.compute(engine, chainOn(engine, index), progressOf(index), stop_.get_token());
+          if (!record) tell(index, FieldState::Running, {});
+          const ChainInUse chain = chainOn(engine, index);
+          // Other movies may have been listed since, and lend it another size.
+          if (record && record->at("borrowed") == Json(chain.borrowed)) return;
+          notices = folder.compute(engine, chain, progressOf(index), stop_.get_token());
+          state = FieldState::Done;
         });
       };
       Engines& engines = machine.engines();
       if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, size), backend_, compute))
         notices.emplace_back(fellBackNotice);
-      tell(index, FieldState::Done, notices);
+      tell(index, state, notices);
     } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
@@ -91,7 +104,7 @@ class BatchRun {
 
   /// Freezing can take a pass over a movie, so it waits until a field needs it.
   ChainInUse chainOn(Engine& engine, std::size_t index) {
-    if (!experiment_.ruler) return {experiment_.recipe.stages, {}};
+    if (!experiment_.ruler) return loans_.chainFor(index, engine, progressOf(index), stop_.get_token());
     const std::scoped_lock lock(freezing_);
     if (frozen_) return *frozen_;
     Lane lane = Lane::inBackground(engine, stop_.get_token());
@@ -114,7 +127,7 @@ class BatchRun {
     const std::scoped_lock lock(telling_);
     const double gain = greater(0.0, share - shares_[index]);
     shares_[index] += gain;
-    total_ += gain / static_cast<double>(fields_.size());
+    total_ += gain / fieldCount();
     listener_.onProgress(total_);
   }
 
@@ -127,6 +140,9 @@ class BatchRun {
   const std::vector<Field>& fields_;
   BackendChoice backend_;
   const BatchListener& listener_;
+  SizeLoans loans_;
+  /// The fields of its shard.
+  std::vector<std::size_t> own_;
   std::stop_source stop_;
   std::atomic<std::size_t> next_ = 0;
   std::mutex freezing_;
@@ -150,16 +166,15 @@ FolderLock prepareBatch(const Experiment& experiment, bool shard) {
 }
 
 void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
-              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop) {
-  BatchRun run(experiment, fields, backend, listener);
+              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop, Shard shard) {
+  BatchRun run(experiment, fields, backend, listener, shard);
   const std::stop_callback forward(stop, [&] { run.stop(); });
   std::deque<Machine> shared;
   std::vector<std::future<void>> workers;
   for (Engines* engines : machines) {
     Machine& machine = shared.emplace_back(*engines);
     // No machine may take all fields while another has none.
-    const int count =
-        lesser(machine.mostFields(), divideUp(static_cast<int>(fields.size()), static_cast<int>(machines.size())));
+    const int count = lesser(machine.mostFields(), divideUp(run.fieldCount(), static_cast<int>(machines.size())));
     for (int worker = 0; worker < count; ++worker)
       workers.push_back(std::async(std::launch::async, [&run, &machine] { run.work(machine); }));
   }

@@ -8,6 +8,14 @@ namespace cellreel {
 
 enum class FieldState { Running, Done, UpToDate, Failed };
 
+/// One of several parts of a batch, which together compute all fields.
+struct Shard {
+  int index = 0;
+  int count = 1;
+
+  bool takes(const Field& field) const { return field.turn % count == index; }
+};
+
 /// Never called from two threads at once. Either may throw `Cancelled`.
 struct BatchListener {
   /// `messages` are the notices, or why it failed.
@@ -24,6 +32,6 @@ struct BatchListener {
 /// Computes the fields that are not up to date: on each of `machines` one at a time, or several if their frames are
 /// small. A field that fails does not stop the others.
 void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
-              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop = {});
+              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop = {}, Shard shard = {});
 
 }  // namespace cellreel

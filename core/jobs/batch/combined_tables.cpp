@@ -5,43 +5,23 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
+#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_file.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/jobs/batch/result_folder.hpp"
 #include "core/jobs/export/table_files.hpp"
-#include "core/results/experiment/condition_tables.hpp"
+#include "core/results/report/condition_tables.hpp"
 
 namespace cellreel {
 namespace {
 
-/// Reads a field's table. Its fields stay as they are written, so a column that is named after a stage keeps its
-/// quotes.
-class TableReader {
- public:
-  explicit TableReader(const Path& path) : stream_(path) {
-    if (!next(columns_)) throw IoError(fmt::format("Cannot read {}.", inQuotes(path)));
-  }
-
-  const Words& columns() const { return columns_; }
-
-  bool next(std::string& line) { return static_cast<bool>(std::getline(stream_, line)); }
-
-  bool next(Words& row) {
-    std::string line;
-    if (!next(line)) return false;
-    row.assign(1, {});
-    for (bool quoted = false; const char c : line) {
-      if (c == '"') quoted = !quoted;
-      if (c == ',' && !quoted)
-        row.emplace_back();
-      else
-        row.back() += c;
-    }
-    return true;
-  }
-
- private:
-  std::ifstream stream_;
-  Words columns_;
-};
+/// As the table's first row has them.
+Words headingsOf(std::istream& table) {
+  Words headings;
+  CsvReader(table).next(headings);
+  for (std::string& heading : headings) heading = csvText(withoutGuard(heading));
+  return headings;
+}
 
 /// Writes rows under the union of their columns, each led by its field.
 class JoinedTable {
@@ -65,7 +45,7 @@ class JoinedTable {
     for (std::string& value : lead) value = csvField(value);
     const Site& site = layout_.sites[index];
     lead_ = joined(lead + Words{csvText(site.movie), site.position ? std::to_string(*site.position) : "",
-                                csvText(site.positionName)},
+                                csvText(site.place.name)},
                    ",");
     order_.clear();
     for (const std::string& column : columns) order_.push_back(places_.at(column));
@@ -105,7 +85,9 @@ void joinTables(const Path& path, const std::vector<Field>& fields, const Layout
   for (std::size_t index = 0; index < fields.size(); ++index) {
     if (!records[index] || !records[index]->at("bytes").contains(path.filename().string())) continue;
     parts.emplace_back(index, path.parent_path() / fields[index].name / path.filename());
-    headers.push_back(TableReader(parts.back().second).columns());
+    std::ifstream part(parts.back().second, std::ios::binary);
+    if (headers.emplace_back(headingsOf(part)).empty())
+      throw IoError(fmt::format("Cannot read {}.", inQuotes(parts.back().second)));
   }
   if (parts.empty()) {
     std::filesystem::remove(path);
@@ -114,9 +96,10 @@ void joinTables(const Path& path, const std::vector<Field>& fields, const Layout
   JoinedTable table(path, layout, headers);
   for (const auto& [field, part] : parts) {
     throwIfStopped(stop);
-    TableReader reader(part);
-    table.startField(field, reader.columns());
-    for (std::string line; table.hasSameColumns() && reader.next(line);) table.addAsItIs(line);
+    std::ifstream stream(part, std::ios::binary);
+    table.startField(field, headingsOf(stream));
+    for (std::string line; table.hasSameColumns() && std::getline(stream, line);) table.addAsItIs(line);
+    CsvReader reader(stream);
     for (Words row; reader.next(row);) table.add(row);
   }
   table.commit();
@@ -127,8 +110,6 @@ std::string fieldOf(const Json& value) {
   return value.is_number() ? numberText(value.get<double>()) : "";
 }
 
-constexpr std::array summaryParts{"summary", "derived", "fits"};
-
 void writeSummary(const Path& path, const std::vector<Field>& fields, const Layout& layout, const Records& records) {
   std::vector<Words> headers;
   std::vector<Words> rows;
@@ -136,7 +117,7 @@ void writeSummary(const Path& path, const std::vector<Field>& fields, const Layo
     Words& header = headers.emplace_back(Words{"status", "folder"});
     Words& row = rows.emplace_back(Words{records[index] ? "done" : "failed", csvText(fields[index].name)});
     if (!records[index]) continue;
-    for (const char* group : summaryParts) {
+    for (const char* group : {"summary", "derived", "fits"}) {
       const Json values = records[index]->value(group, Json());
       for (const auto& [name, value] : values.items()) {
         header.push_back(csvText(name));
@@ -160,7 +141,6 @@ std::optional<Json> currentRecordOf(const Experiment& experiment, const Field& f
   }
 }
 
-constexpr const char* markerName = "cellreel-batch.json";
 constexpr const char* conditionsName = "conditions.csv";
 constexpr const char* coursesName = "conditions-frames.csv";
 
@@ -178,40 +158,44 @@ std::set<std::string> tablesOf(const Experiment& experiment) {
   return names;
 }
 
-void writeConditionTables(const Experiment& experiment, const std::vector<Field>& fields, const Layout& layout,
-                          const Records& records) {
-  std::vector<std::pair<std::string, std::vector<double>>> measures;
-  std::vector<Table> frames(fields.size());
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    if (!records[index]) continue;
-    frames[index] = readFrameTable(experiment, fields[index]);
-    for (const char* part : summaryParts) {
-      const Json values = records[index]->value(part, Json());
-      for (const auto& [name, value] : values.items()) {
-        if (name.ends_with("_note")) continue;
-        auto measure = std::ranges::find(measures, name, [](const auto& entry) { return entry.first; });
-        if (measure == measures.end())
-          measure = measures.emplace(measure, name, std::vector<double>(fields.size(), NAN));
-        if (value.is_number()) measure->second[index] = value.get<double>();
-      }
-    }
+/// Those of all positions, for whoever keeps only the joined tables.
+void joinColumns(const Experiment& experiment, const std::vector<Field>& fields, const Records& records) {
+  if (!givesTables(experiment.recipe)) return;
+  for (const TableNames::OfStage& stage : TableNames(cellTableName, experiment.recipe).stages) {
+    StoredColumns all;
+    for (std::size_t index = 0; index < fields.size(); ++index)
+      if (records[index]) all.add(StoredColumns::readBeside(experiment.folder / fields[index].name / stage.cells));
+    writeTextFile(StoredColumns::pathBeside(experiment.folder / stage.cells), all.json());
   }
-  const Design design(layout);
-  writeTextFile(experiment.folder / layoutName, experiment.conditions.csv());
-  writeTextFile(experiment.folder / conditionsName, conditionsTable(design, measures).csv());
-  writeTextFile(experiment.folder / coursesName, conditionsOverTime(design, frames).csv());
+}
+
+void writeConditionTables(const Experiment& experiment, const std::stop_token& stop) {
+  ReportOptions options;
+  options.everyMeasure = true;
+  const Study study(experiment.folder, options, stop);
+  writeTextFile(experiment.folder / conditionsName, conditionsTable(study).csv());
+  writeTextFile(experiment.folder / coursesName, conditionsOverTime(study).csv());
 }
 
 }  // namespace
 
-std::set<std::string> claimedTablesIn(const Path& folder) {
-  if (std::error_code ignored; !std::filesystem::exists(folder / markerName, ignored)) return {};
-  // The first batches wrote these without listing them.
-  std::set<std::string> names{cellTableName, "cells-frames.csv", "cells-tracks.csv", summaryName};
-  const Json marker = parseJson(readTextFile(folder / markerName, "batch's marker", maxMetadataBytes));
-  for (const Json& name : marker.value("tables", Json::array()))
-    if (name.is_string()) names.insert(Path(name.get<std::string>()).filename().string());
-  return names;
+std::string whatTheBatchReplaces(const Experiment& experiment) {
+  if (std::error_code ignored; !std::filesystem::exists(experiment.folder / summaryName, ignored)) return {};
+  std::set<std::string> listed;
+  for (const std::string& movie : experiment.movies) listed.insert(resolvedLocation(movie));
+  std::set<std::string> others;
+  bool otherRecipe = false;
+  const std::vector<Stage> stages = withFullPaths(experiment.recipe).stages;
+  for (const BatchIndex::Entry& entry : entriesOfBatch(experiment.folder)) {
+    if (entry.origin.empty()) continue;
+    if (!listed.contains(resolvedLocation(entry.site.movie))) others.insert(entry.site.stem());
+    const Json record = otherRecipe ? Json() : readRecord(experiment.folder / entry.folder);
+    if (!record.is_null())
+      otherRecipe = recipeFromJson(record.at("made_from").value("recipe", Json())).stages != stages;
+  }
+  if (!others.empty())
+    return fmt::format("The folder has the tables of other movies: {}.", someOf({others.begin(), others.end()}));
+  return otherRecipe ? "The folder has the results of another recipe." : "";
 }
 
 void refuseToReplaceConditions(const Experiment& experiment, const Path& file) {
@@ -222,16 +206,16 @@ void refuseToReplaceConditions(const Experiment& experiment, const Path& file) {
 }
 
 void claimBatchFolder(const Experiment& experiment) {
-  const std::set<std::string> claimed = claimedTablesIn(experiment.folder);
-  std::set<std::string> names = tablesOf(experiment);
-  for (const std::string& name : names)
-    if (std::error_code ignored; !claimed.contains(name) && std::filesystem::exists(experiment.folder / name, ignored))
+  BatchIndex index = BatchIndex::read(experiment.folder);
+  const std::size_t claimed = index.tables.size();
+  for (const std::string& name : tablesOf(experiment))
+    if (std::error_code ignored;
+        index.tables.insert(name).second && std::filesystem::exists(experiment.folder / name, ignored))
       throw IoError(
           fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(experiment.folder / name)));
-  names.insert(claimed.begin(), claimed.end());
-  if (names == claimed) return;
+  if (index.tables.size() == claimed) return;
   makeFolder(experiment.folder);
-  writeTextFile(experiment.folder / markerName, jsonText({{"version", batchRecordVersion}, {"tables", names}}) + "\n");
+  index.write(experiment.folder);
 }
 
 std::vector<std::size_t> combineTables(const Experiment& experiment, const std::vector<Field>& fields,
@@ -246,23 +230,32 @@ std::vector<std::size_t> combineTables(const Experiment& experiment, const std::
   // Most likely the line was mistyped, and the tables that are there are still wanted.
   if (missing.size() == fields.size()) return missing;
   // A table that only an earlier recipe had gets no part, and so is removed.
-  for (const std::string& name : claimedTablesIn(experiment.folder))
+  BatchIndex index = BatchIndex::read(experiment.folder);
+  for (const std::string& name : index.tables)
     if (name != summaryName && (name != layoutName || experiment.conditions.empty()))
       joinTables(experiment.folder / name, fields, layout, records, stop);
   writeSummary(experiment.folder / summaryName, fields, layout, records);
-  if (!experiment.conditions.empty()) writeConditionTables(experiment, fields, layout, records);
+  joinColumns(experiment, fields, records);
+  if (!experiment.conditions.empty()) writeTextFile(experiment.folder / layoutName, experiment.conditions.csv());
+  index.entries.clear();
+  bool anyCondition = false;
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    index.entries.push_back(
+        {layout.sites[field], fields[field].name, records[field] ? checksumOfOrigin(*records[field]) : ""});
+    anyCondition =
+        anyCondition || (records[field] && !layout.values[field].empty() && !layout.values[field].front().empty());
+  }
+  index.write(experiment.folder);
+  if (anyCondition && givesTables(experiment.recipe)) writeConditionTables(experiment, stop);
   return missing;
 }
 
 Table readFrameTable(const Experiment& experiment, const Field& field) {
-  const Path path = TableNames(experiment.folder / field.name / cellTableName, field.recipe).stages.front().frames;
-  if (!std::filesystem::exists(path)) return {};
-  TableReader reader(path);
-  Table table{reader.columns(), {}};
-  for (Words row; reader.next(row);)
-    for (std::size_t index = 0; index < table.columns.size(); ++index)
-      table.values.push_back(parseNumber(row.at(index)).value_or(NAN));
-  return table;
+  const TableNames::OfStage names =
+      TableNames(experiment.folder / field.name / cellTableName, field.recipe).stages.front();
+  return std::filesystem::exists(names.frames)
+             ? StoredTable(names.frames).rows(StoredColumns::readBeside(names.cells).frames)
+             : Table();
 }
 
 }  // namespace cellreel

@@ -9,11 +9,10 @@ namespace cellreel {
 /// replace a file that no batch wrote.
 void claimBatchFolder(const Experiment& experiment);
 
-/// The names of the files that batches have written into the folder, beside the fields' own folders.
-std::set<std::string> claimedTablesIn(const Path& folder);
+/// What the batch would replace of another experiment in its folder, as a sentence; or nothing.
+std::string whatTheBatchReplaces(const Experiment& experiment);
 /// Throws if the batch would write over the file that its conditions came from.
 void refuseToReplaceConditions(const Experiment& experiment, const Path& file);
-constexpr const char* summaryName = "summary.csv";
 
 /// Joins the tables of the fields that are up to date, and returns the others. Where movies differ in calibration or
 /// channels, each leaves the other's columns blank. Conditions lead each table, and get tables of their own.

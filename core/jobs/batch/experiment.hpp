@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/session/project.hpp"
+#include "core/results/experiment/batch_index.hpp"
 #include "core/results/experiment/conditions.hpp"
 
 namespace cellreel {
@@ -26,6 +27,8 @@ struct Experiment {
   Selection selection{};
   /// No result depends on them, only the joined tables.
   Conditions conditions{};
+  /// The project that the recipe comes from. Its corrections and its calibration hold for its own movie only.
+  std::optional<Project> project{};
 };
 
 /// One position of one movie.
@@ -34,7 +37,7 @@ struct Field {
   std::string listed;
   /// With a position.
   MovieChoice movie;
-  std::string positionName;
+  Position place;
   /// The experiment's, with this movie's own channel and markup.
   Recipe recipe;
   /// The folder of its results. It does not depend on what else is listed.
@@ -48,19 +51,22 @@ struct Field {
   std::string title;
   /// `stampOfFiles`, if it is the same for all positions and so taken only once; or nothing.
   std::string sharedStamp{};
+  /// Equal for fields whose pixels have one size, as far as their movies say.
+  std::string optics{};
 };
 
-/// Opens each movie to count its positions. A movie that is listed twice, or by several of its files, is taken once.
-std::vector<Field> fieldsOf(const Experiment& experiment, const std::stop_token& stop = {});
+/// All that a batch computes.
+struct FieldList {
+  std::vector<Field> fields;
+  std::vector<std::string> notices;
+};
+
+/// Opens each movie to count its positions. One that is listed twice, in whatever way, is taken once.
+FieldList fieldsOf(const Experiment& experiment, const std::stop_token& stop = {});
 
 std::vector<Site> sitesOf(const std::vector<Field>& fields);
 /// Those that the folder holds from an earlier batch, or else those of a demo, or none.
 Conditions knownConditions(const Experiment& experiment);
-/// Where a batch keeps its conditions.
-constexpr const char* layoutName = "layout.csv";
-
-/// Eight hexadecimal digits that are the same on every machine.
-std::string checksumOf(std::string_view text);
 
 /// Reading the pixels of an experiment again would take about as long as computing it, so sizes and dates stand in.
 std::string stampOfFiles(const MovieInfo& info);

@@ -6,16 +6,14 @@
 #include "core/engine/recipe/chain_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
-#include "core/formats/binary_file.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
 #include "core/results/movie_tables.hpp"
 #include "core/results/rates.hpp"
+#include "core/results/stored_columns.hpp"
 
 namespace cellreel {
 namespace {
-
-constexpr const char* recordName = "record.json";
 
 Json fingerprintOf(MovieChoice movie, const std::string& stamp) {
   movie.location = resolvedLocation(movie.location);
@@ -32,7 +30,10 @@ std::uintmax_t bytesUnder(const Path& path) {
 
 Source sourceOfField(const Field& field) {
   if (!field.failure.empty()) throw InputError(field.failure);
-  return Source(openMovie(field.movie.location, field.movie.options), field.recipe.selection);
+  // With a lasting identity, what was found to estimate its cells' size serves again.
+  return Source(
+      openMovie(field.movie.location, field.movie.options), field.recipe.selection,
+      keyOf(resolvedLocation(field.movie.location), jsonText(toJson(field.movie), -1), field.movie.options.asLabels));
 }
 
 }  // namespace
@@ -55,20 +56,8 @@ ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
   }
 }
 
-Json ResultFolder::storedRecord() const {
-  try {
-    Json record = parseJson(readTextFile(path_ / recordName, "record", maxMetadataBytes));
-    // An earlier release spelt the same recipe differently.
-    Json& recipe = record.at("made_from").at("recipe");
-    recipe = toJson(recipeFromJson(recipe));
-    return record.at("bytes").is_object() ? record : Json();
-  } catch (const std::exception&) {
-    return {};  // the work is then done again
-  }
-}
-
 std::optional<Json> ResultFolder::currentRecord() const {
-  const Json record = storedRecord();
+  const Json record = readRecord(path_);
   if (record.is_null() || jsonText(record.at("made_from")) != jsonText(origin_)) return {};
   for (const auto& [name, bytes] : record.at("bytes").items())
     if (!std::filesystem::exists(path_ / name) || bytes != bytesUnder(path_ / name)) return {};
@@ -83,14 +72,17 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
   if (givesTables(request.recipe)) {
     request.table = path_ / cellTableName;
-    for (const Path& table : TableNames(request.table, request.recipe).written()) written.insert(table);
+    const TableNames names(request.table, request.recipe);
+    for (const Path& table : names.written()) written.insert(table);
+    for (const TableNames::OfStage& stage : names.stages) written.insert(StoredColumns::pathBeside(stage.cells));
   }
   requireFitWithin(experiment_.fit, source_.frameCount());
   refuseToReplace(source_.info(), path_ / recordName);
   makeFolder(path_);
   const FolderLock lock(path_);
-  const Json earlier = storedRecord();
-  std::filesystem::remove(path_ / recordName);
+  const Json earlier = readRecord(path_);
+  // A run that fails leaves the earlier results whole.
+  request.beforeCommit = [&] { std::filesystem::remove(path_ / recordName); };
   for (const auto& entry : std::filesystem::directory_iterator(path_))
     if (isPending(entry.path())) std::filesystem::remove_all(entry.path());
 
@@ -106,11 +98,15 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   Json sizes = Json::object();
   for (const Path& file : written) sizes[file.filename().string()] = bytesUnder(file);
   const RateSummary summary = report.rates(experiment_.fit);
+  Json estimates = Json::object();
+  for (const auto& [id, own] : chain.estimates) estimates[id] = {own.diameter, own.cover, own.count};
   const Json record{{"version", batchRecordVersion},
                     {"made_from", origin_},
                     {"backend", nameOf(engine.kind())},
                     {"recipe_used", toJson(request.recipe)},
                     {"derived", report.derived},
+                    {"estimates", estimates},
+                    {"borrowed", chain.borrowed},
                     {"models", report.models},
                     {"frames", report.frames},
                     {"summary", request.table.empty() ? Json() : summary.rates},
@@ -119,6 +115,12 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
                     {"bytes", sizes}};
   writeTextFile(path_ / recordName, jsonText(record) + "\n");
   return report.notices;
+}
+
+std::map<std::string, SizeEstimate> estimatesInRecord(const Json& record) {
+  std::map<std::string, SizeEstimate> estimates;
+  for (const auto& [id, own] : record.at("estimates").items()) estimates[id] = {own.at(0), own.at(1), own.at(2)};
+  return estimates;
 }
 
 }  // namespace cellreel

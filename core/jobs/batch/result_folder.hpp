@@ -2,16 +2,17 @@
 
 #include "core/jobs/batch/experiment.hpp"
 #include "core/jobs/export/export.hpp"
+#include "core/methods/measuring/size_estimate.hpp"
 
 namespace cellreel {
 
-constexpr int batchRecordVersion = 1;
-constexpr const char* cellTableName = "cells.csv";
-
-/// The experiment's stages or their frozen form, and what freezing them had to say.
+/// The experiment's stages with what other movies have settled in them, and what that had to say.
 struct ChainInUse {
   std::vector<Stage> stages;
   std::vector<std::string> notices;
+  /// By stage id: the sizes of cells that the field showed itself, and the diameters that it takes from others.
+  std::map<std::string, SizeEstimate> estimates{};
+  std::map<std::string, double> borrowed{};
 };
 
 /// The results of one field. Their record is written last, and says what they were made from.
@@ -28,14 +29,14 @@ class ResultFolder {
                                    const std::stop_token& stop) const;
 
  private:
-  /// Null without a sound one.
-  Json storedRecord() const;
-
   const Experiment& experiment_;
   const Field& field_;
   Path path_;
   Source source_;
   Json origin_;
 };
+
+/// As `ChainInUse::estimates`.
+std::map<std::string, SizeEstimate> estimatesInRecord(const Json& record);
 
 }  // namespace cellreel

@@ -61,6 +61,7 @@ SampleType storedType(const Node& node, bool wideLabels) {
 FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
   const MovieInfo& info = plan.source().info();
   FrameFacts facts{range.count(), info.calibration.resampled(plan.nodes()[node].framing.step), {}, {}};
+  facts.calibration.zStepUm.reset();
   for (int frame = range.first; frame <= range.last; ++frame) {
     if (!info.timesS.empty() && info.timeOf(frame)) facts.timesS.push_back(info.timesS[frame]);
     if (!plan.has(node, frame)) facts.missingFrames.push_back(frame - range.first);
@@ -97,7 +98,7 @@ void refuseWithoutMemory(Engine& engine, const ExportRequest& request, Plan sket
   if (onlyFilters(sketch)) sketch = sketch.withoutMending();
   std::vector<int> targets = sketch.ends();
   for (int channel = 0; request.measures() && channel < request.source.info().channels; ++channel)
-    targets.push_back(sketch.addRegistered(request.source.with({channel, {}}).keepingNonFinite(), sketch.stageCount()));
+    targets.push_back(sketch.addMeasured(request.source.with({channel, {}}).keepingNonFinite()));
   engine.cache().reserve(sketch.workingSetBytes(targets));
 }
 
@@ -198,6 +199,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
 
   for (MovieTables& tables : report.tables) tables.finish(report.check);
   if (outputs.tables) outputs.tables->finish(report.tables, plan.source().info(), range);
+  if (request.beforeCommit) request.beforeCommit();
   if (outputs.frames) outputs.frames->commit();
   if (outputs.ctc) outputs.ctc->commit();
   if (outputs.tables) outputs.tables->commit();

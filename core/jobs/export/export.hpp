@@ -34,6 +34,8 @@ struct ExportRequest {
   std::function<std::unique_ptr<FrameSink>(const SinkSpec&)> openFrames{};
   /// In place of `table`: the report holds the cells too.
   bool reportsCells = false;
+  /// Called when all is computed, just before the files take their names.
+  std::function<void()> beforeCommit{};
 
   bool measures() const { return !table.empty() || reportsCells; }
 };

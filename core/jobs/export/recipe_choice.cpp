@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include "core/engine/recipe/graph.hpp"
+#include "core/engine/recipe/recipe_paths.hpp"
 #include "core/jobs/export/result_recipe.hpp"
 
 namespace cellreel {
 
 Recipe RecipeChoice::load(const std::optional<Recipe>& otherwise) const {
   Recipe loaded = recipe.empty() ? otherwise.value_or(Recipe()) : loadRecipeOrResult(recipe);
+  if (otherwise && std::ranges::count(builtInRecipes(), recipe, &Recipe::name) > 0)
+    loaded = withModelsOf(*otherwise, loaded);
   if (!labels.empty()) {
     Stage imported = loaded.makeStage("labels_from");
     imported.set("path", labels);

@@ -1,6 +1,8 @@
 #include "core/jobs/export/table_files.hpp"
 #include "core/methods/tracking/migration.hpp"
 #include "core/methods/tracking/track_table.hpp"
+#include "core/results/rates.hpp"
+#include "core/results/stored_columns.hpp"
 
 #include <ranges>
 
@@ -41,6 +43,7 @@ TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwr
     : path(names.cells),
       cellsFile(names.cells, overwrite),
       framesFile(names.frames, overwrite),
+      columnsFile(StoredColumns::pathBeside(names.cells), true),
       stream(cellsFile.temporary(), std::ios::binary) {
   if (!names.tracks.empty()) tracksFile.emplace(names.tracks, overwrite);
   if (!names.msd.empty()) msdFile.emplace(names.msd, overwrite);
@@ -76,6 +79,10 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
           files.stream.close();
           requireWritten(files.stream, files.path);
           files.framesFile.write(own.frames.csv());
+          files.columnsFile.write(StoredColumns{own.cells.columns, own.frames.columns,
+                                                own.lineage ? trackColumns(movie) : std::vector<Column>(),
+                                                rateColumns(own.frames, own.rates)}
+                                      .json());
         },
         [&] { files.tracksFile->write(trackTable(*own.lineage, movie, range).csv()); },
         [&] { files.msdFile->write(msdTable(*own.lineage, movie, range).csv()); }};
@@ -89,6 +96,7 @@ void TableFiles::commit() {
   for (StageFiles& files : std::views::reverse(stages_)) {
     if (files.tracksFile) files.tracksFile->commit();
     if (files.msdFile) files.msdFile->commit();
+    files.columnsFile.commit();
     files.framesFile.commit();
     files.cellsFile.commit();
   }

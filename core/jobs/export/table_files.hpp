@@ -57,6 +57,7 @@ class TableFiles {
     Path path;
     PendingFile cellsFile;
     PendingFile framesFile;
+    PendingFile columnsFile;
     std::optional<PendingFile> tracksFile;
     std::optional<PendingFile> msdFile;
     std::ofstream stream;

@@ -87,7 +87,8 @@ void LiveAnalysis::analyse(const Plan& plan, const Measurer* measurer, int frame
   if (const u32 faults =
           source.has(frame) ? checker_.add(frame, source.read(frame), plan.field().specimen->shown) : 0) {
     findings_.check.faults[frame] = faults;
-    if (faults != static_cast<u32>(Fault::Saturated)) findings_.check.unfit.insert(frame);
+    if ((faults & ~(static_cast<u32>(Fault::Saturated) | static_cast<u32>(Fault::Lasting))) != 0)
+      findings_.check.unfit.insert(frame);
   }
   for (std::size_t index = 0; index < tables.size(); ++index) {
     fillWarnings(tables[index].frame, findings_.check);

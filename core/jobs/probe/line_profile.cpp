@@ -13,7 +13,7 @@ LineProfile::LineProfile(const Shape& line, const RawFrames& frames) {
   const Shape framed = line.within(frames.framing());
   const Lengths lengths(frames.info(), frames.framing().step);
   width_ = framed.width;
-  distanceColumn_ = "distance_" + lengths.unit;
+  distanceColumn_ = lengths.length("distance", "distance");
   double start = 0;
   double distance = 0;
   for (std::size_t index = 1; index < framed.points.size(); ++index) {

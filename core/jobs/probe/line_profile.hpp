@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/column.hpp"
 #include "core/base/table.hpp"
 #include "core/formats/roi/shape.hpp"
 #include "core/jobs/probe/raw_frames.hpp"
@@ -15,7 +16,7 @@ class LineProfile {
   /// From the line's start, in the movie's unit.
   const std::vector<double>& distances() const { return distances_; }
   /// "distance_um" or "distance_px"
-  const std::string& distanceColumn() const { return distanceColumn_; }
+  const Column& distanceColumn() const { return distanceColumn_; }
   /// NaN where nothing was recorded.
   std::vector<double> valuesIn(const RawFrame& frame) const;
 
@@ -29,7 +30,7 @@ class LineProfile {
   int width_ = 1;
   std::vector<Sample> samples_;
   std::vector<double> distances_;
-  std::string distanceColumn_;
+  Column distanceColumn_;
 };
 
 /// In the movie's unit.

@@ -38,7 +38,7 @@ Table tracesOf(RawFrames& frames, const std::vector<Shape>& shapes, int channel)
   Table traces{{"frame"}, {}};
   std::vector<MeanInFrame> means;
   for (const Shape& shape : shapes) {
-    traces.columns.push_back(shape.name);
+    traces.columns.emplace_back(shape.name);
     means.push_back(meanOfShape(shape, frames));
   }
   frames.forEach(channel, {0, frames.info().frames - 1}, "Measuring the regions", [&](int frame, const RawFrame& raw) {

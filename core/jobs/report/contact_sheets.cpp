@@ -70,10 +70,10 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
   constexpr int columns = 6;
   constexpr int perSheet = 6 * columns;
   constexpr double rowHeight = 1.2;
-  std::vector<std::pair<const Design::Group*, const Design::Replicate*>> all;
-  for (const Design::Group& group : study.design->groups)
-    for (const Design::Replicate& replicate : group.replicates)
-      if (!study.siteFolders[replicate.sites.front()].empty()) all.emplace_back(&group, &replicate);
+  std::vector<std::pair<const Design::Group*, const Replicate*>> all;
+  for (const Design::Group& group : study.design.groups)
+    for (const Replicate& replicate : group.replicates)
+      if (!study.results.siteFolders[replicate.sites.front()].empty()) all.emplace_back(&group, &replicate);
 
   const auto worker = engines.cpu().backend().makeWorker(Priority::Background);
   const int across = lesser(columns, greater(2, static_cast<int>(all.size())));
@@ -91,7 +91,7 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
     const int row = place / across;
     const Point at{1.03 * (place % across), rowHeight * row};
     const int site = replicate->sites.front();
-    const int frame = study.frameAt(site, study.endTime);
+    const int frame = study.lastFrameOf(site);
     std::string failure;
     try {
       const auto record = recordOf(study, site);
@@ -109,13 +109,13 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
                                                        : replicate->name + " " + group->title());
     sheet.numbers.columns = {"name", "condition", "frame", "count", "note"};
     sheet.numbers.rows.push_back({replicate->name, group->title(), std::to_string(frame),
-                                  numberText(courseOf(study.frames[site], "count", false).at(frame)), failure});
+                                  numberText(courseOf(study.results.frames[site], "count", false).at(frame)), failure});
     sheet.x.range = {-0.5, 1.03 * (across - 1) + 0.5};
     sheet.y.range = {-0.5, at.y + 0.7};
     sheet.y.reversed = sheet.equalScales = true;
     sheet.caption =
         fmt::format("The middle of the first field of {}, at the time of the comparison. Each has its own contrast.",
-                    countText({place + 1}, *study.design));
+                    countText({place + 1}, study.design));
   }
   return sheets;
 }

@@ -32,6 +32,7 @@ std::string fileNameOf(std::string name) {
 
 Report reportOf(const Study& study) {
   Report report;
+  report.origin = study.results.origin;
   addComparisons(study, report);
   addDoseResponses(study, report);
   addMigration(study, report);
@@ -45,16 +46,15 @@ Report reportOf(const Study& study) {
   report.warnings = study.notices;
   std::optional<SiteRecord> anyRecord;
   std::map<std::string, Words> sitesByWarning;
-  for (int index = 0; index < std::ssize(study.frames); ++index) {
+  for (int index = 0; index < std::ssize(study.results.frames); ++index) {
     const auto record = recordOf(study, index);
-    if (!anyRecord) anyRecord = record;
-    const Site& site = study.layout.sites[index];
-    for (const std::string& warning : record ? record->notices : warningsIn(study.frames[index]))
-      sitesByWarning[warning].emplace_back(trimmed(site.stem() + " " + site.positionName));
+    if (record && (!anyRecord || anyRecord->borrowed)) anyRecord = record;
+    for (const std::string& warning : record ? record->notices : warningsIn(study.results.frames[index]))
+      sitesByWarning[warning].emplace_back(study.site(index).title());
   }
   for (const auto& [warning, sites] : sitesByWarning)
     report.warnings.push_back(fmt::format(
-        "{}: {}", sites.size() > 1 && sites.size() == study.frames.size() ? "All" : joined(sites), warning));
+        "{}: {}", sites.size() > 1 && sites.size() == study.results.frames.size() ? "All" : joined(sites), warning));
   report.methods = methodsOf(study, report, anyRecord);
   return report;
 }

@@ -30,62 +30,98 @@ std::string analysisText(const SiteRecord& record) {
       fmt::format("Movies were analysed with {}{}: {}. Other parameters had their defaults.", record.program,
                   recipe.name.empty() ? "" : ", starting from its recipe " + recipe.name, stagesText(recipe));
   if (!record.models.empty()) text += fmt::format(" The model was {}.", joined(record.models));
-  return text + " Intensities were measured in the unfiltered pixels.";
+  return text;
 }
 
-std::string statisticsText(const Study& study, const Report& report) {
-  const Design& design = *study.design;
-  std::string text = fmt::format(
-      "Cells were averaged within each field, and fields within each replicate; n counts {} ({} for each condition). "
-      "Blank, blurred and "
-      "flashing frames were left out of time courses. Means have 95% confidence intervals from Student's t where n is "
-      "2 or more.",
-      design.replicateWord, countText(design.counts()));
-  if (study.choices.normalisation == Normalisation::Start)
-    text += " Time courses were divided by each field's first value.";
-  if (study.choices.normalisation == Normalisation::Control)
-    text += " Values were divided by the control's mean at the same time.";
-  if (design.control && design.groups.size() > 1)
-    text += fmt::format(
-        " Conditions were compared with {} by Welch's two-sided t-test, with Holm's correction within each measure.",
-        design.groups[*design.control].title());
-  if (design.control && design.positive)
-    text += fmt::format(" Z′ was taken between that and {}.", design.groups[*design.positive].title());
-  if (!report.doseResponses.rows.empty())
-    text +=
-        " Four-parameter logistic curves were fitted to the replicates by least squares, and the interval of each EC50 "
-        "comes from the standard error of its logarithm.";
-  return text;
+/// How the measures that the report has were taken.
+Words measureSentences(const Study& study) {
+  const auto any = [&](const std::function<bool(const Measure&)>& holds) {
+    return std::ranges::any_of(study.measures, holds);
+  };
+  const auto has = [&](const Column& column) {
+    return any([&](const Measure& measure) { return measure.column.name == column.name; });
+  };
+  const auto hasRate = [&](int timePower) {
+    return std::ranges::any_of(study.results.columns.rates,
+                               [&](const Column& rate) { return rate.unit.timePower == timePower && has(rate); });
+  };
+  const TrackMeasures tracks(study.digested);
+  Words sentences;
+  const auto say = [&](bool holds, const std::string& sentence) {
+    if (holds) sentences.push_back(sentence);
+  };
+  say(any([](const Measure& measure) { return measure.column.unit.sign == ColumnUnit::grey().sign; }),
+      "Intensities were measured in the unfiltered pixels.");
+  say(std::ranges::any_of(study.digested.columns, has),
+      "Cells were averaged within each field, without those that its edge cuts.");
+  say(has(tracks.speed), "Speed is a track's length over its duration, for tracks of three frames or more.");
+  say(has(tracks.exponent),
+      "Mean squared displacement was pooled over all pairs of points of each field, binned by the time between them, "
+      "and its exponent is its slope on logarithmic axes.");
+  say(has(tracks.persistence),
+      "The persistence time comes from an exponential fitted to the direction autocorrelation.");
+  say(has(tracks.forward),
+      fmt::format("The forward migration index is the displacement toward {:g}° over the track's length.",
+                  study.choices.directionDeg));
+  say(has(tracks.cycle), "Cycle lengths come from cells whose birth and division were both seen.");
+  say(hasRate(1),
+      "Doubling times come from a line through the logarithms of each field's counts. Unless frames were chosen for "
+      "the fit, a slow start and a plateau were cut off automatically.");
+  say(hasRate(-1), "Closing rates come from a line through the frames with an open wound.");
+  say(any(&Measure::normalised), study.choices.normalisation == Normalisation::Start
+                                     ? "Time courses were divided by each field's first value."
+                                     : "Values were divided by the control's mean at the same time.");
+  return sentences;
+}
+
+bool hasSpoiltFrames(const Study& study) {
+  for (const Table& frames : study.results.frames)
+    for (std::size_t row = 0; row < frames.rowCount(); ++row)
+      if (isSpoilt(frames, row)) return true;
+  return false;
+}
+
+Words statisticsSentences(const Study& study, const Report& report) {
+  const Design& design = study.design;
+  Words controls;
+  Words positives;
+  bool severalFields = false;
+  for (const Design::Group& group : design.groups) {
+    if (design.isControl(group)) controls.push_back(group.title());
+    if (group.isPositive) positives.push_back(group.title());
+    for (const Replicate& replicate : group.replicates) severalFields = severalFields || replicate.sites.size() > 1;
+  }
+  Words sentences{fmt::format("{}n counts {} ({} for each condition).",
+                              severalFields ? "Fields were averaged within each replicate, and " : "The number ",
+                              design.replicateWord, countText(design.counts()))};
+  if (!design.factors.empty())
+    sentences.push_back(fmt::format("Conditions were split by {}.", joined(design.factors, " and ")));
+  if (hasSpoiltFrames(study))
+    sentences.emplace_back("Blank, blurred and flashing frames were left out of time courses.");
+  if (report.computed.intervals)
+    sentences.emplace_back("Means have 95% confidence intervals from Student's t where n is 2 or more.");
+  if (report.computed.tests)
+    sentences.push_back(
+        fmt::format("Conditions were compared with {} by Welch's two-sided t-test{}.",
+                    controls.size() == 1 ? controls.front() : "their own control (" + joined(controls, "; ") + ")",
+                    report.computed.corrections ? ", with Holm's correction within each measure" : ""));
+  if (report.computed.zPrimes)
+    sentences.push_back(fmt::format("Z′ was taken between the control and {}.", joined(positives, "; ")));
+  if (report.computed.curves)
+    sentences.emplace_back(
+        "Four-parameter logistic curves were fitted to the replicates by least squares, and the interval of each EC50 "
+        "comes from the standard error of its logarithm.");
+  return sentences;
 }
 
 }  // namespace
 
 std::string methodsOf(const Study& study, const Report& report, const std::optional<SiteRecord>& record) {
-  Words parts{record ? analysisText(*record)
-                     : "Cells were measured with Cellreel; the tables do not say by which recipe."};
-  if (std::ranges::any_of(study.digests, [](const SiteDigest& digest) { return !digest.turns.times.empty(); }))
-    parts.push_back(fmt::format(
-        "Speed is a track's length over its duration, for tracks of three frames or more. Mean squared displacement "
-        "and direction "
-        "autocorrelation were pooled over all pairs of points of each field, binned by the time between them. The "
-        "exponent is the slope of the first on "
-        "logarithmic axes, and the persistence time comes from an exponential fitted to the second. The forward "
-        "migration index is the displacement "
-        "toward {:g}° over the track's length. Cycle lengths come from cells whose birth and division were both seen.",
-        study.choices.directionDeg));
-  const auto reports = [&](const char* part) {
-    return std::ranges::any_of(study.measures,
-                               [&](const Measure& measure) { return measure.name.find(part) != std::string::npos; });
-  };
-  if (reports("doubling_time"))
-    parts.emplace_back(
-        "Doubling times come from a line through the logarithms of each field's counts. Unless frames were chosen for "
-        "the fit, a slow start and a plateau were cut off automatically.");
-  if (reports("_closed_per_"))
-    parts.emplace_back("Closing rates come from a line through the frames with an open wound.");
-  parts.push_back(statisticsText(study, report));
-  parts.emplace_back("The statistics and figures were made with Cellreel " CELLREEL_VERSION ".");
-  return joined(parts, " ");
+  return joined(Words{record ? analysisText(*record)
+                             : "Cells were measured with Cellreel; the tables do not say by which recipe."} +
+                    measureSentences(study) + statisticsSentences(study, report) +
+                    Words{"The statistics and figures were made with Cellreel " CELLREEL_VERSION "."},
+                " ");
 }
 
 }  // namespace cellreel

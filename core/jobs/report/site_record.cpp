@@ -1,20 +1,21 @@
 #include "core/jobs/report/site_record.hpp"
 
 #include "core/engine/recipe/recipe_file.hpp"
-#include "core/formats/binary_file.hpp"
 
 namespace cellreel {
 
 std::optional<SiteRecord> recordOf(const Study& study, int site) {
-  const Path& folder = study.siteFolders.at(site);
+  const Path& folder = study.results.siteFolders.at(site);
   if (folder.empty()) return {};
   try {
-    const Json json = parseJson(readTextFile(folder / "record.json", "record", maxMetadataBytes));
+    const Json json = readRecord(folder);
     const Json& origin = json.at("made_from");
     const auto ending = origin.at("format").get<std::string>();
     SiteRecord record;
     record.project.movie = movieFromJson(origin.at("movie"));
     record.project.recipe = recipeFromJson(json.at("recipe_used"));
+    record.project.movie.options = optionsFor(record.project.recipe, record.project.movie.options);
+    record.borrowed = !json.value("borrowed", Json()).empty();
     record.program = origin.at("program").get<std::string>();
     record.notices = json.at("notices").get<Words>();
     if (!ending.empty()) record.frames = folder / Path("result" + ending).filename();

@@ -14,6 +14,8 @@ struct SiteRecord {
   Words notices;
   /// Empty if no frames were written.
   Path frames;
+  /// Its size of cells came from other positions.
+  bool borrowed = false;
 };
 
 /// Nothing unless a batch made the site, and its record is whole.

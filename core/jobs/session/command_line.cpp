@@ -57,6 +57,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
     add("--slices-as", movie.options.slicesAs == SlicesAs::Time ? "time" : "depth");
   addIfSet("--stack-channels", movie.options.stackChannels);
   addIfSet("--stack-slices", movie.options.stackSlices);
+  if (!movie.options.channelOrder.empty()) add("--channel-order", joined(movie.options.channelOrder, ","));
   addIfSet("--pixel-size", movie.options.calibration.pixelSizeUm);
   addIfSet("--interval", movie.options.calibration.frameIntervalS);
   if (request.source.info().channels > 1)

@@ -70,6 +70,7 @@ void fieldsOf(MovieChoice& value, const auto& field) {
   field("slices_as", value.options.slicesAs);
   field("stack_channels", value.options.stackChannels);
   field("stack_slices", value.options.stackSlices);
+  field("channel_order", value.options.channelOrder);
   field("pixel_size_um", value.options.calibration.pixelSizeUm);
   field("frame_interval_s", value.options.calibration.frameIntervalS);
 }
@@ -106,11 +107,20 @@ void from_json(const Json& json, T& value) {
 }
 // NOLINTEND(misc-use-internal-linkage)
 
+Markup Project::markupAt(int position) const {
+  if (otherPositions.contains(position)) return otherPositions.at(position);
+  return position == movie.options.position.value_or(0) ? recipe.markup : Markup();
+}
+
+MovieOptions optionsFor(const Recipe& recipe, MovieOptions options) {
+  const auto first = std::ranges::find(recipe.stages, true, &Stage::enabled);
+  options.asLabels = first != recipe.stages.end() && first->type->role == Role::ImportsNumbers &&
+                     !first->type->source && recipe.selection.channel.value_or(0) == 0;
+  return options;
+}
+
 Json toJson(const MovieChoice& movie) {
-  Json json = movie;
-  // Batch records are compared as text, and those of version 0.1.0 have none.
-  if (movie.options.pattern.empty()) json.erase("pattern");
-  return json;
+  return movie;
 }
 
 MovieChoice movieFromJson(const Json& json) {
@@ -150,6 +160,7 @@ Project overridden(Project project, const MovieOptions& given) {
   if (given.position) options.position = given.position;
   if (given.slicesAs != SlicesAs::Unstated) options.slicesAs = given.slicesAs;
   if (!given.pattern.empty()) options.pattern = given.pattern;
+  if (!given.channelOrder.empty()) options.channelOrder = given.channelOrder;
   if (given.stackChannels) options.stackChannels = given.stackChannels;
   if (given.stackSlices) options.stackSlices = given.stackSlices;
   if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;

@@ -77,8 +77,13 @@ struct Project {
   ViewSettings view;
   /// The markup of the movie's other positions.
   std::map<int, Markup> otherPositions{};
+
+  Markup markupAt(int position) const;
   bool operator==(const Project&) const = default;
 };
+
+/// With what the recipe says about the movie: one that starts from labels reads colours as numbers.
+MovieOptions optionsFor(const Recipe& recipe, MovieOptions options);
 
 Json toJson(const MovieChoice& movie);
 MovieChoice movieFromJson(const Json& json);

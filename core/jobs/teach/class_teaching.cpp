@@ -129,6 +129,9 @@ void forEachLabelled(const LabelledImages& given,
   for (const auto& [imagePath, labelPath] : pairsOf(given)) {
     const Source image(openMovie(imagePath.string()), given.selection);
     const Source labels(openLabelMovie(labelPath, image, SingleFrame::IsRefused));
+    if (labels.info().numberedByColour)
+      throw InputError(
+          fmt::format("{} is in colour. Save the classes as the numbers 1, 2 and so on.", inQuotes(labelPath)));
     for (int frame = 0; frame < image.frameCount(); ++frame)
       if (labels.has(frame)) take(image, frame, labels.read(frame));
   }

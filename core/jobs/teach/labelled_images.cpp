@@ -46,14 +46,13 @@ void addExamples(Worker& worker, const LabelledImages& given, const std::pair<Pa
   const auto stored = openLabelMovie(files.second, image, SingleFrame::IsRefused);
   const Source labels(stored);
   const LabelLook look = lookOf(labels);
-  if (look == LabelLook::Grey)
+  if (look.is == LabelLook::Is::Grey)
     throw InputError(fmt::format("{} looks like a grey image, not like labels. Are images and labels swapped?",
                                  inQuotes(files.second)));
 
   for (int frame = 0; frame < image.frameCount(); ++frame) {
     if (!labels.has(frame)) continue;
-    Frame cells = stages::takeAsLabels({worker, {}, {}, {labels.read(frame)}, {}, frame});
-    if (look == LabelLook::Mask) cells = worker.run(op::LabelComponents{worker.run(op::Convert{cells, PixelType::U8})});
+    const Frame cells = stages::cellsOfFile({worker, {}, {}, {labels.read(frame)}, {}, frame}, look);
     if (given.partial && std::ranges::max(cells.values<u32>()) == 0) continue;
     requireTeachable(pixels += static_cast<double>(cells.size().pixels()));
     const Frame nuclei =

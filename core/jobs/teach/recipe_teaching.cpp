@@ -101,6 +101,19 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
   return corrections;
 }
 
+std::map<int, Corrections> correctionsOfOtherPositions(Lane& lane, const Project& project, const Progress& progress) {
+  std::map<int, Corrections> byPosition;
+  Project other = project;
+  for (const auto& [position, markup] : project.otherPositions) {
+    if (std::ranges::all_of(markup.edits, &Edit::changesTracks)) continue;
+    other.movie.options.position = position;
+    other.recipe.markup = markup;
+    const Source source(openMovie(other.movie.location, other.movie.options), other.recipe.selection);
+    byPosition.emplace(position, correctionsOf(lane, source, other.recipe, progress));
+  }
+  return byPosition;
+}
+
 Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke) {
   if (isLoop(stroke)) return {EditKind::Outline, frame, stroke};
   if (teachableStage(recipe) < 0)

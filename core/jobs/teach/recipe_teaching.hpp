@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/binding.hpp"
+#include "core/jobs/session/project.hpp"
 #include "core/methods/learning/teacher.hpp"
 
 // Teaching a recipe's network from the corrections of its cells.
@@ -24,6 +25,10 @@ struct Corrections {
 
 /// Throws an InputError unless the recipe has a stage to teach.
 Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe, const Progress& progress = {});
+
+/// The same for each of the project's other positions that has corrections of cells.
+std::map<int, Corrections> correctionsOfOtherPositions(Lane& lane, const Project& project,
+                                                       const Progress& progress = {});
 
 /// The correction that adds the cell under a click or a stroke. A loop is taken as it is.
 Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke);

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/point.hpp"
 #include "core/methods/mat.hpp"
 
 namespace cellreel {
@@ -42,6 +43,23 @@ bool areCorrelated(const Floats& a, const Floats& b) {
   return a.dot(b) * std::sqrt(a.total()) > leastErrors * cv::norm(a) * cv::norm(b);
 }
 
+/// The mean level and the noise's variance in the darkest of the blocks that count.
+std::pair<double, double> darkestOf(const Floats& levels, const Floats& variances, const cv::Mat& counted) {
+  constexpr std::size_t oneIn = 20;
+  std::vector<std::pair<float, float>> blocks;
+  for (int y = 0; y < levels.rows; ++y)
+    for (int x = 0; x < levels.cols; ++x)
+      if (counted.at<u8>(y, x) != 0 && std::isfinite(levels(y, x))) blocks.emplace_back(levels(y, x), variances(y, x));
+  const std::size_t count = blocks.size() / oneIn;
+  if (count == 0) return {};
+  // Many blocks may share a level, and their variance must not choose among them.
+  std::ranges::nth_element(blocks, blocks.begin() + static_cast<std::ptrdiff_t>(count), {},
+                           &std::pair<float, float>::first);
+  Point sum;
+  for (const auto& [level, variance] : std::span(blocks).first(count)) sum = sum + Point{level, variance};
+  return {sum.x / static_cast<double>(count), sum.y / static_cast<double>(count)};
+}
+
 Floats signsOf(const Floats& values) {
   Floats signs;
   cv::subtract(values > 0, values < 0, signs, cv::noArray(), CV_32F);
@@ -71,8 +89,13 @@ Glance::Glance(const Frame& frame, const Frame& shown)
   fromCamera = 5 * cv::countNonZero((upper != lower) & lit) > cv::countNonZero(lit);
 
   const cv::Mat wholeBlocks = reduced(Floats(counted), factor_) > maskOn - 0.5;
-  const Floats coarseUpper = withoutUnevenLight(reduced(upper, factor_), wholeBlocks);
-  const Floats coarseLower = withoutUnevenLight(reduced(lower, factor_), wholeBlocks);
+  const Floats upperBlocks = reduced(upper, factor_);
+  const Floats lowerBlocks = reduced(lower, factor_);
+  const Floats apart = upper - lower;
+  std::tie(background, backgroundVariance) =
+      darkestOf((upperBlocks + lowerBlocks) / 2, reduced(apart.mul(apart), factor_) / 2, wholeBlocks);
+  const Floats coarseUpper = withoutUnevenLight(upperBlocks, wholeBlocks);
+  const Floats coarseLower = withoutUnevenLight(lowerBlocks, wholeBlocks);
   contrast = rootOfMeanProduct(coarseUpper, coarseLower);
   // A few cells show in the values. Hot pixels drown those, but not their signs.
   showsSomething = areCorrelated(coarseUpper, coarseLower) || areCorrelated(signsOf(coarseUpper), signsOf(coarseLower));
@@ -100,10 +123,10 @@ Glance::Shift Glance::shiftFrom(const Glance& earlier) const {
   };
   constexpr double leastLead = 0.15;
   const double unmoved = likenessAt({});
-  if (unmoved > 1 - leastLead) return {};
+  if (unmoved > 1 - leastLead) return {.likeness = unmoved};
   const cv::Point2d shift = cv::phaseCorrelate(before.clone(), now.clone());
   if (!std::isfinite(cv::norm(shift))) return {};
-  return {cv::norm(shift) * factor_, likenessAt(shift) > greater(0.55, unmoved + leastLead)};
+  return {cv::norm(shift) * factor_, likenessAt(shift) > greater(0.55, unmoved + leastLead), unmoved};
 }
 
 }  // namespace cellreel

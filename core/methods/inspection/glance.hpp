@@ -15,6 +15,8 @@ struct Glance {
     double length = 0;
     /// The frames match, and clearly better so than unmoved.
     bool certain = false;
+    /// The correlation of the frames, unmoved.
+    double likeness = 0;
   };
   /// How far the content has moved since an earlier frame.
   Shift shiftFrom(const Glance& earlier) const;
@@ -24,6 +26,9 @@ struct Glance {
   /// Its contrast is more than noise would give.
   bool showsSomething = false;
   double brightness = 0;
+  /// The level and the variance of the darkest places.
+  double background = 0;
+  double backgroundVariance = 0;
   /// Of structures about as large as cells.
   double contrast = 0;
   /// The contrast of fine detail, as a share of that.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <ranges>
 
 #include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
@@ -30,7 +31,9 @@ constexpr std::array faultTexts{
     FaultText{Fault::Repeated, "repeated", "Repeated from the frame before"},
     FaultText{Fault::Flash, "flash", "A flash or a dip in brightness"},
     FaultText{Fault::Jump, "jump", "A jump of the field, which the stage register corrects"},
-    FaultText{Fault::Saturated, "saturated", "Saturated in over 2% of the pixels, so intensities are too low"}};
+    FaultText{Fault::Saturated, "saturated", "Saturated in over 2% of the pixels, so intensities are too low"},
+    FaultText{Fault::Lasting, "changed for good",
+              "Suddenly empty or blurred to the end, which counts as biology unless you mark the frames as bad"}};
 
 bool holds(u32 faults, Fault fault) {
   return (faults & static_cast<u32>(fault)) != 0;
@@ -55,21 +58,96 @@ double usualStepOf(const std::vector<double>& values) {
   return quantile(steps, steps.size() > 4 ? 0.5 : 0);
 }
 
-/// Marks and removes the frames in which a measure falls below `share` of the last sound frames', however long for.
-void takeOutDrops(Records& records, double Record::* measure, double share, Fault fault, Faults& faults) {
-  if (records.size() < 3) return;
+/// The light itself has changed, since the background follows the cells at least in proportion. A camera's offset hides
+/// that in the level, but not in the noise.
+bool backgroundFollows(const Record& dimmer, const Record& brighter) {
+  const auto riseOf = [&](double Record::* measure) {
+    return brighter.*measure / std::abs(dimmer.*measure + 1e-30) - 1;
+  };
+  constexpr double leastShare = 0.75;
+  return greater(riseOf(&Record::background), riseOf(&Record::backgroundVariance)) >=
+         leastShare * lesser(riseOf(&Record::contrast), 1e6);
+}
+
+/// Far more light is gone than the cells could have given.
+bool lampFailed(const Record& before, const Record& after) {
+  return before.background - after.background > 6 * before.contrast;
+}
+
+/// Frames in which a measure has fallen below a share of the last sound frames'.
+struct Drop {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  /// The frame before it had not begun to fall.
+  bool sudden = false;
+};
+
+std::vector<Drop> dropsIn(const Records& records, double Record::* measure, double share) {
+  if (records.size() < 3) return {};
   const std::vector<double> values = valuesOf(records, measure);
   const double scatter =
       usualStepOf(valuesOf(records, [&](const Record& of) { return std::log(of.*measure + 1e-30); }));
   const double least = lesser(share, greater(share / 2, std::exp(-4 * scatter)));
-  std::deque<double> sound(values.begin(), values.begin() + lesser<std::ptrdiff_t>(framesCompared, std::ssize(values)));
-  std::erase_if(records, [&](const Record& record) {
-    const bool drops = record.*measure < least * median({sound.begin(), sound.end()});
-    if (drops) mark(faults, record, fault);
-    if (!drops) sound.push_back(record.*measure);
-    if (!drops) sound.pop_front();
-    return drops;
-  });
+  const auto opening = values.begin() + lesser<std::ptrdiff_t>(framesCompared, std::ssize(values));
+  // Cells may be gone after the first frame, so its own level counts if the next are lower.
+  std::deque<double> sound(values.begin(), opening);
+  if (least * values.front() > median({values.begin(), opening})) sound.assign(sound.size(), values.front());
+  std::vector<Drop> drops;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (values[index] >= least * median({sound.begin(), sound.end()})) {
+      sound.push_back(values[index]);
+      sound.pop_front();
+    } else if (!drops.empty() && drops.back().end == index) {
+      ++drops.back().end;
+    } else {
+      constexpr double steady = 0.85;
+      const auto earlier = values.begin() + static_cast<std::ptrdiff_t>(index);
+      drops.push_back(
+          {index, index + 1,
+           index < 2 || earlier[-1] >= steady * median({earlier - lesser<std::ptrdiff_t>(4, earlier - values.begin()),
+                                                        earlier - 1})});
+    }
+  }
+  return drops;
+}
+
+/// Marks a drop after which the picture is back, or that takes only the last frame and comes at once. One that lasts
+/// may be biology, and a gradual one is.
+void markDrop(const Records& records, Drop drop, Fault fault, Faults& faults) {
+  const bool lasts = drop.end == records.size();
+  const bool dark = drop.first > 0 && lampFailed(records[drop.first - 1], records[drop.first]);
+  if (lasts && !drop.sudden && !dark) return;
+  const bool certain = !lasts || dark || (drop.end == drop.first + 1 && drop.first > 1);
+  for (std::size_t index = drop.first; index < drop.end; ++index)
+    mark(faults, records[index], certain ? fault : Fault::Lasting);
+}
+
+/// The same cells still show on the same background, as when a reporter falls back to rest.
+bool onlyDims(const Records& records, Drop drop) {
+  constexpr double alike = 0.5;
+  const Record& dim = records[drop.first];
+  if (drop.first == 0) return false;
+  const Record& before = records[drop.first - 1];
+  // Hot pixels and dark corners are alike in a blank frame too, but it has none of the cells' detail.
+  const bool sameCells = dim.shift.likeness > alike && dim.sharpness >= leastShareOfSharpness * before.sharpness;
+  return sameCells && !lampFailed(before, dim) && dim.background > 0.5 * before.background &&
+         !backgroundFollows(dim, before);
+}
+
+/// Leaves the frames that are a measure for others.
+void takeOutDrops(Records& records, Faults& faults) {
+  std::set<int> gone;
+  const auto takeOut = [&](Drop drop, Fault fault) {
+    markDrop(records, drop, fault, faults);
+    for (std::size_t index = drop.first; index < drop.end; ++index) gone.insert(records[index].frame);
+  };
+  const auto isGone = [&](const Record& record) { return gone.contains(record.frame); };
+  for (const Drop drop : dropsIn(records, &Record::contrast, leastShareOfContrast))
+    if (!onlyDims(records, drop)) takeOut(drop, Fault::Blank);
+  std::erase_if(records, isGone);
+  for (const Drop drop : dropsIn(records, &Record::sharpness, leastShareOfSharpness))
+    if (records[drop.first].showsSomething) takeOut(drop, Fault::Blurred);
+  std::erase_if(records, isGone);
 }
 
 /// How many frames came before the lamp was switched on: the next few all have far more contrast than any of them.
@@ -94,10 +172,8 @@ void takeOutBlankAndBlurred(Records& records, Faults& faults) {
   records.erase(records.begin(), firstLit);
   if (std::ranges::none_of(dim, &Record::showsSomething))
     for (const Record& record : std::exchange(dim, {})) mark(faults, record, Fault::Blank);
-  for (Records* part : {&dim, &records}) {
-    takeOutDrops(*part, &Record::contrast, leastShareOfContrast, Fault::Blank, faults);
-    takeOutDrops(*part, &Record::sharpness, leastShareOfSharpness, Fault::Blurred, faults);
-  }
+  takeOutDrops(dim, faults);
+  takeOutDrops(records, faults);
   records.insert(records.begin(), dim.begin(), dim.end());
 }
 
@@ -126,8 +202,17 @@ void markFlashes(const Records& records, Faults& faults) {
   // A tenth of the level is plain to see in transmitted light, and so is the cells' own contrast over a dark field.
   const double plain = clamped(0.1 * std::abs(median(levels)), 0.15 * contrast, contrast);
   const double least = greater(plain, 6 * usualStepOf(levels));
-  for (std::size_t index = 0; const double departure : departuresOf(levels)) {
-    if (contrast > 0 && std::abs(departure) > least) mark(faults, records[index], Fault::Flash);
+  const std::vector<double> departures = departuresOf(levels);
+  for (std::size_t index = 0; const double departure : departures) {
+    if (contrast > 0 && std::abs(departure) > least) {
+      // The nearest frame on the usual course shows whether only the cells have changed.
+      const Record& usual =
+          records[std::ranges::min(std::views::iota(std::size_t{0}, records.size()), {}, [&](std::size_t other) {
+            return std::pair(std::abs(departures[other]) > least / 2, greater(other, index) - lesser(other, index));
+          })];
+      if (departure > 0 ? backgroundFollows(usual, records[index]) : backgroundFollows(records[index], usual))
+        mark(faults, records[index], Fault::Flash);
+    }
     ++index;
   }
 }
@@ -145,6 +230,8 @@ void markJumps(const Records& records, Size size, Faults& faults) {
 
 void noteLook(const Glance& glance, Record& record) {
   record.brightness = glance.brightness;
+  record.background = glance.background;
+  record.backgroundVariance = glance.backgroundVariance;
   record.contrast = glance.contrast;
   record.sharpness = glance.sharpness;
   record.saturatedShare = glance.saturatedShare;
@@ -171,7 +258,8 @@ MovieCheck judge(Records records, Size size) {
   markFlashes(records, check.faults);
   markJumps(records, size, check.faults);
   for (const auto& [frame, faults] : check.faults)
-    if (!lasting || faults != static_cast<u32>(Fault::Saturated)) check.unfit.insert(frame);
+    if ((faults & ~(static_cast<u32>(Fault::Lasting) | (lasting ? static_cast<u32>(Fault::Saturated) : 0))) != 0)
+      check.unfit.insert(frame);
   return check;
 }
 

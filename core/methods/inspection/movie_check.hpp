@@ -9,13 +9,13 @@
 namespace cellreel {
 
 /// Tables hold the sum of these numbers.
-enum class Fault : u32 { Blank = 1, Blurred = 2, Repeated = 4, Flash = 8, Jump = 16, Saturated = 32 };
+enum class Fault : u32 { Blank = 1, Blurred = 2, Repeated = 4, Flash = 8, Jump = 16, Saturated = 32, Lasting = 64 };
 
 /// The frames that differ from their neighbours in ways that cells do not.
 struct MovieCheck {
   /// For each frame that has any, the sum of its faults.
   std::map<int, u32> faults;
-  /// The frames that fits leave out: all of those, but for saturation that lasts.
+  /// The frames that fits leave out: all of those, but for saturation that lasts and a change that may be biology.
   std::set<int> unfit;
 
   /// "blank, repeated", or nothing.
@@ -39,6 +39,8 @@ class MovieChecker {
   struct Record {
     int frame = 0;
     double brightness = 0;
+    double background = 0;
+    double backgroundVariance = 0;
     double contrast = 0;
     double sharpness = 0;
     double saturatedShare = 0;

@@ -76,16 +76,22 @@ FoundCells findCells(Worker& worker, const Frame& weights, const CellPicture& pi
 
   // In noise, a speck cannot be told from chance.
   const double smallestShare = cells.mostlyNoise ? 0.2 : 0.05;
-  const double leastArea = smallestShare * std::numbers::pi / 4 * settings.diameter * settings.diameter;
+  const double usualArea = std::numbers::pi / 4 * settings.diameter * settings.diameter;
   const double leastConfidence = std::lerp(0.85, 0.2, settings.sensitivity);
   FoundCells found;
   std::vector<u32> numbers;
   for (const op::IntensitySums& sums :
        worker.readTable<op::IntensitySums>(worker.run(op::SumIntensities{candidates, sinks.confidence}))) {
     const FoundCell cell{1.0 * sums.count, sums.sum() / sums.count / op::Sinks::fullConfidence};
-    const bool kept = cell.area >= leastArea && cell.confidence >= leastConfidence;
+    const bool kept = cell.area >= smallestShare * usualArea && cell.confidence >= leastConfidence;
     if (kept) found.cells.push_back(cell);
     numbers.push_back(kept ? found.cells.size() : 0);
+  }
+  // With no cell to set the contrast, debris looks as bright as cells do.
+  constexpr double debrisShare = 0.1;
+  if (std::ranges::all_of(found.cells, [&](const FoundCell& cell) { return cell.area < debrisShare * usualArea; })) {
+    found.cells.clear();
+    std::ranges::fill(numbers, 0);
   }
   found.labels = worker.run(op::Relabel{candidates, worker.uploadTable(numbers)});
   return found;

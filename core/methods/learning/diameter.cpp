@@ -67,6 +67,12 @@ struct Look {
     return confidence / area * count / (count + 0.5) * std::pow(area / pixels, 0.1);
   }
 
+  SizeEstimate estimate() const {
+    double area = 0;
+    for (const FoundCell& cell : cells) area += cell.area;
+    return {diameterOf(cells), area / pixels, static_cast<double>(cells.size())};
+  }
+
   /// A median in which large and sure cells count for more than specks.
   static double diameterOf(std::vector<FoundCell> found) {
     const auto weightOf = [](const FoundCell& cell) { return std::sqrt(cell.area) * std::pow(cell.confidence, 2); };
@@ -83,8 +89,8 @@ struct Look {
   std::vector<FoundCell> cells;
 };
 
-/// 0 if no scale shows cells.
-double roughDiameter(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
+/// All 0 if no scale shows cells.
+SizeEstimate roughDiameter(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
   constexpr double workingSide = 320;
   constexpr double favourForTheLikely = 1.2;
   const Size size = picture.cells.size();
@@ -92,7 +98,7 @@ double roughDiameter(Worker& worker, const Frame& weights, const CellPicture& pi
   // What fills the frame is its uneven lighting.
   const double widest = lesser(0.85 * lesser(size.width, size.height), 600.0);
   double bestMerit = 0;
-  double diameter = 0;
+  SizeEstimate best;
   for (const double assumed : {likely, 12.0, 30.0, 70.0, 160.0, 360.0}) {
     if (assumed == 0 || assumed > 1.5 * lesser(size.width, size.height)) continue;
     const Look look(worker, weights, picture, assumed, workingSide);
@@ -100,9 +106,9 @@ double roughDiameter(Worker& worker, const Frame& weights, const CellPicture& pi
     const double found = Look::diameterOf(look.cells);
     if (merit <= bestMerit || found < narrowest || found > widest) continue;
     bestMerit = merit;
-    diameter = found;
+    best = look.estimate();
   }
-  return diameter;
+  return best;
 }
 
 }  // namespace
@@ -119,16 +125,16 @@ CellPicture partOf(Worker& worker, const CellPicture& picture, op::Box box) {
   return {cut(picture.cells), cut(picture.nuclei), picture.leastSpan};
 }
 
-std::optional<double> estimateDiameter(Worker& worker, const Frame& weights, const std::vector<CellPicture>& pictures,
-                                       double likely) {
-  std::vector<double> rough;
-  for (const CellPicture& picture : pictures)
-    if (const double diameter = roughDiameter(worker, weights, picture, likely); diameter > 0)
-      rough.push_back(diameter);
+std::optional<SizeEstimate> estimateDiameter(Worker& worker, const Frame& weights,
+                                             const std::vector<CellPicture>& pictures, double likely) {
+  std::vector<SizeEstimate> all;
+  all.reserve(pictures.size());
+  for (const CellPicture& picture : pictures) all.push_back(roughDiameter(worker, weights, picture, likely));
+  const std::vector<SizeEstimate> rough = estimatesOfCells(all);
   if (rough.empty()) return {};
 
   // Of two, the mean could fit neither.
-  const double assumed = rough.size() == 2 ? rough.front() : median(rough);
+  const auto [assumed, cover, count] = rough.size() == 2 ? rough.front() : medianEstimateOf(rough);
   constexpr double workingSide = 512;
   std::vector<FoundCell> cells;
   for (const CellPicture& picture : pictures)
@@ -138,7 +144,7 @@ std::optional<double> estimateDiameter(Worker& worker, const Frame& weights, con
   const double refined = Look::diameterOf(cells);
   const double found = refined > assumed / farthest && refined < assumed * farthest ? refined : assumed;
   constexpr double sameKind = 1.35;
-  return found > likely / sameKind && found < likely * sameKind ? likely : found;
+  return SizeEstimate{found > likely / sameKind && found < likely * sameKind ? likely : found, cover, count};
 }
 
 }  // namespace cellreel

@@ -48,7 +48,8 @@ Examination::Examination(Worker& worker, const Model& start, const std::vector<E
 
   const auto estimate =
       estimateDiameter(worker, worker.upload(start.weights), {pictureOf(examined_.front())}, start.diameter);
-  const std::vector<Overlaps> overlaps = overlapsWith(start.weights, estimate.value_or(start.likelyDiameter()));
+  const std::vector<Overlaps> overlaps =
+      overlapsWith(start.weights, estimate ? estimate->diameter : start.likelyDiameter());
   std::set<std::tuple<double, std::size_t, u32>> worstFirst;
   for (std::size_t place = 0; place < examined_.size(); ++place)
     for (const auto& [label, overlap] : overlaps[place].best) worstFirst.emplace(overlap, examined_[place], label);

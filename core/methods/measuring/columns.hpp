@@ -29,8 +29,8 @@ class Columns {
  public:
   using Values = std::map<std::string, double>;
 
-  /// `everywhere` holds for the frame and for each of its cells.
-  Columns(Table emptyCells, const Values& everywhere);
+  /// `everywhere` holds for the frame and for each of its cells. Unless they `areCells`, cut objects count as whole.
+  Columns(Table emptyCells, const Values& everywhere, bool areCells);
 
   /// One row for each cell, in the order of their labels.
   void addCells(int count, const std::vector<ColumnFill>& fills);
@@ -44,7 +44,7 @@ class Columns {
 
   bool isFilled(const std::string& name) const { return means_.contains(name); }
   std::vector<double> ofCells(const std::string& name) const { return cells_.column(name); }
-  /// Of the finite values in a filled column of the cells.
+  /// The `CellMean` of a column that was filled with `cutColumn`, or after it.
   double meanOf(const std::string& name) const { return means_.at(name); }
   Table takeCells() { return std::move(cells_); }
 
@@ -56,6 +56,7 @@ class Columns {
 
   Table cells_;
   std::vector<double> newRow_;
+  bool areCells_;
   /// Taken while filling, since reading a column back costs as much as writing all of them.
   Values means_;
 };

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/column.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/formats/movie.hpp"
@@ -17,19 +18,38 @@ struct Lengths {
   explicit Lengths(const MovieInfo& info, double step = 1)
       : perPixel(info.calibration.resampled(step).pixelSizeUm.value_or(1)),
         aspect(info.calibration.pixelAspect),
+        moviePixel(1 / step),
         unit(info.calibration.pixelSizeUm ? "um" : "px"),
+        sign(info.calibration.pixelSizeUm ? "µm" : "px"),
         timed(info.timeOf(0).has_value()) {}
 
   double areaPerPixel() const { return perPixel * perPixel * aspect; }
   Point of(Point pixels) const { return Point{pixels.x, pixels.y * aspect} * perPixel; }
   std::string areaUnit() const { return unit + "2"; }
-  std::string speedUnit() const { return unit + (timed ? "_per_s" : "_per_frame"); }
+
+  /// Columns whose names are `stem` and the unit.
+  Column length(const std::string& stem, const std::string& title, ColumnKind kind = ColumnKind::Measure) const {
+    return {stem + "_" + unit, title, {sign}, kind};
+  }
+  Column area(const std::string& stem, const std::string& title) const {
+    return {stem + "_" + areaUnit(), title, {sign + "²"}};
+  }
+  Column speed(const std::string& stem, const std::string& title) const {
+    return {stem + "_" + unit + (timed ? "_per_s" : "_per_frame"), title, ColumnUnit::rate(sign, timed)};
+  }
+  Column duration(const std::string& stem, const std::string& title, ColumnKind kind = ColumnKind::Measure) const {
+    return {stem + (timed ? "_s" : "_frames"), title, ColumnUnit::duration(timed), kind};
+  }
 
   /// Along a row.
   double perPixel;
   /// A pixel's height over its width.
   double aspect;
+  /// The width of the movie's own pixels, in these.
+  double moviePixel;
+  /// As names have it, and as people read it.
   std::string unit;
+  std::string sign;
   bool timed;
 };
 
@@ -53,13 +73,21 @@ struct MeasuredChannel {
   float highest = HUGE_VALF;
 };
 
-struct ColumnNames {
-  std::vector<std::string> cells{};
-  std::vector<std::string> frame{};
+struct ColumnLists {
+  std::vector<Column> cells{};
+  std::vector<Column> frame{};
   /// These stand once for each channel; see `ofChannel`.
-  std::vector<std::string> cellsByChannel{};
-  std::vector<std::string> frameByChannel{};
+  std::vector<Column> cellsByChannel{};
+  std::vector<Column> frameByChannel{};
 };
+
+/// The first columns of every table over time.
+inline Column frameColumn() {
+  return {"frame", "frame", {}, ColumnKind::Identifier};
+}
+inline Column timeColumn() {
+  return {"time_s", "time", ColumnUnit::duration(true), ColumnKind::Identifier};
+}
 
 inline std::string ofChannel(const std::string& name, int channel) {
   return name + "_ch" + std::to_string(channel);

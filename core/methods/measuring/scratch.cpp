@@ -74,6 +74,11 @@ Scratch::Scratch(const Frame& wound, const Frame& field) {
   std::partial_sum(areaByDistance_.begin(), areaByDistance_.end(), areaByDistance_.begin());
 }
 
+double Scratch::stretchBy(double aspect) const {
+  if (aspect == 1) return 1;
+  return round_ ? std::sqrt(aspect) : aspect / std::hypot(across_.y, aspect * across_.x);
+}
+
 double Scratch::widthFor(double area) const {
   if (area == 0) return 0;
   if (round_) return 2 * std::sqrt(area / std::numbers::pi);

@@ -21,6 +21,8 @@ class Scratch {
   double length() const { return length_; }
   /// That of the straight band with this area within the field, or of the disk if the wound is round.
   double widthFor(double area) const;
+  /// How much wider it is where pixels are `aspect` times as high as they are wide.
+  double stretchBy(double aspect) const;
 
  private:
   Point across_;

@@ -17,13 +17,11 @@ Frame keptWithin(Worker& worker, const Frame& objects, const Frame& included);
 /// Labels as they are, and a mask's separate objects numbered.
 Frame asLabels(Worker& worker, const Frame& objects);
 
-/// Each cell's label, place, size and ellipse, and the frame's count and mean area. Making it starts the worker, which
-/// must finish before `ofCells`.
+/// Each cell's label, place and ellipse. Making it starts the worker, which must finish before `ofCells`.
 struct ShapeMeasures {
   ShapeMeasures(Worker& worker, const op::Cells& cells);
+
   ColumnFill ofCells(const Lengths& lengths) const;
-  /// Once the cells are filled.
-  void fillFrame(const Lengths& lengths, Columns& columns) const;
 
   Frame table;
   HostTable<op::ShapeSums> sums;
@@ -31,20 +29,29 @@ struct ShapeMeasures {
   HostTable<int> rowsSpanned;
 };
 
-/// Each cell's perimeter, solidity and neighbours. It builds on finished shapes, and starts the worker in the same way.
+/// Each cell's area, perimeter, solidity and neighbours. It builds on finished shapes, and starts the worker in the
+/// same way.
 class OutlineMeasures {
  public:
-  OutlineMeasures(Worker& worker, const Scene& scene, const ShapeMeasures& shapes);
-  ColumnFill ofCells(const Lengths& lengths);
+  OutlineMeasures(Worker& worker, const Scene& scene, const ShapeMeasures& shapes, const Lengths& lengths);
+
+  ColumnFill ofCells();
 
  private:
+  void traceOnSquarePixels();
+
   Worker& worker_;
+  const Lengths& lengths_;
   op::Cells cells_;
   HostTable<op::ShapeSums> sums_;
-  HostTable<u64> hulls_;
   HostTable<op::EdgeCounts> edges_;
   int slots_;
   HostTable<u32> neighbours_;
+  /// The pixels along which outlines are traced: their side, in widths of the frame's own, and the cells on them.
+  double side_;
+  HostTable<op::ShapeSums> tracedSums_;
+  HostTable<op::EdgeCounts> tracedEdges_;
+  HostTable<u64> hulls_;
 };
 
 }  // namespace cellreel

@@ -7,6 +7,7 @@
 
 #include "core/base/point.hpp"
 #include "core/compute/frame.hpp"
+#include "core/methods/measuring/overlap.hpp"
 
 namespace cellreel {
 
@@ -22,15 +23,6 @@ struct Spot {
   double diameter() const { return 2 * std::sqrt(area / std::numbers::pi); }
 };
 
-struct Overlap {
-  /// Indices of spots.
-  int later = 0;
-  int earlier = 0;
-  u32 pixels = 0;
-  void serialize(auto& archive) { archive(later, earlier, pixels); }
-  auto operator<=>(const Overlap&) const = default;
-};
-
 /// The cells of one frame.
 struct Detections {
   /// In the order of their labels.
@@ -39,8 +31,9 @@ struct Detections {
   std::vector<Overlap> overlaps;
   /// The labels that are only pieces of a cell, and that cell's label.
   std::map<u32, u32> pieces{};
-  /// How far the field has jumped since the frame before, which leaves no overlaps, and since the movie's start.
+  /// How far all cells have shifted since the frame before, if that is so unusual that it leaves no overlaps.
   Point jump{};
+  /// How far the field itself has jumped since the movie's start.
   Point offset{};
 
   /// The index of the spot that has this label or piece, or -1.

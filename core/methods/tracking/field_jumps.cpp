@@ -28,6 +28,9 @@ class ShiftFinder {
     return clear ? meanOf(steps) : Point();
   }
 
+  /// The mean step of the cells that stay about where they were.
+  Point creep() const { return meanOf(stepsNear({}, tolerance_)); }
+
  private:
   static Point meanOf(const std::vector<Point>& steps) {
     Point mean;
@@ -88,27 +91,38 @@ Point usualShiftAt(const std::vector<Point>& shifts, int index) {
 
 }  // namespace
 
-void noteFieldJumps(MovieDetections& movie, Size frame, double diameter) {
+void noteFieldJumps(MovieDetections& movie, const std::vector<double>& times, Size frame, double diameter) {
   const double tolerance = greater(2.0, 0.3 * diameter);
   std::vector<int> filled;
   for (int time = 0; time < std::ssize(movie); ++time)
     if (movie[time] && !movie[time]->spots.empty()) filled.push_back(time);
   if (filled.empty()) return;
   std::vector<Point> shifts(filled.size() - 1);
+  std::vector<Point> velocities(shifts.size());
+  std::vector<double> waits(shifts.size());
   parallelFor(static_cast<int>(shifts.size()), [&](int index) {
-    shifts[index] = ShiftFinder(*movie[filled[index]], *movie[filled[index + 1]], frame, tolerance).shift();
+    const ShiftFinder finder(*movie[filled[index]], *movie[filled[index + 1]], frame, tolerance);
+    shifts[index] = finder.shift();
+    waits[index] = times[filled[index + 1]] - times[filled[index]];
+    velocities[index] = (shifts[index] == Point() ? finder.creep() : shifts[index]) * (1 / waits[index]);
   });
+  const double usualWait = median(waits);
+
   Point offset;
   for (int index = 0; index < std::ssize(shifts); ++index) {
     const Point excess = shifts[index] - usualShiftAt(shifts, index);
-    // Over missing frames, cells that migrate together get farther.
-    const bool follows = filled[index + 1] == filled[index] + 1 || excess == shifts[index];
-    const bool jumps = follows && shifts[index] != Point() && excess.length() > 1.5 * tolerance;
-    if (jumps) offset = offset + excess;
+    const bool jumps = shifts[index] != Point() && excess.length() > 1.5 * tolerance;
+    const Point migration = usualShiftAt(velocities, index) * waits[index];
+    if (jumps && waits[index] < 1.5 * usualWait)
+      offset = offset + excess;
+    else if (jumps && (shifts[index] - migration).length() > 1.5 * tolerance + migration.length() / 3)
+      offset = offset + shifts[index] - migration;
     if (!jumps && offset == Point()) continue;
     Detections moved = *movie[filled[index + 1]];
     moved.offset = offset;
-    if (jumps) std::tie(moved.jump, moved.overlaps) = std::pair(excess, std::vector<Overlap>());
+    // Over missing frames, the linker looks farther by itself.
+    if (jumps && (filled[index + 1] == filled[index] + 1 || excess == shifts[index]))
+      std::tie(moved.jump, moved.overlaps) = std::pair(excess, std::vector<Overlap>());
     movie[filled[index + 1]] = std::make_shared<const Detections>(std::move(moved));
   }
 }

@@ -133,7 +133,10 @@ Table msdTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) 
         walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
                         lengths.of(lineage.spot(visit).centre - lineage.detections[visit.frame]->offset)});
   }
-  Table table{{info.timeOf(0) ? "lag_s" : "lag_frames", "msd_" + lengths.areaUnit(), "pairs"}, {}};
+  Table table{{lengths.duration("lag", "lag", ColumnKind::Identifier),
+               lengths.area("msd", "MSD"),
+               {"pairs", "pairs", {}, ColumnKind::Diagnostic}},
+              {}};
   for (const auto [lag, value, pairs] : squaredDisplacementOf(walks, mostLags))
     table.values.insert(table.values.end(), {lag, value, pairs});
   return table;

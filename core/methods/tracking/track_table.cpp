@@ -4,17 +4,17 @@
 
 namespace cellreel {
 
-std::vector<std::string> trackColumns(const MovieInfo& info) {
-  const std::string unit = Lengths(info).unit;
-  const bool timed = info.timeOf(0).has_value();
-  return {"label",
-          "parent",
-          "first_frame",
-          "last_frame",
-          timed ? "duration_s" : "duration_frames",
-          "path_length_" + unit,
-          "displacement_" + unit,
-          "speed_" + unit + (timed ? "_per_s" : "_per_frame")};
+std::vector<Column> trackColumns(const MovieInfo& info) {
+  using enum ColumnKind;
+  const Lengths lengths(info);
+  return {{"label", "label", {}, Identifier},
+          {"parent", "parent", {}, Identifier},
+          {"first_frame", "first frame", {}, Identifier},
+          {"last_frame", "last frame", {}, Identifier},
+          lengths.duration("duration", "duration", Diagnostic),
+          lengths.length("path_length", "path length"),
+          lengths.length("displacement", "displacement"),
+          lengths.speed("speed", "speed").asUsual()};
 }
 
 Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {

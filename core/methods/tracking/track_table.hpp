@@ -7,7 +7,7 @@
 
 namespace cellreel {
 
-std::vector<std::string> trackColumns(const MovieInfo& info);
+std::vector<Column> trackColumns(const MovieInfo& info);
 /// One row for each track, over the part of it that lies within `range`.
 Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range);
 /// A column of `cells`, or if they lack it, the value of each cell's track.

@@ -7,27 +7,10 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/results/experiment/headings.hpp"
 
 namespace cellreel {
 namespace {
-
-/// "a, b, c and 4 more"
-std::string someOf(Words names) {
-  constexpr std::size_t mostNamed = 12;
-  if (names.size() <= mostNamed) return joined(names);
-  const std::size_t more = names.size() - mostNamed;
-  names.resize(mostNamed);
-  return fmt::format("{} and {} more", joined(names), more);
-}
-
-std::string withoutEnding(const std::string& movie) {
-  std::string path = replaced(movie, "\\", "/");
-  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  // A dot within a name, as in "0.5 uM", starts no ending.
-  static const std::regex ending(
-      R"((\.ome)?\.(tiff?|nd2?|czi|lif|lsm|stk|dv|ims|zarr|png|jpe?g|avi|mp4|mov|cellreel)$)", std::regex::icase);
-  return std::regex_replace(path, ending, "");
-}
 
 /// One names the same movie as another if either ends in the other.
 std::string comparablePath(const std::string& movie) {
@@ -35,19 +18,95 @@ std::string comparablePath(const std::string& movie) {
   return path.starts_with('/') ? path : "/" + path;
 }
 
+/// Letters and numbers apart, so that "Plate 01" and "plate_1" are alike.
+std::string plainWordsOf(const std::string& text) {
+  static const std::regex word(R"([a-z]+|0*(\d+))");
+  const std::string lower = lowerCase(text);
+  std::string words = " ";
+  for (auto match = std::sregex_iterator(lower.begin(), lower.end(), word); match != std::sregex_iterator(); ++match)
+    words += match->str((*match)[1].matched ? 1 : 0) + " ";
+  return words;
+}
+
+/// The plate that the site's path names last, or nothing.
+std::string plateOfSite(const Site& site, const std::set<std::string>& plates) {
+  static const std::regex numbered(R"( (?:plate |p )?(\d+|[a-z]) )");
+  const std::string path = plainWordsOf(site.place.plate + "/" + site.movie);
+  std::tuple<std::size_t, std::size_t, std::string> best;
+  for (const std::string& plate : plates) {
+    const std::string words = plainWordsOf(plate);
+    Words forms{words};
+    if (std::smatch parts; std::regex_match(words, parts, numbered))
+      forms = {" plate " + parts.str(1) + " ", " pl " + parts.str(1) + " ", " p " + parts.str(1) + " "};
+    for (const std::string& form : forms)
+      if (const std::size_t start = path.rfind(form); start != std::string::npos && form != " ")
+        best = std::max(best, {start + form.size(), form.size(), plate});
+  }
+  return std::get<std::string>(best);
+}
+
+/// Finds the rows that hold for a site.
+class RowMatcher {
+ public:
+  RowMatcher(const Conditions& conditions, const std::vector<Site>& sites)
+      : conditions_(conditions), sites_(sites), plateColumn_(columnAbout(Topic::Plate, conditions.columns)) {
+    std::set<std::string> plates;
+    for (const Conditions::Row& row : conditions.rows) {
+      paths_.push_back(comparablePath(row.movie));
+      if (!plateOf(row).empty()) plates.insert(plateOf(row));
+    }
+    for (const Site& site : sites) plates_.push_back(plates.empty() ? "" : plateOfSite(site, plates));
+    pathsNamePlates_ = std::ranges::count(plates_, "") < std::ssize(plates_);
+  }
+
+  int rowOf(std::size_t index) const {
+    const Site& site = sites_[index];
+    const std::string listed = comparablePath(site.movie);
+    const std::string file = comparablePath(site.place.file.string());
+    const bool statesItsWell = site.sureWell() && !site.place.name.empty();
+    std::vector<int> fitting;
+    for (int number = 0; number < std::ssize(paths_); ++number) {
+      const Conditions::Row& row = conditions_.rows[number];
+      const std::string& path = paths_[number];
+      // Where the movie does not say which well it shows, a row that names the movie does.
+      const bool sameWell =
+          !row.well || row.well == site.place.well || (!row.movie.empty() && (row.position || !statesItsWell));
+      if (!sameWell || (row.position && row.position != site.position)) continue;
+      const bool samePlate = !pathsNamePlates_ || plateOf(row).empty() || plateOf(row) == plates_[index];
+      if (row.movie.empty() ? samePlate : listed.ends_with(path) || path.ends_with(listed) || file.ends_with(path))
+        fitting.push_back(number);
+    }
+    const auto wellOf = [&](int number) { return conditions_.rows[number].well; };
+    if (site.place.well && std::ranges::count(fitting, site.place.well, wellOf) > 0)
+      std::erase_if(fitting, [&](int number) { return wellOf(number) && wellOf(number) != site.place.well; });
+    for (const int other : fitting) requireAlike(site, conditions_.rows[fitting.front()], conditions_.rows[other]);
+    return fitting.empty() ? -1 : fitting.front();
+  }
+
+ private:
+  std::string plateOf(const Conditions::Row& row) const { return plateColumn_ ? row.values[*plateColumn_] : ""; }
+
+  void requireAlike(const Site& site, const Conditions::Row& first, const Conditions::Row& second) const {
+    if (first.values == second.values) return;
+    if (first.title() == second.title())
+      throw InputError(
+          fmt::format("The conditions name {} on the plates '{}' and '{}', and the name of '{}' says neither. Add a "
+                      "column 'movie'.",
+                      first.title(), plateOf(first), plateOf(second), site.movie));
+    throw InputError(
+        fmt::format("The conditions have two rows for '{}': {} and {}.", site.movie, first.title(), second.title()));
+  }
+
+  const Conditions& conditions_;
+  const std::vector<Site>& sites_;
+  std::optional<std::size_t> plateColumn_;
+  /// By row, and by site.
+  Words paths_;
+  Words plates_;
+  bool pathsNamePlates_ = false;
+};
+
 }  // namespace
-
-std::string Site::stem() const {
-  return Path(withoutEnding(movie)).filename().string();
-}
-
-std::optional<Well> Site::well() const {
-  if (areWells({positionName})) return wellIn(positionName);
-  const auto ofTheMovie = wellIn(stem());
-  // Of "F03" and a movie called "day1_t0", the first is still the better guess.
-  static const std::regex padded(R"([a-z]/?\d\d.*|[a-z]/.*)", std::regex::icase);
-  return ofTheMovie && !std::regex_match(positionName, padded) ? ofTheMovie : wellIn(positionName);
-}
 
 std::string Conditions::Row::title() const {
   Words parts;
@@ -69,52 +128,30 @@ std::string Conditions::csv() const {
 }
 
 std::vector<int> rowsOfSites(const Conditions& conditions, const std::vector<Site>& sites) {
-  Words paths;
-  for (const Conditions::Row& row : conditions.rows) paths.push_back(comparablePath(row.movie));
-  std::vector<int> found;
-  for (const Site& site : sites) {
-    const std::string path = comparablePath(site.movie);
-    const std::optional<Well> well = site.well();
-    const bool namesItsWell = areWells({site.positionName});
-    int& own = found.emplace_back(-1);
-    for (int index = 0; index < std::ssize(paths); ++index) {
-      const Conditions::Row& row = conditions.rows[index];
-      const bool sameMovie = row.movie.empty() || path.ends_with(paths[index]) || paths[index].ends_with(path);
-      // Where the movie does not say which well it shows, a row that names the movie does.
-      const bool sameWell = !row.well || row.well == well || (!row.movie.empty() && (row.position || !namesItsWell));
-      if (!sameMovie || !sameWell || (row.position && row.position != site.position)) continue;
-      if (own >= 0)
-        throw InputError(fmt::format("The conditions have two rows for '{}': {} and {}.", site.movie,
-                                     conditions.rows[own].title(), row.title()));
-      own = index;
-    }
-  }
+  const RowMatcher matcher(conditions, sites);
+  std::vector<int> found(sites.size());
+  for (std::size_t index = 0; index < sites.size(); ++index) found[index] = matcher.rowOf(index);
   return found;
 }
 
 std::vector<Conditions::Row> blankRowsFor(const std::vector<Site>& sites) {
-  std::map<std::string, Words> positionNames;
+  std::map<std::string, int> counts;
   std::map<std::string, std::set<std::string>> moviesByStem;
-  for (const Site& site : sites) {
-    positionNames[site.movie].push_back(site.positionName);
-    moviesByStem[lowerCase(site.stem())].insert(site.movie);
-  }
   std::set<std::string> plates;
-  for (const auto& [movie, names] : positionNames)
-    if (areWells(names)) plates.insert(movie);
-
+  bool anyDoubt = false;
+  for (const Site& site : sites) {
+    ++counts[site.movie];
+    moviesByStem[lowerCase(site.stem())].insert(site.movie);
+    if (site.place.well) plates.insert(site.place.plate);
+    anyDoubt = anyDoubt || site.place.wellIsDoubtful;
+  }
   std::vector<Conditions::Row> rows;
   std::set<std::string> titles;
   for (const Site& site : sites) {
     Conditions::Row row{
-        moviesByStem[lowerCase(site.stem())].size() > 1 ? site.movie : site.stem(), {}, site.well(), {}};
-    if (plates.contains(site.movie)) {
-      if (positionNames.size() == 1) row.movie.clear();
-    } else {
-      // The "e1" of a file's name may as well be an experiment.
-      if (row.well && site.stem().find(row.well->name()) == std::string::npos) row.well.reset();
-      if (!row.well && positionNames[site.movie].size() > 1) row.position = site.position;
-    }
+        moviesByStem[lowerCase(site.stem())].size() > 1 ? site.movie : site.stem(), {}, site.sureWell(), {}};
+    if (row.well && plates.size() == 1 && !anyDoubt) row.movie.clear();
+    if (!row.well && counts[site.movie] > 1) row.position = site.position;
     if (titles.insert(row.title()).second) rows.push_back(row);
   }
   return rows;
@@ -135,7 +172,7 @@ Layout layoutOf(const Conditions& conditions, std::vector<Site> sites) {
       used.insert(&row);
       values = row.values + Words{row.well ? row.well->name() : ""};
     } else {
-      without.push_back(site.positionName.empty() ? site.stem() : site.positionName);
+      without.push_back(site.shortName());
     }
     values.resize(layout.columns.size());
   }
@@ -153,13 +190,6 @@ Layout layoutOf(const Conditions& conditions, std::vector<Site> sites) {
     layout.notices.push_back(
         fmt::format("These have no condition, and are left out of the statistics: {}.", someOf(without)));
   return layout;
-}
-
-std::optional<std::size_t> doseColumnIn(const Words& columns) {
-  static const std::regex heading(R"((dose|concentration|conc\.?)([ _,(\[].*)?)", std::regex::icase);
-  for (std::size_t column = 0; column < columns.size(); ++column)
-    if (std::regex_match(columns[column], heading)) return column;
-  return {};
 }
 
 }  // namespace cellreel

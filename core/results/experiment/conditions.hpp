@@ -1,23 +1,9 @@
 #pragma once
 
 #include "core/base/csv.hpp"
-#include "core/base/files.hpp"
-#include "core/formats/wells.hpp"
+#include "core/results/experiment/site.hpp"
 
 namespace cellreel {
-
-/// What names one position of one movie in a batch's tables.
-struct Site {
-  std::string movie;
-  std::optional<int> position{};
-  std::string positionName{};
-
-  /// The movie's file or folder, without its ending.
-  std::string stem() const;
-  /// That of its position, or else that in its movie's name.
-  std::optional<Well> well() const;
-  bool operator==(const Site&) const = default;
-};
 
 /// What was done to each well or movie.
 struct Conditions {
@@ -42,11 +28,12 @@ struct Conditions {
 
 /// A list with a row of headings, or grids in the shape of a plate. Fields are parted by commas, semicolons or tabs.
 Conditions parseConditions(std::string_view text);
+/// Such text, or an `.xlsx` workbook.
 Conditions readConditions(const Path& path);
-/// Its first line heads a list or a grid, so it is more than some cells of a spreadsheet.
+/// It has a list's headings or a grid, so it is more than some cells of a spreadsheet.
 bool holdsHeadings(std::string_view text);
 
-/// For each site, the index of its row, or -1. Throws if a site has two.
+/// For each site, the index of its row, or -1. Throws if a site has two that differ.
 std::vector<int> rowsOfSites(const Conditions& conditions, const std::vector<Site>& sites);
 /// Rows without values that name each well of these sites once, and each site that is in none.
 std::vector<Conditions::Row> blankRowsFor(const std::vector<Site>& sites);
@@ -63,8 +50,5 @@ struct Layout {
 
 /// Throws if a site gets two rows, or if none gets any.
 Layout layoutOf(const Conditions& conditions, std::vector<Site> sites);
-
-/// Among a layout's columns. A heading may give the unit, as in "Dose (µM)".
-std::optional<std::size_t> doseColumnIn(const Words& columns);
 
 }  // namespace cellreel

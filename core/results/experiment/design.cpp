@@ -2,67 +2,90 @@
 
 #include <fmt/format.h>
 #include <unicode/normalizer2.h>
+#include <functional>
 #include <map>
 #include <regex>
 
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/methods/inspection/movie_check.hpp"
+#include "core/results/experiment/headings.hpp"
 
 namespace cellreel {
 namespace {
 
-struct Dose {
-  double amount = NAN;
-  std::string unit;
-};
-
-Dose doseIn(const std::string& text, const std::string& unitOfTheColumn) {
-  static const std::regex form(R"((\d*\.?\d+(?:[eE][-+]?\d+)?) ?(.*))");
-  std::smatch parts;
-  if (!std::regex_match(text, parts, form)) return {};
-  return {parseNumber(parts.str(1)).value_or(NAN), parts.length(2) > 0 ? parts.str(2) : unitOfTheColumn};
+Words valuesIn(const Layout& layout, std::size_t column) {
+  Words values(layout.values.size());
+  std::ranges::transform(layout.values, values.begin(), [&](const Words& own) { return own[column]; });
+  return values;
 }
 
-/// The factor of a unit's prefix, and the rest of it.
-std::pair<double, std::string> prefixOf(const std::string& unit) {
-  for (const auto& [prefix, factor] :
-       {std::pair<std::string, double>{"p", 1e-12}, {"n", 1e-9}, {"u", 1e-6}, {"µ", 1e-6}, {"μ", 1e-6}, {"m", 1e-3}})
-    if (unit.size() > prefix.size() && unit.starts_with(prefix)) return {factor, lowerCase(unit.substr(prefix.size()))};
-  return {1, lowerCase(unit)};
+std::optional<std::size_t> doseColumnOf(const Layout& layout) {
+  if (const auto column = columnAbout(Topic::Dose, layout.columns)) return column;
+  for (std::size_t column = 1; column < layout.columns.size(); ++column)
+    if (holdsDoses(layout.columns[column], valuesIn(layout, column))) return column;
+  return {};
 }
 
-/// One for each site, all in the first unit that any names.
-std::vector<double> dosesOf(const Layout& layout, std::size_t column, Design& design) {
-  const Words heading = split(layout.columns[column], " _,()[]");
-  const std::string unitOfTheColumn = heading.size() > 1 ? heading.back() : "";
-  std::vector<double> doses;
-  std::set<std::string> unusable;
-  for (const Words& values : layout.values) {
-    const auto [amount, unit] = doseIn(values[column], unitOfTheColumn);
-    if (design.doseUnit.empty() && amount > 0) design.doseUnit = unit;
-    const auto [factor, base] = prefixOf(unit);
-    const auto [commonFactor, commonBase] = prefixOf(design.doseUnit);
-    // Twelve digits make 0.1 µM and 100 nM the same.
-    doses.push_back(amount == 0 || base == commonBase
-                        ? parseNumber(numberText(amount * factor / commonFactor)).value_or(NAN)
-                        : NAN);
-    if (std::isnan(doses.back()) && !values[column].empty()) unusable.insert(values[column]);
+/// Each site's group, with only its condition and dose.
+std::vector<Design::Group> treatmentsOf(const Layout& layout, std::optional<std::size_t> doseColumn) {
+  const auto unitColumn = columnAbout(Topic::DoseUnit, layout.columns);
+  const std::string unitOfAll = doseColumn ? unitInHeading(layout.columns[*doseColumn]) : "";
+  std::vector<Dose> doses;
+  std::vector<Design::Group> treatments;
+  for (std::size_t site = 0; const Words& values : layout.values) {
+    const Site& own = layout.sites[site++];
+    treatments.push_back({values.empty() ? own.stem() : values.front(), doseColumn ? values[*doseColumn] : "", {}});
+    doses.push_back(doseIn(treatments.back().doseText,
+                           unitColumn && !values[*unitColumn].empty() ? values[*unitColumn] : unitOfAll));
   }
-  if (!unusable.empty())
-    design.notices.push_back(
-        fmt::format("These doses are no amounts in the unit of the others, and enter no curve: {}.",
-                    joined({unusable.begin(), unusable.end()})));
-  return doses;
+  convertToCommonUnits(doses);
+
+  // None is none in any unit, so it takes that of its condition's other doses, or else that of most.
+  std::map<std::string, std::map<std::string, int>> units;
+  for (std::size_t site = 0; site < doses.size(); ++site)
+    for (const std::string& condition : {treatments[site].condition, std::string()})
+      if (doses[site].amount > 0) ++units[condition][doses[site].unit];
+  for (std::size_t site = 0; Design::Group & group : treatments) {
+    group.dose = doses[site++];
+    const auto& counts = units[units.contains(group.condition) ? group.condition : ""];
+    if (group.dose.amount == 0)
+      group.dose.unit =
+          counts.empty() ? ""
+                         : std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+    if (std::isfinite(group.dose.amount))
+      group.doseText = trimmed(fmt::format("{:.6g} {}", group.dose.amount, group.dose.unit));
+  }
+  return treatments;
 }
 
-std::optional<int> groupLike(const std::vector<Design::Group>& groups, const char* pattern) {
-  const std::regex names(pattern, std::regex::icase);
-  std::vector<int> found;
-  for (int index = 0; index < std::ssize(groups); ++index)
-    if (std::regex_match(groups[index].condition, names)) found.push_back(index);
-  return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+/// Under a heading that says nothing, dates and values that never repeat are no factor.
+bool looksLikeRemarks(const Layout& layout, const Words& values) {
+  static const std::regex date(R"((\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](\d\d){1,2}|20\d{6})([ T].*)?)");
+  std::map<std::string, std::set<Words>> samples;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const Site& site = layout.sites[index];
+    if (!values[index].empty())
+      samples[values[index]].insert({site.place.plate, site.place.well ? site.place.well->name() : site.movie});
+  }
+  const auto all = [&](const auto& holds) { return std::ranges::all_of(samples, holds); };
+  return all([](const auto& entry) { return std::regex_match(entry.first, date); }) ||
+         (samples.size() > 2 && all([](const auto& entry) { return entry.second.size() == 1; }));
+}
+
+bool splitsGroups(const Layout& layout, std::size_t column, const std::vector<Design::Group>& treatments) {
+  const Topic topic = topicOf(layout.columns[column]);
+  const Words values = valuesIn(layout, column);
+  if (topic != Topic::Factor && topic != Topic::Condition && topic != Topic::Dose &&
+      (topic != Topic::Unknown || looksLikeRemarks(layout, values)))
+    return false;
+  std::map<Words, std::string> seen;
+  for (std::size_t site = 0; const Design::Group& group : treatments) {
+    const std::string& value = values[site++];
+    if (!group.condition.empty() && seen.try_emplace({group.condition, group.doseText}, value).first->second != value)
+      return true;
+  }
+  return false;
 }
 
 /// One that is typed in two ways would silently halve its `n`.
@@ -72,8 +95,8 @@ void noteLookAlikes(Design& design) {
   std::map<Words, std::set<std::string>> spellings;
   for (const Design::Group& group : design.groups) {
     std::string folded;
-    folding.normalize(icu::UnicodeString::fromUTF8(group.condition), status).toUTF8String(folded);
-    spellings[split(folded, " ._")].insert("'" + group.condition + "'");
+    folding.normalize(icu::UnicodeString::fromUTF8(group.seriesTitle()), status).toUTF8String(folded);
+    spellings[split(folded, " ._")].insert("'" + group.seriesTitle() + "'");
   }
   for (const auto& [words, names] : spellings)
     if (names.size() > 1)
@@ -81,139 +104,154 @@ void noteLookAlikes(Design& design) {
                                            joined({names.begin(), names.end()}, " and ")));
 }
 
-/// Without its sites.
-Design::Replicate replicateOf(const Site& site, const std::string& namedWell, bool positionsAreWells) {
-  if (namedWell.empty() && !positionsAreWells) return {site.stem(), {}, site.movie, {}};
-  const std::optional<Well> well = wellIn(namedWell.empty() ? site.positionName : namedWell);
-  // The fields of a well may lie in several files, whose names differ only from the well on.
-  std::size_t start = 0;
-  const bool inTheName = !positionsAreWells && wellIn(site.stem(), &start) == well;
-  return {well->name(),
-          well,
-          inTheName ? (Path(site.movie).parent_path() / site.stem().substr(0, start)).string() : site.movie,
-          {}};
+void noteUnusableDoses(Design& design) {
+  std::map<std::string, std::set<std::string>> units;
+  for (const Design::Group& group : design.groups)
+    if (group.dose.amount > 0) units[group.condition].insert(group.dose.unit);
+  std::set<std::string> unusable;
+  for (const Design::Group& group : design.groups)
+    if (!group.doseText.empty() && !design.isControl(group) &&
+        (std::isnan(group.dose.amount) || units[group.condition].size() > 1))
+      unusable.insert(group.condition + " " + group.doseText);
+  if (!unusable.empty())
+    design.notices.push_back(fmt::format("These doses are no amounts in one unit, and share no curve: {}.",
+                                         someOf({unusable.begin(), unusable.end()})));
+}
+
+/// The groups that pass, unless two of them have the same levels.
+std::vector<int> oneOfEachLevel(const std::vector<Design::Group>& groups,
+                                const std::function<bool(const Design::Group&)>& passes) {
+  std::vector<int> found;
+  std::set<Words> levels;
+  for (int index = 0; index < std::ssize(groups); ++index) {
+    if (!passes(groups[index])) continue;
+    if (!levels.insert(groups[index].levels).second) return {};
+    found.push_back(index);
+  }
+  return found;
+}
+
+std::vector<int> groupsNamed(const std::vector<Design::Group>& groups, const std::string& name) {
+  std::vector<int> found = oneOfEachLevel(groups, [&](const Design::Group& group) { return group.condition == name; });
+  if (found.empty())
+    found = oneOfEachLevel(groups, [&](const Design::Group& group) {
+      return group.title() == name || group.title() == name + group.levelText;
+    });
+  if (!found.empty()) return found;
+  Words titles(groups.size());
+  std::ranges::transform(groups, titles.begin(), &Design::Group::title);
+  throw InputError(fmt::format("There is no condition '{}'. The conditions are: {}.", name, joined(titles)));
+}
+
+/// Each group gets the control with which it shares the most levels, if only one does.
+void assignControls(std::vector<Design::Group>& groups, const std::vector<int>& controls) {
+  for (Design::Group& group : groups) {
+    std::map<int, std::vector<int>, std::greater<>> byLikeness;
+    for (const int control : controls) {
+      int likeness = 0;
+      for (std::size_t factor = 0; const std::string& level : groups[control].levels)
+        likeness += level == group.levels[factor++] ? 2 : level.empty() ? 1 : 0;
+      byLikeness[likeness].push_back(control);
+    }
+    if (!byLikeness.empty() && byLikeness.begin()->second.size() == 1)
+      group.control = byLikeness.begin()->second.front();
+  }
+}
+
+void findControls(std::vector<Design::Group>& groups, const std::string& control, const std::string& positive) {
+  static const std::regex positiveNames(R"(pos(itive)?[ _.-]*(control|ctrl|ctl)?)", std::regex::icase);
+  std::vector<int> controls =
+      !control.empty()
+          ? groupsNamed(groups, control)
+          : oneOfEachLevel(groups, [](const Design::Group& group) { return isNamedAsAControl(group.condition); });
+  if (controls.empty())
+    controls = oneOfEachLevel(groups, [](const Design::Group& group) { return group.dose.amount == 0; });
+  assignControls(groups, controls);
+  for (const int index :
+       !positive.empty() ? groupsNamed(groups, positive) : oneOfEachLevel(groups, [](const Design::Group& group) {
+         return std::regex_match(group.condition, positiveNames);
+       }))
+    groups[index].isPositive = true;
 }
 
 }  // namespace
 
+bool isNamedAsAControl(const std::string& condition) {
+  static const std::regex names(
+      R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|(dmso|vehicle|untreated|mock|scrambled?)([ _-]control)?)",
+      std::regex::icase);
+  return std::regex_match(condition, names);
+}
+
 std::vector<double> Design::Group::valuesOf(const std::vector<double>& bySite) const {
   std::vector<double> means;
+  means.reserve(replicates.size());
   for (const Replicate& replicate : replicates) {
-    std::vector<double> own;
-    own.reserve(replicate.sites.size());
-    for (const int site : replicate.sites) own.push_back(bySite[site]);
-    means.push_back(meanOfFinite(own));
+    FiniteMean mean;
+    for (const Sample& sample : replicate.samples) mean.add(meanOf(sample, bySite));
+    means.push_back(mean.value());
   }
   return means;
 }
 
-Design::Design(const Layout& layout) {
-  const auto valueOf = [&](int site, const char* column) {
-    const auto found = std::ranges::find(layout.columns, column);
-    return found == layout.columns.end() ? std::string() : layout.values[site][found - layout.columns.begin()];
-  };
-  const auto doseColumn = doseColumnIn(layout.columns);
-  const std::vector<double> doses =
-      doseColumn ? dosesOf(layout, *doseColumn, *this) : std::vector<double>(layout.sites.size(), NAN);
-  std::map<std::string, Words> positionNames;
-  for (const Site& site : layout.sites) positionNames[site.movie].push_back(site.positionName);
-  std::map<std::string, bool> holdsWells;
-  for (const auto& [movie, names] : positionNames) holdsWells[movie] = areWells(names);
-
-  std::map<std::string, std::size_t> order;
-  for (int index = 0; index < std::ssize(layout.sites); ++index) {
-    const Site& site = layout.sites[index];
-    Group wanted{layout.columns.empty() ? site.stem() : valueOf(index, "condition"),
-                 doseColumn ? layout.values[index][*doseColumn] : "", doses[index]};
-    if (wanted.condition.empty()) continue;
-    if (std::isfinite(wanted.dose)) wanted.doseText = trimmed(fmt::format("{:.6g} {}", wanted.dose, doseUnit));
-    order.try_emplace(wanted.condition, order.size());
-    auto group = std::ranges::find_if(groups, [&](const Group& other) {
-      return other.condition == wanted.condition && other.doseText == wanted.doseText;
-    });
-    if (group == groups.end()) group = groups.insert(groups.end(), wanted);
-
-    Replicate own = replicateOf(site, valueOf(index, "well"), holdsWells[site.movie]);
-    own.series = valueOf(index, "replicate");
-    if (own.well) replicateWord = "wells";
-    auto replicate = std::ranges::find_if(group->replicates, [&](const Replicate& other) {
-      return std::tie(other.well, other.plate) == std::tie(own.well, own.plate) &&
-             (own.well || other.series == own.series);
-    });
-    if (replicate == group->replicates.end()) replicate = group->replicates.insert(replicate, own);
-    replicate->sites.push_back(index);
+Design::Design(const Layout& layout, const std::string& control, const std::string& positive) {
+  const auto doseColumn = doseColumnOf(layout);
+  std::vector<Design::Group> wanted = treatmentsOf(layout, doseColumn);
+  for (std::size_t column = 1; column < layout.columns.size(); ++column) {
+    const std::string& heading = layout.columns[column];
+    if (column == doseColumn || heading == "well" || topicOf(heading) == Topic::DoseUnit) continue;
+    const bool splits = splitsGroups(layout, column, wanted);
+    (splits ? factors : otherColumns).push_back(heading);
+    for (std::size_t site = 0; splits && site < wanted.size(); ++site) {
+      const std::string& level = wanted[site].levels.emplace_back(layout.values[site][column]);
+      if (!level.empty()) wanted[site].levelText += ", " + (parseNumber(level) ? heading + " " + level : level);
+    }
   }
-  std::ranges::stable_sort(groups, {}, [&](const Group& group) {
-    return std::pair(order[group.condition], std::isnan(group.dose) ? -1 : group.dose);
-  });
 
+  std::map<Words, std::size_t> levelOrder;
+  std::map<std::string, std::size_t> conditionOrder;
+  std::map<std::tuple<std::size_t, std::size_t, std::string, double, std::string>, std::vector<int>> sitesByGroup;
+  for (int site = 0; site < std::ssize(wanted); ++site)
+    if (const Design::Group& group = wanted[site]; !group.condition.empty())
+      sitesByGroup[{levelOrder.try_emplace(group.levels, levelOrder.size()).first->second,
+                    conditionOrder.try_emplace(group.condition, conditionOrder.size()).first->second, group.dose.unit,
+                    std::isnan(group.dose.amount) ? -1 : parseNumber(split(group.doseText, " ").front()).value_or(0),
+                    group.doseText}]
+          .push_back(site);
+  std::vector<std::vector<int>> sites;
+  for (const auto& [key, own] : sitesByGroup) groups.push_back(wanted[sites.emplace_back(own).front()]);
+  bool pooled = false;
+  for (std::size_t index = 0; const std::vector<Replicate>& replicates : replicatesOf(layout, sites)) {
+    groups[index++].replicates = replicates;
+    for (const Replicate& replicate : replicates) {
+      if (replicate.samples.front().well) replicateWord = "wells";
+      pooled = pooled || replicate.samples.size() > 1;
+    }
+  }
+  if (pooled) replicateWord = "replicates";
+
+  findControls(groups, control, positive);
   noteLookAlikes(*this);
-  control = groupLike(groups,
-                      R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|dmso|vehicle|untreated|mock|scrambled?)");
-  positive = groupLike(groups, R"(pos(itive)?[ _.-]*(control|ctrl|ctl)?)");
-  if (!control && std::ranges::count(groups, 0, &Group::dose) == 1)
-    control = static_cast<int>(std::ranges::find(groups, 0, &Group::dose) - groups.begin());
+  noteUnusableDoses(*this);
 }
 
-int Design::groupNamed(const std::string& name) const {
-  Words titles;
-  for (const Group& group : groups) titles.push_back(group.title());
-  auto found = std::ranges::find(titles, name) - titles.begin();
-  if (std::ranges::count(groups, name, &Group::condition) == 1)
-    found = std::ranges::find(groups, name, &Group::condition) - groups.begin();
-  if (found == std::ssize(titles))
-    throw InputError(fmt::format("There is no condition '{}'. The conditions are: {}.", name, joined(titles)));
-  return static_cast<int>(found);
+bool Design::hasControl() const {
+  return std::ranges::any_of(groups, [](const Design::Group& group) { return group.control.has_value(); });
 }
 
 std::vector<int> Design::counts() const {
   std::vector<int> each;
   each.reserve(groups.size());
-  for (const Group& group : groups) each.push_back(static_cast<int>(group.replicates.size()));
+  for (const Design::Group& group : groups) each.push_back(static_cast<int>(group.replicates.size()));
   return each;
 }
 
-double Course::at(double time) const {
-  if (times.size() < 2) return !times.empty() && time == times.front() ? values.front() : NAN;
-  // Wells are imaged one after another, so their stamps differ a little.
-  constexpr double tolerance = 0.1;
-  const auto later = std::lower_bound(times.begin() + 1, times.end() - 1, time) - times.begin();
-  const double share = (time - times[later - 1]) / (times[later] - times[later - 1]);
-  if (share < -tolerance || share > 1 + tolerance) return NAN;
-  if (share >= 1 - tolerance) return values[later];
-  return share <= tolerance ? values[later - 1] : std::lerp(values[later - 1], values[later], share);
-}
-
-std::vector<double> commonTimesOf(const std::vector<Course>& courses) {
-  if (courses.empty()) return {};
-  return std::ranges::max_element(courses, {},
-                                  [](const Course& course) { return course.times.empty() ? -1 : course.times.back(); })
-      ->times;
-}
-
-std::vector<std::vector<double>> valuesAt(const std::vector<double>& times, const std::vector<Course>& courses) {
-  std::vector<std::vector<double>> values(times.size());
-  for (std::size_t index = 0; index < times.size(); ++index)
-    for (const Course& course : courses) values[index].push_back(course.at(times[index]));
-  return values;
-}
-
-Course courseOf(const Table& frames, const std::string& column, bool timed) {
-  if (!frames.has(column)) return {};
-  Course course{frames.column(timed ? "time_s" : "frame"), frames.column(column)};
-  constexpr u32 spoilt =
-      static_cast<u32>(Fault::Blank) | static_cast<u32>(Fault::Blurred) | static_cast<u32>(Fault::Flash);
-  for (std::size_t row = 0; frames.has("warning") && row < frames.rowCount(); ++row)
-    if (const double warning = frames.at(row, frames.indexOf("warning"));
-        warning > 0 && (static_cast<u32>(warning) & spoilt) != 0)
-      course.values[row] = NAN;
-  return course;
-}
-
-bool allTimed(const std::vector<Table>& frames) {
-  return std::ranges::all_of(frames, [](const Table& table) {
-    return table.rowCount() == 0 || std::isfinite(table.at(0, table.indexOf("time_s")));
-  });
+std::string Design::splitText() const {
+  const auto quoted = [](const Words& headings) { return "'" + joined(headings, "', '") + "'"; };
+  Words parts;
+  if (!factors.empty()) parts.push_back(fmt::format("The groups are also split by {}.", quoted(factors)));
+  if (!otherColumns.empty()) parts.push_back(fmt::format("No group is split by {}.", quoted(otherColumns)));
+  return joined(parts, " ");
 }
 
 }  // namespace cellreel

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/base/statistics.hpp"
+#include "core/methods/measuring/cell_mean.hpp"
 
 namespace cellreel {
 namespace {
@@ -21,6 +22,25 @@ Spread spreadOf(std::vector<std::pair<double, CellPlace>> cells) {
   double sum = 0;
   for (const auto& [value, place] : cells) sum += value;
   return {sum / static_cast<double>(cells.size()), thinned(cells, mostSamples)};
+}
+
+std::string lengthEnding(const DigestChoice& choice) {
+  return choice.calibrated ? "um" : "px";
+}
+
+Spread spreadInFrame(int site, const Table& cells, const Column& column, int frame) {
+  const auto [frames, labels, cut, place] =
+      std::array{cells.indexOf("frame"), cells.indexOf("label"), cells.indexOf(cutColumn), cells.indexOf(column.name)};
+  CellMean mean;
+  std::array<std::vector<std::pair<double, CellPlace>>, 2> byCut;
+  for (std::size_t row = 0; row < cells.rowCount(); ++row) {
+    if (cells.at(row, frames) != frame) continue;
+    const bool isCut = column.kind == ColumnKind::Measure && cells.at(row, cut) > 0;
+    mean.add(cells.at(row, place), isCut);
+    byCut.at(isCut ? 1 : 0)
+        .emplace_back(cells.at(row, place), CellPlace{site, frame, static_cast<u32>(cells.at(row, labels))});
+  }
+  return spreadOf(byCut.at(mean.takesCutCells(column) ? 1 : 0));
 }
 
 Course courseOfLags(const std::vector<AtLag>& lags, double atZero) {
@@ -44,22 +64,29 @@ class TrackDigester {
     }
     for (const double parent : tracks.column("parent"))
       mothers_.push_back(indices.contains(parent) ? static_cast<int>(indices.at(parent)) : -1);
+    std::map<double, double> times;
+    for (std::size_t row = 0; row < frames.rowCount(); ++row)
+      times[frames.at(row, frames.indexOf("frame"))] =
+          frames.at(row, frames.indexOf(choice.timed ? "time_s" : "frame"));
     std::map<double, Point> jumps;
-    for (std::size_t row = 0; frames.has("jump_x_" + choice.unit) && row < frames.rowCount(); ++row)
-      if (const double x = frames.at(row, frames.indexOf("jump_x_" + choice.unit)); std::isfinite(x))
-        jumps[frames.at(row, frames.indexOf("frame"))] = {x, frames.at(row, frames.indexOf("jump_y_" + choice.unit))};
+    for (std::size_t row = 0; frames.has("jump_x_" + lengthEnding(choice)) && row < frames.rowCount(); ++row)
+      if (const double x = frames.at(row, frames.indexOf("jump_x_" + lengthEnding(choice))); std::isfinite(x))
+        jumps[frames.at(row, frames.indexOf("frame"))] = {
+            x, frames.at(row, frames.indexOf("jump_y_" + lengthEnding(choice)))};
 
     walks_.resize(labels_.size());
     rows_.resize(labels_.size());
-    const auto [frame, label, time, x, y] =
-        std::array{cells.indexOf("frame"), cells.indexOf("label"), cells.indexOf(choice.timed ? "time_s" : "frame"),
-                   cells.indexOf("x_" + choice.unit), cells.indexOf("y_" + choice.unit)};
+    const auto [frame, label, x, y] =
+        std::array{cells.indexOf("frame"), cells.indexOf("label"), cells.indexOf("x_" + lengthEnding(choice)),
+                   cells.indexOf("y_" + lengthEnding(choice))};
     for (std::size_t row = 0; row < cells.rowCount(); ++row) {
       const auto track = indices.find(cells.at(row, label));
+      const auto time = times.find(cells.at(row, frame));
       const Point place = Point{cells.at(row, x), cells.at(row, y)} - jumps[cells.at(row, frame)];
-      if (track == indices.end() || !std::isfinite(place.x + place.y + cells.at(row, frame) + cells.at(row, time)))
+      if (track == indices.end() || time == times.end() ||
+          !std::isfinite(place.x + place.y + cells.at(row, frame) + time->second))
         continue;
-      walks_[track->second].push_back({static_cast<int>(cells.at(row, frame)), cells.at(row, time), place});
+      walks_[track->second].push_back({static_cast<int>(cells.at(row, frame)), time->second, place});
       rows_[track->second].push_back(row);
     }
     divisions_.assign(labels_.size(), NAN);
@@ -75,7 +102,7 @@ class TrackDigester {
   void addMigration(SiteDigest& digest, std::size_t frameCount) const {
     // Longer lags have few pairs.
     const Migration migration(walks_, static_cast<int>(clamped<std::size_t>(frameCount / 2, 3, 40)));
-    const std::string span = choice_.timed ? "_s" : "_frames";
+    const TrackMeasures measures(choice_);
     digest.squaredDisplacement = courseOfLags(migration.squaredDisplacement, 0);
     digest.directionCorrelation = courseOfLags(migration.directionCorrelation, 1);
     const double turns = std::accumulate(migration.turns.begin(), migration.turns.end(), 0.0);
@@ -83,9 +110,9 @@ class TrackDigester {
       digest.turns.times.push_back((bin + 0.5) * 180 / turningBins);
       digest.turns.values.push_back(100 * migration.turns.at(bin) / turns);
     }
-    digest.spreads["MSD_exponent"] = {migration.exponent()};
-    digest.spreads["persistence_time" + span] = {migration.persistenceTime()};
-    digest.spreads["turning_angle_deg"] = {migration.meanTurnDeg};
+    digest.spreads[measures.exponent.name] = {migration.exponent()};
+    digest.spreads[measures.persistence.name] = {migration.persistenceTime()};
+    digest.spreads[measures.turning.name] = {migration.meanTurnDeg};
 
     constexpr std::size_t fewestPoints = 3;
     std::vector<std::pair<double, CellPlace>> speeds;
@@ -100,9 +127,9 @@ class TrackDigester {
       forward.emplace_back(forwardIndexOf(walk, choice_.directionDeg), placeOf(track));
       if (4 * walk.size() >= frameCount) lasting.push_back(track);
     }
-    digest.spreads["speed_" + choice_.unit + (choice_.timed ? "_per_s" : "_per_frame")] = spreadOf(speeds);
-    digest.spreads["forward_migration_index"] = spreadOf(forward);
-    digest.spreads["cycle_length" + span] = spreadOf(cycles);
+    digest.spreads[measures.speed.name] = spreadOf(speeds);
+    digest.spreads[measures.forward.name] = spreadOf(forward);
+    digest.spreads[measures.cycle.name] = spreadOf(cycles);
     constexpr std::size_t mostWalks = 40;
     for (const std::size_t track : thinned(lasting, mostWalks)) {
       std::vector<Point>& line = digest.walks.emplace_back(placeOf(track), std::vector<Point>()).second;
@@ -129,19 +156,21 @@ class TrackDigester {
     return family;
   }
 
-  Course aroundDivision(const std::string& column, double interval) const {
+  Course aroundDivision(const Column& column, double interval) const {
     constexpr int reach = 12;
-    std::array<std::vector<double>, 2 * reach + 1> bins;
-    const std::size_t place = cells_.indexOf(column);
+    std::array<CellMean, 2 * reach + 1> bins;
+    const std::size_t place = cells_.indexOf(column.name);
+    const std::size_t cut = cells_.indexOf(cutColumn);
     for (std::size_t track = 0; track < walks_.size(); ++track)
       for (const double division : {divisions_[track], mothers_[track] < 0 ? NAN : divisions_[mothers_[track]]})
         for (std::size_t step = 0; std::isfinite(division) && step < walks_[track].size(); ++step)
           if (const double bin = std::round((walks_[track][step].time - division) / interval); std::abs(bin) <= reach)
-            bins.at(static_cast<std::size_t>(bin + reach)).push_back(cells_.at(rows_[track][step], place));
+            bins.at(static_cast<std::size_t>(bin + reach))
+                .add(cells_.at(rows_[track][step], place), cells_.at(rows_[track][step], cut) > 0);
     Course course;
     for (int bin = -reach; bin <= reach; ++bin) {
       course.times.push_back(bin * interval);
-      course.values.push_back(meanOfFinite(bins.at(bin + reach)));
+      course.values.push_back(bins.at(bin + reach).of(column));
     }
     return course;
   }
@@ -164,23 +193,28 @@ class TrackDigester {
 
 }  // namespace
 
-Words columnsToDigest(const DigestChoice& choice) {
-  return Words{"frame", "time_s", "label", "x_" + choice.unit, "y_" + choice.unit} + choice.columns;
+std::vector<Column> columnsToDigest(const DigestChoice& choice) {
+  std::vector<Column> columns{"frame", "label", cutColumn, "x_" + lengthEnding(choice), "y_" + lengthEnding(choice)};
+  columns.insert(columns.end(), choice.columns.begin(), choice.columns.end());
+  return columns;
 }
+
+TrackMeasures::TrackMeasures(const DigestChoice& choice)
+    : speed("speed_" + lengthEnding(choice) + (choice.timed ? "_per_s" : "_per_frame"), "speed",
+            ColumnUnit::rate(choice.calibrated ? "µm" : "px", choice.timed)),
+      exponent("MSD_exponent", "MSD exponent"),
+      persistence(choice.timed ? "persistence_time_s" : "persistence_time_frames", "persistence time",
+                  ColumnUnit::duration(choice.timed)),
+      turning("turning_angle_deg", "turning angle", {"°"}),
+      forward("forward_migration_index", "forward migration index"),
+      cycle(choice.timed ? "cycle_length_s" : "cycle_length_frames", "cycle length",
+            ColumnUnit::duration(choice.timed)) {}
 
 SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Table& tracks,
                     const DigestChoice& choice) {
   SiteDigest digest;
-  const std::size_t frame = cells.indexOf("frame");
-  const std::size_t label = cells.indexOf("label");
-  for (const std::string& column : choice.columns) {
-    std::vector<std::pair<double, CellPlace>> values;
-    for (std::size_t row = 0, place = cells.indexOf(column); row < cells.rowCount(); ++row)
-      if (cells.at(row, frame) == choice.frame)
-        values.emplace_back(cells.at(row, place),
-                            CellPlace{site, choice.frame, static_cast<u32>(cells.at(row, label))});
-    digest.spreads[column] = spreadOf(values);
-  }
+  for (const Column& column : choice.columns)
+    digest.spreads[column.name] = spreadInFrame(site, cells, column, choice.frame);
   if (tracks.rowCount() == 0 || frames.rowCount() < 2) return digest;
 
   const TrackDigester digester(site, cells, frames, tracks, choice);
@@ -188,8 +222,9 @@ SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Tab
   digest.family = digester.largestFamily();
   std::vector<double> steps = frames.column(choice.timed ? "time_s" : "frame");
   std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
-  for (const std::string& column : digest.family.empty() ? Words() : choice.columns)
-    digest.aroundDivision[column] = digester.aroundDivision(column, median({steps.begin() + 1, steps.end()}));
+  if (digest.family.empty()) return digest;
+  for (const Column& column : choice.columns)
+    digest.aroundDivision[column.name] = digester.aroundDivision(column, median({steps.begin() + 1, steps.end()}));
   return digest;
 }
 

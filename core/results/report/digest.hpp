@@ -4,7 +4,7 @@
 
 #include "core/base/table.hpp"
 #include "core/methods/tracking/migration.hpp"
-#include "core/results/experiment/design.hpp"
+#include "core/results/experiment/course.hpp"
 
 namespace cellreel {
 
@@ -49,16 +49,30 @@ struct SiteDigest {
 
 struct DigestChoice {
   /// The columns of the cells that are wanted, and the frame in which their spread is taken.
-  Words columns;
+  std::vector<Column> columns;
   int frame = 0;
-  /// "um" or "px"
-  std::string unit;
+  /// Lengths are in micrometres, and times in seconds.
+  bool calibrated = false;
   bool timed = false;
   double directionDeg = 0;
 };
 
 /// The columns of the cells that `digestOf` needs.
-Words columnsToDigest(const DigestChoice& choice);
+std::vector<Column> columnsToDigest(const DigestChoice& choice);
+
+/// What the tracks give.
+struct TrackMeasures {
+  explicit TrackMeasures(const DigestChoice& choice);
+  std::vector<Column> all() const { return {speed, exponent, persistence, turning, forward, cycle}; }
+
+  Column speed;
+  Column exponent;
+  Column persistence;
+  Column turning;
+  Column forward;
+  Column cycle;
+};
+
 /// `tracks` has no rows unless the cells are tracked.
 SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Table& tracks, const DigestChoice& choice);
 

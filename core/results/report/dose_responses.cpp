@@ -2,41 +2,60 @@
 
 #include "core/base/text.hpp"
 #include "core/methods/statistics/dose_response.hpp"
+#include "core/results/report/condition_tables.hpp"
 #include "core/results/report/report.hpp"
 
 namespace cellreel {
 namespace {
 
-/// One condition's groups, led by the control if that has no dose.
+/// One condition's groups with doses in one unit, led by the control if that stands for no dose.
 using DoseSeries = std::vector<const Design::Group*>;
 
-std::vector<DoseSeries> doseSeriesOf(const Design& design) {
-  std::vector<DoseSeries> all;
-  for (const Design::Group& group : design.groups) {
-    if (!(group.dose >= 0)) continue;
-    if (all.empty() || all.back().back()->condition != group.condition) all.emplace_back();
-    all.back().push_back(&group);
-  }
-  std::erase_if(all, [](const DoseSeries& series) { return series.size() < 2; });
-  const Design::Group* control = design.control ? &design.groups[*design.control] : nullptr;
-  for (DoseSeries& series : all)
-    if (control != nullptr && !(control->dose > 0) && series.front()->dose > 0) series.insert(series.begin(), control);
-  return all;
+double doseWithin(const DoseSeries& series, const Design::Group& group) {
+  return group.condition == series.back()->condition && group.dose.amount > 0 ? group.dose.amount : 0;
 }
 
-void noteFit(const Design& design, const Measure& measure, const std::string& condition, const DoseFit& fit,
+/// By the unit of their doses.
+std::map<std::string, std::vector<DoseSeries>> doseSeriesOf(const Design& design) {
+  std::map<std::string, std::vector<DoseSeries>> byUnit;
+  for (const Design::Group& group : design.groups) {
+    if (!(group.dose.amount >= 0)) continue;
+    std::vector<DoseSeries>& all = byUnit[group.dose.unit];
+    if (all.empty() || all.back().back()->seriesTitle() != group.seriesTitle()) all.emplace_back();
+    all.back().push_back(&group);
+  }
+  for (auto& [unit, all] : byUnit) {
+    std::erase_if(all, [](const DoseSeries& series) { return series.size() < 2; });
+    for (DoseSeries& series : all) {
+      const Design::Group* control = design.controlOf(*series.back());
+      if (control == nullptr || series.front()->dose.amount == 0 || control->condition == series.back()->condition)
+        continue;
+      const bool isOneDose = std::ranges::all_of(design.groups, [&](const Design::Group& other) {
+        return other.condition != control->condition || other.doseText == control->doseText;
+      });
+      if (isOneDose || !(control->dose.amount > 0)) series.insert(series.begin(), control);
+    }
+  }
+  return byUnit;
+}
+
+/// `fit` is in the unit of the figures.
+void noteFit(const Study& study, const Measure& stored, const Design::Group& last, const DoseFit& fit,
              std::size_t count, Report& report) {
+  const auto [title, factor] = stored.column.shownIn(study.timeline.unit);
   const DoseCurve curve = fit.curve.value_or(DoseCurve{NAN, NAN, NAN, NAN});
-  Words row{condition, measure.name, measure.title, std::to_string(count)};
+  Words row = Words{last.condition} + last.levels + Words{stored.column.name, stored.title(), std::to_string(count)};
   for (const double value : {curve.ec50, fit.low, fit.high}) row.push_back(numberText(value));
-  row.push_back(design.doseUnit);
-  for (const double value : {curve.hill, curve.start, curve.end, fit.rSquared}) row.push_back(numberText(value));
-  report.doseResponses.rows.push_back(row + Words{fit.refusal});
+  row.push_back(last.dose.unit);
+  for (const double value : {curve.hill, curve.start / factor, curve.end / factor, fit.rSquared})
+    row.push_back(numberText(value));
+  report.doseResponses.rows.push_back(row + Words{fit.refusal, stored.column.unit.text()});
+  report.computed.curves |= fit.curve.has_value();
   report.findings.push_back(
       fit.curve ? fmt::format("EC50 of {} on {}: {} (95% CI {} to {}), Hill slope {:.2f}, R² {:.3f}, n = {}.",
-                              condition, measure.title, trimmed(roughly(curve.ec50) + " " + design.doseUnit),
+                              last.seriesTitle(), title, trimmed(roughly(curve.ec50) + " " + last.dose.unit),
                               roughly(fit.low), roughly(fit.high), curve.hill, fit.rSquared, count)
-                : fmt::format("No EC50 of {} on {}. {}", condition, measure.title, fit.refusal));
+                : fmt::format("No EC50 of {} on {}. {}", last.seriesTitle(), title, fit.refusal));
 }
 
 /// Ticks at the powers of ten. Returns the place that stands for no dose.
@@ -44,7 +63,7 @@ double setDoseAxis(Figure::Axis& axis, std::span<const DoseSeries> all) {
   std::set<double> doses;
   for (const DoseSeries& series : all)
     for (const Design::Group* group : series)
-      if (group->dose > 0) doses.insert(group->dose);
+      if (doseWithin(series, *group) > 0) doses.insert(group->dose.amount);
   const auto first = static_cast<int>(std::floor(std::log10(*doses.begin()) + 1e-9));
   const auto last = static_cast<int>(std::ceil(std::log10(*doses.rbegin()) - 1e-9));
   for (int power = first; power <= last; power += 1 + (last - first) / 7)
@@ -55,20 +74,21 @@ double setDoseAxis(Figure::Axis& axis, std::span<const DoseSeries> all) {
   return none;
 }
 
-Figure doseFigure(const Study& study, const Measure& measure, std::span<const DoseSeries> all, Report& report) {
-  const Design& design = *study.design;
-  Figure figure{measure.name + "-dose",
-                measure.title + " " + measure.when,
+Figure doseFigure(const Study& study, const Measure& stored, std::span<const DoseSeries> all, Report& report) {
+  const Measure measure = stored.shownIn(study.timeline.unit);
+  const std::string& unit = all.front().back()->dose.unit;
+  Figure figure{measure.column.name + "-dose",
+                measure.title() + " " + measure.when,
                 {},
-                {design.doseUnit.empty() ? "dose" : "dose, " + design.doseUnit, true},
-                {measure.title}};
-  figure.numbers.columns = {"condition", "name", figure.x.title, measure.title, "fitted"};
+                {unit.empty() ? "dose" : "dose, " + unit, true},
+                {measure.title()}};
+  figure.numbers.columns = {"condition", "name", figure.x.title, measure.title(), "fitted"};
   const double none = setDoseAxis(figure.x, all);
   const std::vector<double> means = measure.means();
   std::vector<int> counts;
   Words results;
   for (std::size_t index = 0; index < all.size(); ++index) {
-    const std::string& condition = all[index].back()->condition;
+    const std::string condition = all[index].back()->seriesTitle();
     Figure::Series dots{
         Figure::Style::Dots, safeColours.at(index), {}, all.size() > 1 ? condition : "", static_cast<int>(index)};
     std::vector<Point> points;
@@ -79,14 +99,14 @@ Figure doseFigure(const Study& study, const Measure& measure, std::span<const Do
       for (std::size_t each = 0; each < values.size(); ++each) {
         if (!std::isfinite(values[each])) continue;
         const int site = group->replicates[each].sites.front();
-        points.push_back({group->dose > 0 ? group->dose : 0, values[each]});
+        points.push_back({doseWithin(all[index], *group), values[each]});
         names.push_back(group->replicates[each].name);
         dots.marks.push_back(
-            {{greater(none, points.back().x), values[each]}, NAN, NAN, {site, study.frameAt(site, study.endTime)}});
+            {{greater(none, points.back().x), values[each]}, NAN, NAN, {site, study.lastFrameOf(site)}});
       }
     }
     const DoseFit fit = fitDoseResponse(points);
-    noteFit(design, measure, condition, fit, points.size(), report);
+    noteFit(study, stored, *all[index].back(), fit, points.size(), report);
     for (std::size_t each = 0; each < points.size(); ++each)
       figure.numbers.rows.push_back({condition, names[each], numberText(points[each].x), numberText(points[each].y),
                                      fit.curve ? numberText(fit.curve->at(points[each].x)) : ""});
@@ -94,16 +114,16 @@ Figure doseFigure(const Study& study, const Measure& measure, std::span<const Do
     // It starts well clear of the place for no dose, which is not on the scale.
     const double start = 5 * none;
     for (int step = 0; fit.curve && step <= 100; ++step) {
-      const double dose = start * std::pow(all[index].back()->dose / start, step / 100.0);
+      const double dose = start * std::pow(all[index].back()->dose.amount / start, step / 100.0);
       line.marks.push_back({{dose, fit.curve->at(dose)}});
     }
     figure.series.insert(figure.series.end(), {line, dots});
     results.push_back(fit.curve ? fmt::format("{}: EC50 {} (95% CI {} to {}).", condition,
-                                              trimmed(roughly(fit.curve->ec50) + " " + design.doseUnit),
-                                              roughly(fit.low), roughly(fit.high))
+                                              trimmed(roughly(fit.curve->ec50) + " " + unit), roughly(fit.low),
+                                              roughly(fit.high))
                                 : fmt::format("{}: no EC50. {}", condition, fit.refusal));
   }
-  figure.caption = fmt::format("{} Symbols are {}; {} for each dose.", joined(results, " "), design.replicateWord,
+  figure.caption = fmt::format("{} Symbols are {}; {} for each dose.", joined(results, " "), study.design.replicateWord,
                                countText(counts));
   return figure;
 }
@@ -111,18 +131,33 @@ Figure doseFigure(const Study& study, const Measure& measure, std::span<const Do
 }  // namespace
 
 void addDoseResponses(const Study& study, Report& report) {
-  report.doseResponses.columns = {"condition",        "measure",      "title",     "n",          "ec50",
-                                  "ec50_ci_low",      "ec50_ci_high", "dose_unit", "hill_slope", "response_at_zero",
-                                  "response_at_most", "r2",           "note"};
-  const std::vector<DoseSeries> all = doseSeriesOf(*study.design);
+  report.doseResponses.columns = Words{"condition"} + factorColumns(study.design) +
+                                 Words{"measure",
+                                       "title",
+                                       "n",
+                                       "ec50",
+                                       "ec50_ci_low",
+                                       "ec50_ci_high",
+                                       "dose_unit",
+                                       "hill_slope",
+                                       "response_at_zero",
+                                       "response_at_most",
+                                       "r2",
+                                       "note",
+                                       "unit"};
   constexpr std::size_t mostCurves = 4;
+  const auto byUnit = doseSeriesOf(study.design);
+  std::vector<std::span<const DoseSeries>> panels;
+  for (const auto& [unit, all] : byUnit)
+    for (std::size_t first = 0; first < all.size(); first += mostCurves)
+      panels.push_back(std::span(all).subspan(first, lesser(mostCurves, all.size() - first)));
   for (const Measure& measure : study.measures)
-    for (std::size_t first = 0; first < all.size(); first += mostCurves) {
-      Figure figure =
-          doseFigure(study, measure, std::span(all).subspan(first, lesser(mostCurves, all.size() - first)), report);
-      if (all.size() > mostCurves) figure.name += fmt::format("-{}", first / mostCurves + 1);
-      const auto beside = std::find_if(report.figures.rbegin(), report.figures.rend(),
-                                       [&](const Figure& other) { return other.name.starts_with(measure.name + "-"); });
+    for (int number = 0; const std::span<const DoseSeries> panel : panels) {
+      Figure figure = doseFigure(study, measure, panel, report);
+      if (panels.size() > 1) figure.name += fmt::format("-{}", ++number);
+      const auto beside = std::find_if(report.figures.rbegin(), report.figures.rend(), [&](const Figure& other) {
+        return other.name.starts_with(measure.column.name + "-");
+      });
       report.figures.insert(beside.base(), std::move(figure));
     }
 }

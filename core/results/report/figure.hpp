@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/csv.hpp"
 #include "core/results/report/digest.hpp"
 
 namespace cellreel {

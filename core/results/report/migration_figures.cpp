@@ -7,7 +7,7 @@ namespace cellreel {
 namespace {
 
 std::string lengthSign(const Study& study) {
-  return study.lengthUnit == "um" ? "µm" : "px";
+  return study.digested.calibrated ? "µm" : "px";
 }
 
 /// `perTime` takes the courses' times to the unit of the axis.
@@ -19,9 +19,8 @@ void addCurves(const Study& study, const Figure& blank, double perTime,
   if (blank.x.logarithmic) std::erase(xs, 0);
   const auto values = valuesAt(xs, courses);
   if (std::ranges::count_if(values, [](const auto& bySite) { return std::isfinite(meanOfFinite(bySite)); }) < 2) return;
-  for (double& x : xs) x *= perTime;
-  for (const Panel& panel : panelsOf(*study.design))
-    report.figures.push_back(curveFigure(study, panel, blank, xs, values));
+  for (const Panel& panel : panelsOf(study.design))
+    report.figures.push_back(curveFigure(study, panel, blank, xs, perTime, values));
 }
 
 /// Those of the first groups only, since a plate may have hundreds.
@@ -42,7 +41,7 @@ Figure originFigure(const Study& study, const Panel::Entry& entry) {
   figure.equalScales = figure.y.reversed = true;
   figure.numbers.columns = {"name", "label", figure.x.title, figure.y.title};
   std::vector<std::pair<std::string, const std::pair<CellPlace, std::vector<Point>>*>> walks;
-  for (const Design::Replicate& replicate : entry.group->replicates)
+  for (const Replicate& replicate : entry.group->replicates)
     for (const int site : replicate.sites)
       for (const auto& walk : study.digests[site].walks) walks.emplace_back(replicate.name, &walk);
   Figure::Series ends{Figure::Style::Dots, entry.colour};
@@ -59,7 +58,7 @@ Figure originFigure(const Study& study, const Panel::Entry& entry) {
     names.insert(name);
   }
   figure.caption = fmt::format("{} tracks, each from its own start, from {}.", ends.marks.size(),
-                               countText({static_cast<int>(names.size())}, *study.design));
+                               countText({static_cast<int>(names.size())}, study.design));
   if (!ends.marks.empty()) figure.series.push_back(ends);
   return figure;
 }
@@ -75,33 +74,34 @@ double addFamily(const Study& study, int site, FigureColour colour, double top, 
   // Each cell has a band of rows, which its daughters share out.
   std::vector<double> free(family.size(), top);
   std::vector<double> rows(family.size());
-  const Site& own = study.layout.sites[site];
   for (std::size_t index = 0; index < family.size(); ++index) {
     const auto [label, mother, firstFrame, start, end] = family[index];
     if (mother >= 0) free[index] = std::exchange(free[mother], free[mother] + leaves[index]);
     rows[index] = free[index] + (leaves[index] - 1) / 2.0;
     Figure::Series& line = figure.series.emplace_back(Figure::Series{Figure::Style::ThinLine, colour});
     const auto add = [&, place = CellPlace{site, firstFrame, label}](double time, double row) {
-      line.marks.push_back({{time / study.time.seconds, row}, NAN, NAN, place});
+      line.marks.push_back({{time / study.timeline.unit.seconds, row}, NAN, NAN, place});
     };
     if (mother >= 0) add(family[mother].end, rows[mother]);
     add(mother >= 0 ? family[mother].end : start, rows[index]);
     add(end, rows[index]);
-    figure.numbers.rows.push_back({own.positionName.empty() ? own.stem() : own.positionName, std::to_string(label),
-                                   std::to_string(mother >= 0 ? family[mother].label : 0),
-                                   numberText(start / study.time.seconds), numberText(end / study.time.seconds)});
+    figure.numbers.rows.push_back(
+        {study.site(site).shortName(), std::to_string(label), std::to_string(mother >= 0 ? family[mother].label : 0),
+         numberText(start / study.timeline.unit.seconds), numberText(end / study.timeline.unit.seconds)});
   }
   return top + leaves.front();
 }
 
 void addLineageFigure(const Study& study, Report& report) {
-  Figure figure{"lineage", "Lineage trees", {}, {study.timed ? "time, " + study.time.name : "frame"}, {}};
-  figure.numbers.columns = {"name", "label", "parent", "start, " + study.time.name, "end, " + study.time.name};
+  Figure figure{
+      "lineage", "Lineage trees", {}, {study.timeline.timed ? "time, " + study.timeline.unit.name : "frame"}, {}};
+  const std::string unit = ColumnUnit::duration(study.timeline.timed).text(study.timeline.unit);
+  figure.numbers.columns = {"name", "label", "parent", "start, " + unit, "end, " + unit};
   figure.y.reversed = true;
-  const std::vector<Panel::Entry> entries = groupsToShow(*study.design);
+  const std::vector<Panel::Entry> entries = groupsToShow(study.design);
   double top = 0;
   for (const auto [group, colour] : entries)
-    for (std::size_t drawn = 0; const Design::Replicate& replicate : group->replicates) {
+    for (std::size_t drawn = 0; const Replicate& replicate : group->replicates) {
       const int site =
           std::ranges::max(replicate.sites, {}, [&](int each) { return study.digests[each].family.size(); });
       if (study.digests[site].family.empty() || drawn++ >= 12 / entries.size()) continue;
@@ -112,7 +112,7 @@ void addLineageFigure(const Study& study, Report& report) {
     }
   figure.y.range = {-1, top - 1};
   figure.caption = fmt::format("The largest family of each replicate; {}.",
-                               countText({static_cast<int>(figure.y.ticks.size())}, *study.design));
+                               countText({static_cast<int>(figure.y.ticks.size())}, study.design));
   if (!figure.series.empty()) report.figures.push_back(std::move(figure));
 }
 
@@ -121,7 +121,7 @@ void addLineageFigure(const Study& study, Report& report) {
 void addMigration(const Study& study, Report& report) {
   std::vector<Figure> origins;
   double reach = 0;
-  for (const Panel::Entry& entry : groupsToShow(*study.design))
+  for (const Panel::Entry& entry : groupsToShow(study.design))
     if (Figure figure = originFigure(study, entry); !figure.series.empty()) origins.push_back(std::move(figure));
   for (const Figure& figure : origins)
     for (const Figure::Series& line : figure.series)
@@ -132,8 +132,8 @@ void addMigration(const Study& study, Report& report) {
     report.figures.push_back(std::move(figure));
   }
 
-  const std::string unit = study.timed ? study.time.name : "frames";
-  const double perTime = 1 / study.time.seconds;
+  const std::string unit = ColumnUnit::duration(study.timeline.timed).text(study.timeline.unit);
+  const double perTime = 1 / study.timeline.unit.seconds;
   addCurves(study,
             {"msd", "Mean squared displacement", {}, {"lag, " + unit, true}, {"MSD, " + lengthSign(study) + "²", true}},
             perTime, &SiteDigest::squaredDisplacement, report);
@@ -143,16 +143,21 @@ void addMigration(const Study& study, Report& report) {
             report);
   addLineageFigure(study, report);
 
-  std::set<std::string> aligned;
-  for (const SiteDigest& digest : study.digests)
-    for (const auto& [column, course] : digest.aroundDivision) aligned.insert(column);
-  for (const std::string& column : aligned) {
-    const std::string title = quantityOf(column, study.time).title;
+  for (const Column& column : study.digested.columns) {
+    const Quantity shown = column.shownIn(study.timeline.unit);
     addCurves(
-        study, {column + "-division", title + " around division", {}, {"time from division, " + unit}, {title}},
+        study,
+        {column.name + "-division",
+         shown.title + " around division",
+         {},
+         {"time from division, " + unit},
+         {shown.title}},
         perTime,
         [&](const SiteDigest& digest) {
-          return digest.aroundDivision.contains(column) ? digest.aroundDivision.at(column) : Course();
+          Course course =
+              digest.aroundDivision.contains(column.name) ? digest.aroundDivision.at(column.name) : Course();
+          for (double& value : course.values) value *= shown.factor;
+          return course;
         },
         report);
   }

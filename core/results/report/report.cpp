@@ -2,41 +2,55 @@
 
 #include <fmt/format.h>
 
-#include "core/results/experiment/condition_tables.hpp"
+#include "core/results/report/condition_tables.hpp"
 
 namespace cellreel {
+namespace {
+
+std::ptrdiff_t controlsIn(const Design& design, const Panel& panel) {
+  return std::ranges::count_if(panel.entries,
+                               [&](const Panel::Entry& entry) { return design.isControl(*entry.group); });
+}
+
+/// After its control, unless that is there.
+void addToPanel(const Design& design, Panel& panel, const Design::Group& group, FigureColour colour) {
+  constexpr std::array<FigureColour, 3> greys{controlColour, 0x989898, 0x6C6C6C};
+  const Design::Group* control = design.controlOf(group);
+  if (control != nullptr && std::ranges::count(panel.entries, control, &Panel::Entry::group) == 0)
+    panel.entries.push_back({control, greys.at(controlsIn(design, panel) % greys.size())});
+  if (control != &group) panel.entries.push_back({&group, colour});
+}
+
+}  // namespace
 
 std::vector<Panel> panelsOf(const Design& design) {
-  const Design::Group* control = design.control ? &design.groups[*design.control] : nullptr;
   std::vector<Panel> panels;
-  const auto startPanel = [&]() -> Panel& {
-    Panel& panel = panels.emplace_back();
-    if (control != nullptr) panel.entries.push_back({control, controlColour});
-    return panel;
-  };
   std::vector<const Design::Group*> others;
   for (auto first = design.groups.begin(); first != design.groups.end();) {
-    const auto end = std::find_if(first, design.groups.end(),
-                                  [&](const Design::Group& group) { return group.condition != first->condition; });
-    Panel* doses = end - first > 2 ? &startPanel() : nullptr;
+    const auto end = std::find_if(first, design.groups.end(), [&](const Design::Group& group) {
+      return group.seriesTitle() != first->seriesTitle();
+    });
+    Panel* doses = end - first > 2 ? &panels.emplace_back() : nullptr;
     for (auto group = first; group != end; ++group) {
       // The ramp's yellow end would not show on white.
       const double share =
           0.85 * (1 - static_cast<double>(group - first) / greater<double>(1, static_cast<double>(end - first - 1)));
-      if (&*group != control && doses != nullptr) doses->entries.push_back({&*group, rampColour(share)});
-      if (&*group != control && doses == nullptr) others.push_back(&*group);
+      const bool isAnothersControl = std::ranges::any_of(design.groups, [&](const Design::Group& other) {
+        return &other != &*group && design.controlOf(other) == &*group;
+      });
+      if (doses != nullptr) addToPanel(design, *doses, *group, rampColour(share));
+      if (doses == nullptr && !isAnothersControl) others.push_back(&*group);
     }
     first = end;
   }
   // A lone positive control belongs beside the doses.
   if (!panels.empty() && others.size() == 1) {
-    for (Panel& panel : panels) panel.entries.push_back({others.front(), safeColours[1]});
+    for (Panel& panel : panels) addToPanel(design, panel, *others.front(), safeColours[1]);
     others.clear();
   }
   for (std::size_t index = 0; index < others.size(); ++index)
-    (index % safeColours.size() == 0 ? startPanel() : panels.back())
-        .entries.push_back({others[index], safeColours.at(index % safeColours.size())});
-  if (panels.empty()) startPanel();
+    addToPanel(design, index % safeColours.size() == 0 ? panels.emplace_back() : panels.back(), *others[index],
+               safeColours.at(index % safeColours.size()));
   for (std::size_t index = 0; panels.size() > 1 && index < panels.size(); ++index)
     panels[index].suffix = fmt::format("-{}", index + 1);
   return panels;
@@ -52,9 +66,9 @@ std::string countText(const std::vector<int>& counts, const Design& design) {
   return countText(counts) + " " + design.replicateWord.substr(0, design.replicateWord.size() - (one ? 1 : 0));
 }
 
-Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs,
+Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs, double xFactor,
                    const std::vector<std::vector<double>>& values) {
-  const Design& design = *study.design;
+  const Design& design = study.design;
   figure.name += panel.suffix;
   figure.numbers = {withEstimateColumns(groupColumns(design) + Words{figure.x.title, "measure"})};
   std::vector<int> counts;
@@ -63,12 +77,12 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
     const int site = group->replicates.front().sites.front();
     for (std::size_t index = 0; index < xs.size(); ++index) {
       const Estimate estimate(group->valuesOf(values[index]));
-      curve.marks.push_back({{xs[index], estimate.mean},
+      curve.marks.push_back({{xFactor * xs[index], estimate.mean},
                              estimate.low,
                              estimate.high,
-                             {site, &xs == &study.times ? study.frameAt(site, xs[index]) : 0}});
+                             {site, &xs == &study.timeline.times ? study.frameAt(site, xs[index]) : 0}});
       figure.numbers.rows.push_back(
-          withEstimate(groupFields(design, *group) + Words{numberText(xs[index]), figure.y.title}, estimate));
+          withEstimate(groupFields(design, *group) + Words{numberText(xFactor * xs[index]), figure.y.title}, estimate));
       if (estimate.n > 0) counts.push_back(estimate.n);
     }
     figure.series.push_back(curve);

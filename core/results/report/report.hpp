@@ -9,11 +9,24 @@ struct Report {
   std::vector<Figure> figures;
   /// Each group's mean of each measure, and its difference from the control.
   TextTable statistics;
+  /// The same in the units of the figures.
+  TextTable shownStatistics;
   TextTable doseResponses;
   /// The EC50s and Z′ as sentences, and why any number is missing.
   Words findings;
   Words warnings;
   std::string methods;
+  /// That of its results.
+  std::string origin;
+
+  /// Whether any number came from each method, so that no text names one that gave none.
+  struct {
+    bool intervals = false;
+    bool tests = false;
+    bool corrections = false;
+    bool zPrimes = false;
+    bool curves = false;
+  } computed;
 };
 
 /// The groups that share a figure, with their colours.
@@ -28,16 +41,21 @@ struct Panel {
   std::string suffix;
 };
 
-/// Each has the control, and either one condition's doses or up to six other groups.
+/// Each has its groups' controls, and either one condition's doses or up to six other groups.
 std::vector<Panel> panelsOf(const Design& design);
 /// "n = 3", or "n = 2 to 3"
 std::string countText(const std::vector<int>& counts);
 /// The same, followed by what is counted.
 std::string countText(const std::vector<int>& counts, const Design& design);
 
-/// Mean curves with their bands. `values` has a value for each site at each of `xs`.
-Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs,
+/// Mean curves with their bands. `values` has a value for each site at each of `xs`, which `xFactor` takes to the unit
+/// of the axis.
+Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs, double xFactor,
                    const std::vector<std::vector<double>>& values);
+
+/// Each group's p after Holm's correction, over all groups of one measure.
+using Chances = std::map<const Design::Group*, double>;
+Chances addStatistics(const Study& study, const Measure& measure, Report& report);
 
 // Each of these adds its part of a report.
 

@@ -2,8 +2,9 @@
 
 #include <stop_token>
 
-#include "core/results/quantity.hpp"
+#include "core/results/experiment/stored_results.hpp"
 #include "core/results/report/digest.hpp"
+#include "core/results/report/timeline.hpp"
 
 namespace cellreel {
 
@@ -20,50 +21,48 @@ struct ReportOptions {
   double directionDeg = 0;
   /// In place of those in the tables.
   Conditions conditions;
+  /// Every measure of the frames and every rate, not only the usual ones.
+  bool everyMeasure = false;
 };
 
-/// One number for each site, in the unit of its title, and normalised as asked.
+/// One number for each site, in the unit of its column.
 struct Measure {
-  /// It names files.
-  std::string name;
-  std::string title;
+  /// Its name names files. After normalising, its unit says to what.
+  Column column;
   std::vector<Spread> bySite;
   /// When it was taken, or nothing if it holds for the whole movie.
   std::string when{};
   /// If it is a column of the tables of frames: its value in each site at each of the study's times.
   std::vector<std::vector<double>> overTime{};
+  bool normalised = false;
 
   std::vector<double> means() const;
+  /// With its unit.
+  std::string title() const { return column.shownIn({}).title; }
+  /// In the units that people are shown.
+  Measure shownIn(const TimeUnit& time) const;
 };
 
 /// An experiment's tables, reduced to what a report shows.
 struct Study {
-  /// `results` is a batch's folder, or a table of cells.
-  Study(const Path& results, const ReportOptions& options, const std::stop_token& stop = {});
+  /// `path` is a batch's folder, or a table of cells.
+  Study(const Path& path, const ReportOptions& options, const std::stop_token& stop = {});
 
-  /// The site's frame that is nearest to a time, in the unit of `times`.
-  int frameAt(int site, double when) const;
+  /// The site's frame that is nearest to one of the timeline's times.
+  int frameAt(int site, double time) const;
+  int lastFrameOf(int site) const { return frameAt(site, timeline.end()); }
+  const Site& site(int index) const { return results.layout.sites[index]; }
+  /// The names of the columns that could be compared.
+  Words measureNames() const;
 
-  /// The folder of the tables.
-  Path folder;
   ReportOptions choices;
-  Layout layout;
-  std::optional<Design> design;
-  /// By site: its table of frames, its own folder if a batch made it, and the digest of its cells.
-  std::vector<Table> frames;
-  std::vector<Path> siteFolders;
+  StoredResults results;
+  Design design;
+  Timeline timeline;
+  /// What was asked of the cells, and by site what they gave.
+  DigestChoice digested;
   std::vector<SiteDigest> digests;
-
-  bool timed = false;
-  TimeUnit time;
-  /// In that unit: the frames' times, and the last that nearly all sites reach.
-  std::vector<double> times;
-  double endTime = 0;
-  /// "um" or "px"
-  std::string lengthUnit;
   std::vector<Measure> measures;
-  /// Every column that could be a measure.
-  Words columns;
   Words notices;
 };
 

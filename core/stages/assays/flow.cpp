@@ -62,9 +62,10 @@ std::vector<Arrow> arrowsOfMotion(Worker& worker, const Arguments& given, const 
   return arrows;
 }
 
-ColumnNames flowColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
-  return {.frame = {"flow_speed_" + lengths.speedUnit(), "flow_order", "flow_correlation_length_" + lengths.unit,
-                    "flow_x_" + lengths.speedUnit(), "flow_y_" + lengths.speedUnit()}};
+ColumnLists flowColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
+  return {.frame = {lengths.speed("flow_speed", "flow speed").asUsual(), Column("flow_order", "flow order").asUsual(),
+                    lengths.length("flow_correlation_length", "flow correlation length").asUsual(),
+                    lengths.speed("flow_x", "flow in x"), lengths.speed("flow_y", "flow in y")}};
 }
 
 void leaveOutBeyond(Worker& worker, const Frame& mask, int spacing, std::vector<Point>& velocities) {
@@ -90,8 +91,8 @@ void measureFlow(const AssayRun& run, const std::vector<MeasuredChannel>& /*chan
 
   const FlowSummary flow({velocities.data(), field.size()}, run.lengths.of(Point{1, 1} * field.spacing));
   const std::array values{flow.speed, flow.order, flow.correlationLength, flow.velocity.x, flow.velocity.y};
-  for (std::size_t index = 0; const std::string& name : flowColumns(run.id, run.lengths, run.findings).frame)
-    columns.frame[name] = values.at(index++);
+  for (std::size_t index = 0; const Column& column : flowColumns(run.id, run.lengths, run.findings).frame)
+    columns.frame[column.name] = values.at(index++);
 }
 
 }  // namespace

@@ -16,8 +16,10 @@ Frame withoutGapAround(Worker& worker, const Frame& rings, const Frame& cells, c
   return worker.run(op::KeepWhere{rings, near, false});
 }
 
-ColumnNames ringColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
-  return {.cellsByChannel = {"ring_mean", "ring_ratio"}, .frameByChannel = {"ring_ratio"}};
+ColumnLists ringColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
+  const Column ratio{"ring_ratio", "nucleus over ring"};
+  return {.cellsByChannel = {{"ring_mean", "mean of the ring", ColumnUnit::grey()}, ratio},
+          .frameByChannel = {ratio.asUsual()}};
 }
 
 Frame claimRings(const AssayRun& run) {

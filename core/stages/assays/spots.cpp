@@ -36,16 +36,30 @@ Frame markSpots(const StageRun& run) {
                             static_cast<float>(radiiPerSigma * sigma)});
 }
 
-std::vector<op::LocatedSpot> locate(Worker& worker, const Frame& input, double sigma, const op::Cells& spots) {
-  std::vector<op::Pixel> starts;
+std::vector<Point> middlesOf(Worker& worker, const op::Cells& spots) {
+  std::vector<Point> middles;
   for (const op::ShapeSums& sums : shapesOf(worker, spots))
-    if (sums.area > 0) {
-      const Point centre = Ellipse(sums).centre;
-      starts.push_back({static_cast<int>(std::lround(centre.x)), static_cast<int>(std::lround(centre.y))});
-    }
-  if (starts.empty()) return {};
+    if (sums.area > 0) middles.push_back(Ellipse(sums).centre);
+  return middles;
+}
+
+std::vector<op::LocatedSpot> locate(Worker& worker, const Frame& input, double sigma,
+                                    const std::vector<Point>& middles) {
+  if (middles.empty()) return {};
+  std::vector<op::Pixel> starts(middles.size());
+  std::ranges::transform(middles, starts.begin(), [](Point middle) {
+    return op::Pixel{static_cast<int>(std::lround(middle.x)), static_cast<int>(std::lround(middle.y))};
+  });
   return worker.readTable<op::LocatedSpot>(
       worker.run(op::LocateSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma), starts}));
+}
+
+std::vector<Point> placesNear(Worker& worker, const Arguments& given, const Frame& input,
+                              const std::vector<Point>& middles) {
+  std::vector<Point> places;
+  for (const op::LocatedSpot& spot : locate(worker, input, given.number("sigma"), middles))
+    places.push_back({spot.x, spot.y});
+  return places;
 }
 
 Findings measureCamera(const AnalysisRun& run) {
@@ -78,8 +92,8 @@ Findings measureSpotSize(const AnalysisRun& run) {
   std::array<double, sigmas.size()> heights{};
   for (const int frame : run.sampleFrames()) {
     const Frame input = run.input(frame);
-    const op::Cells spots = run.worker.run(
-        op::IndexCells{findPeaks(run.worker, input, run.named("parents", frame), run.arguments, usualSpotSigma)});
+    const Frame peaks = findPeaks(run.worker, input, run.named("parents", frame), run.arguments, usualSpotSigma);
+    const std::vector<Point> spots = middlesOf(run.worker, run.worker.run(op::IndexCells{peaks}));
     for (std::size_t index = 0; index < sigmas.size(); ++index)
       for (const op::LocatedSpot& spot : locate(run.worker, input, sigmas.at(index), spots))
         heights.at(index) += spot.height;
@@ -96,10 +110,7 @@ Findings measureSpotSize(const AnalysisRun& run) {
 }
 
 std::vector<Point> centresOf(const AssayRun& run, const op::Cells& spots) {
-  std::vector<Point> centres;
-  for (const op::LocatedSpot& spot : locate(run.worker, run.frames.at(inputPort), run.arguments.number("sigma"), spots))
-    centres.push_back({spot.x, spot.y});
-  return centres;
+  return placesNear(run.worker, run.arguments, run.frames.at(inputPort), middlesOf(run.worker, spots));
 }
 
 /// The label under each spot's middle pixel.
@@ -134,12 +145,13 @@ void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*chann
   columns.frame["mean_" + run.id + "_count"] = columns.meanOf(run.id + "_count");
 }
 
-ColumnNames spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
-  return {.cells = {"parent"}};
+ColumnLists spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
+  return {.cells = {{"parent", "parent", {}, ColumnKind::Identifier}}};
 }
 
-ColumnNames parentColumns(const std::string& id, const Lengths& /*lengths*/, const Findings& /*findings*/) {
-  return {.cells = {id + "_count"}, .frame = {"mean_" + id + "_count"}};
+ColumnLists parentColumns(const std::string& id, const Lengths& /*lengths*/, const Findings& /*findings*/) {
+  return {.cells = {Column(id + "_count", id + " in a cell").ofWholeCells().asUsual()},
+          .frame = {Column("mean_" + id + "_count", id + " per cell").asUsual()}};
 }
 
 Parameter forAutoThreshold(const char* name, Value fallback, double least, double most, Unit unit, const char* help) {
@@ -185,11 +197,10 @@ std::vector<StageType> spotStages() {
                      {"threshold", "strictness", "contrast", "noise", "gain", "background"},
                      [](const Arguments& given) { return given.is("sigma", "auto"); },
                      measureSpotSize}},
-       .assays = {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
-                  {.tablesOf = "parents",
-                   .reads = {inputPort, resultPort},
-                   .columns = parentColumns,
-                   .measure = countSpots}}}};
+       .assays =
+           {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
+            {.tablesOf = "parents", .reads = {inputPort, resultPort}, .columns = parentColumns, .measure = countSpots}},
+       .locate = placesNear}};
 }
 
 }  // namespace cellreel::stages

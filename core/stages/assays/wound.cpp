@@ -100,23 +100,25 @@ Frame followWound(const StageRun& run) {
   return shifted && roughAreaOf(run.worker, shifted) > 2 * open ? shifted : inPlace;
 }
 
-ColumnNames woundColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
-  return {.frame = {"wound_area_" + lengths.areaUnit(), "wound_width_" + lengths.unit, "wound_closure_percent"}};
+ColumnLists woundColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
+  return {.frame = {lengths.area("wound_area", "wound area"), lengths.length("wound_width", "wound width"),
+                    Column("wound_closure_percent", "wound closure", {"%"}).asUsual()}};
 }
 
 void measureWound(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const auto first = run.findings.get<FirstWound>();
   const double open = pixelsUnder(run.worker, run.scene.cells.labels);
   columns.frame["wound_area_" + run.lengths.areaUnit()] = run.lengths.areaPerPixel() * open;
-  columns.frame["wound_width_" + run.lengths.unit] = run.lengths.perPixel * first->course.widthFor(open);
+  columns.frame["wound_width_" + run.lengths.unit] =
+      run.lengths.perPixel * first->course.widthFor(open) * first->course.stretchBy(run.lengths.aspect);
   columns.frame["wound_closure_percent"] = 100 * (1 - open / first->area);
 }
 
 std::vector<Rate> closingRates(const Lengths& lengths) {
   const std::string area = "wound_area_" + lengths.areaUnit();
   const std::string width = "wound_width_" + lengths.unit;
-  return {{area, RateKind::Closing, area},
-          {width, RateKind::Closing, width, "wound"},
+  return {{area, RateKind::Closing, area, {}, true},
+          {width, RateKind::Closing, width, "wound", true},
           {width, RateKind::Fronts, "wound_front_speed_" + lengths.unit}};
 }
 

@@ -60,12 +60,14 @@ TEST_F(RecordedFolder, AFileOfFullSizeIsWaitedForUntilItsPixelsAreThere) {
 
 TEST_F(RecordedFolder, AFrameThatComesLateBeginsTheMovieAnew) {
   for (const int frame : {0, 1, 3}) record(frame);
-  ASSERT_EQ(framesOnceQuiet(), 3);
-  record(4);
   ASSERT_EQ(framesOnceQuiet(), 4);
+  record(4);
+  ASSERT_EQ(framesOnceQuiet(), 5);
+  EXPECT_FALSE(movie_->has({2}));
   EXPECT_EQ(recording_.beginnings(), 0);
   record(2);
   EXPECT_EQ(framesOnceQuiet(), 5);
+  EXPECT_TRUE(movie_->has({2}));
   EXPECT_EQ(recording_.beginnings(), 1);
 }
 

@@ -34,12 +34,20 @@ bool decodeInto(std::span<u8> pixels, std::string& encoded, const DecodedImage& 
   const std::size_t sampleBytes = sampleBytesOf(like);
   const std::size_t pixelBytes = like.samples * sampleBytes;
   if (Failed(PixelFormatLookup(&pixel, LOOKUP_FORWARD)) || pixel.cbitUnit != 8 * pixelBytes ||
-      pixel.cChannel != static_cast<std::size_t>(like.samples) ||
-      Size{static_cast<int>(decoder->uWidth), static_cast<int>(decoder->uHeight)} != like.size)
+      pixel.cChannel != static_cast<std::size_t>(like.samples))
+    return false;
+  constexpr int macroblock = 16;
+  const Size coded{static_cast<int>(decoder->uWidth), static_cast<int>(decoder->uHeight)};
+  if (std::abs(i64{coded.width} - like.size.width) > macroblock ||
+      std::abs(i64{coded.height} - like.size.height) > macroblock || lesser(coded.width, coded.height) < 1)
     return false;
 
-  const PKRect whole{0, 0, like.size.width, like.size.height};
-  if (Failed(decoder->Copy(decoder, &whole, pixels.data(), like.size.width * pixelBytes))) return false;
+  const PKRect whole{0, 0, coded.width, coded.height};
+  std::vector<u8> rows(coded.pixels() * pixelBytes);
+  if (Failed(decoder->Copy(decoder, &whole, rows.data(), coded.width * pixelBytes))) return false;
+  for (std::size_t row = 0; row < static_cast<std::size_t>(lesser(coded.height, like.size.height)); ++row)
+    std::memcpy(&pixels[row * like.size.width * pixelBytes], &rows[row * coded.width * pixelBytes],
+                lesser(coded.width, like.size.width) * pixelBytes);
   if ((pixel.grBit & PK_pixfmtBGR) != 0)
     for (u8* blue = pixels.data(); blue < pixels.data() + pixels.size(); blue += pixelBytes)
       std::swap_ranges(blue, blue + sampleBytes, blue + 2 * sampleBytes);
@@ -51,9 +59,11 @@ bool fillSafely(std::span<u8> pixels, const std::function<bool(std::span<u8>)>& 
 #ifdef _WIN32
   return fill(pixels);
 #else
-  void* shared = mmap(nullptr, pixels.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  // The last byte tells of success, since a parent that ignores SIGCHLD never learns how its child ended.
+  void* shared = mmap(nullptr, pixels.size() + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) throw MemoryError("There is no memory left to decode JPEG XR.");
-  const std::shared_ptr<void> unmapping(shared, [&](void* start) { munmap(start, pixels.size()); });
+  const std::shared_ptr<void> unmapping(shared, [&](void* start) { munmap(start, pixels.size() + 1); });
+  const std::span result(static_cast<u8*>(shared), pixels.size() + 1);
   const pid_t child = fork();
   if (child < 0) throw MemoryError("There is no memory left to decode JPEG XR.");
   if (child == 0) {
@@ -62,12 +72,16 @@ bool fillSafely(std::span<u8> pixels, const std::function<bool(std::span<u8>)>& 
     // Its copies of open files would keep their locks, and its last words are not for users.
     closefrom(0);
     for (const int fault : {SIGABRT, SIGSEGV}) std::signal(fault, [](int /*signal*/) { _exit(1); });
-    _exit(fill({static_cast<u8*>(shared), pixels.size()}) ? 0 : 1);
+    try {
+      result.back() = fill(result.first(pixels.size())) ? 1 : 0;
+    } catch (const std::bad_alloc&) {
+      _exit(1);
+    }
+    _exit(0);
   }
-  int status = 1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
   std::memcpy(pixels.data(), shared, pixels.size());
-  return status == 0;
+  return result.back() == 1;
 #endif
 }
 

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
-from samples import Image, Labels
 from scipy import ndimage
+
+from .arrays import Image, Labels
 
 SIDE = 384
 ROWS, COLUMNS = np.mgrid[:SIDE, :SIDE].astype(np.float32)

@@ -1,4 +1,4 @@
-#include "core/formats/roi/zip_reader.hpp"
+#include "core/formats/zip_reader.hpp"
 
 #include <zip.h>
 

@@ -2,10 +2,11 @@
 
 import cv2
 import numpy as np
-from layouts import COLUMNS, ROWS, SIDE, arrange, blurred, texture
 from numpy.random import Generator
-from samples import Image, Labels, Sample, make_sample
 from scipy import ndimage
+
+from .arrays import Image, Labels
+from .shapes import COLUMNS, ROWS, SIDE, arrange, blurred, texture
 
 
 class Scene:
@@ -105,7 +106,8 @@ LOOKS = [
 ]
 
 
-def generate(seed: int) -> Sample:
+def picture(seed: int) -> tuple[Image, Labels, Image | None]:
+    """Cells of any look, their labels, and for some a nuclear channel."""
     chance = np.random.default_rng(seed)
     shares = np.array([share for _, _, share in LOOKS])
     look, shapes, _ = LOOKS[chance.choice(len(LOOKS), p=shares / shares.sum())]
@@ -127,4 +129,4 @@ def generate(seed: int) -> Sample:
     if look is not stained_nuclei and labels.any():
         nuclei = scene.nuclei * scene.by_cell(0.4) * scene.grain(0.2) + scene.some(0.1) * scene.inside
         nuclei += chance.uniform(0.01, 0.1) * chance.standard_normal((SIDE, SIDE))
-    return make_sample(image, labels, nuclei)
+    return image, labels, nuclei

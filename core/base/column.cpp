@@ -1,0 +1,46 @@
+#include "core/base/column.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cellreel {
+
+TimeUnit TimeUnit::suiting(double longestS) {
+  if (longestS < 120) return {};
+  return longestS < 7200 ? TimeUnit{"min", 60} : TimeUnit{"h", 3600};
+}
+
+std::string ColumnUnit::text(const TimeUnit& time) const {
+  if (timePower > 0) return inFrames ? "frames" : time.name;
+  return timePower < 0 ? sign + "/" + (inFrames ? "frame" : time.name) : sign;
+}
+
+Column Column::asUsual(bool isUsual) const {
+  Column marked = *this;
+  marked.usual = isUsual;
+  return marked;
+}
+
+Column Column::ofWholeCells() const {
+  Column marked = *this;
+  marked.needsWholeCell = true;
+  return marked;
+}
+
+Quantity Column::shownIn(const TimeUnit& time) const {
+  const std::string sign = unit.text(time);
+  return {sign.empty() ? title : title + ", " + sign, unit.inFrames ? 1 : std::pow(time.seconds, -unit.timePower)};
+}
+
+std::vector<std::string> namesOf(const std::vector<Column>& columns) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  return names;
+}
+
+const Column* findColumn(const std::vector<Column>& columns, std::string_view name) {
+  const auto found = std::ranges::find(columns, name, &Column::name);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,84 @@
+#include "core/jobs/batch/size_loans.hpp"
+
+#include <fmt/format.h>
+#include <numbers>
+
+#include "core/base/text.hpp"
+
+namespace cellreel {
+
+SizeLoans::SizeLoans(const Experiment& experiment, const std::vector<Field>& fields)
+    : experiment_(experiment), fields_(fields), known_(fields.size()) {
+  for (int index = 0; const Stage& stage : experiment.recipe.stages) {
+    if (stage.enabled && stage.type->role == Role::SetsCellSize && stage.arguments.is("diameter", "auto"))
+      stages_.push_back(index);
+    ++index;
+  }
+}
+
+std::vector<std::size_t> SizeLoans::peersOf(std::size_t field) const {
+  constexpr std::size_t mostPeers = 8;
+  std::vector<std::size_t> alike;
+  for (std::size_t other = 0; other < fields_.size(); ++other)
+    if (fields_[other].failure.empty() && fields_[other].optics == fields_[field].optics &&
+        fields_[other].recipe.selection == fields_[field].recipe.selection)
+      alike.push_back(other);
+  // By name and not by turn, so that the order of the list does not matter.
+  std::ranges::sort(alike,
+                    [&](std::size_t a, std::size_t b) { return naturalLess(fields_[a].title, fields_[b].title); });
+  // Steps of the golden ratio spread over a plate's rows and columns alike.
+  std::set<std::size_t> peers;
+  for (int step = 0; peers.size() < lesser(mostPeers, alike.size()); ++step)
+    peers.insert(
+        alike[static_cast<std::size_t>(std::fmod(step * std::numbers::phi, 1) * static_cast<double>(alike.size()))]);
+  peers.erase(field);
+  return {peers.begin(), peers.end()};
+}
+
+std::map<std::string, SizeEstimate> SizeLoans::estimatesOf(std::size_t field, Engine& engine, const Progress& progress,
+                                                           const std::stop_token& stop) {
+  Known& known = known_[field];
+  const std::scoped_lock lock(known.mutex);
+  if (known.estimates) return *known.estimates;
+  std::map<std::string, SizeEstimate> estimates;
+  try {
+    const ResultFolder folder(experiment_, fields_[field]);
+    if (const auto record = folder.currentRecord()) return known.estimates.emplace(estimatesInRecord(*record));
+    Lane lane = Lane::inBackground(engine, stop);
+    const Plan plan =
+        bindRecipe(lane, folder.source(), fields_[field].recipe.upTo(stages_.back() + 1), Passes::Finish, progress);
+    for (const int index : stages_) {
+      const auto& values = plan.stages()[index]->findings.values;
+      const double count = values.at(countFinding);
+      estimates[plan.stages()[index]->id] = {count > 0 ? values.at("diameter") : 0, values.at(coverFinding), count};
+    }
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the field's own turn reports it
+  } catch (const IoError&) {     // NOLINT(bugprone-empty-catch)
+  }
+  return known.estimates.emplace(estimates);
+}
+
+ChainInUse SizeLoans::chainFor(std::size_t field, Engine& engine, const Progress& progress,
+                               const std::stop_token& stop) {
+  ChainInUse chain{experiment_.recipe.stages, {}};
+  if (stages_.empty()) return chain;
+  chain.estimates = estimatesOf(field, engine, progress, stop);
+  std::map<std::string, std::vector<SizeEstimate>> others;
+  for (const std::size_t peer : peersOf(field))
+    for (const auto& [id, estimate] : estimatesOf(peer, engine, {}, stop)) others[id].push_back(estimate);
+  for (const auto& [id, own] : chain.estimates) {
+    const auto diameter = diameterToBorrow(own, others[id]);
+    if (!diameter) continue;
+    chain.borrowed[id] = *diameter;
+    chain.stages.at(experiment_.recipe.indexOf(id).value()).set("diameter", *diameter);
+    chain.notices.push_back(fmt::format(
+        "{}: {}, so the cells' diameter of {} px comes from the other movies.", id,
+        own.diameter == 0
+            ? "No cells were found to measure"
+            : fmt::format("Its own objects are {} px wide and do not look like the others' cells", own.diameter),
+        *diameter));
+  }
+  return chain;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/jobs/batch/result_folder.hpp"
+
+namespace cellreel {
+
+/// Lends the size of the experiment's cells to fields that show none, or only debris. What a field gets depends only on
+/// the list of all fields, so shards agree.
+class SizeLoans {
+ public:
+  /// Both must outlive it.
+  SizeLoans(const Experiment& experiment, const std::vector<Field>& fields);
+
+  /// From any thread. It reads a few frames of up to nine fields, unless their records have the estimates.
+  ChainInUse chainFor(std::size_t field, Engine& engine, const Progress& progress, const std::stop_token& stop);
+
+ private:
+  struct Known {
+    std::optional<std::map<std::string, SizeEstimate>> estimates;
+    std::mutex mutex;
+  };
+
+  std::vector<std::size_t> peersOf(std::size_t field) const;
+  std::map<std::string, SizeEstimate> estimatesOf(std::size_t field, Engine& engine, const Progress& progress,
+                                                  const std::stop_token& stop);
+
+  const Experiment& experiment_;
+  const std::vector<Field>& fields_;
+  /// The stages that would measure the cells themselves.
+  std::vector<int> stages_;
+  std::vector<Known> known_;
+};
+
+}  // namespace cellreel

@@ -1,0 +1,175 @@
+#include "core/results/experiment/stored_results.hpp"
+
+#include <fmt/format.h>
+#include <map>
+
+#include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "core/base/text.hpp"
+#include "core/results/movie_tables.hpp"
+
+namespace cellreel {
+namespace {
+
+bool isFile(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+Path cellTableOf(const Path& results) {
+  std::error_code ignored;
+  Path cells = std::filesystem::is_directory(results, ignored) ? results / cellTableName : results;
+  for (const std::string ending : {"-frames", "-tracks", "-msd"})
+    if (const std::string stem = cells.stem().string(); stem.ends_with(ending) && !isFile(tableBeside(cells, "frames")))
+      cells.replace_filename(stem.substr(0, stem.size() - ending.size()) + cells.extension().string());
+  return cells;
+}
+
+using SiteKey = std::tuple<std::string, std::optional<int>, std::string>;
+
+SiteKey siteKeyOf(const Site& site) {
+  return {site.movie, site.position, site.place.name};
+}
+
+/// For each site, its rows in a joined table, which need not exist.
+std::vector<Table> rowsBySite(const Path& path, const std::vector<Column>& wanted, const std::vector<Site>& sites) {
+  std::vector<Table> tables(sites.size(), {wanted, {}});
+  if (!isFile(path)) return tables;
+  std::map<SiteKey, std::size_t> indices;
+  for (const Site& site : sites) indices.emplace(siteKeyOf(site), indices.size());
+  for (StoredTable::Part& part : StoredTable(path).parts(wanted)) {
+    if (part.site.movie.empty())
+      tables.front() = std::move(part.rows);
+    else if (const auto index = indices.find(siteKeyOf(part.site)); index != indices.end())
+      tables[index->second] = std::move(part.rows);
+  }
+  return tables;
+}
+
+Json ratesIn(const Json& record) {
+  Json rates = Json::object();
+  for (const char* part : {"summary", "fits"})
+    if (record.contains(part) && record.at(part).is_object()) rates.update(record.at(part));
+  return rates;
+}
+
+}  // namespace
+
+StoredResults::StoredResults(const Path& results) : cells_(cellTableOf(results)) {
+  folder = cells_.parent_path();
+  BatchIndex index = BatchIndex::read(folder);
+  const bool ofABatch = index.tables.contains(cells_.filename().string());
+  index.entries = ofABatch ? entriesOfBatch(folder) : std::vector<BatchIndex::Entry>();
+  for (const BatchIndex::Entry& entry : index.entries) {
+    if (entry.origin.empty()) notices.push_back(entry.site.title() + " has no results, and is left out.");
+    origin = checksumOf(origin + entry.origin);
+  }
+  std::erase_if(index.entries, [](const BatchIndex::Entry& entry) { return entry.origin.empty(); });
+  joined_ = index.entries.empty() || !readPositions(index.entries);
+  if (joined_) readJoined();
+  // The joined tables have only the names of the positions.
+  for (Site& site : layout.sites)
+    for (std::size_t each = 0; joined_ && each < index.entries.size(); ++each)
+      if (siteKeyOf(index.entries[each].site) == siteKeyOf(site)) site = index.entries[each].site;
+}
+
+bool StoredResults::readPositions(const std::vector<BatchIndex::Entry>& entries) {
+  std::vector<Json> records;
+  Words changed;
+  const Path name = cells_.filename();
+  for (const BatchIndex::Entry& entry : entries) {
+    const Json& record = records.emplace_back(readRecord(folder / entry.folder));
+    if (record.is_null() || checksumOfOrigin(record) != entry.origin || !isFile(folder / entry.folder / name) ||
+        !isFile(tableBeside(folder / entry.folder / name, "frames")))
+      changed.push_back(entry.site.title());
+  }
+  if (!changed.empty()) {
+    notices.push_back(
+        fmt::format("The joined tables are read, since these positions' own results have changed or are gone: {}.",
+                    someOf(changed)));
+    return false;
+  }
+
+  std::vector<Site> sites;
+  for (std::size_t index = 0; const BatchIndex::Entry& entry : entries) {
+    const Path cells = siteFolders.emplace_back(folder / entry.folder) / name;
+    const Json own = isFirstStage() ? ratesIn(records[index++]) : Json::object();
+    Words rateNames;
+    for (const auto& [rate, value] : own.items()) rateNames.push_back(rate);
+    const Words cellNames = StoredTable(cells).names();
+    columns.add(StoredColumns::readBeside(cells).describing(
+        cellNames, StoredTable(tableBeside(cells, "frames")).names(), rateNames));
+    calibrated.push_back(std::ranges::count(cellNames, "x_um") > 0);
+    tracked = tracked || isFile(tableBeside(cells, "tracks"));
+    sites.push_back(entry.site);
+  }
+  requireOwnColumns();
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    frames.push_back(StoredTable(tableBeside(siteFolders[site] / name, "frames")).rows(columns.frames));
+    const Json own = ratesIn(records[site]);
+    Table& row = rates.emplace_back(Table{columns.rates, {}});
+    for (const Column& rate : columns.rates)
+      row.values.push_back(own.contains(rate.name) && own.at(rate.name).is_number() ? own.at(rate.name).get<double>()
+                                                                                    : NAN);
+  }
+  const bool hasConditions = BatchIndex::read(folder).tables.contains(layoutName) && isFile(folder / layoutName);
+  layout = layoutOf(hasConditions ? readConditions(folder / layoutName) : Conditions(), sites);
+  return true;
+}
+
+void StoredResults::readJoined() {
+  for (const Path& needed : {cells_, tableBeside(cells_, "frames")})
+    if (!isFile(needed))
+      throw InputError(fmt::format(
+          "There is no table {}. A report needs the folder of a batch that measured cells, or the tables of one run.",
+          inQuotes(needed)));
+  const StoredTable ofFrames(tableBeside(cells_, "frames"));
+  const bool hasRates = isFirstStage() && isFile(folder / summaryName);
+  columns = StoredColumns::readBeside(cells_).describing(
+      StoredTable(cells_).names(), ofFrames.names(), hasRates ? StoredTable(folder / summaryName).names() : Words());
+  requireOwnColumns();
+  layout.columns = ofFrames.conditionColumns();
+  for (StoredTable::Part& part : ofFrames.parts(columns.frames)) {
+    if (part.site.movie.empty()) part.site.movie = cells_.stem().string();
+    layout.sites.push_back(part.site);
+    layout.values.push_back(part.conditions);
+    frames.push_back(std::move(part.rows));
+  }
+  if (frames.empty()) throw InputError(fmt::format("{} has no rows.", inQuotes(tableBeside(cells_, "frames"))));
+  layout.sites = sitesPlacedByName(layout.sites);
+  siteFolders.resize(frames.size());
+  tracked = isFile(tableBeside(cells_, "tracks"));
+  rates = rowsBySite(hasRates ? folder / summaryName : Path(), columns.rates, layout.sites);
+  calibrated.assign(frames.size(), findColumn(columns.cells, "x_um") != nullptr);
+  if (findColumn(columns.cells, "area_px2") == nullptr || !calibrated.front()) return;
+  for (std::size_t site = 0; const Table& places : rowsBySite(cells_, {"x_um"}, layout.sites))
+    calibrated[site++] = places.values.empty() || std::isfinite(places.values.front());
+}
+
+void StoredResults::requireOwnColumns() const {
+  const auto has = [](const std::vector<Column>& list, const Words& names) {
+    return std::ranges::all_of(names, [&](const std::string& name) { return findColumn(list, name) != nullptr; });
+  };
+  if (!has(columns.frames, {"frame", "time_s", "count"}) || !has(columns.cells, {"frame", "label", "x_px"}))
+    throw InputError(fmt::format("{} is no table of cells as Cellreel writes them.", inQuotes(cells_)));
+}
+
+void StoredResults::forEachSite(const std::vector<Column>& wanted,
+                                const std::function<void(int, const Table&, const Table&)>& take) const {
+  const std::vector<Column> ofTracks{"label", "parent"};
+  const auto count = static_cast<int>(layout.sites.size());
+  if (joined_) {
+    const std::vector<Table> cells = rowsBySite(cells_, wanted, layout.sites);
+    const std::vector<Table> tracks = rowsBySite(tableBeside(cells_, "tracks"), ofTracks, layout.sites);
+    parallelFor(count, [&](int site) { take(site, cells[site], tracks[site]); });
+    return;
+  }
+  parallelFor(count, [&](int site) {
+    const Path cells = siteFolders[site] / cells_.filename();
+    const Path tracks = tableBeside(cells, "tracks");
+    take(site, StoredTable(cells).rows(wanted),
+         isFile(tracks) ? StoredTable(tracks).rows(ofTracks) : Table{ofTracks, {}});
+  });
+}
+
+}  // namespace cellreel

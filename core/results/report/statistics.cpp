@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/results/report/condition_tables.hpp"
+#include "core/results/report/report.hpp"
+
+namespace cellreel {
+namespace {
+
+/// One group beside its control.
+struct GroupComparison {
+  GroupComparison(const Design& design, const Design::Group& group, const std::vector<double>& means)
+      : control(design.isControl(group) ? nullptr : design.controlOf(group)),
+        own(group.valuesOf(means)),
+        ofControl(control != nullptr ? control->valuesOf(means) : std::vector<double>()),
+        difference(own, ofControl),
+        z(group.isPositive && control != nullptr ? zPrime(ofControl, own) : NAN) {}
+
+  std::string objectionToTest() const {
+    if (own.n < 2) return "too few replicates for an interval or a test";
+    if (control == nullptr) return "";
+    if (ofControl.n < 2) return "too few replicates of the control for a test";
+    return std::isnan(difference.p) ? "no test, since the replicates do not vary" : "";
+  }
+
+  const Design::Group* control;
+  Estimate own;
+  Estimate ofControl;
+  Difference difference;
+  double z;
+};
+
+void addStatisticsRow(TextTable& table, const Design& design, const Design::Group& group, const Measure& measure,
+                      double correctedP) {
+  const GroupComparison compared(design, group, measure.means());
+  const Difference& difference = compared.difference;
+  Words row = withEstimate(groupFields(design, group) + Words{measure.column.name, measure.title(), measure.when},
+                           compared.own);
+  for (const double value :
+       {difference.value, difference.low, difference.high, difference.t, difference.degrees, difference.p, correctedP})
+    row.push_back(numberText(value));
+  Words notes{compared.objectionToTest()};
+  // Wells that do not grow have no doubling time, so the mean of the others may mislead.
+  if (const auto lacking = std::ssize(group.replicates) - compared.own.n; lacking > 0)
+    notes = {fmt::format("{} without a value", lacking), compared.own.n > 0 ? notes.front() : ""};
+  std::erase(notes, "");
+  table.rows.push_back(row + Words{joined(notes, "; "), numberText(compared.z), measure.column.unit.text(),
+                                   compared.control != nullptr ? compared.control->title() : ""});
+}
+
+}  // namespace
+
+Chances addStatistics(const Study& study, const Measure& measure, Report& report) {
+  const Design& design = study.design;
+  const Measure shown = measure.shownIn(study.timeline.unit);
+  const std::vector<double> means = measure.means();
+  std::vector<double> plain;
+  for (const Design::Group& group : design.groups) {
+    const GroupComparison compared(design, group, means);
+    plain.push_back(compared.difference.p);
+    report.computed.intervals |= compared.own.n > 1;
+    report.computed.zPrimes |= std::isfinite(compared.z);
+    if (!group.isPositive || compared.control == nullptr) continue;
+    const std::string subject = shown.title() + group.levelText;
+    report.findings.push_back(
+        std::isfinite(compared.z)
+            ? fmt::format("Z′ of {}: {:.2f}.", subject, compared.z)
+            : fmt::format("No Z′ of {}: it needs {} values of each control, and means that differ.", subject,
+                          fewestForZPrime));
+  }
+  const auto tests = std::ranges::count_if(plain, [](double p) { return std::isfinite(p); });
+  report.computed.tests |= tests > 0;
+  report.computed.corrections |= tests > 1;
+
+  Chances chances;
+  for (std::size_t index = 0; const double corrected : holmCorrected(plain)) {
+    const Design::Group& group = design.groups[index++];
+    addStatisticsRow(report.statistics, design, group, measure, corrected);
+    addStatisticsRow(report.shownStatistics, design, group, shown, corrected);
+    chances[&group] = corrected;
+  }
+  return chances;
+}
+
+}  // namespace cellreel

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/base/column.hpp"
+#include "core/base/files.hpp"
+
+namespace cellreel {
+
+/// What the columns of one measured stage's tables mean. A file beside the tables holds it.
+struct StoredColumns {
+  std::vector<Column> cells{};
+  std::vector<Column> frames{};
+  std::vector<Column> tracks{};
+  std::vector<Column> rates{};
+
+  /// "T-columns.json" for "T.csv".
+  static Path pathBeside(const Path& cells);
+  /// Empty where there is no such file.
+  static StoredColumns readBeside(const Path& cells);
+  std::string json() const;
+
+  /// The columns that have these names. Those that it lacks are known as version 0.2.0 named them.
+  StoredColumns describing(const std::vector<std::string>& ofCells, const std::vector<std::string>& ofFrames,
+                           const std::vector<std::string>& ofRates) const;
+  /// Appends those that it lacks.
+  void add(const StoredColumns& more);
+};
+
+}  // namespace cellreel
