@@ -124,12 +124,14 @@ def test_speed_has_its_unit_in_every_table_and_figure(cli):
     assert not [name for name in pd.read_csv("out/conditions.csv").measure if "_fit_" in name or "reach" in name]
 
 
-def test_wells_that_a_drug_empties_stay_in_the_curve_and_their_debris_is_no_cell(cli):
-    chance = np.random.default_rng(7)
-    plate = draw_plate(chance, Biology(cells=12, radius_px=10), side=192)
+@pytest.mark.parametrize("radius", [8, 11])
+def test_wells_that_a_drug_empties_stay_in_the_curve_and_their_debris_is_no_cell(cli, radius):
+    chance = np.random.default_rng(radius)
+    plate = draw_plate(chance, Biology(cells=12, radius_px=radius), frames=6, side=192)
     conditions_of(plate).to_csv("plate.csv", index=False)
     movies = instruments.stacks(Path(), plate, lambda culture: {"DAPI": Camera().photograph(chance, culture.labels, 8)})
     run_batch(cli, movies, "nuclei")
+    assert "Blank" not in cli.messages
     found, truth = found_in("out/conditions.csv", "count"), truth_of(plate, last_count)
     assert list(found.n) == list(truth.n)
     assert list(found["mean"]) == pytest.approx(list(truth["mean"]), abs=1)

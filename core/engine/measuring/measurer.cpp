@@ -147,6 +147,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   auto surveys = hasObjects ? surveyChannels(worker, frames, bare) : std::vector<ChannelSurvey>();
 
   std::vector<Columns> columns;
+  columns.reserve(subjects_.size());
   const Columns::Values when{{"frame", frame}, {"time_s", plan_.source().info().timeOf(frame).value_or(NAN)}};
   for (std::size_t index = 0; index < subjects_.size(); ++index)
     columns.emplace_back(empty_[index].cells, when, subjects_[index].areCells);

@@ -80,6 +80,8 @@ struct Drop {
   std::size_t end = 0;
   /// The frame before it had not begun to fall.
   bool sudden = false;
+  /// The frame after it is clearly above it, and does not merely hover about the limit.
+  bool recovers = false;
 };
 
 std::vector<Drop> dropsIn(const Records& records, double Record::* measure, double share) {
@@ -108,16 +110,20 @@ std::vector<Drop> dropsIn(const Records& records, double Record::* measure, doub
                                                         earlier - 1})});
     }
   }
+  for (Drop& drop : drops)
+    drop.recovers =
+        drop.end < values.size() && std::sqrt(least) * values[drop.end] >
+                                        std::ranges::min(std::span(values).subspan(drop.first, drop.end - drop.first));
   return drops;
 }
 
 /// Marks a drop after which the picture is back, or that takes only the last frame and comes at once. One that lasts
 /// may be biology, and a gradual one is.
 void markDrop(const Records& records, Drop drop, Fault fault, Faults& faults) {
-  const bool lasts = drop.end == records.size();
+  const bool lasts = !drop.recovers;
   const bool dark = drop.first > 0 && lampFailed(records[drop.first - 1], records[drop.first]);
   if (lasts && !drop.sudden && !dark) return;
-  const bool certain = !lasts || dark || (drop.end == drop.first + 1 && drop.first > 1);
+  const bool certain = !lasts || dark || (drop.first + 1 == records.size() && drop.first > 1);
   for (std::size_t index = drop.first; index < drop.end; ++index)
     mark(faults, records[index], certain ? fault : Fault::Lasting);
 }
@@ -145,8 +151,12 @@ void takeOutDrops(Records& records, Faults& faults) {
   for (const Drop drop : dropsIn(records, &Record::contrast, leastShareOfContrast))
     if (!onlyDims(records, drop)) takeOut(drop, Fault::Blank);
   std::erase_if(records, isGone);
-  for (const Drop drop : dropsIn(records, &Record::sharpness, leastShareOfSharpness))
-    if (records[drop.first].showsSomething) takeOut(drop, Fault::Blurred);
+  for (const Drop drop : dropsIn(records, &Record::sharpness, leastShareOfSharpness)) {
+    // The debris that cells leave is finer than they were, but blur never adds contrast.
+    const bool losesCells =
+        drop.end < records.size() && records[drop.first].contrast > 1.5 * records[drop.end].contrast;
+    if (records[drop.first].showsSomething && !losesCells) takeOut(drop, Fault::Blurred);
+  }
   std::erase_if(records, isGone);
 }
 

@@ -16,7 +16,8 @@ double ratioOfSizes(const SizeEstimate& a, const SizeEstimate& b) {
 }  // namespace
 
 bool SizeEstimate::isDebrisBeside(const SizeEstimate& cells) const {
-  return farRatio * diameter < cells.diameter && 3 * cover < cells.cover;
+  return (farRatio * diameter < cells.diameter && 3 * cover < cells.cover) ||
+         (2 * diameter < cells.diameter && 10 * cover < cells.cover);
 }
 
 std::optional<SizeEstimate> leadingEstimateOf(std::vector<SizeEstimate> estimates) {
@@ -50,14 +51,17 @@ SizeEstimate medianEstimateOf(const std::vector<SizeEstimate>& estimates) {
 std::optional<double> diameterToBorrow(const SizeEstimate& own, const std::vector<SizeEstimate>& others) {
   const auto leading = leadingEstimateOf(others);
   if (!leading) return {};
-  if (own.diameter == 0 || own.isDebrisBeside(*leading)) return leading->diameter;
+  // Among a few cells, some crumbs are enough to pull the estimate down.
+  const bool isFew = own.count < 2 * fewestForAnEstimate;
+  const bool isDiluted = isFew && 1.4 * own.diameter < leading->diameter && 3 * own.cover < leading->cover;
+  if (own.diameter == 0 || isDiluted || own.isDebrisBeside(*leading)) return leading->diameter;
   const std::vector<SizeEstimate> cells = estimatesOfCells(others);
   const auto isFarFromAll = [&](double ratio) {
     return cells.size() > 2 &&
            std::ranges::all_of(cells, [&](const SizeEstimate& each) { return ratioOfSizes(own, each) > ratio; });
   };
   // Many large objects are real, whatever the other wells hold.
-  const bool doubtful = own.diameter < leading->diameter || own.count < 2 * fewestForAnEstimate;
+  const bool doubtful = own.diameter < leading->diameter || isFew;
   const bool borrows = (own.count < fewestForAnEstimate && isFarFromAll(2)) || (doubtful && isFarFromAll(farRatio));
   return borrows ? std::optional(leading->diameter) : std::nullopt;
 }

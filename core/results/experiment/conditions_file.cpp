@@ -86,8 +86,9 @@ class ListReader {
     for (const Words& row : list_.rows) {
       Conditions::Row read{field(row, Topic::Movie), parseInteger(field(row, Topic::Position)), {}, {conditionOf(row)}};
       if (read.values.front().empty()) continue;
-      if (const std::string well = wellTextOf(row); !well.empty() && !(read.well = wellWritten(well)))
-        throw InputError(fmt::format("'{}' is no well. Wells are named like B07.", well));
+      read.well = wellWritten(wellTextOf(row));
+      if (!read.well && !wellTextOf(row).empty())
+        throw InputError(fmt::format("'{}' is no well. Wells are named like B07.", wellTextOf(row)));
       if (read.movie.empty() && !read.well)
         throw InputError(fmt::format("Its row '{}' names no well or movie.", joined(row, ",")));
       if (!read.position && !field(row, Topic::Position).empty())

@@ -74,6 +74,8 @@ void convertToCommonUnits(std::vector<Dose>& doses) {
 }
 
 Words withDecimalPoints(Words doses, NumberStyle style) {
+  static const std::regex spaced("(\\d)(?: |\u202F|\u2009|'|’)(?=\\d{3}(?!\\d))");
+  for (std::string& dose : doses) dose = std::regex_replace(dose, spaced, "$1");
   std::set<char> proven;
   bool hasWholeNumbers = false;
   for (const std::string& dose : doses) {

@@ -50,7 +50,7 @@ std::size_t formOf(const std::string& heading) {
   const std::string words = joined(split(lowerCase(heading), " _-.,:;#()[]"), " ");
   const auto& forms = headingForms();
   const auto fits = [&](const HeadingForm& each) {
-    return std::regex_match(words, each.form) && !(each.topic == Topic::Dose && std::regex_match(words, unitsColumn));
+    return std::regex_match(words, each.form) && (each.topic != Topic::Dose || !std::regex_match(words, unitsColumn));
   };
   return std::ranges::find_if(forms, fits) - forms.begin();
 }

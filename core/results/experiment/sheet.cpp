@@ -21,7 +21,7 @@ std::string tidied(const std::string& field) {
 
 }  // namespace
 
-Sheet::Sheet(std::string ownName, std::vector<Words> cells) : name(tidied(ownName)), rows(std::move(cells)) {
+Sheet::Sheet(const std::string& ownName, std::vector<Words> cells) : name(tidied(ownName)), rows(std::move(cells)) {
   for (Words& row : rows) {
     std::ranges::transform(row, row.begin(), tidied);
     while (!row.empty() && row.back().empty()) row.pop_back();

@@ -12,7 +12,7 @@ constexpr std::size_t mostConditionColumns = 500;
 /// Cells of text, from a workbook or a file of text.
 struct Sheet {
   /// With each field on one line, and without blank rows or blank fields at the ends. Throws if it is past a limit.
-  Sheet(std::string ownName, std::vector<Words> cells);
+  Sheet(const std::string& ownName, std::vector<Words> cells);
 
   /// Blank beyond the cells.
   const std::string& at(std::size_t row, std::size_t column) const;
