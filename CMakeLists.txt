@@ -24,6 +24,8 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-psabi;-ffp-contract=off;-fno-math-errno>")
 # GCC 12 sees an overlap in ordinary string concatenation (its bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+# Clang reports the deprecated calls within GCC 12's own std::stable_sort. GCC still reports this project's.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 # The Python module holds the static libraries. Nothing replaces their functions, so these may still be inlined.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
@@ -42,7 +44,7 @@ if(CELLREEL_FUZZ)
 endif()
 
 # Sources of one batch share their anonymous namespaces, so such names must differ within a namespace.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 60)
 
 add_subdirectory(core)
 if(CELLREEL_FUZZ)

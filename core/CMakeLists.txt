@@ -15,7 +15,12 @@ else()
   list(FILTER sources EXCLUDE REGEX parallel_threads)
 endif()
 add_library(cellreel_core STATIC ${sources})
+# A batch for each folder, so that a new file does not shift the others, which the compiler's cache then still knows.
+set_target_properties(cellreel_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
+  file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REGEX REPLACE "/.*" "" folder ${folder})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   # A Highway source includes itself once for each instruction set, the portable operations are a batch already,
   # and a JSON serializer must come before any other use of its type.
   file(STRINGS ${source} alone REGEX "foreach_target|portable_ops|adl_serializer")

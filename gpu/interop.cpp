@@ -39,7 +39,9 @@ class InteropPresenter final : public FramePresenter {
 
   void releaseTexture(unsigned texture) override {
     const auto entry = resources_.extract(texture);
-    if (entry && entry.mapped() != nullptr) cudaGraphicsUnregisterResource(entry.mapped());
+    // A closed window has lost its context, and that error must not be blamed on the next kernel.
+    if (entry && entry.mapped() != nullptr && cudaGraphicsUnregisterResource(entry.mapped()) != cudaSuccess)
+      cudaGetLastError();
   }
 
  private:

@@ -89,11 +89,13 @@ __global__ void __launch_bounds__(tileInside* tileThreadRows) repeatMedian3(View
     constexpr int threads = tileInside * tileThreadRows;
 #pragma unroll
     for (int step = 0; step < divideUp(tileSide * tileSide, threads); ++step) {
-      const int index = lesser(step * threads + threadY() * tileInside + threadX(), tileSide * tileSide - 1);
+      const int own = step * threads + threadY() * tileInside + threadX();
+      const int index = lesser(own, tileSide * tileSide - 1);
       const int x = place(left + index % tileSide, in.size.width);
       const int y = top + index / tileSide;
-      tiles[0][index / tileSide][index % tileSide] =
+      const Word word =
           P::pack(__ldg(&in(x, place(y, in.size.height))), __ldg(&in(x, place(y + good, in.size.height))));
+      if (own == index) tiles[0][index / tileSide][index % tileSide] = word;
     }
   };
   // Without a branch between them, all of a thread's loads are under way at once.
