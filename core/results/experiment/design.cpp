@@ -204,7 +204,8 @@ Design::Design(const Layout& layout, const std::string& control, const std::stri
     (splits ? factors : otherColumns).push_back(heading);
     for (std::size_t site = 0; splits && site < wanted.size(); ++site) {
       const std::string& level = wanted[site].levels.emplace_back(layout.values[site][column]);
-      if (!level.empty()) wanted[site].levelText += parseNumber(level) ? fmt::format(", {} {}", heading, level) : ", " + level;
+      if (!level.empty())
+        wanted[site].levelText += parseNumber(level) ? fmt::format(", {} {}", heading, level) : ", " + level;
     }
   }
 
