@@ -9,10 +9,6 @@
 namespace cellreel {
 namespace {
 
-bool isTimed(const Table& frames) {
-  return frames.rowCount() > 0 && std::isfinite(frames.at(0, frames.indexOf("time_s")));
-}
-
 /// Why a line through logarithms gives no doubling time, or nothing.
 std::string objectionToGrowth(const LineFit& line, double count) {
   constexpr double leastRSquared = 0.7;
@@ -39,6 +35,10 @@ Json numberOrNull(double value) {
 }
 
 }  // namespace
+
+bool isTimed(const Table& frames) {
+  return frames.rowCount() > 0 && std::isfinite(frames.at(0, frames.indexOf("time_s")));
+}
 
 std::vector<double> timesOf(const Table& frames) {
   return frames.column(isTimed(frames) ? "time_s" : "frame");

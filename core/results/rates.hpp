@@ -27,6 +27,7 @@ struct RateFit {
   std::string note;
 };
 
+bool isTimed(const Table& frames);
 /// The time of each row of the table of frames.
 std::vector<double> timesOf(const Table& frames);
 /// Throws if the range starts beyond the movie.

@@ -199,11 +199,7 @@ void LivePreview::watchMovie() {
 }
 
 void LivePreview::noteFileStamps(const FileStamps& stamps) {
-  const auto before = std::exchange(fileStamps_, stamps);
-  if (std::ranges::any_of(stamps, [&](const auto& file) {
-        return before.contains(file.first) && before.at(file.first) != file.second;
-      }))
-    ask(true);
+  if (anyRewritten(std::exchange(fileStamps_, stamps), stamps)) ask(true);
   emit filesSeen(stamps);
 }
 

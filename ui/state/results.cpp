@@ -32,10 +32,7 @@ Results::Results(Document& document, LivePreview& preview)
   });
   connect(&document, &Document::followingChanged, this, outdate);
   connect(&preview, &LivePreview::filesSeen, this, [this, outdate](const FileStamps& stamps) {
-    const auto differs = [&](const auto& file) {
-      return stamps.contains(file.first) && stamps.at(file.first) != file.second;
-    };
-    if (done_ == round_ && std::ranges::any_of(filesRead_, differs)) {
+    if (done_ == round_ && anyRewritten(filesRead_, stamps)) {
       filesRead_.clear();
       outdate();
     }

@@ -92,4 +92,9 @@ FileStamps stampsOfFilesRead(const Recipe& recipe, const MovieInfo& movie) {
   return stamps;
 }
 
+bool anyRewritten(const FileStamps& before, const FileStamps& now) {
+  return std::ranges::any_of(
+      now, [&](const auto& file) { return before.contains(file.first) && before.at(file.first) != file.second; });
+}
+
 }  // namespace cellreel

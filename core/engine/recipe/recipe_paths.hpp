@@ -20,5 +20,7 @@ std::vector<Path> filesReadBy(const Recipe& recipe, const MovieInfo& movie);
 
 using FileStamps = std::map<Path, std::string>;
 FileStamps stampsOfFilesRead(const Recipe& recipe, const MovieInfo& movie);
+/// Only files that both have count.
+bool anyRewritten(const FileStamps& before, const FileStamps& now);
 
 }  // namespace cellreel

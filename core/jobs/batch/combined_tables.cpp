@@ -186,7 +186,7 @@ std::string whatTheBatchReplaces(const Experiment& experiment) {
   std::set<std::string> others;
   bool otherRecipe = false;
   const std::vector<Stage> stages = withFullPaths(experiment.recipe).stages;
-  for (const BatchIndex::Entry& entry : entriesOfBatch(experiment.folder)) {
+  for (const BatchIndex::Entry& entry : entriesOfBatch(experiment.folder, BatchIndex::read(experiment.folder))) {
     if (entry.origin.empty()) continue;
     if (!listed.contains(resolvedLocation(entry.site.movie))) others.insert(entry.site.stem());
     const Json record = otherRecipe ? Json() : readRecord(experiment.folder / entry.folder);

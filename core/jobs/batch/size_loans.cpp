@@ -6,6 +6,29 @@
 #include "core/base/text.hpp"
 
 namespace cellreel {
+namespace {
+
+bool areReadAlike(const Field& a, const Field& b) {
+  return a.optics == b.optics && a.recipe.selection == b.recipe.selection;
+}
+
+/// A few of the fields that were imaged and are read as this one is.
+std::set<std::size_t> peersOf(const Field& field, const std::vector<Field>& fields) {
+  constexpr std::size_t mostPeers = 8;
+  std::vector<std::size_t> alike;
+  for (std::size_t other = 0; other < fields.size(); ++other)
+    if (fields[other].failure.empty() && areReadAlike(fields[other], field)) alike.push_back(other);
+  // By name and not by turn, so that the order of the list does not matter.
+  std::ranges::sort(alike, [&](std::size_t a, std::size_t b) { return naturalLess(fields[a].title, fields[b].title); });
+  // Steps of the golden ratio spread over a plate's rows and columns alike.
+  std::set<std::size_t> peers;
+  for (int step = 0; peers.size() < lesser(mostPeers, alike.size()); ++step)
+    peers.insert(
+        alike[static_cast<std::size_t>(std::fmod(step * std::numbers::phi, 1) * static_cast<double>(alike.size()))]);
+  return peers;
+}
+
+}  // namespace
 
 SizeLoans::SizeLoans(const Experiment& experiment, const std::vector<Field>& fields)
     : experiment_(experiment), fields_(fields), known_(fields.size()) {
@@ -14,25 +37,11 @@ SizeLoans::SizeLoans(const Experiment& experiment, const std::vector<Field>& fie
       stages_.push_back(index);
     ++index;
   }
-}
-
-std::vector<std::size_t> SizeLoans::peersOf(std::size_t field) const {
-  constexpr std::size_t mostPeers = 8;
-  std::vector<std::size_t> alike;
-  for (std::size_t other = 0; other < fields_.size(); ++other)
-    if (fields_[other].failure.empty() && fields_[other].optics == fields_[field].optics &&
-        fields_[other].recipe.selection == fields_[field].recipe.selection)
-      alike.push_back(other);
-  // By name and not by turn, so that the order of the list does not matter.
-  std::ranges::sort(alike,
-                    [&](std::size_t a, std::size_t b) { return naturalLess(fields_[a].title, fields_[b].title); });
-  // Steps of the golden ratio spread over a plate's rows and columns alike.
-  std::set<std::size_t> peers;
-  for (int step = 0; peers.size() < lesser(mostPeers, alike.size()); ++step)
-    peers.insert(
-        alike[static_cast<std::size_t>(std::fmod(step * std::numbers::phi, 1) * static_cast<double>(alike.size()))]);
-  peers.erase(field);
-  return {peers.begin(), peers.end()};
+  for (std::size_t index = 0; !stages_.empty() && index < fields.size(); ++index) {
+    const auto first =
+        std::ranges::find_if(fields, [&](const Field& other) { return areReadAlike(other, fields[index]); });
+    known_[index].peers = &*first == &fields[index] ? peersOf(*first, fields) : known_[first - fields.begin()].peers;
+  }
 }
 
 std::map<std::string, SizeEstimate> SizeLoans::estimatesOf(std::size_t field, Engine& engine, const Progress& progress,
@@ -64,8 +73,10 @@ ChainInUse SizeLoans::chainFor(std::size_t field, Engine& engine, const Progress
   if (stages_.empty()) return chain;
   chain.estimates = estimatesOf(field, engine, progress, stop);
   std::map<std::string, std::vector<SizeEstimate>> others;
-  for (const std::size_t peer : peersOf(field))
+  for (const std::size_t peer : known_[field].peers) {
+    if (peer == field) continue;
     for (const auto& [id, estimate] : estimatesOf(peer, engine, {}, stop)) others[id].push_back(estimate);
+  }
   for (const auto& [id, own] : chain.estimates) {
     const auto diameter = diameterToBorrow(own, others[id]);
     if (!diameter) continue;

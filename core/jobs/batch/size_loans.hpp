@@ -18,11 +18,12 @@ class SizeLoans {
 
  private:
   struct Known {
+    /// It may be among them itself.
+    std::set<std::size_t> peers;
     std::optional<std::map<std::string, SizeEstimate>> estimates;
     std::mutex mutex;
   };
 
-  std::vector<std::size_t> peersOf(std::size_t field) const;
   std::map<std::string, SizeEstimate> estimatesOf(std::size_t field, Engine& engine, const Progress& progress,
                                                   const std::stop_token& stop);
 

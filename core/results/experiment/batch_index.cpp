@@ -78,8 +78,7 @@ void BatchIndex::write(const Path& folder) const {
   writeTextFile(folder / indexName, jsonText(json) + "\n");
 }
 
-std::vector<BatchIndex::Entry> entriesOfBatch(const Path& folder) {
-  const BatchIndex index = BatchIndex::read(folder);
+std::vector<BatchIndex::Entry> entriesOfBatch(const Path& folder, const BatchIndex& index) {
   std::error_code ignored;
   const bool unlisted =
       index.entries.empty() && !index.tables.empty() && std::filesystem::exists(folder / summaryName, ignored);

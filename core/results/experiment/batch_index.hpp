@@ -36,7 +36,7 @@ struct BatchIndex {
 };
 
 /// The positions of its joined tables, whichever version wrote them.
-std::vector<BatchIndex::Entry> entriesOfBatch(const Path& folder);
+std::vector<BatchIndex::Entry> entriesOfBatch(const Path& folder, const BatchIndex& index);
 /// A position's record. Null unless it has a sound one.
 Json readRecord(const Path& positionFolder);
 /// Stands for all that the results were made from.

@@ -159,11 +159,14 @@ void assignControls(std::vector<Design::Group>& groups, const std::vector<int>& 
 }
 
 void findControls(std::vector<Design::Group>& groups, const std::string& control, const std::string& positive) {
+  static const std::regex controlNames(
+      R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|(dmso|vehicle|untreated|mock|scrambled?)([ _-]control)?)",
+      std::regex::icase);
   static const std::regex positiveNames(R"(pos(itive)?[ _.-]*(control|ctrl|ctl)?)", std::regex::icase);
   std::vector<int> controls =
-      !control.empty()
-          ? groupsNamed(groups, control)
-          : oneOfEachLevel(groups, [](const Design::Group& group) { return isNamedAsAControl(group.condition); });
+      !control.empty() ? groupsNamed(groups, control) : oneOfEachLevel(groups, [](const Design::Group& group) {
+        return std::regex_match(group.condition, controlNames);
+      });
   if (controls.empty())
     controls = oneOfEachLevel(groups, [](const Design::Group& group) { return group.dose.amount == 0; });
   assignControls(groups, controls);
@@ -175,13 +178,6 @@ void findControls(std::vector<Design::Group>& groups, const std::string& control
 }
 
 }  // namespace
-
-bool isNamedAsAControl(const std::string& condition) {
-  static const std::regex names(
-      R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|(dmso|vehicle|untreated|mock|scrambled?)([ _-]control)?)",
-      std::regex::icase);
-  return std::regex_match(condition, names);
-}
 
 std::vector<double> Design::Group::valuesOf(const std::vector<double>& bySite) const {
   std::vector<double> means;

@@ -53,7 +53,4 @@ struct Design {
   std::vector<std::string> notices;
 };
 
-/// Its name is one that controls have, so any dose is that of a solvent.
-bool isNamedAsAControl(const std::string& condition);
-
 }  // namespace cellreel

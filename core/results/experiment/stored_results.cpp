@@ -59,13 +59,13 @@ StoredResults::StoredResults(const Path& results) : cells_(cellTableOf(results))
   folder = cells_.parent_path();
   BatchIndex index = BatchIndex::read(folder);
   const bool ofABatch = index.tables.contains(cells_.filename().string());
-  index.entries = ofABatch ? entriesOfBatch(folder) : std::vector<BatchIndex::Entry>();
+  index.entries = ofABatch ? entriesOfBatch(folder, index) : std::vector<BatchIndex::Entry>();
   for (const BatchIndex::Entry& entry : index.entries) {
     if (entry.origin.empty()) notices.push_back(entry.site.title() + " has no results, and is left out.");
     origin = checksumOf(origin + entry.origin);
   }
   std::erase_if(index.entries, [](const BatchIndex::Entry& entry) { return entry.origin.empty(); });
-  joined_ = index.entries.empty() || !readPositions(index.entries);
+  joined_ = index.entries.empty() || !readPositions(index);
   if (joined_) readJoined();
   // The joined tables have only the names of the positions.
   for (Site& site : layout.sites)
@@ -73,11 +73,11 @@ StoredResults::StoredResults(const Path& results) : cells_(cellTableOf(results))
       if (siteKeyOf(index.entries[each].site) == siteKeyOf(site)) site = index.entries[each].site;
 }
 
-bool StoredResults::readPositions(const std::vector<BatchIndex::Entry>& entries) {
+bool StoredResults::readPositions(const BatchIndex& batch) {
   std::vector<Json> records;
   Words changed;
   const Path name = cells_.filename();
-  for (const BatchIndex::Entry& entry : entries) {
+  for (const BatchIndex::Entry& entry : batch.entries) {
     const Json& record = records.emplace_back(readRecord(folder / entry.folder));
     if (record.is_null() || checksumOfOrigin(record) != entry.origin || !isFile(folder / entry.folder / name) ||
         !isFile(tableBeside(folder / entry.folder / name, "frames")))
@@ -91,7 +91,7 @@ bool StoredResults::readPositions(const std::vector<BatchIndex::Entry>& entries)
   }
 
   std::vector<Site> sites;
-  for (std::size_t index = 0; const BatchIndex::Entry& entry : entries) {
+  for (std::size_t index = 0; const BatchIndex::Entry& entry : batch.entries) {
     const Path cells = siteFolders.emplace_back(folder / entry.folder) / name;
     const Json own = isFirstStage() ? ratesIn(records[index++]) : Json::object();
     Words rateNames;
@@ -112,7 +112,7 @@ bool StoredResults::readPositions(const std::vector<BatchIndex::Entry>& entries)
       row.values.push_back(own.contains(rate.name) && own.at(rate.name).is_number() ? own.at(rate.name).get<double>()
                                                                                     : NAN);
   }
-  const bool hasConditions = BatchIndex::read(folder).tables.contains(layoutName) && isFile(folder / layoutName);
+  const bool hasConditions = batch.tables.contains(layoutName) && isFile(folder / layoutName);
   layout = layoutOf(hasConditions ? readConditions(folder / layoutName) : Conditions(), sites);
   return true;
 }

@@ -36,7 +36,7 @@ class StoredResults {
 
  private:
   /// False if any of them has changed.
-  bool readPositions(const std::vector<BatchIndex::Entry>& entries);
+  bool readPositions(const BatchIndex& batch);
   void readJoined();
   void requireOwnColumns() const;
   bool isFirstStage() const { return cells_.filename() == cellTableName; }

@@ -4,13 +4,10 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/results/rates.hpp"
 
 namespace cellreel {
 namespace {
-
-bool hasTimes(const Table& frames) {
-  return frames.rowCount() > 0 && std::isfinite(frames.at(0, frames.indexOf("time_s")));
-}
 
 template <class T>
 T upperMedianOf(std::vector<T> values) {
@@ -22,12 +19,12 @@ void lendTimes(const std::vector<Site>& sites, const std::vector<int>& compared,
                Words& notices) {
   std::vector<std::tuple<std::size_t, double, int>> timed;
   for (const int site : compared)
-    if (hasTimes(frames[site])) timed.emplace_back(frames[site].rowCount(), frames[site].column("time_s").back(), site);
+    if (isTimed(frames[site])) timed.emplace_back(frames[site].rowCount(), frames[site].column("time_s").back(), site);
   const std::vector<double> usual = frames[std::get<int>(upperMedianOf(timed))].column("time_s");
   Words alike;
   Words unlike;
   for (const int site : compared) {
-    if (hasTimes(frames[site])) continue;
+    if (isTimed(frames[site])) continue;
     const bool fits = frames[site].rowCount() == usual.size();
     if (fits) frames[site].fill("time_s", [&](std::size_t row) { return usual[row]; });
     (fits ? alike : unlike).push_back(sites[site].title());
@@ -72,7 +69,7 @@ Timeline::Timeline(const std::vector<Site>& sites, const Design& design, std::ve
   for (const Design::Group& group : design.groups)
     for (const Replicate& replicate : group.replicates)
       compared.insert(compared.end(), replicate.sites.begin(), replicate.sites.end());
-  const auto withTimes = std::ranges::count_if(compared, [&](int site) { return hasTimes(frames[site]); });
+  const auto withTimes = std::ranges::count_if(compared, [&](int site) { return isTimed(frames[site]); });
   timed = 2 * withTimes >= std::ssize(compared);
   if (timed) lendTimes(sites, compared, frames, notices);
   if (!timed && withTimes > 0) notices.emplace_back("Most movies have no times, so all are compared frame by frame.");
