@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scenes import LABELS, TRACKS
+from scenes import LABELS, TRACKS, analyse
 from simulator import instruments
 from simulator.camera import Camera
 from simulator.cultures import Biology, grow
@@ -151,3 +151,26 @@ def test_the_network_finds_no_cells_in_a_well_of_debris(cli):
     movies = instruments.stacks(Path(), plate, lambda culture: {"DNA": Camera().photograph(chance, culture.labels, 20)})
     cli("batch", *movies, "--recipe", "cells", "--format", "none", "--out", "out")
     assert list(pd.read_csv("out/cells-frames.csv")["count"]) == [pytest.approx(20, abs=1), 0]
+
+
+def test_wells_of_truly_smaller_or_fewer_cells_keep_their_own_size_and_count(cli):
+    chance = np.random.default_rng(9)
+    kinds = [(14, 14)] * 4 + [(14, 7), (60, 4), (2, 14)]
+    cultures = [grow(chance, Biology(cells=count, radius_px=radius), 1, 256) for count, radius in kinds]
+    plate = Plate([Well(1, i, "WT", 0, [each]) for i, each in enumerate(cultures)], 0.65, 60, {}, np.inf)
+    movies = instruments.stacks(Path(), plate, lambda culture: {"DNA": Camera().photograph(chance, culture.labels)})
+    cli("batch", *movies[:5], movies[6], "--recipe", "nuclei", "--format", "none", "--out", "out")
+    assert "comes from the other movies" not in cli.messages
+    cli("batch", *movies, "--recipe", "nuclei", "--format", "none", "--out", "out")
+    assert list(pd.read_csv("out/cells-frames.csv")["count"]) == pytest.approx([count for count, _ in kinds], rel=0.1)
+
+
+def test_the_network_keeps_cells_that_have_all_shrunk_to_half_their_width(cli):
+    chance = np.random.default_rng(10)
+    labels = grow(chance, Biology(cells=12, radius_px=7), 1, 256).labels
+    assert (
+        analyse(cli, Camera().photograph(chance, labels)[0], "cells", "--set", "find_cells.diameter=28").frames[
+            "count"
+        ][0]
+        >= 11
+    )

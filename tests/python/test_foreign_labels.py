@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import tifffile
 from PIL import Image
-from scenes import LABELS, disks_at, glow, photograph, scattered, squares
+from scenes import LABELS, analyse, disks_at, glow, photograph, scattered, squares
 from skimage.color import label2rgb
 
 CELLS = disks_at((160, 160), scattered(np.random.default_rng(1), 4, 40), 9)
@@ -82,3 +82,17 @@ def test_two_files_are_paired_by_overlap_and_not_by_number(cli, frame):
     pairs = pd.read_csv("t.csv").merge(pd.read_csv("t-cells.csv"), on="label")
     assert len(pairs) == 16
     assert np.hypot(pairs.x_px_x - pairs.x_px_y, pairs.y_px_x - pairs.y_px_y).max() < 1
+
+
+def test_a_few_cells_in_pieces_are_no_map_of_classes(cli):
+    labels = disks_at((120, 160), [(30, 30), (30, 90), (90, 30), (90, 90)], 14)
+    labels[:, 29:32] = 0
+    assert list(analyse(cli, labels, LABELS).cells.label) == [1, 2, 3, 4]
+
+
+def test_frames_of_the_dye_cell_mask_are_no_masks(cli, frame):
+    Path("frames").mkdir()
+    for time in range(3):
+        for dye in ("DAPI", "Cell Mask"):
+            tifffile.imwrite(f"frames/t{time}_w{1 + (dye != 'DAPI')}{dye}.tif", frame)
+    assert cli.shape("frames") == (1, 3, 2, 1)

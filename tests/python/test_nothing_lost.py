@@ -6,9 +6,10 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import tifffile
-from scenes import LABELS, squares
+from scenes import LABELS, disks_at, glow, photograph, scattered, squares
 
 
 def write_positions(name, counts):
@@ -71,3 +72,23 @@ def test_a_report_that_fails_leaves_the_earlier_one_whole(cli):
     line = [Path(cli.program).with_name("cellreel-report"), "t.csv", "--out", "report", "--normalise", "start"]
     assert subprocess.run(line, preexec_fn=fill_the_disk, restore_signals=False, capture_output=True).returncode == 1
     assert files() == before
+
+
+def test_teaching_takes_the_cells_drawn_in_other_positions(cli):
+    chance = np.random.default_rng(1)
+    places = scattered(chance, 2, 48)
+    with tifffile.TiffWriter("m.ome.tif", ome=True) as tiff:
+        for _ in range(2):
+            tiff.write(photograph(chance, glow(chance, disks_at((96, 96), places, 10))), metadata={"axes": "YX"})
+    ring = 13 * np.column_stack([f(np.linspace(0, 6.2, 16)) for f in (np.cos, np.sin)])
+    edits = [{"kind": "outline", "frame": 0, "points": (place[::-1] + ring).tolist()} for place in places]
+    recipe = {"stages": [{"type": "find_cells"}], "markup": {"edits": edits[:1]}}
+    project = {"movie": {"location": "m.ome.tif"}, "recipe": recipe, "other_positions": {"1": {"edits": edits}}}
+    Path("m.cellreel").write_text(json.dumps(project))
+    assert json.loads(cli("teach", "m.cellreel", "--out", "m.safetensors"))["drawn_cells"] == 5
+
+
+def test_a_projection_that_is_asked_for_is_made(cli):
+    tifffile.imwrite("stack.ome.tif", squares([3, 7, 5]), metadata={"axes": "ZYX"})
+    cli("run", "stack.ome.tif", "--recipe", LABELS, "--z", "max", "--table", "t.csv")
+    assert list(pd.read_csv("t-frames.csv")["count"]) == [7]
