@@ -26,6 +26,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-psabi;-ffp-con
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 # Clang reports the deprecated calls within GCC 12's own std::stable_sort. GCC still reports this project's.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+# ccache needs this to see through a precompiled header.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
 # The Python module holds the static libraries. Nothing replaces their functions, so these may still be inlined.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
@@ -43,8 +45,21 @@ if(CELLREEL_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Sources of one batch share their anonymous namespaces, so such names must differ within a namespace.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 60)
+# Compiles each folder of a target as one batch, so that a new file leaves the other batches in the compiler's cache.
+# A batch shares its anonymous namespace. The further arguments are headers to precompile.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+function(compile_by_folder target root)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    string(REPLACE "${PROJECT_SOURCE_DIR}/${root}/" "" within "${source}")
+    if(within MATCHES "^([a-z]+)/.*cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <fstream> <functional> <future> <map>
+    <ranges> <set> <sstream> <variant> <fmt/format.h> <nlohmann/json.hpp> ${ARGN})
+endfunction()
 
 add_subdirectory(core)
 if(CELLREEL_FUZZ)

@@ -34,7 +34,7 @@ foreach(program IN LISTS programs)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
   add_man_page(${program} ${program} --help)
 endforeach()
-foreach(command info run batch teach kymograph score stages bench)
+foreach(command info run batch teach kymograph score stages bench plan)
   add_man_page(cellreel-cli-${command} cellreel-cli "${command} --help")
 endforeach()
 
@@ -62,6 +62,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded at run time, so no program names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libcminpack-dev, libcsv-dev, libdnnl-dev, libfmt-dev, libhwy-dev, libicu-dev, libopencv-imgproc-dev, libpugixml-dev, \
-libdeflate-dev, libtbb-dev, libtiff-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libcminpack-dev, libcsv-dev, libdnnl-dev, libfmt-dev, libhwy-dev, libopencv-imgproc-dev, libpugixml-dev, \
+libdeflate-dev, libspng-dev, libtbb-dev, libtiff-dev, libturbojpeg0-dev, libutf8proc-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

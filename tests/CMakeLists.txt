@@ -9,10 +9,21 @@ if(NOT CELLREEL_TSAN)
   target_compile_options(cellreel_test_support PUBLIC -O1)
 endif()
 
+# Runs a suite as several tests, which share the cores. The longest start first.
+function(add_shards name count)
+  foreach(number RANGE 1 ${count})
+    math(EXPR index "${number} - 1")
+    list(TRANSFORM ARGN REPLACE "<SHARD>" ${number} OUTPUT_VARIABLE command)
+    add_test(NAME ${name}-${number} COMMAND ${command} --gtest_brief=1)
+    set_tests_properties(${name}-${number} PROPERTIES COST 100 ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index}")
+  endforeach()
+endfunction()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp)
 add_executable(cellreel-tests ${sources} support/main.cpp)
+compile_by_folder(cellreel-tests tests/core <gmock/gmock.h>)
 target_link_libraries(cellreel-tests PRIVATE cellreel_test_support cellreel_opencv)
-add_test(NAME core COMMAND cellreel-tests --gtest_brief=1)
+add_shards(core 2 cellreel-tests)
 if(CELLREEL_TSAN)
   return()
 endif()
@@ -48,11 +59,10 @@ file(GLOB sources CONFIGURE_DEPENDS ui/*_test.cpp)
 add_executable(cellreel-window-tests ${sources} ui/main.cpp)
 find_package(QCustomPlotQt6 REQUIRED)
 target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
-set(on_a_virtual_display xvfb-run --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
-add_test(NAME window COMMAND ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests> --gtest_brief=1)
-# The longest starts first.
-set_tests_properties(window PROPERTIES COST 1000)
-add_test(NAME window-high-dpi COMMAND ${on_a_virtual_display} QT_SCALE_FACTOR=2 $<TARGET_FILE:cellreel-window-tests>
+set(on_a_virtual_display --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
+# Displays that start together must not look for a free number in one place.
+add_shards(window 4 xvfb-run --server-num=1<SHARD>0 ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests>)
+add_test(NAME window-high-dpi COMMAND xvfb-run ${on_a_virtual_display} QT_SCALE_FACTOR=2 $<TARGET_FILE:cellreel-window-tests>
   --gtest_brief=1 --gtest_filter=*Zooms*:*Sharp*:*Reduced*:*Cursor*:*Outline*)
 
 add_executable(cellreel-window-bench bench/window_bench.cpp)

@@ -2,6 +2,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(cellreel_ui STATIC ${sources})
+compile_by_folder(cellreel_ui ui <QtWidgets> <qcustomplot.h>)
 set_target_properties(cellreel_ui PROPERTIES AUTOMOC ON)
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/shaders/*)
 qt_add_resources(cellreel_ui shaders PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${shaders} ${PROJECT_SOURCE_DIR}/resources/icons.svg)

@@ -7,6 +7,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
+#include "core/jobs/batch/batch_folder.hpp"
 #include "core/jobs/batch/combined_tables.hpp"
 #include "core/results/experiment/design.hpp"
 #include "gpu/gpu_backend.hpp"
@@ -56,29 +57,30 @@ std::list<Engines> startMachines(const BatchArguments& arguments, const Engines&
 }
 
 /// Returns how many failed.
-std::size_t computeFields(const Experiment& experiment, const std::vector<Field>& fields, std::list<Engines>& machines,
-                          BackendChoice backend, Shard shard) {
-  const auto count = std::ranges::count_if(fields, [&](const Field& field) { return shard.takes(field); });
+std::size_t computePositions(const Experiment& experiment, const std::vector<BatchPosition>& positions,
+                             std::list<Engines>& machines, BackendChoice backend, Shard shard) {
+  const auto count =
+      std::ranges::count_if(positions, [&](const BatchPosition& position) { return shard.takes(position); });
   TerminalProgress progress;
-  std::map<FieldState, std::size_t> counts;
+  std::map<PositionState, std::size_t> counts;
   std::size_t ended = 0;
-  const auto onField = [&](std::size_t index, FieldState state, const std::vector<std::string>& messages) {
-    if (state == FieldState::Running) return;
+  const auto onPosition = [&](std::size_t index, PositionState state, const std::vector<std::string>& messages) {
+    if (state == PositionState::Running) return;
     ++counts[state];
     progress.erase();
-    const std::string outcome = state == FieldState::Done ? "done" : "up to date";
-    fmt::print(stderr, "[{}/{}] {}: {}\n", ++ended, count, fields[index].title,
-               state == FieldState::Failed ? "failed. " + messages.front() : outcome);
-    if (state == FieldState::Done) printNotices(messages);
+    const std::string outcome = state == PositionState::Done ? "done" : "up to date";
+    fmt::print(stderr, "[{}/{}] {}: {}\n", ++ended, count, positions[index].title,
+               state == PositionState::Failed ? "failed. " + messages.front() : outcome);
+    if (state == PositionState::Done) printNotices(messages);
   };
   std::vector<Engines*> all;
   for (Engines& engines : machines) all.push_back(&engines);
-  runBatch(experiment, fields, all, backend, {onField, [&](double share) { progress.show("Batch", share); }},
+  runBatch(experiment, positions, all, backend, {onPosition, [&](double share) { progress.show("Batch", share); }},
            progress.stopToken(), shard);
   progress.erase();
-  fmt::print(stderr, "{} done, {} up to date, {} failed.\n", counts[FieldState::Done], counts[FieldState::UpToDate],
-             counts[FieldState::Failed]);
-  return counts[FieldState::Failed];
+  fmt::print(stderr, "{} done, {} up to date, {} failed.\n", counts[PositionState::Done],
+             counts[PositionState::UpToDate], counts[PositionState::Failed]);
+  return counts[PositionState::Failed];
 }
 
 }  // namespace
@@ -88,18 +90,19 @@ bool batch(const Engines& engines, const Resources& resources, const BatchArgume
   std::list<Engines> machines =
       arguments.mergeOnly ? std::list<Engines>() : startMachines(arguments, engines, resources);
   const FolderLock lock = prepareBatch(experiment, arguments.shard.has_value());
-  const auto [fields, notices] = fieldsOf(experiment);
+  const auto [positions, notices] = positionsToRun(experiment);
   printNotices(notices);
   // A mistake in the conditions should show before hours of work, not after them.
-  const Layout layout = layoutOf(experiment.conditions, sitesOf(fields));
+  const Layout layout = layoutOf(experiment.conditions, sitesOf(positions));
   const Design design(layout);
   printNotices(layout.notices + design.notices);
   if (!design.factors.empty()) fmt::print(stderr, "{}\n", design.splitText());
-  if (arguments.shard) return computeFields(experiment, fields, machines, arguments.backend, *arguments.shard) == 0;
-  if (!arguments.mergeOnly) computeFields(experiment, fields, machines, arguments.backend, {});
-  const std::vector<std::size_t> missing = combineTables(experiment, fields);
+  if (arguments.shard)
+    return computePositions(experiment, positions, machines, arguments.backend, *arguments.shard) == 0;
+  if (!arguments.mergeOnly) computePositions(experiment, positions, machines, arguments.backend, {});
+  const std::vector<std::size_t> missing = combineTables(experiment, positions);
   for (const std::size_t index : missing)
-    fmt::print(stderr, "The tables lack {}, which has no result that is up to date.\n", fields[index].title);
+    fmt::print(stderr, "The tables lack {}, which has no result that is up to date.\n", positions[index].title);
   return missing.empty();
 }
 

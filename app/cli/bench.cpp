@@ -3,10 +3,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/statistics.hpp"
-#include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/demo/demo.hpp"
-#include "core/jobs/bench/chain_timing.hpp"
+#include "core/jobs/bench/recipe_timing.hpp"
 #include "core/jobs/bench/sweep.hpp"
 #include "core/jobs/bench/workloads.hpp"
 #include "core/jobs/teach/class_teaching.hpp"
@@ -21,14 +20,14 @@ Json summaryOf(const Samples& samples) {
   return {{"median_ms", median(samples)}, {"p10_ms", quantile(samples, 0.1)}, {"p90_ms", quantile(samples, 0.9)}};
 }
 
-Json timeRecipe(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits) {
-  const ChainTiming timing = timeChain(engine, clip, recipe, limits);
+Json timesOf(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits) {
+  const RecipeTiming timing = timeRecipe(engine, clip, recipe, limits);
   Json stages = Json::object();
   for (const auto& [id, samples] : timing.stages) stages[id] = summaryOf(samples);
   Json times{{"hardware", engine.backend().hardwareName()},
-             {"frames", timing.chain.size()},
+             {"frames", timing.allStages.size()},
              {"stages", stages},
-             {"chain", summaryOf(timing.chain)},
+             {"chain", summaryOf(timing.allStages)},
              {"upload", summaryOf(timing.upload)},
              {"download", summaryOf(timing.download)},
              {"with_transfers", summaryOf(timing.wall)},
@@ -68,7 +67,7 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
   exportMovie(engine, {cells.played(1), loadRecipe("nuclei"), labels});
   const Path pixelClasses = teachNuclei(engine, cells.played(1), scratch.temporary());
   for (const Workload& workload : stageWorkloads(labels, pixelClasses)) {
-    const Json times = timeRecipe(engine, cells, workload.recipe, {count, budgetMs});
+    const Json times = timesOf(engine, cells, workload.recipe, {count, budgetMs});
     Json& entry = backend["every_stage"][workload.name] = times.at("stages").back();
     const auto& analyses = workload.recipe.stages.back().type->analyses;
     if (std::ranges::any_of(analyses, [&](const Analysis& analysis) {
@@ -78,16 +77,16 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
   }
   for (const Recipe& recipe : builtInRecipes()) {
     const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
-    backend["every_recipe"][recipe.name] = timeRecipe(engine, clip, recipe, {count, budgetMs, true});
+    backend["every_recipe"][recipe.name] = timesOf(engine, clip, recipe, {count, budgetMs, true});
   }
   Clip dyes = cells;
   dyes.channelNames = {"a", "b", "c", "d"};
   dyes.frames.resize(dyes.channelNames.size(), cells.frames.front());
   const Recipe unmixing = loadRecipe(R"({"stages": [{"type": "unmix", "matrix": "9 5 2 1 / 2 9 6 2 / 1 3 9 7"}]})");
   backend["every_stage"]["unmix of four channels"] =
-      timeRecipe(engine, dyes, unmixing, {count, budgetMs}).at("stages").back();
-  backend["every_recipe"]["cell-sheet on a sheet"] = timeRecipe(
-      engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames), loadRecipe("cell-sheet"), {count, budgetMs, true});
+      timesOf(engine, dyes, unmixing, {count, budgetMs}).at("stages").back();
+  backend["every_recipe"]["cell-sheet on a sheet"] = timesOf(engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames),
+                                                             loadRecipe("cell-sheet"), {count, budgetMs, true});
 }
 
 void printTable(const Json& report) {
@@ -116,7 +115,7 @@ void printTable(const Json& report) {
              report.at("height").get<int>());
   for (const auto& [name, backend] : backends.items())
     fmt::print("{}: {}\n", name, backend.at("hardware").get<std::string>());
-  printGroup("Stages of the chain", "stages");
+  printGroup("Stages of the recipe", "stages");
   for (const char* total : {"chain", "upload", "download", "with_transfers", "measuring"})
     printRow(total, Place() / total / "median_ms");
   printGroup("Every stage", "every_stage");
@@ -150,8 +149,8 @@ void bench(Engines& engines, const BenchArguments& arguments) {
       {"movie", movie}, {"recipe", named.recipe}, {"width", source.size().width}, {"height", source.size().height}};
   for (Engine* engine : timed) {
     Json& backend = report["backends"][nameOf(engine->kind())];
-    backend = timeRecipe(*engine, clip, recipe,
-                         {.frames = arguments.frames, .measures = !everything, .byHostClock = arguments.byHostClock});
+    backend = timesOf(*engine, clip, recipe,
+                      {.frames = arguments.frames, .measures = !everything, .byHostClock = arguments.byHostClock});
     if (everything) addEverything(backend, *engine, arguments);
   }
   if (arguments.json)

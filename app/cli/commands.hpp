@@ -4,7 +4,6 @@
 #include "core/formats/open_movie.hpp"
 #include "core/formats/roi/shape.hpp"
 #include "core/jobs/batch/batch.hpp"
-#include "core/jobs/export/export.hpp"
 #include "core/jobs/export/recipe_choice.hpp"
 #include "core/jobs/teach/labelled_images.hpp"
 
@@ -95,6 +94,7 @@ enum class Listing { Text, Json, Markdown };
 
 void showInfo(MovieArguments arguments, bool json);
 void runRecipe(Engines& engines, const RunArguments& arguments);
+void printPlan(Engines& engines, RunArguments arguments);
 void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json);
 /// False if any movie failed.
 bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments);

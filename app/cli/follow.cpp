@@ -4,7 +4,7 @@
 
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/jobs/follow/following.hpp"
 
 namespace cellreel::cli {

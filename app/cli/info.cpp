@@ -3,7 +3,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/jobs/session/project.hpp"
 
 namespace cellreel::cli {
 

@@ -23,16 +23,21 @@ void drawKymograph(Engines& engines, const KymographArguments& arguments) {
     failAsExisting(arguments.out);
 
   TerminalProgress progress;
-  Engine& engine = recipe.converts() ? engines.cpu() : chooseEngine(engines, arguments.backend, recipe, size);
-  Lane lane = Lane::inBackground(engine, progress.stopToken());
-  RawFrames frames(lane, source, recipe, [&](const std::string& task, double share) { progress.show(task, share); });
-  const Kymograph kymograph(frames, arguments.line, source.channel(),
-                            arguments.frames.value_or(FrameRange{0, source.frameCount() - 1}));
-  kymograph.save(arguments.out, source.info(), arguments.overwrite);
+  Size drawn;
+  const BackendChoice backend = recipe.converts() ? BackendChoice::Cpu : arguments.backend;
+  const bool fellBack = runOrFallBack(engines, backend, recipe, size, [&](Engine& engine) {
+    Lane lane = Lane::inBackground(engine, progress.stopToken());
+    RawFrames frames(lane, source, recipe, [&](const std::string& task, double share) { progress.show(task, share); });
+    const Kymograph kymograph(frames, arguments.line, source.channel(),
+                              arguments.frames.value_or(FrameRange{0, source.frameCount() - 1}));
+    kymograph.save(arguments.out, source.info(), arguments.overwrite);
+    drawn = kymograph.image.size();
+  });
   progress.erase();
+  if (fellBack) printNotices({fellBackNotice});
   printNotices(source.notices());
-  fmt::print(stderr, "{} frames of {} pixels along the line, written to {}.\n", kymograph.image.height(),
-             kymograph.image.width(), inQuotes(arguments.out));
+  fmt::print(stderr, "{} frames of {} pixels along the line, written to {}.\n", drawn.height, drawn.width,
+             inQuotes(arguments.out));
 }
 
 }  // namespace cellreel::cli

@@ -31,6 +31,7 @@ int dispatch(int argc, char** argv) {
 
   RunArguments running;
   const CLI::App* run = addRunCommand(app, running, resources);
+  const CLI::App* plan = addPlanCommand(app, running);
 
   BatchArguments batching;
   const CLI::App* many = addBatchCommand(app, batching, resources);
@@ -61,7 +62,8 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     const auto lacksRecipe = [](const RecipeChoice& given) { return given.recipe.empty() && given.labels.empty(); };
-    if ((run->parsed() && lacksRecipe(running.recipe) && extensionOf(running.movie.location) != projectExtension) ||
+    if (((run->parsed() || plan->parsed()) && lacksRecipe(running.recipe) &&
+         extensionOf(running.movie.location) != projectExtension) ||
         (many->parsed() && lacksRecipe(batching.recipe)))
       throw CLI::RequiredError("--recipe");
     if (teach->parsed() && teaching.projects.empty() && teaching.images.images.empty())
@@ -72,6 +74,7 @@ int dispatch(int argc, char** argv) {
   Engines engines(probeAloud, resources);
   if (info->parsed()) showInfo(movie, json);
   if (run->parsed()) runRecipe(engines, running);
+  if (plan->parsed()) printPlan(engines, running);
   if (many->parsed() && !batch(engines, resources, batching)) return failed;
   if (score->parsed()) showScore(result, truth, json);
   if (teach->parsed()) teachModel(engines, teaching);

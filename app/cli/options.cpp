@@ -166,6 +166,13 @@ CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resou
   return run;
 }
 
+CLI::App* addPlanCommand(CLI::App& app, RunArguments& arguments) {
+  CLI::App* plan = app.add_subcommand("plan", "Print every step that a recipe takes on a movie, for developers");
+  addMovie(*plan, arguments.movie);
+  addRecipe(*plan, arguments.recipe);
+  return plan;
+}
+
 CLI::App* addBatchCommand(CLI::App& app, BatchArguments& arguments, Resources& resources) {
   CLI::App* batch =
       app.add_subcommand("batch", "Apply a recipe to every position of many movies, and join their tables");
@@ -265,7 +272,7 @@ CLI::App* addBenchCommand(CLI::App& app, BenchArguments& arguments, Resources& r
   addParsed(*timing, "--frames", "COUNT", "The most frames to time; by default 30", arguments.frames,
             integerFrom(1, 100000));
   timing->add_flag("--host-clock", arguments.byHostClock,
-                   "Time the chain's stages by the host's clock, waiting for each");
+                   "Time the recipe's stages by the host's clock, waiting for each");
   timing->add_flag("--sweep", arguments.sweep, "Print CSV of time against size and length, and remember it for auto")
       ->excludes(timing->add_flag("--json", arguments.json, "Print JSON"));
   addMachine(*timing, arguments.backend, resources);

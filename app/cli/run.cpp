@@ -4,6 +4,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
+#include "core/engine/plan_text.hpp"
 #include "core/formats/memory_movie.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/session/project.hpp"
@@ -33,16 +34,16 @@ Json timingsOf(const ExportReport& report, const Engine& engine) {
 
 /// Throws if its files clash with each other, or with what is read.
 ExportRequest requestOf(const RunArguments& arguments, const Source& source, const Recipe& recipe) {
-  ExportRequest request{source,
-                        recipe,
-                        arguments.out,
-                        arguments.frames,
-                        arguments.overwrite,
-                        arguments.table,
-                        arguments.ctc,
-                        arguments.stage,
-                        arguments.movie.allChannels,
-                        arguments.movie.allSlices};
+  ExportRequest request{.source = source,
+                        .recipe = recipe,
+                        .path = arguments.out,
+                        .range = arguments.frames,
+                        .overwrite = arguments.overwrite,
+                        .table = arguments.table,
+                        .ctc = arguments.ctc,
+                        .stage = arguments.stage,
+                        .allChannels = arguments.movie.allChannels,
+                        .allSlices = arguments.movie.allSlices};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
   // An earlier result may be made again from its own recipe.
   std::error_code ignored;
@@ -86,13 +87,12 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   const auto series = pendingAt(arguments.series, request);
   ExportReport report;
   const Engine* used = nullptr;
-  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, recipe, source.size()), arguments.backend,
-                    [&](Engine& tried) {
-                      used = &tried;
-                      report = exportMovie(
-                          tried, request, [&](const std::string& task, double share) { progress.show(task, share); },
-                          progress.stopToken());
-                    }))
+  if (runOrFallBack(engines, arguments.backend, recipe, source.size(), [&](Engine& tried) {
+        used = &tried;
+        report = exportMovie(
+            tried, request, [&](const std::string& task, double share) { progress.show(task, share); },
+            progress.stopToken());
+      }))
     report.notices.emplace_back(fellBackNotice);
   progress.erase();
   const Engine& engine = *used;
@@ -122,6 +122,13 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   fmt::print(stderr, "{} frame{} in {:.2f} s on the {} ({}){}.\n", report.frames, report.frames == 1 ? "" : "s",
              report.totalMs / 1000, engine.kind() == BackendKind::Gpu ? "GPU" : "CPU", engine.backend().hardwareName(),
              written.empty() ? "; no frames were written, as there is no --out" : ", written to " + joined(written));
+}
+
+void printPlan(Engines& engines, RunArguments arguments) {
+  const Recipe recipe = arguments.recipe.load(unfoldProject(arguments.movie));
+  if (!arguments.movie.selection.channel) arguments.movie.options = optionsFor(recipe, arguments.movie.options);
+  Lane lane(engines.cpu());
+  fmt::print("{}", textOf(bindRecipe(lane, openSource(arguments.movie, recipe.selection), recipe)));
 }
 
 }  // namespace cellreel::cli

@@ -44,7 +44,7 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
 
 void teachClasses(Engines& engines, const TeachArguments& arguments, PendingFile& file, const std::stop_token& stop) {
   Classifier classifier;
-  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend, [&](Engine& engine) {
+  if (runOrFallBack(engines, arguments.backend, {}, {}, [&](Engine& engine) {
         classifier = pixelClassifierFrom(Lane::inBackground(engine, stop).worker(), arguments.images);
       }))
     printNotices({fellBackNotice});
@@ -67,7 +67,7 @@ void teachModel(Engines& engines, const TeachArguments& arguments) {
     return;
   }
   std::optional<Lesson> lesson;
-  if (runOrFallBack(engines, chooseEngine(engines, arguments.backend, {}, {}), arguments.backend,
+  if (runOrFallBack(engines, arguments.backend, {}, {},
                     [&](Engine& engine) { lesson = teachOn(engines, engine, arguments, terminal); }))
     printNotices({fellBackNotice});
   terminal.erase();

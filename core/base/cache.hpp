@@ -54,7 +54,7 @@ class Cache : public std::enable_shared_from_this<Cache> {
   /// For memory that runs out within the budget: halves what is cached, for good. False if nothing was.
   bool shrink();
   Usage usage() const;
-  /// Where the entries of `lasting.hpp` go too, or null.
+  /// Where the entries of `persistent.hpp` go too, or null.
   Store* store() const { return store_.get(); }
 
  private:

@@ -2,8 +2,7 @@
 
 #include <csv.h>
 #include <fmt/format.h>
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
+#include <iconv.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -15,14 +14,18 @@
 
 namespace cellreel {
 
-std::string decodedText(const std::string& bytes) {
-  UErrorCode status = U_ZERO_ERROR;
-  const auto length = static_cast<int>(bytes.size());
-  std::string text;
-  icu::UnicodeString(bytes.data(), length, ucnv_detectUnicodeSignature(bytes.data(), length, nullptr, &status))
-      .toUTF8String(text);
+std::string decodedText(std::string bytes) {
+  // A spreadsheet's "Unicode text" starts with a mark of its byte order.
+  const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  const std::unique_ptr<void, decltype(&iconv_close)> decoder(iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8"),
+                                                              iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  std::array ends{bytes.data(), text.data()};
+  std::array left{bytes.size(), text.size()};
+  iconv(decoder.get(), &ends[0], &left[0], &ends[1], &left[1]);
+  text.resize(text.size() - left[1]);
   // A guess at the code page would often turn the µ of a dose into another letter.
-  if (const std::size_t place = text.find("\uFFFD"); place != std::string::npos)
+  if (const std::size_t place = text.find("\uFFFD"); left[0] > 0 || place != std::string::npos)
     throw InputError(fmt::format(
         "Its line {} has a sign, such as µ, in a code page that the file does not name. Save it as \"CSV UTF-8\".",
         1 + std::ranges::count(text.substr(0, place), '\n')));
@@ -41,7 +44,7 @@ CsvReader::~CsvReader() {
 }
 
 bool CsvReader::next(Words& row) {
-  const auto onField = [](void* start, std::size_t length, void* rows) {
+  const auto onPosition = [](void* start, std::size_t length, void* rows) {
     static_cast<std::deque<Words>*>(rows)->back().emplace_back(
         std::string_view(static_cast<const char*>(start), length));
   };
@@ -49,7 +52,7 @@ bool CsvReader::next(Words& row) {
   rows_.back().reserve(row.size());
   while (rows_.size() == 1 && std::getline(stream_, line_)) {
     line_ += '\n';
-    csv_parse(parser_.get(), line_.data(), line_.size(), onField, onRow, &rows_);
+    csv_parse(parser_.get(), line_.data(), line_.size(), onPosition, onRow, &rows_);
   }
   if (rows_.size() == 1) {
     if (parser_->quoted != 0) throw InputError(fmt::format("A quote in its row {} is never closed.", rowsRead_ + 1));

@@ -64,7 +64,7 @@ Path resolved(const Path& path) {
 }
 
 std::string inQuotes(const Path& path) {
-  return "'" + path.string() + "'";
+  return fmt::format("'{}'", path.string());
 }
 
 std::string extensionOf(const Path& path) {

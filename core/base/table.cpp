@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/csv.hpp"
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"

@@ -1,6 +1,5 @@
 #include "core/engine/backend_choice.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <fstream>
 
@@ -38,9 +37,10 @@ void rememberCrossover(const std::string& cpuName, const std::string& gpuName, c
   writeTextFile(storePath(), jsonText(store));
 }
 
-bool runOrFallBack(Engines& engines, Engine& engine, BackendChoice choice, const std::function<void(Engine&)>& work) {
+bool runOrFallBack(Engines& engines, BackendChoice choice, const Recipe& recipe, Size size,
+                   const std::function<void(Engine&)>& work) {
   try {
-    work(engine);
+    work(chooseEngine(engines, choice, recipe, size));
     return false;
   } catch (const GpuMemoryError&) {
     if (choice != BackendChoice::Auto) throw;

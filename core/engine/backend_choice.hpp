@@ -13,8 +13,9 @@ Engine& chooseEngine(Engines& engines, BackendChoice choice, const Recipe& recip
 
 constexpr const char* fellBackNotice = "The GPU is short of memory, so the CPU does the work.";
 
-/// Runs `work` on `engine`. Under `Auto`, it starts again on the CPU if the GPU's memory does not suffice, and then
-/// returns true.
-bool runOrFallBack(Engines& engines, Engine& engine, BackendChoice choice, const std::function<void(Engine&)>& work);
+/// Runs `work` on the engine that `chooseEngine` gives. Under `Auto`, it starts again on the CPU if the GPU's memory
+/// does not suffice, and then returns true.
+bool runOrFallBack(Engines& engines, BackendChoice choice, const Recipe& recipe, Size size,
+                   const std::function<void(Engine&)>& work);
 
 }  // namespace cellreel

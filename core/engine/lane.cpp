@@ -23,8 +23,11 @@ Key keyOfTime(const Node& node) {
 
 template <class FrameOf>
 StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
-  StageRun run{worker, node.stage->arguments, node.stage->findings, {}, {}, frame};
-  run.frameCount = plan.source().frameCount();
+  StageRun run{.worker = worker,
+               .arguments = node.stage->arguments,
+               .findings = node.stage->findings,
+               .frame = frame,
+               .frameCount = plan.source().frameCount()};
   if (node.stage->included) run.included = worker.upload(node.stage->included);
   for (const int other : framesAround(frame, node.reach, plan.source().frameCount()))
     run.window.push_back(frameOf(node.input, other));
@@ -166,9 +169,10 @@ void Lane::compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& 
       step.startMark = worker_->mark();
       result = worker_->upload(hostFrames.at(frame).pixels);
     } else {
-      const StageRun run =
+      StageRun run =
           makeRun(*worker_, plan, planned, frame, [&](int other, int time) { return needs[other].at(time); });
       step.startMark = worker_->mark();
+      if (planned.stage->measured) run.measures = planned.stage->measured->tableFor(run);
       result = planned.stage->type->run(run);
     }
     step.endMark = worker_->mark();

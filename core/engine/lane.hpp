@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/engine.hpp"
 #include "core/engine/frames_ahead.hpp"
 #include "core/engine/plan.hpp"
 
@@ -22,7 +23,7 @@ struct LaneOptions {
 
 struct StageTime {
   std::string id;
-  /// For one frame, all passes together. Nothing if it has never run.
+  /// For one frame, all repeats together. Nothing if it has never run.
   std::optional<double> ms;
   /// The time is from an earlier run.
   bool cached = false;
@@ -73,7 +74,7 @@ class Lane {
   void reserve(const Plan& plan, const std::vector<int>& targets);
   Evaluation evaluate(const Plan& plan, const std::vector<int>& targets, int frame);
   Frame frameOf(const Plan& plan, int node, int frame) { return evaluate(plan, {node}, frame).frames.front(); }
-  /// The input and named frames with which a stage's first pass runs.
+  /// The input and named frames with which a stage first runs.
   StageRun runOf(const Plan& plan, int stage, int frame);
   /// Gives back the temporal window and the reservations.
   void rest();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/engine/lane.hpp"
-#include "core/formats/frame_range.hpp"
 
 namespace cellreel {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 
 #include "core/formats/provenance.hpp"
 
@@ -13,10 +14,10 @@ struct SinkSpec {
   Kind kind = Kind::Grey;
   /// The movie's number for the first frame.
   int firstFrame = 0;
-  FrameFacts facts;
-  std::string channelName;
+  FrameFacts facts{1, {}, {}, {}};
+  std::string channelName{};
   /// One line of JSON that says how the frames were made.
-  std::string provenance;
+  std::string provenance{};
   /// Planes come with channels fastest, then slices, then time. Only TIFF and Zarr stores take several.
   std::vector<std::string> furtherChannelNames{};
   int slices = 1;
@@ -33,6 +34,8 @@ class FrameSink {
  public:
   virtual ~FrameSink() = default;
   virtual void write(const void* samples) = 0;
+  /// A plane that it was given, counted from 0. Only sinks of 16-bit labels are asked.
+  virtual void readBack(int /*plane*/, void* /*samples*/) { throw std::logic_error("This sink cannot be read."); }
   virtual void commit() = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/compute/frame.hpp"
 #include "core/formats/binary_file.hpp"
@@ -42,5 +43,17 @@ void loadGrid(const void* samples, const SampleGrid& grid, const Frame& frame, i
 /// The same, from a file.
 void readGrid(const BinaryFile& file, u64 offset, const SampleGrid& grid, const Frame& frame, int left = 0,
               int top = 0);
+
+struct DecodedImage {
+  Size size;
+  SampleType type = SampleType::UInt8;
+  /// 1, or 3 for red, green and blue, interleaved.
+  int samples = 1;
+  std::vector<u8> bytes;
+
+  void load(int sample, const Frame& frame, int left = 0, int top = 0) const {
+    loadGrid(&bytes.at(sample * bytesPerSample(type)), SampleGrid::dense(type, size, samples), frame, left, top);
+  }
+};
 
 }  // namespace cellreel

@@ -6,7 +6,7 @@
 
 namespace cellreel {
 
-/// The channel and slice that a chain sees. Negative values name a mixture.
+/// The channel and slice that a recipe sees. Negative values name a mixture.
 struct Selection {
   static constexpr int luminance = -1;
   static constexpr int maxProjection = -1;

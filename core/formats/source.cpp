@@ -98,7 +98,7 @@ std::vector<std::string> Source::notices() const {
   if (chosen_.z.value_or(0) < 0 && info().slices == 1 && info().frames > 1 && !info().timeOf(0))
     notices.emplace_back("The movie has no z slices to project. If its frames are slices, read them as depth.");
   if (shared_->sawNonFinite)
-    notices.emplace_back("Some pixels are NaN or infinite; they enter the chain as their frame's lowest value.");
+    notices.emplace_back("Some pixels are NaN or infinite; they enter the recipe as their frame's lowest value.");
   return notices;
 }
 

@@ -11,7 +11,7 @@
 
 namespace cellreel {
 
-/// What a chain reads: one channel of a movie, as one slice or a projection. Copies share their identity.
+/// What a recipe reads: one channel of a movie, as one slice or a projection. Copies share their identity.
 class Source {
  public:
   /// `opening` stands for how the movie was opened. With it, the identity lasts as long as the movie's files stay as
@@ -26,7 +26,7 @@ class Source {
   PixelType type() const;
   /// Equal for sources that give the same pixels.
   std::string identity() const;
-  bool hasLastingIdentity() const { return shared_->lasts; }
+  bool hasPersistentIdentity() const { return shared_->lasts; }
   std::vector<std::string> notices() const;
 
   Source with(Selection selection) const;

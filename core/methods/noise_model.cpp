@@ -1,7 +1,5 @@
 #include "core/methods/noise_model.hpp"
 
-#include <numeric>
-
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/ops/logic_ops.hpp"

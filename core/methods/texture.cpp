@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/compute/blur.hpp"
-#include "core/compute/histogram.hpp"
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/spot_ops.hpp"

@@ -1,8 +1,8 @@
 #include "core/results/movie_measures.hpp"
 
-#include "core/engine/field.hpp"
 #include "core/engine/measuring/measurer.hpp"
 #include "core/engine/pass.hpp"
+#include "core/engine/valid_area.hpp"
 #include "core/results/doubts.hpp"
 
 namespace cellreel {
@@ -61,7 +61,7 @@ std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) con
   return nearest;
 }
 
-std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress) {
+std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Progress& progress) {
   const Measurer measurer(lane.worker(), plan);
   const MovieInfo& info = plan.source().info();
   std::vector<MovieTables> gathered = MovieTables::of(measurer, info, true);
@@ -78,7 +78,7 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& p
             return [&, frame, tables = measurer.measure(own, frame)] { add(frame, tables); };
           });
 
-  const auto check = checkOf(lane.engine(), plan.source(), *plan.field().specimen,
+  const auto check = checkOf(lane.engine(), plan.source(), *plan.validArea().specimen,
                              [&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
   std::vector<MovieMeasures> stages;
   for (std::size_t index = 0; index < gathered.size(); ++index) {

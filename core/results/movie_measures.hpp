@@ -46,6 +46,6 @@ struct MovieMeasures {
 };
 
 /// One for each measured stage. Frames whose labels are as they were in an earlier call are not computed again.
-std::vector<MovieMeasures> measureMovie(Lane& lane, Plan plan, const Progress& progress = {});
+std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Progress& progress = {});
 
 }  // namespace cellreel

@@ -43,13 +43,13 @@ struct AssayRun {
 
 /// The name by which an assay reads its own stage's result.
 constexpr const char* resultPort = "result";
-constexpr const char* groundworkPort = "groundwork";
+constexpr const char* firstStepPort = "first step";
 
 /// Columns for the tables of every measured stage that is made from one port of this stage.
 struct Assay {
   /// `resultPort`, or the parameter that names another stage.
   std::string tablesOf = resultPort;
-  /// `resultPort`, `groundworkPort`, `inputPort` or such parameters.
+  /// `resultPort`, `firstStepPort`, `inputPort` or such parameters.
   std::vector<std::string> reads{};
   std::function<ColumnLists(const std::string& id, const Lengths&, const Findings&)> columns;
   /// A mask or labels: pixels outside the cells that are no background either.

@@ -70,7 +70,7 @@ std::vector<StageType> baselineStages() {
                           .onlyWhen("method", {"dff", "fir", "iir", "wavelet"})},
        .run = subtractBaseline,
        .window = windowOfBaseline,
-       .scratchBytesPerPixel = 12}};
+       .scratch = {.bytesPerPixel = 12}}};
 }
 
 }  // namespace cellreel::stages

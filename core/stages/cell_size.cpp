@@ -3,7 +3,6 @@
 
 #include <numbers>
 
-#include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_ops.hpp"
@@ -14,7 +13,6 @@
 #include "core/stages/families.hpp"
 #include "core/stages/midrange.hpp"
 #include "core/stages/phase_contrast.hpp"
-#include "core/stages/structuring_element.hpp"
 
 // Each look has a rough segmentation that depends little on the size that it assumes, and is run until the two agree.
 namespace cellreel::stages {
@@ -217,7 +215,7 @@ std::vector<StageType> cellSizeStages() {
                           "look", {"bright", "sheet", "phase", "texture"},
                           "Bright objects, a sheet with visible borders, phase contrast, or any texture.")},
        .run = [](const StageRun& run) { return run.input(); },
-       .scratchBytesPerPixel = 64,
+       .scratch = {.bytesPerPixel = 64},
        .analyses = {{"Measuring the cells",
                      Reading::FewFrames,
                      {"look"},

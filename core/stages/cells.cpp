@@ -2,7 +2,6 @@
 
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
-#include "core/formats/label_movie.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -118,7 +117,7 @@ StageType growCells() {
           .output = PixelType::U32,
           .parameters = {Parameter::number("distance", 3.0, 0, 1000, Unit::Pixels, "How far the cells grow.")},
           .run = [](const StageRun& run) { return run(op::GrowLabels{run.input(), run.arguments.number("distance")}); },
-          .scratchBytesPerPixel = 12};
+          .scratch = {.bytesPerPixel = 12}};
 }
 
 }  // namespace

@@ -122,9 +122,9 @@ std::vector<StageType> classifyingStages() {
        .output = PixelType::U8,
        .parameters = {classifierParameter(), {"class", ParameterType::Class, 1.0, "The class that the mask shows."}},
        .run = markPixelsOfClass,
-       .scratchBytesPerPixel = 60,
+       .scratch = {.bytesPerPixel = 60},
        .analyses = {openingOfClassifier(pixelClassifierType)},
-       .learnsFrom = Examples::Strokes},
+       .display = {.learnsFrom = Examples::Strokes}},
       {.name = std::string(cellClassifierType),
        .title = "Classify cells",
        .family = "Classes",
@@ -139,7 +139,7 @@ std::vector<StageType> classifyingStages() {
        .run = {},
        .analyses = {openingOfClassifier(cellClassifierType)},
        .assays = {{.columns = classColumns, .measure = classifyCells, .usesAllChannels = true}},
-       .learnsFrom = Examples::Cells}};
+       .display = {.learnsFrom = Examples::Cells}}};
 }
 
 }  // namespace cellreel::stages

@@ -55,8 +55,7 @@ std::vector<StageType> combiningStages() {
                                         {"add", "subtract", "multiply", "divide", "min", "max", "and", "or", "without"},
                                         "The last three are for masks and labels.")},
        .run = combineInputs,
-       .keepsKind = true,
-       .kindObjection = objectToKinds}};
+       .ports = {.keepsKind = true, .objection = objectToKinds}}};
 }
 
 }  // namespace cellreel::stages

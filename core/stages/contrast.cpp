@@ -57,7 +57,7 @@ StageType clahe() {
                 return run(op::Clahe{run.input(), run.arguments.integer("tile"),
                                      static_cast<float>(run.arguments.number("clip"))});
               },
-          .scratchBytesPerPixel = 32};
+          .scratch = {.bytesPerPixel = 32}};
 }
 
 Frame standardised(Worker& worker, const Frame& input, double sigma) {
@@ -89,7 +89,7 @@ StageType evenOut() {
                                                                : skewOf(run.worker, result)) < 0;
                 return dark ? run(op::Combine{result, {}, -1}) : result;
               },
-          .scratchBytesPerPixel = 16,
+          .scratch = {.bytesPerPixel = 16},
           .analyses = {{"Looking at the borders",
                         Reading::FewFrames,
                         {"sigma"},
@@ -101,11 +101,10 @@ StageType evenOut() {
                                 run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
                           return findings;
                         }}},
-          .freeze =
-              [](Arguments& settled, const Findings& findings) {
-                if (settled.is("borders", "auto"))
-                  settled.values["borders"] = findings.values.at("skew") < 0 ? "dark" : "bright";
-              }};
+          .reuse = {.freeze = [](Arguments& settled, const Findings& findings) {
+            if (settled.is("borders", "auto"))
+              settled.values["borders"] = findings.values.at("skew") < 0 ? "dark" : "bright";
+          }}};
 }
 
 StageType invert() {

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/pixel_ops.hpp"

@@ -4,7 +4,6 @@
 
 #include "core/base/statistics.hpp"
 #include "core/compute/histogram.hpp"
-#include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 
 namespace cellreel::stages {
@@ -14,7 +13,7 @@ Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
   const StageType& stage = *findStageType(type);
   Arguments arguments = stage.defaults();
   for (const auto& [name, value] : values) arguments.values.at(name) = value;
-  return stage.run({worker, arguments, {}, {input}, {}, 0});
+  return stage.run({.worker = worker, .arguments = arguments, .findings = {}, .window = {input}});
 }
 
 Frame inputBeyondRegions(const StageRun& run, int reach) {
@@ -47,7 +46,7 @@ StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> r
   StageType type;
   type.name = name;
   type.run = std::move(run);
-  type.keyAt = std::move(keyAt);
+  type.reuse.keyAt = std::move(keyAt);
   return type;
 }
 

@@ -1,9 +1,6 @@
 #include <cmath>
 
 #include "core/compute/blur.hpp"
-#include "core/compute/histogram.hpp"
-#include "core/compute/ops/evidence_ops.hpp"
-#include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
 #include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
@@ -30,7 +27,7 @@ StageType bandpass() {
               [](const StageRun& run) {
                 return bandOf(run.worker, run.input(), run.arguments.number("small"), run.arguments.number("large"));
               },
-          .scratchBytesPerPixel = 12,
+          .scratch = {.bytesPerPixel = 12},
           .objection =
               [](const Arguments& given) {
                 return given.numberOr("small", -1) >= given.numberOr("large", HUGE_VAL)
@@ -78,7 +75,7 @@ StageType localDeviation() {
       .parameters = {Parameter::number("sigma", 3.0, 0, 50, Unit::Pixels, "Reach of the surroundings.")},
       .run =
           [](const StageRun& run) { return localDeviationOf(run.worker, run.input(), run.arguments.number("sigma")); },
-      .scratchBytesPerPixel = 28};
+      .scratch = {.bytesPerPixel = 28}};
 }
 
 double measureTextureUnit(const AnalysisRun& run, const Frame& input) {
@@ -116,7 +113,7 @@ StageType texture() {
                 return textureOf(run.worker, run.input(), given.number("fine"), given.number("sigma"),
                                  given.number("noise"));
               },
-          .scratchBytesPerPixel = 16,
+          .scratch = {.bytesPerPixel = 16},
           .analyses = {measuring("Measuring noise", "noise", {"sigma", "fine", "faintest"}, measureTextureUnit)}};
 }
 
@@ -140,7 +137,7 @@ StageType phaseCells() {
             return phaseScoreOf(run.worker, run.input(), run.arguments.number("diameter"),
                                 run.arguments.number("contrast"));
           },
-      .scratchBytesPerPixel = 32,
+      .scratch = {.bytesPerPixel = 32},
       .analyses = {
           measuring("Measuring contrast", "contrast", {"diameter"}, [](const AnalysisRun& run, const Frame& input) {
             return phaseContrastOf(run.worker, input, run.arguments.number("diameter"));

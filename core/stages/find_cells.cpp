@@ -96,7 +96,11 @@ std::vector<StageType> findingStages() {
                                         "Higher values keep more doubtful cells, and draw them wider."),
                       secondParameter()},
        .run = labelCells,
-       .scratchBytesPerPixel = 10,
+       .scratch = {.bytesPerPixel = 10,
+                   .furtherBytes =
+                       [](const Arguments& given, Size size) {
+                         return networkBytesFor(size, given.numberOr("diameter", workingDiameter));
+                       }},
        .analyses = {{"Opening the model", Reading::FewFrames, {"model"}, always, openModel},
                     {"Measuring the contrast", Reading::FewFrames, {}, always, measureSpan},
                     {"Measuring the cells",
@@ -104,10 +108,7 @@ std::vector<StageType> findingStages() {
                      {"model"},
                      [](const Arguments& given) { return given.is("diameter", "auto"); },
                      measureDiameter}},
-       .role = Role::SetsCellSize,
-       .scratchBytes = [](const Arguments& given, Size size) {
-         return networkBytesFor(size, given.numberOr("diameter", workingDiameter));
-       }}};
+       .role = Role::SetsCellSize}};
 }
 
 }  // namespace cellreel::stages

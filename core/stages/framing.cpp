@@ -62,8 +62,7 @@ StageType crop() {
                 const auto inCells = [](const auto& entry) { return cellShareOf(entry.second).has_value(); };
                 return std::ranges::any_of(given.values, inCells) ? "Give its rectangle in pixels, not in cells." : "";
               },
-          .motion = movesEverything,
-          .reframe = croppedFraming};
+          .geometry = {.motion = movesEverything, .reframe = croppedFraming}};
 }
 
 Framing resampledFraming(const Arguments& given, Size frame) {
@@ -89,7 +88,7 @@ const StageType& resamplingToNearest() {
     StageType type = unlistedStep("resampling to the nearest", [](const StageRun& run) {
       return run(op::Reframe{run.input(), resampledFraming(run.arguments, run.input().size())});
     });
-    type.reframe = resampledFraming;
+    type.geometry.reframe = resampledFraming;
     return type;
   }();
   return step;
@@ -112,10 +111,8 @@ StageType resample() {
       .output = PixelType::F32,
       .parameters = {Parameter::number("factor", 0.5, 0.01, 8, Unit::None, "0.5 halves each side, and 2 doubles it.")},
       .run = resampled,
-      .motion = movesEverything,
-      .keepsKind = true,
-      .reframe = resampledFraming,
-      .forMeasuring = &resamplingToNearest()};
+      .ports = {.keepsKind = true},
+      .geometry = {.motion = movesEverything, .reframe = resampledFraming, .forMeasuring = &resamplingToNearest()}};
 }
 
 }  // namespace

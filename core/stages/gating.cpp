@@ -36,11 +36,10 @@ Frame withoutLabels(Worker& worker, const Frame& labels, const std::set<u32>& dr
 }
 
 Frame applyGate(const StageRun& run) {
-  const auto measured = run.findings.get<MeasuredInput>();
-  if (!measured) return run.input();
+  const Table& cells = run.measures;
+  if (cells.columns.empty()) return run.input();
   const Gate gate = gateOf(run.arguments);
   const bool keepsInside = run.arguments.is("keep", "inside");
-  const Table cells = measured->table(run);
   std::set<u32> dropped;
   // With one column, it serves the side that has it, and the other does not matter.
   const std::vector<bool> inside =
@@ -133,10 +132,10 @@ std::vector<StageType> gatingStages() {
                           Parameter::polygon("polygon", "Pairs of the two measures."),
                           Parameter::choice("keep", {"inside", "outside"}, "Which cells stay.")},
            .run = applyGate,
-           .scratchBytesPerPixel = 24,
+           .scratch = {.bytesPerPixel = 24},
            .objection = objectionToGate,
            .role = Role::Gates,
-           .columnsRead = gatedColumns}};
+           .ports = {.columns = gatedColumns}}};
 }
 
 }  // namespace cellreel::stages

@@ -44,7 +44,7 @@ StageType canny() {
                 const double high = run.arguments.number("high");
                 return run(op::KeepMarked{above(run.arguments.numberOr("low", high / 2)), above(high)});
               },
-          .scratchBytesPerPixel = 20,
+          .scratch = {.bytesPerPixel = 20},
           .analyses = {measuring("Measuring edges", "high", {"sigma"}, strongEdgeLevel)},
           .objection =
               [](const Arguments& given) {
@@ -68,7 +68,7 @@ StageType fillHoles() {
                 return run(op::FillHoles{
                     run.input(), static_cast<u32>(run.arguments.numberOr("max_area", op::FillHoles::reachesEdge - 1))});
               },
-          .scratchBytesPerPixel = 12};
+          .scratch = {.bytesPerPixel = 12}};
 }
 
 StageType distance() {

@@ -42,8 +42,8 @@ StageType shaped(std::string name, std::string title, std::string help, std::str
                      Parameter::grid("element", "0 1 0 / 1 1 1 / 0 1 0", "The shape, row by row, centred on the pixel.")
                          .onlyWhen("shape", {"drawn"})},
       .run = [operations](const StageRun& run) { return applyInTurn(run, operations); },
-      .scratchBytesPerPixel = elementScratchBytes,
-      .honoursRegions = true};
+      .scratch = {.bytesPerPixel = elementScratchBytes},
+      .ports = {.regions = true}};
 }
 
 StageType subtractBackground() {
@@ -66,7 +66,7 @@ StageType subtractBackground() {
             const Frame background = applyInTurn(run, {dark ? Dilate : Erode, dark ? Erode : Dilate});
             return run(op::Convert{run(op::Combine{run.input(), background, dark ? -1.F : 1.F}), run.input().type()});
           },
-      .scratchBytesPerPixel = elementScratchBytes};
+      .scratch = {.bytesPerPixel = elementScratchBytes}};
 }
 
 StageType reconstruct() {
@@ -92,7 +92,7 @@ StageType reconstruct() {
                                        static_cast<float>(run.arguments.number("h")),
                                        run.arguments.is("by", "dilation")});
           },
-      .scratchBytesPerPixel = 28,
+      .scratch = {.bytesPerPixel = 28},
       .analyses = {measuring("Measuring noise", "h", {}, [](const AnalysisRun& run, const Frame& input) {
         return 5 * noiseOf(run.worker, input);
       })}};

@@ -62,14 +62,13 @@ std::vector<StageType> propagationStages() {
                       Parameter::number("steepness", "auto", 0, anyGrey, Unit::Grey,
                                         "The gradient of a clear edge, in grey levels per pixel.")},
        .run = growSeeds,
-       .scratchBytesPerPixel = 32,
+       .scratch = {.bytesPerPixel = 32},
        .analyses = {{"Measuring edges",
                      Reading::FewFrames,
                      {"smooth"},
                      [](const Arguments& given) { return given.is("steepness", "auto"); },
                      measureSteepness}},
-       .honoursRegions = true,
-       .numbersFrom = "seeds"}};
+       .ports = {.regions = true, .numbersFrom = "seeds"}}};
 }
 
 }  // namespace cellreel::stages

@@ -252,15 +252,17 @@ std::vector<StageType> registrationStages() {
                       Parameter::number("scale", 12.0, 3, 200, Unit::Pixels, "Finer motion than this stays.")
                           .onlyWhen("model", {"elastic"})},
        .run = undoDrift,
-       .scratchBytesPerPixel = 28,
+       .scratch = {.bytesPerPixel = 28},
        .analyses =
            {{"Following the drift", Reading::WholeMovie, all,
              [](const Arguments& given) { return correctsDrift(given) && !isElastic(given); }, followDrift, keepDrift},
             {"Following the deformation", Reading::WholeMovie, {"reference", "scale"}, isElastic, followDeformation},
             {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
        .objection = objectionToRegistering,
-       .motion = [](const Arguments& given) { return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel; },
-       .keepsKind = true}};
+       .ports = {.keepsKind = true},
+       .geometry = {.motion = [](const Arguments& given) {
+         return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel;
+       }}}};
 }
 
 }  // namespace cellreel::stages

@@ -30,14 +30,14 @@ StageType squareMedian() {
                 for (int pass = 0; radius > 0 && pass < repeat; ++pass) result = run(op::Median{{result}, radius});
                 return result;
               },
-          .honoursRegions = true};
+          .ports = {.regions = true}};
 }
 
 Findings measureNoise(const AnalysisRun& run) {
   std::vector<double> noises;
   for (const int frame : run.sampleFrames()) {
     const Frame input = run.input(frame);
-    // What a filter of the chain has smoothed is meant to be gone.
+    // What a filter of the recipe has smoothed is meant to be gone.
     const double smoothed = run.inputIsRaw ? TextureLevels(run.worker, input, 1).smoothedNoise() : 0;
     noises.push_back(greater(noiseOf(run.worker, input), smoothed));
   }
@@ -71,7 +71,7 @@ StageType nonLocalMeans() {
             return run(op::NonLocalMeans{run.input(), given.integer("patch_radius"), given.integer("search_radius"),
                                          given.number("h"), given.number("sigma")});
           },
-      .scratchBytesPerPixel = 16,
+      .scratch = {.bytesPerPixel = 16},
       .analyses = {{"Measuring noise",
                     Reading::FewFrames,
                     {},

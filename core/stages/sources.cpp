@@ -1,9 +1,7 @@
 #include "core/stages/sources.hpp"
 #include "core/base/statistics.hpp"
-#include "core/base/text.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
-#include "core/compute/ops/component_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/stages/families.hpp"
@@ -78,7 +76,7 @@ StageType channelStage() {
                     {},
                     [](const Arguments& given) { return given.is("channel", "auto"); },
                     findCellBodies}},
-      .source = chosenChannel};
+      .ports = {.source = chosenChannel}};
 }
 
 struct ImportedLabels {
@@ -97,7 +95,8 @@ Findings importLabels(const Source& labels) {
 
 Findings openLabels(const AnalysisRun& run) {
   const Path path = pathFor(run.arguments.text("path"), run.source.info());
-  const Key opening = run.source.hasLastingIdentity() ? keyOf(resolved(path).string(), run.source.identity()) : Key();
+  const Key opening =
+      run.source.hasPersistentIdentity() ? keyOf(resolved(path).string(), run.source.identity()) : Key();
   return importLabels(Source(openLabelMovie(path, run.source), {}, opening));
 }
 
@@ -126,7 +125,7 @@ StageType labelsFrom() {
           .run = numberImported,
           .analyses = {{"Opening the labels", Reading::FewFrames, {"path"}, always, openLabels}},
           .role = Role::ImportsNumbers,
-          .source = importedSource};
+          .ports = {.source = importedSource}};
 }
 
 }  // namespace
@@ -141,7 +140,7 @@ StageType labelsIn(const std::shared_ptr<const Movie>& labels) {
 
 StageType framesOf(const Source& given, Kind kind) {
   StageType type = unlistedStep("given", {});
-  type.source = [given](const Source& /*movie*/, const Arguments&, const Findings&) { return given; };
+  type.ports.source = [given](const Source& /*movie*/, const Arguments&, const Findings&) { return given; };
   if (kind == Kind::Grey) return type;
   type.output = kind == Kind::Mask ? PixelType::U8 : PixelType::U32;
   type.run = [kind](const StageRun& run) {

@@ -1,7 +1,5 @@
 #include "core/stages/structuring_element.hpp"
 
-#include "core/compute/ops/tap_ops.hpp"
-
 namespace cellreel::stages {
 
 StructuringElement StructuringElement::square(int radius) {

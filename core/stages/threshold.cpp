@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/level_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
-#include "core/compute/ops/pixel_ops.hpp"
 #include "core/stages/families.hpp"
 #include "core/stages/midrange.hpp"
 
@@ -186,24 +184,24 @@ StageType threshold() {
                .orWords({"auto", "off"})
                .onlyWhen("method", {"midrange"})},
       .run = applyThreshold,
-      .scratchBytesPerPixel = 24,
+      .scratch = {.bytesPerPixel = 24},
       .analyses =
           {{"Measuring the background", Reading::FewFrames, {"dark", "method"}, needsObjectLevels, measureObjectLevels},
            {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},
            {"Pooling histograms", Reading::WholeMovie, {"method"}, scoped("movie"), poolThreshold}},
-      .marks =
-          [](const StageRun& run) {
-            return run.arguments.is("method", "local") || run.arguments.is("method", "midrange")
-                       ? std::vector<double>()
-                       : run.worker.readTable<double>(thresholdOf(run));
-          },
-      .moveMark =
-          [](Arguments& given, double value) {
-            given.values["method"] = "manual";
-            given.values["value"] = value;
-          },
-      .honoursRegions = true,
-      .freeze = freezeThreshold};
+      .ports = {.regions = true},
+      .display = {.marks =
+                      [](const StageRun& run) {
+                        return run.arguments.is("method", "local") || run.arguments.is("method", "midrange")
+                                   ? std::vector<double>()
+                                   : run.worker.readTable<double>(thresholdOf(run));
+                      },
+                  .moveMark =
+                      [](Arguments& given, double value) {
+                        given.values["method"] = "manual";
+                        given.values["value"] = value;
+                      }},
+      .reuse = {.freeze = freezeThreshold}};
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/base/lasting.hpp"
+#include "core/base/persistent.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/ops/logic_ops.hpp"
-#include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/methods/tracking/field_jumps.hpp"
 #include "core/methods/tracking/linker.hpp"
@@ -13,22 +12,22 @@
 namespace cellreel::stages {
 namespace {
 
-std::vector<Spot> spotsOf(Worker& worker, const op::Cells& cells) {
-  std::vector<Spot> spots;
-  for (const op::ShapeSums& sums : worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{cells})))
+std::vector<Detection> detectionsOf(Worker& worker, const op::Cells& labels) {
+  std::vector<Detection> cells;
+  for (const op::ShapeSums& sums : worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{labels})))
     if (const auto area = static_cast<double>(sums.area); area > 0)
-      spots.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
+      cells.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
                        sums.label,
                        static_cast<u32>(sums.area)});
-  return spots;
+  return cells;
 }
 
-std::vector<Spot> located(const AnalysisRun& run, int frame, std::vector<Spot> spots) {
-  if (!run.locate) return spots;
-  std::vector<Point> centres(spots.size());
-  std::ranges::transform(spots, centres.begin(), &Spot::centre);
-  for (std::size_t index = 0; const Point place : run.locate(frame, centres)) spots[index++].centre = place;
-  return spots;
+std::vector<Detection> located(const AnalysisRun& run, int frame, std::vector<Detection> cells) {
+  if (!run.locate) return cells;
+  std::vector<Point> centres(cells.size());
+  std::ranges::transform(cells, centres.begin(), &Detection::centre);
+  for (std::size_t index = 0; const Point place : run.locate(frame, centres)) cells[index++].centre = place;
+  return cells;
 }
 
 /// Stands for each frame's cells, and is empty for a frame that is missing.
@@ -42,7 +41,7 @@ MovieDetections detectAll(const AnalysisRun& run, const Contents& contents, doub
   for (int frame = 0, before = -1; frame < run.frameCount; ++frame) {
     if (!contents[frame]) continue;
     keys[frame] = keyOf("spots", contents[frame], before < 0 ? Key() : contents[before]);
-    movie[frame] = findLasting<Detections>(run.tables, keys[frame]);
+    movie[frame] = findPersistent<Detections>(run.tables, keys[frame]);
     if (!movie[frame]) needed.insert({before < 0 ? frame : before, frame});
     before = frame;
   }
@@ -50,12 +49,12 @@ MovieDetections detectAll(const AnalysisRun& run, const Contents& contents, doub
   std::optional<op::Cells> earlier;
   run.forEachInput({needed.begin(), needed.end()}, [&](Worker& worker, int frame, const Frame& input) -> Delivery {
     const op::Cells cells = worker.run(op::IndexCells{input});
-    return [&, frame, cells, spots = spotsOf(worker, cells)] {
+    return [&, frame, cells, detected = detectionsOf(worker, cells)] {
       run.report(shareOfTheWork * frame / run.frameCount);
       if (!movie[frame]) {
-        const Detections found{located(run, frame, spots),
+        const Detections found{located(run, frame, detected),
                                earlier ? overlapsOf(run.worker, *earlier, cells) : std::vector<Overlap>()};
-        movie[frame] = keepLasting(run.tables, keys[frame], found, found.bytes());
+        movie[frame] = keepPersistent(run.tables, keys[frame], found, found.bytes());
       }
       earlier = cells;
     };
@@ -71,7 +70,7 @@ struct Linked {
 
   std::size_t bytes() const {
     std::size_t total = 0;
-    for (const auto& cells : movie) total += cells ? cells->bytes() + cells->spots.size() * sizeof(Links::Link) : 0;
+    for (const auto& found : movie) total += found ? found->bytes() + found->cells.size() * sizeof(Links::Link) : 0;
     return total;
   }
   void serialize(auto& archive) { archive(movie, links, reach); }
@@ -83,24 +82,25 @@ Visit visitAt(const AnalysisRun& run, const Contents& contents, const MovieDetec
   const auto [x, y] = *pixel;
   // Without it, each correction would segment the frames of all earlier ones again.
   const Key key = keyOf("label at", contents[frame], x, y);
-  auto label = findLasting<u32>(run.tables, key);
+  auto label = findPersistent<u32>(run.tables, key);
   if (!label)
-    label = keepLasting(run.tables, key, run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front(), sizeof(u32));
-  return *label == 0 ? Visit() : Visit{frame, movie[frame]->spotOf(*label)};
+    label =
+        keepPersistent(run.tables, key, run.worker.readTable<u32>(run.input(frame).pixel(x, y)).front(), sizeof(u32));
+  return *label == 0 ? Visit() : Visit{frame, movie[frame]->indexOf(*label)};
 }
 
-/// Marks the spots that a correction of cells has touched.
+/// Marks the cells that a correction of cells has touched.
 void markDrawnSpots(const AnalysisRun& run, MovieDetections& movie) {
   for (const Edit& edit : run.edits) {
     if (edit.changesTracks() || edit.removes() || edit.frame >= std::ssize(movie) || !movie[edit.frame]) continue;
-    Detections cells = *movie[edit.frame];
+    Detections found = *movie[edit.frame];
     const Point first = run.framing.fromMovie(edit.points.front());
     const Point way = run.framing.fromMovie(edit.points.back()) - first;
-    for (Spot& spot : cells.spots) {
-      const double share = clamped((spot.centre - first).dot(way) / greater(way.dot(way), 1e-9), 0.0, 1.0);
-      spot.drawn = spot.drawn || (spot.centre - first - way * share).length() < spot.diameter();
+    for (Detection& cell : found.cells) {
+      const double share = clamped((cell.centre - first).dot(way) / greater(way.dot(way), 1e-9), 0.0, 1.0);
+      cell.drawn = cell.drawn || (cell.centre - first - way * share).length() < cell.diameter();
     }
-    movie[edit.frame] = std::make_shared<const Detections>(std::move(cells));
+    movie[edit.frame] = std::make_shared<const Detections>(std::move(found));
   }
 }
 
@@ -165,11 +165,11 @@ Findings followCells(const AnalysisRun& run) {
     if (run.has(frame)) contents[frame] = run.contentOf(frame);
     key = keyOf(key, contents[frame]);
   }
-  auto linked = findLasting<Linked>(run.tables, key);
+  auto linked = findPersistent<Linked>(run.tables, key);
   if (!linked) {
     Linked fresh = detectAndLink(run, contents);
     const std::size_t bytes = fresh.bytes();
-    linked = keepLasting(run.tables, key, std::move(fresh), bytes);
+    linked = keepPersistent(run.tables, key, std::move(fresh), bytes);
   }
 
   Links links = linked->links;
@@ -192,8 +192,8 @@ Frame numberByTrack(const StageRun& run) {
     return none;
   }
   std::vector<op::NewNumber> numbers;
-  for (const Spot& spot : lineage.detections[run.frame]->spots)
-    numbers.push_back({spot.label, lineage.ids[run.frame][numbers.size()]});
+  for (const Detection& cell : lineage.detections[run.frame]->cells)
+    numbers.push_back({cell.label, lineage.ids[run.frame][numbers.size()]});
   for (const auto& [piece, whole] : lineage.detections[run.frame]->pieces)
     numbers.push_back({piece, lineage.numberOf(run.frame, whole)});
   std::ranges::sort(numbers, {}, &op::NewNumber::from);
@@ -207,7 +207,7 @@ Trail trailOf(const Lineage& lineage, u32 id, int first, int last) {
     const std::vector<Visit>& visits = lineage.track(own).visits;
     for (auto visit = std::ranges::upper_bound(visits, last, {}, &Visit::frame);
          visit != visits.begin() && visit[-1].frame >= first; --visit)
-      trail.points.push_back(lineage.framing.toMovie(lineage.spot(visit[-1]).centre));
+      trail.points.push_back(lineage.framing.toMovie(lineage.cell(visit[-1]).centre));
     if (visits.front().frame <= first) break;
   }
   return trail;
@@ -250,7 +250,7 @@ std::vector<StageType> trackingStages() {
        .run = numberByTrack,
        .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions", "min_cycle"}, always, followCells}},
        .role = Role::Tracks,
-       .overlay = drawTrails}};
+       .display = {.overlay = drawTrails}}};
 }
 
 }  // namespace cellreel::stages

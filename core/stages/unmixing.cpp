@@ -145,16 +145,19 @@ std::vector<StageType> unmixingStages() {
                           "background", "auto",
                           "One level, or one for each channel. Auto is 0 for a matrix, and else the darkest pixels'.")},
        .run = unmixChannels,
-       .scratchBytesPerPixel = 16,
+       .scratch = {.bytesPerPixel = 16},
        .analyses = {{"Finding the dyes",
                      Reading::FewFrames,
                      {"method", "matrix", "components", "background"},
                      always,
                      findUnmixing}},
-       .freeze = [](Arguments& settled, const Findings& found) { setSpectra(settled, found.get<Unmixing>()->spectra); },
-       .source = [](const Source& movie, const Arguments& /*given*/, const Findings& /*found*/) { return movie; },
-       .readsAllChannels = true,
-       .learnsFrom = Examples::Regions}};
+       .ports = {.source = [](const Source& movie, const Arguments& /*given*/,
+                              const Findings& /*found*/) { return movie; },
+                 .allChannels = true},
+       .display = {.learnsFrom = Examples::Regions},
+       .reuse = {.freeze = [](Arguments& settled, const Findings& found) {
+         setSpectra(settled, found.get<Unmixing>()->spectra);
+       }}}};
 }
 
 }  // namespace cellreel::stages

@@ -75,8 +75,8 @@ std::vector<StageType> watershedStages() {
                       Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels,
                                         "Smaller cells go to their neighbours.")},
        .run = splitIntoBasins,
-       .scratchBytesPerPixel = 44,
-       .numbersFrom = "seeds"}};
+       .scratch = {.bytesPerPixel = 44},
+       .ports = {.numbersFrom = "seeds"}}};
 }
 
 }  // namespace cellreel::stages

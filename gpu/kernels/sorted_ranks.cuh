@@ -4,7 +4,6 @@
 
 #include <cub/block/block_scan.cuh>
 
-#include "core/compute/ops/filter_ops.hpp"
 #include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
 

@@ -23,8 +23,7 @@ class Application {
   /// The result's shape, and NumPy's name of its type.
   std::pair<std::vector<int>, std::string> bind(Machine& machine, Task& task) {
     const Node* result = nullptr;
-    Engine& chosen = chooseEngine(machine.engines(), machine.choice(), call_.recipe(), call_.source().size());
-    runOrFallBack(machine.engines(), chosen, machine.choice(),
+    runOrFallBack(machine.engines(), machine.choice(), call_.recipe(), call_.source().size(),
                   [&](Engine& engine) { result = &call_.bind(engine, task.progress(), task.stopToken()); });
     const Size size = result->framing.size;
     bytes_ = call_.source().frameCount() * size.pixels() * bytesPerPixel(result->type);
@@ -60,7 +59,7 @@ void addApplying(nb::module_& module) {
     const StageType& stage = *Recipe().makeStage(type).type;
     const Parameter* parameter = stage.parameter(port);
     if (parameter != nullptr && !parameter->kinds.empty()) return parameter->kinds;
-    return stage.source ? std::vector{Kind::Grey} : stage.accepts;
+    return stage.ports.source ? std::vector{Kind::Grey} : stage.accepts;
   });
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <nanobind/stl/filesystem.h>
 
-#include "core/base/text.hpp"
 #include "core/formats/array/array_movie.hpp"
 #include "core/formats/corrected_movie.hpp"
 #include "core/formats/units.hpp"

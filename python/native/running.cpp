@@ -91,8 +91,7 @@ Outcome compute(Machine& machine, const OpenMovie& open, const Job& job, const A
   request.openFrames = [&](const SinkSpec& spec) { return std::make_unique<ArraySink>(spec, allocate); };
 
   Outcome outcome;
-  Engine& chosen = chooseEngine(machine.engines(), machine.choice(), request.recipe, request.source.size());
-  if (runOrFallBack(machine.engines(), chosen, machine.choice(), [&](Engine& engine) {
+  if (runOrFallBack(machine.engines(), machine.choice(), request.recipe, request.source.size(), [&](Engine& engine) {
         outcome.backend = engine.kind();
         outcome.report = exportMovie(engine, request, task.progress(), task.stopToken());
       }))

@@ -80,7 +80,7 @@ class Bench {
     std::vector<double> ms;
     ms.reserve(count);
     for (int step = 0; step < count; ++step) {
-      // The first costly stage, so that nearly the whole chain runs again.
+      // The first costly stage, so that nearly the whole recipe runs again.
       ms.push_back(msUntilSettled(
           [&] { driver_.document().edit([&](Recipe& recipe) { recipe.apply(fmt::format("nlm.h={}", 40 + step)); }); }));
     }

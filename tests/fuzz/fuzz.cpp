@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "core/base/text.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/roi/roi_movie.hpp"
 #include "core/formats/sequence/name_pattern.hpp"

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 import zarr
+from PIL import Image
 from writers import noise
 from zarr import codecs
 
@@ -198,3 +199,30 @@ def test_input_past_a_limit_is_refused_with_the_limit(cli):
     Path("a.zarr").mkdir()
     Path("a.zarr/zarr.json").write_text("[" * 100_000)
     assert "32 levels" in cli.refusal("a.zarr")
+
+
+@pytest.mark.parametrize(
+    ("mode", "bits"),
+    [("1", 1), ("L", 8), ("LA", 8), ("I;16", 16), ("P", 2), ("P", 4), ("P", 8), ("RGB", 8), ("RGBA", 8)],
+)
+def test_every_kind_of_png_has_the_values_that_pillow_reads(cli, mode, bits):
+    colours = np.random.default_rng(0).integers(0, 256, (9, 13, 3), "u1")
+    picture = (
+        Image.fromarray(colours).quantize(2**bits)
+        if mode == "P"
+        else Image.fromarray(colours).convert(mode.replace("I;16", "L"))
+    )
+    picture = Image.fromarray(colours[..., 0] * np.uint16(201)) if bits == 16 else picture
+    picture.save("a.png", bits=bits)
+    grey = mode in ("1", "L", "I;16")
+    expected = np.atleast_3d(picture if bits == 16 else picture.convert("L" if grey else "RGB"))
+    assert cli.holds("a.png", expected.transpose(2, 0, 1)[None, None, :, None])
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "kind"), [("a.png", (9, 13, 4), "u2"), ("a.jpg", (40, 50, 1), "u1"), ("a.jpg", (40, 50, 3), "u1")]
+)
+def test_deep_colour_and_jpeg_have_the_values_that_imagecodecs_reads(cli, name, shape, kind):
+    imagecodecs.imwrite(name, np.random.default_rng(0).integers(0, np.iinfo(kind).max, shape, kind).squeeze())
+    expected = np.atleast_3d(imagecodecs.imread(name))[..., :3]
+    assert cli.holds(name, expected.transpose(2, 0, 1)[None, None, :, None])

@@ -126,7 +126,7 @@ def test_ten_cells_teach_a_kind_that_the_network_misses(cli, examples):
     assert lesson["improved"] and (lesson["drawn_cells"], lesson["held_out_cells"]) == (10, 3)
     assert load_file("m.st").keys() == load_file(GENERAL).keys()
     assert f1(cli, "film.tif", "truth.tif") < 0.5
-    assert f1(cli, "film.tif", "truth.tif", "--set", "find_cells.model=m.st") > 0.75
+    assert f1(cli, "film.tif", "truth.tif", "--set", "find_cells.model=m.st") > 0.85
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_teaching_refuses_what_it_cannot_learn_from(cli):
     assert not Path("m.st").exists() and Path("a.tif").read_bytes() == Path("copy.tif").read_bytes()
 
 
-@pytest.mark.parametrize(("kind", "least"), [("nuclei", 0.91), ("phase", 0.82), ("epithelium", 0.92)])
+@pytest.mark.parametrize(("kind", "least"), [("nuclei", 0.935), ("phase", 0.875), ("epithelium", 0.935)])
 def test_the_built_in_model_reaches_its_scores(cli, data, kind, least):
     images, truths = (sorted((data / "movies" / kind / part).iterdir()) for part in ("images", "labels"))
     matches = objects = 0

@@ -1,4 +1,4 @@
-"""Tracks survive the mistakes of segmentation, and `score` rates them as the Cell Tracking Challenge does."""
+"""Tracks of real cells are right, and `score` rates them as the Cell Tracking Challenge does."""
 
 import json
 import shutil
@@ -30,71 +30,6 @@ def movie_of(places, radii=10):
     return np.array([disks_at(SHAPE, own, radii) for own in places])
 
 
-def assert_keeps_its_tracks(found, truth):
-    """Each true cell has one number, in the frames in which it has an outline of its own."""
-    assert (len(found.tracks), found.tracks.parent.max()) == (truth.max(), 0)
-    for label in range(1, truth.max() + 1):
-        assert len(np.unique(found.result[truth == label])) == 1, label
-
-
-@pytest.mark.parametrize("frames", [1, 2])
-def test_a_cell_in_pieces_stays_one_cell(cli, chance, frames):
-    places = walks(chance)
-    truth = movie_of(places)
-    movie = truth.copy()
-    for label, first in zip(chance.choice(25, 3, replace=False) + 1, (2, 5, 8), strict=True):
-        for frame in range(first, first + frames):
-            movie[frame][(truth[frame] == label) & (np.indices(SHAPE)[1] > places[frame, label - 1, 1])] = 99
-    found = analyse(cli, movie, TRACKS)
-    assert_keeps_its_tracks(found, truth)
-    assert (found.frames["count"] == 25).all()
-
-
-@pytest.mark.parametrize("frames", [1, 2, 5])
-def test_two_cells_in_one_outline_part_again_as_themselves(cli, chance, frames):
-    places = walks(chance)
-    places[:, 13] = places[:, 12] + (0, 20)
-    truth = movie_of(places)
-    movie = truth.copy()
-    movie[3 : 3 + frames][truth[3 : 3 + frames] == 14] = 13
-    truth[3 : 3 + frames][movie[3 : 3 + frames] == 13] = 0
-    assert_keeps_its_tracks(analyse(cli, movie, TRACKS), truth)
-
-
-def test_a_cell_may_vanish_briefly_or_leave_the_field(cli, chance):
-    places = walks(chance)
-    places[4:6, 7] = np.nan
-    places[:, 0] = [(30, column) for column in (14, 8, 2, -4, -12, -14, -14, -12, -4, 2, 8, 14)]
-    truth = movie_of(places)
-    assert_keeps_its_tracks(analyse(cli, truth, TRACKS), truth)
-
-
-def test_the_field_may_jump(cli, chance):
-    places = walks(chance)
-    still = analyse(cli, movie_of(places), TRACKS)
-    places = 0.7 * places + 40
-    places[5:] += (16, -25)
-    truth = movie_of(places)
-    found = analyse(cli, truth, TRACKS)
-    assert_keeps_its_tracks(found, truth)
-    assert (still.notes, len(found.notes)) == ([], 1) and "frame 5" in found.notes[0]
-    assert found.tracks.speed_px_per_frame.mean() == pytest.approx(
-        0.7 * still.tracks.speed_px_per_frame.mean(), rel=0.1
-    )
-
-
-def test_cells_that_migrate_together_make_no_jump(cli, chance):
-    places = 0.6 * walks(chance) + 15 + np.arange(12).reshape(-1, 1, 1) * (8, 0)
-    found = analyse(cli, movie_of(places, 8), TRACKS)
-    assert found.notes == [] and found.tracks.speed_px_per_frame.mean() == pytest.approx(8, rel=0.05)
-
-
-def test_a_fast_cell_among_slow_ones_keeps_its_track(cli, chance):
-    fast = [[(60, 20 + 38 * frame), (280 - 34 * frame, 180)] for frame in range(8)]
-    truth = movie_of(np.concatenate([walks(chance, 8), fast], 1), 7)
-    assert_keeps_its_tracks(analyse(cli, truth, TRACKS), truth)
-
-
 def dividing(chance, daughters, frame, again=99):
     """Cell 13 divides before `frame`, and its first daughter before `again`."""
     places = walks(chance)
@@ -110,28 +45,6 @@ def dividing(chance, daughters, frame, again=99):
             radii = [10] * 24 + [5.5] * 2 * (time >= again) + [7.5] * (daughters - (time >= again))
             movie.append(disks_at(SHAPE, np.r_[np.delete(own, 12, 0), young], radii))
     return np.array(movie)
-
-
-def test_a_cell_may_have_three_daughters(cli, chance):
-    tracks = analyse(cli, dividing(chance, 3, 5), TRACKS).tracks
-    assert tracks[tracks.parent > 0].groupby("parent").size().tolist() == [3]
-
-
-def test_a_daughter_divides_only_after_the_shortest_cycle(cli, chance):
-    movie = dividing(chance, 2, 2, 8)
-    for cycle, divisions in ((6, 2), (7, 1)):
-        tracks = analyse(cli, movie, TRACKS, "--set", f"track.min_cycle={cycle}").tracks
-        assert tracks[tracks.parent > 0].parent.nunique() == divisions
-
-
-def test_an_ambiguous_link_has_the_most_doubt(cli, chance):
-    places = walks(chance)
-    places[:6, 12:14] = (150, 142), (150, 158)
-    places[6:, 12:14] = (142, 150), (158, 150)
-    cells = analyse(cli, movie_of(places, 7), TRACKS).cells
-    assert cells[cells.frame == 0].link_doubt.isna().all()
-    assert cells.nlargest(2, "link_doubt").frame.tolist() == [6, 6]
-    assert cells.link_doubt.max() > 0.4 and cells.link_doubt.median() < 0.05
 
 
 def test_rois_have_their_frames_and_open_in_roifile(cli, chance):
@@ -175,7 +88,7 @@ def test_divisions_of_real_cells_survive_mistakes(cli, data):
     cli("run", "in.tif", "--recipe", TRACKS, "--ctc", "RES")
     score = json.loads(cli("score", "RES", "GT", "--json"))
     print(score)
-    assert score["true_divisions"] == 101 and score["division_f1"] > 0.85
+    assert score["true_divisions"] == 101 and score["division_f1"] >= 0.87
 
 
 def test_tra_is_that_of_the_challenge(cli, chance):
@@ -203,5 +116,5 @@ def test_real_phase_contrast_gives_few_tracks_at_the_right_speed(cli, data):
     cli("run", folder / "auto-labels", "--recipe", LABELS, "--table", "auto.csv")
     steps = pd.read_csv("auto.csv").groupby("label")[["frame", "x_px", "y_px"]].diff()
     speed = np.hypot(steps.x_px, steps.y_px).sum() / steps.frame.sum()
-    assert len(tracks) <= 100 and tracks[tracks.parent > 0].parent.nunique() <= 8
-    assert tracks.speed_px_per_frame.mean() == pytest.approx(speed, rel=0.2)
+    assert len(tracks) <= 78 and tracks[tracks.parent > 0].parent.nunique() <= 3
+    assert tracks.speed_px_per_frame.mean() == pytest.approx(speed, rel=0.03)

@@ -99,7 +99,7 @@ TEST_F(Batch, AsksBeforeItReplacesAnotherExperiment) {
 }
 
 TEST_F(Batch, StopsWithoutAHalfResult) {
-  document().useRecipe(slowChain());
+  document().useRecipe(slowRecipe());
   command("Batch…");
   part<ui::BatchDialog>().add({"demo:sheet"});
   fill("Results folder", (folder_ / "out").c_str());

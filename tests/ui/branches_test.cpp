@@ -2,7 +2,7 @@
 #include <QComboBox>
 
 #include "tests/ui/window_fixture.hpp"
-#include "ui/chain/branch_lines.hpp"
+#include "ui/recipe/branch_lines.hpp"
 
 namespace cellreel::test {
 namespace {

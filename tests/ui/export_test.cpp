@@ -80,7 +80,7 @@ TEST_F(Window, TheCommandLineWritesTheSameMasksOfARealMovie) {
 
 TEST_F(Window, AnExportRunsBesideScrubbingAndCanBeCancelled) {
   preview().setBackend(BackendChoice::Cpu);
-  open("demo:sheet", slowChain());
+  open("demo:sheet", slowRecipe());
   press(QKeySequence("Ctrl+E"));
   fill("File", ui::qt(folder_ / "slow.tif"));
   click("Export");

@@ -71,7 +71,7 @@ TEST_F(Layout, NothingIsClippedInASmallWindow) {
     const auto& tools = part<QToolBar>();
     for (QAction* action : tools.actions())
       EXPECT_TRUE(action->isSeparator() || tools.widgetForAction(action)->isVisible());
-    EXPECT_TRUE(control<QLabel>("Time of the chain").text().contains(" ms"));
+    EXPECT_TRUE(control<QLabel>("Time of the recipe").text().contains(" ms"));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <QMenuBar>
 
 #include "tests/ui/window_fixture.hpp"
-#include "ui/chain/gallery.hpp"
+#include "ui/recipe/gallery.hpp"
 
 namespace cellreel::test {
 namespace {
@@ -85,7 +85,7 @@ TEST_F(Window, AxesAndCalibrationCanBeCorrectedAndAPartChosen) {
 
 TEST_F(Window, AnotherMovieOpensInMidComputation) {
   preview().setBackend(BackendChoice::Cpu);
-  document().useRecipe(slowChain());
+  document().useRecipe(slowRecipe());
   window().files().open("demo:sheet");
   waitUntil([&] { return document().hasMovie(); }, "the movie");
   drop(squareMovie());
@@ -95,7 +95,7 @@ TEST_F(Window, AnotherMovieOpensInMidComputation) {
 
 TEST_F(Window, ItClosesInMidComputation) {
   open("demo:sheet");
-  document().useRecipe(slowChain());
+  document().useRecipe(slowRecipe());
   press(Qt::Key_End);
   press(QKeySequence("Ctrl+Q"));
   EXPECT_FALSE(window().isVisible());

@@ -45,9 +45,9 @@ TEST_F(Window, PlaybackShowsEveryFrameOfTheRangeAndLoops) {
 TEST_F(Window, HoldingTheRateSkipsFrames) {
   preview().setBackend(BackendChoice::Cpu);
   preview().setQuiet(true);
-  open("demo:sheet", slowChain());
+  open("demo:sheet", slowRecipe());
   enter("Playback rate", "1000");
-  choose("When the chain is slower", "Hold");
+  choose("When the recipe is slower", "Hold");
   click("Loop");
   int moves = 0;
   const QObject scope;
@@ -61,7 +61,7 @@ TEST_F(Window, HoldingTheRateSkipsFrames) {
 TEST_F(Window, ASlowChainShowsTheRawFrameFirstAndMarksOldResults) {
   preview().setBackend(BackendChoice::Cpu);
   preview().setQuiet(true);
-  Recipe recipe = slowChain();
+  Recipe recipe = slowRecipe();
   recipe.apply("median.repeat=4");
   open("demo:nuclei", recipe);
   std::vector<std::string> seen;

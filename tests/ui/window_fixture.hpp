@@ -34,7 +34,7 @@ class Window : public testing::Test, FreshSettings, public Driver {
   }
   static Recipe smoothAndCut() { return chain(R"({"type": "median"}, {"type": "threshold"})"); }
   /// Takes long on the CPU.
-  static Recipe slowChain() {
+  static Recipe slowRecipe() {
     return chain(R"({"type": "nlm", "search_radius": 15}, {"type": "median", "radius": 15}, {"type": "threshold"})");
   }
   const MovieMeasures& measured() {

@@ -4,7 +4,7 @@
 #include <QMimeData>
 
 #include "core/base/text.hpp"
-#include "core/jobs/batch/combined_tables.hpp"
+#include "core/jobs/batch/batch_folder.hpp"
 #include "ui/batch/batch_results.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/qt_text.hpp"
@@ -16,8 +16,8 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, LivePreview& previ
       document_(document),
       preview_(preview),
       form_(makeForm()),
-      start_(textButton({}, [this] { startOrStop(); })),
-      lister_([this](const std::string& message) { post(this, [this, message] { say(qt(message), Tone::Error); }); }) {
+      start_(textButton({}, [this] { startOrStop(); })) {
+  connect(&lister_, &Task::failed, this, [this](const QString& message) { say(message, Tone::Error); });
   conditions_->setParent(this);
   setWindowTitle(tr("Batch"));
   setAcceptDrops(true);
@@ -78,7 +78,7 @@ QWidget* BatchDialog::makeForm() {
   auto* layout = new QVBoxLayout(form);
   layout->setContentsMargins({});
   layout->addWidget(wrappedLabel(
-      tr("The chain is applied to every position of these movies. Drop files or folders here."), Tone::Quiet));
+      tr("The recipe is applied to every position of these movies. Drop files or folders here."), Tone::Quiet));
   layout->addWidget(named(movies_, tr("Batch movies")), 1);
   layout->addWidget(named(listNotices_, tr("Notices on the list")));
   showText(listNotices_, {});
@@ -103,9 +103,9 @@ void BatchDialog::add(const QStringList& movies) {
 }
 
 void BatchDialog::listSites() {
-  lister_.restart([this, wanted = experiment()](const std::stop_token& stop) {
-    const FieldList list = fieldsOf(wanted, stop);
-    post(this, [this, sites = sitesOf(list.fields), notices = qt(joined(list.notices, " "))] {
+  lister_.restart([this, wanted = experiment()](const Task::Run& run) {
+    const PositionList list = positionsToRun(wanted, run.stop);
+    run.deliver([this, sites = sitesOf(list.positions), notices = qt(joined(list.notices, " "))] {
       showText(listNotices_, notices);
       conditionsPage_->attempt([&] { conditions_->setSites(sites); });
       takeKnownConditions();

@@ -14,7 +14,7 @@
 
 namespace cellreel::ui {
 
-/// Applies the document's chain to many movies, and compares their conditions. It goes on while it is closed.
+/// Applies the document's recipe to many movies, and compares their conditions. It goes on while it is closed.
 class BatchDialog : public QDialog {
   Q_OBJECT
  public:
@@ -62,7 +62,7 @@ class BatchDialog : public QDialog {
   ConditionsPage* conditionsPage_ = new ConditionsPage(*conditions_);
   FiguresPage* figures_ = new FiguresPage(preview_.engines());
   /// Opens the movies to find their wells.
-  LatestRunner lister_;
+  Task lister_;
 };
 
 }  // namespace cellreel::ui

@@ -8,58 +8,55 @@
 namespace cellreel::ui {
 
 BatchQueue::BatchQueue() {
-  connect(&job_, &BackgroundJob::ended, this, &BatchQueue::end);
+  connect(&task_, &Task::progressed, this,
+          [this](const QString& /*activity*/, double share) { emit progressed(qFloor(100 * share)); });
+  connect(&task_, &Task::failed, this, [this](const QString& message) { endMessage_ = message; });
+  connect(&task_, &Task::ended, this, &BatchQueue::end);
 }
 
 void BatchQueue::start(const Experiment& experiment, Engines& engines, BackendChoice backend) {
-  job_.start([this, experiment, &engines, backend](const std::stop_token& stop) {
-    if (const std::size_t missing = work(experiment, engines, backend, stop); missing > 0)
-      throw InputError(tr("%1 failed. Any other results are in %2.")
-                           .arg(QString::number(missing), qt(inQuotes(experiment.folder)))
-                           .toStdString());
-    return tr("All done. The results are in %1.").arg(qt(inQuotes(experiment.folder)));
-  });
+  if (running()) return;
+  endMessage_ = tr("All done. The results are in %1.").arg(qt(inQuotes(experiment.folder)));
+  task_.restart([=, this, &engines](const Task::Run& run) { work(experiment, engines, backend, run); });
 }
 
-std::size_t BatchQueue::work(const Experiment& experiment, Engines& engines, BackendChoice backend,
-                             const std::stop_token& stop) {
+void BatchQueue::work(const Experiment& experiment, Engines& engines, BackendChoice backend, const Task::Run& run) {
   const FolderLock lock = prepareBatch(experiment);
-  const FieldList list = fieldsOf(experiment, stop);
-  const std::vector<Field>& fields = list.fields;
+  const PositionList list = positionsToRun(experiment, run.stop);
+  const std::vector<BatchPosition>& positions = list.positions;
   // A mistake in the conditions should show before hours of work, not after them.
-  layoutOf(experiment.conditions, sitesOf(fields));
-  post(this, [this, fields] {
+  layoutOf(experiment.conditions, sitesOf(positions));
+  run.deliver([this, positions] {
     emit clearing();
     entries_.clear();
-    for (const Field& field : fields) entries_.push_back({qt(field.title), {}, {}, {}});
+    for (const BatchPosition& position : positions) entries_.push_back({qt(position.title), {}, {}, {}});
     emit listed();
   });
-  const auto onField = [&](std::size_t index, FieldState state, const std::vector<std::string>& messages) {
-    const bool finished = state == FieldState::Done || state == FieldState::UpToDate;
+  const auto onPosition = [&](std::size_t index, PositionState state, const std::vector<std::string>& messages) {
+    const bool finished = state == PositionState::Done || state == PositionState::UpToDate;
+    // What was finished counts even after a stop.
     post(this, [this, index,
-                entry = Entry{qt(fields[index].title), state, qt(joined(messages, " ")),
-                              finished ? readFrameTable(experiment, fields[index]) : Table()}] {
+                entry = Entry{qt(positions[index].title), state, qt(joined(messages, " ")),
+                              finished ? readFrameTable(experiment, positions[index]) : Table()}] {
+      if (index >= entries_.size()) return;
       entries_[index] = entry;
       emit entryChanged(static_cast<int>(index));
     });
   };
-  int shown = -1;
-  const auto onProgress = [&](double share) {
-    const auto percent = static_cast<int>(100 * share);
-    if (std::exchange(shown, percent) != percent) post(this, [this, percent] { emit progressed(percent); });
-  };
-  runBatch(experiment, fields, {&engines}, backend, {onField, onProgress}, stop);
-  return combineTables(experiment, fields, stop).size();
+  runBatch(experiment, positions, {&engines}, backend, {onPosition, [&](double share) { run.progress({}, share); }},
+           run.stop);
+  if (const std::size_t missing = combineTables(experiment, positions, run.stop).size(); missing > 0)
+    throw InputError(fmt::format("{} failed. Any other results are in {}.", missing, inQuotes(experiment.folder)));
 }
 
-void BatchQueue::end(BackgroundJob::Outcome outcome, const QString& message) {
+void BatchQueue::end(Task::Outcome outcome) {
   for (int index = 0; index < std::ssize(entries_); ++index)
-    if (entries_[index].state == FieldState::Running) {
+    if (entries_[index].state == PositionState::Running) {
       entries_[index].state.reset();
       emit entryChanged(index);
     }
-  emit ended(outcome == BackgroundJob::Outcome::Cancelled ? tr("Stopped. Start again to do the rest.") : message,
-             outcome != BackgroundJob::Outcome::Failed);
+  emit ended(outcome == Task::Outcome::Cancelled ? tr("Stopped. Start again to do the rest.") : endMessage_,
+             outcome != Task::Outcome::Failed);
 }
 
 }  // namespace cellreel::ui

@@ -2,28 +2,28 @@
 
 #include "core/base/table.hpp"
 #include "core/jobs/batch/batch.hpp"
-#include "ui/common/background_job.hpp"
+#include "ui/common/task.hpp"
 
 namespace cellreel::ui {
 
-/// Runs an experiment in the background, and keeps what has become of each field.
+/// Runs an experiment in the background, and keeps what has become of each position.
 class BatchQueue : public QObject {
   Q_OBJECT
  public:
   struct Entry {
     QString title;
     /// Nothing while it waits.
-    std::optional<FieldState> state;
+    std::optional<PositionState> state;
     QString message;
     Table frames;
   };
 
   BatchQueue();
 
-  bool running() const { return job_.running(); }
+  bool running() const { return task_.running(); }
   const std::vector<Entry>& entries() const { return entries_; }
   void start(const Experiment& experiment, Engines& engines, BackendChoice backend);
-  void cancel() { job_.cancel(); }
+  void cancel() { task_.cancel(); }
 
  signals:
   void clearing();
@@ -33,12 +33,12 @@ class BatchQueue : public QObject {
   void ended(const QString& message, bool whole);
 
  private:
-  /// Returns how many fields have no result.
-  std::size_t work(const Experiment& experiment, Engines& engines, BackendChoice backend, const std::stop_token& stop);
-  void end(BackgroundJob::Outcome outcome, const QString& message);
+  void work(const Experiment& experiment, Engines& engines, BackendChoice backend, const Task::Run& run);
+  void end(Task::Outcome outcome);
 
+  QString endMessage_;
   std::vector<Entry> entries_;
-  BackgroundJob job_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

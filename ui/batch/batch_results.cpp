@@ -54,7 +54,7 @@ class BatchResults : public QWidget {
     QTreeWidgetItem* item = list_->topLevelItem(index);
     item->setText(1, entry.message.isEmpty() ? state : state + ": " + entry.message);
     item->setToolTip(1, plainTip(item->text(1)));
-    item->setData(1, Qt::ForegroundRole, entry.state == FieldState::Failed ? theme::now().error : QVariant());
+    item->setData(1, Qt::ForegroundRole, entry.state == PositionState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
     offerColumns(*column_, namesOf(entry.frames.columns), 2, {"^wound_area", "_count$"});
     draw();

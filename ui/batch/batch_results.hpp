@@ -6,7 +6,7 @@
 
 namespace cellreel::ui {
 
-/// Lists each field with its state, and overlays the curves of those that are selected, or of all.
+/// Lists each position with its state, and overlays the curves of those that are selected, or of all.
 QWidget* makeBatchResults(BatchQueue& queue);
 
 }  // namespace cellreel::ui

@@ -32,13 +32,9 @@ FiguresPage::FiguresPage(Engines& engines)
   connect(list_, &QListWidget::currentRowChanged, this, &FiguresPage::showChosen);
   connect(width_, &QSpinBox::valueChanged, this, &FiguresPage::showChosen);
   connect(view_, &FigureView::chosen, this, &FiguresPage::open);
-  connect(&job_, &BackgroundJob::ended, this, [this](BackgroundJob::Outcome outcome, const QString& message) {
-    if (started_ == round_) {
-      save_->setEnabled(outcome == BackgroundJob::Outcome::Done);
-      say(message, save_->isEnabled() ? Tone::Quiet : Tone::Error);
-      if (!save_->isEnabled()) adopt({}, {});
-    }
-    startIfDue();
+  connect(&task_, &Task::failed, this, [this](const QString& message) {
+    say(message, Tone::Error);
+    adopt({}, {});
   });
 }
 
@@ -55,36 +51,29 @@ void FiguresPage::withhold(const QString& reason) {
 }
 
 void FiguresPage::outdate() {
-  ++round_;
-  job_.cancel();
+  due_ = true;
+  task_.cancel();
   save_->setEnabled(false);
   startIfDue();
 }
 
 void FiguresPage::startIfDue() {
-  if (started_ == round_ || job_.running() || folder_.empty() || !isVisible()) return;
-  started_ = round_;
+  if (folder_.empty() || !isVisible() || !std::exchange(due_, false)) return;
   say(tr("Reading the tables…"), Tone::Quiet);
   ReportOptions options = choices_->options();
   options.conditions = conditions_;
-  job_.start([this, folder = folder_, options, round = round_](const std::stop_token& stop) {
-    work(folder, options, round, stop);
-    return tr("Click a well, a point or a track to open its movie there.");
-  });
-}
-
-void FiguresPage::work(const Path& folder, const ReportOptions& options, u64 round, const std::stop_token& stop) {
-  const auto study = std::make_shared<const Study>(folder, options, stop);
-  Report report = reportOf(*study);
-  const auto show = [&] {
-    post(this, [=, this, made = std::make_shared<const Report>(report)] {
-      if (round == round_) adopt(study, made);
+  task_.restart([this, folder = folder_, options](const Task::Run& run) {
+    const auto study = std::make_shared<const Study>(folder, options, run.stop);
+    Report report = reportOf(*study);
+    // The outlines need the movies, and so come later.
+    run.deliver([=, this, first = std::make_shared<const Report>(report)] { adopt(study, first); });
+    std::ranges::move(contactSheetsOf(engines_, *study, run.stop), std::back_inserter(report.figures));
+    run.deliver([=, this, whole = std::make_shared<const Report>(std::move(report))] {
+      adopt(study, whole);
+      save_->setEnabled(true);
+      say(tr("Click a well, a point or a track to open its movie there."), Tone::Quiet);
     });
-  };
-  // The outlines need the movies, and so come later.
-  show();
-  std::ranges::move(contactSheetsOf(engines_, *study, stop), std::back_inserter(report.figures));
-  show();
+  });
 }
 
 void FiguresPage::adopt(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Report>& report) {

@@ -6,7 +6,7 @@
 
 #include "core/jobs/report/make_report.hpp"
 #include "ui/batch/report_choices.hpp"
-#include "ui/common/background_job.hpp"
+#include "ui/common/task.hpp"
 #include "ui/figures/figure_view.hpp"
 
 namespace cellreel::ui {
@@ -33,7 +33,6 @@ class FiguresPage : public QWidget {
  private:
   void outdate();
   void startIfDue();
-  void work(const Path& folder, const ReportOptions& options, u64 round, const std::stop_token& stop);
   void adopt(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Report>& report);
   void showChosen();
   void open(CellPlace place);
@@ -45,9 +44,8 @@ class FiguresPage : public QWidget {
   Engines& engines_;
   Path folder_;
   Conditions conditions_;
-  /// Counts the changes of what the report should show.
-  u64 round_ = 0;
-  u64 started_ = 0;
+  /// What the report should show has changed since it was last begun.
+  bool due_ = false;
   std::shared_ptr<const Study> study_;
   std::shared_ptr<const Report> report_;
   ReportChoices* choices_ = new ReportChoices;
@@ -60,7 +58,7 @@ class FiguresPage : public QWidget {
   QSpinBox* width_ = new QSpinBox;
   QAbstractButton* save_;
   QLabel* state_ = wrappedLabel();
-  BackgroundJob job_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -2,8 +2,6 @@
 
 #include <qcustomplot.h>
 
-#include <array>
-
 #include "core/base/error.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/plot.hpp"

@@ -5,7 +5,7 @@
 #include <QSettings>
 
 #include "core/engine/backend_choice.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/formats/frame_sink.hpp"
 #include "core/jobs/batch/experiment.hpp"
 #include "core/jobs/export/table_files.hpp"
@@ -123,7 +123,7 @@ void ExportDialog::listContents() {
     const Stage& stage = recipe.stages[count - 1];
     if (!stage.enabled) continue;
     const QString word = wordFor(kindOf(recipe, count - 1));
-    add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The chain's result: %1").arg(word)
+    add(what_->count() == 0 && !findProblem(document_.recipe()) ? tr("The recipe's result: %1").arg(word)
                                                                 : tr("After %1: %2").arg(qt(stage.id), word),
         ExportKind::Frames, count);
   }
@@ -221,7 +221,7 @@ void ExportDialog::check() {
   if (replaces) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
   if (const auto problem = findProblem(document_.recipe()))
     notes
-        << tr("The chain stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
+        << tr("The recipe stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
   note_->setText(obstacle.isEmpty() ? notes.join(' ') : obstacle);
   setTone(note_, obstacle.isEmpty() ? Tone::Warning : Tone::Error);
   export_->setText(replaces ? tr("Replace") : tr("Export"));
@@ -248,7 +248,7 @@ void ExportDialog::copyCommand() {
       return;
     }
     line = commandLineFor(document_.movie(), request, engine.kind(), project);
-    note_->setText(tr("The command is on the clipboard. It reads the chain and the corrections from '%1'.")
+    note_->setText(tr("The command is on the clipboard. It reads the recipe and the corrections from '%1'.")
                        .arg(qt(project.filename().string())));
   }
   QApplication::clipboard()->setText(qt(line));

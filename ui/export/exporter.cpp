@@ -1,67 +1,51 @@
 #include "ui/export/exporter.hpp"
 
-#include "core/engine/backend_choice.hpp"
 #include "core/formats/codecs/codecs.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
 Exporter::Exporter(Document& document, LivePreview& preview, MovieView& view)
     : document_(document), preview_(preview), view_(view) {
-  connect(&job_, &BackgroundJob::ended, this, [this](BackgroundJob::Outcome outcome, const QString& message) {
+  connect(&task_, &Task::progressed, this, &Exporter::showProgress);
+  connect(&task_, &Task::noticed, this, &Exporter::noticed);
+  connect(&task_, &Task::failed, this,
+          [this](const QString& message) { emit failed(tr("Nothing was exported. %1").arg(message)); });
+  connect(&task_, &Task::ended, this, [this](Task::Outcome outcome) {
     emit runningChanged();
-    if (outcome == BackgroundJob::Outcome::Failed)
-      emit failed(tr("Nothing was exported. %1").arg(message));
-    else
-      emit ended(outcome == BackgroundJob::Outcome::Done ? message
-                                                         : tr("The export was cancelled, and nothing was written."));
+    if (outcome == Task::Outcome::Done) emit ended(tr("Exported %1.").arg(qt(inQuotes(path_))));
+    if (outcome == Task::Outcome::Cancelled) emit ended(tr("The export was cancelled, and nothing was written."));
   });
 }
 
-Progress Exporter::makeProgress() {
-  struct Pace {
-    std::string task;
-    Stopwatch sinceStart;
-    Stopwatch sinceReport;
-  };
-  return [this, pace = std::make_shared<Pace>()](const std::string& task, double share) {
-    if (task != pace->task)
-      *pace = {task, {}, {}};
-    else if (pace->sinceReport.elapsedMs() < 100)
-      return;
-    pace->sinceReport = {};
-    const double elapsedS = pace->sinceStart.elapsedMs() / 1000;
-    const double leftS = share > 0 ? std::ceil(elapsedS * (1 - share) / share) : 0;
-    const QString text =
-        elapsedS > 0.5 && share > 0 ? tr("%1, %2 left").arg(qt(task), durationText(leftS, leftS)) : qt(task);
-    post(this, [this, text, share] { emit progressed(text, static_cast<int>(100 * share)); });
-  };
+void Exporter::showProgress(const QString& activity, double share) {
+  if (activity != activity_.name) activity_ = {activity, share, {}};
+  const double elapsedS = activity_.clock.elapsedMs() / 1000;
+  const double leftS = std::ceil(elapsedS * (1 - share) / (share - activity_.firstShare));
+  const bool telling = elapsedS > 0.5 && share > activity_.firstShare;
+  emit progressed(telling ? tr("%1, %2 left").arg(activity, durationText(leftS, leftS)) : activity,
+                  qFloor(100 * share));
 }
 
 void Exporter::start(const ExportJob& job) {
   if (running()) return;
-  job_.start([this, job, backend = preview_.backend(),
-              view = ViewExport(document_, preview_, view_)](const std::stop_token& stop) {
-    const ExportRequest& request = job.request;
-    std::vector<std::string> notices;
-    const auto work = [&](Engine& engine) {
-      if (job.drawsTheView())
-        view.write(engine, request, job.kind == ExportKind::Video ? std::optional(job.framesPerSecond) : std::nullopt,
-                   makeProgress(), stop);
-      else
-        notices = exportMovie(engine, request, makeProgress(), stop).notices;
-    };
+  path_ = job.path();
+  activity_ = {};
+  const auto work = [this, job, view = ViewExport(document_, preview_, view_)](const Task::Run& run, Lane& lane,
+                                                                               const Snapshot& /*now*/) {
     try {
-      Engines& engines = preview_.engines();
-      if (runOrFallBack(engines, chooseEngine(engines, backend, request.recipe, request.source.size()), backend, work))
-        notices.emplace_back(fellBackNotice);
+      if (job.drawsTheView())
+        view.write(lane, job.request, job.kind == ExportKind::Video ? std::optional(job.framesPerSecond) : std::nullopt,
+                   run.progress);
+      else
+        run.deliver([this, notices = exportMovie(lane.engine(), job.request, run.progress, run.stop).notices] {
+          for (const std::string& notice : notices) emit noticed(qt(notice));
+        });
     } catch (const CodecError& error) {
-      failToWrite(request.path, error.what());
+      failToWrite(job.request.path, error.what());
     }
-    for (const std::string& notice : notices) post(this, [this, notice] { emit noticed(qt(notice)); });
-    return tr("Exported %1.").arg(qt(inQuotes(job.path())));
-  });
+  };
+  task_.restart(Task::onLane({preview_.engines(), preview_.backend(), job.request.source, job.request.recipe}, work));
   emit runningChanged();
   emit progressed(tr("Exporting"), 0);
 }

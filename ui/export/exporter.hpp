@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/background_job.hpp"
+#include "ui/common/task.hpp"
 #include "ui/export/view_export.hpp"
 
 namespace cellreel::ui {
@@ -26,9 +26,9 @@ class Exporter : public QObject {
  public:
   Exporter(Document& document, LivePreview& preview, MovieView& view);
 
-  bool running() const { return job_.running(); }
+  bool running() const { return task_.running(); }
   void start(const ExportJob& job);
-  void cancel() { job_.cancel(); }
+  void cancel() { task_.cancel(); }
 
  signals:
   void runningChanged();
@@ -38,12 +38,20 @@ class Exporter : public QObject {
   void failed(const QString& message);
 
  private:
-  Progress makeProgress();
+  struct Activity {
+    QString name;
+    double firstShare = 0;
+    Stopwatch clock;
+  };
+
+  void showProgress(const QString& activity, double share);
 
   Document& document_;
   LivePreview& preview_;
   MovieView& view_;
-  BackgroundJob job_;
+  Path path_;
+  Activity activity_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -33,7 +33,8 @@ ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView
       looks_(preview.looks()),
       clock_(document.clock()),
       placement_(placementToSave(view, document.view().camera.has_value())),
-      spec_(preview.spec()) {}
+      spec_(preview.spec()),
+      shown_(document.shownStages()) {}
 
 /// Only the interface thread may draw.
 QImage ViewExport::render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const {
@@ -53,12 +54,12 @@ QImage ViewExport::render(const Picture& picture, const MovieInfo& info, const s
   return image;
 }
 
-void ViewExport::write(Engine& engine, const ExportRequest& request, std::optional<double> framesPerSecond,
-                       const Progress& progress, const std::stop_token& stop) const {
+void ViewExport::write(Lane& lane, const ExportRequest& request, std::optional<double> framesPerSecond,
+                       const Progress& progress) const {
   refuseToReplace(request.source.info(), request.path);
   PendingFile file(request.path, request.overwrite);
-  Lane lane = Lane::inBackground(engine, stop);
-  Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::Finish, progress);
+  const std::stop_token stop = lane.worker().stopToken();
+  const Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(shown_), Passes::Finish, progress);
   const auto imageOf = [&](int frame) {
     PictureSpec spec = spec_;
     spec.frame = frame;

@@ -15,8 +15,8 @@ class ViewExport {
   ViewExport(const Document& document, LivePreview& preview, MovieView& view);
 
   /// Without a rate, a picture of the range's first frame.
-  void write(Engine& engine, const ExportRequest& request, std::optional<double> framesPerSecond,
-             const Progress& progress, const std::stop_token& stop) const;
+  void write(Lane& lane, const ExportRequest& request, std::optional<double> framesPerSecond,
+             const Progress& progress) const;
 
  private:
   QImage render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const;
@@ -26,6 +26,7 @@ class ViewExport {
   Clock clock_;
   Placement placement_;
   PictureSpec spec_;
+  int shown_;
 };
 
 }  // namespace cellreel::ui

@@ -7,7 +7,6 @@
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/binary_file.hpp"
-#include "ui/common/plot.hpp"
 #include "ui/figures/figure_drawing.hpp"
 #include "ui/figures/report_pages.hpp"
 

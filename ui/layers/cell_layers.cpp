@@ -100,7 +100,7 @@ class CellLayers : public QWidget {
     QStringList columns;
     for (const int stage : measuredStages(document_.recipe()))
       if (const std::string id = idOf(document_.recipe(), stage); layer.cells && stageLayerName(id) == layer.name)
-        for (const std::string& column : preview_.columnsOf(id)) columns << qt(column);
+        for (const std::string& column : preview_.notes().columnsOf(id)) columns << qt(column);
     columns.sort();
     return columns;
   }

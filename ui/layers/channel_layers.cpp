@@ -21,7 +21,7 @@ class ChannelLayers : public QWidget {
         composite_(checkBox(tr("Composite"), [this](bool on) {
           document_.changeView([on](ViewSettings& view) { view.composite = on; });
         })) {
-    composite_->setToolTip(tr("Show the channels together in colour, or only the chain's own."));
+    composite_->setToolTip(tr("Show the channels together in colour, or only the recipe's own."));
     addAction(tr("&Auto Contrast"), Qt::Key_C, levels_, &LevelsEditor::fit);
     colourMap_->addItems(colourMapNames());
     connect(colourMap_, &QComboBox::textActivated, this, [this](const QString& name) {

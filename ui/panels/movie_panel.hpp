@@ -10,7 +10,7 @@
 
 namespace cellreel::ui {
 
-/// Which channel the chain sees, and corrections to what the file says.
+/// Which channel the recipe sees, and corrections to what the file says.
 class MoviePanel : public QWidget {
  public:
   explicit MoviePanel(Document& document);

@@ -8,7 +8,7 @@
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/regions/region_views.hpp"
-#include "ui/state/raw_job.hpp"
+#include "ui/state/raw_work.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -19,9 +19,7 @@ class LineView : public QWidget {
       : document_(workspace.document),
         preview_(workspace.preview),
         shapes_(workspace.shapes),
-        channel_(std::move(channel)),
-        profileJob_(document_, preview_),
-        kymographJob_(document_, preview_) {
+        channel_(std::move(channel)) {
     named(width_, tr("Line width"))->setRange(1, widestLine);
     width_->setPrefix(tr("width "));
     width_->setSuffix(tr(" px"));
@@ -45,14 +43,14 @@ class LineView : public QWidget {
     connect(kymographPlot_, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
       document_.setFrame(document_.clock().frameNearest(kymographPlot_->yAxis->pixelToCoord(event->position().y())));
     });
-    for (const RawJob* job : {&profileJob_, &kymographJob_})
-      connect(job, &RawJob::statusChanged, status_, &QLabel::setText);
+    for (const Task* task : {&profileTask_, &kymographTask_})
+      connect(task, &Task::statusChanged, status_, &QLabel::setText);
     connect(&shapes_, &ShapeSelection::changed, this, [this] {
       followTheLine();
       // That of the line as it was must not be saved in its name.
       if (drawn_ == wantedKymograph()) return;
       drawn_ = {};
-      kymographJob_.cancel();
+      kymographTask_.cancel();
       saveKymograph_->setEnabled(false);
     });
     connect(&preview_, &LivePreview::ticked, this, [this] {
@@ -73,7 +71,7 @@ class LineView : public QWidget {
     return isVisible() && preview_.picture() != nullptr && !preview_.picture()->provisional && !preview_.outdated();
   }
   Key wanted() const {
-    return line() ? keyOf(profileJob_.frames(), channel_(), keyOfShapes(std::array{*line()})) : Key();
+    return line() ? keyOf(keyOfRawFrames(document_), channel_(), keyOfShapes(std::array{*line()})) : Key();
   }
 
   Key wantedKymograph() const { return keyOf(wanted(), document_.range().first, document_.range().last); }
@@ -87,18 +85,19 @@ class LineView : public QWidget {
     width_->setEnabled(shapes_.shape() != nullptr && shape == *shapes_.shape());
     if (shape && shape->width != width_->value()) width_->setValue(shape->width);
     if (!shape) {
-      profileJob_.cancel();
+      profileTask_.cancel();
       showProfile({});
       status_->setText(tr("Draw a line on the movie."));
       return;
     }
-    profileJob_.follow([this, shape, channel = channel_(), frame = document_.frame()](RawFrames& frames) {
-      const LineProfile profile(*shape, frames);
-      Table table{{profile.distanceColumn(), "value"}, {}};
-      for (std::size_t index = 0; const double value : profile.valuesIn(frames.at(channel, frame)))
-        table.values.insert(table.values.end(), {profile.distances()[index++], value});
-      return [this, table] { showProfile(table); };
-    });
+    profileTask_.runLatest(
+        onRawFrames(preview_, [this, shape, channel = channel_(), frame = document_.frame()](RawFrames& frames) {
+          const LineProfile profile(*shape, frames);
+          Table table{{profile.distanceColumn(), "value"}, {}};
+          for (std::size_t index = 0; const double value : profile.valuesIn(frames.at(channel, frame)))
+            table.values.insert(table.values.end(), {profile.distances()[index++], value});
+          return [this, table] { showProfile(table); };
+        }));
   }
 
   void showProfile(const Table& profile) {
@@ -121,12 +120,13 @@ class LineView : public QWidget {
     const FrameRange range = document_.range();
     const Key key = wantedKymograph();
     if (std::exchange(drawn_, key) == key) return;
-    kymographJob_.cancel();
+    kymographTask_.cancel();
     showKymograph(nullptr);
     if (!line() || lengthOf(*line(), document_.source().info()) == 0) return;
-    kymographJob_.restart([this, shape = *line(), channel = channel_(), range](RawFrames& frames) {
+    kymographTask_.restart(onRawFrames(preview_, [this, shape = *line(), channel = channel_(),
+                                                  range](RawFrames& frames) {
       return [this, made = std::make_shared<const Kymograph>(frames, shape, channel, range)] { showKymograph(made); };
-    });
+    }));
   }
 
   void showKymograph(std::shared_ptr<const Kymograph> kymograph) {
@@ -206,8 +206,8 @@ class LineView : public QWidget {
   QCustomPlot* kymographPlot_ = makePlot(tr("Kymograph"));
   QCPColorMap* map_ = new QCPColorMap(kymographPlot_->xAxis, kymographPlot_->yAxis);
   QCPItemStraightLine* cursor_ = new QCPItemStraightLine(kymographPlot_);
-  RawJob profileJob_;
-  RawJob kymographJob_;
+  Task profileTask_;
+  Task kymographTask_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/regions/region_views.hpp"
-#include "ui/state/raw_job.hpp"
+#include "ui/state/raw_work.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -15,9 +15,9 @@ class TraceView : public QWidget {
  public:
   TraceView(Workspace& workspace, ChannelChoice channel)
       : document_(workspace.document),
+        preview_(workspace.preview),
         shapes_(workspace.shapes),
-        channel_(std::move(channel)),
-        job_(document_, workspace.preview) {
+        channel_(std::move(channel)) {
     relative_->setToolTip(tr("Each trace's change from its mean over the baseline, divided by that mean."));
     background_->setToolTip(tr("Take this region's intensity away from the others."));
     background_->setMinimumContentsLength(10);
@@ -35,12 +35,12 @@ class TraceView : public QWidget {
 
     for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &TraceView::draw);
     connect(background_, &QComboBox::activated, this, &TraceView::draw);
-    connect(&job_, &RawJob::statusChanged, status_, &QLabel::setText);
+    connect(&task_, &Task::statusChanged, status_, &QLabel::setText);
     connect(chart_, &TimeChart::frameClicked, &document_, &Document::setFrame);
-    connect(&workspace.preview, &LivePreview::ticked, this, [this, &preview = workspace.preview] {
-      if (!isVisible() || preview.picture() == nullptr) return;
+    connect(&workspace.preview, &LivePreview::ticked, this, [this] {
+      if (!isVisible() || preview_.picture() == nullptr) return;
       chart_->markFrame(document_.frame());
-      if (!preview.picture()->provisional && !preview.outdated()) measureIfDue();
+      if (!preview_.picture()->provisional && !preview_.outdated()) measureIfDue();
     });
     connect(&document_, &Document::movieChanged, this, [this] {
       traces_ = {};
@@ -55,14 +55,14 @@ class TraceView : public QWidget {
 
  private:
   void measureIfDue() {
-    const Key wanted = keyOf(job_.frames(), channel_(), keyOfShapes(shapes_.all()));
+    const Key wanted = keyOf(keyOfRawFrames(document_), channel_(), keyOfShapes(shapes_.all()));
     if (std::exchange(measured_, wanted) == wanted) return;
-    job_.restart([this, shapes = shapes_.all(), channel = channel_()](RawFrames& frames) {
+    task_.restart(onRawFrames(preview_, [this, shapes = shapes_.all(), channel = channel_()](RawFrames& frames) {
       return [this, traces = shapes.empty() ? Table() : tracesOf(frames, shapes, channel)] {
         traces_ = traces;
         draw();
       };
-    });
+    }));
   }
 
   void draw() {
@@ -83,6 +83,7 @@ class TraceView : public QWidget {
   }
 
   Document& document_;
+  LivePreview& preview_;
   ShapeSelection& shapes_;
   ChannelChoice channel_;
   Key measured_;
@@ -94,7 +95,7 @@ class TraceView : public QWidget {
   QSpinBox* last_ = new QSpinBox;
   QLabel* status_ = plainLabel({}, Tone::Quiet);
   TimeChart* chart_ = new TimeChart(tr("Traces"));
-  RawJob job_;
+  Task task_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QTabBar>
-#include <QTabWidget>
 
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"

@@ -53,10 +53,9 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   connect(backend_, &QComboBox::activated, this,
           [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
   compare_->setToolTip(tr("Also run each frame on the other backend. The view does not wait for it."));
-  QAction* sweep =
-      addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, document_, preview_))->open(); });
+  QAction* sweep = addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, preview_))->open(); });
   QAbstractButton* sweepButton = textButton(tr("Sweep…"), [sweep] { sweep->trigger(); });
-  sweepButton->setToolTip(tr("Time this chain against frame size and movie length."));
+  sweepButton->setToolTip(tr("Time this recipe against frame size and movie length."));
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
   gpu_->setAccessibleName(tr("GPU"));
   figures_->setAccessibleName(tr("Transfers and memory"));
@@ -111,7 +110,7 @@ void SpeedPanel::showMachine() {
 std::vector<TimeRow> SpeedPanel::measuredRows() {
   const auto& times = preview_.speed().stages;
   std::vector<TimeRow> rows;
-  TimeRow total{tr("chain, ms"), {0, true}, {0, true}};
+  TimeRow total{tr("recipe, ms"), {0, true}, {0, true}};
   for (const Stage& stage : document_.usableRecipe().stages) {
     if (!stage.enabled) continue;
     TimeRow& row = rows.emplace_back(TimeRow{qt(stage.id), {}, {}});

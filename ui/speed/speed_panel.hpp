@@ -8,7 +8,7 @@
 
 namespace cellreel::ui {
 
-/// What the chain costs on this machine's CPU and GPU. Its `actions()` belong in the View menu.
+/// What the recipe costs on this machine's CPU and GPU. Its `actions()` belong in the View menu.
 class SpeedPanel : public QWidget {
  public:
   SpeedPanel(Document& document, LivePreview& preview);

@@ -1,7 +1,5 @@
 #include "ui/speed/sweep_dialog.hpp"
 
-#include "core/engine/backend_choice.hpp"
-#include "core/jobs/bench/sweep.hpp"
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/qt_text.hpp"
@@ -60,13 +58,13 @@ void drawSweep(QCustomPlot& plot, const Sweep& sweep, const std::vector<SweepPoi
 
 }  // namespace
 
-SweepDialog::SweepDialog(QWidget* parent, Document& document, LivePreview& preview)
+SweepDialog::SweepDialog(QWidget* parent, LivePreview& preview)
     : QDialog(parent),
       bySide_(makeSweepPlot(tr("Side of the frame, px"), tr("ms for one frame"), SweepExtents().sides)),
       byLength_(makeSweepPlot(tr("Length of the movie, frames"), tr("ms for the movie"), SweepExtents().lengths)),
       status_(
-          named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))),
-      runner_([this](const std::string& message) { post(this, [this, message] { status_->setText(qt(message)); }); }) {
+          named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))) {
+  connect(&task_, &Task::failed, status_, &QLabel::setText);
   setWindowTitle(tr("Speed sweep"));
   setAttribute(Qt::WA_DeleteOnClose);
   charts_->setLayout(row({bySide_, byLength_}));
@@ -90,19 +88,17 @@ SweepDialog::SweepDialog(QWidget* parent, Document& document, LivePreview& previ
 
   preview.setQuiet(true);
   connect(this, &QDialog::finished, &preview, [&preview] { preview.setQuiet(false); });
-  runner_.submit(
-      [this, &preview, source = document.source(), recipe = document.usableRecipe()](const std::stop_token& stop) {
-        // Work that is still under way would be timed too.
-        while (!preview.idle() && !stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        const Sweep sweep = runSweep(
-            preview.engines(), source, recipe, {},
-            [this](const Sweep& sofar) { post(this, [this, sofar] { showSweep(sofar); }); }, stop);
-        rememberSweep(sweep, recipe);
-        post(this, [this, alone = sweep.gpuName.empty()] {
-          status_->setText(alone ? tr("Done. There is no GPU to compare with.")
-                                 : tr("Done. The backend 'auto' now follows this measurement for this chain."));
-        });
-      });
+  task_.restart([this, &preview, now = preview.snapshot()](const Task::Run& run) {
+    // Work that is still under way would be timed too.
+    while (!preview.idle() && !run.stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const auto show = [&](const Sweep& sofar) { run.deliver([this, sofar] { showSweep(sofar); }); };
+    const Sweep sweep = runSweep(now.engines, now.source, now.recipe, {}, show, run.stop);
+    rememberSweep(sweep, now.recipe);
+    run.deliver([this, alone = sweep.gpuName.empty()] {
+      status_->setText(alone ? tr("Done. There is no GPU to compare with.")
+                             : tr("Done. The backend 'auto' now follows this measurement for this recipe."));
+    });
+  });
 }
 
 void SweepDialog::showSweep(const Sweep& sweep) {

@@ -10,10 +10,10 @@ class QCustomPlot;
 
 namespace cellreel::ui {
 
-/// Times the chain against frame size and movie length, and plots the points as they come.
+/// Times the recipe against frame size and movie length, and plots the points as they come.
 class SweepDialog : public QDialog {
  public:
-  SweepDialog(QWidget* parent, Document& document, LivePreview& preview);
+  SweepDialog(QWidget* parent, LivePreview& preview);
 
  private:
   void showSweep(const Sweep& sweep);
@@ -24,7 +24,7 @@ class SweepDialog : public QDialog {
   QCustomPlot* bySide_;
   QCustomPlot* byLength_;
   QLabel* status_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -9,9 +9,8 @@
 namespace cellreel::ui {
 
 CellSelection::CellSelection(Document& document, LivePreview& preview, Results& results)
-    : document_(document), preview_(preview), results_(results), picker_([this](const std::string& message) {
-        post(this, [this, message] { emit results_.noticed(qt(message)); });
-      }) {
+    : document_(document), preview_(preview), results_(results) {
+  connect(&picker_, &Task::failed, this, [this](const QString& message) { emit results_.noticed(message); });
   connect(&document, &Document::movieChanged, this, [this] {
     selected_ = std::exchange(awaitedMovie_, {}) == document_.movie() ? awaited_ : Selected();
     if (selected_.label != 0) post(this, [this] { emit picked(); });
@@ -62,12 +61,12 @@ void CellSelection::selectAt(Point point) {
   // Masks and earlier stages do not have the tables' numbers.
   const bool final = layer->frame.kind() == Kind::Labels && layer->name == wanted &&
                      document_.shownStages() == std::ssize(recipe.stages);
-  picker_.submit([this, cells = layer->frame, engine = shown->engine, frame = shown->frame, framing = shown->framing,
-                  point, final](const std::stop_token& /*stop*/) {
+  picker_.runLatest([this, cells = layer->frame, engine = shown->engine, frame = shown->frame, framing = shown->framing,
+                     point, final](const Task::Run& run) {
     const auto pixel = pixelAt(framing.fromMovie(point), cells.size());
     const auto worker = engine->backend().makeWorker(Priority::Interactive);
     const u32 label = pixel ? static_cast<u32>(valueAt(*worker, cells, pixel->first, pixel->second)) : 0;
-    post(this, [=, this] {
+    run.deliver([=, this] {
       selected_ = {frame, label, {}};
       if (label != 0 && !final) selected_.centre = point;
       if (const MovieMeasures* known = measures(); known != nullptr && label != 0)

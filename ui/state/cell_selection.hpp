@@ -64,7 +64,7 @@ class CellSelection : public QObject {
   Selected awaited_;
   /// The rank of the one that was shown last; at first, one before all.
   Doubt::Rank lastDoubt_{-2, 0, 0, 0};
-  LatestRunner picker_;
+  Task picker_;
 };
 
 }  // namespace cellreel::ui

@@ -2,7 +2,6 @@
 
 #include "core/base/stopwatch.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -18,11 +17,8 @@ std::vector<MovieMeasures> measuresOf(const LiveFindings& findings) {
 }  // namespace
 
 Follower::Follower(Document& document, LivePreview& preview, Results& results, Inspector& inspector)
-    : document_(document),
-      preview_(preview),
-      results_(results),
-      inspector_(inspector),
-      runner_([this](const std::string& message) { post(this, [this, message] { emit failed(qt(message)); }); }) {
+    : document_(document), preview_(preview), results_(results), inspector_(inspector) {
+  connect(&task_, &Task::failed, this, &Follower::failed);
   for (const auto change : {&Document::followingChanged, &Document::movieChanged})
     connect(&document, change, this, [this] {
       framesWarnedOf_ = 0;
@@ -35,7 +31,7 @@ Follower::Follower(Document& document, LivePreview& preview, Results& results, I
 }
 
 void Follower::restart() {
-  runner_.cancel();
+  task_.cancel();
   news_.reset();
   if (!document_.following()) return;
   recipe_ = document_.usableRecipe();
@@ -43,19 +39,14 @@ void Follower::restart() {
   const Source& source = document_.source();
   const FollowRequest request{
       movie.location, movie.options, recipe_, {source.channel(), source.z()}, preview_.backend()};
-  runner_.submit([this, request](const std::stop_token& stop) { follow(request, stop); });
+  task_.restart([this, request](const Task::Run& run) { follow(request, run); });
 }
 
-void Follower::follow(const FollowRequest& request, const std::stop_token& stop) {
+void Follower::follow(const FollowRequest& request, const Task::Run& run) {
   constexpr double betweenNewsMs = 300;
-  const auto onTheWindowsThread = [&](const auto& work) {
-    post(this, [stop, work] {
-      if (!stop.stop_requested()) work();
-    });
-  };
   Stopwatch sinceNews;
   const auto send = [&](const LiveFindings& findings) {
-    onTheWindowsThread([this, news = std::make_shared<const LiveFindings>(findings)] { news_ = news; });
+    run.deliver([this, news = std::make_shared<const LiveFindings>(findings)] { news_ = news; });
     sinceNews = {};
   };
   const auto sendNowAndThen = [&](const LiveFindings& findings, int /*frame*/) {
@@ -63,10 +54,10 @@ void Follower::follow(const FollowRequest& request, const std::stop_token& stop)
   };
   bool hasBegun = false;
   const auto warnAfresh = [&](const Source& /*firstFrames*/) {
-    if (std::exchange(hasBegun, true)) onTheWindowsThread([this] { framesWarnedOf_ = 0; });
+    if (std::exchange(hasBegun, true)) run.deliver([this] { framesWarnedOf_ = 0; });
   };
-  const auto tell = [&](const std::string& notice) { onTheWindowsThread([this, notice] { emit warned(qt(notice)); }); };
-  followRecording(preview_.engines(), request, {warnAfresh, sendNowAndThen, send, tell}, stop);
+  const auto tell = [&](const std::string& notice) { run.deliver([this, notice] { emit warned(qt(notice)); }); };
+  followRecording(preview_.engines(), request, {warnAfresh, sendNowAndThen, send, tell}, run.stop);
 }
 
 void Follower::showNews() {

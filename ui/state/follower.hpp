@@ -19,7 +19,7 @@ class Follower : public QObject {
 
  private:
   void restart();
-  void follow(const FollowRequest& request, const std::stop_token& stop);
+  void follow(const FollowRequest& request, const Task::Run& run);
   void showNews();
 
   Document& document_;
@@ -31,7 +31,7 @@ class Follower : public QObject {
   std::shared_ptr<const LiveFindings> news_;
   std::shared_ptr<const Movie> shown_;
   int framesWarnedOf_ = 0;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -33,7 +33,7 @@ class Inspector : public QObject {
   Key started_;
   Key done_;
   MovieCheck check_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <QPoint>
-#include <QTimer>
-
-#include "core/engine/recipe/recipe_paths.hpp"
+#include "core/jobs/session/auto_contrast.hpp"
+#include "core/jobs/session/request_log.hpp"
+#include "core/jobs/session/stage_notes.hpp"
 #include "ui/state/document.hpp"
 #include "ui/state/looks.hpp"
 #include "ui/state/speed_record.hpp"
+#include "ui/state/ticker.hpp"
 
 namespace cellreel::ui {
 
@@ -20,47 +20,48 @@ class LivePreview : public QObject {
   Engines& engines() const { return engines_; }
   /// Null until the first frame of the open movie arrives.
   const Picture* picture() const { return picture_ ? &*picture_ : nullptr; }
-  /// The picture was made with an earlier chain.
-  bool outdated() const { return picture_ && picture_->sequence < chainSequence_; }
+  /// The picture was made with an earlier recipe.
+  bool outdated() const { return picture_ && !requests_.ofThisRecipe(picture_->sequence); }
   /// The picture is the final result of what the document now says.
   bool settled() const;
 
   /// The movie has changed or vanished since it was opened.
-  bool stale() const { return staleSequence_ == sourceSequence_ && picture_; }
+  bool stale() const { return stale_; }
+  void markStale(const QString& message);
+  /// For a `Task`. Throws without a movie.
+  Snapshot snapshot() const { return {engines_, backend(), document_.source(), document_.usableRecipe()}; }
   bool idle() const { return preview_.idle(); }
-  Looks looks() const { return {document_.view(), automatic_, channelMaps_, measured_}; }
+  Looks looks() const { return {document_.view(), contrast_.all(), channelMaps_, measured_}; }
   void setMeasured(std::map<std::string, MeasuredLayer> measured);
-  /// What a measured stage can be coloured by; nothing before it has run.
-  std::vector<std::string> columnsOf(const std::string& id) const {
-    return columns_.contains(id) ? columns_.at(id) : std::vector<std::string>();
-  }
   /// What the view now asks for.
   PictureSpec spec() const;
-  std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const;
+  std::shared_ptr<const Distribution> distributionOf(const std::string& layer) const {
+    return contrast_.distributionOf(layer);
+  }
   /// Fits a layer's contrast to the frame on view.
   void autoContrast(const std::string& layer);
   std::vector<int> readyFrames() const;
 
-  /// A stage with its derived values, or null if it has not run yet.
-  std::shared_ptr<const BoundStage> boundStage(const std::string& id) const;
-  const ChainDetails& selectedDetails() const { return selectedDetails_; }
+  const StageNotes& notes() const { return notes_; }
   SpeedRecord& speed() { return speed_; }
 
   /// Null while the driver starts, and where there is none.
   Engine* gpu() const { return gpuKnown_ ? engines_.gpu() : nullptr; }
   bool gpuKnown() const { return gpuKnown_; }
-  BackendChoice backend() const { return backend_; }
+  BackendChoice backend() const { return manner_.backend; }
   void setBackend(BackendChoice backend);
-  bool comparing() const { return comparing_; }
+  bool comparing() const { return manner_.comparing; }
   void setComparing(bool comparing);
-  bool playing() const { return playing_; }
+  bool playing() const { return manner_.playing; }
   void setPlaying(bool playing);
   /// Stops background work, so that something else can be timed.
   void setQuiet(bool quiet);
-  bool quiet() const { return quiet_; }
+  bool quiet() const { return manner_.quiet; }
   void setLimits(DisplayLimits limits);
-  DisplayLimits limits() const { return limits_; }
+  DisplayLimits limits() const { return manner_.limits; }
 
+  /// Something outside the document has changed the result.
+  void askAgain() { ask(true); }
   /// The view has drawn the picture.
   void notePainted(double ms);
 
@@ -71,8 +72,6 @@ class LivePreview : public QObject {
   void detailsChanged();
   void machineChanged();
   void silenced();
-  /// About once a second: how the files are that the recipe reads, such as one of labels.
-  void filesSeen(const cellreel::FileStamps& stamps);
   /// About ten times a second, for charts and gauges.
   void ticked();
   /// An empty task means that none is running.
@@ -81,56 +80,42 @@ class LivePreview : public QObject {
   void noticed(const QString& message);
 
  private:
+  /// What the requests take from elsewhere than the document.
+  struct Manner {
+    BackendChoice backend = BackendChoice::Auto;
+    DisplayLimits limits;
+    bool comparing = true;
+    bool playing = false;
+    bool quiet = false;
+  };
+
   PreviewListener makeListener();
-  bool onlyGrew(const Source& next) const;
   /// Drops what was learnt of the source before this one.
   void forgetSource(const Source& next);
   void ask(bool evenIfUnchanged = false);
   void accept(Picture picture);
-  void accept(const ChainDetails& details);
-  void tick();
-  void watchMovie();
-  void noteFileStamps(const FileStamps& stamps);
+  void accept(const RecipeDetails& details);
+  void fail(const QString& message);
+  bool pictureIsNear() const;
 
   Document& document_;
   Engines& engines_;
-  BackendChoice backend_ = BackendChoice::Auto;
-  DisplayLimits limits_;
-  bool comparing_ = true;
-  bool playing_ = false;
-  bool quiet_ = false;
   bool gpuKnown_ = false;
-
-  std::optional<PreviewRequest> asked_;
-  u64 sequence_ = 0;
-  u64 sourceSequence_ = 0;
-  u64 chainSequence_ = 0;
+  bool stale_ = false;
+  Manner manner_;
+  RequestLog requests_;
   Stopwatch sinceDistributions_;
-
+  /// Since when a request has been without a picture.
+  std::optional<Stopwatch> behind_;
   std::optional<Picture> picture_;
   bool paintedYet_ = false;
-  std::map<std::string, Contrast> automatic_;
-  std::map<std::string, Key> automaticFor_;
-  /// The layers that have not been seen in this slice yet.
-  std::set<std::string> toWiden_;
+  AutoContrast contrast_;
   QStringList channelMaps_;
   std::map<std::string, MeasuredLayer> measured_;
-  std::map<std::string, std::vector<std::string>> columns_;
-  std::map<std::string, std::shared_ptr<const Distribution>> distributions_;
-  std::map<std::string, std::shared_ptr<const BoundStage>> stages_;
-  ChainDetails selectedDetails_;
-  std::vector<std::string> told_;
+  StageNotes notes_;
   SpeedRecord speed_;
-
-  QTimer ticker_;
-  QTimer watcher_;
-  u64 staleSequence_ = 0;
-  /// The files that the recipe reads, and how they last were.
-  FileStamps fileStamps_;
-  Stopwatch sinceTick_;
-  std::optional<Stopwatch> behind_;
-  std::atomic<int> passPercent_ = -1;
-  LatestRunner errands_;
+  Ticker ticker_{[this] { return pictureIsNear(); }, [this] { emit ticked(); }};
+  Task gpuStart_;
   Preview preview_;
 };
 

@@ -5,7 +5,7 @@
 namespace cellreel::ui {
 namespace {
 
-/// Finds the rows of a frame's cells. The measures may be those of an earlier chain, which numbered them otherwise.
+/// Finds the rows of a frame's cells. The measures may be those of an earlier recipe, which numbered them otherwise.
 class RowFinder {
  public:
   RowFinder(const MovieMeasures& measures, int frame) : measures_(measures), frame_(frame) {}

@@ -6,10 +6,8 @@
 
 namespace cellreel::ui {
 
-PixelProbe::PixelProbe(Document& document, LivePreview& preview)
-    : document_(document),
-      preview_(preview),
-      runner_([this](const std::string& message) { post(this, [this, message] { emit described(qt(message)); }); }) {
+PixelProbe::PixelProbe(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
+  connect(&task_, &Task::failed, this, &PixelProbe::described);
   connect(&preview, &LivePreview::pictureChanged, this, [this] { describedSequence_ = 0; });
   connect(&preview, &LivePreview::ticked, this, [this] {
     if (pixel_ && describedSequence_ == 0) fetch();
@@ -28,12 +26,12 @@ void PixelProbe::fetch() {
     return;
   }
   describedSequence_ = picture->sequence;
-  runner_.submit([this, picture = *picture, pixel = *pixel_,
-                  calibration = document_.calibration()](const std::stop_token& /*stop*/) {
-    post(this, [this, pixel, text = describe(picture, pixel, calibration)] {
-      if (pixel_ == pixel) emit described(text);
-    });
-  });
+  task_.runLatest(
+      [this, picture = *picture, pixel = *pixel_, calibration = document_.calibration()](const Task::Run& run) {
+        run.deliver([this, pixel, text = describe(picture, pixel, calibration)] {
+          if (pixel_ == pixel) emit described(text);
+        });
+      });
 }
 
 QString PixelProbe::describe(const Picture& picture, QPoint inTheMovie, Calibration calibration) {

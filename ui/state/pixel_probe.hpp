@@ -26,7 +26,7 @@ class PixelProbe : public QObject {
   std::optional<QPoint> pixel_;
   u64 describedSequence_ = 0;
   std::map<Engine*, std::unique_ptr<Worker>> workers_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

@@ -1,22 +1,23 @@
 #include "ui/state/results.hpp"
 
-#include "core/engine/backend_choice.hpp"
+#include "core/engine/corrections.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
-Results::Results(Document& document, LivePreview& preview)
-    : document_(document),
-      preview_(preview),
-      selection_(document, preview, *this),
-      runner_(
-          [this](const std::string& message) { post(this, [this, message] { emit statusChanged(qt(message)); }); }) {
+Results::Results(Document& document, LivePreview& preview, MovieWatcher& watcher)
+    : document_(document), preview_(preview), selection_(document, preview, *this) {
+  connect(&task_, &Task::statusChanged, this, &Results::statusChanged);
+  connect(&task_, &Task::noticed, this, &Results::noticed);
+  connect(&task_, &Task::failed, this, [this] {
+    done_ = started_;
+    adopt(nullptr, found_);
+  });
   const auto outdate = [this] {
-    ++round_;
+    started_ = done_ = Extent::Nothing;
     sinceChange_ = {};
-    runner_.cancel();
-    if (measures_) emit statusChanged(tr("These are the results of the chain before…"));
+    task_.cancel();
+    if (measures_) emit statusChanged(tr("These are the results of the recipe before…"));
   };
   connect(&document, &Document::recipeChanged, this, [this, outdate] {
     const Recipe before = std::exchange(recipe_, document_.usableRecipe());
@@ -31,77 +32,44 @@ Results::Results(Document& document, LivePreview& preview)
     outdate();
   });
   connect(&document, &Document::followingChanged, this, outdate);
-  connect(&preview, &LivePreview::filesSeen, this, [this, outdate](const FileStamps& stamps) {
-    if (done_ == round_ && anyRewritten(filesRead_, stamps)) {
+  connect(&watcher, &MovieWatcher::filesSeen, this, [this, outdate](const FileStamps& stamps) {
+    if (done_ != Extent::Nothing && anyRewritten(filesRead_, stamps)) {
       filesRead_.clear();
       outdate();
     }
   });
   connect(&preview, &LivePreview::ticked, this, &Results::startIfDue);
   connect(&preview, &LivePreview::silenced, this, [this] {
-    runner_.cancel();
+    task_.cancel();
     started_ = done_;
-    startedMeasuring_ = measuredRound_ == done_;
   });
 }
 
 void Results::startIfDue() {
   constexpr double restMs = 250;
-  if (document_.following()) return;
-  if (started_ == round_ && (startedMeasuring_ || !wanted())) return;
-  if (!wanted() && document_.recipe().markup.edits.empty()) {
-    if (std::exchange(done_, round_) != round_) adopt(nullptr, {});
+  if (document_.following() || started_ >= needed()) return;
+  if (needed() == Extent::Edits && document_.recipe().markup.edits.empty()) {
+    started_ = done_ = Extent::Edits;
+    adopt(nullptr, {});
     return;
   }
   // The view's own passes come first, and their findings are then there to be used.
   if (!document_.hasMovie() || !preview_.settled() || preview_.quiet() || sinceChange_.elapsedMs() < restMs) return;
-  started_ = round_;
-  startedMeasuring_ = wanted();
-  runner_.restart([this, source = document_.source(), recipe = document_.usableRecipe(), backend = preview_.backend(),
-                   measuring = wanted(), round = round_](const std::stop_token& stop) {
-    work(source, recipe, backend, measuring, round, stop);
-  });
-}
-
-void Results::work(const Source& source, const Recipe& recipe, BackendChoice backend, bool measuring, u64 round,
-                   const std::stop_token& stop) {
-  const auto ifCurrent = [=, this](const std::function<void()>& act) {
-    post(this, [=, this] {
-      if (round == round_) act();
-    });
-  };
-  Stopwatch sinceReport;
-  const Progress progress = [&](const std::string& task, double share) {
-    if (sinceReport.elapsedMs() < 100) return;
-    sinceReport = {};
-    ifCurrent([=, this] { emit statusChanged(QString("%1: %2%").arg(qt(task)).arg(qFloor(100 * share))); });
-  };
-
-  const FileStamps files = stampsOfFilesRead(recipe, source.info());
-  AllMeasures measures;
-  std::vector<Edit> unapplied;
-  QString status;
-  try {
-    runOrFallBack(preview_.engines(), chooseEngine(preview_.engines(), backend, recipe, source.size()), backend,
-                  [&](Engine& engine) {
-                    Lane lane = Lane::inBackground(engine, stop);
-                    const Plan plan = bindRecipe(lane, source, recipe, Passes::Finish, progress);
-                    unapplied = unappliedEdits(lane, plan, recipe.markup);
-                    if (measuring)
-                      measures = std::make_shared<const std::vector<MovieMeasures>>(measureMovie(lane, plan, progress));
-                  });
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    status = error.what();
-  }
-  ifCurrent([=, this] {
-    done_ = round;
-    filesRead_ = files;
-    if (measuring) measuredRound_ = round;
-    adopt(measures, unapplied);
-    emit statusChanged(status);
-  });
+  started_ = needed();
+  found_.clear();
+  task_.restart(Task::onLane(
+      preview_.snapshot(), [this, extent = started_](const Task::Run& run, Lane& lane, const Snapshot& now) {
+        run.deliver([this, files = stampsOfFilesRead(now.recipe, now.source.info())] { filesRead_ = files; });
+        const Plan plan = bindRecipe(lane, now.source, now.recipe, Passes::Finish, run.progress);
+        run.deliver([this, unapplied = unappliedEdits(lane, plan, now.recipe.markup)] { found_ = unapplied; });
+        AllMeasures measures;
+        if (extent == Extent::Measures)
+          measures = std::make_shared<const std::vector<MovieMeasures>>(measureMovie(lane, plan, run.progress));
+        run.deliver([=, this] {
+          done_ = extent;
+          adopt(measures, found_);
+        });
+      }));
 }
 
 void Results::showSoFar(std::vector<MovieMeasures> stages) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/cell_selection.hpp"
+#include "ui/state/movie_watcher.hpp"
 
 namespace cellreel::ui {
 
@@ -9,16 +10,16 @@ class Results : public QObject {
   Q_OBJECT
 
  public:
-  Results(Document& document, LivePreview& preview);
+  Results(Document& document, LivePreview& preview, MovieWatcher& watcher);
 
   void setWatched(bool watched) { watched_ = watched; }
-  /// Null until the open movie has been measured. They may be those of an earlier chain.
+  /// Null until the open movie has been measured. They may be those of an earlier recipe.
   const std::shared_ptr<const MovieMeasures>& measures() const { return measures_; }
   /// The ids of the stages that have been measured, and the one whose tables `measures` are.
   std::vector<std::string> stageIds() const;
   void chooseStage(const std::string& id);
   /// The measures and the unapplied edits are those of what the document now says.
-  bool current() const { return done_ == round_ && (!wanted() || measuredRound_ == round_); }
+  bool current() const { return done_ >= needed(); }
   const std::vector<Edit>& unapplied() const { return unapplied_; }
 
   /// For a followed recording, of which only the tables of frames are known.
@@ -39,38 +40,37 @@ class Results : public QObject {
  private:
   using AllMeasures = std::shared_ptr<const std::vector<MovieMeasures>>;
 
-  bool wanted() const { return watched_ || !colouredBy().empty(); }
+  /// How much is known of what the document now says: which corrections apply, or the measures too.
+  enum class Extent { Nothing, Edits, Measures };
+
+  Extent needed() const { return watched_ || !colouredBy().empty() ? Extent::Measures : Extent::Edits; }
   /// The columns that colour cells, by stage id.
   std::map<std::string, std::string> colouredBy() const;
   void colourLayers();
   void showOnTheLayers();
   void startIfDue();
-  void work(const Source& source, const Recipe& recipe, BackendChoice backend, bool measuring, u64 round,
-            const std::stop_token& stop);
   void adopt(AllMeasures all, const std::vector<Edit>& unapplied);
 
   Document& document_;
   LivePreview& preview_;
   bool watched_ = false;
-  /// Counts the document's changes.
-  u64 round_ = 0;
-  u64 started_ = 0;
-  u64 done_ = 0;
-  u64 measuredRound_ = 0;
-  bool startedMeasuring_ = false;
+  Extent started_ = Extent::Nothing;
+  Extent done_ = Extent::Nothing;
   Stopwatch sinceChange_;
   AllMeasures all_;
   std::string chosen_;
   std::shared_ptr<const MovieMeasures> measures_;
   std::shared_ptr<const std::vector<bool>> marked_;
-  /// What the last round was started by, and what the layers were last told.
+  /// What the last work was started by, and what the layers were last told.
   Recipe recipe_;
   FileStamps filesRead_;
   std::map<std::string, std::string> colouredBy_;
   std::map<std::string, MeasuredLayer> coloured_;
   std::vector<Edit> unapplied_;
+  /// The same from the running work. They hold even if its measuring fails.
+  std::vector<Edit> found_;
   CellSelection selection_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

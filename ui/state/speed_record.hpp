@@ -25,6 +25,23 @@ struct SpeedRecord {
       if (time.ms) stages[{time.id, backend}] = time;
   }
 
+  void keep(const RecipeDetails& details) {
+    for (auto& [key, time] : stages) time.cached = time.cached || key.second == details.backend;
+    keep(details.backend, details.times);
+    if (details.readMs) readMs = details.readMs;
+    if (details.uploadMs) uploadMs = details.uploadMs;
+    if (details.fromView) downloadMs = details.downloadMs;
+  }
+  void keep(const Comparison& latest) {
+    keep(latest.backend, latest.times);
+    if (latest.uploadMs) uploadMs = latest.uploadMs;
+    comparison = latest;
+  }
+  void forgetStages() {
+    stages.clear();
+    comparison.reset();
+  }
+
   std::optional<double> msOf(const std::string& id, BackendKind backend) const {
     const auto time = stages.find({id, backend});
     return time == stages.end() ? std::nullopt : time->second.ms;

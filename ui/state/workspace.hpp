@@ -1,12 +1,12 @@
 #pragma once
 
-#include "ui/state/class_tutor.hpp"
+#include "ui/state/cell_teaching.hpp"
+#include "ui/state/class_teaching.hpp"
 #include "ui/state/follower.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
 #include "ui/state/results.hpp"
 #include "ui/state/shape_selection.hpp"
-#include "ui/state/tutor.hpp"
 
 namespace cellreel::ui {
 
@@ -15,9 +15,10 @@ struct Workspace {
   explicit Workspace(Engines& engines)
       : preview(document, engines),
         player(document, preview),
-        results(document, preview),
-        tutor(document, preview),
-        classTutor(document, preview),
+        watcher(document, preview),
+        results(document, preview, watcher),
+        teaching(document, preview),
+        classTeaching(document, preview),
         inspector(document, preview),
         follower(document, preview, results, inspector),
         shapes(document) {}
@@ -25,9 +26,10 @@ struct Workspace {
   Document document;
   LivePreview preview;
   Player player;
+  MovieWatcher watcher;
   Results results;
-  Tutor tutor;
-  ClassTutor classTutor;
+  CellTeaching teaching;
+  ClassTeaching classTeaching;
   Inspector inspector;
   Follower follower;
   ShapeSelection shapes;

@@ -1,4 +1,3 @@
-#include "core/engine/backend_choice.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/view_export.hpp"
 #include "ui/stills/still_dialog.hpp"
@@ -17,10 +16,8 @@ struct MontagePart {
 class MontageDialog : public StillDialog {
  public:
   MontageDialog(QWidget& window, Document& document, LivePreview& preview, MovieView& view)
-      : StillDialog(window, document, tr("Montage")),
-        preview_(preview),
-        view_(view),
-        runner_([this](const std::string& message) { post(this, [this, message] { showStatus(qt(message)); }); }) {
+      : StillDialog(window, document, tr("Montage")), preview_(preview), view_(view) {
+    connect(&task_, &Task::failed, this, [this](const QString& message) { showStatus(message); });
     constexpr int mostFrames = 100;
     const Source source = document.source();
     count_ =
@@ -79,8 +76,7 @@ class MontageDialog : public StillDialog {
   }
 
   void make() override {
-    runner_.cancel();
-    ++round_;
+    task_.cancel();
     rows_ = parts_->currentIndex() == 0 ? std::vector<MontagePart>() : parts();
     if (parts_->currentIndex() < 2 || rows_.empty()) rows_.emplace_back();
     frames_ = frames();
@@ -102,18 +98,14 @@ class MontageDialog : public StillDialog {
 
     PictureSpec spec = preview_.spec();
     spec.channels = looksOf({}).compositeChannels();
-    runner_.submit([this, spec, frames = frames_, source = document_.source(),
-                    recipe = document_.usableRecipe().upTo(spec.shown), backend = preview_.backend(),
-                    round = round_](const std::stop_token& stop) mutable {
-      Lane lane = Lane::inBackground(chooseEngine(preview_.engines(), backend, recipe, source.size()), stop);
-      Plan plan = bindRecipe(lane, source, recipe);
+    task_.restart(Task::onLane(preview_.snapshot(), [this, spec, frames = frames_, shown = document_.shownStages()](
+                                                        const Task::Run& run, Lane& lane, const Snapshot& now) mutable {
+      const Plan plan = bindRecipe(lane, now.source, now.recipe.upTo(shown));
       for (int index = 0; index < std::ssize(frames); ++index) {
         spec.frame = frames[index];
-        post(this, [this, index, round, picture = makePicture(lane, plan, spec).picture] {
-          if (round == round_) drawTiles(index, picture);
-        });
+        run.deliver([this, index, picture = makePicture(lane, plan, spec).picture] { drawTiles(index, picture); });
       }
-    });
+    }));
   }
 
   /// Time runs along the rows. The parts of a single frame lie side by side.
@@ -169,13 +161,12 @@ class MontageDialog : public StillDialog {
   QAbstractButton* outlines_ = nullptr;
 
   /// The montage in the making.
-  u64 round_ = 0;
   std::vector<int> frames_;
   std::vector<MontagePart> rows_;
   Placement tile_;
   std::map<std::string, Contrast> contrasts_;
   QImage sheet_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace

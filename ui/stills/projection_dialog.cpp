@@ -3,7 +3,7 @@
 #include "core/jobs/probe/still_image.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/view_export.hpp"
-#include "ui/state/raw_job.hpp"
+#include "ui/state/raw_work.hpp"
 #include "ui/stills/still_dialog.hpp"
 
 namespace cellreel::ui {
@@ -43,10 +43,7 @@ Picture pictureOfStill(Worker& worker, const StillImage& still, const Framing& f
 class ProjectionDialog : public StillDialog {
  public:
   ProjectionDialog(QWidget& window, Document& document, LivePreview& preview, MovieView& view)
-      : StillDialog(window, document, tr("Projection over time")),
-        preview_(preview),
-        view_(view),
-        job_(document, preview) {
+      : StillDialog(window, document, tr("Projection over time")), preview_(preview), view_(view) {
     // In the order of `Projection`.
     method_ = addChoice(tr("Method"),
                         {tr("maximum"), tr("mean"), tr("minimum"), tr("standard deviation"), tr("coloured by time")});
@@ -57,7 +54,7 @@ class ProjectionDialog : public StillDialog {
     form_->setRowVisible(channel_, source.info().channels > 1);
     scaleBar_ = addFlag(tr("Scale bar"), true);
     saveFilter_ += tr(";;Values (*.tif)");
-    connect(&job_, &RawJob::statusChanged, this, [this](const QString& text) { showStatus(text); });
+    connect(&task_, &Task::statusChanged, this, [this](const QString& text) { showStatus(text); });
   }
 
  private:
@@ -74,9 +71,10 @@ class ProjectionDialog : public StillDialog {
                        {{"method", method_->currentText().toStdString()},
                         {"first_frame", range().first},
                         {"last_frame", range().last}}}};
-    job_.restart([this, origin, channels = channels(), range = range(), byTime = byTime(),
-                  method = static_cast<Projection>(method_->currentIndex()), looks = preview_.looks(),
-                  limits = preview_.limits(), &cpu = preview_.engines().cpu()](RawFrames& frames) {
+    task_.restart(onRawFrames(preview_, [this, origin, channels = channels(), range = range(), byTime = byTime(),
+                                         method = static_cast<Projection>(method_->currentIndex()),
+                                         looks = preview_.looks(), limits = preview_.limits(),
+                                         &cpu = preview_.engines().cpu()](RawFrames& frames) {
       const auto worker = cpu.backend().makeWorker(Priority::Background);
       StillImage still{{}, channels, frames.info().calibration.resampled(frames.framing().step), origin};
       still.calibration.frameIntervalS.reset();
@@ -88,7 +86,7 @@ class ProjectionDialog : public StillDialog {
       }
       return
           [this, still, picture = pictureOfStill(*worker, still, frames.framing(), limits)] { draw(still, picture); };
-    });
+    }));
   }
 
   static std::vector<Frame> colouredPlanes(RawFrames& frames, int channel, FrameRange range, const Looks& looks) {
@@ -147,7 +145,7 @@ class ProjectionDialog : public StillDialog {
   QComboBox* channel_ = nullptr;
   QAbstractButton* scaleBar_ = nullptr;
   StillImage still_;
-  RawJob job_;
+  Task task_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ class AxisSliders : public QWidget {
  public:
   AxisSliders(QWidget& commands, Document& document, LivePreview& preview) : document_(document) {
     named(projection_, tr("Depth"))->addItems({tr("z slice"), tr("z max"), tr("z mean")});
-    projection_->setToolTip(tr("One slice, or the maximum or mean of all. The chain works on this too."));
+    projection_->setToolTip(tr("One slice, or the maximum or mean of all. The recipe works on this too."));
     connect(projection_, &QComboBox::activated, this, &AxisSliders::takeDepth);
     connect(named(z_, tr("Slice")), &QSlider::valueChanged, this, [this] {
       projection_->setCurrentIndex(0);

@@ -42,8 +42,7 @@ QImage thumbnailOf(Worker& worker, const Source& source, int frame, const std::v
 
 class PlateDialog : public QDialog {
  public:
-  PlateDialog(QWidget& window, Document& document, LivePreview& preview)
-      : QDialog(&window), runner_([](const std::string& /*message*/) {}) {
+  PlateDialog(QWidget& window, Document& document, LivePreview& preview) : QDialog(&window) {
     setWindowTitle(tr("Plate map"));
     setAttribute(Qt::WA_DeleteOnClose);
     const Source source = document.source();
@@ -77,19 +76,19 @@ class PlateDialog : public QDialog {
       if (const Layer& layer = picture.raw[index]; looks.showsChannel(picture, index))
         channels.push_back({layer.channel, looks.contrastOf(layer), colourStops(looks.colourMapOf(layer.channel))});
 
-    runner_.submit([this, channels, movie = document.movie(), open = document.source(), frame = document.frame(),
-                    &cpu = preview.engines().cpu()](const std::stop_token& stop) mutable {
+    task_.restart([this, channels, movie = document.movie(), open = document.source(), frame = document.frame(),
+                   &cpu = preview.engines().cpu()](const Task::Run& run) mutable {
       const auto worker = cpu.backend().makeWorker(Priority::Background);
       const int positions = open.info().positions;
       for (int position = 0; position < positions; ++position) {
-        throwIfStopped(stop);
+        throwIfStopped(run.stop);
         movie.options.position = position;
         try {
           const Source source(openMovie(movie.location, movie.options), {open.channel(), open.z()});
-          post(this,
-               [this, position, image = thumbnailOf(*worker, source, frame, channels, positions > 100 ? 48 : 160)] {
-                 map_->setPicture(position, image);
-               });
+          run.deliver(
+              [this, position, image = thumbnailOf(*worker, source, frame, channels, positions > 100 ? 48 : 160)] {
+                map_->setPicture(position, image);
+              });
         } catch (const Error&) {
           continue;  // its place stays blank, and opening it says why
         }
@@ -98,7 +97,7 @@ class PlateDialog : public QDialog {
   }
 
   PlateMap* map_ = nullptr;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace

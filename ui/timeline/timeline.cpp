@@ -6,7 +6,6 @@
 
 #include "ui/common/icons.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/common/widgets.hpp"
 #include "ui/timeline/axis_sliders.hpp"
 
 namespace cellreel::ui {
@@ -86,9 +85,9 @@ QLayout* Timeline::makePlaybackRow() {
   rate->setSuffix(tr(" fps"));
   rate->setValue(static_cast<int>(settings.framesPerSecond));
   connect(rate, &QSpinBox::valueChanged, this, [&settings](int value) { settings.framesPerSecond = value; });
-  auto* pace = named(new QComboBox, tr("When the chain is slower"));
+  auto* pace = named(new QComboBox, tr("When the recipe is slower"));
   pace->addItems({tr("Every frame"), tr("Hold the rate")});
-  pace->setToolTip(tr("When the chain is slower than the rate: show every frame, or skip frames."));
+  pace->setToolTip(tr("When the recipe is slower than the rate: show every frame, or skip frames."));
   connect(pace, &QComboBox::currentIndexChanged, this, [&settings](int index) { settings.everyFrame = index == 0; });
   QAbstractButton* loop = checkBox(tr("Loop"), [&settings](bool on) { settings.loop = on; });
   loop->setChecked(settings.loop);

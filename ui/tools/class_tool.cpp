@@ -25,7 +25,7 @@ void selectSilently(QComboBox& choice, const QString& name) {
 
 ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QComboBox& choice)
     : ViewTool(workspace.document, toolbox, view),
-      tutor_(workspace.classTutor),
+      teaching_(workspace.classTeaching),
       preview_(workspace.preview),
       choice_(choice) {
   choice.setEditable(true);
@@ -40,7 +40,7 @@ ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QC
   connect(
       &choice, &QComboBox::editTextChanged, this, [this] { selectSilently(choice_, choice_.currentText()); },
       Qt::QueuedConnection);
-  connect(&tutor_, &ClassTutor::failed, &toolbox, &Toolbox::hinted);
+  connect(&teaching_, &ClassTeaching::failed, &toolbox, &Toolbox::hinted);
   connect(&preview_, &LivePreview::detailsChanged, this, &ClassTool::listClasses);
   for (const auto change : {&Document::recipeChanged, &Document::viewChanged})
     connect(&document_, change, this, &ClassTool::followSelection);
@@ -55,7 +55,7 @@ ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QC
 }
 
 void ClassTool::followSelection() {
-  const Stage* pupil = tutor_.pupil();
+  const Stage* pupil = teaching_.pupil();
   // Without a choice, the last stage counts as selected. That must not take another tool out of the hand.
   const bool selected =
       pupil != nullptr && document_.hasMovie() &&
@@ -72,7 +72,7 @@ void ClassTool::followSelection() {
 }
 
 void ClassTool::listClasses() {
-  const auto classifier = tutor_.classifier();
+  const auto classifier = teaching_.classifier();
   if (toolbox_.tool() == Tool::Class) view_.redraw();
   const std::vector<std::string> names = classifier ? classifier->classNames : std::vector<std::string>();
   if (std::exchange(listed_, names) == names) return;
@@ -88,7 +88,7 @@ void ClassTool::listClasses() {
 }
 
 bool ClassTool::marksCells() const {
-  return tutor_.pupil() != nullptr && tutor_.pupil()->type->learnsFrom == Examples::Cells;
+  return teaching_.pupil() != nullptr && teaching_.pupil()->type->display.learnsFrom == Examples::Cells;
 }
 
 bool ClassTool::press(const QMouseEvent& event) {
@@ -100,7 +100,7 @@ bool ClassTool::press(const QMouseEvent& event) {
 void ClassTool::release(const QMouseEvent& /*event*/) {
   const ClassMark mark{choice_.currentText().toStdString(), document_.frame(), std::exchange(stroke_, {}),
                        toolbox_.brushRadius};
-  if (tutor_.pupil() == nullptr) {
+  if (teaching_.pupil() == nullptr) {
     emit toolbox_.hinted(tr("First add the stage Classify pixels or Classify cells."));
   } else if (choice_.currentText().trimmed().isEmpty()) {
     emit toolbox_.hinted(tr("First type a name for the class, to the right."));
@@ -108,7 +108,7 @@ void ClassTool::release(const QMouseEvent& /*event*/) {
   } else {
     emit toolbox_.hinted({});
     view_.setFocus();
-    tutor_.teach(mark);
+    teaching_.teach(mark);
   }
 }
 
@@ -143,7 +143,7 @@ void ClassTool::paintLeastCertain(QPainter& painter) const {
 
 void ClassTool::paint(QPainter& painter, int frame) const {
   if (toolbox_.tool() != Tool::Class) return;
-  if (const auto classifier = tutor_.classifier()) paintExamples(painter, *classifier, frame);
+  if (const auto classifier = teaching_.classifier()) paintExamples(painter, *classifier, frame);
   if (marksCells()) paintLeastCertain(painter);
   painter.setPen(QPen(QColor(255, 255, 255, 190), marksCells() ? 2 : 2 * toolbox_.brushRadius * scale(), Qt::SolidLine,
                       Qt::RoundCap, Qt::RoundJoin));

@@ -28,7 +28,7 @@ class ClassTool : public ViewTool {
   void paintExamples(QPainter& painter, const Classifier& classifier, int frame) const;
   void paintLeastCertain(QPainter& painter) const;
 
-  ClassTutor& tutor_;
+  ClassTeaching& teaching_;
   LivePreview& preview_;
   QComboBox& choice_;
   std::vector<std::string> listed_;

@@ -7,7 +7,7 @@ namespace cellreel::ui {
 void CorrectionTool::reset() {
   stroke_.clear();
   first_.reset();
-  // Corrections apply to the chain's result, so that is what must be on view.
+  // Corrections apply to the recipe's result, so that is what must be on view.
   if (toolbox_.corrects()) document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
 }
 
@@ -32,7 +32,7 @@ void CorrectionTool::release(const QMouseEvent& event) {
     emit toolbox_.hinted(
         tr("Only numbered cells can be corrected. Choose a recipe that finds cells, or add a Label stage."));
   } else if (toolbox_.tool() == Tool::Add) {
-    tutor_.addCell(document_.frame(), stroke);
+    teaching_.addCell(document_.frame(), stroke);
   } else if (toolbox_.tool() == Tool::Delete && event.modifiers().testFlag(Qt::ShiftModifier)) {
     deleteTrackAt(stroke.front());
   } else if (const Track* track = toolbox_.tool() == Tool::Break ? trackAt(stroke.front()) : nullptr;
@@ -61,7 +61,7 @@ void CorrectionTool::deleteTrackAt(Point point) {
   document_.edit([&](Recipe& recipe) {
     for (const Visit visit : track->visits)
       recipe.markup.edits.push_back(
-          {EditKind::Delete, visit.frame, {lineage.framing.toMovie(lineage.spot(visit).centre)}});
+          {EditKind::Delete, visit.frame, {lineage.framing.toMovie(lineage.cell(visit).centre)}});
   });
 }
 

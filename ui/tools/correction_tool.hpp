@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/state/cell_teaching.hpp"
 #include "ui/state/results.hpp"
-#include "ui/state/tutor.hpp"
 #include "ui/tools/view_tool.hpp"
 
 namespace cellreel::ui {
@@ -9,8 +9,8 @@ namespace cellreel::ui {
 /// Turns strokes into corrections of cells and tracks, and into the regions that count.
 class CorrectionTool : public ViewTool {
  public:
-  CorrectionTool(Document& document, Toolbox& toolbox, MovieView& view, Tutor& tutor, Results& results)
-      : ViewTool(document, toolbox, view), tutor_(tutor), results_(results) {}
+  CorrectionTool(Document& document, Toolbox& toolbox, MovieView& view, CellTeaching& teaching, Results& results)
+      : ViewTool(document, toolbox, view), teaching_(teaching), results_(results) {}
 
  protected:
   bool press(const QMouseEvent& event) override;
@@ -26,7 +26,7 @@ class CorrectionTool : public ViewTool {
   /// Nothing while it lacks a second cell.
   std::optional<Edit> editOf(const std::vector<Point>& stroke);
 
-  Tutor& tutor_;
+  CellTeaching& teaching_;
   Results& results_;
   std::vector<Point> stroke_;
   /// The first of two cells, with its frame.

@@ -55,7 +55,7 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
       showResults_(showResults),
       hint_(named(plainLabel(), tr("Hint"))) {
   new SelectTool(document_, *toolbox_, view, workspace.results);
-  new CorrectionTool(document_, *toolbox_, view, workspace.tutor, workspace.results);
+  new CorrectionTool(document_, *toolbox_, view, workspace.teaching, workspace.results);
   new ShapeTool(document_, *toolbox_, view, workspace.shapes);
   auto* classes = named(new QComboBox, tr("Class to mark"));
   new ClassTool(workspace, *toolbox_, view, *classes);
@@ -76,15 +76,16 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
   };
   connect(toolbox_, &Toolbox::hinted, this, hint);
   connect(toolbox_, &Toolbox::chosen, this, [=, this] {
-    const Stage* pupil = workspace_.classTutor.pupil();
+    const Stage* pupil = workspace_.classTeaching.pupil();
     const bool marks = toolbox_->tool() == Tool::Class;
     classes->setVisible(marks);
-    brush->setVisible(marks ? pupil != nullptr && pupil->type->learnsFrom == Examples::Strokes : toolbox_->hasBrush());
+    brush->setVisible(marks ? pupil != nullptr && pupil->type->display.learnsFrom == Examples::Strokes
+                            : toolbox_->hasBrush());
     hint({});
   });
-  connect(&workspace.tutor, &Tutor::progressed, this,
+  connect(&workspace.teaching, &CellTeaching::progressed, this,
           [=](int percent) { hint(tr("Teaching: %1%. T cancels.").arg(percent)); });
-  connect(&workspace.tutor, &Tutor::teachingChanged, this, [=] { hint({}); });
+  connect(&workspace.teaching, &CellTeaching::teachingChanged, this, [=] { hint({}); });
 
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the brush appears.
@@ -122,24 +123,24 @@ void ToolRow::addTools() {
 }
 
 QAction* ToolRow::addTeachAction() {
-  Tutor& tutor = workspace_.tutor;
+  CellTeaching& teaching = workspace_.teaching;
   Document& document = document_;
-  QAction* teach = addAction(tr("Teach"), Qt::Key_T, this, [&tutor] {
-    if (tutor.teaching())
-      tutor.cancel();
+  QAction* teach = addAction(tr("Teach"), Qt::Key_T, this, [&teaching] {
+    if (teaching.teaching())
+      teaching.cancel();
     else
-      tutor.teach();
+      teaching.teach();
   });
   dressed(teach, "teach", tr("Teach the network from the cells that you have added or corrected. About ten do well."));
-  const auto refresh = [teach, &document, &tutor] {
-    teach->setEnabled(tutor.teaching() || (document.hasMovie() && teachableStage(document.recipe()) >= 0));
-    if (!tutor.teaching()) teach->setText(tr("Teach"));
+  const auto refresh = [teach, &document, &teaching] {
+    teach->setEnabled(teaching.teaching() || (document.hasMovie() && teachableStage(document.recipe()) >= 0));
+    if (!teaching.teaching()) teach->setText(tr("Teach"));
   };
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
     connect(&document, change, this, refresh);
-  connect(&tutor, &Tutor::teachingChanged, this, refresh);
-  connect(&tutor, &Tutor::progressed, this, [teach, &tutor](int percent) {
-    if (tutor.teaching()) teach->setText(tr("Cancel teaching (%1%)").arg(percent));
+  connect(&teaching, &CellTeaching::teachingChanged, this, refresh);
+  connect(&teaching, &CellTeaching::progressed, this, [teach, &teaching](int percent) {
+    if (teaching.teaching()) teach->setText(tr("Cancel teaching (%1%)").arg(percent));
   });
   refresh();
   return teach;

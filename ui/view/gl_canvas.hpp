@@ -8,7 +8,7 @@
 namespace cellreel::ui {
 
 /// A widget that OpenGL draws through a native window of its own. A QOpenGLWidget would compose and swap the whole
-/// main window for every picture and every chart, which takes longer than the chain.
+/// main window for every picture and every chart, which takes longer than the recipe.
 class GlCanvas : public QWidget {
   Q_OBJECT
 

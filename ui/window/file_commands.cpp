@@ -62,9 +62,9 @@ void FileCommands::openProject(const Project& project, const Path& path) {
     return;
   }
   // The project's own name stays off the window until its movie is there, so that saving cannot spoil it.
-  Recipe chainAlone = project.recipe;
-  chainAlone.markup = {};
-  document_.openProject({{}, chainAlone, {}}, {});
+  Recipe recipeAlone = project.recipe;
+  recipeAlone.markup = {};
+  document_.openProject({{}, recipeAlone, {}}, {});
   const auto finder = [=, this](PathKind kind) {
     return [=, this] {
       askForPath(&window_, kind, tr("Where is '%1'?").arg(QFileInfo(qt(location)).fileName()), {}, {},
@@ -155,7 +155,7 @@ void FileCommands::afterSaving(const std::function<void()>& proceed) {
     return;
   }
   auto* question = new QMessageBox(QMessageBox::Question, tr("Unsaved work"),
-                                   tr("Save your chain, settings and corrections as a project first?"),
+                                   tr("Save your recipe, settings and corrections as a project first?"),
                                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
   question->setAttribute(Qt::WA_DeleteOnClose);
   connect(question, &QDialog::finished, this, [this, proceed](int answer) {

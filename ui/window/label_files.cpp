@@ -4,7 +4,6 @@
 
 #include "core/formats/label_movie.hpp"
 #include "core/formats/roi/roi_movie.hpp"
-#include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -22,12 +21,9 @@ bool holdsLabelsFor(const Path& path, const Source& movie) {
 }  // namespace
 
 LabelFiles::LabelFiles(Document& document, MessageBar& messages, Opener openAsMovie)
-    : document_(document),
-      messages_(messages),
-      openAsMovie_(std::move(openAsMovie)),
-      runner_([this](const std::string& message) {
-        post(this, [this, message] { messages_.say(qt(message), Tone::Error); });
-      }) {}
+    : document_(document), messages_(messages), openAsMovie_(std::move(openAsMovie)) {
+  connect(&task_, &Task::failed, this, [this](const QString& message) { messages_.say(message, Tone::Error); });
+}
 
 void LabelFiles::layOver(const QString& path) {
   int place = 0;
@@ -51,8 +47,8 @@ void LabelFiles::takeDropped(const QString& path) {
     openAsMovie_(path);
     return;
   }
-  runner_.submit([this, path, movie = document_.source()](const std::stop_token& /*stop*/) {
-    post(this, [this, path, labels = holdsLabelsFor(path.toStdString(), movie)] {
+  task_.runLatest([this, path, movie = document_.source()](const Task::Run& run) {
+    run.deliver([this, path, labels = holdsLabelsFor(path.toStdString(), movie)] {
       if (!labels) {
         openAsMovie_(path);
         return;

@@ -21,7 +21,7 @@ class LabelFiles : public QObject {
   Document& document_;
   MessageBar& messages_;
   Opener openAsMovie_;
-  LatestRunner runner_;
+  Task task_;
 };
 
 }  // namespace cellreel::ui

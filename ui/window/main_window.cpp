@@ -43,7 +43,7 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   addFileCommands(*fileMenu);
   QMenu* editMenu = menuBar()->addMenu(tr("&Edit"));
   addUndoCommands(*editMenu);
-  editMenu->addActions(panels_->chain().actions());
+  editMenu->addActions(panels_->recipePanel().actions());
   QMenu* viewMenu = menuBar()->addMenu(tr("&View"));
   addZoomCommands(*viewMenu);
   viewMenu->addActions(panels_->viewActions());
@@ -136,7 +136,7 @@ void MainWindow::addMeasuringCommands(QMenu& menu) {
 }
 
 void MainWindow::addHelpCommands(QMenu& menu) {
-  QWidget* search = makeSearchBox(*menuBar(), document_, panels_->chain());
+  QWidget* search = makeSearchBox(*menuBar(), document_, panels_->recipePanel());
   menuBar()->setCornerWidget(search);
   menu.addActions(search->actions());
   menu.addAction(tr("&Manual"), QKeySequence("Shift+F1"), this, [this] { showManual(*this, "window.md"); });
@@ -207,8 +207,8 @@ void MainWindow::routeMessages() {
   connect(&workspace_.follower, &Follower::warned, this, as(Tone::Warning));
   connect(&workspace_.follower, &Follower::warned, this, [this] { QApplication::alert(this); });
   connect(&workspace_.follower, &Follower::failed, this, as(Tone::Error));
-  connect(&workspace_.tutor, &Tutor::told, this, as(Tone::Normal));
-  connect(&workspace_.tutor, &Tutor::failed, this, as(Tone::Error));
+  connect(&workspace_.teaching, &CellTeaching::told, this, as(Tone::Normal));
+  connect(&workspace_.teaching, &CellTeaching::failed, this, as(Tone::Error));
   connect(&workspace_.shapes, &ShapeSelection::refused, this, as(Tone::Error));
   connect(view_, &MovieView::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::failed, this, as(Tone::Error));
@@ -234,7 +234,7 @@ void MainWindow::openAtCell(const Project& project, u32 label) {
     batch_->hide();
     activateWindow();
   };
-  // The batch's records keep its chain.
+  // The batch's records keep its recipe.
   if (document_.markupUnsaved() || document_.recipe().stages != project.recipe.stages)
     files_.afterSaving(open);
   else

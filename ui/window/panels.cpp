@@ -2,11 +2,11 @@
 
 #include <QSettings>
 
-#include "ui/chain/gallery.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/layers/layers_panel.hpp"
 #include "ui/panels/movie_panel.hpp"
+#include "ui/recipe/gallery.hpp"
 #include "ui/speed/speed_panel.hpp"
 
 namespace cellreel::ui {
@@ -25,7 +25,7 @@ void bringForward(QDockWidget* dock) {
 Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
     : QObject(&window),
       window_(window),
-      chain_(new ChainPanel(workspace.document, workspace.preview)),
+      recipePanel_(new RecipePanel(workspace.document, workspace.preview)),
       results_(new ResultsPanel(workspace)) {
   Document& document = workspace.document;
   auto* gallery = new Gallery(document, workspace.preview, view);
@@ -37,9 +37,11 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   recipesDock_ = addDock("Recipes", gallery, Qt::LeftDockWidgetArea);
-  QDockWidget* chainDock = addDock("Chain", chain_, Qt::LeftDockWidgetArea);
+  QDockWidget* recipeDock = addDock("Chain", recipePanel_, Qt::LeftDockWidgetArea);
+  // Stored layouts know it by its first name.
+  recipeDock->setWindowTitle(tr("Stages"));
   layersDock_ = addDock("Layers", scrolling(layers), Qt::RightDockWidgetArea);
-  window.tabifyDockWidget(recipesDock_, chainDock);
+  window.tabifyDockWidget(recipesDock_, recipeDock);
   QDockWidget* movieDock = addDock("Movie", scrolling(new MoviePanel(document)), Qt::RightDockWidgetArea);
   window.tabifyDockWidget(layersDock_, movieDock);
   window.tabifyDockWidget(layersDock_, addDock("Speed", scrolling(speed), Qt::RightDockWidgetArea));
@@ -59,14 +61,14 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   light->setCheckable(true);
   light->setChecked(theme::isLight());
 
-  const auto showChain = [chainDock] { bringForward(chainDock); };
-  connect(gallery, &Gallery::tuneRequested, this, showChain);
-  connect(chain_, &ChainPanel::added, this, showChain);
-  connect(chain_->actions().front(), &QAction::triggered, this, showChain);
-  // A movie without a chain needs the gallery; one with a chain is ready to be tuned.
+  const auto showRecipe = [recipeDock] { bringForward(recipeDock); };
+  connect(gallery, &Gallery::tuneRequested, this, showRecipe);
+  connect(recipePanel_, &RecipePanel::added, this, showRecipe);
+  connect(recipePanel_->actions().front(), &QAction::triggered, this, showRecipe);
+  // A movie without a recipe needs the gallery; one with a recipe is ready to be tuned.
   connect(
       &document, &Document::movieChanged, this,
-      [this, chainDock, &document] { (document.recipe().stages.empty() ? recipesDock_ : chainDock)->raise(); },
+      [this, recipeDock, &document] { (document.recipe().stages.empty() ? recipesDock_ : recipeDock)->raise(); },
       Qt::SingleShotConnection);
 }
 

@@ -3,7 +3,7 @@
 #include <QDockWidget>
 #include <QMainWindow>
 
-#include "ui/chain/chain_panel.hpp"
+#include "ui/recipe/recipe_panel.hpp"
 #include "ui/results/results_panel.hpp"
 #include "ui/view/movie_view.hpp"
 
@@ -18,7 +18,7 @@ class Panels : public QObject {
   void arrange();
   void storeLayout() const;
 
-  ChainPanel& chain() const { return *chain_; }
+  RecipePanel& recipePanel() const { return *recipePanel_; }
   QAction* showResults() const { return resultsDock_->toggleViewAction(); }
   const QList<QAction*>& viewActions() const { return viewActions_; }
   /// Those that open a page of the results, or the calibration.
@@ -32,7 +32,7 @@ class Panels : public QObject {
   void followTheResults(Workspace& workspace);
 
   QMainWindow& window_;
-  ChainPanel* chain_;
+  RecipePanel* recipePanel_;
   ResultsPanel* results_;
   QDockWidget* recipesDock_ = nullptr;
   QDockWidget* layersDock_ = nullptr;

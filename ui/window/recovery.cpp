@@ -19,12 +19,10 @@ Recovery::Recovery(Document& document, MessageBar& messages)
     : document_(document),
       messages_(messages),
       copy_(recoveryFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".cellreel")),
-      lock_(copy_ + ".lock"),
-      writer_([this](const std::string& message) {
-        post(this, [this, message] {
-          messages_.say(tr("Unsaved work would not survive a crash. %1").arg(qt(message)), Tone::Warning);
-        });
-      }) {
+      lock_(copy_ + ".lock") {
+  connect(&writer_, &Task::failed, this, [this](const QString& message) {
+    messages_.say(tr("Unsaved work would not survive a crash. %1").arg(message), Tone::Warning);
+  });
   recoveryFolder().mkpath(".");
   for (const QFileInfo& copy : recoveryFolder().entryInfoList({"*.cellreel"}, QDir::Files, QDir::Time))
     offer(copy.filePath());
@@ -47,8 +45,8 @@ Recovery::~Recovery() {
 void Recovery::keep() {
   // While a movie opens, the project would name the one before.
   if (document_.opening()) return;
-  writer_.submit(
-      [copy = copy_, modified = document_.modified(), project = document_.project()](const std::stop_token& /*stop*/) {
+  writer_.runLatest(
+      [copy = copy_, modified = document_.modified(), project = document_.project()](const Task::Run& /*run*/) {
         if (modified)
           saveProject(project, copy.toStdString());
         else
@@ -70,7 +68,7 @@ void Recovery::offer(const QString& copy) {
     };
     const QString movie = qt(project.movie.location);
     const QString time = QLocale().toString(QFileInfo(copy).lastModified(), QLocale::ShortFormat);
-    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved chain, from %1.").arg(time)
+    messages_.say(movie.isEmpty() ? tr("Cellreel ended with an unsaved recipe, from %1.").arg(time)
                                   : tr("Cellreel ended with unsaved work on '%1', from %2.").arg(movie, time),
                   Tone::Normal, {{tr("Restore"), restore}, {tr("Discard"), [copy] { QFile::remove(copy); }}});
   } catch (const Error& error) {

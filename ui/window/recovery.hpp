@@ -29,7 +29,7 @@ class Recovery : public QObject {
   QLockFile lock_;
   bool released_ = false;
   QTimer timer_;
-  LatestRunner writer_;
+  Task writer_;
 };
 
 }  // namespace cellreel::ui

@@ -34,18 +34,19 @@ std::vector<Findable> actionsIn(const QMenuBar& menus) {
 
 }  // namespace
 
-QWidget* makeSearchBox(QMenuBar& menus, Document& document, ChainPanel& chain) {
+QWidget* makeSearchBox(QMenuBar& menus, Document& document, RecipePanel& recipePanel) {
   auto* box = named(new QPushButton(QObject::tr(" Search anything (Ctrl+F) ")), QObject::tr("Search"));
-  QAction* search = box->addAction(QObject::tr("&Search…"), QKeySequence::Find, box, [box, &menus, &document, &chain] {
-    std::vector<Findable> entries = actionsIn(menus);
-    for (const Recipe& recipe : builtInRecipes())
-      entries.push_back({qt(recipe.name), qt(recipe.help), QObject::tr("recipe"), {}, [&document, &recipe] {
-                           document.useRecipe(recipe);
-                         }});
-    std::ranges::copy(chain.stagesToAdd(), std::back_inserter(entries));
-    std::ranges::copy(manualSections(*menus.window()), std::back_inserter(entries));
-    showFinder(box, QObject::tr("Search actions, stages, recipes and the manual"), QObject::tr("Found"), entries);
-  });
+  QAction* search =
+      box->addAction(QObject::tr("&Search…"), QKeySequence::Find, box, [box, &menus, &document, &recipePanel] {
+        std::vector<Findable> entries = actionsIn(menus);
+        for (const Recipe& recipe : builtInRecipes())
+          entries.push_back({qt(recipe.name), qt(recipe.help), QObject::tr("recipe"), {}, [&document, &recipe] {
+                               document.useRecipe(recipe);
+                             }});
+        std::ranges::copy(recipePanel.stagesToAdd(), std::back_inserter(entries));
+        std::ranges::copy(manualSections(*menus.window()), std::back_inserter(entries));
+        showFinder(box, QObject::tr("Search actions, stages, recipes and the manual"), QObject::tr("Found"), entries);
+      });
   box->setIcon(dressed(search, "search")->icon());
   box->setFocusPolicy(Qt::TabFocus);
   QObject::connect(box, &QPushButton::clicked, search, &QAction::trigger);

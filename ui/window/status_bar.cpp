@@ -54,8 +54,8 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& v
   QLabel* task = plainLabel({}, Tone::Warning);
   QLabel* zoom = plainLabel({}, Tone::Quiet);
   QLabel* path = named(plainLabel({}, Tone::Quiet), QObject::tr("Display path"));
-  QLabel* times = named(plainLabel(), QObject::tr("Time of the chain"));
-  times->setToolTip(QObject::tr("The whole chain, for one frame. The Speed tab has more."));
+  QLabel* times = named(plainLabel(), QObject::tr("Time of the recipe"));
+  times->setToolTip(QObject::tr("The whole recipe, for one frame. The Speed tab has more."));
   QWidget* gauge = makeExportGauge(exporter);
   pixel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the gauge appears.

@@ -6,7 +6,7 @@
 
 namespace cellreel::ui {
 
-/// The pixel under the cursor, work in progress, the chain's times, the zoom, and the path by which frames reach the
+/// The pixel under the cursor, work in progress, the recipe's times, the zoom, and the path by which frames reach the
 /// screen.
 QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& view, Exporter& exporter);
 

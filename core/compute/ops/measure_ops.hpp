@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/compute/ops/cell_ops.hpp"
-#include "core/compute/ops/warp_ops.hpp"
 
 // What measuring and tracking need beyond the sums over each cell.
 namespace cellreel::op {

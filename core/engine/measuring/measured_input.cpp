@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/engine/binding.hpp"
-#include "core/engine/measuring/measurer.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/methods/tracking/track_table.hpp"
 
 namespace cellreel {
@@ -61,40 +60,37 @@ Table chosenColumns(const Table& cells, const Table& tracks, std::vector<std::st
 
 }  // namespace
 
-Table cellTableOf(Lane& lane, Plan plan, int stage, int frame) {
+Table cellTableOf(Lane& lane, const Plan& plan, int stage, int frame) {
   const Measurer measurer(plan, stagesMeasuredWith(plan, stage), plan.source().info().allChannels());
   return measurer.measure(lane, frame).front().cells;
 }
 
-Key supplyColumns(Engine& engine, Plan& plan, BoundStage& stage) {
-  const MovieInfo& info = plan.source().info();
-  const std::vector<std::string> wanted = stage.type->columnsRead(stage.arguments);
-  const auto measurer = std::make_shared<const Measurer>(plan, stagesMeasuredWith(plan, stage.wiring.input),
-                                                         channelsNeededBy(plan, wanted));
-  const Subject& subject = measurer->subjects().front();
-  const Table& own = measurer->empty().front().cells;
-  stage.columns = columnsOf(subject, info);
-  for (const std::string& column : wanted)
-    if (std::ranges::count(stage.columns, column) == 0)
+MeasuredInput::MeasuredInput(Engine& engine, const Plan& plan, int input, std::vector<std::string> columns)
+    : columns_(std::move(columns)), measurer_(plan, stagesMeasuredWith(plan, input), channelsNeededBy(plan, columns_)) {
+  const Subject& subject = plan.subjectOf(input);
+  const std::vector<std::string> offered = columnsOf(subject, plan.source().info());
+  for (const std::string& column : columns_)
+    if (std::ranges::count(offered, column) == 0)
       throw InputError(fmt::format("The table of '{}' has no column '{}'. Its columns are: {}.", subject.id, column,
-                                   joined(stage.columns)));
+                                   joined(offered)));
+  const bool needsTracks =
+      !std::ranges::all_of(columns_, [&](const std::string& column) { return measurer_.empty()[0].cells.has(column); });
+  if (columns_.empty() || (needsTracks && !subject.lineage)) return;
+  tracks_ =
+      needsTracks ? tracksOf(engine, plan, *subject.lineage, trackerOf(plan, input)) : std::make_shared<const Table>();
+  for (const int node : measurer_.allTargets()) ports_.emplace(node, fmt::format("measured {}", ports_.size()));
+}
 
-  const bool needsTracks = !std::ranges::all_of(wanted, [&](const std::string& column) { return own.has(column); });
-  if (wanted.empty() || (needsTracks && !subject.lineage)) return {};
-  const auto tracks = needsTracks ? tracksOf(engine, plan, *subject.lineage, trackerOf(plan, stage.wiring.input))
-                                  : std::make_shared<const Table>();
+std::map<std::string, int> MeasuredInput::nodesByPort() const {
+  std::map<std::string, int> nodes;
+  for (const auto& [node, port] : ports_) nodes[port] = node;
+  return nodes;
+}
 
-  std::map<int, std::string> ports;
-  for (const int node : measurer->allTargets())
-    if (const std::string port = fmt::format("measured {}", ports.size()); ports.emplace(node, port).second)
-      stage.measuredNodes[port] = node;
-  const auto table = [measurer, tracks, ports, wanted](const StageRun& run) {
-    std::vector<Frame> targets;
-    for (const int node : measurer->targetsAt(run.frame)) targets.push_back(run.named.at(ports.at(node)));
-    return chosenColumns(measurer->measure(run.worker, run.frame, targets).front().cells, *tracks, wanted);
-  };
-  stage.findings.keep(MeasuredInput{table}, 0);
-  return measurer->key();
+Table MeasuredInput::tableFor(const StageRun& run) const {
+  std::vector<Frame> targets;
+  for (const int node : measurer_.targetsAt(run.frame)) targets.push_back(run.named.at(ports_.at(node)));
+  return chosenColumns(measurer_.measure(run.worker, run.frame, targets).front().cells, *tracks_, columns_);
 }
 
 }  // namespace cellreel

@@ -1,15 +1,30 @@
 #pragma once
 
-#include "core/engine/lane.hpp"
-#include "core/engine/plan.hpp"
+#include "core/engine/measuring/measurer.hpp"
 
 namespace cellreel {
 
-/// Gives the plan's next stage the `MeasuredInput` that has its `columnsRead`, and the nodes that this measures.
-/// Returns a key for all else that the values depend on. Throws if the table has no such column.
-Key supplyColumns(Engine& engine, Plan& plan, BoundStage& stage);
+/// Makes the table that a stage with `Ports::columns` is given, from further nodes that the stage reads.
+class MeasuredInput {
+ public:
+  /// For the stage that comes after those of `plan`. Throws if the table of its input has no such column.
+  MeasuredInput(Engine& engine, const Plan& plan, int input, std::vector<std::string> columns);
+
+  /// False without columns, and while the tracks that they need are missing.
+  bool ready() const { return tracks_ != nullptr; }
+  /// Stands for all that the values depend on, besides the nodes.
+  Key key() const { return measurer_.key(); }
+  std::map<std::string, int> nodesByPort() const;
+  Table tableFor(const StageRun& run) const;
+
+ private:
+  std::vector<std::string> columns_;
+  Measurer measurer_;
+  std::shared_ptr<const Table> tracks_;
+  std::map<int, std::string> ports_;
+};
 
 /// One frame of a stage that gives labels.
-Table cellTableOf(Lane& lane, Plan plan, int stage, int frame);
+Table cellTableOf(Lane& lane, const Plan& plan, int stage, int frame);
 
 }  // namespace cellreel

@@ -1,6 +1,6 @@
 #include "core/engine/measuring/measurer.hpp"
 
-#include "core/base/lasting.hpp"
+#include "core/base/persistent.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/measuring/shapes.hpp"
@@ -8,35 +8,16 @@
 
 namespace cellreel {
 
-namespace {
-
-std::vector<Subject> subjectsOf(Plan& plan, const std::vector<int>& stages) {
-  std::vector<Subject> subjects;
-  subjects.reserve(stages.size());
-  for (const int stage : stages) subjects.push_back(subjectOf(plan, stage));
-  return subjects;
+Measurer::Measurer(const Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels)
+    : plan_(plan), lengths_(plan.source().info(), plan.framing().step), area_(plan) {
+  for (const int stage : stages)
+    empty_.push_back(emptyTablesOf(subjects_.emplace_back(plan.subjectOf(stage)), plan.source().info()));
+  for (const int channel : channels) channelNodes_[channel] = plan.channel(channel).measured;
 }
 
-std::map<int, int> addRawChannels(Plan& plan, const std::vector<int>& channels) {
-  std::map<int, int> nodes;
-  for (const int channel : channels)
-    nodes[channel] = plan.addMeasured(plan.source().with({channel, {}}).keepingNonFinite());
-  return nodes;
-}
-
-}  // namespace
-
-Measurer::Measurer(Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels)
-    : subjects_(subjectsOf(plan, stages)),
-      channelNodes_(addRawChannels(plan, channels)),
-      plan_(plan),
-      lengths_(plan.source().info(), plan.framing().step),
-      field_(plan) {
-  for (const Subject& subject : subjects_) empty_.push_back(emptyTablesOf(subject, plan.source().info()));
-}
-
-Measurer::Measurer(Worker& worker, Plan& plan) : Measurer(plan, plan.measured(), plan.source().info().allChannels()) {
-  field_.findCommonPart(worker);
+Measurer::Measurer(Worker& worker, const Plan& plan)
+    : Measurer(plan, plan.measured(), plan.source().info().allChannels()) {
+  area_.findCommonPart(worker);
 }
 
 std::vector<int> Measurer::allTargets() const {
@@ -78,7 +59,8 @@ FrameTables Measurer::measure(Lane& lane, int frame) const {
   for (const int node : targets) ofFrame = keyOf(ofFrame, contents[node]);
   for (const Subject& subject : subjects_)
     for (const auto& [piece, whole] : subject.piecesIn(frame)) ofFrame = keyOf(ofFrame, subject.id, piece, whole);
-  if (const auto known = findLasting<FrameTables>(lane.engine().tables(), ofFrame)) return renameByTrack(frame, *known);
+  if (const auto known = findPersistent<FrameTables>(lane.engine().tables(), ofFrame))
+    return renameByTrack(frame, *known);
 
   const Evaluation evaluation = lane.evaluate(plan_, targets, frame);
   FrameTables measured =
@@ -86,7 +68,7 @@ FrameTables Measurer::measure(Lane& lane, int frame) const {
   std::size_t bytes = 0;
   for (const StageTables& tables : measured)
     bytes += tables.cells.values.size() * sizeof(double) + 2 * tables.cells.columns.size() * sizeof(Column);
-  keepLasting(lane.engine().tables(), ofFrame, measured, bytes);
+  keepPersistent(lane.engine().tables(), ofFrame, measured, bytes);
   return renameByTrack(frame, std::move(measured));
 }
 
@@ -126,7 +108,7 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   for (std::size_t index = 0; const int node : targetsAt(frame)) frames[node] = targets[index++];
 
   // The background lies outside the cells of every measured stage, so all are looked at before any is measured.
-  const Frame included = field_.at(worker, frame);
+  const Frame included = area_.at(worker, frame);
   Frame bare = included;
   const auto takeFromBackground = [&](const Frame& objects) {
     if (objects) bare = bare ? worker.run(op::KeepWhere{bare, objects, false}) : worker.run(op::MarkBare{objects});
@@ -153,9 +135,9 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
     columns.emplace_back(empty_[index].cells, when, subjects_[index].areCells);
   for (const auto& [index, scene] : scenes) {
     if (!subjects_[index].hasObjects) continue;
-    const auto covered = field_.fetchCovered(worker, frames.at(subjects_[index].covered));
+    const auto covered = area_.fetchCovered(worker, frames.at(subjects_[index].covered));
     takeUsualMeasures(worker, scene, lengths_, surveys, columns[index]);
-    columns[index].frame["confluence_percent"] = 100 * field_.shareOfCommonPart(covered[0].count);
+    columns[index].frame["confluence_percent"] = 100 * area_.shareOfCommonPart(covered[0].count);
   }
   std::vector<MeasuredChannel> channels(surveys.size());
   std::ranges::transform(surveys, channels.begin(), &ChannelSurvey::result);

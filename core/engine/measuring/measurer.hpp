@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/engine/measuring/field_of_view.hpp"
+#include "core/engine/lane.hpp"
+#include "core/engine/measuring/measured_area.hpp"
 #include "core/engine/measuring/stage_tables.hpp"
 #include "core/methods/measuring/intensities.hpp"
 
@@ -13,10 +14,10 @@ using FrameTables = std::vector<StageTables>;
 /// GPU.
 class Measurer {
  public:
-  /// Adds the nodes that it reads to `plan`. Throws unless each measured stage gives a mask or labels.
-  Measurer(Worker& worker, Plan& plan);
+  /// Throws unless each measured stage gives a mask or labels.
+  Measurer(Worker& worker, const Plan& plan);
   /// The same for chosen stages and channels, and without the confluence, which takes a look at every frame.
-  Measurer(Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels);
+  Measurer(const Plan& plan, const std::vector<int>& stages, const std::vector<int>& channels);
 
   const std::vector<Subject>& subjects() const { return subjects_; }
   /// The tables' columns, without rows.
@@ -46,10 +47,9 @@ class Measurer {
   std::vector<Subject> subjects_;
   /// By channel.
   std::map<int, int> channelNodes_;
-  /// With all those nodes.
   Plan plan_;
   Lengths lengths_;
-  FieldOfView field_;
+  MeasuredArea area_;
   FrameTables empty_;
 };
 

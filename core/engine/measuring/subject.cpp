@@ -1,24 +1,28 @@
 #include "core/engine/measuring/subject.hpp"
 
+#include "core/engine/plan_builder.hpp"
+#include "core/engine/plan_facts.hpp"
+
 namespace cellreel {
 namespace {
 
 /// A stage's result in the places of the whole recipe's, but with its own numbers.
-int addInFinalPlace(Plan& plan, int stage) {
-  return plan.addMoved(plan.outputOf(stage), stage, plan.stageCount());
+int addInFinalPlace(PlanBuilder& builder, int stage) {
+  return builder.addMoved(builder.soFar().outputOf(stage), stage, builder.soFar().stageCount());
 }
 
 /// Runs the stages of `path`, which starts at a filter, once more without the filters.
-int addWithoutFilters(Plan& plan, const std::vector<int>& path) {
+int addWithoutFilters(PlanBuilder& builder, const std::vector<int>& path) {
+  const Plan& plan = builder.soFar();
   int before = plan.stages()[path.front()]->wiring.input;
   int node = plan.outputOf(before);
   for (const int stage : path) {
     const BoundStage& bound = *plan.stages()[stage];
-    node = plan.addMoved(node, before, stage);
-    if (!bound.dropsCells() && !bound.has(Role::Tracks)) node = plan.addAgain(stage, node);
+    node = builder.addMoved(node, before, stage);
+    if (!bound.dropsCells() && !bound.has(Role::Tracks)) node = builder.addAgain(stage, node);
     before = stage;
   }
-  return plan.addMoved(node, before, plan.stageCount());
+  return builder.addMoved(node, before, plan.stageCount());
 }
 
 std::optional<int> stageAt(const Plan& plan, int stage, const std::string& port) {
@@ -28,21 +32,20 @@ std::optional<int> stageAt(const Plan& plan, int stage, const std::string& port)
   return wiring.named.contains(port) ? std::optional(wiring.named.at(port)) : std::nullopt;
 }
 
-PlacedAssay placeAssay(Plan& plan, int stage, const Assay& assay) {
+PlacedAssay placeAssay(const Plan& plan, int stage, const Assay& assay) {
   PlacedAssay placed{&assay, plan.stages()[stage], {}};
   for (const std::string& port : assay.reads)
-    if (port == groundworkPort)
-      placed.nodes[port] = plan.groundworkOf(stage);
+    if (port == firstStepPort)
+      placed.nodes[port] = plan.firstStepOf(stage);
     else if (const auto read = stageAt(plan, stage, port))
-      placed.nodes[port] = plan.addCarried(*read, plan.stageCount());
+      placed.nodes[port] = plan.finalOf(*read);
   return placed;
 }
 
-std::vector<PlacedAssay> assaysOf(Plan& plan, int measured) {
+std::vector<PlacedAssay> assaysOf(const Plan& plan, int measured) {
   const std::vector<int> path = plan.pathTo(measured);
   const auto leadsToIt = [&](int stage) {
-    return std::ranges::count(path, stage) > 0 ||
-           plan.addCarried(stage, plan.stageCount()) == plan.addCarried(measured, plan.stageCount());
+    return std::ranges::count(path, stage) > 0 || plan.finalOf(stage) == plan.finalOf(measured);
   };
   std::vector<PlacedAssay> assays;
   for (int stage = 0; stage < plan.stageCount(); ++stage)
@@ -59,20 +62,20 @@ std::vector<PlacedAssay> assaysOf(Plan& plan, int measured) {
 
 }  // namespace
 
-Subject subjectOf(Plan& plan, int stage) {
+std::optional<Subject> addSubject(PlanBuilder& builder, int stage) {
+  const Plan& plan = builder.soFar();
   const bool grey = plan.kindAt(stage) == Kind::Grey;
-  if (grey && (stage == sourceStage || !plan.stages()[stage]->hasAssays()))
-    throw InputError("Only a mask or labels can be measured, and the chain ends in grey frames. Add a threshold.");
+  if (grey && !plan.stages()[stage]->hasAssays()) return {};
   Subject subject;
   subject.id = plan.stages()[stage]->id;
-  subject.cells = plan.addCarried(stage, plan.stageCount());
+  subject.cells = plan.finalOf(stage);
   if (grey) {
     subject.unfiltered = subject.covered = subject.cells;
     subject.areCells = subject.hasObjects = false;
     subject.assays = assaysOf(plan, stage);
     return subject;
   }
-  if (const Node& last = plan.nodes()[subject.cells]; last.stage->has(Role::Tracks)) {
+  if (const Node& last = plan.nodes()[subject.cells]; last.stage && last.stage->has(Role::Tracks)) {
     subject.renaming = lineageOf(*last.stage);
     subject.cells = last.input;
   }
@@ -82,7 +85,7 @@ Subject subjectOf(Plan& plan, int stage) {
   }
   const bool gatedLater = std::any_of(plan.stages().begin() + stage + 1, plan.stages().end(),
                                       [](const auto& later) { return later->has(Role::Gates); });
-  subject.unfiltered = subject.covered = gatedLater ? addInFinalPlace(plan, stage) : subject.cells;
+  subject.unfiltered = subject.covered = gatedLater ? addInFinalPlace(builder, stage) : subject.cells;
 
   std::vector<int> path = plan.pathTo(stage);
   std::ranges::reverse(path);
@@ -90,10 +93,10 @@ Subject subjectOf(Plan& plan, int stage) {
   const auto dropsCells = [&](int other) { return plan.stages()[other]->dropsCells(); };
   if (const auto gaps = std::ranges::find_if(path, findsGaps); gaps != path.end()) {
     subject.areCells = false;
-    subject.unfiltered = subject.covered = addInFinalPlace(plan, plan.stages()[*gaps]->wiring.input);
+    subject.unfiltered = subject.covered = addInFinalPlace(builder, plan.stages()[*gaps]->wiring.input);
   } else if (const auto filter = std::ranges::find_if(path, dropsCells); filter != path.end()) {
-    subject.unfiltered = addInFinalPlace(plan, plan.stages()[*filter]->wiring.input);
-    subject.covered = addWithoutFilters(plan, {filter, path.end()});
+    subject.unfiltered = addInFinalPlace(builder, plan.stages()[*filter]->wiring.input);
+    subject.covered = addWithoutFilters(builder, {filter, path.end()});
   }
   subject.assays = assaysOf(plan, stage);
   return subject;

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "core/engine/binding.hpp"
+#include "core/engine/bound_stage.hpp"
+#include "core/methods/tracking/lineage.hpp"
 
 namespace cellreel {
+
+class PlanBuilder;
 
 struct PlacedAssay {
   const Assay* assay = nullptr;
@@ -37,7 +40,7 @@ struct Subject {
   }
 };
 
-/// Adds the nodes that it names to `plan`. Throws unless the stage can be measured.
-Subject subjectOf(Plan& plan, int stage);
+/// Adds the nodes that it names. Nothing unless the stage can be measured.
+std::optional<Subject> addSubject(PlanBuilder& builder, int stage);
 
 }  // namespace cellreel

@@ -17,7 +17,7 @@ int numberedBy(const Recipe& recipe, int stage) {
     const Stage& own = recipe.stages[stage];
     const Wiring wiring = wiringOf(recipe, stage);
     int from = wiring.input;
-    if (const std::string& port = own.type->numbersFrom; own.enabled && port != inputPort)
+    if (const std::string& port = own.type->ports.numbersFrom; own.enabled && port != inputPort)
       from = wiring.named.contains(port) ? wiring.named.at(port) : sourceStage;
     if (kindOf(recipe, from) != Kind::Labels) return stage;
     stage = from;
@@ -38,7 +38,7 @@ std::string idOf(const Recipe& recipe, int stage) {
 Wiring wiringOf(const Recipe& recipe, int stage) {
   const Stage& own = recipe.stages.at(stage);
   // A branch that is switched off at its start goes on from the movie, not from whatever is listed above it.
-  if (own.type->source) return {};
+  if (own.type->ports.source) return {};
   Wiring wiring{own.input.empty() ? stage - 1 : earlierStage(recipe, stage, own.input).value_or(stage - 1)};
   for (const Parameter& parameter : own.type->parameters) {
     if (!own.enabled || !parameter.namesOne(ParameterType::Stage, own.arguments)) continue;
@@ -51,7 +51,7 @@ Wiring wiringOf(const Recipe& recipe, int stage) {
 Kind kindOf(const Recipe& recipe, int stage) {
   for (; stage != sourceStage; stage = wiringOf(recipe, stage).input) {
     const StageType& type = *recipe.stages.at(stage).type;
-    if (recipe.stages[stage].enabled && type.output && !type.keepsKind) return kindOf(*type.output);
+    if (recipe.stages[stage].enabled && type.output && !type.ports.keepsKind) return kindOf(*type.output);
   }
   return Kind::Grey;
 }

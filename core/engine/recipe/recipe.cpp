@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/base/text.hpp"
 #include "core/engine/recipe/graph.hpp"
 
@@ -21,7 +19,7 @@ std::string namesOf(const std::vector<Item>& items, std::string Item::* name) {
 
 void Stage::set(const std::string& name, const Value& value) {
   if (name == inputPort) {
-    if (type->source) throw InputError(fmt::format("Stage '{}' starts a branch, so it has no input.", id));
+    if (type->ports.source) throw InputError(fmt::format("Stage '{}' starts a branch, so it has no input.", id));
     input = trimmed(textOf(value));
     return;
   }
@@ -48,7 +46,7 @@ bool Recipe::branches() const {
     const auto namesAChannel = [&](const Parameter& parameter) {
       return parameter.namesOne(ParameterType::Channel, stage.arguments);
     };
-    if (stage.enabled && (stage.type->source || std::ranges::any_of(stage.type->parameters, namesAChannel)))
+    if (stage.enabled && (stage.type->ports.source || std::ranges::any_of(stage.type->parameters, namesAChannel)))
       return true;
   }
   return false;
@@ -91,7 +89,7 @@ void Recipe::remove(int index) {
   std::erase(measure, gone.id);
   for (int later = index; later < std::ssize(stages); ++later) {
     Stage& stage = stages[later];
-    if (stage.type->source) continue;
+    if (stage.type->ports.source) continue;
     const bool followedABranch = later == index && stage.input.empty() && before != idOf(*this, index - 1);
     if (followedABranch || stage.input == gone.id) stage.input = before;
     for (const Parameter& parameter : stage.type->parameters)

@@ -45,7 +45,7 @@ struct Recipe {
   bool converts() const { return std::ranges::none_of(stages, &Stage::enabled); }
   /// `wanted`, numbered if a stage already has it.
   std::string freeId(const std::string& wanted) const;
-  /// A stage with its defaults and a free id, not yet in the chain.
+  /// A stage with its defaults and a free id, not yet in the recipe.
   Stage makeStage(std::string_view type) const;
   /// The first `count` stages.
   Recipe upTo(int count) const;

@@ -20,8 +20,8 @@ std::vector<std::string> inputWords(const StageType& type) {
 }
 
 std::string outputWords(const StageType& type) {
-  if (!type.output) return type.source ? "grey" : "the same type";
-  if (type.keepsKind) return "the same kind, grey as floats";
+  if (!type.output) return type.ports.source ? "grey" : "the same type";
+  if (type.ports.keepsKind) return "the same kind, grey as floats";
   if (kindOf(*type.output) != Kind::Grey) return kindWord(kindOf(*type.output));
   return *type.output == PixelType::F32 ? "grey (float)" : "grey (16-bit)";
 }
@@ -51,16 +51,16 @@ Json stagesAsJson() {
          {"help", type.help},
          {"definition", type.definition},
          {"input", inputWords(type)},
-         {"output", type.output || type.source ? kindWord(kindOf(type.output.value_or(PixelType::U16))) : "same"},
+         {"output", type.output || type.ports.source ? kindWord(kindOf(type.output.value_or(PixelType::U16))) : "same"},
          {"parameters", parameters}});
   }
   return all;
 }
 
 std::string markdownOf(const StageType& type) {
-  std::string text =
-      fmt::format("### `{}`\n\n{} Takes {}; gives {}.\n\n{}\n", type.name, type.help,
-                  type.source ? "no input" : joined(inputWords(type), " or "), outputWords(type), type.definition);
+  std::string text = fmt::format("### `{}`\n\n{} Takes {}; gives {}.\n\n{}\n", type.name, type.help,
+                                 type.ports.source ? "no input" : joined(inputWords(type), " or "), outputWords(type),
+                                 type.definition);
   if (!type.parameters.empty())
     text += "\n| Parameter | Default | Allowed | Unit | Meaning |\n| --- | --- | --- | --- | --- |\n";
   for (const Parameter& parameter : type.parameters)

@@ -24,7 +24,7 @@ const Codecs& codecs() {
     const auto cause = dlerror;
 #endif
     if (entry == nullptr)
-      throw IoError(std::string("PNG, JPEG, Imaris and video need Cellreel's codec module, which cannot be loaded: ") +
+      throw IoError(std::string("JPEG XR, Imaris and video need Cellreel's codec module, which cannot be loaded: ") +
                     cause() + ".");
     return *static_cast<const Codecs* const*>(entry);
   }();

@@ -3,7 +3,6 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include "core/formats/samples.hpp"
 
@@ -13,18 +12,6 @@ namespace cellreel {
 class CodecError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-};
-
-struct DecodedImage {
-  Size size;
-  SampleType type = SampleType::UInt8;
-  /// 1, or 3 for red, green and blue, interleaved.
-  int samples = 1;
-  std::vector<u8> bytes;
-
-  void load(int sample, const Frame& frame, int left = 0, int top = 0) const {
-    loadGrid(&bytes.at(sample * bytesPerSample(type)), SampleGrid::dense(type, size, samples), frame, left, top);
-  }
 };
 
 class VideoDecoder {
@@ -67,18 +54,14 @@ class Hdf5File {
   virtual DecodedImage read(const std::string& volume, int slice, Size size) const = 0;
 };
 
-/// PNG, JPEG, JPEG XR, HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on
+/// JPEG XR, HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on
 /// first use. Video and HDF5 throw CodecErrors.
 class Codecs {
  public:
   virtual ~Codecs() = default;
-  /// No bytes where the image cannot be decoded.
-  virtual DecodedImage decodeImage(const std::string& encoded) const = 0;
   /// No bytes unless it has the type and samples of `like`. It is cut or padded to that size, from which writers stray.
   virtual DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const = 0;
   virtual std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const = 0;
-  /// Grey samples of 8 or 16 bits.
-  virtual std::string encodePng(const void* samples, Size size, SampleType type) const = 0;
   virtual std::unique_ptr<VideoDecoder> openVideo(const std::string& path, int mostFrames) const = 0;
   /// H.264 in .mp4 or Motion JPEG in .avi.
   virtual std::unique_ptr<VideoEncoder> startVideo(const std::string& path, Size size, int framesPerSecond) const = 0;

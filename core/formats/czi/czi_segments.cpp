@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/formats/codecs/codecs.hpp"
+#include "core/formats/image/image_codecs.hpp"
 #include "core/formats/tiff/tiff_file.hpp"
 #include "core/formats/unpack.hpp"
 
@@ -170,7 +171,7 @@ void readCziSubblock(const BinaryFile& file, const CziSubblock& subblock, int sa
   if (subblock.compression == Jpeg || subblock.compression == JpegXr) {
     const DecodedImage image =
         subblock.compression == Jpeg
-            ? codecs().decodeImage(packed.bytes())
+            ? decodeJpeg(packed.bytes())
             : codecs().decodeJpegXr(packed.bytes(), {grid.size, grid.type, subblock.samples, {}});
     if (image.size != grid.size || image.samples != subblock.samples) file.fail("its compressed data are damaged");
     image.load(sample, frame, left, top);

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <map>
 
-#include "core/base/text.hpp"
 #include "core/formats/readers.hpp"
 #include "core/formats/units.hpp"
 #include "core/formats/xml.hpp"

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "core/formats/readers.hpp"
-#include "core/formats/sequence/frame_name.hpp"
 
 namespace cellreel {
 

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/formats/codecs/codecs.hpp"
+#include "core/formats/binary_file.hpp"
+#include "core/formats/image/image_codecs.hpp"
 #include "core/formats/sinks.hpp"
 
 namespace cellreel {
@@ -32,14 +33,23 @@ class NumberedSink final : public FrameSink {
   void write(const void* samples) override {
     const std::string name = name_.of(spec_.firstFrame + written_++);
     if (png_) {
-      staged_.writeMember(name, codecs().encodePng(samples, spec_.size, spec_.type));
+      staged_.writeMember(name, encodePng(samples, spec_.size, spec_.type));
       return;
     }
-    TiffWriter writer(
-        staged_.temporary() / name, name_.folder / name,
-        imageJStack({spec_.size, spec_.type, spec_.kind, 0, {1, spec_.facts.calibration, {}, {}}, {}, {}}));
+    TiffWriter writer(staged_.temporary() / name, name_.folder / name,
+                      imageJStack({.size = spec_.size,
+                                   .type = spec_.type,
+                                   .kind = spec_.kind,
+                                   .facts = {1, spec_.facts.calibration, {}, {}}}));
     writer.write(samples);
     writer.close();
+  }
+
+  void readBack(int plane, void* samples) override {
+    // A TIFF of one page ends with its pixels, and PNG is never widened.
+    const BinaryFile file(staged_.temporary() / name_.of(spec_.firstFrame + plane));
+    const std::size_t bytes = spec_.size.pixels() * bytesPerSample(spec_.type);
+    std::memcpy(samples, file.bytes(file.size() - bytes, bytes, bytes).data(), bytes);
   }
 
   void commit() override {

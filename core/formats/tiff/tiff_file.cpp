@@ -4,12 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <fstream>
-
 #include "core/base/buffer_pool.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/movie.hpp"
 
 #include "core/base/parallel.hpp"
 #include "core/formats/binary_file.hpp"

@@ -3,7 +3,6 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/sinks.hpp"
 
@@ -15,6 +14,7 @@ class TiffSink final : public FrameSink {
   TiffSink(const Path& path, TiffStack stack, bool overwrite)
       : file_(path, overwrite), writer_(file_.temporary(), path, std::move(stack)) {}
   void write(const void* samples) override { writer_.write(samples); }
+  void readBack(int plane, void* samples) override { writer_.readBack(plane, samples); }
   void commit() override {
     writer_.close();
     file_.commit();

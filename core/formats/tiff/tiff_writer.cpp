@@ -1,12 +1,12 @@
 #include "core/formats/tiff/tiff_writer.hpp"
 
-#include <fmt/format.h>
 #include <tiff.h>
 
 #include <bit>
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/formats/binary_file.hpp"
 
 namespace cellreel {
 namespace {
@@ -35,7 +35,8 @@ struct Entry {
 }  // namespace
 
 TiffWriter::TiffWriter(const Path& path, Path shownPath, TiffStack stack)
-    : shownPath_(std::move(shownPath)),
+    : path_(path),
+      shownPath_(std::move(shownPath)),
       stack_(std::move(stack)),
       pageBytes_(stack_.size.pixels() * bytesPerSample(stack_.type)),
       // After a truncation, even of an empty file, ext4 would make `close` wait for the disk.
@@ -94,6 +95,12 @@ std::string TiffWriter::directory(int page, u64 offset) const {
 
 void TiffWriter::write(const void* samples) {
   put(samples, pageBytes_);
+}
+
+void TiffWriter::readBack(int page, void* samples) {
+  requireWritten(stream_.flush(), shownPath_);
+  std::memcpy(samples, BinaryFile(path_).bytes(dataOffset_ + page * pageBytes_, pageBytes_, pageBytes_).data(),
+              pageBytes_);
 }
 
 void TiffWriter::close() {

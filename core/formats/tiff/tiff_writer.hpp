@@ -27,12 +27,14 @@ class TiffWriter {
   TiffWriter(const Path& path, Path shownPath, TiffStack stack);
   /// One page of samples in host byte order.
   void write(const void* samples);
+  void readBack(int page, void* samples);
   void close();
 
  private:
   std::string directory(int page, u64 offset) const;
   void put(const void* bytes, u64 count);
 
+  Path path_;
   Path shownPath_;
   TiffStack stack_;
   u64 pageBytes_;

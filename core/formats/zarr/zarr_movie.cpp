@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "core/base/text.hpp"
 #include "core/formats/readers.hpp"
 #include "core/formats/units.hpp"

@@ -4,6 +4,7 @@
 #include "core/base/parallel.hpp"
 #include "core/formats/readers.hpp"
 #include "core/formats/sinks.hpp"
+#include "core/formats/unpack.hpp"
 
 namespace cellreel {
 namespace {
@@ -20,26 +21,24 @@ class ZarrSink final : public FrameSink {
   }
 
   void write(const void* samples) override {
-    const std::size_t sampleBytes = bytesPerSample(spec_.type);
-    const int across = divideUp(spec_.size.width, chunk_.width);
-    const int channels = spec_.channels();
-    const std::string plane = fmt::format("{}/{}/{}", written_ / channels / spec_.slices, written_ % channels,
-                                          written_ / channels % spec_.slices);
-    parallelFor(across * divideUp(spec_.size.height, chunk_.height), [&](int number) {
-      const int left = number % across * chunk_.width;
-      const int top = number / across * chunk_.height;
-      std::string plain(chunk_.pixels() * sampleBytes, '\0');
-      for (int y = 0; y < lesser(chunk_.height, spec_.size.height - top); ++y)
-        std::memcpy(&plain[y * chunk_.width * sampleBytes],
-                    static_cast<const char*>(samples) +
-                        (static_cast<std::size_t>(top + y) * spec_.size.width + left) * sampleBytes,
-                    lesser(chunk_.width, spec_.size.width - left) * sampleBytes);
+    forEachChunk(written_++, [&](const std::string& name, std::string& plain, const std::vector<Row>& rows) {
+      for (const Row& row : rows)
+        std::memcpy(&plain[row.inChunk], static_cast<const char*>(samples) + row.inPlane, row.bytes);
       std::string packed(plain.size() + BLOSC_MAX_OVERHEAD, '\0');
-      packed.resize(blosc_compress_ctx(level, BLOSC_SHUFFLE, sampleBytes, plain.size(), plain.data(), packed.data(),
-                                       packed.size(), "lz4", 0, 1));
-      folder_.writeMember(fmt::format("0/{}/{}/{}", plane, number / across, number % across), packed);
+      packed.resize(blosc_compress_ctx(level, BLOSC_SHUFFLE, bytesPerSample(spec_.type), plain.size(), plain.data(),
+                                       packed.data(), packed.size(), "lz4", 0, 1));
+      folder_.writeMember(name, packed);
     });
-    ++written_;
+  }
+
+  void readBack(int plane, void* samples) override {
+    forEachChunk(plane, [&](const std::string& name, std::string& plain, const std::vector<Row>& rows) {
+      const Path path = folder_.temporary() / name;
+      plain = unpack(path, Packing::Blosc, readTextFile(path, "chunk", 2 * plain.size() + BLOSC_MAX_OVERHEAD),
+                     plain.size());
+      for (const Row& row : rows)
+        std::memcpy(static_cast<char*>(samples) + row.inPlane, &plain[row.inChunk], row.bytes);
+    });
   }
 
   void commit() override {
@@ -66,6 +65,33 @@ class ZarrSink final : public FrameSink {
   /// Several to a large frame, so that they are packed side by side.
   static constexpr int chunkSide = 1024;
   static constexpr int level = 5;
+
+  /// In bytes.
+  struct Row {
+    std::size_t inPlane;
+    std::size_t inChunk;
+    std::size_t bytes;
+  };
+
+  /// Gives `work` each chunk's name, blank room for its samples, and where its rows lie.
+  void forEachChunk(int plane,
+                    const std::function<void(const std::string&, std::string&, const std::vector<Row>&)>& work) const {
+    const std::size_t sampleBytes = bytesPerSample(spec_.type);
+    const int across = divideUp(spec_.size.width, chunk_.width);
+    const int channels = spec_.channels();
+    parallelFor(across * divideUp(spec_.size.height, chunk_.height), [&](int number) {
+      const int left = number % across * chunk_.width;
+      const int top = number / across * chunk_.height;
+      std::vector<Row> rows(lesser(chunk_.height, spec_.size.height - top));
+      for (std::size_t y = 0; y < rows.size(); ++y)
+        rows[y] = {((top + y) * spec_.size.width + left) * sampleBytes, y * chunk_.width * sampleBytes,
+                   lesser(chunk_.width, spec_.size.width - left) * sampleBytes};
+      std::string plain(chunk_.pixels() * sampleBytes, '\0');
+      work(fmt::format("0/{}/{}/{}/{}/{}", plane / channels / spec_.slices, plane % channels,
+                       plane / channels % spec_.slices, number / across, number % across),
+           plain, rows);
+    });
+  }
 
   Json attributes() const {
     const auto [pixelSize, interval, aspect, zStep] = spec_.facts.calibration;

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/plan_facts.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/stages/sources.hpp"
 
 namespace cellreel {

@@ -1,32 +1,31 @@
 #include "core/jobs/batch/batch.hpp"
 
-#include <fmt/format.h>
-
 #include <deque>
 #include <future>
 #include <shared_mutex>
 
 #include "core/engine/backend_choice.hpp"
-#include "core/engine/recipe/chain_check.hpp"
-#include "core/jobs/batch/combined_tables.hpp"
+#include "core/engine/plan_facts.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
+#include "core/jobs/batch/batch_folder.hpp"
 #include "core/jobs/batch/result_folder.hpp"
 #include "core/jobs/batch/size_loans.hpp"
 
 namespace cellreel {
 namespace {
 
-/// Small fields share a machine, since one alone would leave it idle while it is opened, bound and written.
+/// Small positions share a machine, since one alone would leave it idle while it is opened, bound and written.
 class Machine {
  public:
   explicit Machine(Engines& engines) : engines_(engines) {}
 
   Engines& engines() const { return engines_; }
-  int mostFields() const { return clamped(engines_.cpu().backend().threads() / 2, 1, 8); }
+  int mostPositions() const { return clamped(engines_.cpu().backend().threads() / 2, 1, 8); }
 
   void run(Size frame, const std::function<void()>& work) {
     constexpr std::size_t smallPixels = 1U << 20U;
     try {
-      if (frame.pixels() <= smallPixels && mostFields() > 1) {
+      if (frame.pixels() <= smallPixels && mostPositions() > 1) {
         const std::shared_lock together(turn_);
         work();
         return;
@@ -44,16 +43,16 @@ class Machine {
 
 class BatchRun {
  public:
-  BatchRun(const Experiment& experiment, const std::vector<Field>& fields, BackendChoice backend,
+  BatchRun(const Experiment& experiment, const std::vector<BatchPosition>& positions, BackendChoice backend,
            const BatchListener& listener, Shard shard)
       : experiment_(experiment),
-        fields_(fields),
+        positions_(positions),
         backend_(backend),
         listener_(listener),
-        loans_(experiment, fields),
-        shares_(fields.size()) {
-    for (std::size_t index = 0; index < fields.size(); ++index)
-      if (shard.takes(fields[index])) own_.push_back(index);
+        loans_(experiment, positions),
+        shares_(positions.size()) {
+    for (std::size_t index = 0; index < positions.size(); ++index)
+      if (shard.takes(positions[index])) own_.push_back(index);
   }
 
   int fieldCount() const { return static_cast<int>(own_.size()); }
@@ -75,36 +74,35 @@ class BatchRun {
  private:
   void take(Machine& machine, std::size_t index) {
     try {
-      const ResultFolder folder(experiment_, fields_[index]);
+      const ResultFolder folder(experiment_, positions_[index]);
       const std::optional<Json> record = folder.currentRecord();
       const Size size = folder.source().size();
       std::vector<std::string> notices;
-      FieldState state = FieldState::UpToDate;
+      PositionState state = PositionState::UpToDate;
       const auto compute = [&](Engine& engine) {
         if (record && experiment_.ruler) return;
         machine.run(size, [&] {
-          if (!record) tell(index, FieldState::Running, {});
-          const ChainInUse chain = chainOn(engine, index);
+          if (!record) tell(index, PositionState::Running, {});
+          const StagesInUse inUse = stagesOn(engine, index);
           // Other movies may have been listed since, and lend it another size.
-          if (record && record->at("borrowed") == Json(chain.borrowed)) return;
-          notices = folder.compute(engine, chain, progressOf(index), stop_.get_token());
-          state = FieldState::Done;
+          if (record && record->at("borrowed") == Json(inUse.borrowed)) return;
+          notices = folder.compute(engine, inUse, progressOf(index), stop_.get_token());
+          state = PositionState::Done;
         });
       };
       Engines& engines = machine.engines();
-      if (runOrFallBack(engines, chooseEngine(engines, backend_, experiment_.recipe, size), backend_, compute))
-        notices.emplace_back(fellBackNotice);
+      if (runOrFallBack(engines, backend_, experiment_.recipe, size, compute)) notices.emplace_back(fellBackNotice);
       tell(index, state, notices);
     } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
-      tell(index, FieldState::Failed, {error.what()});
+      tell(index, PositionState::Failed, {error.what()});
     }
   }
 
-  /// Freezing can take a pass over a movie, so it waits until a field needs it.
-  ChainInUse chainOn(Engine& engine, std::size_t index) {
-    if (!experiment_.ruler) return loans_.chainFor(index, engine, progressOf(index), stop_.get_token());
+  /// Freezing can take a pass over a movie, so it waits until a position needs it.
+  StagesInUse stagesOn(Engine& engine, std::size_t index) {
+    if (!experiment_.ruler) return loans_.stagesFor(index, engine, progressOf(index), stop_.get_token());
     const std::scoped_lock lock(freezing_);
     if (frozen_) return *frozen_;
     Lane lane = Lane::inBackground(engine, stop_.get_token());
@@ -113,7 +111,7 @@ class BatchRun {
     const Plan plan = bindRecipe(lane, ruler, experiment_.recipe, Passes::Finish, progressOf(index));
     std::vector<std::string> notices = noticesOf(plan);
     for (std::string& notice : notices) notice.insert(0, "In the movie that the values are frozen from, ");
-    return frozen_.emplace(ChainInUse{frozen(experiment_.recipe, plan).stages, notices});
+    return frozen_.emplace(StagesInUse{frozen(experiment_.recipe, plan).stages, notices});
   }
 
   /// How many passes come before the export is not known, so they share the first half.
@@ -131,22 +129,22 @@ class BatchRun {
     listener_.onProgress(total_);
   }
 
-  void tell(std::size_t index, FieldState state, const std::vector<std::string>& messages) {
+  void tell(std::size_t index, PositionState state, const std::vector<std::string>& messages) {
     const std::scoped_lock lock(telling_);
-    listener_.onField(index, state, messages);
+    listener_.onPosition(index, state, messages);
   }
 
   const Experiment& experiment_;
-  const std::vector<Field>& fields_;
+  const std::vector<BatchPosition>& positions_;
   BackendChoice backend_;
   const BatchListener& listener_;
   SizeLoans loans_;
-  /// The fields of its shard.
+  /// The positions of its shard.
   std::vector<std::size_t> own_;
   std::stop_source stop_;
   std::atomic<std::size_t> next_ = 0;
   std::mutex freezing_;
-  std::optional<ChainInUse> frozen_;
+  std::optional<StagesInUse> frozen_;
   std::mutex telling_;
   std::vector<double> shares_;
   double total_ = 0;
@@ -157,7 +155,7 @@ class BatchRun {
 FolderLock prepareBatch(const Experiment& experiment, bool shard) {
   requireSound(experiment.recipe);
   if (experiment.ending.empty() && !givesTables(experiment.recipe))
-    throw InputError("The chain ends in grey frames, which give no tables, so the frames must be written.");
+    throw InputError("The recipe ends in grey frames, which give no tables, so the frames must be written.");
   if (experiment.ruler) openMovie(experiment.ruler->location, experiment.ruler->options);
   makeFolder(experiment.folder);
   FolderLock lock(experiment.folder, shard);
@@ -165,16 +163,17 @@ FolderLock prepareBatch(const Experiment& experiment, bool shard) {
   return lock;
 }
 
-void runBatch(const Experiment& experiment, const std::vector<Field>& fields, const std::vector<Engines*>& machines,
-              BackendChoice backend, const BatchListener& listener, const std::stop_token& stop, Shard shard) {
-  BatchRun run(experiment, fields, backend, listener, shard);
+void runBatch(const Experiment& experiment, const std::vector<BatchPosition>& positions,
+              const std::vector<Engines*>& machines, BackendChoice backend, const BatchListener& listener,
+              const std::stop_token& stop, Shard shard) {
+  BatchRun run(experiment, positions, backend, listener, shard);
   const std::stop_callback forward(stop, [&] { run.stop(); });
   std::deque<Machine> shared;
   std::vector<std::future<void>> workers;
   for (Engines* engines : machines) {
     Machine& machine = shared.emplace_back(*engines);
-    // No machine may take all fields while another has none.
-    const int count = lesser(machine.mostFields(), divideUp(run.fieldCount(), static_cast<int>(machines.size())));
+    // No machine may take all positions while another has none.
+    const int count = lesser(machine.mostPositions(), divideUp(run.fieldCount(), static_cast<int>(machines.size())));
     for (int worker = 0; worker < count; ++worker)
       workers.push_back(std::async(std::launch::async, [&run, &machine] { run.work(machine); }));
   }

@@ -12,10 +12,11 @@ std::string resolvedLocation(const std::string& location) {
   return isDemoName(location) ? location : resolved(location).string();
 }
 
-std::vector<Site> sitesOf(const std::vector<Field>& fields) {
+std::vector<Site> sitesOf(const std::vector<BatchPosition>& positions) {
   std::vector<Site> sites;
-  sites.reserve(fields.size());
-  for (const Field& field : fields) sites.push_back({field.listed, field.movie.options.position, field.place});
+  sites.reserve(positions.size());
+  for (const BatchPosition& position : positions)
+    sites.push_back({position.listed, position.movie.options.position, position.place});
   return placedSites(sites);
 }
 

@@ -10,7 +10,7 @@ constexpr std::array<std::string_view, 3> batchEndings{".tif", ".ome.tif", ".ome
 
 /// One recipe for many movies.
 struct Experiment {
-  /// Files, folders or projects. A project brings its movie's corrections, but not its chain.
+  /// Files, folders or projects. A project brings its movie's corrections, but not its recipe.
   std::vector<std::string> movies;
   /// Without a position, all are taken.
   MovieOptions options;
@@ -32,7 +32,7 @@ struct Experiment {
 };
 
 /// One position of one movie.
-struct Field {
+struct BatchPosition {
   /// As it was listed.
   std::string listed;
   /// With a position.
@@ -42,7 +42,7 @@ struct Field {
   Recipe recipe;
   /// The folder of its results. It does not depend on what else is listed.
   std::string name;
-  /// Deals fields out to shards, also when another movie opens for some shards only.
+  /// Deals positions out to shards, also when another movie opens for some shards only.
   int turn = 0;
   /// Why the movie does not open, or nothing.
   std::string failure;
@@ -51,20 +51,20 @@ struct Field {
   std::string title;
   /// `stampOfFiles`, if it is the same for all positions and so taken only once; or nothing.
   std::string sharedStamp{};
-  /// Equal for fields whose pixels have one size, as far as their movies say.
+  /// Equal for positions whose pixels have one size, as far as their movies say.
   std::string optics{};
 };
 
 /// All that a batch computes.
-struct FieldList {
-  std::vector<Field> fields;
+struct PositionList {
+  std::vector<BatchPosition> positions;
   std::vector<std::string> notices;
 };
 
 /// Opens each movie to count its positions. One that is listed twice, in whatever way, is taken once.
-FieldList fieldsOf(const Experiment& experiment, const std::stop_token& stop = {});
+PositionList positionsToRun(const Experiment& experiment, const std::stop_token& stop = {});
 
-std::vector<Site> sitesOf(const std::vector<Field>& fields);
+std::vector<Site> sitesOf(const std::vector<BatchPosition>& positions);
 /// Those that the folder holds from an earlier batch, or else those of a demo, or none.
 Conditions knownConditions(const Experiment& experiment);
 

@@ -1,14 +1,11 @@
 #include "core/jobs/batch/result_folder.hpp"
 
-#include <fmt/format.h>
-
 #include "core/base/folder_lock.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
-#include "core/results/movie_tables.hpp"
 #include "core/results/rates.hpp"
 #include "core/results/stored_columns.hpp"
 
@@ -28,24 +25,27 @@ std::uintmax_t bytesUnder(const Path& path) {
   return bytes;
 }
 
-Source sourceOfField(const Field& field) {
-  if (!field.failure.empty()) throw InputError(field.failure);
-  // With a lasting identity, what was found to estimate its cells' size serves again.
-  return Source(
-      openMovie(field.movie.location, field.movie.options), field.recipe.selection,
-      keyOf(resolvedLocation(field.movie.location), jsonText(toJson(field.movie), -1), field.movie.options.asLabels));
+Source sourceOfPosition(const BatchPosition& position) {
+  if (!position.failure.empty()) throw InputError(position.failure);
+  // With a persistent identity, what was found to estimate its cells' size serves again.
+  return Source(openMovie(position.movie.location, position.movie.options), position.recipe.selection,
+                keyOf(resolvedLocation(position.movie.location), jsonText(toJson(position.movie), -1),
+                      position.movie.options.asLabels));
 }
 
 }  // namespace
 
-ResultFolder::ResultFolder(const Experiment& experiment, const Field& field)
-    : experiment_(experiment), field_(field), path_(experiment.folder / field.name), source_(sourceOfField(field)) {
+ResultFolder::ResultFolder(const Experiment& experiment, const BatchPosition& position)
+    : experiment_(experiment),
+      field_(position),
+      path_(experiment.folder / position.name),
+      source_(sourceOfPosition(position)) {
   origin_ = {{"program", "Cellreel " CELLREEL_VERSION},
-             {"movie",
-              fingerprintOf(field.movie, field.sharedStamp.empty() ? stampOfFiles(source_.info()) : field.sharedStamp)},
-             {"recipe", toJson(withFullPaths(field.recipe))},
+             {"movie", fingerprintOf(position.movie, position.sharedStamp.empty() ? stampOfFiles(source_.info())
+                                                                                  : position.sharedStamp)},
+             {"recipe", toJson(withFullPaths(position.recipe))},
              {"format", experiment.ending}};
-  for (const Path& read : filesReadBy(field.recipe, source_.info()))
+  for (const Path& read : filesReadBy(position.recipe, source_.info()))
     origin_["files"].push_back(checksumOf(stampsOf({&read, 1})));
   if (experiment.fit) origin_["fit"] = {experiment.fit->first, experiment.fit->last};
   if (const auto& ruler = experiment.ruler) {
@@ -64,10 +64,10 @@ std::optional<Json> ResultFolder::currentRecord() const {
   return std::optional(record);
 }
 
-std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse& chain, const Progress& progress,
+std::vector<std::string> ResultFolder::compute(Engine& engine, const StagesInUse& inUse, const Progress& progress,
                                                const std::stop_token& stop) const {
   ExportRequest request{source_, field_.recipe, {}, {}, true};
-  request.recipe.stages = chain.stages;
+  request.recipe.stages = inUse.stages;
   std::set<Path> written;
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
   if (givesTables(request.recipe)) {
@@ -88,7 +88,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
 
   ExportReport report = exportMovie(engine, request, progress, stop);
   report.derived.merge(derivedValues(field_.recipe, request.recipe));
-  std::ranges::copy(chain.notices, std::back_inserter(report.notices));
+  std::ranges::copy(inUse.notices, std::back_inserter(report.notices));
   if (report.series.columns.size() > 1) writeTextFile(*written.insert(path_ / "series.csv").first, report.series.csv());
   // An earlier recipe's files would pass for this one's.
   for (const auto& entry : std::filesystem::directory_iterator(path_))
@@ -99,14 +99,14 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const ChainInUse&
   for (const Path& file : written) sizes[file.filename().string()] = bytesUnder(file);
   const RateSummary summary = report.rates(experiment_.fit);
   Json estimates = Json::object();
-  for (const auto& [id, own] : chain.estimates) estimates[id] = {own.diameter, own.cover, own.count};
+  for (const auto& [id, own] : inUse.estimates) estimates[id] = {own.diameter, own.cover, own.count};
   const Json record{{"version", batchRecordVersion},
                     {"made_from", origin_},
                     {"backend", nameOf(engine.kind())},
                     {"recipe_used", toJson(request.recipe)},
                     {"derived", report.derived},
                     {"estimates", estimates},
-                    {"borrowed", chain.borrowed},
+                    {"borrowed", inUse.borrowed},
                     {"models", report.models},
                     {"frames", report.frames},
                     {"summary", request.table.empty() ? Json() : summary.rates},

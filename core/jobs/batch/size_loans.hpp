@@ -6,15 +6,15 @@
 
 namespace cellreel {
 
-/// Lends the size of the experiment's cells to fields that show none, or only debris. What a field gets depends only on
-/// the list of all fields, so shards agree.
+/// Lends the size of the experiment's cells to positions that show none, or only debris. What a position gets depends
+/// only on the list of all positions, so shards agree.
 class SizeLoans {
  public:
   /// Both must outlive it.
-  SizeLoans(const Experiment& experiment, const std::vector<Field>& fields);
+  SizeLoans(const Experiment& experiment, const std::vector<BatchPosition>& positions);
 
-  /// From any thread. It reads a few frames of up to nine fields, unless their records have the estimates.
-  ChainInUse chainFor(std::size_t field, Engine& engine, const Progress& progress, const std::stop_token& stop);
+  /// From any thread. It reads a few frames of up to nine positions, unless their records have the estimates.
+  StagesInUse stagesFor(std::size_t position, Engine& engine, const Progress& progress, const std::stop_token& stop);
 
  private:
   struct Known {
@@ -24,11 +24,11 @@ class SizeLoans {
     std::mutex mutex;
   };
 
-  std::map<std::string, SizeEstimate> estimatesOf(std::size_t field, Engine& engine, const Progress& progress,
+  std::map<std::string, SizeEstimate> estimatesOf(std::size_t position, Engine& engine, const Progress& progress,
                                                   const std::stop_token& stop);
 
   const Experiment& experiment_;
-  const std::vector<Field>& fields_;
+  const std::vector<BatchPosition>& positions_;
   /// The stages that would measure the cells themselves.
   std::vector<int> stages_;
   std::vector<Known> known_;

@@ -8,7 +8,7 @@
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
-#include "core/jobs/bench/chain_timing.hpp"
+#include "core/jobs/bench/recipe_timing.hpp"
 
 namespace cellreel {
 namespace {
@@ -61,7 +61,7 @@ Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, con
     Clip resized = clip;
     for (Frame& frame : resized.frames) frame = mirroredOut(frame, side);
     sweep.bySide.push_back(measure(
-        engines, side, [&](Engine& engine) { return median(timeChain(engine, resized, recipe, limits, stop).wall); }));
+        engines, side, [&](Engine& engine) { return median(timeRecipe(engine, resized, recipe, limits, stop).wall); }));
     if (report) report(sweep);
   }
   for (const int length : extents.lengths) {

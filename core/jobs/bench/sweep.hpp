@@ -14,7 +14,7 @@ struct SweepPoint {
   std::optional<double> gpuMs;
 };
 
-/// A chain's time from host memory to host memory.
+/// A recipe's time from host memory to host memory.
 struct Sweep {
   std::string cpuName;
   std::string gpuName;
@@ -29,7 +29,7 @@ struct SweepExtents {
   std::vector<int> lengths{1, 2, 5, 10, 20, 50};
 };
 
-/// Times the chain on the source's own frames, mirrored out to each size. `report` gets the sweep after each point.
+/// Times the recipe on the source's own frames, mirrored out to each size. `report` gets the sweep after each point.
 Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, const SweepExtents& extents,
                const std::function<void(const Sweep&)>& report = {}, const std::stop_token& stop = {});
 

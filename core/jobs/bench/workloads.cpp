@@ -1,7 +1,7 @@
 #include "core/jobs/bench/workloads.hpp"
 
 #include "core/base/text.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 
 namespace cellreel {
 namespace {
@@ -35,7 +35,7 @@ std::vector<Workload> stageWorkloads(const Path& labels, const Path& pixelClasse
     Stage& timed = workloads.emplace_back(workloadOf(type.name)).recipe.stages.back();
     for (const Parameter& parameter : type.parameters)
       if (parameter.namesOne(ParameterType::File, timed.arguments)) timed.set(parameter.name, labels.string());
-    if (type.learnsFrom == Examples::Strokes) timed.set("model", pixelClasses.string());
+    if (type.display.learnsFrom == Examples::Strokes) timed.set("model", pixelClasses.string());
   }
   for (const char* name :
        {"median_xyt radius=1 frames=1 repeat=1", "local_equalize radius=127", "median radius=1 repeat=20",

@@ -4,7 +4,7 @@
 
 namespace cellreel {
 
-/// A chain whose last stage is the one to be timed.
+/// A recipe whose last stage is the one to be timed.
 struct Workload {
   std::string name;
   Recipe recipe;

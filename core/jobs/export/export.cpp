@@ -4,25 +4,24 @@
 
 #include <algorithm>
 
-#include <set>
-
 #include "core/base/on_exit.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
-#include "core/engine/field.hpp"
+#include "core/engine/corrections.hpp"
 #include "core/engine/kept_frames.hpp"
 #include "core/engine/pass.hpp"
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/plan_builder.hpp"
+#include "core/engine/plan_facts.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
-#include "core/formats/sinks.hpp"
+#include "core/engine/valid_area.hpp"
 #include "core/jobs/export/ctc_sink.hpp"
 #include "core/jobs/export/frame_output.hpp"
 #include "core/jobs/export/frame_writing.hpp"
 #include "core/jobs/export/recording.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
-#include "core/results/movie_tables.hpp"
 #include "core/results/series.hpp"
 
 namespace cellreel {
@@ -45,9 +44,13 @@ int writtenStage(const ExportRequest& request) {
   throw InputError(fmt::format("The recipe has no stage '{}'. Its stages are: {}.", request.stage, joined(ids)));
 }
 
-int addWritten(Plan& plan, int stage) {
+int writtenNode(const Plan& plan, int stage) {
   const bool measured = std::ranges::count(plan.measured(), stage) > 0;
-  return measured ? plan.addCarried(stage, plan.stageCount()) : plan.outputOf(stage);
+  return measured ? plan.finalOf(stage) : plan.outputOf(stage);
+}
+
+bool writesOutlines(const ExportRequest& request) {
+  return !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
 }
 
 SampleType storedType(const Node& node, bool wideLabels) {
@@ -73,32 +76,37 @@ FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
 struct Outputs {
   Outputs(const ExportRequest& request, const SinkSpec& spec, const SinkSpec& ofTracks,
           const std::shared_ptr<const Lineage>& lineage) {
-    if (!request.path.empty()) frames = openSink(request.path, spec, request.overwrite);
+    if (request.openFrames)
+      frames.emplace(request.openFrames, spec);
+    else if (!request.path.empty())
+      frames.emplace([&request](const SinkSpec& wanted) { return openSink(request.path, wanted, request.overwrite); },
+                     spec);
     if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, ofTracks, lineage, request.overwrite);
     if (!request.table.empty()) tables.emplace(TableNames(request.table, request.recipe), request.overwrite);
   }
 
-  std::unique_ptr<FrameSink> frames;
+  std::optional<WideningSink> frames;
   std::unique_ptr<FrameSink> ctc;
   std::optional<TableFiles> tables;
 };
 
-void tryOutputs(const ExportRequest& request) {
+void tryOutputs(ExportRequest request) {
+  request.openFrames = {};
   if (!request.ctc.empty() && trackedStage(request.recipe) < 0)
-    throw InputError("The Cell Tracking Challenge's format needs tracks. End the chain with a track stage.");
+    throw InputError("The Cell Tracking Challenge's format needs tracks. End the recipe with a track stage.");
   refuseClashes(request);
   for (const Path& path : pathsWrittenBy(request)) refuseToReplace(request, path);
   const Kind kind = kindOf(request.recipe, writtenStage(request));
-  const SinkSpec spec{request.source.size(), SampleType::UInt8, kind, 0, {1, {}, {}, {}}, {}, {}};
+  const SinkSpec spec{.size = request.source.size(), .type = SampleType::UInt8, .kind = kind};
   const Outputs tried(request, spec, spec, nullptr);
 }
 
 /// Asks for all at once, since a refusal on the way would name only the memory of that step.
 void refuseWithoutMemory(Engine& engine, const ExportRequest& request, Plan sketch) {
-  if (onlyFilters(sketch)) sketch = sketch.withoutMending();
+  if (onlyFilters(sketch)) sketch = withoutMending(sketch, engine.kind());
   std::vector<int> targets = sketch.ends();
   for (int channel = 0; request.measures() && channel < request.source.info().channels; ++channel)
-    targets.push_back(sketch.addMeasured(request.source.with({channel, {}}).keepingNonFinite()));
+    targets.push_back(sketch.channel(channel).measured);
   engine.cache().reserve(sketch.workingSetBytes(targets));
 }
 
@@ -110,8 +118,7 @@ Source checkedBy(const std::shared_ptr<MovieChecker>& checker, const Source& sou
 }
 
 /// How the frames of `node` are to be written, and what they were made from.
-SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameRange range, const Engine& engine,
-                bool wideLabels) {
+SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameRange range, const Engine& engine) {
   const Source& source = plan.source();
   Recipe recipe = withFullPaths(request.recipe);
   if (source.info().channels > 1) recipe.selection.channel = source.channel();
@@ -128,13 +135,13 @@ SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameR
 
   const int channel = plan.channelOf(writtenStage(request)).value_or(-1);
   const bool named = channel >= 0 && channel < std::ssize(source.info().channelNames);
-  return {plan.nodes()[node].framing.size,
-          storedType(plan.nodes()[node], wideLabels),
-          kindOf(plan.nodes()[node].type),
-          range.first,
-          facts,
-          named ? source.info().channelNames[channel] : "",
-          jsonText(provenance, -1)};
+  return {.size = plan.nodes()[node].framing.size,
+          .type = storedType(plan.nodes()[node], writesOutlines(request) || request.openFrames),
+          .kind = kindOf(plan.nodes()[node].type),
+          .firstFrame = range.first,
+          .facts = facts,
+          .channelName = named ? source.info().channelNames[channel] : "",
+          .provenance = jsonText(provenance, -1)};
 }
 
 void addTimes(ExportReport& report, const FrameOutput& output) {
@@ -147,7 +154,7 @@ void addTimes(ExportReport& report, const FrameOutput& output) {
                             false};
 }
 
-ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, FrameRange range, bool wideLabels,
+ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& request, FrameRange range,
                         MovieChecker* checker, const Progress& progress) {
   ExportReport report;
   report.frames = range.count();
@@ -156,21 +163,20 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   report.series = seriesOf(plan.stages(), range.first, range.last);
 
   // The written stage comes first, and the tracked one last if the Cell Tracking Challenge's folder needs it.
-  std::vector<int> results{addWritten(plan, writtenStage(request))};
+  std::vector<int> results{writtenNode(plan, writtenStage(request))};
   const int tracked = trackedStage(request.recipe);
-  if (!request.ctc.empty() && addWritten(plan, tracked) != results.front())
-    results.push_back(addWritten(plan, tracked));
+  if (!request.ctc.empty() && writtenNode(plan, tracked) != results.front())
+    results.push_back(writtenNode(plan, tracked));
   const auto lineage = tracked < 0 ? nullptr : lineageOf(*plan.stages()[trackerOf(plan, tracked)]);
 
-  const SinkSpec spec = specOf(plan, results.front(), request, range, lane.engine(), wideLabels);
+  const SinkSpec spec = specOf(plan, results.front(), request, range, lane.engine());
   if (const std::size_t missing = spec.facts.missingFrames.size(); missing > 0)
     report.notices.push_back(
         fmt::format("{} of the frames were never acquired or are marked as bad. The result marks them as missing; "
                     "other programs will show zeros or NaN.",
                     missing));
-  Outputs outputs(request, spec, specOf(plan, results.back(), request, range, lane.engine(), wideLabels), lineage);
+  Outputs outputs(request, spec, specOf(plan, results.back(), request, range, lane.engine()), lineage);
   std::optional<Measurer> measurer;
-  if (request.openFrames) outputs.frames = request.openFrames(spec);
   if (request.measures()) {
     measurer.emplace(lane.worker(), plan);
     report.tables = MovieTables::of(*measurer, plan.source().info(), request.reportsCells);
@@ -181,7 +187,7 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
     for (std::size_t stage = 0; stage < report.tables.size(); ++stage)
       report.tables[stage].add(frame, output.rows->tables[stage]);
     if (outputs.tables) outputs.tables->add(*output.rows);
-    if (outputs.frames) writeFrame(*outputs.frames, output.written, spec.type);
+    if (outputs.frames) outputs.frames->write(output.written);
     if (outputs.ctc) outputs.ctc->write(output.tracked.data());
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
   };
@@ -204,10 +210,6 @@ ExportReport exportPlan(Lane& lane, Plan plan, const ExportRequest& request, Fra
   if (outputs.ctc) outputs.ctc->commit();
   if (outputs.tables) outputs.tables->commit();
   return report;
-}
-
-bool writesOutlines(const ExportRequest& request) {
-  return !request.path.empty() && formatOf(request.path) == OutputFormat::RoiSet;
 }
 
 /// The request with only the stages that it needs, and with one that numbers a mask's objects for outlines.
@@ -244,7 +246,6 @@ void refuseEarly(const ExportRequest& request) {
 ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progress& progress,
                          const std::stop_token& stop) {
   const Stopwatch clock;
-  const bool wideLabels = writesOutlines(given) || given.openFrames;
   const ExportRequest request = completed(given);
   const Source source = request.recipe.converts() ? request.source.keepingNonFinite() : request.source;
   const FrameRange range = request.range.value_or(FrameRange{0, source.frameCount() - 1});
@@ -263,16 +264,11 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   Lane lane = Lane::inBackground(engine, stop);
   Plan plan = bindRecipe(lane, checker ? checkedBy(checker, sound) : sound, request.recipe, Passes::Finish, progress);
   const OnExit forgetting([&engine, bound = plan] { forgetKept(engine.cache(), bound); });
-  if (onlyFilters(plan)) plan = plan.withoutMending();
+  if (onlyFilters(plan)) plan = withoutMending(plan, engine.kind());
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
-  ExportReport report;
-  try {
-    report = exportPlan(lane, plan, request, range, wideLabels, checker.get(), progress);
-  } catch (const LabelsNeed32Bits&) {
-    report = exportPlan(lane, plan, request, range, true, checker.get(), progress);
-  }
+  ExportReport report = exportPlan(lane, plan, request, range, checker.get(), progress);
   std::ranges::copy(noticesOf(source, request.recipe), std::inserter(report.notices, report.notices.begin()));
-  std::ranges::copy(plan.field().specimen->notices, std::back_inserter(report.notices));
+  std::ranges::copy(plan.validArea().specimen->notices, std::back_inserter(report.notices));
   std::ranges::copy(report.check.notices(), std::back_inserter(report.notices));
   std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
   if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/json.hpp"
 #include "core/base/table.hpp"
 #include "core/engine/binding.hpp"
 #include "core/formats/frame_range.hpp"
@@ -27,7 +26,7 @@ struct ExportRequest {
   /// The id of the stage that goes to `path`; empty for the last. A measured stage has the places and the numbers that
   /// its table has.
   std::string stage{};
-  /// In place of the source's own. Only for a chain without stages.
+  /// In place of the source's own. Only for a recipe without stages.
   bool allChannels = false;
   bool allSlices = false;
   /// In place of `path`, for a caller that takes the frames itself. Its labels have 32 bits.
@@ -66,7 +65,7 @@ struct ExportReport {
 /// Throws if the request cannot be met, as far as that shows without reading a frame.
 void refuseEarly(const ExportRequest& request);
 
-/// Streams the chain's result to a file that appears whole or not at all. Reading, computing and writing overlap.
+/// Streams the recipe's result to a file that appears whole or not at all. Reading, computing and writing overlap.
 ExportReport exportMovie(Engine& engine, const ExportRequest& request, const Progress& progress = {},
                          const std::stop_token& stop = {});
 

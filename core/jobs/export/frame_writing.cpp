@@ -7,10 +7,24 @@
 
 namespace cellreel {
 
+void WideningSink::write(const Frame& frame) {
+  if (frame.type() == PixelType::U32 && spec_.type != SampleType::UInt32) {
+    spec_.type = SampleType::UInt32;
+    const std::unique_ptr<FrameSink> narrow = std::exchange(sink_, open_(spec_));
+    const Frame earlier = Frame::onHost(spec_.size, PixelType::U16);
+    for (int plane = 0; plane < written_; ++plane) {
+      narrow->readBack(plane, earlier.data());
+      writeFrame(*sink_, earlier, spec_.type);
+    }
+  }
+  writeFrame(*sink_, frame, spec_.type);
+  ++written_;
+}
+
 Frame fetchToWrite(Worker& worker, const Frame& result, SampleType type) {
-  if (result.kind() != Kind::Labels || type != SampleType::UInt16) return worker.download(result);
-  if (rangeOf(worker, result).high() > UINT16_MAX) throw LabelsNeed32Bits();
-  return worker.download(worker.run(op::Convert{result, PixelType::U16}));
+  const bool narrows =
+      result.kind() == Kind::Labels && type == SampleType::UInt16 && rangeOf(worker, result).high() <= UINT16_MAX;
+  return worker.download(narrows ? worker.run(op::Convert{result, PixelType::U16}) : result);
 }
 
 void writeFrame(FrameSink& sink, const Frame& frame, SampleType type) {
@@ -19,7 +33,10 @@ void writeFrame(FrameSink& sink, const Frame& frame, SampleType type) {
     return;
   }
   const auto values = frame.values<const u16>();
-  sink.write(std::vector<u8>(values.begin(), values.end()).data());
+  if (type == SampleType::UInt32)
+    sink.write(std::vector<u32>(values.begin(), values.end()).data());
+  else
+    sink.write(std::vector<u8>(values.begin(), values.end()).data());
 }
 
 Frame blankLike(const Frame& frame) {

@@ -10,7 +10,7 @@ namespace {
 void refuseUnlessAPlainCopy(const ExportRequest& request) {
   if (!request.recipe.converts() || !request.table.empty())
     throw InputError(
-        R"(A chain works on one channel and slice. To write all as recorded, use the empty recipe, '{"stages": []}'.)");
+        R"(A recipe works on one channel and slice. To write all as recorded, use the empty recipe, '{"stages": []}'.)");
   if (request.path.empty() || formatOf(request.path) == OutputFormat::NumberedFrames ||
       formatOf(request.path) == OutputFormat::RoiSet)
     throw InputError("All channels or slices need a name that ends in .tif, .ome.tif or .ome.zarr.");

@@ -1,4 +1,5 @@
 #include "core/jobs/export/table_files.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/methods/tracking/migration.hpp"
 #include "core/methods/tracking/track_table.hpp"
 #include "core/results/rates.hpp"

@@ -1,5 +1,6 @@
 #include "core/jobs/follow/following.hpp"
 
+#include "core/engine/plan_facts.hpp"
 #include "core/formats/live/growing_movie.hpp"
 
 namespace cellreel {
@@ -78,7 +79,7 @@ void followRecording(Engines& engines, const FollowRequest& request, const Follo
                      const std::stop_token& stop) {
   Following following(request, listener, stop);
   if (!following.waitForMore()) return;
-  runOrFallBack(engines, chooseEngine(engines, request.backend, request.recipe, following.frameSize()), request.backend,
+  runOrFallBack(engines, request.backend, request.recipe, following.frameSize(),
                 [&](Engine& engine) { following.analyseToTheEnd(engine); });
 }
 

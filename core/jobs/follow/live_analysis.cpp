@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/binding.hpp"
+
 namespace cellreel {
 
 std::vector<std::string> LiveFindings::warningsAt(int frame) const {
@@ -66,7 +68,7 @@ void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
     findings_ = {};
   }
   findings_.movie = movie;
-  Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
+  const Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
   std::optional<Measurer> measurer;
   if (givesTables(recipe_)) measurer.emplace(lane_.worker(), plan);
   if (measurer && findings_.stages.empty()) findings_.stages = MovieTables::of(*measurer, movie->info(), false);
@@ -85,9 +87,9 @@ void LiveAnalysis::analyse(const Plan& plan, const Measurer* measurer, int frame
     tables = measurer->measure(lane_.worker(), frame, lane_.evaluate(plan, measurer->targetsAt(frame), frame).frames);
   const Source& source = plan.source();
   if (const u32 faults =
-          source.has(frame) ? checker_.add(frame, source.read(frame), plan.field().specimen->shown) : 0) {
+          source.has(frame) ? checker_.add(frame, source.read(frame), plan.validArea().specimen->shown) : 0) {
     findings_.check.faults[frame] = faults;
-    if ((faults & ~(static_cast<u32>(Fault::Saturated) | static_cast<u32>(Fault::Lasting))) != 0)
+    if ((faults & ~(static_cast<u32>(Fault::Saturated) | static_cast<u32>(Fault::ChangedForGood))) != 0)
       findings_.check.unfit.insert(frame);
   }
   for (std::size_t index = 0; index < tables.size(); ++index) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/base/column.hpp"
-#include "core/base/table.hpp"
 #include "core/formats/roi/shape.hpp"
 #include "core/jobs/probe/raw_frames.hpp"
 

@@ -4,7 +4,7 @@ namespace cellreel {
 
 Recipe upToTheLastMove(const Recipe& recipe) {
   auto count = static_cast<int>(recipe.stages.size());
-  while (count > 0 && !(recipe.stages[count - 1].enabled && recipe.stages[count - 1].type->motion)) --count;
+  while (count > 0 && !(recipe.stages[count - 1].enabled && recipe.stages[count - 1].type->geometry.motion)) --count;
   return recipe.upTo(count);
 }
 
@@ -25,15 +25,15 @@ RawFrames::RawFrames(Lane& lane, const Source& source, const Recipe& recipe, Pro
     : lane_(lane),
       progress_(std::move(progress)),
       plan_(bindRecipe(lane, source, upToTheLastMove(recipe), Passes::Finish, progress_)),
-      field_(plan_) {}
+      area_(plan_) {}
 
 RawFrame RawFrames::at(int channel, int frame) {
   const Source source = plan_.source().with({channel, {}}).keepingNonFinite();
   if (!source.has(frame)) return {};
   if (plan_.stageCount() == 0) return {source.read(frame), {}};
   Worker& worker = lane_.worker();
-  const Frame values = lane_.frameOf(plan_, plan_.addRegistered(source, plan_.stageCount()), frame);
-  const Frame recorded = field_.recordedAt(worker, frame);
+  const Frame values = lane_.frameOf(plan_, plan_.channel(channel).exact, frame);
+  const Frame recorded = area_.recordedAt(worker, frame);
   return {worker.download(values), recorded ? worker.download(recorded) : Frame()};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/binding.hpp"
-#include "core/engine/measuring/field_of_view.hpp"
+#include "core/engine/measuring/measured_area.hpp"
 #include "core/formats/frame_range.hpp"
 
 namespace cellreel {
@@ -41,7 +41,7 @@ class RawFrames {
   Lane& lane_;
   Progress progress_;
   Plan plan_;
-  FieldOfView field_;
+  MeasuredArea area_;
 };
 
 }  // namespace cellreel

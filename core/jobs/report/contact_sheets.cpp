@@ -20,21 +20,19 @@ OutlinedFrame outlinedFrameOf(Engines& engines, const SiteRecord& record, int fr
   const Source source(openMovie(record.project.movie.location, record.project.movie.options), recipe.selection);
   const int measured = measuredStages(recipe).front();
   if (kindOf(recipe, measured) == Kind::Grey) return {source.read(frame), {}};
-  const bool moves =
-      std::ranges::any_of(recipe.stages, [](const Stage& stage) { return stage.enabled && stage.type->motion; });
+  const bool moves = std::ranges::any_of(
+      recipe.stages, [](const Stage& stage) { return stage.enabled && stage.type->geometry.motion; });
   if (!moves && measured + 1 == std::ssize(recipe.stages) && std::filesystem::exists(record.frames))
     return {source.read(frame), Source(openMovie(record.frames.string())).read(frame)};
   // The stored frames would not lie on the movie's, so this one is computed again, without a pass over the movie.
   OutlinedFrame outlined;
-  runOrFallBack(engines, chooseEngine(engines, BackendChoice::Auto, recipe, source.size()), BackendChoice::Auto,
-                [&](Engine& engine) {
-                  Lane lane = Lane::inBackground(engine, stop);
-                  Plan plan = bindRecipe(lane, source, recipe, Passes::UseFinished);
-                  const int raw = plan.addRegistered(source.with({plan.channelOf(measured), {}}), plan.stageCount());
-                  const std::vector<Frame> made =
-                      lane.evaluate(plan, {raw, plan.addCarried(measured, plan.stageCount())}, frame).frames;
-                  outlined = {keptOnHost(lane.worker(), made[0]), keptOnHost(lane.worker(), made[1])};
-                });
+  runOrFallBack(engines, BackendChoice::Auto, recipe, source.size(), [&](Engine& engine) {
+    Lane lane = Lane::inBackground(engine, stop);
+    const Plan plan = bindRecipe(lane, source, recipe, Passes::UseFinished);
+    const int raw = plan.channel(plan.channelOf(measured).value_or(source.channel())).shown;
+    const std::vector<Frame> made = lane.evaluate(plan, {raw, plan.finalOf(measured)}, frame).frames;
+    outlined = {keptOnHost(lane.worker(), made[0]), keptOnHost(lane.worker(), made[1])};
+  });
   return outlined;
 }
 

@@ -2,8 +2,8 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
-#include "core/engine/binding.hpp"
 #include "core/engine/measuring/measured_input.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/shapes.hpp"
 #include "core/stages/classifying.hpp"
@@ -11,11 +11,13 @@
 namespace cellreel {
 namespace {
 
-Layer makeLayer(Worker& worker, std::string name, Key chain, const Frame& frame, const PictureSpec& spec,
+Layer makeLayer(Worker& worker, std::string name, Key content, const Frame& frame, const PictureSpec& spec,
                 std::optional<double>& downloadMs) {
-  Layer layer{
-      std::move(name), chain, frame, frame, divideUp(greater(frame.width(), frame.height()), spec.limits.largestSide),
-      nullptr};
+  Layer layer{.name = std::move(name),
+              .content = content,
+              .frame = frame,
+              .shown = frame,
+              .shrink = divideUp(greater(frame.width(), frame.height()), spec.limits.largestSide)};
   if (layer.shrink > 1) layer.shown = worker.run(op::Shrink{frame, layer.shrink});
   if (spec.withDistributions && frame.kind() == Kind::Grey) layer.distribution = distributionOf(worker, frame);
   worker.finish();
@@ -28,7 +30,7 @@ Layer makeLayer(Worker& worker, std::string name, Key chain, const Frame& frame,
 }
 
 std::vector<CellMark> cellsOf(Lane& lane, const Layer& layer, const Picture& picture) {
-  const Key key = keyOf("cell marks", layer.chain.at(picture.frame));
+  const Key key = keyOf("cell marks", layer.content.at(picture.frame));
   if (const auto known = lane.engine().cache().find<std::vector<CellMark>>(key)) return *known;
   std::vector<CellMark> cells;
   for (const op::ShapeSums& sums : shapesOf(lane.worker(), lane.worker().run(op::IndexCells{layer.frame}))) {
@@ -72,7 +74,7 @@ class OverlayMaker {
   void classify(Layer& layer, int stage, std::vector<CellMark>& cells) {
     std::shared_ptr<const stages::TaughtClasses> taught;
     for (const auto& each : plan_.stages())
-      if (each->type->learnsFrom == Examples::Cells && each->numbering == plan_.stages()[stage]->numbering)
+      if (each->type->display.learnsFrom == Examples::Cells && each->numbering == plan_.stages()[stage]->numbering)
         taught = each->findings.get<stages::TaughtClasses>();
     const Table table = taught ? cellTableOf(lane_, plan_, stage, spec_.frame) : Table();
     if (!table.has(classColumn)) return;
@@ -91,15 +93,15 @@ class OverlayMaker {
     std::vector<int> drawing = plan_.pathTo(stage);
     // Only the last tracks give the cells their numbers.
     std::erase_if(drawing, [&](int other) { return plan_.stages()[other]->has(Role::Tracks); });
-    if (const int tracker = trackerOf(plan_, stage); tracker >= 0 && tracker < spec_.shown) drawing.push_back(tracker);
+    if (const int tracker = trackerOf(plan_, stage); tracker >= 0) drawing.push_back(tracker);
     std::vector<u32> numbers(cells->size());
     std::ranges::transform(*cells, numbers.begin(), &CellMark::label);
 
     std::vector<Layer> drawn;
     for (const int other : drawing) {
       const BoundStage& bound = *plan_.stages()[other];
-      if (!bound.enabled || !bound.type->overlay) continue;
-      Overlay overlay = bound.type->overlay(
+      if (!bound.enabled || !bound.type->display.overlay) continue;
+      Overlay overlay = bound.type->display.overlay(
           {lane_.worker(), bound.arguments, bound.findings, layer.frame, numbers, spec_.frame, spec_.trailFrames});
       for (Trail& trail : overlay.trails) {
         CellMark& cell = *cellWith(trail.label, *cells);
@@ -122,8 +124,8 @@ class OverlayMaker {
   std::map<std::optional<int>, Cells> firstParts_;
 };
 
-std::vector<Arrow> arrowsOf(Worker& worker, const BoundStage& stage, const Frame& groundwork) {
-  std::vector<Arrow> arrows = stage.type->arrows(worker, stage.arguments, groundwork, stage.framing.size);
+std::vector<Arrow> arrowsOf(Worker& worker, const BoundStage& stage, const Frame& firstStep) {
+  std::vector<Arrow> arrows = stage.type->display.arrows(worker, stage.arguments, firstStep, stage.framing.size);
   for (Arrow& arrow : arrows) arrow = {stage.framing.toMovie(arrow.from), arrow.way * stage.framing.step};
   return arrows;
 }
@@ -149,21 +151,22 @@ std::string stageLayerName(const std::string& id) {
   return "stage " + id;
 }
 
-MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
-  const int shown = spec.shown - 1;
+MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec) {
+  const int shown = plan.stageCount() - 1;
   const bool bad = plan.source().skipped().contains(spec.frame);
   const Source source = (bad ? plan.source().skipping({}) : plan.source()).with({plan.channelOf(shown), {}});
   // The channels that a dye was drawn from would hide it.
   const bool unmixed = plan.kindAt(shown) == Kind::Grey && std::ranges::any_of(plan.pathTo(shown), [&](int stage) {
-                         return plan.stages()[stage]->enabled && plan.stages()[stage]->type->readsAllChannels;
+                         return plan.stages()[stage]->enabled && plan.stages()[stage]->type->ports.allChannels;
                        });
   std::vector<int> channels = unmixed ? std::vector<int>() : spec.channels;
   if (std::ranges::count(channels, source.channel()) == 0) channels.push_back(source.channel());
 
   // The targets are the channels, the other measured stages, and last the result.
   std::vector<int> targets(channels.size());
-  std::ranges::transform(channels, targets.begin(),
-                         [&](int channel) { return plan.addRegistered(source.with({channel, {}}), spec.shown); });
+  std::ranges::transform(channels, targets.begin(), [&](int channel) {
+    return bad ? plan.channel(channel).shownThoughBad : plan.channel(channel).shown;
+  });
   const bool computes = !spec.rawOnly && !bad;
   const bool hasResult = computes && std::ranges::count(targets, plan.outputOf(shown)) == 0;
   std::vector<int> outlined;
@@ -171,7 +174,7 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   int named = shown;
   for (const int stage : plan.measured()) {
     if (!computes || stage >= shown || plan.kindAt(stage) == Kind::Grey) continue;
-    const int node = plan.addCarried(stage, spec.shown);
+    const int node = plan.finalOf(stage);
     if (node == plan.outputOf(shown)) {
       named = stage;
       continue;
@@ -179,8 +182,8 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
     outlined.push_back(stage);
     targets.push_back(node);
   }
-  const bool pointsOut = hasResult && plan.stages()[shown]->enabled && plan.stages()[shown]->type->arrows;
-  if (pointsOut) targets.push_back(plan.groundworkOf(shown));
+  const bool pointsOut = hasResult && plan.stages()[shown]->enabled && plan.stages()[shown]->type->display.arrows;
+  if (pointsOut) targets.push_back(plan.firstStepOf(shown));
   if (hasResult) targets.push_back(plan.outputOf(shown));
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
@@ -195,7 +198,7 @@ MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec) {
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
   picture.bad = bad;
-  picture.leftOut = plan.field().leftOut;
+  picture.leftOut = plan.validArea().leftOut;
   picture.complete = !spec.rawOnly;
   picture.provisional = shown >= 0 && plan.stages()[shown]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/engine/binding.hpp"
 #include "core/jobs/session/distribution.hpp"
-#include "core/jobs/session/project.hpp"
 
 namespace cellreel {
 
@@ -23,12 +21,12 @@ struct Layer {
   /// The key of its style in `ViewSettings::layers`.
   std::string name;
   /// Changes with anything but the frame that changes the pixels.
-  Key chain;
+  Key content;
   Frame frame;
   /// What goes into the texture: `frame`, shrunk or downloaded if the display needs that.
   Frame shown;
   int shrink = 1;
-  std::shared_ptr<const Distribution> distribution;
+  std::shared_ptr<const Distribution> distribution{};
   /// A channel that this frame lacks.
   bool missing = false;
   /// Of a raw layer.
@@ -80,13 +78,11 @@ struct DisplayLimits {
 
 struct PictureSpec {
   int frame = 0;
-  /// The number of stages whose result is shown.
-  int shown = 0;
   /// Those of a composite, in order.
-  std::vector<int> channels;
-  DisplayLimits limits;
+  std::vector<int> channels{};
+  DisplayLimits limits{};
   bool withDistributions = true;
-  /// Only the source frames, as those stages move them.
+  /// Only the source frames, as the stages move them.
   bool rawOnly = false;
   int trailFrames = 0;
   bool operator==(const PictureSpec&) const = default;
@@ -100,7 +96,8 @@ struct MadePicture {
 
 std::string channelLayerName(int channel);
 std::string stageLayerName(const std::string& id);
-MadePicture makePicture(Lane& lane, Plan& plan, const PictureSpec& spec);
+/// Shows the last stage of the plan.
+MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec);
 /// While tracking runs again, the cells that lie where they did in `before` keep their colours and trails.
 void keepTracks(Picture& picture, const Picture& before);
 

@@ -1,9 +1,6 @@
 #include "core/jobs/session/preview.hpp"
 
-#include "core/base/on_exit.hpp"
-#include "core/compute/ops/pixel_ops.hpp"
 #include "core/engine/backend_choice.hpp"
-#include "core/engine/measuring/stage_tables.hpp"
 
 namespace cellreel {
 namespace {
@@ -21,36 +18,7 @@ constexpr double playbackBetweenComparisonsMs = 4000;
 
 void ignore(const std::string& /*message*/) {}
 
-ChainDetails detailsOf(const PreviewRequest& request, const Plan& plan, const Evaluation& evaluation,
-                       const Engine& engine) {
-  return {request.sequence, engine.kind(), plan.stages(), evaluation.stages, evaluation.uploadMs, {}, nullptr, {}};
-}
-
-void describeSelected(Lane& lane, const Plan& plan, const PreviewRequest& request, ChainDetails& details) {
-  if (request.selected < 0 || !plan.stages()[request.selected]->enabled) return;
-  const StageType& type = *plan.stages()[request.selected]->type;
-  const bool inGreyLevels = std::ranges::count(type.parameters, Unit::Grey, &Parameter::unit) > 0;
-  if (!inGreyLevels || plan.kindAt(plan.stages()[request.selected]->wiring.input) != Kind::Grey) return;
-  const StageRun run = lane.runOf(plan, request.selected, request.spec.frame);
-  details.selectedInput = distributionOf(lane.worker(), run.input());
-  details.selectedId = plan.stages()[request.selected]->id;
-  if (type.marks) details.marks = type.marks(run);
-}
-
 }  // namespace
-
-Lane& Preview::Station::laneOn(Engine& engine, const std::stop_token& stop) {
-  Lane& lane = lanes_.try_emplace(&engine, engine, options_).first->second;
-  lane.worker().setStopToken(stop);
-  return lane;
-}
-
-void Preview::Station::runAndRest(const std::function<void()>& work) {
-  const OnExit resting([this] {
-    for (auto& [engine, lane] : lanes_) lane.rest();
-  });
-  work();
-}
 
 // The view meets and reports whatever would stop the raw frame or the work ahead.
 Preview::Preview(Engines& engines, PreviewListener listener)
@@ -84,55 +52,120 @@ bool Preview::idle() const {
 
 void Preview::request(const PreviewRequest& request) {
   std::unique_lock lock(mutex_);
-  const bool otherSource = !latest_ || latest_->source.identity() != request.source.identity();
-  const bool otherFrame = otherSource || latest_->spec.frame != request.spec.frame;
-  const bool otherChain = otherSource || latest_->recipe != request.recipe || !request.compare;
-  const double runningMs = view_.runner().runningMs();
-  const bool tooSlow = otherFrame ? greater(runningMs, lastViewMs_) > patienceForAFrameMs
-                                  : runningMs > greater(patienceForAnEditMs, 2 * lastViewMs_);
-  const bool wantsRaw = otherFrame && !request.playing;
-  if (wantsRaw && !behindSince_) behindSince_ = std::chrono::steady_clock::now();
+  Change change;
+  if (latest_ && latest_->source.identity() == request.source.identity())
+    change = {.source = false,
+              .frame = latest_->spec.frame != request.spec.frame,
+              .recipe = latest_->recipe != request.recipe};
+  const bool dropsView = change.source || viewIsTooSlowFor(change);
   latest_ = request;
+  if (change.frame && !request.playing) scheduleRawFrame(request);
+  // Cancelling wakes threads that wait for the mutex.
   lock.unlock();
 
   ahead_.runner().cancel();
-  if (otherSource || (otherChain && compare_.runner().runningMs() > patienceForAnEditMs)) compare_.runner().cancel();
-  if (otherSource || tooSlow) view_.runner().cancel();
+  if (change.source || ((change.recipe || !request.compare) && compare_.runner().runningMs() > patienceForAnEditMs))
+    compare_.runner().cancel();
+  if (dropsView) view_.runner().cancel();
   view_.runner().submit([this, request](const std::stop_token& stop) { show(request, stop); });
-  if (wantsRaw)
-    raw_.runner().submit(
-        [this, request](const std::stop_token& stop) { raw_.runAndRest([&] { showRaw(request, stop); }); });
 }
 
-Engine& Preview::engineFor(const PreviewRequest& request) {
-  return overflowsGpu(request) ? engines_.cpu()
-                               : chooseEngine(engines_, request.backend, request.recipe, request.source.size());
+bool Preview::viewIsTooSlowFor(Change change) {
+  const double runningMs = view_.runner().runningMs();
+  return change.frame ? greater(runningMs, lastViewMs_) > patienceForAFrameMs
+                      : runningMs > greater(patienceForAnEditMs, 2 * lastViewMs_);
 }
 
-bool Preview::overflowsGpu(const PreviewRequest& request) const {
-  const std::scoped_lock lock(mutex_);
-  return request.backend == BackendChoice::Auto && overflowing_ == request.source.identity();
-}
-
-void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
-  Engine& chosen = engineFor(request);
-  runOrFallBack(engines_, chosen, request.backend, [&](Engine& engine) {
-    if (&engine != &chosen) {
-      view_.laneOn(chosen, stop).rest();
-      const std::scoped_lock lock(mutex_);
-      overflowing_ = request.source.identity();
-    }
-    showOn(engine, request, stop);
+void Preview::scheduleRawFrame(const PreviewRequest& request) {
+  if (!behindSince_) behindSince_ = std::chrono::steady_clock::now();
+  raw_.submitAndRest([this, request](const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const auto due = behindSince_.value_or(std::chrono::steady_clock::now()) + rawFrameDelay;
+    if (answered_.wait_until(lock, stop, due, [&] { return answeredSequence_ >= request.sequence; })) return;
+    lock.unlock();
+    const Recipe recipe = stagesOfRawFrame(request);
+    // The CPU needs no driver to start, which brings the first picture sooner.
+    const BackendChoice backend = recipe.stages.empty() ? BackendChoice::Cpu : backendFor(request);
+    Lane& lane = raw_.laneOn(chooseEngine(engines_, backend, request.recipe, request.source.size()), stop);
+    PictureSpec spec = request.spec;
+    spec.rawOnly = true;
+    Picture picture = makePicture(lane, bindRecipe(lane, request.source, recipe, Passes::UseFinished), spec).picture;
+    picture.sequence = request.sequence;
+    listener_.picture(picture);
   });
 }
 
-void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::stop_token& stop) {
+void Preview::scheduleWorkAhead(const PreviewRequest& request, Engine& engine) {
+  if (request.playing) return;
+  ahead_.submitAndRest([this, request, &engine](const std::stop_token& stop) {
+    if (!staysLatest(request, restBeforeWorkAhead, stop)) return;
+    Lane& lane = ahead_.laneOn(engine, stop);
+    const Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::UseFinished);
+    if (request.shown < plan.stageCount() || plan.ends().size() > 1)
+      listener_.details(detailsOf(request, plan, lane.evaluate(plan, plan.ends(), request.spec.frame), lane));
+    if (const std::scoped_lock lock(mutex_); isLatest(request)) schedulePass(request, plan, engine);
+    if (!plan.provisional()) fillCache(lane, plan, request);
+  });
+}
+
+void Preview::scheduleComparison(const PreviewRequest& request, Engine& engine) {
+  const bool due = !request.playing || sinceComparing_.elapsedMs() > playbackBetweenComparisonsMs;
+  if (!request.compare || !due || engines_.gpu() == nullptr) return;
+  sinceComparing_ = {};
+  compare_.submitAndRest([this, request, &engine](const std::stop_token& stop) {
+    if (!request.playing && !staysLatest(request, restBeforeComparing, stop)) return;
+    Engine& other = engine.kind() == BackendKind::Gpu ? engines_.cpu() : engines_.requireGpu();
+    listener_.comparison(compareBackends(compare_.laneOn(engine, stop), compare_.laneOn(other, stop), request));
+  });
+}
+
+void Preview::schedulePass(const PreviewRequest& request, const Plan& plan, Engine& engine) {
+  const auto waiting =
+      std::ranges::find_if(plan.stages(), [](const auto& stage) { return static_cast<bool>(stage->awaited); });
+  const bool none = waiting == plan.stages().end() || !request.passes;
+  if (none && plan.stageCount() < std::ssize(request.recipe.stages)) return;
+  const Key awaited = none ? Key() : (*waiting)->awaited;
+  // The same pass goes on through edits of other stages, and one that failed is not tried again.
+  if (std::exchange(runningPass_, awaited) == awaited) return;
+  pass_.runner().cancel();
+  if (none) return;
+  const Recipe start = request.recipe.upTo(static_cast<int>(waiting - plan.stages().begin()) + 1);
+  pass_.submitAndRest([this, source = request.source, start, &engine](const std::stop_token& stop) {
+    const OnExit ending([this] { listener_.pass({}, 1); });
+    bindRecipe(pass_.laneOn(engine, stop), source, start, Passes::Finish, listener_.pass);
+  });
+}
+
+bool Preview::staysLatest(const PreviewRequest& request, std::chrono::milliseconds moment,
+                          const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return !answered_.wait_for(lock, stop, moment, [&] { return !isLatest(request); }) && !stop.stop_requested();
+}
+
+BackendChoice Preview::backendFor(const PreviewRequest& request) const {
+  const std::scoped_lock lock(mutex_);
+  const bool overflows = request.backend == BackendChoice::Auto && overflowing_ == request.source.identity();
+  return overflows ? BackendChoice::Cpu : request.backend;
+}
+
+void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
+  Lane* tried = nullptr;
+  runOrFallBack(engines_, backendFor(request), request.recipe, request.source.size(), [&](Engine& engine) {
+    if (tried != nullptr) {
+      tried->rest();
+      const std::scoped_lock lock(mutex_);
+      overflowing_ = request.source.identity();
+    }
+    tried = &view_.laneOn(engine, stop);
+    showOn(*tried, request);
+  });
+}
+
+void Preview::showOn(Lane& lane, const PreviewRequest& request) {
   const Stopwatch clock;
-  Lane& lane = view_.laneOn(engine, stop);
   if (const bool ahead = request.playing && request.workAhead; ahead != lane.readsAhead())
-    lane.setFramesAhead(ahead ? std::make_shared<FramesAhead>(engine, Priority::Interactive) : nullptr);
-  Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(greater(request.spec.shown, request.selected + 1)),
-                         Passes::UseFinished);
+    lane.setFramesAhead(ahead ? std::make_shared<FramesAhead>(lane.engine(), Priority::Interactive) : nullptr);
+  const Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(request.shown), Passes::UseFinished);
   MadePicture made = makePicture(lane, plan, request.spec);
   made.picture.sequence = request.sequence;
   // The frame was computed for this request, so its times are not marked as cached.
@@ -148,128 +181,25 @@ void Preview::showOn(Engine& engine, const PreviewRequest& request, const std::s
   }
   listener_.picture(made.picture);
 
-  ChainDetails details = detailsOf(request, plan, made.evaluation, engine);
+  RecipeDetails details = detailsOf(request, plan, made.evaluation, lane);
   details.readMs = made.evaluation.readMs;
   details.downloadMs = made.downloadMs;
   details.fromView = true;
-  details.fellBack = overflowsGpu(request);
-  if (request.spec.withDistributions) {
-    Lane side = lane.branch();
-    describeSelected(side, plan, request, details);
-    for (const int stage : plan.measured())
-      if (plan.kindAt(stage) == Kind::Labels)
-        details.columns[plan.stages()[stage]->id] = columnsOf(subjectOf(plan, stage), request.source.info());
-  }
+  details.fellBack = backendFor(request) != request.backend;
+  if (request.spec.withDistributions) addDistributions(lane.branch(), plan, request, details);
   listener_.details(details);
-  startAwaitedPass(request, plan, engine);
 
-  const bool steppedOn = std::exchange(lastShownFrame_, request.spec.frame) + 1 == request.spec.frame;
+  const int frame = request.spec.frame;
+  const bool steppedOn = std::exchange(lastShownFrame_, frame) + 1 == frame;
   std::unique_lock lock(mutex_);
-  if (!latest_ || latest_->sequence != request.sequence || !request.workAhead) return;
-  const bool comparisonDue = !request.playing || sinceComparing_.elapsedMs() > playbackBetweenComparisonsMs;
-  if (request.compare && comparisonDue && !details.fellBack && engines_.gpu() != nullptr) {
-    sinceComparing_ = {};
-    compare_.runner().submit([this, request, &engine](const std::stop_token& own) {
-      if (request.playing || staysLatest(request, restBeforeComparing, own))
-        compare_.runAndRest([&] { compare(request, engine, own); });
-    });
-  }
-  if (!request.playing)
-    ahead_.runner().submit([this, request, &engine](const std::stop_token& own) {
-      if (staysLatest(request, restBeforeWorkAhead, own)) ahead_.runAndRest([&] { workAhead(request, engine, own); });
-    });
-  const bool fast = lastViewMs_ < patienceForAFrameMs;
+  if (!isLatest(request)) return;
+  schedulePass(request, plan, lane.engine());
+  if (!request.workAhead) return;
+  if (!details.fellBack) scheduleComparison(request, lane.engine());
+  scheduleWorkAhead(request, lane.engine());
+  const bool playsFast = request.playing && steppedOn && lastViewMs_ < patienceForAFrameMs;
   lock.unlock();
-  if (request.playing && steppedOn && fast) prime(lane, plan, request);
-}
-
-bool Preview::staysLatest(const PreviewRequest& request, std::chrono::milliseconds moment,
-                          const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  return !answered_.wait_for(lock, stop, moment, [&] { return !latest_ || latest_->sequence != request.sequence; }) &&
-         !stop.stop_requested();
-}
-
-void Preview::prime(Lane& lane, const Plan& plan, const PreviewRequest& request) {
-  if (request.spec.frame + 1 < request.source.frameCount())
-    primed_ = lane.evaluate(plan, {plan.outputOf(request.spec.shown - 1)}, request.spec.frame + 1);
-}
-
-void Preview::showRaw(const PreviewRequest& request, const std::stop_token& stop) {
-  const auto answered = [&] { return answeredSequence_ >= request.sequence; };
-  {
-    std::unique_lock lock(mutex_);
-    if (answered_.wait_until(lock, stop, behindSince_.value_or(std::chrono::steady_clock::now()) + rawFrameDelay,
-                             answered))
-      return;
-  }
-  // Only stages that move pixels or choose a channel matter here, and binding the later ones could take a while.
-  PictureSpec spec = request.spec;
-  spec.rawOnly = true;
-  const auto matters = [](const StageType& type) { return type.motion || type.source; };
-  while (spec.shown > 0 && !matters(*request.recipe.stages[spec.shown - 1].type)) --spec.shown;
-  // The CPU needs no driver to start, which brings the first picture sooner.
-  Lane& lane = raw_.laneOn(spec.shown > 0 ? engineFor(request) : engines_.cpu(), stop);
-  Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(spec.shown), Passes::UseFinished);
-  Picture picture = makePicture(lane, plan, spec).picture;
-  picture.sequence = request.sequence;
-  listener_.picture(picture);
-}
-
-void Preview::workAhead(const PreviewRequest& request, Engine& engine, const std::stop_token& stop) {
-  Lane& lane = ahead_.laneOn(engine, stop);
-  const Plan plan = bindRecipe(lane, request.source, request.recipe, Passes::UseFinished);
-  if (request.spec.shown < plan.stageCount() || plan.ends().size() > 1)
-    listener_.details(detailsOf(request, plan, lane.evaluate(plan, plan.ends(), request.spec.frame), engine));
-  startAwaitedPass(request, plan, engine);
-  if (plan.provisional()) return;
-  // Filling more than half of the cache would push out the frame being tuned.
-  std::size_t bytesPerFrame = 0;
-  for (const Node& node : plan.nodes()) bytesPerFrame += node.framing.size.pixels() * bytesPerPixel(node.type);
-
-  const int frames = request.source.frameCount();
-  const std::size_t fitting = lesser<std::size_t>(engine.cache().usage().roomBytes / 2 / bytesPerFrame, frames);
-  for (std::size_t step = 1; step < fitting; ++step)
-    lane.evaluate(plan, {plan.outputOf(request.spec.shown - 1)},
-                  static_cast<int>((request.spec.frame + step) % frames));
-}
-
-void Preview::compare(const PreviewRequest& request, Engine& engine, const std::stop_token& stop) {
-  Engine& gpu = engines_.requireGpu();
-  Engine& other = &engine == &gpu ? engines_.cpu() : gpu;
-  // One plan gives both backends the same derived values.
-  const Plan plan = bindRecipe(compare_.laneOn(engine, stop), request.source, request.recipe, Passes::UseFinished);
-  const Evaluation evaluation = compare_.laneOn(other, stop).evaluate(plan, plan.ends(), request.spec.frame);
-  const Frame own = compare_.laneOn(engine, stop).frameOf(plan, plan.output(), request.spec.frame);
-  // The CPU's result goes up, so that no image has to come down.
-  Worker& worker = compare_.laneOn(gpu, stop).worker();
-  const auto found = worker
-                         .readTable<op::Disagreement>(
-                             worker.run(op::Compare{worker.upload(own), worker.upload(evaluation.frames.back())}))
-                         .front();
-  listener_.comparison({other.kind(), evaluation.stages, evaluation.uploadMs, own.kind(),
-                        found.pixels / static_cast<double>(own.size().pixels()),
-                        found.pixels > 0 ? fromOrderedKey(found.largestKey) : 0});
-}
-
-void Preview::startAwaitedPass(const PreviewRequest& request, const Plan& plan, Engine& engine) {
-  const auto waiting =
-      std::ranges::find_if(plan.stages(), [](const auto& stage) { return static_cast<bool>(stage->awaited); });
-  const bool none = waiting == plan.stages().end() || !request.passes;
-  const std::scoped_lock lock(mutex_);
-  if (!latest_ || latest_->sequence != request.sequence ||
-      (none && plan.stageCount() < std::ssize(request.recipe.stages)))
-    return;
-  const Key awaited = none ? Key() : (*waiting)->awaited;
-  // The same pass goes on through edits of other stages, and one that failed is not tried again.
-  if (std::exchange(runningPass_, awaited) == awaited) return;
-  pass_.runner().cancel();
-  if (none) return;
-  const Recipe start = request.recipe.upTo(static_cast<int>(waiting - plan.stages().begin()) + 1);
-  pass_.runner().submit([this, source = request.source, start, &engine](const std::stop_token& stop) {
-    const OnExit ending([this] { listener_.pass({}, 1); });
-    pass_.runAndRest([&] { bindRecipe(pass_.laneOn(engine, stop), source, start, Passes::Finish, listener_.pass); });
-  });
+  if (playsFast && frame + 1 < request.source.frameCount()) primed_ = lane.evaluate(plan, {plan.output()}, frame + 1);
 }
 
 }  // namespace cellreel

@@ -115,7 +115,7 @@ Markup Project::markupAt(int position) const {
 MovieOptions optionsFor(const Recipe& recipe, MovieOptions options) {
   const auto first = std::ranges::find(recipe.stages, true, &Stage::enabled);
   options.asLabels = first != recipe.stages.end() && first->type->role == Role::ImportsNumbers &&
-                     !first->type->source && recipe.selection.channel.value_or(0) == 0;
+                     !first->type->ports.source && recipe.selection.channel.value_or(0) == 0;
   return options;
 }
 

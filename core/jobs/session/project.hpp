@@ -51,9 +51,9 @@ struct ViewSettings {
   std::optional<FrameRange> range;
   /// A stage's id or `sourceId`; anything else stands for the last stage.
   std::string selectedStage;
-  /// Show the whole chain's result, whichever stage is selected.
+  /// Show the whole recipe's result, whichever stage is selected.
   bool pinResult = false;
-  /// Otherwise only the chain's own channel is shown.
+  /// Otherwise only the recipe's own channel is shown.
   bool composite = false;
   std::map<std::string, LayerStyle> layers;
   OverlayStyle overlay = OverlayStyle::Outline;

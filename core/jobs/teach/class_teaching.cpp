@@ -153,7 +153,8 @@ int placeNumberOf(const MovieInfo& movie) {
 
 Classifier taughtWith(Lane& lane, const Source& source, const Recipe& recipe, int stage, const ClassMark& mark) {
   ClassTeacher teacher(lane, source, recipe, stage, mark);
-  return recipe.stages.at(stage).type->learnsFrom == Examples::Cells ? teacher.withCells() : teacher.withPixels();
+  return recipe.stages.at(stage).type->display.learnsFrom == Examples::Cells ? teacher.withCells()
+                                                                             : teacher.withPixels();
 }
 
 Classifier pixelClassifierFrom(Worker& worker, const LabelledImages& given) {

@@ -1,8 +1,6 @@
 #include "core/jobs/teach/labelled_images.hpp"
 
 #include "core/base/text.hpp"
-#include "core/compute/ops/component_ops.hpp"
-#include "core/compute/ops/pixel_ops.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/formats/readers.hpp"

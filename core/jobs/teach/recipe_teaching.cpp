@@ -2,6 +2,7 @@
 
 #include "core/base/machine.hpp"
 #include "core/base/statistics.hpp"
+#include "core/engine/corrections.hpp"
 #include "core/methods/learning/outliner.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/find_cells.hpp"
@@ -17,8 +18,7 @@ class TaughtView {
   TaughtView(Lane& lane, const Source& source, const Recipe& recipe, const Progress& progress)
       : lane_(lane),
         plan_(bindRecipe(lane, source, recipe.upTo(correctedStage(recipe) + 1), Passes::Finish, progress)),
-        stage_(plan_.stages().at(teachableStage(recipe))),
-        inputs_(plan_.addInputs(*stage_)) {}
+        stage_(plan_.stages().at(teachableStage(recipe))) {}
 
   const Plan& plan() const { return plan_; }
   const BoundStage& stage() const { return *stage_; }
@@ -29,16 +29,17 @@ class TaughtView {
   }
 
   CellPicture pictureAt(int frame) const {
-    const Frame second =
-        inputs_.named.contains("second") ? lane_.frameOf(plan_, inputs_.named.at("second"), frame) : Frame();
-    return stages::pictureOf(lane_.frameOf(plan_, inputs_.input, frame), second, stage_->findings);
+    const auto frameOf = [&](int node) { return lane_.frameOf(plan_, node, frame); };
+    Frame second;
+    if (stage_->channels.contains("second")) second = frameOf(plan_.channel(stage_->channels.at("second")).mended);
+    if (stage_->wiring.named.contains("second")) second = frameOf(plan_.finalOf(stage_->wiring.named.at("second")));
+    return stages::pictureOf(frameOf(plan_.finalOf(stage_->wiring.input)), second, stage_->findings);
   }
 
  private:
   Lane& lane_;
   Plan plan_;
   std::shared_ptr<const BoundStage> stage_;
-  InputNodes inputs_;
 };
 
 bool isLoop(const std::vector<Point>& stroke) {
@@ -76,7 +77,7 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
   for (const Edit& edit : recipe.markup.edits) {
     const bool teaches =
         !edit.changesTracks() && edit.frame < source.frameCount() && view.plan().has(view.plan().output(), edit.frame);
-    (teaches ? byFrame[edit.frame] : corrections.lasting).push_back(edit);
+    (teaches ? byFrame[edit.frame] : corrections.restated).push_back(edit);
   }
   requireTeachable(static_cast<double>(byFrame.size() * view.plan().framing().size.pixels()));
 
@@ -91,12 +92,12 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
     if (picture.nuclei) picture.nuclei = keptOnHost(worker, picture.nuclei);
     corrections.examples.push_back({picture, drawn.labels, true, drawn.deleted});
 
-    std::ranges::copy_if(edits, std::back_inserter(corrections.lasting), &Edit::removes);
+    std::ranges::copy_if(edits, std::back_inserter(corrections.restated), &Edit::removes);
     std::set<u32> labels;
     for (const u32 label : drawn.labels.values<u32>())
       if (label != 0) labels.insert(label);
     for (const u32 label : labels)
-      corrections.lasting.push_back({EditKind::Outline, frame, view.inTheMovie(cornersOf(drawn.labels, label))});
+      corrections.restated.push_back({EditKind::Outline, frame, view.inTheMovie(cornersOf(drawn.labels, label))});
   }
   return corrections;
 }

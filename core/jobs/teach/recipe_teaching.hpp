@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engine/binding.hpp"
 #include "core/jobs/session/project.hpp"
 #include "core/methods/learning/teacher.hpp"
 
@@ -20,7 +19,7 @@ struct Corrections {
   std::vector<Example> examples;
   /// The same corrections in a form that holds for any model: a split or a merge would spoil a cell that has become
   /// right, so each changed cell is given by its outline.
-  std::vector<Edit> lasting;
+  std::vector<Edit> restated;
 };
 
 /// Throws an InputError unless the recipe has a stage to teach.

@@ -32,7 +32,7 @@ constexpr std::array faultTexts{
     FaultText{Fault::Flash, "flash", "A flash or a dip in brightness"},
     FaultText{Fault::Jump, "jump", "A jump of the field, which the stage register corrects"},
     FaultText{Fault::Saturated, "saturated", "Saturated in over 2% of the pixels, so intensities are too low"},
-    FaultText{Fault::Lasting, "changed for good",
+    FaultText{Fault::ChangedForGood, "changed for good",
               "Suddenly empty or blurred to the end, which counts as biology unless you mark the frames as bad"}};
 
 bool holds(u32 faults, Fault fault) {
@@ -125,7 +125,7 @@ void markDrop(const Records& records, Drop drop, Fault fault, Faults& faults) {
   if (lasts && !drop.sudden && !dark) return;
   const bool certain = !lasts || dark || (drop.first + 1 == records.size() && drop.first > 1);
   for (std::size_t index = drop.first; index < drop.end; ++index)
-    mark(faults, records[index], certain ? fault : Fault::Lasting);
+    mark(faults, records[index], certain ? fault : Fault::ChangedForGood);
 }
 
 /// The same cells still show on the same background, as when a reporter falls back to rest.
@@ -238,18 +238,18 @@ void markJumps(const Records& records, Size size, Faults& faults) {
     if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
 }
 
-void noteLook(const Glance& glance, Record& record) {
-  record.brightness = glance.brightness;
-  record.background = glance.background;
-  record.backgroundVariance = glance.backgroundVariance;
-  record.contrast = glance.contrast;
-  record.sharpness = glance.sharpness;
-  record.saturatedShare = glance.saturatedShare;
-  record.fromCamera = glance.fromCamera;
-  record.showsSomething = glance.showsSomething;
+void noteLook(const FrameStatistics& statistics, Record& record) {
+  record.brightness = statistics.brightness;
+  record.background = statistics.background;
+  record.backgroundVariance = statistics.backgroundVariance;
+  record.contrast = statistics.contrast;
+  record.sharpness = statistics.sharpness;
+  record.saturatedShare = statistics.saturatedShare;
+  record.fromCamera = statistics.fromCamera;
+  record.showsSomething = statistics.showsSomething;
 }
 
-void noteChange(const Glance& earlier, const Glance& later, Record& ofLater) {
+void noteChange(const FrameStatistics& earlier, const FrameStatistics& later, Record& ofLater) {
   ofLater.shift = later.shiftFrom(earlier);
   ofLater.repeated = later.fromCamera && later.pixels == earlier.pixels;
 }
@@ -258,7 +258,7 @@ MovieCheck judge(Records records, Size size) {
   MovieCheck check;
   if (2 * std::ranges::count(records, true, &Record::fromCamera) <= std::ssize(records)) return check;
   const auto saturated = [](const Record& record) { return record.fromCamera && record.saturatedShare > 0.02; };
-  const bool lasting = 4 * std::ranges::count_if(records, saturated) > std::ssize(records);
+  const bool oftenSaturated = 4 * std::ranges::count_if(records, saturated) > std::ssize(records);
   for (const Record& record : records) {
     if (saturated(record)) mark(check.faults, record, Fault::Saturated);
     if (record.repeated) mark(check.faults, record, Fault::Repeated);
@@ -268,7 +268,8 @@ MovieCheck judge(Records records, Size size) {
   markFlashes(records, check.faults);
   markJumps(records, size, check.faults);
   for (const auto& [frame, faults] : check.faults)
-    if ((faults & ~(static_cast<u32>(Fault::Lasting) | (lasting ? static_cast<u32>(Fault::Saturated) : 0))) != 0)
+    if ((faults &
+         ~(static_cast<u32>(Fault::ChangedForGood) | (oftenSaturated ? static_cast<u32>(Fault::Saturated) : 0))) != 0)
       check.unfit.insert(frame);
   return check;
 }
@@ -302,9 +303,9 @@ MovieChecker::MovieChecker(const Source& source, Frame shown, FrameRange range)
     if (source.has(frame)) records_.emplace_back().frame = frame;
 }
 
-std::optional<Glance> MovieChecker::meet(std::size_t index, const Glance& glance) {
+std::optional<FrameStatistics> MovieChecker::meet(std::size_t index, const FrameStatistics& statistics) {
   const std::scoped_lock lock(mutex_);
-  if (index == 0 || index == records_.size() || waiting_.emplace(index, glance).second) return {};
+  if (index == 0 || index == records_.size() || waiting_.emplace(index, statistics).second) return {};
   return waiting_.extract(index).mapped();
 }
 
@@ -312,7 +313,7 @@ void MovieChecker::add(int frame, const Frame& pixels) {
   const auto record = std::ranges::lower_bound(records_, frame, {}, &Record::frame);
   const std::size_t index = record - records_.begin();
   if (record == records_.end() || record->frame != frame || seen_[index].exchange(true)) return;
-  const Glance now(pixels, shown_);
+  const FrameStatistics now(pixels, shown_);
   noteLook(now, *record);
   if (const auto earlier = meet(index, now)) noteChange(*earlier, now, *record);
   if (const auto later = meet(index + 1, now)) noteChange(now, *later, record[1]);
@@ -339,7 +340,7 @@ MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
 
 u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
   constexpr std::size_t framesRemembered = 32;
-  const Glance now(pixels, shown);
+  const FrameStatistics now(pixels, shown);
   if (sound_.empty() && now.fromCamera && !now.showsSomething) return static_cast<u32>(Fault::Blank);
   Record& record = sound_.emplace_back();
   record.frame = frame;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/frame_range.hpp"
-#include "core/methods/inspection/glance.hpp"
+#include "core/methods/inspection/frame_statistics.hpp"
 #include "core/methods/inspection/specimen.hpp"
 
 #include <mutex>
@@ -9,7 +9,15 @@
 namespace cellreel {
 
 /// Tables hold the sum of these numbers.
-enum class Fault : u32 { Blank = 1, Blurred = 2, Repeated = 4, Flash = 8, Jump = 16, Saturated = 32, Lasting = 64 };
+enum class Fault : u32 {
+  Blank = 1,
+  Blurred = 2,
+  Repeated = 4,
+  Flash = 8,
+  Jump = 16,
+  Saturated = 32,
+  ChangedForGood = 64
+};
 
 /// The frames that differ from their neighbours in ways that cells do not.
 struct MovieCheck {
@@ -44,7 +52,7 @@ class MovieChecker {
     double contrast = 0;
     double sharpness = 0;
     double saturatedShare = 0;
-    Glance::Shift shift;
+    FrameStatistics::Shift shift;
     bool repeated = false;
     bool fromCamera = false;
     bool showsSomething = false;
@@ -52,7 +60,7 @@ class MovieChecker {
 
  private:
   /// Two neighbours meet at the later one's index. The first to come waits there, and the second gets it.
-  std::optional<Glance> meet(std::size_t index, const Glance& glance);
+  std::optional<FrameStatistics> meet(std::size_t index, const FrameStatistics& statistics);
 
   Source source_;
   Frame shown_;
@@ -60,19 +68,19 @@ class MovieChecker {
   std::vector<Record> records_;
   std::vector<std::atomic<bool>> seen_;
   std::mutex mutex_;
-  std::map<std::size_t, Glance> waiting_;
+  std::map<std::size_t, FrameStatistics> waiting_;
 };
 
 /// Checks each frame of a recording as it comes, against a bounded number of those before it.
 class RunningCheck {
  public:
-  /// Frames rise. Both images are as for `Glance`. Returns the sum of this frame's faults.
+  /// Frames rise. Both images are as for `FrameStatistics`. Returns the sum of this frame's faults.
   u32 add(int frame, const Frame& pixels, const Frame& shown);
 
  private:
   /// The latest frames that were neither blank nor blurred, so that a lasting fault never becomes the norm.
   std::vector<MovieChecker::Record> sound_;
-  std::optional<Glance> previous_;
+  std::optional<FrameStatistics> previous_;
   /// That of the first sound frames, against which a slow loss of focus shows.
   std::optional<double> firstSharpness_;
 };

@@ -3,7 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include "core/base/error.hpp"
-#include "core/base/json.hpp"
 #include "core/base/key.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/learning/network.hpp"

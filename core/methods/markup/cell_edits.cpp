@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <opencv2/imgproc.hpp>
 
 namespace cellreel {

@@ -2,7 +2,6 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/portable.hpp"
-#include "core/base/statistics.hpp"
 #include "core/methods/measuring/cell_mean.hpp"
 
 namespace cellreel {

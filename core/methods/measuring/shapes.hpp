@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/point.hpp"
 #include "core/compute/ops/cell_outline_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/measuring/scene.hpp"

@@ -4,26 +4,26 @@
 
 namespace cellreel {
 
-int Detections::spotOf(u32 label) const {
+int Detections::indexOf(u32 label) const {
   if (pieces.contains(label)) label = pieces.at(label);
-  const auto found = std::ranges::lower_bound(spots, label, {}, &Spot::label);
-  return found != spots.end() && found->label == label ? static_cast<int>(found - spots.begin()) : -1;
+  const auto found = std::ranges::lower_bound(cells, label, {}, &Detection::label);
+  return found != cells.end() && found->label == label ? static_cast<int>(found - cells.begin()) : -1;
 }
 
-SpotIndex::SpotIndex(const std::vector<Spot>& spots, Size frame)
-    : spots_(spots),
-      side_(std::ceil(std::sqrt(static_cast<double>(frame.pixels()) / static_cast<double>(spots.size() + 1)))),
+DetectionIndex::DetectionIndex(const std::vector<Detection>& cells, Size frame)
+    : spots_(cells),
+      side_(std::ceil(std::sqrt(static_cast<double>(frame.pixels()) / static_cast<double>(cells.size() + 1)))),
       grid_{divideUp(frame.width, static_cast<int>(side_)), divideUp(frame.height, static_cast<int>(side_))},
       first_(grid_.pixels(), -1),
-      next_(spots.size()) {
-  for (int index = 0; const Spot& spot : spots) {
+      next_(cells.size()) {
+  for (int index = 0; const Detection& cell : cells) {
     next_[index] = std::exchange(
-        first_[cellOf(spot.centre.y, grid_.height) * grid_.width + cellOf(spot.centre.x, grid_.width)], index);
+        first_[cellOf(cell.centre.y, grid_.height) * grid_.width + cellOf(cell.centre.x, grid_.width)], index);
     ++index;
   }
 }
 
-std::vector<int> SpotIndex::within(Point centre, double radius) const {
+std::vector<int> DetectionIndex::within(Point centre, double radius) const {
   std::vector<int> found;
   for (int y = cellOf(centre.y - radius, grid_.height); y <= cellOf(centre.y + radius, grid_.height); ++y)
     for (int x = cellOf(centre.x - radius, grid_.width); x <= cellOf(centre.x + radius, grid_.width); ++x)
@@ -32,14 +32,14 @@ std::vector<int> SpotIndex::within(Point centre, double radius) const {
   return found;
 }
 
-std::vector<int> SpotIndex::nearestWithin(Point centre, double radius) const {
+std::vector<int> DetectionIndex::nearestWithin(Point centre, double radius) const {
   constexpr std::size_t enough = 24;
   for (int rings = 4; rings * side_ < radius; rings *= 2)
     if (std::vector<int> found = within(centre, rings * side_); found.size() >= enough) return found;
   return within(centre, radius);
 }
 
-int SpotIndex::nearest(Point centre) const {
+int DetectionIndex::nearest(Point centre) const {
   std::vector<int> found;
   for (int rings = 1; found.empty() && !spots_.empty(); rings *= 2) found = within(centre, rings * side_);
   return found.empty()

@@ -12,7 +12,7 @@
 namespace cellreel {
 
 /// One cell in one frame.
-struct Spot {
+struct Detection {
   Point centre;
   u32 label = 0;
   u32 area = 0;
@@ -26,7 +26,7 @@ struct Spot {
 /// The cells of one frame.
 struct Detections {
   /// In the order of their labels.
-  std::vector<Spot> spots;
+  std::vector<Detection> cells;
   /// With the last frame before it that is not missing; in order.
   std::vector<Overlap> overlaps;
   /// The labels that are only pieces of a cell, and that cell's label.
@@ -36,10 +36,12 @@ struct Detections {
   /// How far the field itself has jumped since the movie's start.
   Point offset{};
 
-  /// The index of the spot that has this label or piece, or -1.
-  int spotOf(u32 label) const;
-  std::size_t bytes() const { return sizeof *this + spots.size() * sizeof(Spot) + overlaps.size() * sizeof(Overlap); }
-  void serialize(auto& archive) { archive(spots, overlaps, pieces, jump, offset); }
+  /// The index of the cell that has this label or piece, or -1.
+  int indexOf(u32 label) const;
+  std::size_t bytes() const {
+    return sizeof *this + cells.size() * sizeof(Detection) + overlaps.size() * sizeof(Overlap);
+  }
+  void serialize(auto& archive) { archive(cells, overlaps, pieces, jump, offset); }
 };
 
 /// Null for a missing frame.
@@ -50,10 +52,10 @@ inline double ratioOf(double area, double other) {
   return greater(area, other) / lesser(area, other);
 }
 
-/// Finds the spots near a place.
-class SpotIndex {
+/// Finds the cells near a place.
+class DetectionIndex {
  public:
-  SpotIndex(const std::vector<Spot>& spots, Size frame);
+  DetectionIndex(const std::vector<Detection>& cells, Size frame);
   std::vector<int> within(Point centre, double radius) const;
   /// The same, but only as far as it takes to find a few dozen.
   std::vector<int> nearestWithin(Point centre, double radius) const;
@@ -65,10 +67,10 @@ class SpotIndex {
     return static_cast<int>(clamped<double>(coordinate / side_, 0, count - 1));
   }
 
-  const std::vector<Spot>& spots_;
+  const std::vector<Detection>& spots_;
   double side_;
   Size grid_;
-  /// Each grid cell's first spot, and each spot's next, or -1.
+  /// Each grid cell's first cell, and each cell's next, or -1.
   std::vector<int> first_;
   std::vector<int> next_;
 };

@@ -10,10 +10,10 @@ namespace {
 class ShiftFinder {
  public:
   ShiftFinder(const Detections& earlier, const Detections& later, Size frame, double tolerance)
-      : later_(later.spots), index_(later.spots, frame), frame_(frame), tolerance_(tolerance) {
+      : later_(later.cells), index_(later.cells, frame), frame_(frame), tolerance_(tolerance) {
     constexpr std::size_t mostSamples = 60;
-    for (std::size_t spot = 0; spot < earlier.spots.size(); spot += earlier.spots.size() / mostSamples + 1)
-      samples_.push_back(earlier.spots[spot]);
+    for (std::size_t cell = 0; cell < earlier.cells.size(); cell += earlier.cells.size() / mostSamples + 1)
+      samples_.push_back(earlier.cells[cell]);
   }
 
   /// No way unless it clearly matches more cells than standing still does.
@@ -38,14 +38,14 @@ class ShiftFinder {
     return mean;
   }
 
-  bool alike(const Spot& sample, int spot) const { return ratioOf(sample.area, later_[spot].area) < 1.3; }
+  bool alike(const Detection& sample, int cell) const { return ratioOf(sample.area, later_[cell].area) < 1.3; }
 
   /// At most one for each sample.
   std::vector<Point> stepsNear(Point shift, double radius) const {
     std::vector<Point> steps;
-    for (const Spot& sample : samples_) {
+    for (const Detection& sample : samples_) {
       const std::vector<int> near = index_.within(sample.centre + shift, radius);
-      const auto match = std::ranges::find_if(near, [&](int spot) { return alike(sample, spot); });
+      const auto match = std::ranges::find_if(near, [&](int cell) { return alike(sample, cell); });
       if (match != near.end()) steps.push_back(later_[*match].centre - sample.centre);
     }
     return steps;
@@ -57,10 +57,10 @@ class ShiftFinder {
     const double farthest = lesser(greater(frame_.width, frame_.height) / 2.0, spacing * std::sqrt(mostNeighbours / 3));
     // Each step votes for the four nearest places of a grid, and the shorter of two equal ones wins.
     std::map<std::pair<double, double>, double> votes;
-    for (const Spot& sample : samples_)
-      for (const int spot : index_.within(sample.centre, farthest)) {
-        if (!alike(sample, spot)) continue;
-        const Point step = (later_[spot].centre - sample.centre) * (1 / tolerance_);
+    for (const Detection& sample : samples_)
+      for (const int cell : index_.within(sample.centre, farthest)) {
+        if (!alike(sample, cell)) continue;
+        const Point step = (later_[cell].centre - sample.centre) * (1 / tolerance_);
         for (const double x : {std::floor(step.x), std::floor(step.x) + 1})
           for (const double y : {std::floor(step.y), std::floor(step.y) + 1}) votes[{x, y}] += 1 - 1e-4 * step.length();
       }
@@ -69,9 +69,9 @@ class ShiftFinder {
     return Point{x, y} * tolerance_;
   }
 
-  std::vector<Spot> samples_;
-  const std::vector<Spot>& later_;
-  SpotIndex index_;
+  std::vector<Detection> samples_;
+  const std::vector<Detection>& later_;
+  DetectionIndex index_;
   Size frame_;
   double tolerance_;
 };
@@ -95,7 +95,7 @@ void noteFieldJumps(MovieDetections& movie, const std::vector<double>& times, Si
   const double tolerance = greater(2.0, 0.3 * diameter);
   std::vector<int> filled;
   for (int time = 0; time < std::ssize(movie); ++time)
-    if (movie[time] && !movie[time]->spots.empty()) filled.push_back(time);
+    if (movie[time] && !movie[time]->cells.empty()) filled.push_back(time);
   if (filled.empty()) return;
   std::vector<Point> shifts(filled.size() - 1);
   std::vector<Point> velocities(shifts.size());

@@ -19,10 +19,10 @@ void LinkEditor::link(Visit visit, Visit before, bool daughter) {
 std::vector<Visit> LinkEditor::after(Visit visit) const {
   std::vector<Visit> found;
   for (int frame = visit.frame + 1; frame < std::ssize(links_.byFrame) && frame <= visit.frame + longest_; ++frame)
-    for (int spot = 0; spot < std::ssize(links_.byFrame[frame]); ++spot) {
-      if (links_.byFrame[frame][spot].before != visit) continue;
-      found.push_back({frame, spot});
-      if (!links_.byFrame[frame][spot].daughter) return found;
+    for (int cell = 0; cell < std::ssize(links_.byFrame[frame]); ++cell) {
+      if (links_.byFrame[frame][cell].before != visit) continue;
+      found.push_back({frame, cell});
+      if (!links_.byFrame[frame][cell].daughter) return found;
     }
   return found;
 }
@@ -70,9 +70,9 @@ Lineage::Lineage(MovieDetections found, const Links& links, const Framing& ofThe
   for (int frame = 0; frame < std::ssize(ids); ++frame)
     for (const auto& [before, daughter, doubt] : links.byFrame[frame]) {
       linkDoubts[frame].push_back(before ? doubt : NAN);
-      u32 id = before ? ids[before.frame][before.spot] : 0;
+      u32 id = before ? ids[before.frame][before.cell] : 0;
       if (id == 0 || daughter) {
-        tracks.push_back({id, {}, {}, framing.toMovie(detections[frame]->spots[ids[frame].size()].centre)});
+        tracks.push_back({id, {}, {}, framing.toMovie(detections[frame]->cells[ids[frame].size()].centre)});
         if (id != 0) tracks[id - 1].daughters.push_back(tracks.size());
         id = tracks.size();
       }
@@ -82,13 +82,13 @@ Lineage::Lineage(MovieDetections found, const Links& links, const Framing& ofThe
 }
 
 u32 Lineage::numberOf(int frame, u32 label) const {
-  const int found = detections.at(frame)->spotOf(label);
+  const int found = detections.at(frame)->indexOf(label);
   return found >= 0 ? ids[frame][found] : label + static_cast<u32>(tracks.size());
 }
 
 double Lineage::doubtOf(u32 id, int frame) const {
   const Visit visit = id >= 1 && id <= tracks.size() ? track(id).in(frame) : Visit();
-  return visit ? linkDoubts[frame][visit.spot] : NAN;
+  return visit ? linkDoubts[frame][visit.cell] : NAN;
 }
 
 Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
@@ -114,8 +114,8 @@ std::vector<Doubt> Lineage::doubts() const {
   constexpr double ofASuddenChange = 0.35;
   constexpr double leastListed = 0.4;
   const auto midField = [&](Visit visit) {
-    const auto [x, y] = spot(visit).centre;
-    return std::min({x, y, frame.width - 1 - x, frame.height - 1 - y}) > spot(visit).diameter();
+    const auto [x, y] = cell(visit).centre;
+    return std::min({x, y, frame.width - 1 - x, frame.height - 1 - y}) > cell(visit).diameter();
   };
   const auto present = [](const auto& cells) { return cells != nullptr; };
   const auto first = std::ranges::find_if(detections, present) - detections.begin();
@@ -125,17 +125,18 @@ std::vector<Doubt> Lineage::doubts() const {
   for (u32 id = 1; id <= tracks.size(); ++id) {
     const auto& [parent, daughters, visits, origin] = track(id);
     if (visits.empty()) continue;
-    const auto note = [&](Visit visit, const char* reason, double weight) {
-      found.push_back({visit.frame, id, framing.toMovie(spot(visit).centre), reason, weight});
+    const auto note = [&](Visit visit, const std::string& reason, double weight) {
+      const Doubt doubt{visit.frame, id, framing.toMovie(cell(visit).centre), reason, weight};
+      found.push_back(doubt);
     };
     if (parent == 0 && visits.front().frame > first && midField(visits.front()))
       note(visits.front(), "starts mid-field", ofALooseEnd);
     for (std::size_t step = 1; step < visits.size(); ++step)
-      if (const double ratio = 1.0 * spot(visits[step]).area / spot(visits[step - 1]).area;
+      if (const double ratio = 1.0 * cell(visits[step]).area / cell(visits[step - 1]).area;
           greater(ratio, 1 / ratio) > suddenRatio && midField(visits[step]) && midField(visits[step - 1]))
         note(visits[step], ratio > 1 ? "grows suddenly" : "shrinks suddenly", ofASuddenChange);
     for (const Visit visit : visits)
-      if (const double doubt = linkDoubts[visit.frame][visit.spot]; doubt > leastListed)
+      if (const double doubt = linkDoubts[visit.frame][visit.cell]; doubt > leastListed)
         note(visit, "has a doubtful link to the frame before", doubt);
     if (daughters.empty() && visits.back().frame < last && midField(visits.back()))
       note(visits.back(), "ends mid-field", ofALooseEnd);

@@ -9,16 +9,16 @@
 
 namespace cellreel {
 
-/// A spot, by its frame and its index there.
+/// A cell, by its frame and its index there.
 struct Visit {
   int frame = -1;
-  int spot = 0;
+  int cell = 0;
   explicit operator bool() const { return frame >= 0; }
-  void serialize(auto& archive) { archive(frame, spot); }
+  void serialize(auto& archive) { archive(frame, cell); }
   bool operator==(const Visit&) const = default;
 };
 
-/// Where each spot came from.
+/// Where each cell came from.
 struct Links {
   struct Link {
     Visit before;
@@ -31,7 +31,7 @@ struct Links {
   };
   std::vector<std::vector<Link>> byFrame;
 
-  Link& operator[](Visit visit) { return byFrame[visit.frame][visit.spot]; }
+  Link& operator[](Visit visit) { return byFrame[visit.frame][visit.cell]; }
   void serialize(auto& archive) { archive(byFrame); }
 };
 
@@ -40,7 +40,7 @@ class LinkEditor {
  public:
   explicit LinkEditor(Links& links);
 
-  /// The track ends before this spot.
+  /// The track ends before this cell.
   void cut(Visit visit);
   /// One track runs through both. False if they lie in one frame.
   bool join(Visit a, Visit b);
@@ -90,7 +90,7 @@ struct Lineage {
   Lineage(MovieDetections found, const Links& links, const Framing& ofTheCells);
 
   const Track& track(u32 id) const { return tracks.at(id - 1); }
-  const Spot& spot(Visit visit) const { return detections[visit.frame]->spots[visit.spot]; }
+  const Detection& cell(Visit visit) const { return detections[visit.frame]->cells[visit.cell]; }
   /// Doubtful links, tracks that start or end mid-field, and sudden changes of area.
   std::vector<Doubt> doubts() const;
 
@@ -104,7 +104,7 @@ struct Lineage {
 
   MovieDetections detections;
   Framing framing;
-  /// By frame and spot.
+  /// By frame and cell.
   std::vector<std::vector<u32>> ids;
   std::vector<std::vector<float>> linkDoubts;
   std::vector<Track> tracks;

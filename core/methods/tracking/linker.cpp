@@ -5,7 +5,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/methods/tracking/assignment.hpp"
-#include "core/methods/tracking/draft.hpp"
+#include "core/methods/tracking/link_graph.hpp"
 
 namespace cellreel {
 namespace {
@@ -36,7 +36,7 @@ float doubtOf(double lead) {
 /// The end of a track that may go on.
 struct Tip {
   Visit visit;
-  Spot spot;
+  Detection cell;
   std::optional<Point> velocity;
   int absences = 0;
   std::optional<int> bornAt;
@@ -54,15 +54,15 @@ struct Division {
 /// The links from the tips into one frame.
 class FrameLinker {
  public:
-  FrameLinker(const std::vector<Tip>& tips, const Detections& cells, int frame, const LinkSettings& settings)
+  FrameLinker(const std::vector<Tip>& tips, const Detections& found, int frame, const LinkSettings& settings)
       : tips_(tips),
-        cells_(cells),
+        found_(found),
         frame_(frame),
         settings_(settings),
-        index_(cells.spots, settings.frame),
+        index_(found.cells, settings.frame),
         options_(tips.size()),
-        suitors_(cells.spots.size()),
-        owners_(cells.spots.size(), -1) {
+        suitors_(found.cells.size()),
+        owners_(found.cells.size(), -1) {
     forEachTip([this](int tip) { listOptions(tip); });
     for (int tip = 0; tip < std::ssize(tips); ++tip)
       for (const Option option : options_[tip]) suitors_[option.column].push_back(tip);
@@ -72,14 +72,14 @@ class FrameLinker {
     if (settings.divisions) findDivisions();
   }
 
-  /// For each tip its spot; -1 for none, and less for a mother.
+  /// For each tip its cell; -1 for none, and less for a mother.
   const std::vector<int>& chosen() const { return chosen_; }
-  /// How much less a tip's link costs than any other of the tip's or the spot's, or than none.
+  /// How much less a tip's link costs than any other of the tip's or the cell's, or than none.
   double leadOf(int tip) const {
-    const auto costOf = [&](int of, int spot) { return std::ranges::find(options_[of], spot, &Option::column)->cost; };
+    const auto costOf = [&](int of, int cell) { return std::ranges::find(options_[of], cell, &Option::column)->cost; };
     double rival = 0;
-    for (const auto [spot, cost] : options_[tip])
-      if (spot != chosen_[tip]) rival = lesser(rival, cost);
+    for (const auto [cell, cost] : options_[tip])
+      if (cell != chosen_[tip]) rival = lesser(rival, cost);
     for (const int other : suitors_[chosen_[tip]])
       if (other != tip) rival = lesser(rival, costOf(other, chosen_[tip]));
     return rival - costOf(tip, chosen_[tip]);
@@ -98,8 +98,8 @@ class FrameLinker {
 
   double elapsed(const Tip& tip) const { return frame_ - tip.visit.frame; }
   Point driftOf(const Tip& tip) const { return tip.velocity.value_or(Point()) * settings_.motion.persistence; }
-  Point expected(const Tip& tip) const { return tip.spot.centre + driftOf(tip) * elapsed(tip); }
-  double diameterOf(const Tip& tip) const { return greater(settings_.motion.diameter, tip.spot.diameter()); }
+  Point expected(const Tip& tip) const { return tip.cell.centre + driftOf(tip) * elapsed(tip); }
+  double diameterOf(const Tip& tip) const { return greater(settings_.motion.diameter, tip.cell.diameter()); }
   double scaleOf(const Tip& tip) const {
     return std::max({tip.velocity ? settings_.motion.surprise : settings_.motion.step, settings_.reach / 30,
                      ownScale * tip.velocity.value_or(Point()).length()}) *
@@ -113,24 +113,24 @@ class FrameLinker {
     return std::lerp(costAtTheBorder, cost, clamped(inward / settings_.motion.diameter - 0.6, 0.0, 1.0));
   }
   double worthOf(const Tip& tip) const { return eased(endCost, expected(tip)) - costOfAnAbsence * tip.absences; }
-  double worthOf(int spot) const { return eased(startCost, cells_.spots[spot].centre); }
+  double worthOf(int cell) const { return eased(startCost, found_.cells[cell].centre); }
 
-  double overlapShare(const Tip& tip, int spot, double distance) const {
-    if (tip.absences > 0 || cells_.jump != Point()) return greater(0.0, 1 - distance / diameterOf(tip));
-    const auto found = std::ranges::lower_bound(cells_.overlaps, Overlap{spot, tip.visit.spot, 0});
-    if (found == cells_.overlaps.end() || found->later != spot || found->earlier != tip.visit.spot) return 0;
-    return 1.0 * found->pixels / lesser(tip.spot.area, cells_.spots[spot].area);
+  double overlapShare(const Tip& tip, int cell, double distance) const {
+    if (tip.absences > 0 || found_.jump != Point()) return greater(0.0, 1 - distance / diameterOf(tip));
+    const auto found = std::ranges::lower_bound(found_.overlaps, Overlap{cell, tip.visit.cell, 0});
+    if (found == found_.overlaps.end() || found->later != cell || found->earlier != tip.visit.cell) return 0;
+    return 1.0 * found->pixels / lesser(tip.cell.area, found_.cells[cell].area);
   }
 
   void listOptions(int number) {
     const Tip& tip = tips_[number];
-    for (const int spot :
+    for (const int cell :
          index_.nearestWithin(expected(tip) - driftOf(tip), settings_.reach * std::sqrt(elapsed(tip)))) {
-      const double distance = (cells_.spots[spot].centre - expected(tip)).length();
+      const double distance = (found_.cells[cell].centre - expected(tip)).length();
       const double cost = costOfMissing(distance, scaleOf(tip)) +
-                          sizeWeight * std::abs(std::log(1.0 * tip.spot.area / cells_.spots[spot].area)) +
-                          overlapWeight * (1 - overlapShare(tip, spot, distance)) - worthOf(tip) - worthOf(spot);
-      if (cost < 0) options_[number].push_back({spot, cost});
+                          sizeWeight * std::abs(std::log(1.0 * tip.cell.area / found_.cells[cell].area)) +
+                          overlapWeight * (1 - overlapShare(tip, cell, distance)) - worthOf(tip) - worthOf(cell);
+      if (cost < 0) options_[number].push_back({cell, cost});
     }
     // A far reach must not make the problem dense.
     constexpr std::size_t mostOptions = 12;
@@ -140,11 +140,11 @@ class FrameLinker {
 
   /// Daughters are alike, lie to either side of their mother, and together have about once or twice her area.
   double costOfDividing(const Tip& mother, int first, int second) const {
-    const Spot& a = cells_.spots[first];
-    const Spot& b = cells_.spots[second];
+    const Detection& a = found_.cells[first];
+    const Detection& b = found_.cells[second];
     const double diameter = diameterOf(mother);
-    const double offCentre = ((a.centre + b.centre - mother.spot.centre - expected(mother)) * 0.5).length();
-    const double growth = (1.0 * a.area + b.area) / mother.spot.area;
+    const double offCentre = ((a.centre + b.centre - mother.cell.centre - expected(mother)) * 0.5).length();
+    const double growth = (1.0 * a.area + b.area) / mother.cell.area;
     const bool early = mother.bornAt && frame_ - *mother.bornAt < shortestCycleFrames;
     return divisionCost + (early ? earlyDivisionCost : 0) +
            costOfMissing(offCentre, greater(0.21 * diameter, scaleOf(mother))) +
@@ -154,14 +154,14 @@ class FrameLinker {
            worthOf(first) - worthOf(second);
   }
 
-  /// Every division leaves a spot that no link explains.
+  /// Every division leaves a cell that no link explains.
   std::vector<Division> possibleDivisionsOf(int number) const {
     const Tip& tip = tips_[number];
-    std::vector<int> near = index_.nearestWithin(tip.spot.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
-    if (std::ranges::none_of(near, [&](int spot) { return owners_[spot] < 0; })) return {};
+    std::vector<int> near = index_.nearestWithin(tip.cell.centre, greater(settings_.reach, 1.5 * diameterOf(tip)));
+    if (std::ranges::none_of(near, [&](int cell) { return owners_[cell] < 0; })) return {};
     constexpr std::size_t mostNear = 6;
     std::ranges::sort(
-        near, {}, [&](int spot) { return std::pair((cells_.spots[spot].centre - tip.spot.centre).length(), spot); });
+        near, {}, [&](int cell) { return std::pair((found_.cells[cell].centre - tip.cell.centre).length(), cell); });
     near.resize(lesser(near.size(), mostNear));
     std::vector<Division> possible;
     for (const int first : near)
@@ -183,28 +183,28 @@ class FrameLinker {
     const auto [first, second] = division.daughters;
     if (chosen_[division.mother] == divided || owners_[first] == divided || owners_[second] == divided) return {};
     std::set<int> tips{division.mother};
-    for (const int spot : {first, second, chosen_[division.mother]})
-      if (spot >= 0) tips.insert(suitors_[spot].begin(), suitors_[spot].end());
+    for (const int cell : {first, second, chosen_[division.mother]})
+      if (cell >= 0) tips.insert(suitors_[cell].begin(), suitors_[cell].end());
     std::erase_if(tips, [&](int tip) { return chosen_[tip] == divided; });
 
     Outcome outcome{division.cost, {}};
-    std::vector<int> spots;
+    std::vector<int> cells;
     std::vector<std::vector<Option>> rows;
     for (const int tip : tips) {
       std::vector<Option>& row = rows.emplace_back();
-      for (const auto [spot, cost] : options_[tip]) {
-        if (spot == chosen_[tip]) outcome.change -= cost;
-        if (tip == division.mother || spot == first || spot == second ||
-            (owners_[spot] != -1 && !tips.contains(owners_[spot])))
+      for (const auto [cell, cost] : options_[tip]) {
+        if (cell == chosen_[tip]) outcome.change -= cost;
+        if (tip == division.mother || cell == first || cell == second ||
+            (owners_[cell] != -1 && !tips.contains(owners_[cell])))
           continue;
-        if (std::ranges::count(spots, spot) == 0) spots.push_back(spot);
-        row.push_back({static_cast<int>(std::ranges::find(spots, spot) - spots.begin()), cost});
+        if (std::ranges::count(cells, cell) == 0) cells.push_back(cell);
+        row.push_back({static_cast<int>(std::ranges::find(cells, cell) - cells.begin()), cost});
       }
     }
-    const std::vector<int> columns = assignOptimally(rows, static_cast<int>(spots.size()));
+    const std::vector<int> columns = assignOptimally(rows, static_cast<int>(cells.size()));
     for (std::size_t row = 0; const int tip : tips) {
       if (columns[row] >= 0) outcome.change += std::ranges::find(rows[row], columns[row], &Option::column)->cost;
-      outcome.links.emplace_back(tip, columns[row] >= 0 ? spots[columns[row]] : -1);
+      outcome.links.emplace_back(tip, columns[row] >= 0 ? cells[columns[row]] : -1);
       ++row;
     }
     return outcome;
@@ -223,11 +223,11 @@ class FrameLinker {
     for (const Division& division : gainful) {
       const Outcome outcome = outcomeOf(division);
       if (outcome.change >= 0) continue;
-      for (const auto& [tip, spot] : outcome.links)
+      for (const auto& [tip, cell] : outcome.links)
         if (chosen_[tip] >= 0) owners_[chosen_[tip]] = -1;
-      for (const auto& [tip, spot] : outcome.links) {
-        chosen_[tip] = spot;
-        if (spot >= 0) owners_[spot] = tip;
+      for (const auto& [tip, cell] : outcome.links) {
+        chosen_[tip] = cell;
+        if (cell >= 0) owners_[cell] = tip;
       }
       chosen_[division.mother] = owners_[division.daughters[0]] = owners_[division.daughters[1]] = divided;
       divisions_.emplace_back(division).change = outcome.change;
@@ -235,12 +235,12 @@ class FrameLinker {
   }
 
   const std::vector<Tip>& tips_;
-  const Detections& cells_;
+  const Detections& found_;
   int frame_;
   const LinkSettings& settings_;
-  SpotIndex index_;
+  DetectionIndex index_;
   std::vector<std::vector<Option>> options_;
-  /// For each spot, the tips that have it as an option, and the one that has it.
+  /// For each cell, the tips that have it as an option, and the one that has it.
   std::vector<std::vector<int>> suitors_;
   std::vector<int> owners_;
   std::vector<int> chosen_;
@@ -255,12 +255,12 @@ Links linkFrameByFrame(const MovieDetections& movie, const LinkSettings& setting
   for (int frame = 0; frame < std::ssize(movie); ++frame) {
     if (report) report(static_cast<double>(frame) / static_cast<double>(movie.size()));
     if (!movie[frame]) continue;
-    const std::vector<Spot>& spots = movie[frame]->spots;
-    for (Tip& tip : tips) tip.spot.centre = tip.spot.centre + movie[frame]->jump;
+    const std::vector<Detection>& cells = movie[frame]->cells;
+    for (Tip& tip : tips) tip.cell.centre = tip.cell.centre + movie[frame]->jump;
     const FrameLinker linker(tips, *movie[frame], frame, settings);
-    links.byFrame[frame].resize(spots.size());
-    std::vector<Tip> next(spots.size());
-    for (int spot = 0; spot < std::ssize(spots); ++spot) next[spot] = {{frame, spot}, spots[spot], {}, 0, {}};
+    links.byFrame[frame].resize(cells.size());
+    std::vector<Tip> next(cells.size());
+    for (int cell = 0; cell < std::ssize(cells); ++cell) next[cell] = {{frame, cell}, cells[cell], {}, 0, {}};
 
     for (const Division& division : linker.divisions())
       for (const int daughter : division.daughters) {
@@ -269,13 +269,13 @@ Links linkFrameByFrame(const MovieDetections& movie, const LinkSettings& setting
       }
     for (std::size_t number = 0; number < tips.size(); ++number) {
       Tip& tip = tips[number];
-      const int spot = linker.chosen()[number];
-      if (spot == -1 && ++tip.absences <= settings.gap) next.push_back(tip);
-      if (spot < 0) continue;
-      links[{frame, spot}] = {tip.visit, false, doubtOf(linker.leadOf(static_cast<int>(number)))};
-      const Point step = (spots[spot].centre - tip.spot.centre) * (1.0 / (frame - tip.visit.frame));
-      next[spot].velocity = step * 0.7 + tip.velocity.value_or(step) * 0.3;
-      next[spot].bornAt = tip.bornAt;
+      const int cell = linker.chosen()[number];
+      if (cell == -1 && ++tip.absences <= settings.gap) next.push_back(tip);
+      if (cell < 0) continue;
+      links[{frame, cell}] = {tip.visit, false, doubtOf(linker.leadOf(static_cast<int>(number)))};
+      const Point step = (cells[cell].centre - tip.cell.centre) * (1.0 / (frame - tip.visit.frame));
+      next[cell].velocity = step * 0.7 + tip.velocity.value_or(step) * 0.3;
+      next[cell].bornAt = tip.bornAt;
     }
     tips = std::move(next);
   }
@@ -286,11 +286,11 @@ Links linkFrameByFrame(const MovieDetections& movie, const LinkSettings& setting
 
 Links linkCells(const MovieDetections& movie, const LinkSettings& settings, const std::function<void(double)>& report) {
   Links links = linkFrameByFrame(movie, settings, report);
-  Draft draft(movie, settings, links);
-  reviewDivisions(draft);
-  if (settings.fastCells) linkFastCells(draft);
-  closeGaps(draft);
-  adoptThirdDaughters(draft);
+  LinkGraph graph(movie, settings, links);
+  reviewDivisions(graph);
+  if (settings.fastCells) linkFastCells(graph);
+  closeGaps(graph);
+  adoptThirdDaughters(graph);
   return links;
 }
 

@@ -131,7 +131,7 @@ Table msdTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) 
     for (const Visit visit : track.visits)
       if (range.contains(visit.frame))
         walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
-                        lengths.of(lineage.spot(visit).centre - lineage.detections[visit.frame]->offset)});
+                        lengths.of(lineage.cell(visit).centre - lineage.detections[visit.frame]->offset)});
   }
   Table table{{lengths.duration("lag", "lag", ColumnKind::Identifier),
                lengths.area("msd", "MSD"),

@@ -8,15 +8,15 @@
 namespace cellreel {
 namespace {
 
-/// For the spots of `own` that have a mutual nearest in `other`, the way to it.
+/// For the cells of `own` that have a mutual nearest in `other`, the way to it.
 std::map<int, Point> waysToNearest(const Detections& own, const Detections& other, Size frame) {
-  const SpotIndex ownIndex(own.spots, frame);
-  const SpotIndex otherIndex(other.spots, frame);
+  const DetectionIndex ownIndex(own.cells, frame);
+  const DetectionIndex otherIndex(other.cells, frame);
   std::map<int, Point> ways;
-  for (int spot = 0; spot < std::ssize(own.spots); ++spot)
-    if (const int nearest = otherIndex.nearest(own.spots[spot].centre);
-        nearest >= 0 && ownIndex.nearest(other.spots[nearest].centre) == spot)
-      ways[spot] = other.spots[nearest].centre - own.spots[spot].centre;
+  for (int cell = 0; cell < std::ssize(own.cells); ++cell)
+    if (const int nearest = otherIndex.nearest(own.cells[cell].centre);
+        nearest >= 0 && ownIndex.nearest(other.cells[nearest].centre) == cell)
+      ways[cell] = other.cells[nearest].centre - own.cells[cell].centre;
   return ways;
 }
 
@@ -25,8 +25,8 @@ std::map<int, Point> waysToNearest(const Detections& own, const Detections& othe
 MotionModel learnMotion(const MovieDetections& movie, Size frame) {
   constexpr int mostSamples = 30;
   std::vector<const Detections*> filled;
-  for (const auto& cells : movie)
-    if (cells && !cells->spots.empty()) filled.push_back(cells.get());
+  for (const auto& found : movie)
+    if (found && !found->cells.empty()) filled.push_back(found.get());
 
   const auto count = static_cast<int>(filled.size());
   const int stride = count / mostSamples + 1;
@@ -42,10 +42,10 @@ MotionModel learnMotion(const MovieDetections& movie, Size frame) {
   std::vector<double> steps;
   std::vector<std::pair<Point, Point>> stepPairs;
   for (std::size_t sample = 0; sample < backs.size(); ++sample) {
-    for (const Spot& spot : filled[sample * stride]->spots) diameters.push_back(spot.diameter());
-    for (const auto& [spot, onward] : onwards[sample]) {
+    for (const Detection& cell : filled[sample * stride]->cells) diameters.push_back(cell.diameter());
+    for (const auto& [cell, onward] : onwards[sample]) {
       steps.push_back(onward.length());
-      if (backs[sample].contains(spot)) stepPairs.emplace_back(backs[sample].at(spot) * -1, onward);
+      if (backs[sample].contains(cell)) stepPairs.emplace_back(backs[sample].at(cell) * -1, onward);
     }
   }
 

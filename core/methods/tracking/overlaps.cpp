@@ -7,7 +7,7 @@
 namespace cellreel {
 namespace {
 
-/// For each spot of a frame that is a piece, the spot that takes it in.
+/// For each cell of a frame that is a piece, the cell that takes it in.
 using Joins = std::map<int, int>;
 
 class PieceFinder {
@@ -15,13 +15,13 @@ class PieceFinder {
   PieceFinder(const MovieDetections& movie, int mostFrames)
       : movie_(movie), graph_(movie), mostFrames_(mostFrames), joins_(movie.size()) {
     for (int frame = 0; frame < std::ssize(movie); ++frame)
-      for (int spot = 0; movie[frame] && spot < std::ssize(movie[frame]->spots); ++spot) lookBackFrom({frame, spot});
+      for (int cell = 0; movie[frame] && cell < std::ssize(movie[frame]->cells); ++cell) lookBackFrom({frame, cell});
   }
 
   const Joins& joinsIn(int frame) const { return joins_[frame]; }
 
  private:
-  const Spot& spotAt(Visit visit) const { return movie_[visit.frame]->spots[visit.spot]; }
+  const Detection& spotAt(Visit visit) const { return movie_[visit.frame]->cells[visit.cell]; }
 
   bool addUpTo(const std::vector<Visit>& pieces, Visit whole) const {
     double area = 0;
@@ -69,12 +69,12 @@ class PieceFinder {
   void join(const std::vector<std::vector<Visit>>& byFrame) {
     for (const std::vector<Visit>& pieces : byFrame)
       for (const Visit piece : pieces)
-        if (spotAt(piece).drawn || taken_.contains({piece.frame, piece.spot})) return;
+        if (spotAt(piece).drawn || taken_.contains({piece.frame, piece.cell})) return;
     for (const std::vector<Visit>& pieces : byFrame) {
       const Visit largest = std::ranges::max(pieces, {}, [&](Visit piece) { return spotAt(piece).area; });
       for (const Visit piece : pieces) {
-        taken_.insert({piece.frame, piece.spot});
-        if (piece != largest) joins_[piece.frame][piece.spot] = largest.spot;
+        taken_.insert({piece.frame, piece.cell});
+        if (piece != largest) joins_[piece.frame][piece.cell] = largest.cell;
       }
     }
   }
@@ -86,30 +86,30 @@ class PieceFinder {
   std::set<std::pair<int, int>> taken_;
 };
 
-/// Each spot's index once the pieces are gone.
-std::vector<int> indicesAfter(const Joins& joins, std::size_t spots) {
-  std::vector<int> indices(spots);
-  for (int spot = 0, kept = 0; spot < std::ssize(indices); ++spot)
-    if (!joins.contains(spot)) indices[spot] = kept++;
+/// Each cell's index once the pieces are gone.
+std::vector<int> indicesAfter(const Joins& joins, std::size_t cells) {
+  std::vector<int> indices(cells);
+  for (int cell = 0, kept = 0; cell < std::ssize(indices); ++cell)
+    if (!joins.contains(cell)) indices[cell] = kept++;
   for (const auto& [piece, whole] : joins) indices[piece] = indices[whole];
   return indices;
 }
 
-Detections withJoins(Detections cells, const Joins& joins, const std::vector<int>& own,
+Detections withJoins(Detections found, const Joins& joins, const std::vector<int>& own,
                      const std::vector<int>& earlier) {
   for (const auto& [piece, whole] : joins) {
-    const Spot& part = cells.spots[piece];
-    Spot& sum = cells.spots[whole];
+    const Detection& part = found.cells[piece];
+    Detection& sum = found.cells[whole];
     sum.area += part.area;
     sum.centre = sum.centre + (part.centre - sum.centre) * (1.0 * part.area / sum.area);
-    cells.pieces[part.label] = sum.label;
+    found.pieces[part.label] = sum.label;
   }
-  std::erase_if(cells.spots, [&](const Spot& spot) { return cells.pieces.contains(spot.label); });
+  std::erase_if(found.cells, [&](const Detection& cell) { return found.pieces.contains(cell.label); });
   std::map<std::pair<int, int>, u32> shared;
-  for (const Overlap& overlap : std::exchange(cells.overlaps, {}))
+  for (const Overlap& overlap : std::exchange(found.overlaps, {}))
     shared[{own[overlap.later], earlier[overlap.earlier]}] += overlap.pixels;
-  for (const auto& [pair, pixels] : shared) cells.overlaps.push_back({pair.first, pair.second, pixels});
-  return cells;
+  for (const auto& [pair, pixels] : shared) found.overlaps.push_back({pair.first, pair.second, pixels});
+  return found;
 }
 
 }  // namespace
@@ -118,15 +118,15 @@ OverlapGraph::OverlapGraph(const MovieDetections& movie) : movie_(movie), nodes_
   constexpr double leastShare = 0.25;
   for (int frame = 0, before = -1; frame < std::ssize(movie); ++frame) {
     if (!movie[frame]) continue;
-    nodes_[frame].resize(movie[frame]->spots.size());
+    nodes_[frame].resize(movie[frame]->cells.size());
     std::vector<Overlap> rising = movie[frame]->overlaps;
     std::ranges::stable_sort(rising, {}, &Overlap::pixels);
     for (const auto& [now, then, pixels] : rising) {
-      if (pixels >= leastShare * movie[frame]->spots[now].area) nodes_[frame][now].earlier = {before, then};
-      if (pixels >= leastShare * movie[before]->spots[then].area) nodes_[before][then].later = {frame, now};
+      if (pixels >= leastShare * movie[frame]->cells[now].area) nodes_[frame][now].earlier = {before, then};
+      if (pixels >= leastShare * movie[before]->cells[then].area) nodes_[before][then].later = {frame, now};
     }
     for (const Node& node : nodes_[frame])
-      if (node.earlier) ++nodes_[before][node.earlier.spot].heirs;
+      if (node.earlier) ++nodes_[before][node.earlier.cell].heirs;
     before_[frame] = std::exchange(before, frame);
   }
 }
@@ -134,7 +134,7 @@ OverlapGraph::OverlapGraph(const MovieDetections& movie) : movie_(movie), nodes_
 std::vector<Visit> OverlapGraph::mergingInto(Visit visit) const {
   std::vector<Visit> found;
   for (const Overlap& overlap :
-       std::ranges::equal_range(movie_[visit.frame]->overlaps, visit.spot, {}, &Overlap::later))
+       std::ranges::equal_range(movie_[visit.frame]->overlaps, visit.cell, {}, &Overlap::later))
     if (const Visit other{before_[visit.frame], overlap.earlier}; later(other) == visit) found.push_back(other);
   return found;
 }
@@ -147,7 +147,7 @@ void joinPieces(MovieDetections& movie, int mostFrames) {
   for (int frame = 0; frame < std::ssize(movie); ++frame) {
     if (!movie[frame]) continue;
     const Joins& joins = finder.joinsIn(frame);
-    std::vector<int> own = indicesAfter(joins, movie[frame]->spots.size());
+    std::vector<int> own = indicesAfter(joins, movie[frame]->cells.size());
     if (earlierChanged || !joins.empty())
       movie[frame] = std::make_shared<const Detections>(withJoins(*movie[frame], joins, own, earlier));
     earlier = std::move(own);

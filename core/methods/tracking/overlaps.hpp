@@ -4,18 +4,18 @@
 
 namespace cellreel {
 
-/// Where most of each spot's pixels were in the frame before, and are in the next.
+/// Where most of each cell's pixels were in the frame before, and are in the next.
 class OverlapGraph {
  public:
   explicit OverlapGraph(const MovieDetections& movie);
 
-  /// Nothing where only a small part overlaps any spot.
-  Visit earlier(Visit visit) const { return nodes_[visit.frame][visit.spot].earlier; }
-  Visit later(Visit visit) const { return nodes_[visit.frame][visit.spot].later; }
-  /// The spots whose `later` is this one.
+  /// Nothing where only a small part overlaps any cell.
+  Visit earlier(Visit visit) const { return nodes_[visit.frame][visit.cell].earlier; }
+  Visit later(Visit visit) const { return nodes_[visit.frame][visit.cell].later; }
+  /// The cells whose `later` is this one.
   std::vector<Visit> mergingInto(Visit visit) const;
-  /// Several spots have this one as their `earlier`.
-  bool splits(Visit visit) const { return nodes_[visit.frame][visit.spot].heirs > 1; }
+  /// Several cells have this one as their `earlier`.
+  bool splits(Visit visit) const { return nodes_[visit.frame][visit.cell].heirs > 1; }
 
  private:
   struct Node {
@@ -30,7 +30,7 @@ class OverlapGraph {
   std::vector<int> before_;
 };
 
-/// Makes one spot of the pieces of a cell that is whole before and after, and in pieces for at most `mostFrames`.
+/// Makes one cell of the pieces of a cell that is whole before and after, and in pieces for at most `mostFrames`.
 void joinPieces(MovieDetections& movie, int mostFrames);
 
 }  // namespace cellreel

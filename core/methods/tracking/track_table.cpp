@@ -26,7 +26,7 @@ Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range
     if (visits.empty()) continue;
     const auto distance = [&](Visit from, Visit to) {
       const Point jumps = lineage.detections[to.frame]->offset - lineage.detections[from.frame]->offset;
-      return lengths.of(lineage.spot(to).centre - lineage.spot(from).centre - jumps).length();
+      return lengths.of(lineage.cell(to).centre - lineage.cell(from).centre - jumps).length();
     };
     double path = 0;
     for (std::size_t step = 1; step < visits.size(); ++step) path += distance(visits[step - 1], visits[step]);

@@ -1,7 +1,7 @@
 #include "core/results/experiment/design.hpp"
 
 #include <fmt/format.h>
-#include <unicode/normalizer2.h>
+#include <utf8proc.h>
 #include <functional>
 #include <map>
 #include <regex>
@@ -90,13 +90,11 @@ bool splitsGroups(const Layout& layout, std::size_t column, const std::vector<De
 
 /// One that is typed in two ways would silently halve its `n`.
 void noteLookAlikes(Design& design) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2& folding = *icu::Normalizer2::getNFKCCasefoldInstance(status);
   std::map<Words, std::set<std::string>> spellings;
   for (const Design::Group& group : design.groups) {
-    std::string folded;
-    folding.normalize(icu::UnicodeString::fromUTF8(group.seriesTitle()), status).toUTF8String(folded);
-    spellings[split(folded, " ._")].insert("'" + group.seriesTitle() + "'");
+    const std::unique_ptr<u8, decltype(&std::free)> folded(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const u8*>(validUtf8(group.seriesTitle()).c_str())), std::free);
+    spellings[split(reinterpret_cast<const char*>(folded.get()), " ._")].insert("'" + group.seriesTitle() + "'");
   }
   for (const auto& [words, names] : spellings)
     if (names.size() > 1)

@@ -118,20 +118,20 @@ class TrackDigester {
     std::vector<std::pair<double, CellPlace>> speeds;
     std::vector<std::pair<double, CellPlace>> forward;
     std::vector<std::pair<double, CellPlace>> cycles;
-    std::vector<std::size_t> lasting;
+    std::vector<std::size_t> longTracks;
     for (std::size_t track = 0; track < walks_.size(); ++track) {
       const Walk& walk = walks_[track];
       if (mothers_[track] >= 0) cycles.emplace_back(divisions_[track] - walk.front().time, placeOf(track));
       if (walk.size() < fewestPoints) continue;
       speeds.emplace_back(lengthOf(walk) / (walk.back().time - walk.front().time), placeOf(track));
       forward.emplace_back(forwardIndexOf(walk, choice_.directionDeg), placeOf(track));
-      if (4 * walk.size() >= frameCount) lasting.push_back(track);
+      if (4 * walk.size() >= frameCount) longTracks.push_back(track);
     }
     digest.spreads[measures.speed.name] = spreadOf(speeds);
     digest.spreads[measures.forward.name] = spreadOf(forward);
     digest.spreads[measures.cycle.name] = spreadOf(cycles);
     constexpr std::size_t mostWalks = 40;
-    for (const std::size_t track : thinned(lasting, mostWalks)) {
+    for (const std::size_t track : thinned(longTracks, mostWalks)) {
       std::vector<Point>& line = digest.walks.emplace_back(placeOf(track), std::vector<Point>()).second;
       for (const WalkPoint& point : thinned(walks_[track], 200))
         line.push_back(point.place - walks_[track].front().place);

@@ -11,8 +11,8 @@ Parameter flowScaleParameter() {
                            "The distance over which the motion is averaged. Raise it for noisy or sparse movies.");
 }
 
-op::ShiftField motionIn(const Frame& groundwork, const Arguments& given) {
-  return {groundwork, OpticalFlow(given.number("scale")).spacing()};
+op::ShiftField motionIn(const Frame& firstStep, const Arguments& given) {
+  return {firstStep, OpticalFlow(given.number("scale")).spacing()};
 }
 
 Frame findMotion(const StageRun& run) {
@@ -29,7 +29,7 @@ const StageType& findingOfMotion() {
     type.output = PixelType::F32;
     type.parameters = {flowScaleParameter()};
     type.window = [](const Arguments& /*given*/) { return TimeWindow{1, 1}; };
-    type.scratchBytesPerPixel = 32;
+    type.scratch.bytesPerPixel = 32;
     return type;
   }();
   return step;
@@ -50,10 +50,10 @@ op::ShiftField sampledMotion(Worker& worker, const op::ShiftField& field, Size s
   return {worker.download(worker.run(op::ChainShifts{field, {}, size, spacing}).values), spacing};
 }
 
-std::vector<Arrow> arrowsOfMotion(Worker& worker, const Arguments& given, const Frame& groundwork, Size size) {
+std::vector<Arrow> arrowsOfMotion(Worker& worker, const Arguments& given, const Frame& firstStep, Size size) {
   constexpr int mostAlong = 32;
   if (!given.is("show", "vectors")) return {};
-  const op::ShiftField field = sampledMotion(worker, motionIn(groundwork, given), size, mostAlong);
+  const op::ShiftField field = sampledMotion(worker, motionIn(firstStep, given), size, mostAlong);
   const op::ShiftView shifts = field.view();
   std::vector<Arrow> arrows;
   for (int y = 0; y < field.size().height; ++y)
@@ -81,7 +81,7 @@ void measureFlow(const AssayRun& run, const std::vector<MeasuredChannel>& /*chan
   if (first < 0 || !run.source.has(first) || !run.source.has(first + 1)) return;
   const double elapsed =
       run.lengths.timed ? movie.timeOf(first + 1).value_or(NAN) - movie.timeOf(first).value_or(NAN) : 1;
-  const op::ShiftField field = sampledMotion(run.worker, motionIn(run.frames.at(groundworkPort), run.arguments),
+  const op::ShiftField field = sampledMotion(run.worker, motionIn(run.frames.at(firstStepPort), run.arguments),
                                              run.frames.at(inputPort).size(), mostAlong);
   std::vector<Point> velocities;
   for (const op::Shift shift : field.values.values<op::Shift>())
@@ -115,9 +115,9 @@ std::vector<StageType> flowStages() {
                           Parameter::stage("within", "all", {Kind::Mask, Kind::Labels},
                                            "The table counts only these pixels, such as the sheet beside a wound.")},
            .run = showMotion,
-           .assays = {{.reads = {groundworkPort, inputPort, "within"}, .columns = flowColumns, .measure = measureFlow}},
-           .groundwork = &findingOfMotion(),
-           .arrows = arrowsOfMotion}};
+           .assays = {{.reads = {firstStepPort, inputPort, "within"}, .columns = flowColumns, .measure = measureFlow}},
+           .ports = {.firstStep = &findingOfMotion()},
+           .display = {.arrows = arrowsOfMotion}}};
 }
 
 }  // namespace cellreel::stages

@@ -1,4 +1,3 @@
-#include "core/base/statistics.hpp"
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/methods/measuring/shapes.hpp"
@@ -71,7 +70,7 @@ std::vector<StageType> ringStages() {
                       Parameter::number("width", 4.0, 1, 200, Unit::Pixels, "Of the ring.")},
        .run = {},
        .assays = {{.columns = ringColumns, .claim = claimRings, .measure = measureRings}},
-       .overlay = drawRings}};
+       .display = {.overlay = drawRings}}};
 }
 
 }  // namespace cellreel::stages

@@ -190,7 +190,7 @@ std::vector<StageType> spotStages() {
             forAutoThreshold("gain", "auto", 0, 1e18, Unit::None, "The variance that each grey level adds."),
             forAutoThreshold("background", "auto", -anyGrey, anyGrey, Unit::Grey, "The level of the dark.")},
        .run = markSpots,
-       .scratchBytesPerPixel = 20,
+       .scratch = {.bytesPerPixel = 20},
        .analyses = {{"Measuring noise", Reading::FewFrames, {}, needsCamera, measureCamera},
                     {"Measuring the spots",
                      Reading::FewFrames,
@@ -200,7 +200,7 @@ std::vector<StageType> spotStages() {
        .assays =
            {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
             {.tablesOf = "parents", .reads = {inputPort, resultPort}, .columns = parentColumns, .measure = countSpots}},
-       .locate = placesNear}};
+       .geometry = {.locate = placesNear}}};
 }
 
 }  // namespace cellreel::stages

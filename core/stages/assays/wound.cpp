@@ -139,11 +139,11 @@ std::vector<StageType> woundStages() {
            .output = PixelType::U8,
            .parameters = {Parameter::number("narrowest", 10.0, 0, 200, Unit::Pixels, "Narrower gaps count as closed.")},
            .run = followWound,
-           .scratchBytesPerPixel = 16,
+           .scratch = {.bytesPerPixel = 16},
            .analyses = {{"Finding the wound", Reading::FewFrames, {"narrowest"}, always, findWound}},
-           .honoursRegions = true,
            .role = Role::FindsGaps,
-           .assays = {{.columns = woundColumns, .measure = measureWound, .rates = closingRates}}}};
+           .assays = {{.columns = woundColumns, .measure = measureWound, .rates = closingRates}},
+           .ports = {.regions = true}}};
 }
 
 }  // namespace cellreel::stages

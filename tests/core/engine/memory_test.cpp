@@ -1,36 +1,12 @@
-#include "core/compute/cpu/cpu_backend.hpp"
-#include "core/compute/cpu/cpu_worker.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/jobs/export/export.hpp"
 #include "core/jobs/follow/following.hpp"
+#include "tests/support/capped_backend.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {
 namespace {
-
-/// A stand-in for a GPU of which another program holds all but `capBytes`.
-class CappedBackend final : public Backend {
- public:
-  explicit CappedBackend(std::size_t capBytes)
-      : pool_(std::make_shared<BufferPool>(
-            [capBytes, used = std::make_shared<std::atomic<std::size_t>>(0)](std::size_t bytes) {
-              if (*used + bytes > capBytes) throw GpuMemoryError("The GPU is out of memory.");
-              *used += bytes;
-              const auto memory = allocateHostBytes(bytes);
-              return std::shared_ptr<void>(memory.get(), [memory, used, bytes](void* /*address*/) { *used -= bytes; });
-            },
-            0)) {}
-  BackendKind kind() const override { return BackendKind::Gpu; }
-  std::string hardwareName() const override { return "capped"; }
-  std::unique_ptr<Worker> makeWorkerOn(int /*threads*/, Priority priority) override {
-    return std::make_unique<cpu::CpuWorker>(cpuKernels(), pool_, 1, priority);
-  }
-  std::size_t defaultBudgetBytes() const override { return std::size_t{1} << 30U; }
-
- private:
-  std::shared_ptr<BufferPool> pool_;
-};
 
 constexpr Size cappedSize{256, 256};
 constexpr std::size_t cappedFrameBytes = 2 * cappedSize.pixels();
@@ -55,7 +31,8 @@ TEST(ShortOfMemory, OnlyAutoFallsBackToTheCpu) {
   const ExportRequest request{sourceOf(randomFrames(3, cappedSize, PixelType::U16)), chain(R"({"type": "median"})"),
                               folder / "a.tif"};
   const auto run = [&](BackendChoice choice) {
-    return runOrFallBack(capped, capped.requireGpu(), choice, [&](Engine& engine) { exportMovie(engine, request); });
+    return runOrFallBack(capped, choice, request.recipe, cappedSize,
+                         [&](Engine& engine) { exportMovie(engine, request); });
   };
   EXPECT_THAT(failureOf([&] { run(BackendChoice::Gpu); }), testing::HasSubstr("out of memory"));
   EXPECT_THAT(folder.names(), testing::IsEmpty());

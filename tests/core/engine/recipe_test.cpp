@@ -1,4 +1,5 @@
-#include "core/engine/recipe/chain_check.hpp"
+#include "core/engine/plan_text.hpp"
+#include "core/engine/recipe/recipe_check.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "tests/support/support.hpp"
 
@@ -60,8 +61,8 @@ TEST(Recipes, RepeatedTypesGetNumberedIdsThatSettingsReach) {
 }
 
 TEST(Recipes, ASenselessChainNamesTheStageAtFault) {
-  const ChainProblem problem =
-      findProblem(chain(R"({"type": "threshold"}, {"type": "median"}, {"type": "nlm"})")).value_or(ChainProblem());
+  const RecipeProblem problem =
+      findProblem(chain(R"({"type": "threshold"}, {"type": "median"}, {"type": "nlm"})")).value_or(RecipeProblem());
   EXPECT_EQ(problem.stage, 2);
   EXPECT_THAT(problem.message, HasSubstr("needs grey frames, but gets a mask"));
   for (const Recipe& recipe : builtInRecipes()) EXPECT_FALSE(findProblem(recipe)) << recipe.name;
@@ -73,6 +74,17 @@ TEST(Recipes, CorrectionsDoNotMoveToAnEarlierStage) {
   EXPECT_EQ(recipe.upTo(4).markup.edits.size(), 2);
   EXPECT_EQ(recipe.upTo(3).markup.edits, std::vector{recipe.markup.edits.front()});
   EXPECT_TRUE(recipe.upTo(2).markup.edits.empty());
+}
+
+TEST(Plans, ThePrintedPlanShowsWhatIsCarried) {
+  Lane lane(engines().cpu());
+  Recipe recipe = chain(R"({"type": "threshold"}, {"type": "label"}, {"type": "crop", "width": 20})");
+  recipe.measure = {"threshold"};
+  recipe.allPixels = true;
+  const std::string text = textOf(bindRecipe(lane, sourceOf(randomFrames(1, {40, 30}, PixelType::U16)), recipe));
+  EXPECT_THAT(text, testing::ContainsRegex("label\\(1\\) +labels, 40 × 30 = label\n"));
+  EXPECT_THAT(text, testing::ContainsRegex("crop\\(1\\) +a mask, 20 × 30 > table of threshold\n"));
+  EXPECT_THAT(text, testing::ContainsRegex("crop\\(0\\) +grey frames, 20 × 30 > table of threshold\n"));
 }
 
 }  // namespace

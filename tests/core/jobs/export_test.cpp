@@ -50,6 +50,21 @@ TEST_P(Export, ARangeIsPartOfTheWholeResultWhateverIsCached) {
   EXPECT_EQ(engine().cache().usage().cachedBytes, cached);
 }
 
+TEST_P(Export, LabelsPast16BitsWidenTheFileAndNoFrameIsComputedTwice) {
+  Frames labels = randomFrames(4, {1030, 3}, PixelType::U16);
+  for (int index = 0; Frame & frame : labels)
+    frame = makeFrame(frame.size(), PixelType::F32,
+                      [&, gain = index++ == 2 ? 2 : 1](int x, int y) { return gain * frame.floats()(x, y); });
+  for (const char* name : {"a.tif", "a.ome.tif", "a.ome.zarr", "frames"}) {
+    int written = 0;
+    exportMovie(engine(), {sourceOf(labels), chain(R"({"type": "as_labels"})"), folder_ / name},
+                [&](const std::string& task, double /*share*/) { written += task == exportingTask ? 1 : 0; });
+    EXPECT_EQ(written, 4);
+    EXPECT_TRUE(matches(framesOf(Source(openMovie(folder_ / name))), labels)) << name;
+  }
+  EXPECT_THAT(folder_.names(), testing::SizeIs(4));
+}
+
 TEST_P(Export, KeepsCalibrationAndTime) {
   const MovieOptions options{{}, {}, {}, {}, {0.325, 90}};
   for (const char* name : {"a.tif", "b.ome.tif"}) {

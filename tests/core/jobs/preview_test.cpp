@@ -13,15 +13,14 @@ class Previews : public OnBackend {
  protected:
   PreviewRequest requestFor(const Recipe& recipe, int frame) {
     const int count = static_cast<int>(recipe.stages.size());
-    return {source_,
-            recipe,
-            {frame, count, {}, {}, true, false},
-            count - 1,
-            GetParam() == BackendKind::Cpu ? BackendChoice::Cpu : BackendChoice::Gpu,
-            true,
-            false,
-            true,
-            ++sequence_};
+    return {.source = source_,
+            .recipe = recipe,
+            .shown = count,
+            .spec = {.frame = frame},
+            .selected = count - 1,
+            .backend = GetParam() == BackendKind::Cpu ? BackendChoice::Cpu : BackendChoice::Gpu,
+            .compare = true,
+            .sequence = ++sequence_};
   }
 
   Picture await(const std::function<bool(const Picture&)>& wanted) {
@@ -40,7 +39,7 @@ class Previews : public OnBackend {
   BoundedQueue<std::string> passes_{1000, {}};
   Preview preview_{
       engines(),
-      {[this](Picture picture) { pictures_.push(std::move(picture)); }, [](const ChainDetails& /*details*/) {},
+      {[this](Picture picture) { pictures_.push(std::move(picture)); }, [](const RecipeDetails& /*details*/) {},
        [this](Comparison found) { comparisons_.push(std::move(found)); },
        [this](const std::string& task, double /*share*/) { passes_.push(task); },
        [](const std::string& message) { ADD_FAILURE() << message; }}};

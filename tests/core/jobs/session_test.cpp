@@ -1,9 +1,10 @@
+#include "core/jobs/session/session.hpp"
 #include "core/compute/cpu/cpu_backend.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/jobs/bench/sweep.hpp"
-#include "core/jobs/session/chain_history.hpp"
 #include "core/jobs/session/project.hpp"
+#include "core/jobs/session/recipe_history.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {
@@ -16,7 +17,7 @@ Recipe medianOf(int radius) {
 }
 
 TEST(History, ADragIsOneStepAndANewEditDropsRedo) {
-  ChainHistory history;
+  RecipeHistory history;
   history.edit(medianOf(1));
   history.beginGesture();
   for (const int radius : {2, 3, 4}) history.edit(medianOf(radius));
@@ -108,6 +109,32 @@ TEST(Sweeps, MeasureBothBackendsAndGuideAuto) {
   rememberSweep(sweep, recipe);
   EXPECT_EQ(chosen(150), BackendKind::Cpu);
   EXPECT_EQ(chosen(250), BackendKind::Gpu);
+}
+
+/// Opens its movies at once.
+class PlainSession : public Session {
+  void tell(Change /*change*/) override {}
+  void notice(const std::string& /*message*/) override {}
+  void startOpening(const MovieChoice& movie) override {
+    endOpening(Source(cellreel::openMovie(movie.location, movie.options)));
+  }
+};
+
+TEST(Sessions, EachPositionKeepsItsMarkupAndLookingIsNoUnsavedWork) {
+  PlainSession session;
+  session.openMovie({"demo:plate"});
+  session.openPosition(1);
+  EXPECT_FALSE(session.modified());
+  session.edit([](Recipe& recipe) { recipe.markup.badFrames = {2}; });
+  session.openPosition(0);
+  EXPECT_TRUE(session.recipe().markup.empty());
+  EXPECT_TRUE(session.modified());
+  session.markProjectSaved("plate.cellreel");
+  session.openPosition(1);
+  EXPECT_THAT(session.recipe().markup.badFrames, testing::ElementsAre(2));
+  EXPECT_FALSE(session.modified());
+  session.openMovie({"demo:nuclei"});
+  EXPECT_TRUE(session.recipe().markup.empty() && session.projectPath().empty());
 }
 
 }  // namespace

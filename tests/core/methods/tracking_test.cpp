@@ -64,14 +64,14 @@ TEST_P(Tracks, TheDemosTrueLabelsGiveItsLineage) {
   const auto lineage = measure(sourceOf(truth), following()).lineage;
   std::set<u32> labels;
   for (const Track& track : lineage->tracks) {
-    const u32 label = lineage->spot(track.visits.front()).label;
+    const u32 label = lineage->cell(track.visits.front()).label;
     EXPECT_TRUE(labels.insert(label).second) << label << " is broken";
-    EXPECT_TRUE(std::ranges::all_of(track.visits, [&](Visit visit) { return lineage->spot(visit).label == label; }));
+    EXPECT_TRUE(std::ranges::all_of(track.visits, [&](Visit visit) { return lineage->cell(visit).label == label; }));
     EXPECT_EQ(track.parent != 0, track.first() > 0);
     // The demo numbers sisters one after the other.
     if (track.daughters.empty()) continue;
     const auto labelOf = [&](u32 id) {
-      return static_cast<int>(lineage->spot(lineage->track(id).visits.front()).label);
+      return static_cast<int>(lineage->cell(lineage->track(id).visits.front()).label);
     };
     EXPECT_EQ(std::abs(labelOf(track.daughters.at(0)) - labelOf(track.daughters.at(1))), 1);
   }
@@ -112,11 +112,11 @@ TEST_P(Tracks, ACorrectionReadsOnlyItsOwnFrames) {
   EXPECT_THAT(movie->reads.load(), testing::AnyOf(1, 2));
 }
 
-TEST(SpotIndex, AFarReachOffersOnlyTheNearestCells) {
-  std::vector<Spot> spots;
+TEST(DetectionIndex, AFarReachOffersOnlyTheNearestCells) {
+  std::vector<Detection> cells;
   for (int y = 0; y < 2000; y += 20)
-    for (int x = 0; x < 2000; x += 20) spots.push_back({{1.0 * x, 1.0 * y}, static_cast<u32>(spots.size() + 1), 50});
-  const std::vector<int> found = SpotIndex(spots, {2000, 2000}).nearestWithin({1, 1}, 10000);
+    for (int x = 0; x < 2000; x += 20) cells.push_back({{1.0 * x, 1.0 * y}, static_cast<u32>(cells.size() + 1), 50});
+  const std::vector<int> found = DetectionIndex(cells, {2000, 2000}).nearestWithin({1, 1}, 10000);
   EXPECT_THAT(found, testing::Contains(0));
   EXPECT_LT(found.size(), 200);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/plan_facts.hpp"
 #include "core/formats/demo/demo.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/methods/registration/drift.hpp"
@@ -119,8 +120,8 @@ TEST_P(Registration, OneDriftMovesEveryChannelAndChannelsAlign) {
   const Source source(std::make_shared<TwoChannels>(
       Frames{moved(scene_, {}), moved(scene_, {2, 1}, true), moved(scene_, {5, -3}), moved(scene_, {7, -2}, true)}));
   Lane lane(engine());
-  Plan plan = bindRecipe(lane, source, chain(R"({"type": "register"})"));
-  const int other = plan.addRegistered(source.with({1, {}}), 1);
+  const Plan plan = bindRecipe(lane, source, chain(R"({"type": "register"})"));
+  const int other = plan.channel(1).shown;
   const cv::Rect middle(20, 20, 200, 180);
   const cv::Mat registered = toMat(lane.worker().download(lane.frameOf(plan, other, 1)));
   EXPECT_LT(cv::norm(registered(middle), toMat(source.with({1, {}}).read(0))(middle), cv::NORM_INF), 20);

@@ -1,0 +1,75 @@
+#include "core/engine/analysing.hpp"
+
+#include "core/engine/pass.hpp"
+#include "core/stages/amendments.hpp"
+
+namespace cellreel {
+namespace {
+
+void forEachInput(Lane& lane, const Pass& pass, const std::function<Delivery(Worker&, int, const Frame&)>& prepare) {
+  // The pass reads ahead for itself.
+  lane.setFramesAhead(nullptr);
+  runPass(lane, pass, [&](Lane& own, int frame) -> Delivery {
+    const Frame input = own.frameOf(pass.plan, pass.targets.front(), frame);
+    return
+        [&lane, input, delivery = own.timed(Activity::Computing, [&] { return prepare(own.worker(), frame, input); })] {
+          delivery();
+          // What it has queued may read the frames that go with it.
+          lane.worker().finish();
+        };
+  });
+}
+
+}  // namespace
+
+Findings analyse(Lane& lane, const Plan& plan, const BoundStage& stage, const Analysis& analysis,
+                 const InputNodes& inputs, const std::vector<Edit>& edits, const Progress& progress) {
+  lane.rest();
+  Lane main = analysis.reading == Reading::WholeMovie ? lane.branchForAnalysis() : lane.branch();
+  Lane side = lane.branch();
+  // The analysis works on each frame after its lane has finished, and another lane may own that frame.
+  std::map<int, Frame> borrowed;
+  const auto fetch = [&](Lane& own, int node, int frame) { return borrowed[node] = own.frameOf(plan, node, frame); };
+  const Source& source = plan.source();
+  const Node& read = plan.nodes()[inputs.input];
+  AnalysisRun run{.worker = lane.worker(),
+                  .arguments = stage.arguments,
+                  .known = stage.findings,
+                  .source = source,
+                  .frameCount = source.frameCount(),
+                  .framing = stage.framing,
+                  .input = [&](int frame) { return fetch(main, inputs.input, frame); },
+                  .forEachInput =
+                      [&](const auto& frames, const auto& prepare) {
+                        forEachInput(main, {analysis.name, plan, {inputs.input}, frames, Activity::Computing}, prepare);
+                      },
+                  .named =
+                      [&](const std::string& port, int frame) {
+                        return inputs.named.contains(port) ? fetch(side, inputs.named.at(port), frame) : Frame();
+                      },
+                  .channel =
+                      [&](int channel, int frame) {
+                        return fetch(side, plan.channel(source.with({channel, {}}).channel()).mended, frame);
+                      },
+                  .report =
+                      [&](double share) {
+                        if (progress) progress(analysis.name, share);
+                      },
+                  .has = [&](int frame) { return plan.has(inputs.input, frame); },
+                  .contentOf = [&](int frame) { return plan.contentsAt(frame)[inputs.input]; },
+                  .tables = lane.engine().tables(),
+                  .included = stage.included ? lane.worker().upload(stage.included) : Frame(),
+                  .edits = edits,
+                  .inputIsRaw = read.source || read.stage->type == &stages::mending()};
+  const BoundStage* finder = stage.has(Role::Tracks) ? plan.stages().at(stage.numbering.value()).get() : nullptr;
+  if (finder != nullptr && finder->type->geometry.locate)
+    run.locate = [&](int frame, const std::vector<Point>& centres) {
+      const Frame input = fetch(side, plan.finalOf(finder->wiring.input), frame);
+      return finder->type->geometry.locate(lane.worker(), finder->arguments, input, centres);
+    };
+  Findings findings = analysis.run(run);
+  lane.worker().finish();
+  return findings;
+}
+
+}  // namespace cellreel

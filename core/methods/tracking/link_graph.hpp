@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/methods/tracking/linker.hpp"
+
+namespace cellreel {
+
+/// Links under review, which can be followed both ways.
+class LinkGraph {
+ public:
+  LinkGraph(const MovieDetections& detections, const LinkSettings& given, Links& links);
+
+  const Detection& cell(Visit visit) const { return movie[visit.frame]->cells[visit.cell]; }
+  /// Without the field's jumps.
+  Point place(Visit visit) const { return cell(visit).centre - movie[visit.frame]->offset; }
+  bool atTheBorder(Visit visit) const;
+  std::vector<Visit> visitsIn(int frame) const;
+
+  const Links::Link& linkTo(Visit visit) const { return links_[visit]; }
+  /// One cell, or the daughters.
+  const std::vector<Visit>& after(Visit visit) const { return after_[visit.frame][visit.cell]; }
+  /// Within its track; nothing at the track's ends.
+  Visit previous(Visit visit) const { return links_[visit].daughter ? Visit() : links_[visit].before; }
+  Visit next(Visit visit) const { return after(visit).size() == 1 ? after(visit).front() : Visit(); }
+  /// The way from the visit before, for each frame; no way at a track's start.
+  Point stepTo(Visit visit) const;
+  /// The track's first or last visit, but at most `steps` away.
+  Visit back(Visit visit, int steps) const;
+  Visit onward(Visit visit, int steps) const;
+
+  /// A cell that comes to have several after it is their mother, and one that is left with one is none.
+  void link(Visit earlier, Visit later, double doubt);
+  void unlink(Visit later);
+
+  const MovieDetections& movie;
+  const LinkSettings& settings;
+  /// The first and the last frame that have cells.
+  int firstFrame = 0;
+  int lastFrame = 0;
+
+ private:
+  void markDaughtersOf(Visit visit);
+
+  Links& links_;
+  std::vector<std::vector<std::vector<Visit>>> after_;
+};
+
+/// Keeps the divisions that are plausible in size, in persistence and in the time since the last one.
+void reviewDivisions(LinkGraph& graph);
+/// Gives a mother a further daughter that started beside the others.
+void adoptThirdDaughters(LinkGraph& graph);
+/// Resumes tracks that vanished briefly, or that left the field for a while.
+void closeGaps(LinkGraph& graph);
+/// Follows the few cells that outrun the rest.
+void linkFastCells(LinkGraph& graph);
+
+}  // namespace cellreel

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+
+#include "core/base/cache.hpp"
+#include "core/compute/framing.hpp"
+#include "core/compute/worker.hpp"
+#include "core/formats/source.hpp"
+#include "core/methods/markup/markup.hpp"
+#include "core/stages/findings.hpp"
+#include "core/stages/parameter.hpp"
+
+namespace cellreel {
+
+/// The part of the work on a frame that must follow the order of the frames.
+using Delivery = std::function<void()>;
+
+struct AnalysisRun {
+  Worker& worker;
+  const Arguments& arguments;
+  /// What its earlier analyses found.
+  const Findings& known;
+  /// The movie, with the recipe's own channel.
+  const Source& source;
+  int frameCount;
+  /// Of the stage's input.
+  Framing framing;
+  /// The stage's input at any frame. Rising order is the fastest.
+  std::function<Frame(int frame)> input;
+  /// The fastest way through many rising frames. `prepare` runs on several threads, each with its own worker, and its
+  /// deliveries on the caller's.
+  std::function<void(const std::vector<int>& frames,
+                     const std::function<Delivery(Worker&, int frame, const Frame& input)>& prepare)>
+      forEachInput;
+  /// As `input`, for a parameter that names a stage or a channel; nothing if it names none.
+  std::function<Frame(const std::string& parameter, int frame)> named;
+  /// Any channel's source frame, after earlier drift correction.
+  std::function<Frame(int channel, int frame)> channel;
+  std::function<void(double share)> report;
+  /// False for a frame that is missing or marked as bad, whose input is a neighbour's.
+  std::function<bool(int frame)> has;
+  /// Equal where the input at a frame is, for keys into `tables`.
+  std::function<Key(int frame)> contentOf;
+  Cache& tables;
+  /// For a stage that honours regions, the mask of the pixels that count; nothing means all.
+  Frame included;
+  /// The user's corrections, in the movie's pixels, for a stage that tracks.
+  const std::vector<Edit>& edits;
+  /// No stage has filtered the input.
+  bool inputIsRaw = false;
+  /// For a stage that tracks: the true places of the objects with these centres, if their own stage can `locate` them.
+  std::function<std::vector<Point>(int frame, const std::vector<Point>& centres)> locate{};
+
+  /// The fixed frames that "auto" values come from, whatever range is exported.
+  std::vector<int> sampleFrames() const {
+    if (frameCount < 3) return {0};
+    return {frameCount / 6, frameCount / 2, frameCount * 5 / 6};
+  }
+};
+
+enum class Reading { FewFrames, WholeMovie };
+
+/// A look at a stage's input that must end before the stage's result is final.
+struct Analysis {
+  std::string name;
+  /// A whole-movie pass runs in the background, and until it ends the stage runs without its findings.
+  Reading reading = Reading::FewFrames;
+  /// The parameters that the findings depend on.
+  std::vector<std::string> parameters;
+  std::function<bool(const Arguments&)> needed;
+  std::function<Findings(const AnalysisRun&)> run;
+  /// Makes the result of its own type again from the rest of the findings, so that these can be kept on disk.
+  std::function<void(Findings&)> restore{};
+};
+
+}  // namespace cellreel

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QAbstractButton>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSlider>
+
+#include "ui/recipe/slider_scale.hpp"
+#include "ui/state/document.hpp"
+
+namespace cellreel::ui {
+
+/// The controls for one parameter, made from its descriptor.
+class ParameterRow : public QWidget {
+ public:
+  ParameterRow(Document& document, std::string stageId, const Parameter& parameter);
+  /// `bound` may be null. It has the number that "auto" or a share of a cell came to.
+  void refresh(const Stage& stage, const BoundStage* bound, Contrast greys);
+
+ private:
+  void addNumberControls(QLayout* controls);
+  void listWords(const Stage& stage, const BoundStage* bound);
+  void set(const Value& value);
+  void setTyped(const QString& text);
+  QString explain(const Value& value, std::optional<double> number) const;
+
+  Document& document_;
+  std::string stageId_;
+  const Parameter& parameter_;
+  SliderScale scale_;
+  Value shown_;
+  /// Of the stage's own pixels.
+  Calibration calibration_;
+  QLabel* note_;
+  QLabel* complaint_;
+  QAbstractButton* reset_ = nullptr;
+  QAbstractButton* flag_ = nullptr;
+  QComboBox* words_ = nullptr;
+  QSlider* slider_ = nullptr;
+  QLineEdit* text_ = nullptr;
+};
+
+}  // namespace cellreel::ui
