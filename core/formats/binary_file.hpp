@@ -98,4 +98,10 @@ class Block {
   bool bigEndian_;
 };
 
+/// One number from a file.
+template <class T>
+T fieldAt(const BinaryFile& file, u64 offset, bool bigEndian = false) {
+  return Block(file, offset, sizeof(T), bigEndian).at<T>(0);
+}
+
 }  // namespace cellreel

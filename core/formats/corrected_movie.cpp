@@ -15,7 +15,7 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   info_ = stored_->info();
   info_.location = location;
   adoptProvenance();
-  correctAxes(options);
+  correctAxes();
   settleTimes();
   nameChannels();
   orderChannels();
@@ -67,12 +67,7 @@ bool CorrectedMovie::has(Plane plane) const {
 void CorrectedMovie::adoptProvenance() {
   const auto facts = factsIn(info_.provenance);
   if (!facts || facts->frames != info_.frames) return;
-  if (!info_.calibration.pixelSizeUm) {
-    info_.calibration.pixelSizeUm = facts->calibration.pixelSizeUm;
-    info_.calibration.pixelAspect = facts->calibration.pixelAspect;
-  }
-  if (!info_.calibration.frameIntervalS) info_.calibration.frameIntervalS = facts->calibration.frameIntervalS;
-  if (!info_.calibration.zStepUm) info_.calibration.zStepUm = facts->calibration.zStepUm;
+  info_.calibration = info_.calibration.orElse(facts->calibration);
   if (info_.timesS.empty()) info_.timesS = facts->timesS;
   blanks_ = facts->missingFrames;
   std::ranges::sort(blanks_);
@@ -80,21 +75,21 @@ void CorrectedMovie::adoptProvenance() {
   std::ranges::sort(blankPlanes_);
 }
 
-void CorrectedMovie::correctAxes(const MovieOptions& options) {
-  const bool restacks = options.stackChannels || options.stackSlices;
-  const bool mayBeTime = options.slicesAs == SlicesAs::Unstated && !info_.slicesAreDepth;
+void CorrectedMovie::correctAxes() {
+  const bool restacks = options_.stackChannels || options_.stackSlices;
+  const bool mayBeTime = options_.slicesAs == SlicesAs::Unstated && !info_.slicesAreDepth;
   slicesTakenForTime_ = !restacks && info_.frames == 1 && info_.slices > 1 && mayBeTime;
-  if (restacks) restack(options.stackChannels.value_or(info_.channels), options.stackSlices.value_or(1));
+  if (restacks) restack(options_.stackChannels.value_or(info_.channels), options_.stackSlices.value_or(1));
   if (slicesTakenForTime_)
     info_.notices.push_back(
         fmt::format("The file has {} slices and one time point; they are read as time. If they are a z stack, read "
                     "the slices as depth.",
                     info_.slices));
   const bool slicesAreTime =
-      options.slicesAs == SlicesAs::Time || (mayBeTime && info_.frames == 1 && !options.stackSlices);
+      options_.slicesAs == SlicesAs::Time || (mayBeTime && info_.frames == 1 && !options_.stackSlices);
   if (slicesAreTime)
     info_.frames *= std::exchange(info_.slices, 1);
-  else if (options.slicesAs == SlicesAs::Depth && info_.slices == 1)
+  else if (options_.slicesAs == SlicesAs::Depth && info_.slices == 1)
     std::swap(info_.frames, info_.slices);
 }
 

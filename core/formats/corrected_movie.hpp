@@ -24,7 +24,7 @@ class CorrectedMovie final : public Movie {
   i64 storedNumberOf(Plane plane) const;
   Plane storedAs(Plane plane) const { return stored_->info().planeAt(storedNumberOf(plane)); }
   void adoptProvenance();
-  void correctAxes(const MovieOptions& options);
+  void correctAxes();
   void restack(int channels, int slices);
   void settleTimes();
   void nameChannels();

@@ -14,7 +14,7 @@ struct SinkSpec {
   Kind kind = Kind::Grey;
   /// The movie's number for the first frame.
   int firstFrame = 0;
-  FrameFacts facts{1, {}, {}, {}};
+  FrameFacts facts{.frames = 1};
   std::string channelName{};
   /// One line of JSON that says how the frames were made.
   std::string provenance{};

@@ -11,7 +11,7 @@ namespace {
 class LabelMovie final : public Movie {
  public:
   LabelMovie(const Path& path, std::shared_ptr<const Movie> stored, Source over, SingleFrame single,
-             std::vector<std::string> notices)
+             std::vector<std::string> notices = {})
       : stored_(std::move(stored)), over_(std::move(over)) {
     const MovieInfo& labels = stored_->info();
     const auto refuse = [&](const std::string& cause) {
@@ -55,9 +55,8 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
     const auto rois = openRoiMovie(path, over.info());
     return std::make_shared<LabelMovie>(path, rois, over, single, rois->info().notices);
   }
-  MovieOptions options;
-  options.asLabels = true;
-  const MovieOptions first = options;
+  const MovieOptions first{.asLabels = true};
+  MovieOptions options = first;
   auto stored = openMovie(path.string(), options);
   // One of a mask for each frame stands for them all.
   if (over.frameCount() > 1 && stored->info().sequenceLength >= over.frameCount() && over.info().files.size() > 1) {
@@ -71,18 +70,15 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
     options.stackChannels = 1;
   if (stored->info().positions > 1) options.position = over.info().position;
   if (options != first) stored = openMovie(path.string(), options);
-  return std::make_shared<LabelMovie>(path, stored, over, single, std::vector<std::string>());
+  return std::make_shared<LabelMovie>(path, stored, over, single);
 }
 
 std::shared_ptr<const Movie> labelMovieOf(std::shared_ptr<const Movie> labels, const Path& name, const Source& over) {
-  return std::make_shared<LabelMovie>(name, std::move(labels), over, SingleFrame::HoldsForAll,
-                                      std::vector<std::string>());
+  return std::make_shared<LabelMovie>(name, std::move(labels), over, SingleFrame::HoldsForAll);
 }
 
 int positionsOfLabels(const Path& path) {
-  MovieOptions options;
-  options.asLabels = true;
-  return isRoiSet(path) ? 1 : openMovie(path.string(), options)->info().positions;
+  return isRoiSet(path) ? 1 : openMovie(path.string(), {.asLabels = true})->info().positions;
 }
 
 }  // namespace cellreel

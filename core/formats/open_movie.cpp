@@ -75,8 +75,7 @@ MoviePointer openMovieFile(const Path& path, std::optional<int> position, bool a
         "JPEG 2000, which the oldest ND2 files use, is not supported. Export it as OME-TIFF from NIS-Elements or Fiji");
   throw InputError(
       fmt::format("Cannot open {}: it is not a TIFF, ND2, CZI, LIF, DeltaVision, Imaris, PNG, JPEG, AVI or MP4 file. "
-                  "Save other formats "
-                  "from Fiji as TIFF.",
+                  "Save other formats from Fiji as TIFF.",
                   inQuotes(path)));
 }
 

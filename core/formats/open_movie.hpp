@@ -10,12 +10,12 @@ enum class SlicesAs { Unstated, Time, Depth };
 
 /// Which position to open, and the user's corrections to what the file says.
 struct MovieOptions {
-  std::optional<int> position;
+  std::optional<int> position{};
   SlicesAs slicesAs = SlicesAs::Unstated;
   /// Either count deals the planes out again: channels fastest, then slices, then time.
-  std::optional<int> stackChannels;
-  std::optional<int> stackSlices;
-  Calibration calibration;
+  std::optional<int> stackChannels{};
+  std::optional<int> stackSlices{};
+  Calibration calibration{};
   /// The file is one frame, and stands for all in its folder that are named like it.
   bool sequence = false;
   /// How the frames of a folder are named, where that is not known by itself.

@@ -1,10 +1,9 @@
 #include "core/formats/provenance.hpp"
 
-#include "core/base/text.hpp"
-
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/formats/units.hpp"
 #include "core/formats/zip_reader.hpp"
@@ -87,7 +86,6 @@ std::string readProvenance(const Path& result) {
   std::string text;
   if (result.filename().string().ends_with(provenanceEntry))
     text = readTextFile(result, "description", maxMetadataBytes);
-
   else if (extensionOf(result) == ".zip")
     text = provenanceInZip(result);
   else

@@ -8,11 +8,11 @@ namespace cellreel {
 
 struct FrameFacts {
   int frames = 0;
-  Calibration calibration;
+  Calibration calibration{};
   /// Empty where the interval says all.
-  std::vector<double> timesS;
+  std::vector<double> timesS{};
   /// Counted from the result's first frame. Their pixels are stand-ins.
-  std::vector<int> missingFrames;
+  std::vector<int> missingFrames{};
 };
 
 void addFacts(Json& provenance, const FrameFacts& facts);

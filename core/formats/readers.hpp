@@ -30,7 +30,7 @@ MoviePointer openZarrMovie(const Path& folder, std::optional<int> position);
 /// As in `MovieOptions`.
 struct FolderChoice {
   /// Empty, or a `NamePattern`.
-  std::string pattern;
+  std::string pattern{};
   bool asLabels = false;
 };
 /// `member` is a folder, one of its frames, or a MetaMorph `.nd` file. The last two choose the frames named like them.

@@ -74,7 +74,7 @@ u64 addCziEntry(const BinaryFile& file, const Block& block, u64 at, std::vector<
 }
 
 std::string cziXmlAt(const BinaryFile& file, u64 segment) {
-  return file.bytes(segment + segmentHeader + 256, Block(file, segment + segmentHeader, 4).at<u32>(0));
+  return file.bytes(segment + segmentHeader + 256, fieldAt<u32>(file, segment + segmentHeader));
 }
 
 void readCziStamps(const BinaryFile& file, u64 attachment, std::vector<double>& stamps) {
@@ -94,12 +94,12 @@ void recoverCzi(const BinaryFile& file, CziContents& contents) {
     if (name == "ZISRAWATTACH") readCziStamps(file, offset, contents.stampsS);
     if (name == "ZISRAWSUBBLOCK") {
       const u64 entry = offset + segmentHeader + 16;
-      const u64 dimensions = Block(file, entry + 28, 4).at<u32>(0);
+      const u64 dimensions = fieldAt<u32>(file, entry + 28);
       const std::size_t before = contents.subblocks.size();
       addCziEntry(file, Block(file, entry, entryHeader + dimensions * dimensionBytes), 0, contents.subblocks);
       if (contents.subblocks.size() > before) contents.subblocks.back().offset = offset;
     }
-    offset += segmentHeader + lesser(Block(file, offset + 16, 8).at<u64>(0), file.size());
+    offset += segmentHeader + lesser(fieldAt<u64>(file, offset + 16), file.size());
   }
 }
 
@@ -140,8 +140,7 @@ CziContents readCziContents(const BinaryFile& file) {
   if (segmentNameAt(file, header.at<u64>(60)) == "ZISRAWMETADATA") contents.xml = cziXmlAt(file, header.at<u64>(60));
   if (const u64 list = header.at<u64>(72); segmentNameAt(file, list) == "ZISRAWATTDIR") {
     constexpr u64 entryBytes = 128;
-    const Block attachments(file, list + segmentHeader + 256,
-                            entryBytes * Block(file, list + segmentHeader, 4).at<u32>(0));
+    const Block attachments(file, list + segmentHeader + 256, entryBytes * fieldAt<u32>(file, list + segmentHeader));
     for (u64 at = 0; at < attachments.size(); at += entryBytes)
       if (const u64 offset = attachments.at<u64>(at + 12);
           attachments.name(at + 48, 80) == "TimeStamps" && !segmentNameAt(file, offset).empty())

@@ -116,7 +116,7 @@ class DeltaVisionMovie final : public FileMovie {
     const u64 floats = header_.at<u16>(NoteFloats);
     const u64 at = 4 * (numberOf(visit, 0, 0) * (integers + floats) + integers + note);
     if (note >= floats || at + 4 > header_.at<u32>(NoteBytes) || !file_.holds(headerBytes + at, 4)) return NAN;
-    return Block(file_, headerBytes + at, 4, bigEndian_).at<float>(0);
+    return fieldAt<float>(file_, headerBytes + at, bigEndian_);
   }
 
   /// The visits until the stage first comes back.

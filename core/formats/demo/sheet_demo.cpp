@@ -52,12 +52,11 @@ class SheetDemo final : public Demo {
   }
 
   void draw(Plane plane, View<float> signal, View<u32> labels) const override {
-    const int time = plane.time;
     const Size size = info_.size;
     parallelFor(divideUp(size.height, spacing), [&](int row) {
       for (int column = 0; column * spacing < size.width; ++column) {
         std::array<Cell, 9> near;
-        for (int i = 0; i < 9; ++i) near[i] = cellAt(column + i % 3 - 1, row + i / 3 - 1, time);
+        for (int i = 0; i < 9; ++i) near[i] = cellAt(column + i % 3 - 1, row + i / 3 - 1, plane.time);
         for (int y = row * spacing; y < lesser((row + 1) * spacing, size.height); ++y)
           for (int x = column * spacing; x < lesser((column + 1) * spacing, size.width); ++x)
             std::tie(signal(x, y), labels(x, y)) = shade(near, static_cast<float>(x), static_cast<float>(y));

@@ -23,7 +23,7 @@ struct LifDimension {
 struct LifImage {
   std::string name;
   pugi::xml_node element;
-  std::map<int, LifDimension> dimensions;
+  std::map<int, LifDimension> dimensions{};
 
   pugi::xml_node part(const char* path) const {
     return element.first_element_by_path("Data/Image").first_element_by_path(path);
@@ -37,7 +37,7 @@ constexpr u64 longestLifStride = u64{1} << 40U;
 void listLifImages(const BinaryFile& file, pugi::xml_node parent, int depth, std::vector<LifImage>& images) {
   if (depth > 32) file.fail("its metadata nests more than 32 levels deep");
   for (const pugi::xml_node element : parent.children("Element")) {
-    LifImage image{element.attribute("Name").value(), element, {}};
+    LifImage image{element.attribute("Name").value(), element};
     for (const pugi::xml_node axis : image.part("ImageDescription/Dimensions").children("DimensionDescription")) {
       const i64 count = clamped<i64>(axis.attribute("NumberOfElements").as_llong(), 1, maxPlanes + 1);
       image.dimensions[axis.attribute("DimID").as_int()] = {
@@ -55,7 +55,7 @@ void listLifImages(const BinaryFile& file, pugi::xml_node parent, int depth, std
 class LifMovie final : public FileMovie {
  public:
   LifMovie(const Path& path, std::optional<int> position) : FileMovie(path) {
-    const u64 xmlBytes = 2ULL * Block(file_, 9, 4).at<u32>(0);
+    const u64 xmlBytes = 2ULL * fieldAt<u32>(file_, 9);
     const pugi::xml_document xml = parseXml(path, file_.bytes(13, xmlBytes), pugi::encoding_utf16_le);
     const pugi::xml_node root = xml.child("LMSDataContainerHeader");
     std::vector<LifImage> images;

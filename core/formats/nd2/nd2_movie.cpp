@@ -267,7 +267,7 @@ class Nd2Movie final : public FileMovie {
       if (stampBytes * (number + 1) <= cache.size())
         ms = cache.at<double>(stampBytes * number);
       else if (has({frame, 0, 0}))
-        ms = Block(file_, chunks_.dataAt(chunks_.frames().at(number)).offset, stampBytes).at<double>(0);
+        ms = fieldAt<double>(file_, chunks_.dataAt(chunks_.frames().at(number)).offset);
       info_.timesS.push_back(ms / 1000);
     }
   }

@@ -77,7 +77,7 @@ struct NdTiffSequel {
   SampleGrid grid;
   int samples = 1;
   /// Channels run fastest.
-  std::vector<NdTiffEntry> last;
+  std::vector<NdTiffEntry> last{};
 
   std::optional<LaterFrame> operator()() {
     constexpr u64 bytesAtOnce = 1U << 14U;
@@ -164,7 +164,7 @@ class NdTiffMovie final : public FileMovie {
   }
 
   Sequel sequel() const override {
-    NdTiffSequel sequel{file_.path(), grid_, samples_, {}};
+    NdTiffSequel sequel{file_.path(), grid_, samples_};
     for (int slice = 0; slice < info_.slices; ++slice)
       for (int channel = 0; channel < info_.channels; channel += samples_) {
         const Plane plane{info_.frames - 1, channel, slice};
@@ -192,8 +192,8 @@ class NdTiffMovie final : public FileMovie {
     // It follows a mark and its length, and version 3 has one number more before them.
     constexpr u32 mark = 2355492;
     for (const u64 at : {16, 20})
-      if (stack.holds(at, 8) && Block(stack, at, 4).at<u32>(0) == mark)
-        summary_ = LooseJson(stack.path(), stack.bytes(at + 8, Block(stack, at + 4, 4).at<u32>(0)));
+      if (stack.holds(at, 8) && fieldAt<u32>(stack, at) == mark)
+        summary_ = LooseJson(stack.path(), stack.bytes(at + 8, fieldAt<u32>(stack, at + 4)));
     info_.calibration.pixelSizeUm = toMicrometres(summary_["PixelSize_um"].number(), "um");
     info_.calibration.zStepUm = toMicrometres(std::abs(summary_["z-step_um"].number().value_or(0)), "um");
   }

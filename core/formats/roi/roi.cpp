@@ -98,13 +98,6 @@ void readGeometry(const Block& block, Roi& roi) {
   }
 }
 
-/// The first of `count` pixels whose centre lies beyond `place`.
-int pixelBeyond(double place, int count) {
-  return static_cast<int>(clamped<double>(std::floor(place + 0.5), 0, count));
-}
-
-}  // namespace
-
 Roi decodeRoi(const BinaryFile& file, std::string bytes) {
   if (!bytes.starts_with("Iout")) file.fail("it holds something that is no ImageJ ROI");
   const Block block(file, std::move(bytes), true);
@@ -127,6 +120,13 @@ Roi decodeRoi(const BinaryFile& file, std::string bytes) {
   for (const Shape& shape : roi.shapes) requireNear(shape.points);
   return roi;
 }
+
+/// The first of `count` pixels whose centre lies beyond `place`.
+int pixelBeyond(double place, int count) {
+  return static_cast<int>(clamped<double>(std::floor(place + 0.5), 0, count));
+}
+
+}  // namespace
 
 void readRois(const BinaryFile& file, const std::function<void(const std::string& entry, Roi)>& take) {
   constexpr std::size_t maxRoiSetBytes = std::size_t{512} << 20U;

@@ -29,7 +29,6 @@ struct Roi {
   std::vector<Shape> shapes;
 };
 
-Roi decodeRoi(const BinaryFile& file, std::string bytes);
 /// Calls `take` for one .roi file, or for each in an archive. The entry's name comes without its ending.
 void readRois(const BinaryFile& file, const std::function<void(const std::string& entry, Roi)>& take);
 

@@ -12,9 +12,10 @@ std::string encodeRoi(const std::vector<Outline>& outlines, int frame) {
   Corner low = outlines.front().front();
   Corner high = low;
   for (const Outline& outline : outlines)
-    for (const auto [x, y] : outline)
-      std::tie(low, high) =
-          std::pair(Corner{lesser(low.x, x), lesser(low.y, y)}, Corner{greater(high.x, x), greater(high.y, y)});
+    for (const auto [x, y] : outline) {
+      low = {lesser(low.x, x), lesser(low.y, y)};
+      high = {greater(high.x, x), greater(high.y, y)};
+    }
   const bool traced = outlines.size() == 1 && outlines.front().size() <= INT16_MAX;
   std::string roi = roiHeader(traced ? RoiType::Traced : RoiType::Rectangle, low.x, low.y, high.x, high.y);
   if (traced) {

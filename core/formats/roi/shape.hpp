@@ -14,10 +14,10 @@ constexpr int widestLine = 500;
 /// What the user draws to measure by hand. It holds for all frames.
 struct Shape {
   ShapeKind kind = ShapeKind::Rectangle;
-  std::string name;
+  std::string name{};
   /// Two opposite corners of a rectangle or of an ellipse's box, a polygon's corners, the points that a line runs
   /// through, or one point.
-  std::vector<Point> points;
+  std::vector<Point> points{};
   /// Of a line, in pixels.
   int width = 1;
 

@@ -12,7 +12,7 @@ namespace {
 
 /// Each further ring hangs on a bridge that is walked both ways, and so encloses nothing.
 Shape polygonAround(const std::vector<std::vector<Point>>& rings) {
-  Shape polygon{ShapeKind::Polygon, {}, {}};
+  Shape polygon{.kind = ShapeKind::Polygon};
   for (const std::vector<Point>& ring : rings) {
     if (ring.empty()) continue;
     for (const Point corner : ring) polygon.points.push_back(corner - roiAreaOffset);

@@ -8,7 +8,7 @@
 
 namespace cellreel {
 
-AxisKeys::AxisKeys(const std::vector<FrameName>& names, Axis axis) : axis_(axis) {
+AxisKeys::AxisKeys(const FrameNames& names, Axis axis) : axis_(axis) {
   for (const FrameName& name : names) numbers_[name.*axis];
   number();
 }

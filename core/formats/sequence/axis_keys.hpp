@@ -11,7 +11,7 @@ class AxisKeys {
  public:
   using Axis = std::string FrameName::*;
 
-  AxisKeys(const std::vector<FrameName>& names, Axis axis);
+  AxisKeys(const FrameNames& names, Axis axis);
 
   int count() const { return count_; }
   const std::vector<std::string>& keys() const { return keys_; }

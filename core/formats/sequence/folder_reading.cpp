@@ -13,8 +13,6 @@
 namespace cellreel {
 namespace {
 
-using FrameNames = std::vector<FrameName>;
-
 /// ImageXpress keeps a stack's projection as its step 0, and there too the channels that have no stack.
 void dropProjections(FrameNames& names) {
   const auto isProjection = [](const FrameName& name) { return name.slice.empty() || name.slice == "0"; };
@@ -171,7 +169,7 @@ std::shared_ptr<const FolderReading> readFolder(const Path& member, const Folder
 int sequenceLengthOf(const Path& frame, bool asLabels) {
   if (!imageKindOf(frame) || frame.stem().string().find_first_of("0123456789") == std::string::npos) return 0;
   try {
-    return static_cast<int>(readFolder(frame, {{}, asLabels})->names.size());
+    return static_cast<int>(readFolder(frame, {.asLabels = asLabels})->names.size());
   } catch (const Error&) {
     return 0;  // the file itself is readable, even if its folder is not
   }

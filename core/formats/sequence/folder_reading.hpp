@@ -10,7 +10,7 @@ namespace cellreel {
 /// The frames of a folder, each with its place in the recording.
 struct FolderReading {
   /// In natural order.
-  std::vector<FrameName> names;
+  FrameNames names;
   std::vector<std::string> notices;
   /// No index file, instrument or pattern explains the names.
   bool guessed = false;
@@ -21,7 +21,7 @@ struct FolderReading {
 };
 
 /// The images whose names fit, after `prefix`.
-std::vector<FrameName> namesThatFit(const Listing& listing, const NamePattern& pattern, const std::string& prefix = {});
+FrameNames namesThatFit(const Listing& listing, const NamePattern& pattern, const std::string& prefix = {});
 
 /// `member` and `choice` are as for `openSequenceMovie`. The last folder is remembered while it stays unchanged, since
 /// a batch opens it for each position.

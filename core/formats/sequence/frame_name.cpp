@@ -16,10 +16,8 @@ struct NamePart {
   /// Nothing lies between the two, and the part stands between separators.
   bool alone = false;
   /// What follows a wavelength's number in MetaMorph's "w1GFP".
-  std::string suffix;
+  std::string suffix{};
 };
-
-constexpr std::string_view decimalDigits = "0123456789";
 
 bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
@@ -39,7 +37,7 @@ std::vector<NamePart> partsOf(const std::string& name) {
       while (belongs(text[at])) ++at;
       return text.substr(first, at - first);
     };
-    NamePart part{take(isLetter), take(isDigit), false, {}};
+    NamePart part{take(isLetter), take(isDigit)};
     if (at == start) {
       ++at;
       continue;
@@ -56,7 +54,7 @@ std::vector<NamePart> partsOf(const std::string& name) {
       at = end;
     }
     if (part.word.empty() && !parts.empty() && parts.back().digits.empty())
-      parts.back() = {parts.back().word, part.digits, false, {}};
+      parts.back() = {parts.back().word, part.digits};
     else
       parts.push_back(part);
   }
@@ -128,7 +126,7 @@ bool namesAnAxis(const Path& subfolder) {
   return parts.size() == 1 && axisOf(parts.front()) != nullptr;
 }
 
-std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files) {
+FrameNames readFrameNames(const Path& folder, const std::vector<Path>& files) {
   std::vector<std::vector<NamePart>> parts;
   std::set<std::size_t> wells;
   std::map<std::size_t, std::set<std::string>> lastLetters;
@@ -144,7 +142,7 @@ std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path
         if (likely) wells.insert(index);
       }
   }
-  std::vector<FrameName> names;
+  FrameNames names;
   for (std::size_t index = 0; index < files.size(); ++index)
     names.emplace_back(interpret(parts[index], wells)).path = files[index];
   return names;

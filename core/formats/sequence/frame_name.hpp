@@ -13,14 +13,14 @@ namespace cellreel {
 struct FrameName {
   Path path;
   /// The name's words without its numbers, wells and channels. The files of one series share it.
-  std::string pattern;
-  std::string position;
-  std::string channel;
-  std::string channelName;
-  std::string slice;
-  std::string time;
+  std::string pattern{};
+  std::string position{};
+  std::string channel{};
+  std::string channelName{};
+  std::string slice{};
+  std::string time{};
   /// The numbers that no word explains.
-  std::vector<std::string> others;
+  std::vector<std::string> others{};
   /// When it was recorded, from any origin, if the name says so.
   std::optional<double> timeS{};
   /// `time` is that, and no count of frames.
@@ -31,9 +31,10 @@ struct FrameName {
   std::string action{};
   std::optional<int> wellNumber{};
 };
+using FrameNames = std::vector<FrameName>;
 
 /// Reads all names together, since "C03" is a well only among other wells. Paths are below `folder`.
-std::vector<FrameName> readFrameNames(const Path& folder, const std::vector<Path>& files);
+FrameNames readFrameNames(const Path& folder, const std::vector<Path>& files);
 /// For "gfp", "phase" and the like.
 bool namesAChannel(const std::string& word);
 void addToKey(std::string& key, const std::string& part);

@@ -16,33 +16,26 @@ namespace {
 constexpr std::string_view freeText = "[^/]*?";
 
 std::string_view expressionOf(const std::string& word) {
-  static const std::map<std::string, std::string_view> expressions{
-      {"well", "[A-Z]{1,2}(?: - |_)?[0-9]{1,2}"},
-      {"guid", "[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}"},
-      {"position", freeText},
-      {"title", freeText},
-      {"channel", freeText},
-      {"name", freeText},
-      {"any", freeText}};
+  static const std::vector<std::string> texts = split("position title channel name any", " ");
   static const std::vector<std::string> numbers =
       split("row column wellnumber field c action z t number ms minutes hours days month year", " ");
   if (std::ranges::count(numbers, word) > 0) return "[0-9]+";
-  if (expressions.contains(word)) return expressions.at(word);
+  if (std::ranges::count(texts, word) > 0) return freeText;
+  if (word == "well") return "[A-Z]{1,2}(?: - |_)?[0-9]{1,2}";
+  if (word == "guid") return "[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}";
   throw InputError(
       fmt::format("A pattern has no word {{{}}}. It takes {{well}}, {{field}}, {{position}}, {{c}}, "
                   "{{channel}}, {{z}}, {{t}}, {{name}} and {{any}}, among others.",
                   word));
 }
 
-/// "b3", from "B03" or "B - 03".
-std::string plainWell(const std::string& text) {
-  return lowerCase(text.substr(0, text.find_first_of(" _0123456789"))) +
-         withoutLeadingZeros(text.substr(text.find_first_of("0123456789")));
-}
-
-std::optional<Well> wellWritten(const std::string& text) {
-  const auto row = rowNamed(text.substr(0, text.find_first_of(" _0123456789")));
-  return row ? Well::at(*row + 1, std::stoi(text.substr(text.find_first_of("0123456789")))) : std::nullopt;
+/// The key is "b3" for "B03" and for "B - 03".
+void addWell(FrameName& name, const std::string& text) {
+  const std::string letters = text.substr(0, text.find_first_of(" _0123456789"));
+  const std::string digits = text.substr(text.find_first_of("0123456789"));
+  addToKey(name.position, lowerCase(letters) + withoutLeadingZeros(digits));
+  const auto row = rowNamed(letters);
+  name.place.well = row ? Well::at(*row + 1, std::stoi(digits)) : std::nullopt;
 }
 
 /// From the parts of a date or of an elapsed time; nothing if there are none.
@@ -102,8 +95,7 @@ std::optional<FrameName> NamePattern::read(const std::string& name) const {
     const auto& [word, prefix] = slots_[index];
     const std::string text = match[index + 1];
     if (text.empty()) continue;
-    if (word == "well") addToKey(found.position, plainWell(text));
-    if (word == "well") found.place.well = wellWritten(text);
+    if (word == "well") addWell(found, text);
     if (word == "row" || word == "column" || word == "wellnumber" || word == "field")
       addToKey(found.position, prefix + withoutLeadingZeros(text));
     if (word == "row") row = parseInteger(text).value_or(0);

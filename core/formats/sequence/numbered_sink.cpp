@@ -40,7 +40,7 @@ class NumberedSink final : public FrameSink {
                       imageJStack({.size = spec_.size,
                                    .type = spec_.type,
                                    .kind = spec_.kind,
-                                   .facts = {1, spec_.facts.calibration, {}, {}}}));
+                                   .facts = {.frames = 1, .calibration = spec_.facts.calibration}}));
     writer.write(samples);
     writer.close();
   }
@@ -49,7 +49,7 @@ class NumberedSink final : public FrameSink {
     // A TIFF of one page ends with its pixels, and PNG is never widened.
     const BinaryFile file(staged_.temporary() / name_.of(spec_.firstFrame + plane));
     const std::size_t bytes = spec_.size.pixels() * bytesPerSample(spec_.type);
-    std::memcpy(samples, file.bytes(file.size() - bytes, bytes, bytes).data(), bytes);
+    file.read(file.size() - bytes, samples, bytes);
   }
 
   void commit() override {

@@ -14,8 +14,6 @@
 namespace cellreel {
 namespace {
 
-using FrameNames = std::vector<FrameName>;
-
 /// Where most files belong to a series, a file that belongs to none is no frame. Where not, names say only the order.
 void keepSeries(FrameNames& names, std::vector<std::string>& notices) {
   std::map<std::string, std::size_t> sizes;
@@ -23,7 +21,7 @@ void keepSeries(FrameNames& names, std::vector<std::string>& notices) {
   const auto lone = [&](const FrameName& name) { return sizes.at(name.pattern) == 1; };
   const auto strays = std::ranges::count_if(names, lone);
   if (2 * strays >= std::ssize(names)) {
-    for (int index = 0; FrameName & name : names) name = {name.path, {}, {}, {}, {}, {}, std::to_string(index++), {}};
+    for (int index = 0; FrameName & name : names) name = {.path = name.path, .time = std::to_string(index++)};
     return;
   }
   if (strays > 0)

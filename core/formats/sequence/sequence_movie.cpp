@@ -75,9 +75,8 @@ class SequenceMovie final : public Movie {
     lookAtEachChannel(asLabels);
     // Where the names hold no time, the files may. Otherwise whatever a file stacks is depth.
     timeInFiles_ = info_.frames == 1 && !layout_.filesHoldSlices;
-    const int stacked = timeInFiles_ ? first_.slices : first_.slices * first_.frames;
     info_.setAxes(member, timeInFiles_ ? first_.frames : info_.frames,
-                  static_cast<i64>(info_.channels) * first_.channels, static_cast<i64>(info_.slices) * stacked);
+                  static_cast<i64>(info_.channels) * first_.channels, static_cast<i64>(info_.slices) * stacked());
     info_.size = first_.size;
     info_.colour = first_.colour;
     info_.coloursApart = first_.coloursApart;
@@ -85,11 +84,11 @@ class SequenceMovie final : public Movie {
     if (layout_.info.channels == 1 && (first_.channels > 1 || info_.channelNames.front().empty()))
       info_.channelNames = first_.channelNames;
     if (layout_.info.channels > 1 && first_.channels > 1) info_.channelNames.clear();
-    if (!timeInFiles_ && stacked > 1 && !layout_.filesHoldSlices)
+    if (!timeInFiles_ && stacked() > 1 && !layout_.filesHoldSlices)
       info_.notices.push_back(
           fmt::format("Each file is read as one time point with {} slices. If a file is a whole movie, open that file "
                       "instead of the folder.",
-                      stacked));
+                      stacked()));
 
     for (const Path& path : layout_.grid) stamps_.push_back(path.empty() ? Stamp() : stampOf(path));
     const Path& named = *std::ranges::find_if_not(layout_.grid, &Path::empty);

@@ -46,10 +46,9 @@ class LsmMovie final : public FileMovie {
     }
     // The stated size is the unpacked one. LZW adds at most a half.
     const u64 bytes = lesser(2 * grid.spanBytes() + 16, file_.size() - offset);
-    loadGrid(
-        unpackLzw(file_.path(), file_.bytes(offset, bytes, maxUnpackedBytes), info_.size, info_.sampleType, predictor_)
-            .data(),
-        grid, frame);
+    const std::string rows =
+        unpackLzw(file_.path(), file_.bytes(offset, bytes, maxUnpackedBytes), info_.size, info_.sampleType, predictor_);
+    loadGrid(rows.data(), grid, frame);
   }
 
  private:
@@ -101,7 +100,7 @@ class LsmMovie final : public FileMovie {
 
   void readChannelNames(u64 offset) {
     if (offset == 0 || !file_.holds(offset, 24)) return;
-    const u64 size = Block(file_, offset, 4).at<u32>(0);
+    const u64 size = fieldAt<u32>(file_, offset);
     if (size < 24 || !file_.holds(offset, size)) return;
     const Block block(file_, offset, size);
     for (u64 at = block.at<u32>(16); at + 4 < size && std::ssize(info_.channelNames) < info_.channels;) {

@@ -24,7 +24,7 @@ std::optional<double> stackPixelSize(const TiffFile& file) {
   constexpr u32 unit = 6;
   if (settings[calibrated] == 0 || settings[pixelWidth] == 0 || settings[unit] == 0) return {};
   const Block ratio(binary, settings[pixelWidth], 8);
-  const u32 length = Block(binary, settings[unit], 4).at<u32>(0);
+  const u32 length = fieldAt<u32>(binary, settings[unit]);
   return toMicrometres(static_cast<double>(ratio.at<u32>(0)) / ratio.at<u32>(4),
                        Block(binary, settings[unit] + 4ULL, length).name(0, length));
 }
@@ -73,7 +73,7 @@ double secondsOf(const std::string& stamp) {
 TiffLayout seriesLayout(const TiffPointer& file) {
   TiffLayout layout = plainLayout(file);
   MovieInfo& info = layout.info;
-  std::vector<std::string> depths;
+  std::vector<std::optional<double>> depths;
   for (const TiffPage& page : file->pages()) {
     const std::string text = TiffDirectory(file->binary(), page.directory).text(TiffFile::descriptionTag);
     std::map<std::string, std::string> notes;
@@ -83,18 +83,16 @@ TiffLayout seriesLayout(const TiffPointer& file) {
         notes[note.attribute("id").value()] = note.attribute("value").value();
     }
     info.timesS.push_back(secondsOf(notes["acquisition-time-local"]));
-    depths.push_back(notes["z-position"]);
+    depths.push_back(parseNumber(notes["z-position"]));
     if (notes["spatial-calibration-state"] == "on")
       info.calibration.pixelSizeUm =
           toMicrometres(parseNumber(notes["spatial-calibration-x"]), notes["spatial-calibration-units"]);
     if (info.channelNames.empty()) info.channelNames = {notes["_IllumSetting_"]};
   }
   // An autofocus moves a movie up and down, but only a stack moves one way throughout.
-  const auto rises = [](const std::string& a, const std::string& b) { return parseNumber(a) < parseNumber(b); };
-  const auto falls = [&](const std::string& a, const std::string& b) { return rises(b, a); };
-  if (std::ranges::adjacent_find(depths, std::not_fn(rises)) == depths.end() ||
-      std::ranges::adjacent_find(depths, std::not_fn(falls)) == depths.end()) {
-    const double span = parseNumber(depths.back()).value_or(NAN) - parseNumber(depths.front()).value_or(NAN);
+  if (std::ranges::adjacent_find(depths, std::greater_equal()) == depths.end() ||
+      std::ranges::adjacent_find(depths, std::less_equal()) == depths.end()) {
+    const double span = depths.back().value_or(NAN) - depths.front().value_or(NAN);
     info.calibration.zStepUm = toMicrometres(std::abs(span) / (info.frames - 1), "um");
     std::swap(info.frames, info.slices);
     info.timesS.resize(1);

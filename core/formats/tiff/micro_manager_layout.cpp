@@ -20,7 +20,7 @@ struct IndexedPlane {
 };
 
 u32 signatureOf(const BinaryFile& file) {
-  return file.holds(8, 32) ? Block(file, 8, 4, file.bytes(0, 1) == "M").at<u32>(0) : 0;
+  return file.holds(8, 32) ? fieldAt<u32>(file, 8, file.bytes(0, 1) == "M") : 0;
 }
 
 /// A plane's notes run to many kilobytes, and parsing them all would hold up the opening.
@@ -47,7 +47,7 @@ std::vector<IndexedPlane> planesIn(const BinaryFile& file) {
   constexpr u64 entryBytes = 20;
   const bool bigEndian = file.bytes(0, 1) == "M";
   std::vector<IndexedPlane> planes;
-  if (const u64 offset = Block(file, 12, 4, bigEndian).at<u32>(0); file.holds(offset, 8)) {
+  if (const u64 offset = fieldAt<u32>(file, 12, bigEndian); file.holds(offset, 8)) {
     const Block header(file, offset, 8, bigEndian);
     const u64 bytes = header.at<u32>(4) * entryBytes;
     if (header.at<u32>(0) == indexSignature && file.holds(offset + 8, bytes)) {
@@ -122,7 +122,7 @@ std::optional<TiffLayout> microManagerLayout(const TiffPointer& file, std::optio
   const u32 wanted = *std::next(positions.begin(), info.position);
 
   const bool bigEndian = file->head().bigEndian();
-  const LooseJson summary(file->path(), file->binary().bytes(40, Block(file->binary(), 36, 4, bigEndian).at<u32>(0)));
+  const LooseJson summary(file->path(), file->binary().bytes(40, fieldAt<u32>(file->binary(), 36, bigEndian)));
   i64 frames = greater<i64>(1, summary["Frames"].count());
   i64 channels = 1;
   i64 slices = 1;

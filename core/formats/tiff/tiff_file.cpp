@@ -1,14 +1,12 @@
 #include "core/formats/tiff/tiff_file.hpp"
 
-#include "core/formats/tiff/tiff_handle.hpp"
-
 #include <fmt/format.h>
 
 #include "core/base/buffer_pool.hpp"
-#include "core/base/text.hpp"
-
 #include "core/base/parallel.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/binary_file.hpp"
+#include "core/formats/tiff/tiff_handle.hpp"
 
 namespace cellreel {
 namespace {
@@ -45,25 +43,25 @@ bool isThumbnail(TIFF* tiff) {
 
 /// Nothing if the file ends before the pixels do.
 std::optional<TiffPage> describeDirectory(const BinaryFile& file, TIFF* tiff) {
-  const auto fail = [&](std::string_view cause) { file.fail(cause); };
   MovieInfo shape;
   shape.setSize(file.path(), field<u32>(tiff, TIFFTAG_IMAGEWIDTH), field<u32>(tiff, TIFFTAG_IMAGELENGTH));
   shape.setAxes(file.path(), 1, field<u16>(tiff, TIFFTAG_SAMPLESPERPIXEL), 1);
   const int bits = field<u16>(tiff, TIFFTAG_BITSPERSAMPLE);
   const auto type = sampleTypeOf(field<u16>(tiff, TIFFTAG_SAMPLEFORMAT), bits);
   if (!type)
-    fail(fmt::format("its kind of {}-bit sample is not supported. Save it as 8-bit, 16-bit or 32-bit float", bits));
+    file.fail(
+        fmt::format("its kind of {}-bit sample is not supported. Save it as 8-bit, 16-bit or 32-bit float", bits));
   const auto compression = field<u16>(tiff, TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0)
-    fail(
+    file.fail(
         fmt::format("TIFF compression {} is not supported. Save it uncompressed, or with LZW or deflate", compression));
   const auto photometric = field<u16>(tiff, TIFFTAG_PHOTOMETRIC);
   if (photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG)
-    fail("YCbCr pixels are not supported. Save it as RGB");
+    file.fail("YCbCr pixels are not supported. Save it as RGB");
   if (field<u32>(tiff, TIFFTAG_IMAGEDEPTH) > 1)
-    fail("volumetric TIFF pages are not supported. Save it with one page for each slice");
+    file.fail("volumetric TIFF pages are not supported. Save it with one page for each slice");
 
-  TiffPage page{TIFFCurrentDirOffset(tiff), shape.size, *type, bits, shape.channels, false, {}};
+  TiffPage page{TIFFCurrentDirOffset(tiff), shape.size, *type, bits, shape.channels};
   page.colour = page.samples >= 3 && (photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR);
   page.samplesApart = field<u16>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   const bool tiled = TIFFIsTiled(tiff) != 0;

@@ -13,7 +13,7 @@ struct TiffPage {
   int samples = 1;
   bool colour = false;
   /// Where the pixels start, if they are uncompressed, interleaved and in one piece.
-  std::optional<u64> plainOffset;
+  std::optional<u64> plainOffset{};
   /// Among all the file's directories.
   i64 number = 0;
   bool samplesApart = false;

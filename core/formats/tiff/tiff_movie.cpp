@@ -38,9 +38,9 @@ void addFramesWithoutDirectories(TiffLayout& layout) {
 class TiffMovie final : public Movie {
  public:
   TiffMovie(TiffLayout layout, const Path& path) : layout_(std::move(layout)) {
+    info_ = layout_.info;
     const PageInFile* first = nullptr;
     std::set<const TiffFile*> files;
-    std::vector<Path> paths;
     for (std::size_t index = 0; index < layout_.pages.size(); ++index) {
       const auto& [file, page] = layout_.pages[index];
       if (!file) continue;
@@ -49,12 +49,10 @@ class TiffMovie final : public Movie {
         throw InputError(fmt::format("Cannot read {} as a movie: page {} is {} × {} {}, but the first is {} × {} {}.",
                                      inQuotes(path), index, page.size.width, page.size.height, nameOf(page.type),
                                      first->page.size.width, first->page.size.height, nameOf(first->page.type)));
-      if (files.insert(file.get()).second) paths.push_back(file->path());
+      if (files.insert(file.get()).second) info_.files.push_back(file->path());
     }
     if (first == nullptr) failToRead(path, "it is cut short before the end of its first frame");
 
-    info_ = layout_.info;
-    info_.files = paths;
     if (std::ranges::count(info_.files, path) == 0) info_.files.push_back(path);
     samples_ = first->page.samples;
     info_.size = first->page.size;

@@ -36,8 +36,8 @@ std::string fitForXml(const std::string& text) {
 
 TiffStack imageJStack(const SinkSpec& spec) {
   const auto& [frames, calibration, times, missing] = spec.facts;
-  TiffStack stack{spec.size, spec.type, spec.planes(), fmt::format("ImageJ=1.11a\nimages={}\n", spec.planes()),
-                  {},        true};
+  TiffStack stack{.size = spec.size, .type = spec.type, .pages = spec.planes(), .imageJ = true};
+  stack.description = fmt::format("ImageJ=1.11a\nimages={}\n", spec.planes());
   if (spec.channels() > 1) stack.description += fmt::format("channels={}\n", spec.channels());
   if (spec.slices > 1) stack.description += fmt::format("slices={}\n", spec.slices);
   stack.description += fmt::format("frames={}\nhyperstack=true\n", frames);
@@ -97,7 +97,7 @@ TiffStack omeStack(const SinkSpec& spec) {
 
   std::ostringstream text;
   xml.save(text, "", pugi::format_raw);
-  return {spec.size, spec.type, spec.planes(), text.str(), {}, false};
+  return {.size = spec.size, .type = spec.type, .pages = spec.planes(), .description = text.str()};
 }
 
 std::unique_ptr<FrameSink> openTiffSink(const Path& path, TiffStack stack, bool overwrite) {

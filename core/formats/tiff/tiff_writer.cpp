@@ -99,8 +99,7 @@ void TiffWriter::write(const void* samples) {
 
 void TiffWriter::readBack(int page, void* samples) {
   requireWritten(stream_.flush(), shownPath_);
-  std::memcpy(samples, BinaryFile(path_).bytes(dataOffset_ + page * pageBytes_, pageBytes_, pageBytes_).data(),
-              pageBytes_);
+  BinaryFile(path_).read(dataOffset_ + page * pageBytes_, samples, pageBytes_);
 }
 
 void TiffWriter::close() {

@@ -13,8 +13,8 @@ struct TiffStack {
   Size size;
   SampleType type = SampleType::UInt16;
   int pages = 1;
-  std::string description;
-  std::optional<double> pixelsPerUnit;
+  std::string description{};
+  std::optional<double> pixelsPerUnit{};
   /// Beyond 4 GB, stay a classic TIFF with one directory, as ImageJ does, instead of becoming a BigTIFF.
   bool imageJ = false;
   double pixelAspect = 1;

@@ -133,12 +133,6 @@ void ZarrArray::addCodec(const std::string& name, const LooseJson& settings) {
   }
 }
 
-Size ZarrArray::piece() const {
-  const std::size_t x = shape_.size() - 1;
-  return {static_cast<int>(lesser(chunkShape_[x], shape_[x])),
-          static_cast<int>(lesser(chunkShape_[x - 1], shape_[x - 1]))};
-}
-
 std::vector<ZarrArray::Index> ZarrArray::chunksOf(const Index& index) const {
   const std::size_t y = shape_.size() - 2;
   const std::size_t x = y + 1;
@@ -200,7 +194,9 @@ void ZarrArray::readPlane(const Index& index, const Frame& frame) const {
   u64 stride = bytesPerSample(type_);
   for (std::size_t place = order_.size(); place-- > 0;)
     strides[order_[place]] = std::exchange(stride, stride * chunkShape_[order_[place]]);
-  const Size part = piece();
+  // The part of a plane that one chunk holds.
+  const Size part{static_cast<int>(lesser(chunkShape_[x], shape_[x])),
+                  static_cast<int>(lesser(chunkShape_[y], shape_[y]))};
   u64 offset = 0;
   for (std::size_t axis = 0; axis < y; ++axis) offset += index[axis] % chunkShape_[axis] * strides[axis];
   const auto floatFill = static_cast<float>(!std::isfinite(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));

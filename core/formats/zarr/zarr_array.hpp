@@ -30,8 +30,6 @@ class ZarrArray {
   void addCodec(const std::string& name, const LooseJson& settings);
   Index indexIn(const LooseJson& list) const;
   [[noreturn]] void refuse(std::string_view feature) const;
-  /// The part of a plane that one chunk holds.
-  Size piece() const;
   /// The chunks of a plane, row by row.
   std::vector<Index> chunksOf(const Index& index) const;
   Path fileOf(Index chunk) const;
