@@ -46,31 +46,28 @@ Frame subtractBaseline(const StageRun& run) {
 }  // namespace
 
 std::vector<StageType> baselineStages() {
-  return {
-      {.name = "subtract_baseline",
-       .title = "Subtract baseline",
-       .family = "Time",
-       .help = "Keeps what changes: it removes dirt, steady glow and slow wander, or gives ΔF/F.",
-       .definition =
-           "Each pixel less its own mean or median over the nearby frames. The method `dff` divides the difference "
-           "from "
-           "the median by the median less `background`, and is 0 where that is 0. `fir`, `iir` and `wavelet` take a "
-           "low-pass filter for the baseline, which shifts nothing and halves a wave of 3 × `window` frames; see "
-           "[baselines](signals.md#baselines).",
-       .accepts = {Kind::Grey},
-       .output = PixelType::F32,
-       .parameters = {Parameter::choice("method", {"mean", "median", "dff", "fir", "iir", "wavelet"},
-                                        "What the baseline is."),
-                      Parameter::integer("window", 10, 1, 100, Unit::Frames,
-                                         "Frames to each side. Briefer events than this are kept."),
-                      Parameter::flag("dff", false, "Divide by the baseline less the background, for ΔF/F.")
-                          .onlyWhen("method", {"fir", "iir", "wavelet"}),
-                      Parameter::number("background", 0.0, -anyGrey, anyGrey, Unit::Grey,
-                                        "The camera's offset, for ΔF/F.")
-                          .onlyWhen("method", {"dff", "fir", "iir", "wavelet"})},
-       .run = subtractBaseline,
-       .window = windowOfBaseline,
-       .scratch = {.bytesPerPixel = 12}}};
+  return {{.name = "subtract_baseline",
+           .title = "Subtract baseline",
+           .family = "Time",
+           .help = "Keeps what changes: it removes dirt, steady glow and slow wander, or gives ΔF/F.",
+           .definition = "Each pixel less its own mean or median over the nearby frames. The method `dff` divides the "
+                         "difference from the median by the median less `background`, and is 0 where that is 0. `fir`, "
+                         "`iir` and `wavelet` take a low-pass filter for the baseline, which shifts nothing and halves "
+                         "a wave of 3 × `window` frames; see [baselines](signals.md#baselines).",
+           .accepts = {Kind::Grey},
+           .output = PixelType::F32,
+           .parameters = {Parameter::choice("method", {"mean", "median", "dff", "fir", "iir", "wavelet"},
+                                            "What the baseline is."),
+                          Parameter::integer("window", 10, 1, 100, Unit::Frames,
+                                             "Frames to each side. Briefer events than this are kept."),
+                          Parameter::flag("dff", false, "Divide by the baseline less the background, for ΔF/F.")
+                              .onlyWhen("method", {"fir", "iir", "wavelet"}),
+                          Parameter::number("background", 0.0, -anyGrey, anyGrey, Unit::Grey,
+                                            "The camera's offset, for ΔF/F.")
+                              .onlyWhen("method", {"dff", "fir", "iir", "wavelet"})},
+           .run = subtractBaseline,
+           .window = windowOfBaseline,
+           .scratch = {.bytesPerPixel = 12}}};
 }
 
 }  // namespace cellreel::stages

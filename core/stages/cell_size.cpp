@@ -8,6 +8,7 @@
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/measuring/shapes.hpp"
 #include "core/methods/measuring/size_estimate.hpp"
 #include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
@@ -36,8 +37,7 @@ double weightedQuantile(std::vector<double> values, double share = 0.5) {
 /// The diameter of the cell that a typical cell pixel belongs to.
 double typicalDiameter(Worker& worker, const Frame& labels, double share = 0.5) {
   std::vector<double> areas;
-  for (const op::ShapeSums& cell :
-       worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{worker.run(op::IndexCells{labels})})))
+  for (const op::ShapeSums& cell : shapesOf(worker, worker.run(op::IndexCells{labels})))
     areas.push_back(static_cast<double>(cell.area));
   return 2 * std::sqrt(weightedQuantile(areas, share) / std::numbers::pi);
 }
@@ -216,11 +216,7 @@ std::vector<StageType> cellSizeStages() {
                           "Bright objects, a sheet with visible borders, phase contrast, or any texture.")},
        .run = [](const StageRun& run) { return run.input(); },
        .scratch = {.bytesPerPixel = 64},
-       .analyses = {{"Measuring the cells",
-                     Reading::FewFrames,
-                     {"look"},
-                     [](const Arguments& given) { return given.is("diameter", "auto"); },
-                     measureCells}},
+       .analyses = {settling("Measuring the cells", "diameter", {"look"}, measureCells)},
        .role = Role::SetsCellSize}};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
+#include "core/methods/measuring/shapes.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -56,7 +57,7 @@ StageType movieAsLabels() {
 Frame dropCells(const StageRun& run) {
   const Arguments& given = run.arguments;
   const op::Cells cells = run(op::IndexCells{run.input()});
-  const auto shapes = run.worker.readTable<op::ShapeSums>(run(op::SumShapes{cells}));
+  const auto shapes = shapesOf(run.worker, cells);
   const bool byIntensity = !given.is("min_intensity", "any") || !given.is("max_intensity", "any");
   const auto intensities =
       byIntensity ? run.worker.readTable<op::IntensitySums>(run(op::SumIntensities{cells, run.named.at("intensity")}))

@@ -42,10 +42,7 @@ Analysis openingOfClassifier(std::string_view stage) {
 }
 
 Parameter classifierParameter() {
-  Parameter model =
-      Parameter::file("model", "none", "The model, which each marked example renews. Reset it to start over.");
-  model.travels = true;
-  return model.orWords({"none"});
+  return Parameter::model({"none"}, "The model, which each marked example renews. Reset it to start over.");
 }
 
 Frame markPixelsOfClass(const StageRun& run) {

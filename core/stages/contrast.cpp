@@ -66,6 +66,13 @@ Frame standardised(Worker& worker, const Frame& input, double sigma) {
   return worker.run(op::Divide{detail, worker.run(op::SquareRoot{variance})});
 }
 
+Findings measureSkew(const AnalysisRun& run) {
+  double skew = 0;
+  for (const int frame : run.sampleFrames())
+    skew += skewOf(run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
+  return Findings::of("skew", skew);
+}
+
 StageType evenOut() {
   return {.name = "even_out",
           .title = "Even out",
@@ -90,17 +97,7 @@ StageType evenOut() {
                 return dark ? run(op::Combine{result, {}, -1}) : result;
               },
           .scratch = {.bytesPerPixel = 16},
-          .analyses = {{"Looking at the borders",
-                        Reading::FewFrames,
-                        {"sigma"},
-                        [](const Arguments& given) { return given.is("borders", "auto"); },
-                        [](const AnalysisRun& run) {
-                          Findings findings;
-                          for (const int frame : run.sampleFrames())
-                            findings.values["skew"] += skewOf(
-                                run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
-                          return findings;
-                        }}},
+          .analyses = {settling("Looking at the borders", "borders", {"sigma"}, measureSkew)},
           .reuse = {.freeze = [](Arguments& settled, const Findings& findings) {
             if (settled.is("borders", "auto"))
               settled.values["borders"] = findings.values.at("skew") < 0 ? "dark" : "bright";

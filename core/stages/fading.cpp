@@ -76,44 +76,40 @@ Findings measureFading(const AnalysisRun& run) {
   return findings;
 }
 
-StageType correctBleaching() {
-  return {
-      .name = "correct_bleaching",
-      .title = "Correct bleaching",
-      .family = "Time",
-      .help = "Undoes the fading of the whole field over the movie.",
-      .definition =
-          "background + gain × (value - background). The signal is the frame's mean less the background, and the "
-          "gain brings it back to the first frame's. `ratio` takes it as measured and `exponential` from a fitted "
-          "decay with a plateau. A frame with under a tenth of its neighbours' signal keeps the gain before it. "
-          "`auto` is the 5th percentile of the smoothed frame. Growth raises the mean too, and is levelled alike.",
-      .accepts = {Kind::Grey},
-      .output = PixelType::F32,
-      .parameters = {Parameter::choice("method", {"ratio", "exponential"},
-                                       "Ratio also removes flicker; the fit keeps brief changes."),
-                     Parameter::integer("window", 0, 0, 100, Unit::Frames,
-                                        "Frames to each side over which the signal is averaged.")
-                         .onlyWhen("method", {"ratio"}),
-                     Parameter::number("background", "auto", -anyGrey, anyGrey, Unit::Grey,
-                                       "The level that does not fade, such as the camera's offset.")},
-      .run =
-          [](const StageRun& run) {
-            const auto background = static_cast<float>(run.arguments.number("background"));
-            const auto gain = static_cast<float>(run.findings.at("gain", run.frame).value_or(1));
-            return run(op::Combine{run(op::Combine{run.input(), {}, 1, -background}), {}, gain, background});
-          },
-      .analyses = {
-          measuring("Measuring the background", "background", {},
-                    [](const AnalysisRun& run, const Frame& input) {
-                      return histogramOf(run.worker, gaussianBlur(run.worker, input, 2)).quantile(0.05);
-                    }),
-          {"Measuring the fading", Reading::WholeMovie, {"method", "window", "background"}, always, measureFading}}};
-}
-
 }  // namespace
 
 std::vector<StageType> fadingStages() {
-  return {correctBleaching()};
+  return {
+      {.name = "correct_bleaching",
+       .title = "Correct bleaching",
+       .family = "Time",
+       .help = "Undoes the fading of the whole field over the movie.",
+       .definition =
+           "background + gain × (value - background). The signal is the frame's mean less the background, and the "
+           "gain brings it back to the first frame's. `ratio` takes it as measured and `exponential` from a fitted "
+           "decay with a plateau. A frame with under a tenth of its neighbours' signal keeps the gain before it. "
+           "`auto` is the 5th percentile of the smoothed frame. Growth raises the mean too, and is levelled alike.",
+       .accepts = {Kind::Grey},
+       .output = PixelType::F32,
+       .parameters = {Parameter::choice("method", {"ratio", "exponential"},
+                                        "Ratio also removes flicker; the fit keeps brief changes."),
+                      Parameter::integer("window", 0, 0, 100, Unit::Frames,
+                                         "Frames to each side over which the signal is averaged.")
+                          .onlyWhen("method", {"ratio"}),
+                      Parameter::number("background", "auto", -anyGrey, anyGrey, Unit::Grey,
+                                        "The level that does not fade, such as the camera's offset.")},
+       .run =
+           [](const StageRun& run) {
+             const auto background = static_cast<float>(run.arguments.number("background"));
+             const auto gain = static_cast<float>(run.findings.at("gain", run.frame).value_or(1));
+             return run(op::Combine{run(op::Combine{run.input(), {}, 1, -background}), {}, gain, background});
+           },
+       .analyses = {
+           measuring("Measuring the background", "background", {},
+                     [](const AnalysisRun& run, const Frame& input) {
+                       return histogramOf(run.worker, gaussianBlur(run.worker, input, 2)).quantile(0.05);
+                     }),
+           {"Measuring the fading", Reading::WholeMovie, {"method", "window", "background"}, always, measureFading}}}};
 }
 
 }  // namespace cellreel::stages

@@ -50,17 +50,23 @@ StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> r
   return type;
 }
 
+double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure) {
+  std::vector<double> values;
+  for (const int frame : run.sampleFrames()) values.push_back(measure(frame));
+  return median(values);
+}
+
+Analysis settling(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
+                  std::function<Findings(const AnalysisRun&)> run) {
+  const auto isAuto = [parameter](const Arguments& given) { return given.is(parameter, "auto"); };
+  return {std::move(task), Reading::FewFrames, std::move(dependsOn), isAuto, std::move(run)};
+}
+
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
                    const std::function<double(const AnalysisRun&, const Frame&)>& measure) {
-  return {std::move(task), Reading::FewFrames, std::move(dependsOn),
-          [parameter](const Arguments& given) { return given.is(parameter, "auto"); },
-          [parameter, measure](const AnalysisRun& run) {
-            std::vector<double> values;
-            for (const int frame : run.sampleFrames()) values.push_back(measure(run, run.input(frame)));
-            Findings findings;
-            findings.values[parameter] = median(values);
-            return findings;
-          }};
+  return settling(std::move(task), parameter, std::move(dependsOn), [parameter, measure](const AnalysisRun& run) {
+    return Findings::of(parameter, medianOverSamples(run, [&](int frame) { return measure(run, run.input(frame)); }));
+  });
 }
 
 }  // namespace cellreel::stages

@@ -65,6 +65,13 @@ Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
 StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> run,
                        std::function<Key(const Findings&, int)> keyAt = {});
 
+/// The median of `measure` over the sample frames.
+double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure);
+
+/// An analysis of a few frames that is needed only while `parameter` is "auto".
+Analysis settling(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
+                  std::function<Findings(const AnalysisRun&)> run);
+
 /// The analysis that settles a parameter's "auto" as the median of `measure` over the sample frames.
 Analysis measuring(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
                    const std::function<double(const AnalysisRun&, const Frame&)>& measure);

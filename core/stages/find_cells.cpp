@@ -20,11 +20,8 @@ Findings openModel(const AnalysisRun& run) {
 }
 
 Findings measureSpan(const AnalysisRun& run) {
-  std::vector<double> spans;
-  for (const int frame : run.sampleFrames()) spans.push_back(GreyLevels(run.worker, run.input(frame)).span);
-  Findings findings;
-  findings.values["span"] = median(spans);
-  return findings;
+  const auto spanIn = [&](int frame) { return GreyLevels(run.worker, run.input(frame)).span; };
+  return Findings::of("span", medianOverSamples(run, spanIn));
 }
 
 Findings measureDiameter(const AnalysisRun& run) {
@@ -62,12 +59,6 @@ Parameter secondParameter() {
   return second.orWords({"none"});
 }
 
-Parameter modelParameter() {
-  Parameter model = Parameter::file("model", builtInModelNames().front(), "A built-in model, or one that was taught.");
-  model.travels = true;
-  return model.orWords(builtInModelNames());
-}
-
 }  // namespace
 
 CellPicture pictureOf(const Frame& input, const Frame& second, const Findings& findings) {
@@ -89,7 +80,7 @@ std::vector<StageType> findingStages() {
            "scales on three fixed frames. Later sizes in cells follow the diameter. See [the model](model.md).",
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
-       .parameters = {modelParameter(),
+       .parameters = {Parameter::model(builtInModelNames(), "A built-in model, or one that was taught."),
                       Parameter::number("diameter", "auto", narrowestCell, widestCell, Unit::Pixels,
                                         "Width of a disk with a typical cell's area."),
                       Parameter::number("sensitivity", 0.5, 0, 1, Unit::None,
@@ -103,11 +94,7 @@ std::vector<StageType> findingStages() {
                        }},
        .analyses = {{"Opening the model", Reading::FewFrames, {"model"}, always, openModel},
                     {"Measuring the contrast", Reading::FewFrames, {}, always, measureSpan},
-                    {"Measuring the cells",
-                     Reading::FewFrames,
-                     {"model"},
-                     [](const Arguments& given) { return given.is("diameter", "auto"); },
-                     measureDiameter}},
+                    settling("Measuring the cells", "diameter", {"model"}, measureDiameter)},
        .role = Role::SetsCellSize}};
 }
 

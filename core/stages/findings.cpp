@@ -2,6 +2,12 @@
 
 namespace cellreel {
 
+Findings Findings::of(const std::string& name, double value) {
+  Findings findings;
+  findings.values[name] = value;
+  return findings;
+}
+
 std::optional<double> Findings::at(const std::string& name, int frame) const {
   const auto found = series.find(name);
   return found == series.end() ? std::nullopt : std::optional(found->second.at(frame));

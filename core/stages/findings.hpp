@@ -19,6 +19,9 @@ struct Findings {
   /// The name and checksum of the model that the stage uses, which results record.
   std::string model;
 
+  /// Findings that are one value.
+  static Findings of(const std::string& name, double value);
+
   /// Keeps a result of the analysis's own type, such as a lineage, that takes about `bytes`.
   template <class T>
   void keep(T product, std::size_t bytes) {

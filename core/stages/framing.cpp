@@ -36,9 +36,7 @@ StageType crop() {
     return Parameter::integer(name, 0, 0, maxFrameSide - 1, Unit::Pixels, help);
   };
   const auto side = [](const char* name, const char* help) {
-    Parameter parameter = Parameter::number(name, "rest", 1, maxFrameSide, Unit::Pixels, help);
-    parameter.type = ParameterType::Integer;
-    return parameter;
+    return Parameter::integer(name, "rest", 1, maxFrameSide, Unit::Pixels, help);
   };
   return {.name = "crop",
           .title = "Crop",
@@ -101,12 +99,11 @@ StageType resample() {
       .family = "Size",
       .help = "Reduces or enlarges every channel, and keeps the calibration.",
       .definition =
-          "Each side is multiplied by the factor and rounded, and the pixel size is divided by it. Reducing takes "
-          "the mean of the area that a new pixel covers, and enlarging is bilinear. Masks and labels take the "
-          "nearest pixel. Whatever a later stage reads or a table measures is resampled alike, so later sizes "
-          "in pixels, and sums of intensity, count the new pixels. Tables take the nearest raw pixel too, so that a "
-          "cell's rim "
-          "is not mixed with the background.",
+          "Each side is multiplied by the factor and rounded, and the pixel size is divided by it. Reducing takes the "
+          "mean of the area that a new pixel covers, and enlarging is bilinear. Masks and labels take the nearest "
+          "pixel. Whatever a later stage reads or a table measures is resampled alike, so later sizes in pixels, and "
+          "sums of intensity, count the new pixels. Tables take the nearest raw pixel too, so that a cell's rim is not "
+          "mixed with the background.",
       .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
       .output = PixelType::F32,
       .parameters = {Parameter::number("factor", 0.5, 0.01, 8, Unit::None, "0.5 halves each side, and 2 doubles it.")},

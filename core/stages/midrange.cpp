@@ -67,8 +67,7 @@ Findings measureObjectLevels(const AnalysisRun& run) {
     floors.push_back(levels.floor);
     if (std::isfinite(levels.ceiling)) ceilings.push_back(levels.ceiling);
   }
-  Findings findings;
-  findings.values["floor"] = sign * median(floors);
+  Findings findings = Findings::of("floor", sign * median(floors));
   if (!ceilings.empty() && run.arguments.is("method", "midrange")) findings.values["ceiling"] = sign * median(ceilings);
   return findings;
 }

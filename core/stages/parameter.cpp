@@ -77,18 +77,14 @@ std::optional<double> cellShareOf(const Value& value) {
   return {};
 }
 
-Value cellShare(double share) {
-  return fmt::format("{} cell", share);
+Parameter Parameter::integer(std::string name, int fallback, int least, int most, Unit unit, std::string help) {
+  return {std::move(name), ParameterType::Integer, 1.0 * fallback, std::move(help), unit, 1.0 * least, 1.0 * most};
 }
 
-Parameter Parameter::integer(std::string name, int fallback, int least, int most, Unit unit, std::string help) {
-  return {std::move(name),
-          ParameterType::Integer,
-          static_cast<double>(fallback),
-          std::move(help),
-          unit,
-          static_cast<double>(least),
-          static_cast<double>(most)};
+Parameter Parameter::integer(std::string name, std::string word, int least, int most, Unit unit, std::string help) {
+  Parameter parameter = number(std::move(name), std::move(word), least, most, unit, std::move(help));
+  parameter.type = ParameterType::Integer;
+  return parameter;
 }
 
 Parameter Parameter::number(std::string name, Value fallback, double least, double most, Unit unit, std::string help) {
@@ -123,6 +119,12 @@ Parameter Parameter::channel(std::string name, std::string help) {
 
 Parameter Parameter::file(std::string name, std::string fallback, std::string help) {
   return {std::move(name), ParameterType::File, std::move(fallback), std::move(help)};
+}
+
+Parameter Parameter::model(const std::vector<std::string>& words, std::string help) {
+  Parameter parameter = file("model", words.front(), std::move(help));
+  parameter.travels = true;
+  return parameter.orWords(words);
 }
 
 Parameter Parameter::column(std::string name, std::string help) {
@@ -208,7 +210,7 @@ std::optional<Value> Parameter::accept(const Value& value) const {
     return parsed ? std::optional<Value>(textOf(*parsed)) : std::nullopt;
   }
   if (const auto share = cellShareOf(value); share && scalesWithCells() && *share >= 0 && *share <= largestCellShare)
-    return cellShare(*share);
+    return fmt::format("{} cell", *share);
   const auto amount = parseNumber(text);
   if (!amount || *amount < least || *amount > most ||
       (type == ParameterType::Integer && *amount != std::round(*amount)))

@@ -78,6 +78,8 @@ struct Parameter {
   bool travels = false;
 
   static Parameter integer(std::string name, int fallback, int least, int most, Unit unit, std::string help);
+  /// A whole number, or the word that is its default.
+  static Parameter integer(std::string name, std::string word, int least, int most, Unit unit, std::string help);
   static Parameter number(std::string name, Value fallback, double least, double most, Unit unit, std::string help);
   static Parameter flag(std::string name, bool fallback, std::string help);
   /// The first choice is the default.
@@ -89,6 +91,8 @@ struct Parameter {
   static Parameter channel(std::string name, std::string help);
   /// A path, in which "{movie}" and "{position}" stand for the movie's.
   static Parameter file(std::string name, std::string fallback, std::string help);
+  /// "model": a file that travels, or one of the words, of which the first is the default.
+  static Parameter model(const std::vector<std::string>& words, std::string help);
   /// A column of the input's table, or "none".
   static Parameter column(std::string name, std::string help);
   /// As `parsePolygon` reads it, or "none".
@@ -115,6 +119,5 @@ struct Parameter {
 
 /// The 0.2 of "0.2 cell".
 std::optional<double> cellShareOf(const Value& value);
-Value cellShare(double share);
 
 }  // namespace cellreel

@@ -27,14 +27,11 @@ Frame growSeeds(const StageRun& run) {
 
 Findings measureSteepness(const AnalysisRun& run) {
   constexpr double usualSlopesPerEdge = 3;
-  std::vector<double> means;
-  for (const int frame : run.sampleFrames()) {
+  const double usualSlope = medianOverSamples(run, [&](int frame) {
     const Frame slopes = slopesOf(run.worker, run.input(frame), run.arguments);
-    means.push_back(histogramOf(run.worker, slopes, run.named("within", frame)).mean());
-  }
-  Findings findings;
-  findings.values["steepness"] = usualSlopesPerEdge * median(means);
-  return findings;
+    return histogramOf(run.worker, slopes, run.named("within", frame)).mean();
+  });
+  return Findings::of("steepness", usualSlopesPerEdge * usualSlope);
 }
 
 }  // namespace
@@ -63,11 +60,7 @@ std::vector<StageType> propagationStages() {
                                         "The gradient of a clear edge, in grey levels per pixel.")},
        .run = growSeeds,
        .scratch = {.bytesPerPixel = 32},
-       .analyses = {{"Measuring edges",
-                     Reading::FewFrames,
-                     {"smooth"},
-                     [](const Arguments& given) { return given.is("steepness", "auto"); },
-                     measureSteepness}},
+       .analyses = {settling("Measuring edges", "steepness", {"smooth"}, measureSteepness)},
        .ports = {.regions = true, .numbersFrom = "seeds"}}};
 }
 

@@ -37,7 +37,7 @@ bool isElastic(const Arguments& given) {
 }
 
 AlignmentSettings settingsOf(const Arguments& given, Size frame) {
-  AlignmentSettings settings{given.is("metric", "phase"), AlignmentModel::Translation, 0, 0, frame};
+  AlignmentSettings settings{.byPhaseAlone = given.is("metric", "phase"), .region = frame};
   if (!given.is("model", "translation"))
     settings.model = given.is("model", "rigid") ? AlignmentModel::Rigid : AlignmentModel::Affine;
   if (given.is("within", "region")) {
@@ -196,13 +196,6 @@ Findings alignChannels(const AnalysisRun& run) {
   return findings;
 }
 
-Parameter referenceParameter() {
-  Parameter reference = Parameter::number("reference", "first", 0, 63, Unit::None,
-                                          "The first frame, the previous one, or the number of a channel to align to.");
-  reference.type = ParameterType::Integer;
-  return reference.orWords({"first", "previous"});
-}
-
 Frame undoDrift(const StageRun& run) {
   const auto drift = run.findings.get<Drift>();
   return drift ? drift->undo(run.worker, run.frame, run.input()) : Drift{{Pose()}}.undo(run.worker, 0, run.input());
@@ -230,12 +223,11 @@ std::vector<StageType> registrationStages() {
        .family = "Time",
        .help = "Corrects drift in every channel, or aligns this channel to another.",
        .definition =
-           "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined "
-           "at full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
-           "resampled bilinearly; masks and labels are matched by their shapes, and take the nearest pixel. "
-           "Whatever a later stage reads is moved alike. A frame that matches nothing keeps the transform before it. A "
-           "channel gets one "
-           "transform for the whole movie. The series say how the content has moved: to the right, down, and "
+           "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined at "
+           "full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
+           "resampled bilinearly; masks and labels are matched by their shapes, and take the nearest pixel. Whatever a "
+           "later stage reads is moved alike. A frame that matches nothing keeps the transform before it. A channel "
+           "gets one transform for the whole movie. The series say how the content has moved: to the right, down, and "
            "clockwise about the centre. `elastic` goes by optical flow instead, and gives each frame the shape of the "
            "first; see [tissue](tissue.md#holding-a-tissue-still).",
        .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
@@ -244,7 +236,9 @@ std::vector<StageType> registrationStages() {
                                         "Mutual information is exact for any contrast; phase correlation is fast."),
                       Parameter::choice("model", {"translation", "rigid", "affine", "elastic"},
                                         "Shift; also turn; also stretch and shear; any smooth deformation."),
-                      referenceParameter(),
+                      Parameter::integer("reference", "first", 0, 63, Unit::None,
+                                         "The first frame, the previous one, or the number of a channel to align to.")
+                          .orWords({"first", "previous"}),
                       Parameter::choice("within", {"frame", "region"},
                                         "Compare only a region that stands still, if the cells migrate together."),
                       edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),

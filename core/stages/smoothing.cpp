@@ -34,15 +34,14 @@ StageType squareMedian() {
 }
 
 Findings measureNoise(const AnalysisRun& run) {
-  std::vector<double> noises;
-  for (const int frame : run.sampleFrames()) {
+  const double noise = medianOverSamples(run, [&](int frame) {
     const Frame input = run.input(frame);
     // What a filter of the recipe has smoothed is meant to be gone.
     const double smoothed = run.inputIsRaw ? TextureLevels(run.worker, input, 1).smoothedNoise() : 0;
-    noises.push_back(greater(noiseOf(run.worker, input), smoothed));
-  }
+    return greater(noiseOf(run.worker, input), smoothed);
+  });
   Findings findings;
-  findings.values = {{"sigma", median(noises)}, {"h", median(noises)}};
+  findings.values = {{"sigma", noise}, {"h", noise}};
   return findings;
 }
 
@@ -54,9 +53,8 @@ StageType nonLocalMeans() {
       .help = "Strong denoising that keeps structure: it averages pixels whose surroundings look alike.",
       .definition =
           "The mean of the search window, each pixel weighted by exp(-max(d - 2 sigma², 0) / h²), where d is the mean "
-          "squared difference between "
-          "its patch and the centre's (Buades, Coll and Morel, 2011). `auto` is the standard deviation of the noise in "
-          "the stage's input.",
+          "squared difference between its patch and the centre's (Buades, Coll and Morel, 2011). `auto` is the "
+          "standard deviation of the noise in the stage's input.",
       .accepts = {Kind::Grey},
       .output = PixelType::F32,
       .parameters = {Parameter::integer("patch_radius", 3, 0, op::maxPatchRadius, Unit::Pixels,

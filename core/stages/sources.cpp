@@ -42,41 +42,30 @@ Findings findCellBodies(const AnalysisRun& run) {
   int chosen = 0;
   while (chosen + 1 < channels && shares[chosen] < enough) ++chosen;
 
-  Findings findings;
-  findings.values["channel"] = chosen;
+  Findings findings = Findings::of("channel", chosen);
   if (channels == 1)
     findings.notices.emplace_back("The movie has only one channel, so it stands for the cell bodies too.");
   return findings;
 }
 
-Parameter sliceParameter() {
-  Parameter z = Parameter::number("z", "same", 0, maxPlanes, Unit::None, "A slice, a projection, or the recipe's own.");
-  z.type = ParameterType::Integer;
-  return z.orWords({"same", "max", "mean"});
-}
-
 StageType channelStage() {
-  return {
-      .name = "channel",
-      .title = "Channel",
-      .family = "Branches",
-      .help = "Starts a branch from one channel of the movie.",
-      .definition =
-          "The channel's frames, moved by every earlier `register`. Names ignore letter case. `same` is the recipe's "
-          "own channel. `auto` looks for "
-          "whole cells: among the others, it takes the first whose stain covers at least 0.7 of what the widest does.",
-      .accepts = {},
-      .output = {},
-      .parameters =
-          {Parameter::channel("channel", "The channel to read.").orWords({"same", "last", "auto", "luminance"}),
-           sliceParameter()},
-      .run = {},
-      .analyses = {{"Comparing the channels",
-                    Reading::FewFrames,
-                    {},
-                    [](const Arguments& given) { return given.is("channel", "auto"); },
-                    findCellBodies}},
-      .ports = {.source = chosenChannel}};
+  return {.name = "channel",
+          .title = "Channel",
+          .family = "Branches",
+          .help = "Starts a branch from one channel of the movie.",
+          .definition =
+              "The channel's frames, moved by every earlier `register`. Names ignore letter case. `same` is the "
+              "recipe's own channel. `auto` looks for whole cells: among the others, it takes the first whose stain "
+              "covers at least 0.7 of what the widest does.",
+          .accepts = {},
+          .output = {},
+          .parameters =
+              {Parameter::channel("channel", "The channel to read.").orWords({"same", "last", "auto", "luminance"}),
+               Parameter::integer("z", "same", 0, maxPlanes, Unit::None, "A slice, a projection, or the recipe's own.")
+                   .orWords({"same", "max", "mean"})},
+          .run = {},
+          .analyses = {settling("Comparing the channels", "channel", {}, findCellBodies)},
+          .ports = {.source = chosenChannel}};
 }
 
 struct ImportedLabels {
@@ -117,8 +106,8 @@ StageType labelsFrom() {
           .definition =
               "A label movie in any format that opens, or an ImageJ ROI set, of the movie's size and length. A single "
               "frame holds for all. Objects that lie on those of an earlier file take their numbers. The labels are "
-              "moved by every earlier `register`. In the path, `{movie}` is the "
-              "movie's path without its ending, and `{position}` its position's number.",
+              "moved by every earlier `register`. In the path, `{movie}` is the movie's path without its ending, and "
+              "`{position}` its position's number.",
           .accepts = {},
           .output = PixelType::U32,
           .parameters = {Parameter::file("path", "{movie}_labels.tif", "The file or folder.")},

@@ -140,17 +140,14 @@ StageType threshold() {
       .help = "Turns grey frames into a mask of what is brighter than a level.",
       .definition =
           "The mask of value > threshold. `otsu` maximises the variance between the two classes, `triangle` takes the "
-          "level deepest below the line from the "
-          "histogram's peak to its longer tail, `li` minimises cross entropy, and `gradient` takes the level whose "
-          "pixels have the largest mean absolute "
-          "8-neighbour Laplacian. Among equally good levels the lowest wins, and a constant frame gives an empty mask. "
-          "`local` compares each pixel with the mean of "
-          "the square around it. `midrange` cuts at `level` of the way from the square's lowest to its highest value, "
-          "both smoothed. Scope `smoothed` takes the mean of the middle half of the nearby frames' thresholds, "
-          "and `movie` pools all frames' histograms. "
-          "Floor `auto` lies 6 standard deviations of the background beyond the background, and at least 6% of the way "
-          "to the usual object. Ceiling `auto` stands out 3 times as far as that object, so that a few bright ones "
-          "cannot hide the rest.",
+          "level deepest below the line from the histogram's peak to its longer tail, `li` minimises cross entropy, "
+          "and `gradient` takes the level whose pixels have the largest mean absolute 8-neighbour Laplacian. Among "
+          "equally good levels the lowest wins, and a constant frame gives an empty mask. `local` compares each pixel "
+          "with the mean of the square around it. `midrange` cuts at `level` of the way from the square's lowest to "
+          "its highest value, both smoothed. Scope `smoothed` takes the mean of the middle half of the nearby frames' "
+          "thresholds, and `movie` pools all frames' histograms. Floor `auto` lies 6 standard deviations of the "
+          "background beyond the background, and at least 6% of the way to the usual object. Ceiling `auto` stands out "
+          "3 times as far as that object, so that a few bright ones cannot hide the rest.",
       .accepts = {Kind::Grey},
       .output = PixelType::U8,
       .parameters =

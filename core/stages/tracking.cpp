@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/methods/markup/cell_edits.hpp"
+#include "core/methods/measuring/shapes.hpp"
 #include "core/methods/tracking/field_jumps.hpp"
 #include "core/methods/tracking/linker.hpp"
 #include "core/methods/tracking/overlaps.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 std::vector<Detection> detectionsOf(Worker& worker, const op::Cells& labels) {
   std::vector<Detection> cells;
-  for (const op::ShapeSums& sums : worker.readTable<op::ShapeSums>(worker.run(op::SumShapes{labels})))
+  for (const op::ShapeSums& sums : shapesOf(worker, labels))
     if (const auto area = static_cast<double>(sums.area); area > 0)
       cells.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
                        sums.label,
@@ -174,8 +175,7 @@ Findings followCells(const AnalysisRun& run) {
 
   Links links = linked->links;
   const std::vector<Edit> unapplied = applyTrackEdits(run, contents, linked->movie, links);
-  Findings findings;
-  findings.values["reach"] = linked->reach;
+  Findings findings = Findings::of("reach", linked->reach);
   findings.notices = noticesOfJumps(linked->movie);
   findings.keep(Tracking{{linked->movie, links, run.framing}, unapplied}, linked->bytes());
   return findings;

@@ -106,13 +106,6 @@ Frame unmixChannels(const StageRun& run) {
   return blendOfChannels(run, unmixing.separation[dye], spectra.background);
 }
 
-Parameter dyeCountParameter() {
-  Parameter count = Parameter::number("components", "all", 1, Grid::maxSide, Unit::None,
-                                      "How many dyes to find, autofluorescence included; all is one for each channel.");
-  count.type = ParameterType::Integer;
-  return count.onlyWhen("method", {"vca", "sisal"});
-}
-
 }  // namespace
 
 void setSpectra(Arguments& arguments, const Spectra& spectra) {
@@ -138,7 +131,10 @@ std::vector<StageType> unmixingStages() {
                           "Known spectra; the purest pixels; or the smallest simplex, which needs no pure ones."),
                       Parameter::matrix("matrix", "none", "A row for each dye, with its brightness in each channel.")
                           .onlyWhen("method", {"matrix"}),
-                      dyeCountParameter(),
+                      Parameter::integer(
+                          "components", "all", 1, Grid::maxSide, Unit::None,
+                          "How many dyes to find, autofluorescence included; all is one for each channel.")
+                          .onlyWhen("method", {"vca", "sisal"}),
                       Parameter::integer("component", 0, 0, Grid::maxSide - 1, Unit::None, "The dye to give, from 0.")
                           .orWords({"residual"}),
                       Parameter::matrix(

@@ -3,6 +3,7 @@
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/compute/ops/flood_ops.hpp"
+#include "core/methods/measuring/shapes.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -11,9 +12,8 @@ namespace {
 /// The seeds of the basins that are large enough, numbered anew.
 Frame seedsOfLargeBasins(const StageRun& run, const Frame& seeds, const Frame& basins, bool keepLabels) {
   const op::Cells cells = run(op::IndexCells{seeds});
-  const Frame sizes = run(op::SumShapes{cells.covering(run.worker, basins)});
   std::vector<u32> labels;
-  for (u32 kept = 0; const op::ShapeSums& basin : run.worker.readTable<op::ShapeSums>(sizes)) {
+  for (u32 kept = 0; const op::ShapeSums& basin : shapesOf(run.worker, cells.covering(run.worker, basins))) {
     const bool large = static_cast<double>(basin.area) >= run.arguments.number("min_area");
     const u32 label = keepLabels ? basin.label : kept + 1;
     labels.push_back(large ? label : 0);
@@ -51,13 +51,12 @@ std::vector<StageType> watershedStages() {
        .title = "Watershed",
        .family = "Cells",
        .help = "Splits a mask into single cells, or fills a sheet with cells from its dark middles.",
-       .definition =
-           "Labels count as the mask that they cover. "
-           "A mask is flooded from the peaks of its distance map, or of the stage named as `landscape`. A grey "
-           "frame is flooded from its minima. The landscape is smoothed and binned to 65,536 levels, and the water "
-           "spreads 8-connected. A pixel takes the label of the neighbour that the water reached first: at the "
-           "lowest level, then in the fewest steps at that level, then the one above, left, right, below, and the "
-           "corners in raster order. Automatic seeds are numbered in raster order; a label stage keeps its numbers.",
+       .definition = "Labels count as the mask that they cover. A mask is flooded from the peaks of its distance map, "
+                     "or of the stage named as `landscape`. A grey frame is flooded from its minima. The landscape is "
+                     "smoothed and binned to 65,536 levels, and the water spreads 8-connected. A pixel takes the label "
+                     "of the neighbour that the water reached first: at the lowest level, then in the fewest steps at "
+                     "that level, then the one above, left, right, below, and the corners in raster order. Automatic "
+                     "seeds are numbered in raster order; a label stage keeps its numbers.",
        .accepts = {Kind::Mask, Kind::Grey, Kind::Labels},
        .output = PixelType::U32,
        .parameters = {Parameter::stage("landscape", "input", {Kind::Grey},

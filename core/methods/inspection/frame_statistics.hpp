@@ -5,22 +5,8 @@
 
 namespace cellreel {
 
-/// What a few hundred rows of a frame say about it. Noise and hot pixels add nothing to its contrast and sharpness,
-/// since both are products of two different sets of pixels.
-struct FrameStatistics {
-  /// Both are in host memory. `shown` is the mask of the pixels that count, or nothing for all.
-  FrameStatistics(const Frame& frame, const Frame& shown);
-
-  struct Shift {
-    double length = 0;
-    /// The frames match, and clearly better so than unmoved.
-    bool certain = false;
-    /// The correlation of the frames, unmoved.
-    double likeness = 0;
-  };
-  /// How far the content has moved since an earlier frame.
-  Shift shiftFrom(const FrameStatistics& earlier) const;
-
+/// The measures of one frame by itself.
+struct FrameLook {
   /// False for labels, masks and drawings.
   bool fromCamera = false;
   /// Its contrast is more than noise would give.
@@ -35,6 +21,24 @@ struct FrameStatistics {
   double sharpness = 0;
   /// The share of pixels that pile up at the highest value.
   double saturatedShare = 0;
+};
+
+/// What a few hundred rows of a frame say about it. Noise and hot pixels add nothing to its contrast and sharpness,
+/// since both are products of two different sets of pixels.
+struct FrameStatistics : FrameLook {
+  /// Both are in host memory. `shown` is the mask of the pixels that count, or nothing for all.
+  FrameStatistics(const Frame& frame, const Frame& shown);
+
+  struct Shift {
+    double length = 0;
+    /// The frames match, and clearly better so than unmoved.
+    bool certain = false;
+    /// The correlation of the frames, unmoved.
+    double likeness = 0;
+  };
+  /// How far the content has moved since an earlier frame.
+  Shift shiftFrom(const FrameStatistics& earlier) const;
+
   Key pixels;
 
  private:

@@ -238,17 +238,6 @@ void markJumps(const Records& records, Size size, Faults& faults) {
     if (record.shift.certain && record.shift.length > least) mark(faults, record, Fault::Jump);
 }
 
-void noteLook(const FrameStatistics& statistics, Record& record) {
-  record.brightness = statistics.brightness;
-  record.background = statistics.background;
-  record.backgroundVariance = statistics.backgroundVariance;
-  record.contrast = statistics.contrast;
-  record.sharpness = statistics.sharpness;
-  record.saturatedShare = statistics.saturatedShare;
-  record.fromCamera = statistics.fromCamera;
-  record.showsSomething = statistics.showsSomething;
-}
-
 void noteChange(const FrameStatistics& earlier, const FrameStatistics& later, Record& ofLater) {
   ofLater.shift = later.shiftFrom(earlier);
   ofLater.repeated = later.fromCamera && later.pixels == earlier.pixels;
@@ -314,7 +303,7 @@ void MovieChecker::add(int frame, const Frame& pixels) {
   const std::size_t index = record - records_.begin();
   if (record == records_.end() || record->frame != frame || seen_[index].exchange(true)) return;
   const FrameStatistics now(pixels, shown_);
-  noteLook(now, *record);
+  static_cast<FrameLook&>(*record) = now;
   if (const auto earlier = meet(index, now)) noteChange(*earlier, now, *record);
   if (const auto later = meet(index + 1, now)) noteChange(now, *later, record[1]);
 }
@@ -344,7 +333,7 @@ u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
   if (sound_.empty() && now.fromCamera && !now.showsSomething) return static_cast<u32>(Fault::Blank);
   Record& record = sound_.emplace_back();
   record.frame = frame;
-  noteLook(now, record);
+  static_cast<FrameLook&>(record) = now;
   if (previous_) noteChange(*previous_, now, record);
   previous_ = now;
 

@@ -44,18 +44,10 @@ class MovieChecker {
   MovieCheck finish(const std::function<void(double share)>& report);
 
   /// What is kept of each frame.
-  struct Record {
+  struct Record : FrameLook {
     int frame = 0;
-    double brightness = 0;
-    double background = 0;
-    double backgroundVariance = 0;
-    double contrast = 0;
-    double sharpness = 0;
-    double saturatedShare = 0;
     FrameStatistics::Shift shift;
     bool repeated = false;
-    bool fromCamera = false;
-    bool showsSomething = false;
   };
 
  private:

@@ -51,27 +51,20 @@ struct Look {
     const op::Box box = boxAround(busiestPlace(worker, picture.cells, side), side, picture.cells.size());
     cells = findCells(worker, weights, partOf(worker, picture, box), {assumed, generous}).cells;
     pixels = static_cast<double>(box.size.pixels());
+    for (const FoundCell& cell : cells) area += cell.area;
   }
 
   /// 0 unless it found cells of a size that it knows well. The network is surest at the right scale.
   double merit() const {
-    double area = 0;
     double confidence = 0;
-    for (const FoundCell& cell : cells) {
-      area += cell.area;
-      confidence += cell.area * cell.confidence;
-    }
+    for (const FoundCell& cell : cells) confidence += cell.area * cell.confidence;
     const double working = scale * diameterOf(cells);
     if (working < 14 || working > 85 || confidence < 0.5 * area) return 0;
     const auto count = static_cast<double>(cells.size());
     return confidence / area * count / (count + 0.5) * std::pow(area / pixels, 0.1);
   }
 
-  SizeEstimate estimate() const {
-    double area = 0;
-    for (const FoundCell& cell : cells) area += cell.area;
-    return {diameterOf(cells), area / pixels, static_cast<double>(cells.size())};
-  }
+  SizeEstimate estimate() const { return {diameterOf(cells), area / pixels, static_cast<double>(cells.size())}; }
 
   /// A median in which large and sure cells count for more than specks.
   static double diameterOf(std::vector<FoundCell> found) {
@@ -85,7 +78,9 @@ struct Look {
   }
 
   double scale;
+  /// Of the part, and of the cells in it.
   double pixels = 0;
+  double area = 0;
   std::vector<FoundCell> cells;
 };
 

@@ -71,7 +71,8 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
   requireTeachable(pixels);
   report(0);
   const Examination examination(worker, start, examples);
-  Lesson lesson{start, false, static_cast<int>(areas.size()), 0, examination.scoreAtStart()};
+  Lesson lesson{
+      .model = start, .drawnCells = static_cast<int>(areas.size()), .scoreBefore = examination.scoreAtStart()};
   std::vector<Exercise> exercises;
   for (std::size_t index = 0; index < examples.size(); ++index) {
     report(0);

@@ -4,12 +4,10 @@
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 
+#include "core/methods/mat.hpp"
+
 namespace cellreel {
 namespace {
-
-cv::Mat labelMatOf(const Frame& labels) {
-  return {labels.height(), labels.width(), CV_32S, labels.data()};
-}
 
 std::vector<cv::Point> pixelsOf(const std::vector<Point>& points) {
   std::vector<cv::Point> pixels;
@@ -33,7 +31,7 @@ CellEditor::Box boxAround(const std::vector<Point>& points, double margin, Size 
 }
 
 cv::Mat pixelsIn(const Frame& labels, const CellEditor::Box& box) {
-  return labelMatOf(labels)(cv::Range(box.top, box.bottom + 1), cv::Range(box.left, box.right + 1));
+  return matOf(labels)(cv::Range(box.top, box.bottom + 1), cv::Range(box.left, box.right + 1));
 }
 
 }  // namespace
@@ -109,7 +107,7 @@ bool CellEditor::split(Point from, Point to) {
 
 /// A painted loop is filled. The eraser's is not, since it goes around a cell to trim it.
 void CellEditor::paint(const Edit& edit, u32 label) {
-  cv::Mat pixels = labelMatOf(labels_);
+  cv::Mat pixels = matOf(labels_);
   const std::vector<cv::Point> stroke = pixelsOf(edit.points);
   for (std::size_t index = 0; index < stroke.size(); ++index)
     cv::line(pixels, stroke[index - lesser<std::size_t>(index, 1)], stroke[index], static_cast<double>(label),
@@ -125,7 +123,7 @@ void CellEditor::outline(const Edit& edit) {
   const u32 unused = unusedLabel();
   const Box box = boxAround(edit.points, 1, labels_.size());
   const cv::Mat before = pixelsIn(labels_, box).clone();
-  cv::Mat pixels = labelMatOf(labels_);
+  cv::Mat pixels = matOf(labels_);
   cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{pixelsOf(edit.points)}, static_cast<double>(unused));
   boxes_[unused] = box;
 
@@ -152,7 +150,7 @@ bool CellEditor::apply(const Edit& edit) {
 
 std::vector<Point> cornersOf(const Frame& labels, u32 label) {
   std::vector<std::vector<cv::Point>> pieces;
-  cv::findContours(labelMatOf(labels) == label, pieces, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  cv::findContours(matOf(labels) == label, pieces, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
   std::vector<Point> corners;
   if (pieces.empty()) return corners;
   for (const cv::Point corner : std::ranges::max(pieces, {}, [](const auto& piece) { return cv::contourArea(piece); }))

@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/roi/shape_files.hpp"
+#include "core/methods/mat.hpp"
 
 namespace cellreel {
 namespace {
@@ -84,9 +85,8 @@ Edit framed(Edit edit, const Framing& framing) {
 }
 
 Frame includedPixels(const std::vector<Region>& regions, const Framing& framing) {
-  const Size size = framing.size;
-  Frame mask = Frame::onHost(size, PixelType::U8);
-  cv::Mat pixels(size.height, size.width, CV_8U, mask.data());
+  Frame mask = Frame::onHost(framing.size, PixelType::U8);
+  cv::Mat pixels = matOf(mask);
   pixels = std::ranges::any_of(regions, &Region::includes) ? 0 : maskOn;
   for (const bool includes : {true, false})
     for (const Region& region : regions) {

@@ -13,13 +13,7 @@ double ratioOfSizes(const SizeEstimate& a, const SizeEstimate& b) {
   return std::max(a.diameter / b.diameter, b.diameter / a.diameter);
 }
 
-}  // namespace
-
-bool SizeEstimate::isDebrisBeside(const SizeEstimate& cells) const {
-  return (farRatio * diameter < cells.diameter && 3 * cover < cells.cover) ||
-         (2 * diameter < cells.diameter && 10 * cover < cells.cover);
-}
-
+/// That of the objects which cover the most. Nothing unless some estimate rests on several objects.
 std::optional<SizeEstimate> leadingEstimateOf(std::vector<SizeEstimate> estimates) {
   std::erase_if(estimates, [](const SizeEstimate& each) { return each.count < fewestForAnEstimate; });
   std::ranges::sort(estimates, {}, [](const SizeEstimate& each) { return std::pair(each.diameter, each.cover); });
@@ -28,6 +22,13 @@ std::optional<SizeEstimate> leadingEstimateOf(std::vector<SizeEstimate> estimate
   for (const SizeEstimate& each : estimates)
     if (left -= each.cover; left <= 0) return each;
   return {};
+}
+
+}  // namespace
+
+bool SizeEstimate::isDebrisBeside(const SizeEstimate& cells) const {
+  return (farRatio * diameter < cells.diameter && 3 * cover < cells.cover) ||
+         (2 * diameter < cells.diameter && 10 * cover < cells.cover);
 }
 
 std::vector<SizeEstimate> estimatesOfCells(std::vector<SizeEstimate> ofFrames) {

@@ -17,8 +17,6 @@ struct SizeEstimate {
   bool isDebrisBeside(const SizeEstimate& cells) const;
 };
 
-/// That of the objects which cover the most. Nothing unless some estimate rests on several objects.
-std::optional<SizeEstimate> leadingEstimateOf(std::vector<SizeEstimate> estimates);
 /// Those of one movie's frames that show cells, and not only what is left when they have died.
 std::vector<SizeEstimate> estimatesOfCells(std::vector<SizeEstimate> ofFrames);
 /// The medians; all 0 for none.

@@ -55,9 +55,10 @@ Aligner::Pair Aligner::pairAt(int level, const Pyramid& reference, const Pyramid
   const double spacing = std::sqrt(area / samples);
   const Size grid{static_cast<int>(std::ceil(settings_.region.width / spacing)),
                   static_cast<int>(std::ceil(settings_.region.height / spacing))};
-  const Transform gridToFrame{(settings_.region.width - 1.0) / grid.width,   0,
-                              static_cast<double>(settings_.left),           0,
-                              (settings_.region.height - 1.0) / grid.height, static_cast<double>(settings_.top)};
+  const Transform gridToFrame{.xx = (settings_.region.width - 1.0) / grid.width,
+                              .x0 = 1.0 * settings_.left,
+                              .yy = (settings_.region.height - 1.0) / grid.height,
+                              .y0 = 1.0 * settings_.top};
   return {level, worker_.run(op::SampleReference{reference.binned[level], grid, (toLevel(level) * gridToFrame).map()}),
           moving.binned[level]};
 }

@@ -55,10 +55,6 @@ double varianceOfMidpoint(const DoseCurve& curve, const std::vector<Point>& poin
   return invertible ? variance : NAN;
 }
 
-DoseFit refused(std::string why) {
-  return {{}, NAN, NAN, NAN, std::move(why)};
-}
-
 }  // namespace
 
 DoseFit fitDoseResponse(std::vector<Point> points) {
@@ -74,11 +70,11 @@ DoseFit fitDoseResponse(std::vector<Point> points) {
     responses.push_back(response);
   }
   if (doses.size() < fewestDoses || points.size() < fewestPoints)
-    return refused(fmt::format("A fit needs {} doses and {} values, and has {} and {}.", fewestDoses, fewestPoints,
-                               doses.size(), points.size()));
+    return {.refusal = fmt::format("A fit needs {} doses and {} values, and has {} and {}.", fewestDoses, fewestPoints,
+                                   doses.size(), points.size())};
   doses.erase(0);
   const Estimate all(responses);
-  if (all.sd == 0) return refused("All responses are the same.");
+  if (all.sd == 0) return {.refusal = "All responses are the same."};
 
   // In these units the numerical derivatives are equally good for any measure, and no value starts at 0.
   const auto [lowest, highest] = std::ranges::minmax(responses);
@@ -101,11 +97,11 @@ DoseFit fitDoseResponse(std::vector<Point> points) {
       std::exp(studentsMargin(degrees) * std::sqrt(varianceOfMidpoint(best, points) * leastError / degrees));
   const DoseCurve curve{best.start * range + offset, best.end * range + offset, best.ec50 * doseUnit, best.hill};
   if (rSquared < leastRSquared)
-    return refused(fmt::format("The fit is poor: R² is {:.2f}, and must be {} or more.", rSquared, leastRSquared));
+    return {.refusal = fmt::format("The fit is poor: R² is {:.2f}, and must be {} or more.", rSquared, leastRSquared)};
   if (curve.ec50 < *doses.begin() || curve.ec50 > *doses.rbegin())
-    return refused("The curve's middle lies outside the doses tested.");
+    return {.refusal = "The curve's middle lies outside the doses tested."};
   if (!(factor * factor <= widestInterval))
-    return refused("The doses do not fix the curve's middle to within a factor of 100.");
+    return {.refusal = "The doses do not fix the curve's middle to within a factor of 100."};
   return {curve, curve.ec50 / factor, curve.ec50 * factor, rSquared};
 }
 

@@ -21,7 +21,7 @@ struct DoseCurve {
 
 struct DoseFit {
   /// Nothing if the points do not support one.
-  std::optional<DoseCurve> curve;
+  std::optional<DoseCurve> curve{};
   /// The 95% interval of the EC50, from the standard error of its logarithm.
   double low = NAN;
   double high = NAN;

@@ -37,9 +37,9 @@ float doubtOf(double lead) {
 struct Tip {
   Visit visit;
   Detection cell;
-  std::optional<Point> velocity;
+  std::optional<Point> velocity{};
   int absences = 0;
-  std::optional<int> bornAt;
+  std::optional<int> bornAt{};
 };
 
 struct Division {
@@ -260,7 +260,7 @@ Links linkFrameByFrame(const MovieDetections& movie, const LinkSettings& setting
     const FrameLinker linker(tips, *movie[frame], frame, settings);
     links.byFrame[frame].resize(cells.size());
     std::vector<Tip> next(cells.size());
-    for (int cell = 0; cell < std::ssize(cells); ++cell) next[cell] = {{frame, cell}, cells[cell], {}, 0, {}};
+    for (int cell = 0; cell < std::ssize(cells); ++cell) next[cell] = {.visit = {frame, cell}, .cell = cells[cell]};
 
     for (const Division& division : linker.divisions())
       for (const int daughter : division.daughters) {

@@ -104,9 +104,7 @@ Findings measureSpotSize(const AnalysisRun& run) {
   while (best + 1 < sigmas.size() && heights.at(best + 1) > worthwhileGain * heights.at(best)) ++best;
   // What still grows at the largest sigma, or fills its parent, is no spot but the cell around it.
   const bool found = heights.front() > 0 && best + 1 < sigmas.size() && sigmas.at(best) < 0.4 * parentRadius(run);
-  Findings findings;
-  findings.values["sigma"] = found ? sigmas.at(best) : usualSpotSigma;
-  return findings;
+  return Findings::of("sigma", found ? sigmas.at(best) : usualSpotSigma);
 }
 
 std::vector<Point> centresOf(const AssayRun& run, const op::Cells& spots) {
@@ -174,10 +172,10 @@ std::vector<StageType> spotStages() {
        .definition =
            "A spot is a peak of the Laplacian of the Gaussian. Its height comes from the curvature in its flattest "
            "direction, so rims and fibres have none, and it must stand above most of a circle of radius 2.5 sigma. "
-           "With `auto`, its height must exceed `strictness` standard deviations "
-           "of the noise at the spot's own brightness, and `contrast` times the light under it. The noise's variance "
-           "is `noise`² + `gain` × (level - `background`). Each spot is a disk of radius 1.5 sigma. Its table has "
-           "its place to a fraction of a pixel and its `parent`, and the parents' table gains `ID_count`.",
+           "With `auto`, its height must exceed `strictness` standard deviations of the noise at the spot's own "
+           "brightness, and `contrast` times the light under it. The noise's variance is `noise`² + `gain` × (level - "
+           "`background`). Each spot is a disk of radius 1.5 sigma. Its table has its place to a fraction of a pixel "
+           "and its `parent`, and the parents' table gains `ID_count`.",
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
        .parameters =
@@ -192,11 +190,8 @@ std::vector<StageType> spotStages() {
        .run = markSpots,
        .scratch = {.bytesPerPixel = 20},
        .analyses = {{"Measuring noise", Reading::FewFrames, {}, needsCamera, measureCamera},
-                    {"Measuring the spots",
-                     Reading::FewFrames,
-                     {"threshold", "strictness", "contrast", "noise", "gain", "background"},
-                     [](const Arguments& given) { return given.is("sigma", "auto"); },
-                     measureSpotSize}},
+                    settling("Measuring the spots", "sigma",
+                             {"threshold", "strictness", "contrast", "noise", "gain", "background"}, measureSpotSize)},
        .assays =
            {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
             {.tablesOf = "parents", .reads = {inputPort, resultPort}, .columns = parentColumns, .measure = countSpots}},

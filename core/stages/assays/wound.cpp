@@ -117,9 +117,9 @@ void measureWound(const AssayRun& run, const std::vector<MeasuredChannel>& /*cha
 std::vector<Rate> closingRates(const Lengths& lengths) {
   const std::string area = "wound_area_" + lengths.areaUnit();
   const std::string width = "wound_width_" + lengths.unit;
-  return {{area, RateKind::Closing, area, {}, true},
-          {width, RateKind::Closing, width, "wound", true},
-          {width, RateKind::Fronts, "wound_front_speed_" + lengths.unit}};
+  return {{.column = area, .kind = RateKind::Closing, .name = area, .usual = true},
+          {.column = width, .kind = RateKind::Closing, .name = width, .fitName = "wound", .usual = true},
+          {.column = width, .kind = RateKind::Fronts, .name = "wound_front_speed_" + lengths.unit}};
 }
 
 }  // namespace
@@ -129,12 +129,10 @@ std::vector<StageType> woundStages() {
            .title = "Wound",
            .family = "Assays",
            .help = "Turns a mask of a scratched sheet into the mask of its gap, and adds the gap's size to the tables.",
-           .definition =
-               "The background, opened with a disk of width `narrowest`. In the first frame the wound is its largest "
-               "piece, "
-               "with any of at least a fifth of that area. Later it is every piece that touches the first wound, so "
-               "holes elsewhere never count, and a closed wound is empty. If much larger gaps line up beside it "
-               "instead, the scratch has shifted there.",
+           .definition = "The background, opened with a disk of width `narrowest`. In the first frame the wound is its "
+                         "largest piece, with any of at least a fifth of that area. Later it is every piece that "
+                         "touches the first wound, so holes elsewhere never count, and a closed wound is empty. If "
+                         "much larger gaps line up beside it instead, the scratch has shifted there.",
            .accepts = {Kind::Mask},
            .output = PixelType::U8,
            .parameters = {Parameter::number("narrowest", 10.0, 0, 200, Unit::Pixels, "Narrower gaps count as closed.")},
