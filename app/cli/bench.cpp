@@ -54,8 +54,8 @@ Path teachNuclei(Engine& engine, const Source& nuclei, const Path& folder) {
 
 /// Most stages are about single cells, of which a sheet has none, and a recipe that branches needs channels.
 void addEverything(Json& backend, Engine& engine, const BenchArguments& arguments) {
-  constexpr double budgetMs = 300;
-  const int count = arguments.frames;
+  const TimingLimits brief{.frames = arguments.frames, .budgetMs = 300};
+  const TimingLimits measuring{.frames = brief.frames, .budgetMs = brief.budgetMs, .measures = true};
   const auto sourceOr = [&](const char* demo) {
     return benchSource(arguments.movie.empty() ? demo : arguments.movie, arguments.side, {});
   };
@@ -67,7 +67,7 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
   exportMovie(engine, {cells.played(1), loadRecipe("nuclei"), labels});
   const Path pixelClasses = teachNuclei(engine, cells.played(1), scratch.temporary());
   for (const Workload& workload : stageWorkloads(labels, pixelClasses)) {
-    const Json times = timesOf(engine, cells, workload.recipe, {count, budgetMs});
+    const Json times = timesOf(engine, cells, workload.recipe, brief);
     Json& entry = backend["every_stage"][workload.name] = times.at("stages").back();
     const auto& analyses = workload.recipe.stages.back().type->analyses;
     if (std::ranges::any_of(analyses, [&](const Analysis& analysis) {
@@ -77,16 +77,15 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
   }
   for (const Recipe& recipe : builtInRecipes()) {
     const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
-    backend["every_recipe"][recipe.name] = timesOf(engine, clip, recipe, {count, budgetMs, true});
+    backend["every_recipe"][recipe.name] = timesOf(engine, clip, recipe, measuring);
   }
   Clip dyes = cells;
   dyes.channelNames = {"a", "b", "c", "d"};
   dyes.frames.resize(dyes.channelNames.size(), cells.frames.front());
   const Recipe unmixing = loadRecipe(R"({"stages": [{"type": "unmix", "matrix": "9 5 2 1 / 2 9 6 2 / 1 3 9 7"}]})");
-  backend["every_stage"]["unmix of four channels"] =
-      timesOf(engine, dyes, unmixing, {count, budgetMs}).at("stages").back();
-  backend["every_recipe"]["cell-sheet on a sheet"] = timesOf(engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames),
-                                                             loadRecipe("cell-sheet"), {count, budgetMs, true});
+  backend["every_stage"]["unmix of four channels"] = timesOf(engine, dyes, unmixing, brief).at("stages").back();
+  backend["every_recipe"]["cell-sheet on a sheet"] =
+      timesOf(engine, clipOf(sourceOr("demo:sheet"), {}, distinctFrames), loadRecipe("cell-sheet"), measuring);
 }
 
 void printTable(const Json& report) {

@@ -90,8 +90,6 @@ struct KymographArguments {
   bool overwrite = false;
 };
 
-enum class Listing { Text, Json, Markdown };
-
 void showInfo(MovieArguments arguments, bool json);
 void runRecipe(Engines& engines, const RunArguments& arguments);
 void printPlan(Engines& engines, RunArguments arguments);
@@ -100,7 +98,9 @@ void showScore(const std::string& resultLocation, const std::string& truthLocati
 bool batch(const Engines& engines, const Resources& resources, const BatchArguments& arguments);
 void teachModel(Engines& engines, const TeachArguments& arguments);
 void drawKymograph(Engines& engines, const KymographArguments& arguments);
-void listStages(Listing listing);
+void listStages(bool json);
+/// The manual's page of stages, in Markdown.
+void printStagePage();
 void bench(Engines& engines, const BenchArguments& arguments);
 
 /// If the movie named is a project, puts its movie and corrections in place of the arguments left open, and returns
@@ -108,4 +108,9 @@ void bench(Engines& engines, const BenchArguments& arguments);
 std::optional<Recipe> unfoldProject(MovieArguments& arguments);
 /// Opens the movie, and says so if it is one frame of many.
 Source openSource(const MovieArguments& arguments, const Selection& otherwise = {});
+/// Reports each frame of a recording as it comes, and returns once that has been quiet for `arguments.followS`.
+/// `onFirstFrames` may throw, so that a mistake shows while there is time to mend it.
+void followOnTheTerminal(Engines& engines, const RunArguments& arguments, const Recipe& recipe,
+                         const std::function<void(const Source&)>& onFirstFrames);
+
 }  // namespace cellreel::cli

@@ -1,7 +1,6 @@
-#include "app/cli/follow.hpp"
-
 #include <fmt/format.h>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_check.hpp"

@@ -11,7 +11,7 @@ namespace cellreel::cli {
 
 void drawKymograph(Engines& engines, const KymographArguments& arguments) {
   MovieArguments movie = arguments.movie;
-  const Recipe recipe = RecipeChoice{arguments.recipe, {}, {}}.load(unfoldProject(movie));
+  const Recipe recipe = RecipeChoice{arguments.recipe}.load(unfoldProject(movie));
   const Source source = openSource(movie, recipe.selection);
   const Size size = source.size();
   for (const Point point : arguments.line.points)

@@ -80,10 +80,8 @@ int dispatch(int argc, char** argv) {
   if (teach->parsed()) teachModel(engines, teaching);
   if (kymograph->parsed()) drawKymograph(engines, drawing);
   if (timing->parsed()) bench(engines, benching);
-  if (stages->parsed() && markdown)
-    listStages(Listing::Markdown);
-  else if (stages->parsed())
-    listStages(json ? Listing::Json : Listing::Text);
+  if (stages->parsed() && markdown) printStagePage();
+  if (stages->parsed() && !markdown) listStages(json);
   if (std::fflush(stdout) != 0) throw IoError("Cannot write to standard output.");
   return 0;
 }

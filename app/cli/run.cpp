@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include "app/cli/commands.hpp"
-#include "app/cli/follow.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"

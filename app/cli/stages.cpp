@@ -5,9 +5,12 @@
 #include "core/engine/recipe/stage_reference.hpp"
 
 namespace cellreel::cli {
-namespace {
 
-void printText() {
+void listStages(bool json) {
+  if (json) {
+    fmt::print("{}\n", jsonText(stagesAsJson()));
+    return;
+  }
   for (const StageType& type : stageTypes()) {
     fmt::print("{}: {}\n", type.name, type.help);
     for (const Parameter& parameter : type.parameters)
@@ -17,7 +20,7 @@ void printText() {
   for (const Recipe& recipe : builtInRecipes()) fmt::print("{}: {}\n", recipe.name, recipe.help);
 }
 
-void printMarkdown() {
+void printStagePage() {
   fmt::print(
       "# Stages\n\n`cellreel-cli stages --markdown` writes this page from the stage descriptors. [Recipes](recipes.md) "
       "has the rules that all stages share.\n");
@@ -26,17 +29,6 @@ void printMarkdown() {
     if (std::exchange(family, type.family) != type.family) fmt::print("\n## {}\n", family);
     fmt::print("\n{}", markdownOf(type));
   }
-}
-
-}  // namespace
-
-void listStages(Listing listing) {
-  if (listing == Listing::Json)
-    fmt::print("{}\n", jsonText(stagesAsJson()));
-  else if (listing == Listing::Markdown)
-    printMarkdown();
-  else
-    printText();
 }
 
 }  // namespace cellreel::cli

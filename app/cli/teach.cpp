@@ -25,7 +25,7 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
   std::optional<Model> start;
   if (!arguments.from.empty()) start = loadModel(arguments.from);
 
-  Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
+  Lane lane(engine, {.cache = CachePolicy::Bypass});
   lane.worker().setStopToken(terminal.stopToken());
   std::vector<Example> examples;
   if (arguments.projects.empty()) examples = examplesIn(Lane(engines.cpu()).worker(), arguments.images);

@@ -12,7 +12,7 @@
 #include <csignal>
 #include <utility>
 
-#include "app/cli/commands.hpp"
+#include "core/base/error.hpp"
 
 namespace cellreel::cli {
 namespace {

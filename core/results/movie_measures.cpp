@@ -1,5 +1,7 @@
 #include "core/results/movie_measures.hpp"
 
+#include <ranges>
+
 #include "core/engine/measuring/measurer.hpp"
 #include "core/engine/pass.hpp"
 #include "core/engine/valid_area.hpp"
@@ -13,12 +15,9 @@ namespace {
 std::optional<std::size_t> rowWithLabel(const Table& table, std::size_t first, std::size_t end, u32 label) {
   if (first == end) return {};
   const std::size_t column = table.indexOf("label");
-  for (std::size_t high = end; first < high;)
-    if (const std::size_t middle = (first + high) / 2; table.at(middle, column) < label)
-      first = middle + 1;
-    else
-      high = middle;
-  return first < end && table.at(first, column) == label ? std::optional(first) : std::nullopt;
+  const auto rows = std::views::iota(first, end);
+  const auto found = std::ranges::partition_point(rows, [&](std::size_t row) { return table.at(row, column) < label; });
+  return found != rows.end() && table.at(*found, column) == label ? std::optional(*found) : std::nullopt;
 }
 
 /// The rows of `to` that share a label with the chosen ones of `from`.

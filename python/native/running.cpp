@@ -70,9 +70,11 @@ ExportRequest requestOf(const OpenMovie& open, const Job& job) {
   Selection selection = recipe.selection.orElse(open.recipe.value_or(Recipe()).selection);
   if (job.channel) selection.channel = channelNamed(open.movie->info(), *job.channel);
   if (job.z) selection.z = parseZ(*job.z);
-  ExportRequest request{Source(open.movie, selection), recipe, {}, rangeFrom(job.frames)};
-  request.stage = job.stage;
-  request.reportsCells = givesTables(recipe);
+  ExportRequest request{.source = Source(open.movie, selection),
+                        .recipe = recipe,
+                        .range = rangeFrom(job.frames),
+                        .stage = job.stage,
+                        .reportsCells = givesTables(recipe)};
   requireFitWithin(rangeFrom(job.fit), request.source.frameCount());
   return request;
 }

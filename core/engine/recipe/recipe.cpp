@@ -63,7 +63,7 @@ Stage Recipe::makeStage(std::string_view type) const {
   if (found == nullptr)
     throw InputError(
         fmt::format("There is no stage type '{}'. The types are: {}.", type, namesOf(stageTypes(), &StageType::name)));
-  return {found, freeId(found->name), found->defaults(), true};
+  return {found, freeId(found->name), found->defaults()};
 }
 
 Recipe Recipe::upTo(int count) const {

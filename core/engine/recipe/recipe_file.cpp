@@ -155,13 +155,11 @@ Recipe loadRecipe(const std::string& nameOrPath) {
     names.push_back(recipe.name);
   }
   // The recipe itself lets one command line stand alone.
-  const bool given = trimmed(nameOrPath).starts_with('{');
-  std::error_code ignored;
-  if (!given && !std::filesystem::exists(nameOrPath, ignored))
+  if (trimmed(nameOrPath).starts_with('{')) return parseRecipe(nameOrPath, {});
+  if (std::error_code ignored; !std::filesystem::exists(nameOrPath, ignored))
     throw InputError(
         fmt::format("There is no recipe file {}, and no built-in recipe of that name. The built-in recipes are: {}.",
                     inQuotes(nameOrPath), joined(names)));
-  if (given) return parseRecipe(nameOrPath, {});
   return parseRecipe(readTextFile(nameOrPath, "recipe", maxRecipeBytes), nameOrPath);
 }
 

@@ -14,8 +14,13 @@ Report run(const Job& job) {
   options.position = job.position;
   const Source source(openMovie(job.movie, options), Selection{job.channel, {}}.orElse(recipe.selection));
   const Engines engines([] { return GpuProbe(); }, {.threads = job.threads});
-  const ExportReport exported =
-      exportMovie(engines.cpu(), {source, recipe, job.out, {}, job.overwrite, job.table, job.ctc});
+  const ExportRequest request{.source = source,
+                              .recipe = recipe,
+                              .path = job.out,
+                              .overwrite = job.overwrite,
+                              .table = job.table,
+                              .ctc = job.ctc};
+  const ExportReport exported = exportMovie(engines.cpu(), request);
   Report report{exported.frames, exported.notices, exported.derived, {}};
   if (exported.tables.empty()) return report;
   const Table& frames = exported.tables.front().frames;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/csv.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/engine/recipe/recipe_check.hpp"
 #include "core/stages/sources.hpp"
@@ -35,7 +36,7 @@ std::string StageCall::addBranch(const std::string& port, const Input& input) {
 }
 
 const Node& StageCall::bind(Engine& engine, const Progress& progress, const std::stop_token& stop) {
-  lane_.emplace(engine, LaneOptions{Priority::Interactive, CachePolicy::Bypass, false});
+  lane_.emplace(engine, LaneOptions{.cache = CachePolicy::Bypass});
   lane_->worker().setStopToken(stop);
   plan_ = bindRecipe(*lane_, source_, recipe_, Passes::Finish, progress);
   lane_->reserve(*plan_, {plan_->output()});
@@ -57,9 +58,7 @@ void StageCall::write(void* target, Memory memory, const Progress& progress) {
 }
 
 std::vector<std::string> StageCall::notices() const {
-  std::vector<std::string> all = noticesOf(source_, recipe_);
-  std::ranges::copy(noticesOf(*plan_), std::back_inserter(all));
-  return all;
+  return noticesOf(source_, recipe_) + noticesOf(*plan_);
 }
 
 }  // namespace cellreel

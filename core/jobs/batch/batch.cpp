@@ -55,7 +55,7 @@ class BatchRun {
       if (shard.takes(positions[index])) own_.push_back(index);
   }
 
-  int fieldCount() const { return static_cast<int>(own_.size()); }
+  int positionCount() const { return static_cast<int>(own_.size()); }
   void stop() { stop_.request_stop(); }
 
   void work(Machine& machine) {
@@ -125,7 +125,7 @@ class BatchRun {
     const std::scoped_lock lock(telling_);
     const double gain = greater(0.0, share - shares_[index]);
     shares_[index] += gain;
-    total_ += gain / fieldCount();
+    total_ += gain / positionCount();
     listener_.onProgress(total_);
   }
 
@@ -173,7 +173,7 @@ void runBatch(const Experiment& experiment, const std::vector<BatchPosition>& po
   for (Engines* engines : machines) {
     Machine& machine = shared.emplace_back(*engines);
     // No machine may take all positions while another has none.
-    const int count = lesser(machine.mostPositions(), divideUp(run.fieldCount(), static_cast<int>(machines.size())));
+    const int count = lesser(machine.mostPositions(), divideUp(run.positionCount(), static_cast<int>(machines.size())));
     for (int worker = 0; worker < count; ++worker)
       workers.push_back(std::async(std::launch::async, [&run, &machine] { run.work(machine); }));
   }

@@ -21,8 +21,6 @@ ChannelOrder::ChannelOrder(const Words& own, const Words& usual) {
   const auto isRepeated = [&](const std::string& name) { return inOwn(name) > 1 || inUsual(name) > 1; };
   if (std::ranges::none_of(own, inUsual) || std::ranges::any_of(own + usual, isRepeated)) return;
 
-  Words strangers;
-  std::ranges::remove_copy_if(own, std::back_inserter(strangers), inUsual);
   Words told;
   for (std::size_t channel = 0; const std::string& name : usual) {
     // "EGFP" in the place of "GFP" is more likely the same channel than another.
@@ -31,7 +29,7 @@ ChannelOrder::ChannelOrder(const Words& own, const Words& usual) {
     if (standsIn) told.push_back(fmt::format("Its channel '{}' is taken as the others' '{}'.", names.back(), name));
     ++channel;
   }
-  for (const std::string& name : strangers)
+  for (const std::string& name : own)
     if (countIn(names)(name) == 0) names.push_back(name);
   while (inOwn(names.back()) == 0) names.pop_back();
   if (std::ranges::equal(names, own, {}, lowerCase, lowerCase))

@@ -83,9 +83,7 @@ void joinColumns(const Experiment& experiment, const std::vector<BatchPosition>&
 }
 
 void writeConditionTables(const Experiment& experiment, const std::stop_token& stop) {
-  ReportOptions options;
-  options.everyMeasure = true;
-  const Study study(experiment.folder, options, stop);
+  const Study study(experiment.folder, {.everyMeasure = true}, stop);
   writeTextFile(experiment.folder / conditionsName, conditionsTable(study).csv());
   writeTextFile(experiment.folder / coursesName, conditionsOverTime(study).csv());
 }

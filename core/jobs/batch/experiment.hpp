@@ -45,7 +45,7 @@ struct BatchPosition {
   /// Deals positions out to shards, also when another movie opens for some shards only.
   int turn = 0;
   /// Why the movie does not open, or nothing.
-  std::string failure;
+  std::string failure{};
 
   /// For messages and legends.
   std::string title;

@@ -148,13 +148,10 @@ std::vector<std::pair<std::string, BatchPosition>> positionsOfListed(const Liste
   for (int number = -1; const Position& place : positionsOf(info)) {
     if (++number; whole.movie.options.position.value_or(number) != number) continue;
     const bool isAFile = place.file != info.location;
-    BatchPosition& position =
-        positions
-            .emplace_back(
-                isAFile ? fmt::format("{} 1 0", resolved(place.file).string())
-                        : fmt::format("{} {} {}", recording, greater<std::size_t>(1, info.allFiles().size()), number),
-                whole)
-            .second;
+    const std::string key =
+        isAFile ? fmt::format("{} 1 0", resolved(place.file).string())
+                : fmt::format("{} {} {}", recording, greater<std::size_t>(1, info.allFiles().size()), number);
+    BatchPosition& position = positions.emplace_back(key, whole).second;
     position.movie.options.position = number;
     position.place = place;
     if (!isDemoName(info.location)) position.place.file = std::filesystem::absolute(place.file).lexically_normal();
@@ -180,16 +177,15 @@ std::vector<ListedMovie> openAllListed(const Experiment& experiment, Words& repe
       repeated.push_back(name);
       continue;
     }
-    const auto turn = static_cast<int>(movies.size());
-    ListedMovie& listed = movies.emplace_back(ListedMovie{{name,
-                                                           {name, experiment.options},
-                                                           {.name = {}, .file = name},
-                                                           experiment.recipe,
-                                                           folderNameOf(place),
-                                                           turn,
-                                                           {},
-                                                           name}});
-    listed.whole.recipe.markup = {};
+    BatchPosition whole{.listed = name,
+                        .movie = {name, experiment.options},
+                        .place = {.name = {}, .file = name},
+                        .recipe = experiment.recipe,
+                        .name = folderNameOf(place),
+                        .turn = static_cast<int>(movies.size()),
+                        .title = name};
+    whole.recipe.markup = {};
+    ListedMovie& listed = movies.emplace_back(ListedMovie{std::move(whole)});
     try {
       openListed(listed, experiment);
     } catch (const std::exception& error) {

@@ -37,7 +37,7 @@ Source sourceOfPosition(const BatchPosition& position) {
 
 ResultFolder::ResultFolder(const Experiment& experiment, const BatchPosition& position)
     : experiment_(experiment),
-      field_(position),
+      position_(position),
       path_(experiment.folder / position.name),
       source_(sourceOfPosition(position)) {
   origin_ = {{"program", "Cellreel " CELLREEL_VERSION},
@@ -66,7 +66,7 @@ std::optional<Json> ResultFolder::currentRecord() const {
 
 std::vector<std::string> ResultFolder::compute(Engine& engine, const StagesInUse& inUse, const Progress& progress,
                                                const std::stop_token& stop) const {
-  ExportRequest request{source_, field_.recipe, {}, {}, true};
+  ExportRequest request{.source = source_, .recipe = position_.recipe, .overwrite = true};
   request.recipe.stages = inUse.stages;
   std::set<Path> written;
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
@@ -87,8 +87,8 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const StagesInUse
     if (isPending(entry.path())) std::filesystem::remove_all(entry.path());
 
   ExportReport report = exportMovie(engine, request, progress, stop);
-  report.derived.merge(derivedValues(field_.recipe, request.recipe));
-  std::ranges::copy(inUse.notices, std::back_inserter(report.notices));
+  report.derived.merge(derivedValues(position_.recipe, request.recipe));
+  report.notices = report.notices + inUse.notices;
   if (report.series.columns.size() > 1) writeTextFile(*written.insert(path_ / "series.csv").first, report.series.csv());
   // An earlier recipe's files would pass for this one's.
   for (const auto& entry : std::filesystem::directory_iterator(path_))

@@ -29,7 +29,7 @@ class ResultFolder {
 
  private:
   const Experiment& experiment_;
-  const BatchPosition& field_;
+  const BatchPosition& position_;
   Path path_;
   Source source_;
   Json origin_;

@@ -51,7 +51,7 @@ Clip clipOf(const Source& source, const Recipe& recipe, int count) {
 RecipeTiming timeRecipe(Engine& engine, const Clip& clip, const Recipe& recipe, TimingLimits limits,
                         const std::stop_token& stop) {
   constexpr int fewestFrames = 3;
-  Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
+  Lane lane(engine, {.cache = CachePolicy::Bypass});
   lane.worker().setStopToken(stop);
   // The GPU's pools and clocks need a few frames to settle.
   const int warmUp = engine.kind() == BackendKind::Gpu ? 3 : 1;

@@ -27,7 +27,7 @@ Frame mirroredOut(const Frame& frame, int side) {
 }
 
 double wholeMovieMs(Engine& engine, const Clip& clip, int length, const Recipe& recipe, const std::stop_token& stop) {
-  Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
+  Lane lane(engine, {.cache = CachePolicy::Bypass});
   lane.worker().setStopToken(stop);
   const Stopwatch clock;
   const Plan plan = bindRecipe(lane, clip.played(length), recipe);
@@ -51,11 +51,9 @@ SweepPoint measure(Engines& engines, int extent, const std::function<double(Engi
 Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, const SweepExtents& extents,
                const std::function<void(const Sweep&)>& report, const std::stop_token& stop) {
   constexpr int distinctFrames = 3;
-  constexpr TimingLimits limits{12, 400};
-  Sweep sweep{engines.cpu().backend().hardwareName(),
-              engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : "",
-              {},
-              {}};
+  constexpr TimingLimits limits{.frames = 12, .budgetMs = 400};
+  Sweep sweep{.cpuName = engines.cpu().backend().hardwareName(),
+              .gpuName = engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : ""};
   const Clip clip = clipOf(source, recipe, distinctFrames);
   for (const int side : extents.sides) {
     Clip resized = clip;

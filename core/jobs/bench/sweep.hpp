@@ -19,9 +19,9 @@ struct Sweep {
   std::string cpuName;
   std::string gpuName;
   /// One frame in steady play.
-  std::vector<SweepPoint> bySide;
+  std::vector<SweepPoint> bySide{};
   /// A whole movie of the source's size, from a cold start.
-  std::vector<SweepPoint> byLength;
+  std::vector<SweepPoint> byLength{};
 };
 
 struct SweepExtents {

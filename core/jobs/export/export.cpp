@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/csv.hpp"
 #include "core/base/on_exit.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
@@ -150,8 +151,7 @@ void addTimes(ExportReport& report, const FrameOutput& output) {
   report.stages.resize(output.times.size());
   for (std::size_t index = 0; index < report.stages.size(); ++index)
     report.stages[index] = {output.times[index].id,
-                            report.stages[index].ms.value_or(0) + output.times[index].ms.value_or(0) / report.frames,
-                            false};
+                            report.stages[index].ms.value_or(0) + output.times[index].ms.value_or(0) / report.frames};
 }
 
 ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& request, FrameRange range,
@@ -267,10 +267,8 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   if (onlyFilters(plan)) plan = withoutMending(plan, engine.kind());
   const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report = exportPlan(lane, plan, request, range, checker.get(), progress);
-  std::ranges::copy(noticesOf(source, request.recipe), std::inserter(report.notices, report.notices.begin()));
-  std::ranges::copy(plan.validArea().specimen->notices, std::back_inserter(report.notices));
-  std::ranges::copy(report.check.notices(), std::back_inserter(report.notices));
-  std::ranges::copy(noticesOf(plan), std::back_inserter(report.notices));
+  report.notices = noticesOf(source, request.recipe) + report.notices + plan.validArea().specimen->notices +
+                   report.check.notices() + noticesOf(plan);
   if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())
     report.notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));
   for (const Edit& edit : unapplied)

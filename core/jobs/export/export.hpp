@@ -17,7 +17,7 @@ struct ExportRequest {
   Source source;
   Recipe recipe;
   /// Empty to compute without writing.
-  Path path;
+  Path path{};
   std::optional<FrameRange> range{};
   bool overwrite = false;
   /// Where the measurements go, and the Cell Tracking Challenge's folder; empty for none.

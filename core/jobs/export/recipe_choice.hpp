@@ -7,9 +7,9 @@ namespace cellreel {
 /// A recipe as a user names and changes it.
 struct RecipeChoice {
   std::string recipe;
-  std::vector<std::string> settings;
+  std::vector<std::string> settings{};
   /// Labels made elsewhere, which go before the recipe.
-  std::string labels;
+  std::string labels{};
   bool allPixels = false;
 
   /// `otherwise` stands in where none is named.

@@ -30,8 +30,10 @@ std::vector<Source> sourcesOfPlanes(const ExportRequest& request) {
 
 SinkSpec specOfRecording(const ExportRequest& request, const std::vector<Source>& sources, FrameRange range) {
   const MovieInfo& info = request.source.info();
-  SinkSpec spec{info.size, SampleType::Float32, Kind::Grey, range.first, {range.count(), info.calibration, {}, {}}, {},
-                {}};
+  SinkSpec spec{.size = info.size,
+                .type = SampleType::Float32,
+                .firstFrame = range.first,
+                .facts = {range.count(), info.calibration, {}, {}}};
   if (sources.front().type() != PixelType::F32) spec.type = info.sampleType;
   if (sources.front().channel() >= 0) spec.channelName = info.channelNames.at(sources.front().channel());
   if (request.allChannels) spec.furtherChannelNames.assign(info.channelNames.begin() + 1, info.channelNames.end());

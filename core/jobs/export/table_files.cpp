@@ -17,7 +17,7 @@ TableNames::TableNames(const Path& path, const Recipe& recipe)
     // An id is the user's text, and must not lead to another folder.
     std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
     const Path cells = stages.empty() ? path : tableBeside(path, id);
-    stages.push_back({cells, tableBeside(cells, "frames"), {}});
+    stages.push_back({cells, tableBeside(cells, "frames")});
     if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second) {
       const Path stem = trackers.size() == 1 ? path : cells;
       stages.back().tracks = tableBeside(stem, "tracks");

@@ -17,7 +17,7 @@ struct TableNames {
     Path cells;
     Path frames;
     /// Empty unless it is the first with its tracks.
-    Path tracks;
+    Path tracks{};
     Path msd{};
   };
 

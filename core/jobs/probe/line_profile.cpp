@@ -34,11 +34,10 @@ LineProfile::LineProfile(const Shape& line, const RawFrames& frames) {
 std::vector<double> LineProfile::valuesIn(const RawFrame& frame) const {
   std::vector<double> values;
   values.reserve(samples_.size());
-  std::vector<double> crosswise(width_);
   for (const auto& [place, across] : samples_) {
-    for (int index = 0; index < width_; ++index)
-      crosswise[index] = frame.at(place + across * (index - (width_ - 1) / 2.0));
-    values.push_back(meanOfFinite(crosswise));
+    FiniteMean mean;
+    for (int index = 0; index < width_; ++index) mean.add(frame.at(place + across * (index - (width_ - 1) / 2.0)));
+    values.push_back(mean.value());
   }
   return values;
 }

@@ -15,13 +15,10 @@ void requireStillName(const Path& path, const MovieInfo& movie) {
 void writeStill(const StillImage& image, const Path& path, const MovieInfo& movie, bool overwrite) {
   requireStillName(path, movie);
   const auto nameOfChannel = [&](int channel) { return channel >= 0 ? movie.channelNames.at(channel) : std::string(); };
-  SinkSpec spec{image.planes.front().size(),
-                SampleType::Float32,
-                Kind::Grey,
-                0,
-                {1, image.calibration, {}, {}},
-                nameOfChannel(image.channels.front()),
-                {}};
+  SinkSpec spec{.size = image.planes.front().size(),
+                .type = SampleType::Float32,
+                .facts = {1, image.calibration, {}, {}},
+                .channelName = nameOfChannel(image.channels.front())};
   std::transform(image.channels.begin() + 1, image.channels.end(), std::back_inserter(spec.furtherChannelNames),
                  nameOfChannel);
   Json provenance{{"program", "Cellreel " CELLREEL_VERSION}};

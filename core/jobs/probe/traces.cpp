@@ -8,15 +8,10 @@ namespace cellreel {
 namespace {
 
 double meanOver(const std::vector<PixelRun>& runs, const RawFrame& frame) {
-  double sum = 0;
-  double count = 0;
+  FiniteMean mean;
   for (const auto [y, first, end] : runs)
-    for (int x = first; x < end; ++x)
-      if (const float value = frame.at(x, y); std::isfinite(value)) {
-        sum += value;
-        ++count;
-      }
-  return sum / count;
+    for (int x = first; x < end; ++x) mean.add(frame.at(x, y));
+  return mean.value();
 }
 
 }  // namespace

@@ -80,11 +80,8 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
     throwIfStopped(stop);
     const int place = index++ % perSheet;
     if (place == 0)
-      sheets.push_back({std::ssize(all) > perSheet ? fmt::format("outlines-{}", sheets.size() + 1) : "outlines",
-                        "Outlines",
-                        {},
-                        {},
-                        {}});
+      sheets.push_back({.name = std::ssize(all) > perSheet ? fmt::format("outlines-{}", sheets.size() + 1) : "outlines",
+                        .title = "Outlines"});
     Figure& sheet = sheets.back();
     const int row = place / across;
     const Point at{1.03 * (place % across), rowHeight * row};
@@ -101,7 +98,7 @@ std::vector<Figure> contactSheetsOf(Engines& engines, const Study& study, const 
       failure = error.what();
       sheet.labels.emplace_back(at, "cannot be read");
     }
-    sheet.series.push_back({Figure::Style::Tile, 0xEEEEEE, {{at, NAN, NAN, {site, frame}}}});
+    sheet.series.push_back({Figure::Style::Tile, 0xEEEEEE, {{.at = at, .place = {site, frame}}}});
     sheet.labels.emplace_back(at + Point{0, 0.59}, group->title() == replicate->name
                                                        ? replicate->name
                                                        : replicate->name + " " + group->title());

@@ -82,8 +82,7 @@ std::vector<std::pair<Path, Path>> pairsOf(const LabelledImages& given) {
   if (!pairs.empty() || images.size() != labels.size() || images.empty())
     throw InputError(
         fmt::format("{} has {} images and {} has {} files of labels, of which {} are named after an image. Name each "
-                    "as its image, with "
-                    "a word such as _masks after it.",
+                    "as its image, with a word such as _masks after it.",
                     inQuotes(given.images), images.size(), inQuotes(given.labels), labels.size(), pairs.size()));
   for (std::size_t index = 0; index < images.size(); ++index) pairs.emplace_back(images[index], labels[index]);
   return pairs;

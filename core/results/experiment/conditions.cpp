@@ -117,13 +117,11 @@ std::string Conditions::Row::title() const {
 }
 
 std::string Conditions::csv() const {
-  TextTable table{{"movie", "position", "well"}};
-  table.columns.insert(table.columns.end(), columns.begin(), columns.end());
-  for (const Row& row : rows) {
-    Words& line = table.rows.emplace_back(
-        Words{row.movie, row.position ? std::to_string(*row.position) : "", row.well ? row.well->name() : ""});
-    line.insert(line.end(), row.values.begin(), row.values.end());
-  }
+  TextTable table{Words{"movie", "position", "well"} + columns};
+  for (const Row& row : rows)
+    table.rows.push_back(
+        Words{row.movie, row.position ? std::to_string(*row.position) : "", row.well ? row.well->name() : ""} +
+        row.values);
   return table.csv();
 }
 
@@ -148,13 +146,19 @@ std::vector<Conditions::Row> blankRowsFor(const std::vector<Site>& sites) {
   std::vector<Conditions::Row> rows;
   std::set<std::string> titles;
   for (const Site& site : sites) {
-    Conditions::Row row{
-        moviesByStem[lowerCase(site.stem())].size() > 1 ? site.movie : site.stem(), {}, site.sureWell(), {}};
+    Conditions::Row row{.movie = moviesByStem[lowerCase(site.stem())].size() > 1 ? site.movie : site.stem(),
+                        .well = site.sureWell()};
     if (row.well && plates.size() == 1 && !anyDoubt) row.movie.clear();
     if (!row.well && counts[site.movie] > 1) row.position = site.position;
     if (titles.insert(row.title()).second) rows.push_back(row);
   }
   return rows;
+}
+
+Words Layout::valuesIn(std::size_t column) const {
+  Words bySite(values.size());
+  std::ranges::transform(values, bySite.begin(), [&](const Words& own) { return own[column]; });
+  return bySite;
 }
 
 Layout layoutOf(const Conditions& conditions, std::vector<Site> sites) {

@@ -10,9 +10,9 @@ struct Conditions {
   /// It holds for the sites that fit all that it names.
   struct Row {
     std::string movie;
-    std::optional<int> position;
-    std::optional<Well> well;
-    Words values;
+    std::optional<int> position{};
+    std::optional<Well> well{};
+    Words values{};
 
     std::string title() const;
   };
@@ -46,6 +46,9 @@ struct Layout {
   /// For each site; blank for one without a condition.
   std::vector<Words> values;
   std::vector<std::string> notices{};
+
+  /// One for each site.
+  Words valuesIn(std::size_t column) const;
 };
 
 /// Throws if a site gets two rows, or if none gets any.

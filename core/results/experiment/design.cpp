@@ -14,16 +14,10 @@
 namespace cellreel {
 namespace {
 
-Words valuesIn(const Layout& layout, std::size_t column) {
-  Words values(layout.values.size());
-  std::ranges::transform(layout.values, values.begin(), [&](const Words& own) { return own[column]; });
-  return values;
-}
-
 std::optional<std::size_t> doseColumnOf(const Layout& layout) {
   if (const auto column = columnAbout(Topic::Dose, layout.columns)) return column;
   for (std::size_t column = 1; column < layout.columns.size(); ++column)
-    if (holdsDoses(layout.columns[column], valuesIn(layout, column))) return column;
+    if (holdsDoses(layout.columns[column], layout.valuesIn(column))) return column;
   return {};
 }
 
@@ -75,7 +69,7 @@ bool looksLikeRemarks(const Layout& layout, const Words& values) {
 
 bool splitsGroups(const Layout& layout, std::size_t column, const std::vector<Design::Group>& treatments) {
   const Topic topic = topicOf(layout.columns[column]);
-  const Words values = valuesIn(layout, column);
+  const Words values = layout.valuesIn(column);
   if (topic != Topic::Factor && topic != Topic::Condition && topic != Topic::Dose &&
       (topic != Topic::Unknown || looksLikeRemarks(layout, values)))
     return false;
@@ -161,18 +155,15 @@ void findControls(std::vector<Design::Group>& groups, const std::string& control
       R"((neg(ative)?[ _.-]*)?(control|ctrl|ctl)|neg(ative)?|(dmso|vehicle|untreated|mock|scrambled?)([ _-]control)?)",
       std::regex::icase);
   static const std::regex positiveNames(R"(pos(itive)?[ _.-]*(control|ctrl|ctl)?)", std::regex::icase);
-  std::vector<int> controls =
-      !control.empty() ? groupsNamed(groups, control) : oneOfEachLevel(groups, [](const Design::Group& group) {
-        return std::regex_match(group.condition, controlNames);
-      });
+  const auto groupsFor = [&](const std::string& given, const std::regex& usual) {
+    if (!given.empty()) return groupsNamed(groups, given);
+    return oneOfEachLevel(groups, [&](const Design::Group& group) { return std::regex_match(group.condition, usual); });
+  };
+  std::vector<int> controls = groupsFor(control, controlNames);
   if (controls.empty())
     controls = oneOfEachLevel(groups, [](const Design::Group& group) { return group.dose.amount == 0; });
   assignControls(groups, controls);
-  for (const int index :
-       !positive.empty() ? groupsNamed(groups, positive) : oneOfEachLevel(groups, [](const Design::Group& group) {
-         return std::regex_match(group.condition, positiveNames);
-       }))
-    groups[index].isPositive = true;
+  for (const int index : groupsFor(positive, positiveNames)) groups[index].isPositive = true;
 }
 
 }  // namespace

@@ -10,10 +10,8 @@ namespace {
 
 /// By site; blank if there is no such column.
 Words valuesAbout(const Layout& layout, Topic topic) {
-  Words values(layout.sites.size());
-  if (const auto column = columnAbout(topic, layout.columns))
-    std::ranges::transform(layout.values, values.begin(), [&](const Words& own) { return own[*column]; });
-  return values;
+  const auto column = columnAbout(topic, layout.columns);
+  return column ? layout.valuesIn(*column) : Words(layout.sites.size());
 }
 
 bool differAmong(const Words& values, const std::vector<int>& sites) {

@@ -66,11 +66,12 @@ StoredResults::StoredResults(const Path& results) : cells_(cellTableOf(results))
   }
   std::erase_if(index.entries, [](const BatchIndex::Entry& entry) { return entry.origin.empty(); });
   joined_ = index.entries.empty() || !readPositions(index);
-  if (joined_) readJoined();
+  if (!joined_) return;
+  readJoined();
   // The joined tables have only the names of the positions.
   for (Site& site : layout.sites)
-    for (std::size_t each = 0; joined_ && each < index.entries.size(); ++each)
-      if (siteKeyOf(index.entries[each].site) == siteKeyOf(site)) site = index.entries[each].site;
+    for (const BatchIndex::Entry& entry : index.entries)
+      if (siteKeyOf(entry.site) == siteKeyOf(site)) site = entry.site;
 }
 
 bool StoredResults::readPositions(const BatchIndex& batch) {

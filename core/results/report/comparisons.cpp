@@ -7,11 +7,6 @@
 namespace cellreel {
 namespace {
 
-/// Where a click on a replicate or a well leads.
-CellPlace placeOf(const Study& study, const std::vector<int>& sites) {
-  return {sites.front(), study.lastFrameOf(sites.front())};
-}
-
 std::string captionOfReplicates(const Design& design, const std::vector<int>& counts, bool hasCells,
                                 const Chances& chances, bool showsChances) {
   const bool corrected =
@@ -31,21 +26,18 @@ Figure::Series faintCells(const Measure& measure, const Design::Group& group, do
     for (const int site : replicate.sites)
       cells.insert(cells.end(), measure.bySite[site].samples.begin(), measure.bySite[site].samples.end());
   Figure::Series dots{Figure::Style::FaintDots, colour};
-  for (std::size_t index = 0, count = lesser(mostDots, cells.size()); index < count; ++index) {
-    const auto& [value, place] = cells[index * cells.size() / count];
-    dots.marks.push_back(
-        {{x + 0.7 * (static_cast<double>(mixBits(index + 1) % 1000) / 1000 - 0.5), value}, NAN, NAN, place});
+  for (std::size_t number = 1; const auto& [value, place] : thinned(cells, mostDots)) {
+    const double aside = 0.7 * (static_cast<double>(mixBits(number++) % 1000) / 1000 - 0.5);
+    dots.marks.push_back({.at = {x + aside, value}, .place = place});
   }
   return dots;
 }
 
 Figure replicateFigure(const Study& study, const Panel& panel, const Measure& measure, const Chances& chances) {
   const Design& design = study.design;
-  Figure figure{measure.column.name + "-replicates" + panel.suffix,
-                measure.title() + " " + measure.when,
-                {},
-                {},
-                {measure.title()}};
+  Figure figure{.name = measure.column.name + "-replicates" + panel.suffix,
+                .title = measure.titleWithTime(),
+                .y = {measure.title()}};
   figure.x.range = {-0.6, static_cast<double>(panel.entries.size()) - 0.4};
   figure.numbers = {groupColumns(design) + Words{"row", "name", "replicate", "frame", "label", measure.title()}};
   const std::vector<double> means = measure.means();
@@ -68,11 +60,9 @@ Figure replicateFigure(const Study& study, const Panel& panel, const Measure& me
     for (std::size_t index = 0; index < values.size(); ++index) {
       const Replicate& replicate = group->replicates[index];
       const double aside = 0.5 * ((static_cast<double>(index) + 0.5) / static_cast<double>(values.size()) - 0.5);
-      figure.series.push_back({Figure::Style::Dots,
-                               colour,
-                               {{{x + aside, values[index]}, NAN, NAN, placeOf(study, replicate.sites)}},
-                               {},
-                               shapes.try_emplace(replicate.series, shapes.size()).first->second});
+      const Figure::Mark mark{.at = {x + aside, values[index]}, .place = study.placeOf(replicate.sites)};
+      const int shape = shapes.try_emplace(replicate.series, shapes.size()).first->second;
+      figure.series.push_back({.style = Figure::Style::Dots, .colour = colour, .marks = {mark}, .shape = shape});
       figure.numbers.rows.push_back(
           lead + Words{"replicate", replicate.name, replicate.series, "", "", numberText(values[index])});
     }
@@ -102,10 +92,8 @@ void addPlateFigures(const Study& study, const Measure& measure, Report& report)
         const double value = meanOf(sample, means);
         if (!sample.well || !std::isfinite(value)) continue;
         Figure& plate = plates[sample.plate];
-        plate.series.push_back(
-            {Figure::Style::Tile,
-             0,
-             {{{1.0 * sample.well->column, 1.0 * sample.well->row}, value, value, placeOf(study, sample.sites)}}});
+        const Point at{1.0 * sample.well->column, 1.0 * sample.well->row};
+        plate.series.push_back({Figure::Style::Tile, 0, {{at, value, value, study.placeOf(sample.sites)}}});
         plate.numbers.rows.push_back(Words{sample.name} + groupFields(design, group) + Words{numberText(value)});
         all.push_back(value);
       }
@@ -126,9 +114,9 @@ void addPlateFigures(const Study& study, const Measure& measure, Report& report)
     figure.x.range = {first.x - 0.5, last.x + 0.5};
     figure.y.range = {first.y - 0.5, last.y + 0.5};
     figure.y.reversed = figure.equalScales = true;
-    figure.colourBar = {measure.title(), false, {}, std::pair(lowest, highest > lowest ? highest : lowest + 1)};
+    figure.colourBar = {.title = measure.title(), .range = std::pair(lowest, highest > lowest ? highest : lowest + 1)};
     figure.name = measure.column.name + "-plate" + (plates.size() > 1 ? fmt::format("-{}", ++number) : "");
-    figure.title = measure.title() + " " + measure.when;
+    figure.title = measure.titleWithTime();
     figure.caption =
         fmt::format("Each square is one well{}; n = {} wells.",
                     plates.size() > 1 ? " of " + Path(name).filename().string() : "", figure.series.size());
@@ -142,10 +130,9 @@ void addPlateFigures(const Study& study, const Measure& measure, Report& report)
 void addComparisons(const Study& study, Report& report) {
   const Design& design = study.design;
   report.shownStatistics.columns = report.statistics.columns =
-      withEstimateColumns(groupColumns(design) + Words{"measure", "title", "when"}) +
-      Words{
-          "difference", "difference_ci_low", "difference_ci_high", "t", "df", "p", "p_holm", "note", "z_prime", "unit",
-          "control"};
+      groupColumns(design) + Words{"measure", "title", "when"} + estimateColumns +
+      Words{"difference", "difference_ci_low", "difference_ci_high", "t", "df", "p", "p_holm"} +
+      Words{"note", "z_prime", "unit", "control"};
   if (!design.splitText().empty()) report.findings.push_back(design.splitText());
   if (!design.hasControl() && design.groups.size() > 1)
     report.findings.emplace_back(
@@ -164,11 +151,10 @@ void addComparisons(const Study& study, Report& report) {
   for (const Measure& stored : study.measures) {
     const Chances chances = addStatistics(study, stored, report);
     const Measure measure = stored.shownIn(timeline.unit);
-    const Figure course{measure.column.name + "-time",
-                        measure.title() + " over time",
-                        {},
-                        {timeline.timed ? "time, " + timeline.unit.name : "frame"},
-                        {measure.title()}};
+    const Figure course{.name = measure.column.name + "-time",
+                        .title = measure.title() + " over time",
+                        .x = {timeline.axisTitle()},
+                        .y = {measure.title()}};
     for (const Panel& panel : panels) {
       if (measure.overTime.size() > 1)
         report.figures.push_back(

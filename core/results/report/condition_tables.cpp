@@ -30,39 +30,37 @@ Words groupFields(const Design& design, const Design::Group& group) {
   return Words{group.condition} + dose + group.levels;
 }
 
-Words withEstimateColumns(Words lead) {
-  lead.insert(lead.end(), {"n", "mean", "sd", "ci_low", "ci_high"});
-  return lead;
+Words estimateFields(const Estimate& estimate) {
+  return numberFields({1.0 * estimate.n, estimate.mean, estimate.sd, estimate.low, estimate.high});
 }
 
-Words withEstimate(Words lead, const Estimate& estimate) {
-  for (const double value : {1.0 * estimate.n, estimate.mean, estimate.sd, estimate.low, estimate.high})
-    lead.push_back(numberText(value));
-  return lead;
+Words numberFields(const std::vector<double>& values) {
+  Words fields(values.size());
+  std::ranges::transform(values, fields.begin(), numberText);
+  return fields;
 }
 
 TextTable conditionsTable(const Study& study) {
-  TextTable table{withEstimateColumns(groupColumns(study.design) + Words{"measure"}) + Words{"unit", "when"}};
+  TextTable table{groupColumns(study.design) + Words{"measure"} + estimateColumns + Words{"unit", "when"}};
   for (const Design::Group& group : study.design.groups)
     for (const Words lead = groupFields(study.design, group); const Measure& measure : study.measures)
-      table.rows.push_back(withEstimate(lead + Words{measure.column.name}, Estimate(group.valuesOf(measure.means()))) +
+      table.rows.push_back(lead + Words{measure.column.name} +
+                           estimateFields(Estimate(group.valuesOf(measure.means()))) +
                            Words{measure.column.unit.text(), measure.when});
   return table;
 }
 
 TextTable conditionsOverTime(const Study& study) {
   const Timeline& timeline = study.timeline;
-  TextTable table{withEstimateColumns(groupColumns(study.design) + Words{"measure", "frame", "time_s"}) +
-                  Words{"unit"}};
+  TextTable table{groupColumns(study.design) + Words{"measure", "frame", "time_s"} + estimateColumns + Words{"unit"}};
   for (const Measure& measure : study.measures)
     for (const Design::Group& group : study.design.groups) {
       const Words lead = groupFields(study.design, group) + Words{measure.column.name};
       for (std::size_t index = 0; index < measure.overTime.size(); ++index) {
         const std::string time = numberText(timeline.times[index]);
-        table.rows.push_back(
-            withEstimate(lead + (timeline.timed ? Words{std::to_string(index), time} : Words{time, ""}),
-                         Estimate(group.valuesOf(measure.overTime[index]))) +
-            Words{measure.column.unit.text()});
+        const Estimate estimate(group.valuesOf(measure.overTime[index]));
+        table.rows.push_back(lead + (timeline.timed ? Words{std::to_string(index), time} : Words{time, ""}) +
+                             estimateFields(estimate) + Words{measure.column.unit.text()});
       }
     }
   return table;

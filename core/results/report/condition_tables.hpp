@@ -7,9 +7,9 @@ namespace cellreel {
 /// `condition`, the dose if any group has one, and the factors.
 Words groupColumns(const Design& design);
 Words groupFields(const Design& design, const Design::Group& group);
-/// `n`, `mean`, `sd`, `ci_low` and `ci_high`, after `lead`.
-Words withEstimateColumns(Words lead);
-Words withEstimate(Words lead, const Estimate& estimate);
+inline const Words estimateColumns{"n", "mean", "sd", "ci_low", "ci_high"};
+Words estimateFields(const Estimate& estimate);
+Words numberFields(const std::vector<double>& values);
 
 /// The factors' headings, changed where a table has a column of that name.
 Words factorColumns(const Design& design);

@@ -8,14 +8,6 @@
 namespace cellreel {
 namespace {
 
-/// At most so many, evenly spaced.
-template <class T>
-std::vector<T> thinned(const std::vector<T>& all, std::size_t most) {
-  std::vector<T> few(lesser(most, all.size()));
-  for (std::size_t index = 0; index < few.size(); ++index) few[index] = all[index * all.size() / few.size()];
-  return few;
-}
-
 Spread spreadOf(std::vector<std::pair<double, CellPlace>> cells) {
   constexpr std::size_t mostSamples = 100;
   std::erase_if(cells, [](const auto& cell) { return !std::isfinite(cell.first); });
@@ -69,10 +61,11 @@ class TrackDigester {
       times[frames.at(row, frames.indexOf("frame"))] =
           frames.at(row, frames.indexOf(choice.timed ? "time_s" : "frame"));
     std::map<double, Point> jumps;
-    for (std::size_t row = 0; frames.has("jump_x_" + lengthEnding(choice)) && row < frames.rowCount(); ++row)
-      if (const double x = frames.at(row, frames.indexOf("jump_x_" + lengthEnding(choice))); std::isfinite(x))
-        jumps[frames.at(row, frames.indexOf("frame"))] = {
-            x, frames.at(row, frames.indexOf("jump_y_" + lengthEnding(choice)))};
+    const std::string jumpX = "jump_x_" + lengthEnding(choice);
+    const std::string jumpY = "jump_y_" + lengthEnding(choice);
+    for (std::size_t row = 0; frames.has(jumpX) && row < frames.rowCount(); ++row)
+      if (const double x = frames.at(row, frames.indexOf(jumpX)); std::isfinite(x))
+        jumps[frames.at(row, frames.indexOf("frame"))] = {x, frames.at(row, frames.indexOf(jumpY))};
 
     walks_.resize(labels_.size());
     rows_.resize(labels_.size());
@@ -220,9 +213,9 @@ SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Tab
   const TrackDigester digester(site, cells, frames, tracks, choice);
   digester.addMigration(digest, frames.rowCount());
   digest.family = digester.largestFamily();
+  if (digest.family.empty()) return digest;
   std::vector<double> steps = frames.column(choice.timed ? "time_s" : "frame");
   std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
-  if (digest.family.empty()) return digest;
   for (const Column& column : choice.columns)
     digest.aroundDivision[column.name] = digester.aroundDivision(column, median({steps.begin() + 1, steps.end()}));
   return digest;

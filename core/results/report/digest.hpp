@@ -8,6 +8,14 @@
 
 namespace cellreel {
 
+/// At most so many, evenly spaced.
+template <class T>
+std::vector<T> thinned(const std::vector<T>& all, std::size_t most) {
+  std::vector<T> few(lesser(most, all.size()));
+  for (std::size_t index = 0; index < few.size(); ++index) few[index] = all[index * all.size() / few.size()];
+  return few;
+}
+
 /// A cell in a site's tables.
 struct CellPlace {
   int site = -1;
@@ -49,7 +57,7 @@ struct SiteDigest {
 
 struct DigestChoice {
   /// The columns of the cells that are wanted, and the frame in which their spread is taken.
-  std::vector<Column> columns;
+  std::vector<Column> columns{};
   int frame = 0;
   /// Lengths are in micrometres, and times in seconds.
   bool calibrated = false;

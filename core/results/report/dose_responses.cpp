@@ -39,23 +39,26 @@ std::map<std::string, std::vector<DoseSeries>> doseSeriesOf(const Design& design
   return byUnit;
 }
 
+std::string ec50Text(const DoseFit& fit, const std::string& unit) {
+  return fmt::format("{} (95% CI {} to {})", trimmed(roughly(fit.curve->ec50) + " " + unit), roughly(fit.low),
+                     roughly(fit.high));
+}
+
 /// `fit` is in the unit of the figures.
 void noteFit(const Study& study, const Measure& stored, const Design::Group& last, const DoseFit& fit,
              std::size_t count, Report& report) {
   const auto [title, factor] = stored.column.shownIn(study.timeline.unit);
   const DoseCurve curve = fit.curve.value_or(DoseCurve{NAN, NAN, NAN, NAN});
-  Words row = Words{last.condition} + last.levels + Words{stored.column.name, stored.title(), std::to_string(count)};
-  for (const double value : {curve.ec50, fit.low, fit.high}) row.push_back(numberText(value));
-  row.push_back(last.dose.unit);
-  for (const double value : {curve.hill, curve.start / factor, curve.end / factor, fit.rSquared})
-    row.push_back(numberText(value));
-  report.doseResponses.rows.push_back(row + Words{fit.refusal, stored.column.unit.text()});
+  report.doseResponses.rows.push_back(
+      Words{last.condition} + last.levels + Words{stored.column.name, stored.title(), std::to_string(count)} +
+      numberFields({curve.ec50, fit.low, fit.high}) + Words{last.dose.unit} +
+      numberFields({curve.hill, curve.start / factor, curve.end / factor, fit.rSquared}) +
+      Words{fit.refusal, stored.column.unit.text()});
   report.computed.curves |= fit.curve.has_value();
-  report.findings.push_back(
-      fit.curve ? fmt::format("EC50 of {} on {}: {} (95% CI {} to {}), Hill slope {:.2f}, R² {:.3f}, n = {}.",
-                              last.seriesTitle(), title, trimmed(roughly(curve.ec50) + " " + last.dose.unit),
-                              roughly(fit.low), roughly(fit.high), curve.hill, fit.rSquared, count)
-                : fmt::format("No EC50 of {} on {}. {}", last.seriesTitle(), title, fit.refusal));
+  report.findings.push_back(fit.curve ? fmt::format("EC50 of {} on {}: {}, Hill slope {:.2f}, R² {:.3f}, n = {}.",
+                                                    last.seriesTitle(), title, ec50Text(fit, last.dose.unit),
+                                                    curve.hill, fit.rSquared, count)
+                                      : fmt::format("No EC50 of {} on {}. {}", last.seriesTitle(), title, fit.refusal));
 }
 
 /// Ticks at the powers of ten. Returns the place that stands for no dose.
@@ -77,11 +80,10 @@ double setDoseAxis(Figure::Axis& axis, std::span<const DoseSeries> all) {
 Figure doseFigure(const Study& study, const Measure& stored, std::span<const DoseSeries> all, Report& report) {
   const Measure measure = stored.shownIn(study.timeline.unit);
   const std::string& unit = all.front().back()->dose.unit;
-  Figure figure{measure.column.name + "-dose",
-                measure.title() + " " + measure.when,
-                {},
-                {unit.empty() ? "dose" : "dose, " + unit, true},
-                {measure.title()}};
+  Figure figure{.name = measure.column.name + "-dose",
+                .title = measure.titleWithTime(),
+                .x = {.title = unit.empty() ? "dose" : "dose, " + unit, .logarithmic = true},
+                .y = {measure.title()}};
   figure.numbers.columns = {"condition", "name", figure.x.title, measure.title(), "fitted"};
   const double none = setDoseAxis(figure.x, all);
   const std::vector<double> means = measure.means();
@@ -98,11 +100,11 @@ Figure doseFigure(const Study& study, const Measure& stored, std::span<const Dos
       counts.push_back(Estimate(values).n);
       for (std::size_t each = 0; each < values.size(); ++each) {
         if (!std::isfinite(values[each])) continue;
-        const int site = group->replicates[each].sites.front();
+        const Replicate& replicate = group->replicates[each];
         points.push_back({doseWithin(all[index], *group), values[each]});
-        names.push_back(group->replicates[each].name);
+        names.push_back(replicate.name);
         dots.marks.push_back(
-            {{greater(none, points.back().x), values[each]}, NAN, NAN, {site, study.lastFrameOf(site)}});
+            {.at = {greater(none, points.back().x), values[each]}, .place = study.placeOf(replicate.sites)});
       }
     }
     const DoseFit fit = fitDoseResponse(points);
@@ -118,9 +120,7 @@ Figure doseFigure(const Study& study, const Measure& stored, std::span<const Dos
       line.marks.push_back({{dose, fit.curve->at(dose)}});
     }
     figure.series.insert(figure.series.end(), {line, dots});
-    results.push_back(fit.curve ? fmt::format("{}: EC50 {} (95% CI {} to {}).", condition,
-                                              trimmed(roughly(fit.curve->ec50) + " " + unit), roughly(fit.low),
-                                              roughly(fit.high))
+    results.push_back(fit.curve ? fmt::format("{}: EC50 {}.", condition, ec50Text(fit, unit))
                                 : fmt::format("{}: no EC50. {}", condition, fit.refusal));
   }
   figure.caption = fmt::format("{} Symbols are {}; {} for each dose.", joined(results, " "), study.design.replicateWord,
@@ -131,20 +131,9 @@ Figure doseFigure(const Study& study, const Measure& stored, std::span<const Dos
 }  // namespace
 
 void addDoseResponses(const Study& study, Report& report) {
-  report.doseResponses.columns = Words{"condition"} + factorColumns(study.design) +
-                                 Words{"measure",
-                                       "title",
-                                       "n",
-                                       "ec50",
-                                       "ec50_ci_low",
-                                       "ec50_ci_high",
-                                       "dose_unit",
-                                       "hill_slope",
-                                       "response_at_zero",
-                                       "response_at_most",
-                                       "r2",
-                                       "note",
-                                       "unit"};
+  report.doseResponses.columns = Words{"condition"} + factorColumns(study.design) + Words{"measure", "title", "n"} +
+                                 Words{"ec50", "ec50_ci_low", "ec50_ci_high", "dose_unit"} +
+                                 Words{"hill_slope", "response_at_zero", "response_at_most", "r2", "note", "unit"};
   constexpr std::size_t mostCurves = 4;
   const auto byUnit = doseSeriesOf(study.design);
   std::vector<std::span<const DoseSeries>> panels;

@@ -18,7 +18,7 @@ FigureColour rampColour(double share);
 struct Figure {
   struct Axis {
     /// With its unit.
-    std::string title;
+    std::string title{};
     bool logarithmic = false;
     /// Empty for numbers.
     std::map<double, std::string> ticks{};
@@ -60,9 +60,9 @@ struct Figure {
   std::string name;
   /// It stands above the plot, and `caption` below it.
   std::string title;
-  std::string caption;
-  Axis x;
-  Axis y;
+  std::string caption{};
+  Axis x{};
+  Axis y{};
   std::vector<Series> series{};
   std::vector<std::pair<Point, std::string>> labels{};
   std::vector<Image> images{};

@@ -46,11 +46,10 @@ Figure originFigure(const Study& study, const Panel::Entry& entry) {
       for (const auto& walk : study.digests[site].walks) walks.emplace_back(replicate.name, &walk);
   Figure::Series ends{Figure::Style::Dots, entry.colour};
   std::set<std::string> names;
-  for (std::size_t index = 0, count = lesser(mostTracks, walks.size()); index < count; ++index) {
-    const auto& [name, walk] = walks[index * walks.size() / count];
+  for (const auto& [name, walk] : thinned(walks, mostTracks)) {
     Figure::Series& line = figure.series.emplace_back(Figure::Series{Figure::Style::ThinLine, entry.colour});
     for (const Point point : walk->second) {
-      line.marks.push_back({point, NAN, NAN, walk->first});
+      line.marks.push_back({.at = point, .place = walk->first});
       figure.numbers.rows.push_back(
           {name, std::to_string(walk->first.label), numberText(point.x), numberText(point.y)});
     }
@@ -80,7 +79,7 @@ double addFamily(const Study& study, int site, FigureColour colour, double top, 
     rows[index] = free[index] + (leaves[index] - 1) / 2.0;
     Figure::Series& line = figure.series.emplace_back(Figure::Series{Figure::Style::ThinLine, colour});
     const auto add = [&, place = CellPlace{site, firstFrame, label}](double time, double row) {
-      line.marks.push_back({{time / study.timeline.unit.seconds, row}, NAN, NAN, place});
+      line.marks.push_back({.at = {time / study.timeline.unit.seconds, row}, .place = place});
     };
     if (mother >= 0) add(family[mother].end, rows[mother]);
     add(mother >= 0 ? family[mother].end : start, rows[index]);
@@ -93,8 +92,7 @@ double addFamily(const Study& study, int site, FigureColour colour, double top, 
 }
 
 void addLineageFigure(const Study& study, Report& report) {
-  Figure figure{
-      "lineage", "Lineage trees", {}, {study.timeline.timed ? "time, " + study.timeline.unit.name : "frame"}, {}};
+  Figure figure{.name = "lineage", .title = "Lineage trees", .x = {study.timeline.axisTitle()}};
   const std::string unit = ColumnUnit::duration(study.timeline.timed).text(study.timeline.unit);
   figure.numbers.columns = {"name", "label", "parent", "start, " + unit, "end, " + unit};
   figure.y.reversed = true;
@@ -134,9 +132,11 @@ void addMigration(const Study& study, Report& report) {
 
   const std::string unit = ColumnUnit::duration(study.timeline.timed).text(study.timeline.unit);
   const double perTime = 1 / study.timeline.unit.seconds;
-  addCurves(study,
-            {"msd", "Mean squared displacement", {}, {"lag, " + unit, true}, {"MSD, " + lengthSign(study) + "²", true}},
-            perTime, &SiteDigest::squaredDisplacement, report);
+  const Figure msd{.name = "msd",
+                   .title = "Mean squared displacement",
+                   .x = {.title = "lag, " + unit, .logarithmic = true},
+                   .y = {.title = "MSD, " + lengthSign(study) + "²", .logarithmic = true}};
+  addCurves(study, msd, perTime, &SiteDigest::squaredDisplacement, report);
   addCurves(study, {"direction", "Direction autocorrelation", {}, {"lag, " + unit}, {"mean cosine between steps"}},
             perTime, &SiteDigest::directionCorrelation, report);
   addCurves(study, {"turns", "Turning angles", {}, {"turning angle, °"}, {"turns, % in 15°"}}, 1, &SiteDigest::turns,
@@ -145,21 +145,16 @@ void addMigration(const Study& study, Report& report) {
 
   for (const Column& column : study.digested.columns) {
     const Quantity shown = column.shownIn(study.timeline.unit);
-    addCurves(
-        study,
-        {column.name + "-division",
-         shown.title + " around division",
-         {},
-         {"time from division, " + unit},
-         {shown.title}},
-        perTime,
-        [&](const SiteDigest& digest) {
-          Course course =
-              digest.aroundDivision.contains(column.name) ? digest.aroundDivision.at(column.name) : Course();
-          for (double& value : course.values) value *= shown.factor;
-          return course;
-        },
-        report);
+    const Figure blank{.name = column.name + "-division",
+                       .title = shown.title + " around division",
+                       .x = {"time from division, " + unit},
+                       .y = {shown.title}};
+    const auto courseOfSite = [&](const SiteDigest& digest) {
+      Course course = digest.aroundDivision.contains(column.name) ? digest.aroundDivision.at(column.name) : Course();
+      for (double& value : course.values) value *= shown.factor;
+      return course;
+    };
+    addCurves(study, blank, perTime, courseOfSite, report);
   }
 }
 

@@ -7,17 +7,13 @@
 namespace cellreel {
 namespace {
 
-std::ptrdiff_t controlsIn(const Design& design, const Panel& panel) {
-  return std::ranges::count_if(panel.entries,
-                               [&](const Panel::Entry& entry) { return design.isControl(*entry.group); });
-}
-
 /// After its control, unless that is there.
 void addToPanel(const Design& design, Panel& panel, const Design::Group& group, FigureColour colour) {
   constexpr std::array<FigureColour, 3> greys{controlColour, 0x989898, 0x6C6C6C};
+  const auto isControl = [&](const Panel::Entry& entry) { return design.isControl(*entry.group); };
   const Design::Group* control = design.controlOf(group);
   if (control != nullptr && std::ranges::count(panel.entries, control, &Panel::Entry::group) == 0)
-    panel.entries.push_back({control, greys.at(controlsIn(design, panel) % greys.size())});
+    panel.entries.push_back({control, greys.at(std::ranges::count_if(panel.entries, isControl) % greys.size())});
   if (control != &group) panel.entries.push_back({&group, colour});
 }
 
@@ -70,19 +66,18 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
                    const std::vector<std::vector<double>>& values) {
   const Design& design = study.design;
   figure.name += panel.suffix;
-  figure.numbers = {withEstimateColumns(groupColumns(design) + Words{figure.x.title, "measure"})};
+  figure.numbers = {groupColumns(design) + Words{figure.x.title, "measure"} + estimateColumns};
   std::vector<int> counts;
   for (const auto [group, colour] : panel.entries) {
-    Figure::Series curve{Figure::Style::Line, colour, {}, group->title()};
+    Figure::Series curve{.style = Figure::Style::Line, .colour = colour, .name = group->title()};
     const int site = group->replicates.front().sites.front();
     for (std::size_t index = 0; index < xs.size(); ++index) {
       const Estimate estimate(group->valuesOf(values[index]));
-      curve.marks.push_back({{xFactor * xs[index], estimate.mean},
-                             estimate.low,
-                             estimate.high,
-                             {site, &xs == &study.timeline.times ? study.frameAt(site, xs[index]) : 0}});
-      figure.numbers.rows.push_back(
-          withEstimate(groupFields(design, *group) + Words{numberText(xFactor * xs[index]), figure.y.title}, estimate));
+      const double x = xFactor * xs[index];
+      const int frame = &xs == &study.timeline.times ? study.frameAt(site, xs[index]) : 0;
+      curve.marks.push_back({{x, estimate.mean}, estimate.low, estimate.high, {site, frame}});
+      figure.numbers.rows.push_back(groupFields(design, *group) + Words{numberText(x), figure.y.title} +
+                                    estimateFields(estimate));
       if (estimate.n > 0) counts.push_back(estimate.n);
     }
     figure.series.push_back(curve);

@@ -30,22 +30,20 @@ struct GroupComparison {
   double z;
 };
 
-void addStatisticsRow(TextTable& table, const Design& design, const Design::Group& group, const Measure& measure,
-                      double correctedP) {
-  const GroupComparison compared(design, group, measure.means());
+Words statisticsRow(const Design& design, const Design::Group& group, const Measure& measure,
+                    const GroupComparison& compared, double correctedP) {
   const Difference& difference = compared.difference;
-  Words row = withEstimate(groupFields(design, group) + Words{measure.column.name, measure.title(), measure.when},
-                           compared.own);
-  for (const double value :
-       {difference.value, difference.low, difference.high, difference.t, difference.degrees, difference.p, correctedP})
-    row.push_back(numberText(value));
   Words notes{compared.objectionToTest()};
   // Wells that do not grow have no doubling time, so the mean of the others may mislead.
   if (const auto lacking = std::ssize(group.replicates) - compared.own.n; lacking > 0)
     notes = {fmt::format("{} without a value", lacking), compared.own.n > 0 ? notes.front() : ""};
   std::erase(notes, "");
-  table.rows.push_back(row + Words{joined(notes, "; "), numberText(compared.z), measure.column.unit.text(),
-                                   compared.control != nullptr ? compared.control->title() : ""});
+  return groupFields(design, group) + Words{measure.column.name, measure.title(), measure.when} +
+         estimateFields(compared.own) +
+         numberFields({difference.value, difference.low, difference.high, difference.t, difference.degrees,
+                       difference.p, correctedP}) +
+         Words{joined(notes, "; "), numberText(compared.z), measure.column.unit.text(),
+               compared.control != nullptr ? compared.control->title() : ""};
 }
 
 }  // namespace
@@ -54,9 +52,10 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
   const Design& design = study.design;
   const Measure shown = measure.shownIn(study.timeline.unit);
   const std::vector<double> means = measure.means();
+  std::vector<GroupComparison> comparisons;
   std::vector<double> plain;
   for (const Design::Group& group : design.groups) {
-    const GroupComparison compared(design, group, means);
+    const GroupComparison& compared = comparisons.emplace_back(design, group, means);
     plain.push_back(compared.difference.p);
     report.computed.intervals |= compared.own.n > 1;
     report.computed.zPrimes |= std::isfinite(compared.z);
@@ -73,11 +72,13 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
   report.computed.corrections |= tests > 1;
 
   Chances chances;
-  for (std::size_t index = 0; const double corrected : holmCorrected(plain)) {
-    const Design::Group& group = design.groups[index++];
-    addStatisticsRow(report.statistics, design, group, measure, corrected);
-    addStatisticsRow(report.shownStatistics, design, group, shown, corrected);
-    chances[&group] = corrected;
+  const std::vector<double> corrected = holmCorrected(plain);
+  for (std::size_t index = 0; index < design.groups.size(); ++index) {
+    const Design::Group& group = design.groups[index];
+    const GroupComparison asShown(design, group, shown.means());
+    report.statistics.rows.push_back(statisticsRow(design, group, measure, comparisons[index], corrected[index]));
+    report.shownStatistics.rows.push_back(statisticsRow(design, group, shown, asShown, corrected[index]));
+    chances[&group] = corrected[index];
   }
   return chances;
 }

@@ -52,7 +52,7 @@ class MeasureGatherer {
  private:
   void settleLengths() {
     const bool calibrated = 2 * std::ranges::count(results_.calibrated, true) >= std::ssize(results_.calibrated);
-    study_.digested = {{}, 0, calibrated, study_.timeline.timed, choices_.directionDeg};
+    study_.digested = {.calibrated = calibrated, .timed = study_.timeline.timed, .directionDeg = choices_.directionDeg};
     Words others;
     for (int site = 0; site < std::ssize(results_.calibrated); ++site)
       if (results_.calibrated[site] != calibrated) others.push_back(study_.site(site).title());
@@ -85,7 +85,7 @@ class MeasureGatherer {
     std::vector<Course> courses;
     courses.reserve(results_.frames.size());
     for (const Table& frames : results_.frames) courses.push_back(courseOf(frames, column.name, study_.timeline.timed));
-    Measure& measure = study_.measures.emplace_back(Measure{column, {}, study_.timeline.endText()});
+    Measure& measure = study_.measures.emplace_back(Measure{.column = column, .when = study_.timeline.endText()});
     const auto startOf = [](const Course& course) { return course.values.empty() ? NAN : course.values.front(); };
     // What starts at 0 everywhere, as a wound's closure does, is relative to the start already.
     if (choices_.normalisation == Normalisation::Start &&
@@ -101,7 +101,7 @@ class MeasureGatherer {
   }
 
   void addRate(const Column& column) {
-    Measure& measure = study_.measures.emplace_back(Measure{column, {}});
+    Measure& measure = study_.measures.emplace_back(Measure{column});
     for (const Table& rates : results_.rates)
       measure.bySite.push_back({rates.values.empty() ? NAN : rates.at(0, rates.indexOf(column.name))});
   }
@@ -127,7 +127,7 @@ class MeasureGatherer {
   }
 
   void addDigested(const Column& column, const std::string& when) {
-    Measure measure{column, {}, when};
+    Measure measure{.column = column, .when = when};
     for (SiteDigest& digest : study_.digests) measure.bySite.push_back(std::exchange(digest.spreads[column.name], {}));
     if (std::ranges::any_of(study_.measures, [&](const Measure& other) { return other.column.name == column.name; }))
       measure.column.name += "_of_cells";

@@ -12,15 +12,15 @@ enum class Normalisation { None, Start, Control };
 
 struct ReportOptions {
   /// Columns of the tables of frames or cells; empty for those that suit the recipe.
-  Words measures;
+  Words measures{};
   /// Conditions by name; empty for those that their names mark.
-  std::string control;
-  std::string positive;
+  std::string control{};
+  std::string positive{};
   Normalisation normalisation = Normalisation::None;
   /// Of the forward migration index: anticlockwise from the right.
   double directionDeg = 0;
   /// In place of those in the tables.
-  Conditions conditions;
+  Conditions conditions{};
   /// Every measure of the frames and every rate, not only the usual ones.
   bool everyMeasure = false;
 };
@@ -29,7 +29,7 @@ struct ReportOptions {
 struct Measure {
   /// Its name names files. After normalising, its unit says to what.
   Column column;
-  std::vector<Spread> bySite;
+  std::vector<Spread> bySite{};
   /// When it was taken, or nothing if it holds for the whole movie.
   std::string when{};
   /// If it is a column of the tables of frames: its value in each site at each of the study's times.
@@ -39,6 +39,7 @@ struct Measure {
   std::vector<double> means() const;
   /// With its unit.
   std::string title() const { return column.shownIn({}).title; }
+  std::string titleWithTime() const { return title() + " " + when; }
   /// In the units that people are shown.
   Measure shownIn(const TimeUnit& time) const;
 };
@@ -51,6 +52,8 @@ struct Study {
   /// The site's frame that is nearest to one of the timeline's times.
   int frameAt(int site, double time) const;
   int lastFrameOf(int site) const { return frameAt(site, timeline.end()); }
+  /// Where a click on a replicate or a well leads.
+  CellPlace placeOf(const std::vector<int>& sites) const { return {sites.front(), lastFrameOf(sites.front())}; }
   const Site& site(int index) const { return results.layout.sites[index]; }
   /// The names of the columns that could be compared.
   Words measureNames() const;

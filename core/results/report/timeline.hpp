@@ -15,6 +15,7 @@ struct Timeline {
   double end() const { return times[endIndex]; }
   /// "at 24 h"
   std::string endText() const;
+  std::string axisTitle() const { return timed ? "time, " + unit.name : "frame"; }
 
   bool timed = false;
   /// In seconds, or else in frames.
