@@ -7,29 +7,18 @@
 #include "core/jobs/batch/batch_folder.hpp"
 #include "ui/batch/batch_results.hpp"
 #include "ui/common/ask_for_path.hpp"
-#include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
 
 BatchDialog::BatchDialog(QWidget* parent, Document& document, LivePreview& preview)
-    : QDialog(parent),
-      document_(document),
-      preview_(preview),
-      form_(makeForm()),
-      start_(textButton({}, [this] { startOrStop(); })) {
+    : QDialog(parent), document_(document), preview_(preview) {
   connect(&lister_, &Task::failed, this, [this](const QString& message) { say(message, Tone::Error); });
   conditions_->setParent(this);
   setWindowTitle(tr("Batch"));
   setAcceptDrops(true);
   resize(parent->size().boundedTo({1300, 800}) * 0.92);
-  auto* left = new QVBoxLayout;
-  left->addWidget(form_, 1);
-  left->addWidget(named(outcome_, tr("Batch outcome")));
-  left->addLayout(row({named(progress_, tr("Batch progress")), named(start_, tr("Start or stop the batch"))}));
-  auto* layout = new QHBoxLayout(this);
-  layout->setSpacing(12);
-  layout->addLayout(left, 1);
-  layout->addWidget(named(tabs_, tr("Batch pages")), 3);
+  QLayout* left = column({{form_, 1}, outcome_, row({progress_, start_})});
+  setLayout(row({{left, 1}, {tabs_, 3}}, {.margins = usualMargins, .spacing = 12}));
   tabs_->addTab(conditionsPage_, tr("Conditions"));
   tabs_->addTab(makeBatchResults(queue_), tr("Progress"));
   tabs_->addTab(figures_, tr("Figures"));
@@ -67,33 +56,25 @@ QWidget* BatchDialog::makeForm() {
     askForPath(this, PathKind::Folder, tr("Choose a folder for the results"), {}, {},
                [this](const QString& path) { folder_->setText(path); });
   };
+  const auto removeSelected = [this] {
+    qDeleteAll(movies_->selectedItems());
+    listSites();
+  };
   movies_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   movies_->setTextElideMode(Qt::ElideLeft);
   movies_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  freeze_ = checkBox(tr("Freeze automatic values from the open movie"), [](bool /*checked*/) {});
-  withFrames_ = checkBox(tr("Write the frames as well as the tables"), [](bool /*checked*/) {});
   withFrames_->setChecked(true);
-  sharesCalibration_ = checkBox(tr("Give all movies the calibration that I typed"), [](bool /*checked*/) {});
-  auto* form = new QWidget;
-  auto* layout = new QVBoxLayout(form);
-  layout->setContentsMargins({});
-  layout->addWidget(wrappedLabel(
-      tr("The recipe is applied to every position of these movies. Drop files or folders here."), Tone::Quiet));
-  layout->addWidget(named(movies_, tr("Batch movies")), 1);
-  layout->addWidget(named(listNotices_, tr("Notices on the list")));
-  showText(listNotices_, {});
-  addOpen_ = textButton(tr("Add the open movie"), [this] { add({qt(document_.movie().location)}); });
-  layout->addLayout(row({textButton(tr("Add files…"), addFiles), textButton(tr("Add a folder…"), addFolder)}));
-  layout->addLayout(row({addOpen_, textButton(tr("Remove"), [this] {
-                           qDeleteAll(movies_->selectedItems());
-                           listSites();
-                         })}));
-  layout->addLayout(
-      row({plainLabel(tr("Results")), named(folder_, tr("Results folder")), textButton(tr("Choose…"), chooseFolder)}));
-  layout->addWidget(freeze_);
-  layout->addWidget(withFrames_);
-  layout->addWidget(sharesCalibration_);
-  return form;
+  listNotices_->hide();
+  const QString help = tr("The recipe is applied to every position of these movies. Drop files or folders here.");
+  return widgetWith(column({wrappedLabel(help, Tone::Quiet),
+                            {movies_, 1},
+                            listNotices_,
+                            row({textButton(tr("Add files…"), addFiles), textButton(tr("Add a folder…"), addFolder)}),
+                            row({addOpen_, textButton(tr("Remove"), removeSelected)}),
+                            row({plainLabel(tr("Results")), folder_, textButton(tr("Choose…"), chooseFolder)}),
+                            freeze_,
+                            withFrames_,
+                            sharesCalibration_}));
 }
 
 void BatchDialog::add(const QStringList& movies) {
@@ -135,11 +116,11 @@ void BatchDialog::renewFigures() {
 }
 
 Experiment BatchDialog::experiment() const {
-  Experiment wanted{{},
-                    document_.movie().options,
-                    document_.recipe(),
-                    folder_->text().trimmed().toStdString(),
-                    withFrames_->isChecked() ? ".tif" : ""};
+  Experiment wanted{.movies = {},
+                    .options = document_.movie().options,
+                    .recipe = document_.recipe(),
+                    .folder = folder_->text().trimmed().toStdString(),
+                    .ending = withFrames_->isChecked() ? ".tif" : ""};
   for (int index = 0; index < movies_->count(); ++index)
     wanted.movies.push_back(movies_->item(index)->text().toStdString());
   wanted.options.position.reset();
@@ -196,8 +177,8 @@ void BatchDialog::showState() {
 }
 
 void BatchDialog::say(const QString& message, Tone tone) {
-  setTone(outcome_, tone);
-  showText(outcome_, message);
+  setTonedText(outcome_, message, tone);
+  outcome_->setHidden(message.isEmpty());
 }
 
 void BatchDialog::dragEnterEvent(QDragEnterEvent* event) {

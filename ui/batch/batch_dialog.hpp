@@ -9,6 +9,7 @@
 #include "ui/batch/batch_queue.hpp"
 #include "ui/batch/conditions_page.hpp"
 #include "ui/batch/figures_page.hpp"
+#include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/live_preview.hpp"
 
@@ -46,18 +47,18 @@ class BatchDialog : public QDialog {
   Document& document_;
   LivePreview& preview_;
   BatchQueue queue_;
-  QListWidget* movies_ = new QListWidget;
-  QLineEdit* folder_ = new QLineEdit;
-  QAbstractButton* freeze_ = nullptr;
-  QAbstractButton* withFrames_ = nullptr;
-  QAbstractButton* sharesCalibration_ = nullptr;
-  QAbstractButton* addOpen_ = nullptr;
-  QLabel* listNotices_ = wrappedLabel({}, Tone::Warning);
-  QWidget* form_;
-  QAbstractButton* start_;
-  QProgressBar* progress_ = new QProgressBar;
-  QLabel* outcome_ = wrappedLabel();
-  QTabWidget* tabs_ = new QTabWidget;
+  QListWidget* movies_ = named(new QListWidget, tr("Batch movies"));
+  QLineEdit* folder_ = named(new QLineEdit, tr("Results folder"));
+  QAbstractButton* freeze_ = checkBox(tr("Freeze automatic values from the open movie"));
+  QAbstractButton* withFrames_ = checkBox(tr("Write the frames as well as the tables"));
+  QAbstractButton* sharesCalibration_ = checkBox(tr("Give all movies the calibration that I typed"));
+  QAbstractButton* addOpen_ = textButton(tr("Add the open movie"), [this] { add({qt(document_.movie().location)}); });
+  QLabel* listNotices_ = named(wrappedLabel({}, Tone::Warning), tr("Notices on the list"));
+  QWidget* form_ = makeForm();
+  QAbstractButton* start_ = named(textButton({}, [this] { startOrStop(); }), tr("Start or stop the batch"));
+  QProgressBar* progress_ = named(new QProgressBar, tr("Batch progress"));
+  QLabel* outcome_ = named(wrappedLabel(), tr("Batch outcome"));
+  QTabWidget* tabs_ = named(new QTabWidget, tr("Batch pages"));
   ConditionsModel* conditions_ = new ConditionsModel;
   ConditionsPage* conditionsPage_ = new ConditionsPage(*conditions_);
   FiguresPage* figures_ = new FiguresPage(preview_.engines());

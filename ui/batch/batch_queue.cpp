@@ -29,7 +29,7 @@ void BatchQueue::work(const Experiment& experiment, Engines& engines, BackendCho
   run.deliver([this, positions] {
     emit clearing();
     entries_.clear();
-    for (const BatchPosition& position : positions) entries_.push_back({qt(position.title), {}, {}, {}});
+    for (const BatchPosition& position : positions) entries_.push_back({.title = qt(position.title)});
     emit listed();
   });
   const auto onPosition = [&](std::size_t index, PositionState state, const std::vector<std::string>& messages) {

@@ -13,9 +13,9 @@ class BatchQueue : public QObject {
   struct Entry {
     QString title;
     /// Nothing while it waits.
-    std::optional<PositionState> state;
-    QString message;
-    Table frames;
+    std::optional<PositionState> state{};
+    QString message{};
+    Table frames{};
   };
 
   BatchQueue();

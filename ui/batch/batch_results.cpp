@@ -29,11 +29,8 @@ class BatchResults : public QWidget {
     list_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     list_->setRootIsDecorated(false);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(named(list_, tr("Batch states")), 2);
-    layout->addWidget(chart_, 3);
-    layout->addLayout(
-        row({plainLabel(tr("Plot")), named(column_, tr("Overlaid column")), nullptr, chart_->takeSaveRow()}));
+    QLayout* bottom = row({plainLabel(tr("Plot")), column_, nullptr, chart_->takeSaveRow()});
+    setLayout(column({{list_, 2}, {chart_, 3}, bottom}, {.margins = usualMargins}));
     column_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(&queue, &BatchQueue::clearing, list_, &QTreeWidget::clear);
     connect(&queue, &BatchQueue::listed, this, [this] {
@@ -78,12 +75,12 @@ class BatchResults : public QWidget {
       overlay.values.push_back(static_cast<double>(frame));
       for (const auto& curve : curves) overlay.values.push_back(frame < curve.size() ? curve[frame] : NAN);
     }
-    chart_->setTable(overlay, clocks, {});
+    chart_->setTable(overlay, clocks);
   }
 
   BatchQueue& queue_;
-  QTreeWidget* list_ = new QTreeWidget;
-  QComboBox* column_ = new QComboBox;
+  QTreeWidget* list_ = named(new QTreeWidget, tr("Batch states"));
+  QComboBox* column_ = named(new QComboBox, tr("Overlaid column"));
   TimeChart* chart_ = new TimeChart(tr("Overlaid curves"));
 };
 

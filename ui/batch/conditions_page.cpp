@@ -66,8 +66,7 @@ void ConditionsPage::attempt(const std::function<void()>& work) {
   try {
     work();
   } catch (const std::exception& error) {
-    setTone(state_, Tone::Error);
-    state_->setText(error.what());
+    setTonedText(state_, error.what(), Tone::Error);
   }
 }
 
@@ -97,18 +96,18 @@ void ConditionsPage::showConditions() {
                    (condition + '\n' + dose).trimmed());
   }
   attempt([this] {
-    setTone(state_, Tone::Quiet);
-    state_->setText(model_.sites().empty() ? tr("Add movies, and their wells appear here.")
-                                           : tr("Without conditions, each movie stands for itself."));
+    const QString hint = model_.sites().empty() ? tr("Add movies, and their wells appear here.")
+                                                : tr("Without conditions, each movie stands for itself.");
+    setTonedText(state_, hint, Tone::Quiet);
     const Conditions conditions = model_.conditions();
     if (conditions.empty() || model_.sites().empty()) return;
     const Layout layout = layoutOf(conditions, model_.sites());
     const Design design(layout);
     const Words notices = layout.notices + design.notices;
-    setTone(state_, notices.empty() ? Tone::Quiet : Tone::Warning);
-    state_->setText(tr("Groups: %1, with %2. %3")
-                        .arg(QString::number(design.groups.size()), qt(countText(design.counts(), design)),
-                             qt(std::string(trimmed(design.splitText() + " " + joined(notices, " "))))));
+    const QString summary = tr("Groups: %1, with %2. %3")
+                                .arg(QString::number(design.groups.size()), qt(countText(design.counts(), design)),
+                                     qt(std::string(trimmed(design.splitText() + " " + joined(notices, " ")))));
+    setTonedText(state_, summary, notices.empty() ? Tone::Quiet : Tone::Warning);
   });
 }
 

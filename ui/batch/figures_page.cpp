@@ -8,25 +8,12 @@
 
 namespace cellreel::ui {
 
-FiguresPage::FiguresPage(Engines& engines)
-    : engines_(engines), save_(textButton(tr("Save the report"), [this] { askToSave(); })) {
-  named(width_, tr("Figure width"))->setRange(narrowestFigureMm, widestFigureMm);
-  width_->setValue(qRound(usualFigureWidthMm));
-  width_->setSuffix(tr(" mm wide"));
+FiguresPage::FiguresPage(Engines& engines) : engines_(engines) {
   named(list_, tr("Figures"))->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   pages_->addWidget(named(text_, tr("Statistics and methods")));
   pages_->addWidget(view_);
-  auto* left = new QVBoxLayout;
-  left->addWidget(choices_);
-  left->addWidget(list_, 1);
-  auto* middle = new QHBoxLayout;
-  middle->addLayout(left, 1);
-  middle->addLayout(pages_, 2);
-  auto* layout = new QVBoxLayout(this);
-  layout->addLayout(middle, 1);
-  QHBoxLayout* bottom = row({named(state_, tr("State of the report")), width_, save_});
-  bottom->setStretch(0, 1);
-  layout->addLayout(bottom);
+  QLayout* middle = row({{column({choices_, {list_, 1}}), 1}, {pages_, 2}});
+  setLayout(column({{middle, 1}, row({{state_, 1}, width_, save_})}, {.margins = usualMargins}));
 
   connect(choices_, &ReportChoices::changed, this, &FiguresPage::outdate);
   connect(list_, &QListWidget::currentRowChanged, this, &FiguresPage::showChosen);
@@ -138,11 +125,6 @@ void FiguresPage::save(const Path& folder) {
   } catch (const std::exception& error) {
     say(error.what(), Tone::Error);
   }
-}
-
-void FiguresPage::say(const QString& message, Tone tone) {
-  setTone(state_, tone);
-  state_->setText(message);
 }
 
 }  // namespace cellreel::ui

@@ -39,7 +39,7 @@ class FiguresPage : public QWidget {
   /// Asks first if it would replace the report on other results.
   void askToSave();
   void save(const Path& folder);
-  void say(const QString& message, Tone tone);
+  void say(const QString& message, Tone tone) { setTonedText(state_, message, tone); }
 
   Engines& engines_;
   Path folder_;
@@ -55,9 +55,10 @@ class FiguresPage : public QWidget {
   QStackedLayout* pages_ = new QStackedLayout;
   QTextBrowser* text_ = new QTextBrowser;
   FigureView* view_ = new FigureView;
-  QSpinBox* width_ = new QSpinBox;
-  QAbstractButton* save_;
-  QLabel* state_ = wrappedLabel();
+  QSpinBox* width_ =
+      numberBox(tr("Figure width"), qRound(usualFigureWidthMm), narrowestFigureMm, widestFigureMm, tr(" mm wide"));
+  QAbstractButton* save_ = textButton(tr("Save the report"), [this] { askToSave(); });
+  QLabel* state_ = named(wrappedLabel(), tr("State of the report"));
   Task task_;
 };
 

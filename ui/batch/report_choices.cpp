@@ -22,9 +22,7 @@ ReportChoices::ReportChoices() {
     connect(box, &QComboBox::activated, this, &ReportChoices::changed);
   }
   normalisation_->addItems({tr("no"), tr("to the start"), tr("to the control")});
-  direction_->setRange(-180, 360);
   direction_->setSingleStep(45);
-  direction_->setSuffix("°");
   direction_->setKeyboardTracking(false);
   direction_->setToolTip(tr("For the forward migration index: 0° is to the right, and 90° is up."));
   form->addRow(tr("Forward"), direction_);
@@ -32,19 +30,17 @@ ReportChoices::ReportChoices() {
 }
 
 ReportOptions ReportChoices::options() const {
-  return {measure_->currentIndex() > 0 ? Words{choiceIn(*measure_)} : Words(),
-          choiceIn(*control_),
-          choiceIn(*positive_),
-          static_cast<Normalisation>(normalisation_->currentIndex()),
-          1.0 * direction_->value(),
-          {}};
+  return {.measures = measure_->currentIndex() > 0 ? Words{choiceIn(*measure_)} : Words(),
+          .control = choiceIn(*control_),
+          .positive = choiceIn(*positive_),
+          .normalisation = static_cast<Normalisation>(normalisation_->currentIndex()),
+          .directionDeg = 1.0 * direction_->value(),
+          .conditions = {}};
 }
 
 void ReportChoices::offer(const Study& study) {
   const auto fill = [](QComboBox& box, const QString& unchosen, const Words& words) {
-    QStringList entries{unchosen};
-    for (const std::string& word : words) entries << qt(word);
-    offerWords(box, entries, box.currentIndex() > 0 ? box.currentText() : unchosen);
+    offerWords(box, QStringList{unchosen} + qtList(words), box.currentIndex() > 0 ? box.currentText() : unchosen);
   };
   Words groups;
   std::string control;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QSpinBox>
-
 #include "core/results/report/study.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -26,7 +24,7 @@ class ReportChoices : public QWidget {
   QComboBox* positive_ = narrowChoice(tr("Positive control"));
   QComboBox* measure_ = narrowChoice(tr("Measure"));
   QComboBox* normalisation_ = narrowChoice(tr("Normalise"));
-  QSpinBox* direction_ = named(new QSpinBox, tr("Forward direction"));
+  QSpinBox* direction_ = numberBox(tr("Forward direction"), 0, -180, 360, "°");
 };
 
 }  // namespace cellreel::ui

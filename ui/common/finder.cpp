@@ -27,9 +27,7 @@ class Finder final : public QFrame {
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->header()->setStretchLastSection(false);
     list_->header()->setSectionResizeMode(1, QHeaderView::Stretch);
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(search_);
-    layout->addWidget(list_);
+    setLayout(column({search_, list_}, {.margins = usualMargins}));
 
     connect(search_, &QLineEdit::textChanged, this, &Finder::fill);
     connect(search_, &QLineEdit::returnPressed, this, &Finder::pick);

@@ -12,7 +12,7 @@ struct Findable {
   QString help;
   QString tag;
   /// It is searched too, and is the tooltip.
-  QString details;
+  QString details{};
   std::function<void()> use;
   bool usable = true;
 };

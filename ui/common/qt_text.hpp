@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <string>
 
 #include "core/formats/movie.hpp"
@@ -9,6 +9,12 @@ namespace cellreel::ui {
 
 inline QString qt(const std::string& text) {
   return QString::fromStdString(text);
+}
+
+inline QStringList qtList(const std::vector<std::string>& texts) {
+  QStringList list;
+  for (const std::string& text : texts) list << qt(text);
+  return list;
 }
 
 /// Tooltips guess at rich text, so text from files must be escaped.

@@ -38,14 +38,8 @@ TimeChart::TimeChart(const QString& name)
     askForPath(this, PathKind::ToSave, tr("Save the curves"), tr("Table (*.csv);;Picture (*.png);;Drawing (*.pdf)"),
                "curves.csv", [this](const QString& path) { save(path); });
   });
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(plot_, 1);
-  QHBoxLayout* bottom = row({complaint_, named(saveButton, tr("Save %1").arg(name))});
-  bottom->setStretch(0, 1);
-  bottom->setContentsMargins({});
-  saveRow_->setLayout(bottom);
-  layout->addWidget(saveRow_);
+  saveRow_->setLayout(row({{complaint_, 1}, named(saveButton, tr("Save %1").arg(name))}));
+  setLayout(column({{plot_, 1}, saveRow_}));
 }
 
 void TimeChart::setTable(Table table, const Clock& clock, const Quantity& values) {
@@ -55,15 +49,15 @@ void TimeChart::setTable(Table table, const Clock& clock, const Quantity& values
   draw(std::vector(table_.columns.size(), clock), values);
 }
 
-void TimeChart::setTable(Table table, const std::vector<Clock>& clocks, const Quantity& values) {
+void TimeChart::setTable(Table table, const std::vector<Clock>& clocks) {
   if (clocks.empty() || !std::ranges::all_of(clocks, &Clock::timed)) {
-    setTable(std::move(table), Clock(), values);
+    setTable(std::move(table), Clock());
     return;
   }
   table_ = std::move(table);
   clock_ = std::ranges::max(clocks, {}, &Clock::secondsPerUnit);
   sharesClock_ = false;
-  draw(clocks, values);
+  draw(clocks, {});
 }
 
 void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity) {

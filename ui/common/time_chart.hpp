@@ -21,7 +21,7 @@ class TimeChart : public QWidget {
   /// The first column holds the frames, and each other is a curve.
   void setTable(Table table, const Clock& clock, const Quantity& values = {});
   /// The same for curves from several movies, each with its own clock.
-  void setTable(Table table, const std::vector<Clock>& clocks, const Quantity& values);
+  void setTable(Table table, const std::vector<Clock>& clocks);
   const Table& table() const { return table_; }
   void markFrame(int frame);
   /// For a layout with more room beside the chart than below it.

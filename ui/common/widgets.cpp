@@ -11,12 +11,30 @@
 #include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
+namespace {
+
+template <class Box>
+Box* boxOf(std::initializer_list<LayoutPart> parts, Gaps gaps) {
+  auto* box = new Box;
+  box->setContentsMargins(gaps.margins);
+  box->setSpacing(gaps.spacing);
+  for (const LayoutPart& part : parts) {
+    if (part.widget != nullptr)
+      box->addWidget(part.widget, part.stretch, part.alignment);
+    else if (part.layout != nullptr)
+      box->addLayout(part.layout, part.stretch);
+    else
+      box->addStretch();
+  }
+  return box;
+}
+
+}  // namespace
 
 QLabel* plainLabel(const QString& text, Tone tone) {
   auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
-  label->setText(text);
-  setTone(label, tone);
+  setTonedText(label, text, tone);
   return label;
 }
 
@@ -27,9 +45,10 @@ QLabel* wrappedLabel(const QString& text, Tone tone) {
   return label;
 }
 
-void setTone(QWidget* widget, Tone tone) {
+void setTonedText(QLabel* label, const QString& text, Tone tone) {
   constexpr std::array roles{QPalette::WindowText, QPalette::PlaceholderText, theme::warningRole, theme::errorRole};
-  widget->setForegroundRole(roles.at(static_cast<std::size_t>(tone)));
+  label->setForegroundRole(roles.at(static_cast<std::size_t>(tone)));
+  label->setText(text);
 }
 
 void showText(QLabel* label, const QString& text) {
@@ -45,10 +64,17 @@ QAbstractButton* textButton(const QString& text, std::function<void()> onClick) 
   return button;
 }
 
+QAbstractButton* textButton(const QString& text, QAction* action) {
+  QAbstractButton* button = textButton(text, [action] { action->trigger(); });
+  button->setEnabled(action->isEnabled());
+  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+  return button;
+}
+
 QAbstractButton* checkBox(const QString& text, std::function<void(bool)> onClick) {
   auto* box = named(new QCheckBox(text), text);
   box->setFocusPolicy(Qt::TabFocus);
-  QObject::connect(box, &QAbstractButton::clicked, box, std::move(onClick));
+  if (onClick) QObject::connect(box, &QAbstractButton::clicked, box, std::move(onClick));
   return box;
 }
 
@@ -60,16 +86,18 @@ QAbstractButton* actionButton(QAction* action) {
   return button;
 }
 
-QHBoxLayout* row(std::initializer_list<QWidget*> widgets) {
-  auto* layout = new QHBoxLayout;
-  layout->setContentsMargins({});
-  for (QWidget* widget : widgets) {
-    if (widget != nullptr)
-      layout->addWidget(widget);
-    else
-      layout->addStretch();
-  }
-  return layout;
+QHBoxLayout* row(std::initializer_list<LayoutPart> parts, Gaps gaps) {
+  return boxOf<QHBoxLayout>(parts, gaps);
+}
+
+QVBoxLayout* column(std::initializer_list<LayoutPart> parts, Gaps gaps) {
+  return boxOf<QVBoxLayout>(parts, gaps);
+}
+
+QWidget* widgetWith(QLayout* layout) {
+  auto* widget = new QWidget;
+  widget->setLayout(layout);
+  return widget;
 }
 
 void askToReplace(QWidget* parent, const QString& question, std::function<void()> proceed) {
@@ -104,9 +132,21 @@ QComboBox* narrowChoice(const QString& name) {
   return box;
 }
 
+QSpinBox* numberBox(const QString& name, int value, int least, int most, const QString& suffix) {
+  auto* box = named(new QSpinBox, name);
+  box->setRange(least, most);
+  box->setValue(value);
+  box->setSuffix(suffix);
+  return box;
+}
+
+QString plainTitle(const QAction* action) {
+  return action->text().remove('&').remove(u'…');
+}
+
 QAction* dressed(QAction* action, const QString& iconName, const QString& help) {
   action->setIcon(icon(iconName));
-  QString tip = action->text().remove('&').remove(u'…');
+  QString tip = plainTitle(action);
   if (!action->shortcut().isEmpty()) tip += QString(" (%1)").arg(action->shortcut().toString(QKeySequence::NativeText));
   action->setToolTip(help.isEmpty() ? tip : tip + '\n' + help);
   action->setWhatsThis(help);

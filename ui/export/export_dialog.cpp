@@ -87,15 +87,12 @@ ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& pre
   form_->addRow(tr("Frames/s"), named(rate_, tr("Frames per second of the video")));
   form_->addRow(tr("Format"), named(format_, tr("Format")));
   form_->addRow(tr("File"), row({named(file_, tr("File")), browse}));
-  copy_ = textButton(tr("Copy as command"), [this] { copyCommand(); });
   copy_->setToolTip(
       tr("Copy the cellreel-cli line that writes the same file. Pictures and videos of the view have none."));
   named(export_, tr("Export"))->setDefault(true);
   named(note_, tr("Note"))->setMinimumHeight(2 * fontMetrics().lineSpacing());
-  auto* layout = new QVBoxLayout(this);
-  layout->addLayout(form_);
-  layout->addWidget(note_, 1);
-  layout->addLayout(row({copy_, nullptr, textButton(tr("Cancel"), [this] { reject(); }), export_}));
+  QLayout* buttons = row({copy_, nullptr, textButton(tr("Cancel"), [this] { reject(); }), export_});
+  setLayout(column({form_, {note_, 1}, buttons}, {.margins = usualMargins}));
   setMinimumWidth(600);
 
   connect(what_, &QComboBox::currentIndexChanged, this, &ExportDialog::listFormats);
@@ -222,8 +219,8 @@ void ExportDialog::check() {
   if (const auto problem = findProblem(document_.recipe()))
     notes
         << tr("The recipe stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));
-  note_->setText(obstacle.isEmpty() ? notes.join(' ') : obstacle);
-  setTone(note_, obstacle.isEmpty() ? Tone::Warning : Tone::Error);
+  setTonedText(note_, obstacle.isEmpty() ? notes.join(' ') : obstacle,
+               obstacle.isEmpty() ? Tone::Warning : Tone::Error);
   export_->setText(replaces ? tr("Replace") : tr("Export"));
   export_->setProperty("replaces", replaces);
   export_->setEnabled(obstacle.isEmpty());
@@ -234,8 +231,7 @@ void ExportDialog::copyCommand() {
   const ExportRequest request = job().request;
   const Engine& engine = chooseEngine(preview_.engines(), preview_.backend(), request.recipe, request.source.size());
   std::string line = commandLineFor(document_.movie(), request, engine.kind());
-  note_->setText(tr("The command is on the clipboard."));
-  setTone(note_, Tone::Quiet);
+  setTonedText(note_, tr("The command is on the clipboard."), Tone::Quiet);
   // What a terminal takes as one pasted line.
   constexpr std::size_t longestLine = 4000;
   if (line.size() > longestLine) {
@@ -243,8 +239,7 @@ void ExportDialog::copyCommand() {
     try {
       saveProject({document_.movie(), request.recipe, {}}, project);
     } catch (const Error& error) {
-      note_->setText(qt(error.what()));
-      setTone(note_, Tone::Error);
+      setTonedText(note_, qt(error.what()), Tone::Error);
       return;
     }
     line = commandLineFor(document_.movie(), request, engine.kind(), project);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <QComboBox>
 #include <QDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSpinBox>
 
 #include "ui/common/widgets.hpp"
 #include "ui/export/exporter.hpp"
@@ -42,7 +40,7 @@ class ExportDialog : public QDialog {
   QLineEdit* file_ = new QLineEdit;
   bool nameChosen_ = false;
   QLabel* note_ = wrappedLabel({}, Tone::Warning);
-  QAbstractButton* copy_ = nullptr;
+  QAbstractButton* copy_ = textButton(tr("Copy as command"), [this] { copyCommand(); });
   QPushButton* export_ = new QPushButton;
 };
 

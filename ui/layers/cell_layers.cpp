@@ -1,6 +1,5 @@
 #include <QFormLayout>
 #include <QSlider>
-#include <QSpinBox>
 
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
@@ -26,17 +25,10 @@ QList<QColor> swatchColours(const Looks& looks, const Layer& layer) {
 
 class CellLayers : public QWidget {
  public:
-  CellLayers(Document& document, LivePreview& preview)
-      : document_(document),
-        preview_(preview),
-        levels_(
-            new LevelsEditor(document, preview,
-                             {tr("Colour bar histogram"), tr("Lowest value"), tr("Highest value"), tr("Auto range")})) {
+  CellLayers(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
     style_->addItems({tr("outline"), tr("fill")});
     named(opacity_, tr("Overlay opacity"))->setRange(0, 100);
     opacity_->setToolTip(tr("Opacity"));
-    named(tails_, tr("Tail length"))->setRange(0, 999);
-    tails_->setSuffix(tr(" frames"));
     tails_->setToolTip(tr("How far back the tracks are drawn."));
     colourBy_->setToolTip(
         tr("Colour the cells and their tracks by a measure. It needs a measured stage that gives labels."));
@@ -44,10 +36,7 @@ class CellLayers : public QWidget {
     form_->setVerticalSpacing(3);
     form_->addRow(plainLabel(tr("Cells"), Tone::Quiet));
     form_->addRow(list_);
-    QHBoxLayout* first = row({style_, opacity_});
-    first->setStretch(0, 1);
-    first->setStretch(1, 1);
-    form_->addRow(first);
+    form_->addRow(row({{style_, 1}, {opacity_, 1}}));
     form_->addRow(tr("Colour by"), colourBy_);
     form_->addRow(tr("Colour"), colour_);
     form_->addRow(levels_);
@@ -100,7 +89,7 @@ class CellLayers : public QWidget {
     QStringList columns;
     for (const int stage : measuredStages(document_.recipe()))
       if (const std::string id = idOf(document_.recipe(), stage); layer.cells && stageLayerName(id) == layer.name)
-        for (const std::string& column : preview_.notes().columnsOf(id)) columns << qt(column);
+        columns << qtList(preview_.notes().columnsOf(id));
     columns.sort();
     return columns;
   }
@@ -164,8 +153,9 @@ class CellLayers : public QWidget {
   QSlider* opacity_ = new QSlider(Qt::Horizontal);
   QComboBox* colourBy_ = narrowChoice(tr("Colour by"));
   QComboBox* colour_ = narrowChoice(tr("Overlay colour"));
-  LevelsEditor* levels_;
-  QSpinBox* tails_ = new QSpinBox;
+  LevelsEditor* levels_ = new LevelsEditor(
+      document_, preview_, {tr("Colour bar histogram"), tr("Lowest value"), tr("Highest value"), tr("Auto range")});
+  QSpinBox* tails_ = numberBox(tr("Tail length"), 0, 0, 999, tr(" frames"));
 };
 
 }  // namespace

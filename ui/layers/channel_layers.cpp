@@ -13,14 +13,7 @@ constexpr double gammaStepsPerDoubling = 20;
 
 class ChannelLayers : public QWidget {
  public:
-  ChannelLayers(Document& document, LivePreview& preview)
-      : document_(document),
-        preview_(preview),
-        levels_(new LevelsEditor(
-            document, preview, {tr("Contrast histogram"), tr("Black level"), tr("White level"), tr("Auto contrast")})),
-        composite_(checkBox(tr("Composite"), [this](bool on) {
-          document_.changeView([on](ViewSettings& view) { view.composite = on; });
-        })) {
+  ChannelLayers(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
     composite_->setToolTip(tr("Show the channels together in colour, or only the recipe's own."));
     addAction(tr("&Auto Contrast"), Qt::Key_C, levels_, &LevelsEditor::fit);
     colourMap_->addItems(colourMapNames());
@@ -37,16 +30,8 @@ class ChannelLayers : public QWidget {
     connect(list_, &LayerList::eyeClicked, this, &ChannelLayers::setVisibleChannel);
     connect(list_, &LayerList::rowChosen, this, [this](int channel) { setVisibleChannel(channel, true); });
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(3);
-    layout->addLayout(row({plainLabel(tr("Channels"), Tone::Quiet), nullptr, composite_}));
-    layout->addWidget(list_);
-    layout->addWidget(levels_);
-    QHBoxLayout* last = row({colourMap_, gammaText_, gamma_});
-    last->setStretch(0, 1);
-    last->setStretch(2, 1);
-    layout->addLayout(last);
+    QLayout* heading = row({plainLabel(tr("Channels"), Tone::Quiet), nullptr, composite_});
+    setLayout(column({heading, list_, levels_, row({{colourMap_, 1}, gammaText_, {gamma_, 1}})}, {.spacing = 3}));
     connect(&document, &Document::viewChanged, this, &ChannelLayers::refresh);
     connect(&preview, &LivePreview::ticked, this, &ChannelLayers::refresh);
   }
@@ -107,8 +92,10 @@ class ChannelLayers : public QWidget {
   std::optional<int> chosen_;
   std::string layer_;
   LayerList* list_ = new LayerList;
-  LevelsEditor* levels_;
-  QAbstractButton* composite_;
+  LevelsEditor* levels_ = new LevelsEditor(
+      document_, preview_, {tr("Contrast histogram"), tr("Black level"), tr("White level"), tr("Auto contrast")});
+  QAbstractButton* composite_ = checkBox(
+      tr("Composite"), [this](bool on) { document_.changeView([on](ViewSettings& view) { view.composite = on; }); });
   QComboBox* colourMap_ = narrowChoice(tr("Colour map"));
   QSlider* gamma_ = new QSlider(Qt::Horizontal);
   QLabel* gammaText_ = plainLabel();

@@ -4,7 +4,6 @@
 
 #include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -24,11 +23,6 @@ QIcon swatchOf(const QList<QColor>& colours) {
 
 }  // namespace
 
-LayerList::LayerList() {
-  layout_->setContentsMargins({});
-  layout_->setSpacing(0);
-}
-
 void LayerList::addRow() {
   const auto index = static_cast<int>(buttons_.size());
   const auto [eye, name] = buttons_.emplace_back(new QToolButton, new QToolButton);
@@ -41,10 +35,7 @@ void LayerList::addRow() {
   name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   connect(eye, &QToolButton::clicked, this, [this, index] { emit eyeClicked(index, !rows_.at(index).visible); });
   connect(name, &QToolButton::clicked, this, [this, index] { emit rowChosen(index); });
-  QHBoxLayout* line = row({eye, name});
-  line->setSpacing(0);
-  line->setStretch(1, 1);
-  layout_->addLayout(line);
+  layout_->addLayout(row({eye, {name, 1}}, {.spacing = 0}));
 }
 
 void LayerList::setRows(const std::vector<Row>& rows, int chosen) {

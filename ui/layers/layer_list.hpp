@@ -1,7 +1,8 @@
 #pragma once
 
 #include <QToolButton>
-#include <QVBoxLayout>
+
+#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
@@ -18,7 +19,7 @@ class LayerList : public QWidget {
     bool operator==(const Row&) const = default;
   };
 
-  LayerList();
+  LayerList() { setLayout(layout_); }
 
   void setRows(const std::vector<Row>& rows, int chosen);
 
@@ -29,7 +30,7 @@ class LayerList : public QWidget {
  private:
   void addRow();
 
-  QVBoxLayout* layout_ = new QVBoxLayout(this);
+  QVBoxLayout* layout_ = column({}, {.spacing = 0});
   std::vector<Row> rows_;
   std::vector<std::pair<QToolButton*, QToolButton*>> buttons_;
 };

@@ -44,11 +44,8 @@ QWidget* makeLayersPanel(Document& document, LivePreview& preview) {
                               [](ViewSettings& view, bool on) { view.shapes = on; });
   shapes->setWhatsThis(QObject::tr("Show or hide the regions, lines and points."));
 
-  auto* layout = new QVBoxLayout(panel);
-  layout->setContentsMargins(4, 4, 6, 4);
-  layout->setSpacing(5);
-  layout->addWidget(channels);
-  layout->addWidget(makeCellLayers(document, preview));
+  QVBoxLayout* layout = column({channels, makeCellLayers(document, preview)}, {.margins = {4, 4, 6, 4}, .spacing = 5});
+  panel->setLayout(layout);
   for (QAction* action : {scale, time, shapes}) {
     QAbstractButton* box = checkBox(action->iconText(), [action](bool /*on*/) { action->trigger(); });
     box->setChecked(action->isChecked());

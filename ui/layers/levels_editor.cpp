@@ -26,11 +26,8 @@ LevelsEditor::LevelsEditor(Document& document, LivePreview& preview, const QStri
                            tr("Enter a number, with a point for decimals."), level);
     });
   }
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(3);
-  layout->addWidget(histogram_);
-  layout->addLayout(row({levels_[0], named(textButton(tr("Auto"), [this] { fit(); }), names[3]), levels_[1]}));
+  QAbstractButton* automatic = named(textButton(tr("Auto"), [this] { fit(); }), names[3]);
+  setLayout(column({histogram_, row({levels_[0], automatic, levels_[1]})}, {.spacing = 3}));
 }
 
 void LevelsEditor::showLayer(const std::string& layer, std::shared_ptr<const Distribution> distribution,

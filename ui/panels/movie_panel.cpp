@@ -1,6 +1,5 @@
 #include "ui/panels/movie_panel.hpp"
 
-#include "core/base/text.hpp"
 #include "core/formats/units.hpp"
 #include "ui/common/qt_text.hpp"
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
-#include <QSpinBox>
 
 #include "ui/common/widgets.hpp"
 #include "ui/state/document.hpp"

@@ -3,7 +3,6 @@
 #include "core/engine/recipe/recipe_file.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -25,9 +24,8 @@ QIcon blank() {
 }  // namespace
 
 Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
-    : document_(document), preview_(preview), view_(view), help_(wrappedLabel({}, Tone::Quiet)) {
+    : document_(document), preview_(preview), view_(view) {
   connect(&task_, &Task::failed, help_, &QLabel::setText);
-  list_->setAccessibleName(tr("Recipe gallery"));
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
   list_->setResizeMode(QListView::Adjust);
@@ -38,11 +36,8 @@ Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
     (new QListWidgetItem(blank(), qt(recipe.name), list_))->setToolTip(plainTip(qt(recipe.help)));
   help_->setAlignment(Qt::AlignTop);
   help_->setMinimumHeight(4 * fontMetrics().lineSpacing());
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 6, 4, 6);
-  layout->addWidget(list_, 1);
-  layout->addWidget(help_);
-  layout->addWidget(textButton(tr("Tune the recipe"), [this] { emit tuneRequested(); }));
+  QAbstractButton* tune = textButton(tr("Tune the recipe"), [this] { emit tuneRequested(); });
+  setLayout(column({{list_, 1}, help_, tune}, {.margins = {6, 6, 4, 6}}));
 
   const auto use = [this](QListWidgetItem* item) { document_.useRecipe(builtInRecipes().at(list_->row(item))); };
   connect(list_, &QListWidget::itemClicked, this, use);

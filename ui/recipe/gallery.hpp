@@ -1,8 +1,8 @@
 #pragma once
 
-#include <QLabel>
 #include <QListWidget>
 
+#include "ui/common/widgets.hpp"
 #include "ui/view/movie_view.hpp"
 
 namespace cellreel::ui {
@@ -31,8 +31,8 @@ class Gallery : public QWidget {
   Document& document_;
   LivePreview& preview_;
   MovieView& view_;
-  QListWidget* list_ = new QListWidget;
-  QLabel* help_;
+  QListWidget* list_ = named(new QListWidget, tr("Recipe gallery"));
+  QLabel* help_ = wrappedLabel({}, Tone::Quiet);
   std::pair<std::string, int> drawnFor_;
   int lastTickFrame_ = -1;
   int drawn_ = 0;

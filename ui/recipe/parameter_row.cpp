@@ -9,24 +9,16 @@
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/theme.hpp"
-#include "ui/common/widgets.hpp"
 #include "ui/recipe/wiring_row.hpp"
 
 namespace cellreel::ui {
 
 ParameterRow::ParameterRow(Document& document, std::string stageId, const Parameter& parameter)
-    : document_(document),
-      stageId_(std::move(stageId)),
-      parameter_(parameter),
-      scale_(parameter, {}),
-      note_(plainLabel({}, Tone::Quiet)),
-      complaint_(wrappedLabel({}, Tone::Error)) {
+    : document_(document), stageId_(std::move(stageId)), parameter_(parameter), scale_(parameter, {}) {
   const QString name = qt(parameter.name).replace('_', ' ');
   setToolTip(plainTip(qt(parameter.help + " It may be " + parameter.expectation() + ".")));
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 2, 0, 2);
-  layout->setSpacing(1);
+  QVBoxLayout* layout = column({}, {.margins = {0, 2, 0, 2}, .spacing = 1});
+  setLayout(layout);
   QHBoxLayout* controls = row({});
   if (parameter.type == ParameterType::Flag) {
     flag_ = checkBox(name, [this](bool on) { set(on); });
@@ -85,7 +77,7 @@ void ParameterRow::addNumberControls(QLayout* controls) {
     box = text_ = new QLineEdit;
   } else {
     auto* choices = named(new QComboBox, tr("%1 choices").arg(qt(parameter_.name)));
-    for (const std::string& word : parameter_.words) choices->addItem(qt(word));
+    choices->addItems(qtList(parameter_.words));
     choices->setEditable(true);
     choices->setInsertPolicy(QComboBox::NoInsert);
     connect(choices, &QComboBox::textActivated, this, &ParameterRow::setTyped);
@@ -140,9 +132,8 @@ QString ParameterRow::explain(const Value& value, std::optional<double> number) 
 }
 
 void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
-  QStringList words;
+  QStringList words = qtList(parameter_.words);
   QString chosen = qt(textOf(shown_));
-  for (const std::string& word : parameter_.words) words << qt(word);
   if (const auto index = document_.recipe().indexOf(stage.id); index && parameter_.type == ParameterType::Stage)
     words << idsThatFit(document_.recipe(), *index, parameter_.name);
   if (parameter_.type == ParameterType::Channel && document_.hasMovie()) {
@@ -155,10 +146,9 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
         chosen = words[words.indexOf("auto")] = "auto: " + qt(info.channelNames.at(channel));
     }
   }
-  if (parameter_.type == ParameterType::Column && bound != nullptr)
-    for (const std::string& column : bound->columns) words << qt(column);
+  if (parameter_.type == ParameterType::Column && bound != nullptr) words << qtList(bound->columns);
   if (const auto taught = bound != nullptr ? bound->findings.get<stages::TaughtClasses>() : nullptr) {
-    for (const std::string& name : taught->classifier.classNames) words << qt(name);
+    words << qtList(taught->classifier.classNames);
     if (const auto index = taught->classifier.findClass(textOf(shown_))) chosen = words[*index];
   }
   offerWords(*words_, words, chosen);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <QAbstractButton>
-#include <QComboBox>
-#include <QLabel>
 #include <QLineEdit>
 #include <QSlider>
 
+#include "ui/common/widgets.hpp"
 #include "ui/recipe/slider_scale.hpp"
 #include "ui/state/document.hpp"
 
@@ -32,8 +30,8 @@ class ParameterRow : public QWidget {
   Value shown_;
   /// Of the stage's own pixels.
   Calibration calibration_;
-  QLabel* note_;
-  QLabel* complaint_;
+  QLabel* note_ = plainLabel({}, Tone::Quiet);
+  QLabel* complaint_ = wrappedLabel({}, Tone::Error);
   QAbstractButton* reset_ = nullptr;
   QAbstractButton* flag_ = nullptr;
   QComboBox* words_ = nullptr;

@@ -20,21 +20,18 @@ RecipePanel::RecipePanel(Document& document, LivePreview& preview) : document_(d
                           [this, list] { list->moveSelected(document_.selectedStage() - 1); });
   QAction* down = addAction(tr("Move Stage Down"), QKeySequence("Ctrl+Down"), this,
                             [this, list] { list->moveSelected(document_.selectedStage() + 1); });
-  QAbstractButton* addButton = textButton(tr("Add…"), [add] { add->trigger(); });
-  QAbstractButton* duplicateButton = textButton(tr("Duplicate"), [duplicate] { duplicate->trigger(); });
-  QAbstractButton* removeButton = textButton(tr("Delete"), [remove] { remove->trigger(); });
+  QAbstractButton* addButton = textButton(tr("Add…"), add);
+  QAbstractButton* duplicateButton = textButton(tr("Duplicate"), duplicate);
+  QAbstractButton* removeButton = textButton(tr("Delete"), remove);
   for (QAbstractButton* button : {addButton, duplicateButton, removeButton}) button->setMinimumWidth(70);
   QAbstractButton* pin = checkBox(tr("Keep showing the final result"), [this](bool on) {
     document_.changeView([on](ViewSettings& view) { view.pinResult = on; });
   });
   pin->setToolTip(tr("Tune an early stage while watching the end of the recipe."));
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 6, 4, 0);
-  layout->addWidget(list);
-  layout->addLayout(row({addButton, duplicateButton, removeButton}));
-  layout->addWidget(pin);
-  layout->addWidget(scrolling(new StageEditor(document, preview)), 1);
+  QLayout* buttons = row({addButton, duplicateButton, removeButton});
+  QWidget* editor = scrolling(new StageEditor(document, preview));
+  setLayout(column({list, buttons, pin, {editor, 1}}, {.margins = {6, 6, 4, 0}}));
 
   const auto refresh = [=, this] {
     const bool selected = document_.selectedStage() >= 0;
@@ -42,9 +39,6 @@ RecipePanel::RecipePanel(Document& document, LivePreview& preview) : document_(d
     for (QAction* action : {remove, up, down}) action->setEnabled(selected);
     add->setEnabled(room);
     duplicate->setEnabled(selected && room);
-    for (const auto& [button, action] :
-         {std::pair{addButton, add}, {duplicateButton, duplicate}, {removeButton, remove}})
-      button->setEnabled(action->isEnabled());
     pin->setChecked(document_.view().pinResult);
   };
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::viewChanged})

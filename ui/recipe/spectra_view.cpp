@@ -4,16 +4,11 @@
 #include "core/stages/unmixing.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
 SpectraView::SpectraView(Document& document, LivePreview& preview)
-    : document_(document),
-      preview_(preview),
-      plot_(makePlot(tr("Spectra"))),
-      residual_(named(wrappedLabel({}, Tone::Quiet), tr("Residual"))),
-      complaint_(named(wrappedLabel({}, Tone::Error), tr("Problem with the regions"))) {
+    : document_(document), preview_(preview), plot_(makePlot(tr("Spectra"))) {
   plot_->setFixedHeight(110);
   plot_->setToolTip(tr("Each dye's brightness in each channel. The dye on view is bold."));
   const auto wholeNumbers = QSharedPointer<QCPAxisTickerFixed>::create();
@@ -26,9 +21,7 @@ SpectraView::SpectraView(Document& document, LivePreview& preview)
       tr("Draw one region for each dye, on a cell that has only that dye. One named background is optional."));
   connect(&task_, &Task::failed, this, [this](const QString& message) { showText(complaint_, message); });
   connect(&document, &Document::movieChanged, &task_, &Task::cancel);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  for (QWidget* widget : std::initializer_list<QWidget*>{take, complaint_, plot_, residual_}) layout->addWidget(widget);
+  setLayout(column({take, complaint_, plot_, residual_}));
   complaint_->hide();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <QLabel>
-
+#include "ui/common/widgets.hpp"
 #include "ui/state/live_preview.hpp"
 
 class QCustomPlot;
@@ -22,8 +21,8 @@ class SpectraView : public QWidget {
   Document& document_;
   LivePreview& preview_;
   QCustomPlot* plot_;
-  QLabel* residual_;
-  QLabel* complaint_;
+  QLabel* residual_ = named(wrappedLabel({}, Tone::Quiet), tr("Residual"));
+  QLabel* complaint_ = named(wrappedLabel({}, Tone::Error), tr("Problem with the regions"));
   Key plotted_;
   Task task_;
 };

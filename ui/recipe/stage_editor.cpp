@@ -3,34 +3,18 @@
 #include "core/base/text.hpp"
 #include "core/results/series.hpp"
 #include "ui/common/qt_text.hpp"
-#include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
 
-StageEditor::StageEditor(Document& document, LivePreview& preview)
-    : document_(document),
-      preview_(preview),
-      help_(wrappedLabel({}, Tone::Quiet)),
-      problem_(named(wrappedLabel({}, Tone::Error), tr("Problem"))),
-      notices_(wrappedLabel({}, Tone::Warning)),
-      histogram_(named(new HistogramView(theme::warningRole), tr("Threshold histogram"))) {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(2, 2, 4, 2);
+StageEditor::StageEditor(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
   QAction* explain = dressed(addAction(tr("Help on This Stage"), this, &StageEditor::refresh), "doubt");
   explain->setCheckable(true);
   more_ = actionButton(explain);
   named(definition_, tr("Stage help"))->setTextFormat(Qt::MarkdownText);
-  QHBoxLayout* helpRow = row({help_});
-  helpRow->setStretch(0, 1);
-  helpRow->addWidget(more_, 0, Qt::AlignTop);
-  layout->addLayout(helpRow);
-  for (QWidget* widget : std::initializer_list<QWidget*>{definition_, problem_, notices_, wiring_, histogram_})
-    layout->addWidget(widget);
-  rowLayout_->setSpacing(2);
-  layout->addLayout(rowLayout_);
-  layout->addWidget(series_);
-  layout->addWidget(spectra_);
-  layout->addStretch();
+  QLayout* helpRow = row({{help_, 1}, {more_, 0, Qt::AlignTop}});
+  setLayout(
+      column({helpRow, definition_, problem_, notices_, wiring_, histogram_, rowLayout_, series_, spectra_, nullptr},
+             {.margins = {2, 2, 4, 2}}));
   connect(series_, &TimeChart::frameClicked, &document, &Document::setFrame);
   histogram_->setToolTip(tr("The stage's input and its threshold. Drag the line to set it by hand."));
   connect(histogram_, &HistogramView::dragStarted, &document, &Document::beginGesture);

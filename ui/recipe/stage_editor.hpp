@@ -1,8 +1,7 @@
 #pragma once
 
-#include <QBoxLayout>
-
 #include "ui/common/histogram_view.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/recipe/parameter_row.hpp"
@@ -26,17 +25,17 @@ class StageEditor : public QWidget {
   Document& document_;
   LivePreview& preview_;
   std::pair<std::string, const StageType*> built_;
-  QLabel* help_;
+  QLabel* help_ = wrappedLabel({}, Tone::Quiet);
   QAbstractButton* more_ = nullptr;
   QLabel* definition_ = wrappedLabel();
-  QLabel* problem_;
-  QLabel* notices_;
+  QLabel* problem_ = named(wrappedLabel({}, Tone::Error), tr("Problem"));
+  QLabel* notices_ = wrappedLabel({}, Tone::Warning);
   WiringRow* wiring_ = new WiringRow(document_);
-  HistogramView* histogram_;
+  HistogramView* histogram_ = named(new HistogramView(theme::warningRole), tr("Threshold histogram"));
   TimeChart* series_ = new TimeChart(tr("Stage curves"));
   Key plotted_;
   SpectraView* spectra_ = new SpectraView(document_, preview_);
-  QVBoxLayout* rowLayout_ = new QVBoxLayout;
+  QVBoxLayout* rowLayout_ = column({}, {.spacing = 2});
   std::vector<ParameterRow*> rows_;
 };
 

@@ -8,7 +8,6 @@
 #include "core/base/text.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 

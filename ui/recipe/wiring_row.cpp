@@ -1,7 +1,5 @@
 #include "ui/recipe/wiring_row.hpp"
 
-#include <QVBoxLayout>
-
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -18,9 +16,7 @@ WiringRow::WiringRow(Document& document)
   named(input_, tr("input"))->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   input_->setToolTip(tr("The result that this stage works on. Only those of a kind that fits are offered."));
   measured_->setToolTip(tr("Give this stage a table of its own, and outline it with the result."));
-  QHBoxLayout* controls = row({plainLabel(tr("input")), input_});
-  controls->setStretch(1, 1);
-  inputRow_->setLayout(controls);
+  inputRow_->setLayout(row({plainLabel(tr("input")), {input_, 1}}));
   setLayout(row({inputRow_, measured_}));
   inputRow_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
 

@@ -1,5 +1,3 @@
-#include <QSpinBox>
-
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/probe/line_profile.hpp"
 #include "ui/common/ask_for_path.hpp"
@@ -20,9 +18,7 @@ class LineView : public QWidget {
         preview_(workspace.preview),
         shapes_(workspace.shapes),
         channel_(std::move(channel)) {
-    named(width_, tr("Line width"))->setRange(1, widestLine);
     width_->setPrefix(tr("width "));
-    width_->setSuffix(tr(" px"));
     connect(width_, &QSpinBox::valueChanged, this,
             [this](int width) { shapes_.change([=](Shape& shape) { shape.width = width; }); });
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -32,13 +28,8 @@ class LineView : public QWidget {
     kymographPlot_->setToolTip(tr("Click to go to a frame."));
     map_->setInterpolate(false);
     cursor_->setPen(theme::dark.warning);
-    QHBoxLayout* controls = row({width_, status_, saveProfile_, saveKymograph_});
-    controls->setStretch(1, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(3);
-    layout->addLayout(controls);
-    layout->addLayout(row({profilePlot_, kymographPlot_}), 1);
+    QLayout* controls = row({width_, {status_, 1}, saveProfile_, saveKymograph_});
+    setLayout(column({controls, {row({profilePlot_, kymographPlot_}), 1}}, {.spacing = 3}));
 
     connect(kymographPlot_, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
       document_.setFrame(document_.clock().frameNearest(kymographPlot_->yAxis->pixelToCoord(event->position().y())));
@@ -195,7 +186,7 @@ class LineView : public QWidget {
   Key drawn_;
   Table profile_;
   std::shared_ptr<const Kymograph> kymograph_;
-  QSpinBox* width_ = new QSpinBox;
+  QSpinBox* width_ = numberBox(tr("Line width"), 1, 1, widestLine, tr(" px"));
   QLabel* status_ = plainLabel({}, Tone::Quiet);
   QAbstractButton* saveProfile_ = textButton(tr("Save profile…"), [this] {
     askToSave(tr("Table (*.csv)"), "profile.csv",

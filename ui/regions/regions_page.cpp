@@ -36,20 +36,10 @@ QWidget* makeRegionsPage(Workspace& workspace) {
                        shown->setCurrentIndex(shapes.shape()->kind == ShapeKind::Line ? 1 : 0);
                    });
 
-  auto* side = new QWidget;
+  QLayout* choices = row({{shown, 3}, {channels, 2}});
+  QWidget* side = widgetWith(column({choices, {makeShapeList(workspace), 1}}, {.spacing = 3}));
   side->setFixedWidth(side->fontMetrics().horizontalAdvance(QObject::tr("Profile and kymograph")) + 80);
-  auto* controls = new QVBoxLayout(side);
-  controls->setContentsMargins({});
-  controls->setSpacing(3);
-  QHBoxLayout* choices = row({shown, channels});
-  choices->setStretch(0, 3);
-  choices->setStretch(1, 2);
-  controls->addLayout(choices);
-  controls->addWidget(makeShapeList(workspace), 1);
-  auto* layout = new QHBoxLayout(page);
-  layout->setContentsMargins(0, 4, 0, 0);
-  layout->addWidget(side);
-  layout->addLayout(views, 1);
+  page->setLayout(row({side, {views, 1}}, {.margins = pageMargins}));
   return page;
 }
 

@@ -40,13 +40,10 @@ class ShapeList : public QWidget {
     });
     importing->setToolTip(tr("Add the regions of an ImageJ ROI set."));
     export_->setToolTip(tr("Save the regions as an ImageJ ROI set."));
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(2);
-    layout->addWidget(list_, 1);
-    layout->addLayout(
+    QLayout* buttons =
         row({named(actionButton(importing), tr("Import regions")), named(actionButton(export_), tr("Export regions")),
-             nullptr, named(actionButton(delete_), tr("Delete the region"))}));
+             nullptr, named(actionButton(delete_), tr("Delete the region"))});
+    setLayout(column({{list_, 1}, buttons}, {.spacing = 2}));
   }
 
  protected:

@@ -1,5 +1,3 @@
-#include <QSpinBox>
-
 #include "core/jobs/probe/traces.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/qt_text.hpp"
@@ -25,13 +23,8 @@ class TraceView : public QWidget {
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     baseline_->setLayout(row({plainLabel(tr("F₀ frames")), named(first_, tr("First frame of the baseline")),
                               plainLabel(tr("to")), named(last_, tr("Last frame of the baseline"))}));
-    QHBoxLayout* controls = row({background_, relative_, baseline_, status_, chart_->takeSaveRow()});
-    controls->setStretch(3, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(3);
-    layout->addLayout(controls);
-    layout->addWidget(chart_, 1);
+    QLayout* controls = row({background_, relative_, baseline_, {status_, 1}, chart_->takeSaveRow()});
+    setLayout(column({controls, {chart_, 1}}, {.spacing = 3}));
 
     for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &TraceView::draw);
     connect(background_, &QComboBox::activated, this, &TraceView::draw);

@@ -1,5 +1,3 @@
-#include <QLabel>
-
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/results/column_choice.hpp"
@@ -28,23 +26,15 @@ QString describeCell(const Table& curve, Results& results, const Clock& clock) {
 }  // namespace
 
 QWidget* makeCellPage(Document& document, Results& results) {
-  auto* page = new QWidget;
-  auto* column = named(new QComboBox, QObject::tr("Measure"));
+  auto* measure = named(new QComboBox, QObject::tr("Measure"));
   QLabel* title = named(plainLabel(), QObject::tr("Cell"));
   auto* chart = new TimeChart(QObject::tr("The cell over time"));
-  auto* side = new QVBoxLayout;
-  side->addWidget(column);
-  side->addWidget(title);
-  side->addStretch();
-  side->addWidget(chart->takeSaveRow());
-  auto* layout = new QHBoxLayout(page);
-  layout->setContentsMargins(0, 4, 0, 0);
-  layout->addLayout(side);
-  layout->addWidget(chart, 3);
-  layout->addWidget(new LineageView(document, results), 2);
+  QLayout* side = column({measure, title, nullptr, chart->takeSaveRow()});
+  QWidget* page =
+      widgetWith(row({side, {chart, 3}, {new LineageView(document, results), 2}}, {.margins = pageMargins}));
 
   const auto draw = [=, &document, &results] {
-    const std::string name = column->currentText().toStdString();
+    const std::string name = measure->currentText().toStdString();
     const auto& measures = results.measures();
     Table curve{{"frame", measures && measures->cells.has(name) ? measures->cells.described(name) : name}, {}};
     for (int frame = 0; measures && measures->cells.has(name) && frame < document.frameCount(); ++frame)
@@ -55,12 +45,12 @@ QWidget* makeCellPage(Document& document, Results& results) {
     chart->setTable(curve.values.empty() ? Table() : curve, document.clock(),
                     document.clock().quantityOf(curve.columns[1]));
   };
-  QObject::connect(&results, &Results::changed, page, [column, &results] {
+  QObject::connect(&results, &Results::changed, page, [measure, &results] {
     if (const auto& measures = results.measures())
-      offerColumns(*column, namesOf(measures->cells.columns), 3, {"^area"});
+      offerColumns(*measure, namesOf(measures->cells.columns), 3, {"^area"});
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
-  QObject::connect(column, &QComboBox::currentIndexChanged, page, draw);
+  QObject::connect(measure, &QComboBox::currentIndexChanged, page, draw);
   QObject::connect(chart, &TimeChart::frameClicked, &document, &Document::setFrame);
   QObject::connect(&document, &Document::frameChanged, chart,
                    [chart, &document] { chart->markFrame(document.frame()); });

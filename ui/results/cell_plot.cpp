@@ -88,8 +88,7 @@ QPoint CellPlot::pointOf(double x, double y) const {
 void CellPlot::setColumns(PlottedColumn x, std::optional<PlottedColumn> y) {
   x_ = std::move(x);
   y_ = std::move(y);
-  stroke_.clear();
-  dragging_ = false;
+  forgetStroke();
   selected_.reset();
   fitAxis(*plot_->xAxis, x_);
   if (y_) fitAxis(*plot_->yAxis, *y_);

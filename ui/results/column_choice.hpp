@@ -9,11 +9,9 @@ namespace cellreel::ui {
 
 /// Lists the columns from `first` on. Another number of them starts again at the first match of the first of the
 /// `usual` patterns that has one.
-inline void offerColumns(QComboBox& box, const std::vector<std::string>& columns, std::size_t first,
-                         const QStringList& usual) {
+inline void offerColumns(QComboBox& box, const std::vector<std::string>& columns, int first, const QStringList& usual) {
   const QSignalBlocker quiet(box);
-  QStringList names;
-  for (std::size_t column = first; column < columns.size(); ++column) names << qt(columns[column]);
+  const QStringList names = qtList(columns).mid(first);
   const QString chosen = box.count() == names.size() ? box.currentText() : QString();
   box.clear();
   box.addItems(names);

@@ -1,4 +1,3 @@
-#include <QAbstractButton>
 #include <QScopedValueRollback>
 
 #include "core/jobs/session/recipe_edits.hpp"
@@ -18,16 +17,11 @@ class ExplorePage : public QWidget {
     keep_->setToolTip(tr("Add a gate to the recipe that drops all other cells, in every frame and in batches."));
     drop_->setToolTip(tr("Add a gate to the recipe that drops such cells, in every frame and in batches."));
     note_->setAlignment(Qt::AlignTop);
-    auto* side = new QWidget;
+    QWidget* side = widgetWith(column({scope_, {note_, 1}, keep_, drop_}, {.spacing = 3}));
     side->setFixedWidth(fontMetrics().horizontalAdvance(tr("Keep only these")) + 28);
-    auto* controls = new QVBoxLayout(side);
-    controls->setContentsMargins({});
-    controls->setSpacing(3);
-    for (QWidget* widget : std::initializer_list<QWidget*>{scope_, note_, keep_, drop_})
-      controls->addWidget(widget, widget == note_ ? 1 : 0);
 
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(0, 4, 0, 0);
+    layout->setContentsMargins(pageMargins);
     layout->setVerticalSpacing(3);
     layout->addWidget(side, 0, 0, 2, 1);
     layout->addLayout(row({bars_.column, bars_.logarithmic}), 0, 1);

@@ -4,7 +4,6 @@
 #include <QPainter>
 
 #include "ui/common/theme.hpp"
-#include "ui/view/annotations.hpp"
 
 namespace cellreel::ui {
 

@@ -1,4 +1,3 @@
-#include <QAbstractButton>
 #include <QListWidget>
 
 #include "ui/common/qt_text.hpp"
@@ -50,10 +49,8 @@ QWidget* makeMarkupPage(Document& document, Results& results) {
   QAbstractButton* remove = textButton(QObject::tr("Remove"), [list, &document] {
     document.edit([row = list->currentRow()](Recipe& recipe) { removeFromMarkup(recipe.markup, row); });
   });
-  auto* layout = new QHBoxLayout(page);
-  layout->setContentsMargins(0, 4, 0, 0);
-  layout->addWidget(list, 1);
-  layout->addWidget(named(remove, QObject::tr("Remove the correction")), 0, Qt::AlignTop);
+  named(remove, QObject::tr("Remove the correction"));
+  page->setLayout(row({{list, 1}, {remove, 0, Qt::AlignTop}}, {.margins = pageMargins}));
 
   const auto refresh = [list, &document, &results, shown = std::make_shared<std::pair<Markup, std::vector<Edit>>>()] {
     if (!list->isVisible()) return;

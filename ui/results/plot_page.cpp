@@ -1,6 +1,3 @@
-#include <QLabel>
-#include <QSpinBox>
-
 #include "core/results/rates.hpp"
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
@@ -13,18 +10,10 @@ namespace {
 class PlotPage : public QWidget {
  public:
   PlotPage(Document& document, Results& results) : document_(document), results_(results) {
-    auto* side = new QVBoxLayout;
-    side->addWidget(named(column_, tr("Plotted")));
-    side->addLayout(row({plainLabel(tr("Fit frames")), named(first_, tr("First frame of the fit")),
-                         plainLabel(tr("to")), named(last_, tr("Last frame of the fit"))}));
-    side->addWidget(named(finding_, tr("Fit")));
     finding_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("R² 1.000, frames 100 to 1000")));
-    side->addStretch();
-    side->addWidget(chart_->takeSaveRow());
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(0, 4, 0, 0);
-    layout->addLayout(side);
-    layout->addWidget(chart_, 1);
+    QLayout* fitFrames = row({plainLabel(tr("Fit frames")), first_, plainLabel(tr("to")), last_});
+    QLayout* side = column({column_, fitFrames, finding_, nullptr, chart_->takeSaveRow()});
+    setLayout(row({side, {chart_, 1}}, {.margins = pageMargins}));
 
     connect(column_, &QComboBox::currentIndexChanged, this, &PlotPage::draw);
     for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &PlotPage::draw);
@@ -110,10 +99,10 @@ class PlotPage : public QWidget {
 
   Document& document_;
   Results& results_;
-  QComboBox* column_ = new QComboBox;
-  QSpinBox* first_ = new QSpinBox;
-  QSpinBox* last_ = new QSpinBox;
-  QLabel* finding_ = wrappedLabel();
+  QComboBox* column_ = named(new QComboBox, tr("Plotted"));
+  QSpinBox* first_ = named(new QSpinBox, tr("First frame of the fit"));
+  QSpinBox* last_ = named(new QSpinBox, tr("Last frame of the fit"));
+  QLabel* finding_ = named(wrappedLabel(), tr("Fit"));
   TimeChart* chart_ = new TimeChart(tr("Plot over time"));
 };
 

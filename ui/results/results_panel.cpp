@@ -1,7 +1,5 @@
 #include "ui/results/results_panel.hpp"
 
-#include <QComboBox>
-#include <QLabel>
 #include <QTabBar>
 
 #include "ui/common/qt_text.hpp"
@@ -18,8 +16,7 @@ QWidget* makeStageChoice(Results& results) {
   QObject::connect(choice, &QComboBox::textActivated, &results,
                    [&results](const QString& id) { results.chooseStage(id.toStdString()); });
   QObject::connect(&results, &Results::changed, choice, [choice, &results] {
-    QStringList ids;
-    for (const std::string& id : results.stageIds()) ids << qt(id);
+    const QStringList ids = qtList(results.stageIds());
     choice->setVisible(ids.size() > 1);
     if (results.measures()) offerWords(*choice, ids, qt(results.measures()->id));
   });
@@ -55,14 +52,10 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
     status->setText(text);
     status->setToolTip(plainTip(text));
   });
-  QHBoxLayout* beside = row({status, makeStageChoice(results_)});
-  beside->setStretch(0, 1);
-  corner_->setLayout(beside);
+  corner_->setLayout(row({{status, 1}, makeStageChoice(results_)}));
   corner_->setParent(this);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 0, 4, 2);
-  layout->addWidget(tabs_);
+  setLayout(column({tabs_}, {.margins = {4, 0, 4, 2}}));
 }
 
 void ResultsPanel::resizeEvent(QResizeEvent* /*event*/) {

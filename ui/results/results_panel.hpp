@@ -1,9 +1,7 @@
 #pragma once
 
 #include <QTabWidget>
-#include <QWidget>
 
-#include "ui/state/results.hpp"
 #include "ui/state/workspace.hpp"
 
 namespace cellreel::ui {
@@ -38,6 +36,8 @@ class ResultsPanel : public QWidget {
   QWidget* regions_;
   QWidget* corner_ = new QWidget;
 };
+
+constexpr QMargins pageMargins(0, 4, 0, 0);
 
 /// One column of the table of frames over time, with its growth or closing rate.
 QWidget* makePlotPage(Document& document, Results& results);

@@ -14,10 +14,6 @@ void RowsModel::show(std::shared_ptr<const Table> table, std::vector<std::size_t
   endResetModel();
 }
 
-void RowsModel::setLit(std::shared_ptr<const std::vector<bool>> lit) {
-  lit_ = std::move(lit);
-}
-
 int RowsModel::shownRow(std::size_t tableRow) const {
   const auto found = std::ranges::find(rows_, tableRow);
   return found == rows_.end() ? -1 : static_cast<int>(found - rows_.begin());

@@ -14,7 +14,7 @@ class RowsModel : public QAbstractTableModel {
 
   void show(std::shared_ptr<const Table> table, std::vector<std::size_t> rows);
   /// By the table's rows; null for none.
-  void setLit(std::shared_ptr<const std::vector<bool>> lit);
+  void setLit(std::shared_ptr<const std::vector<bool>> lit) { lit_ = std::move(lit); }
   /// Between the rows on screen and the table's; -1 if it is not shown.
   std::size_t tableRow(int row) const { return rows_.at(row); }
   int shownRow(std::size_t tableRow) const;

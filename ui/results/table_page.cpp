@@ -25,11 +25,7 @@ class TablePage : public QWidget {
     // Otherwise each painting of the header would ask whether a million rows are selected.
     view_->horizontalHeader()->setHighlightSections(false);
     view_->setSortingEnabled(true);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 4, 0, 0);
-    layout->setSpacing(3);
-    layout->addLayout(row({kind_, count_, nullptr}));
-    layout->addWidget(view_);
+    setLayout(column({row({kind_, count_, nullptr}), view_}, {.margins = pageMargins, .spacing = 3}));
 
     connect(kind_, &QComboBox::activated, this, &TablePage::reload);
     connect(&results, &Results::changed, this, &TablePage::reload);

@@ -43,10 +43,7 @@ void tint(QLabel* label, QColor colour) {
 }  // namespace
 
 SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
-    : document_(document),
-      preview_(preview),
-      trace_(makePlot(tr("Frames per second"))),
-      compare_(checkBox(tr("Compare"), [this](bool on) { preview_.setComparing(on); })) {
+    : document_(document), preview_(preview), trace_(makePlot(tr("Frames per second"))) {
   named(backend_, tr("Backend"))->addItems({tr("auto"), tr("CPU"), tr("GPU")});
   backend_->setToolTip(
       tr("Where the view and exports are computed. Auto takes the GPU unless a sweep found the CPU faster."));
@@ -54,12 +51,9 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
           [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
   compare_->setToolTip(tr("Also run each frame on the other backend. The view does not wait for it."));
   QAction* sweep = addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, preview_))->open(); });
-  QAbstractButton* sweepButton = textButton(tr("Sweep…"), [sweep] { sweep->trigger(); });
+  QAbstractButton* sweepButton = textButton(tr("Sweep…"), sweep);
   sweepButton->setToolTip(tr("Time this recipe against frame size and movie length."));
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
-  gpu_->setAccessibleName(tr("GPU"));
-  figures_->setAccessibleName(tr("Transfers and memory"));
-  pass_->setAccessibleName(tr("Latest job"));
   pass_->setToolTip(
       tr("The latest pass over the movie. Its kinds of work overlap; the limit is what the rest waits for."));
   figures_->setAlignment(Qt::AlignTop);
@@ -71,16 +65,12 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   rate->position->setType(QCPItemPosition::ptAxisRectRatio);
   rate->position->setCoords(0, 0);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 6, 4);
-  layout->setSpacing(3);
-  layout->addLayout(row({backend_, compare_, nullptr, sweepButton}));
-  for (QWidget* widget : std::initializer_list<QWidget*>{cpu_, gpu_, chart_, trace_, figures_, pass_})
-    layout->addWidget(widget, widget == chart_ ? 1 : 0);
+  QLayout* controls = row({backend_, compare_, nullptr, sweepButton});
+  setLayout(
+      column({controls, cpu_, gpu_, {chart_, 1}, trace_, figures_, pass_}, {.margins = {4, 4, 6, 4}, .spacing = 3}));
 
   const auto allowSweep = [=, this] {
     sweep->setEnabled(document_.hasMovie() && !document_.usableRecipe().stages.empty());
-    sweepButton->setEnabled(sweep->isEnabled());
   };
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
     connect(&document, change, this, allowSweep);
@@ -113,7 +103,7 @@ std::vector<TimeRow> SpeedPanel::measuredRows() {
   TimeRow total{tr("recipe, ms"), {0, true}, {0, true}};
   for (const Stage& stage : document_.usableRecipe().stages) {
     if (!stage.enabled) continue;
-    TimeRow& row = rows.emplace_back(TimeRow{qt(stage.id), {}, {}});
+    TimeRow& row = rows.emplace_back(TimeRow{.name = qt(stage.id)});
     for (const auto& [backend, side] :
          {std::pair{BackendKind::Cpu, &TimeRow::cpu}, {BackendKind::Gpu, &TimeRow::gpu}}) {
       TimeBar& bar = row.*side;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QComboBox>
-
 #include "ui/common/widgets.hpp"
 #include "ui/speed/stage_chart.hpp"
 #include "ui/state/live_preview.hpp"
@@ -33,11 +31,11 @@ class SpeedPanel : public QWidget {
   QCustomPlot* trace_;
   bool traceFlat_ = false;
   QComboBox* backend_ = new QComboBox;
-  QAbstractButton* compare_;
+  QAbstractButton* compare_ = checkBox(tr("Compare"), [this](bool on) { preview_.setComparing(on); });
   QLabel* cpu_ = wrappedLabel();
-  QLabel* gpu_ = wrappedLabel();
-  QLabel* figures_ = wrappedLabel({}, Tone::Quiet);
-  QLabel* pass_ = wrappedLabel({}, Tone::Quiet);
+  QLabel* gpu_ = named(wrappedLabel(), tr("GPU"));
+  QLabel* figures_ = named(wrappedLabel({}, Tone::Quiet), tr("Transfers and memory"));
+  QLabel* pass_ = named(wrappedLabel({}, Tone::Quiet), tr("Latest job"));
 };
 
 }  // namespace cellreel::ui

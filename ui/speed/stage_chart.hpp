@@ -16,8 +16,8 @@ struct TimeBar {
 
 struct TimeRow {
   QString name;
-  TimeBar cpu;
-  TimeBar gpu;
+  TimeBar cpu{};
+  TimeBar gpu{};
   bool operator==(const TimeRow&) const = default;
 };
 

@@ -61,29 +61,19 @@ void drawSweep(QCustomPlot& plot, const Sweep& sweep, const std::vector<SweepPoi
 SweepDialog::SweepDialog(QWidget* parent, LivePreview& preview)
     : QDialog(parent),
       bySide_(makeSweepPlot(tr("Side of the frame, px"), tr("ms for one frame"), SweepExtents().sides)),
-      byLength_(makeSweepPlot(tr("Length of the movie, frames"), tr("ms for the movie"), SweepExtents().lengths)),
-      status_(
-          named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"))) {
+      byLength_(makeSweepPlot(tr("Length of the movie, frames"), tr("ms for the movie"), SweepExtents().lengths)) {
   connect(&task_, &Task::failed, status_, &QLabel::setText);
   setWindowTitle(tr("Speed sweep"));
   setAttribute(Qt::WA_DeleteOnClose);
   charts_->setLayout(row({bySide_, byLength_}));
-  QHBoxLayout* bottom = row({status_,
-                             textButton(tr("Save CSV…"),
-                                        [this] {
-                                          save(tr("Save the table"), "csv",
-                                               [this](const Path& path) { writeTextFile(path, toCsv(sweep_)); });
-                                        }),
-                             textButton(tr("Save PNG…"),
-                                        [this] {
-                                          save(tr("Save the charts"), "png",
-                                               [this](const Path& path) { savePng(charts_->grab().toImage(), path); });
-                                        }),
-                             textButton(tr("Close"), [this] { reject(); })});
-  bottom->setStretch(0, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->addWidget(charts_, 1);
-  layout->addLayout(bottom);
+  QAbstractButton* saveTable = textButton(tr("Save CSV…"), [this] {
+    save(tr("Save the table"), "csv", [this](const Path& path) { writeTextFile(path, toCsv(sweep_)); });
+  });
+  QAbstractButton* saveCharts = textButton(tr("Save PNG…"), [this] {
+    save(tr("Save the charts"), "png", [this](const Path& path) { savePng(charts_->grab().toImage(), path); });
+  });
+  QLayout* bottom = row({{status_, 1}, saveTable, saveCharts, textButton(tr("Close"), [this] { reject(); })});
+  setLayout(column({{charts_, 1}, bottom}, {.margins = usualMargins}));
   resize(940, 480);
 
   preview.setQuiet(true);

@@ -23,7 +23,8 @@ class SweepDialog : public QDialog {
   QWidget* charts_ = new QWidget;
   QCustomPlot* bySide_;
   QCustomPlot* byLength_;
-  QLabel* status_;
+  QLabel* status_ =
+      named(wrappedLabel(tr("Measuring on your frames, transfers included…"), Tone::Quiet), tr("Sweep status"));
   Task task_;
 };
 

@@ -27,15 +27,13 @@ Picture pictureOfStill(Worker& worker, const StillImage& still, const Framing& f
     const Frame& plane = still.planes[index];
     const int shrink = divideUp(greater(plane.width(), plane.height()), limits.largestSide);
     const Frame shown = shrink > 1 ? worker.run(op::Shrink{plane, shrink}) : plane;
-    const auto distribution = distributionOfPixels({shown, {}});
-    picture.raw.push_back({channelLayerName(still.channels[index]),
-                           {},
-                           plane,
-                           shown,
-                           shrink,
-                           distribution,
-                           false,
-                           still.channels[index]});
+    picture.raw.push_back({.name = channelLayerName(still.channels[index]),
+                           .content = {},
+                           .frame = plane,
+                           .shown = shown,
+                           .shrink = shrink,
+                           .distribution = distributionOfPixels({shown, {}}),
+                           .channel = still.channels[index]});
   }
   return picture;
 }

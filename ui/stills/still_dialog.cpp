@@ -45,15 +45,12 @@ StillDialog::StillDialog(QWidget& window, Document& document, const QString& tit
   needImage_ = {textButton(tr("Copy"), [this] { QApplication::clipboard()->setImage(image_); }),
                 textButton(tr("Save…"), [this] { askToSave(); })};
 
-  auto* choices = new QWidget;
-  choices->setLayout(form_);
-  QWidget* side = scrolling(choices);
+  QWidget* side = scrolling(widgetWith(form_));
   side->setFixedWidth(290);
   auto* layout = new QGridLayout(this);
   layout->addWidget(side, 0, 0);
   layout->addWidget(preview_, 0, 1);
-  QHBoxLayout* bottom = row({status_, needImage_[0], needImage_[1], textButton(tr("Close"), [this] { reject(); })});
-  bottom->setStretch(0, 1);
+  QLayout* bottom = row({{status_, 1}, needImage_[0], needImage_[1], textButton(tr("Close"), [this] { reject(); })});
   layout->addLayout(bottom, 1, 0, 1, 2);
   layout->setRowStretch(0, 1);
   resize(window.size() * 0.88);
@@ -80,9 +77,7 @@ void StillDialog::showImage(const QImage& image) {
 }
 
 QSpinBox* StillDialog::addNumber(const QString& name, int value, int least, int most) {
-  auto* box = named(new QSpinBox, name);
-  box->setRange(least, most);
-  box->setValue(value);
+  QSpinBox* box = numberBox(name, value, least, most);
   connect(box, &QSpinBox::valueChanged, this, &StillDialog::remake);
   form_->addRow(name, box);
   return box;

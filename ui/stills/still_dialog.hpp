@@ -2,7 +2,6 @@
 
 #include <QDialog>
 #include <QFormLayout>
-#include <QSpinBox>
 #include <QTimer>
 
 #include "ui/common/widgets.hpp"

@@ -58,12 +58,10 @@ class PlateDialog : public QDialog {
       document.openPosition(position);
       accept();
     });
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(map_, 1);
-    layout->addLayout(row({plainLabel(tr("All have the contrast of the view, at %1. Click one to open it.")
-                                          .arg(document.clock().text(document.frame())),
-                                      Tone::Quiet),
-                           nullptr, textButton(tr("Close"), [this] { reject(); })}));
+    const QString hint = tr("All have the contrast of the view, at %1. Click one to open it.")
+                             .arg(document.clock().text(document.frame()));
+    QLayout* bottom = row({plainLabel(hint, Tone::Quiet), nullptr, textButton(tr("Close"), [this] { reject(); })});
+    setLayout(column({{map_, 1}, bottom}, {.margins = usualMargins}));
     resize(window.size() * 0.85);
     if (const Picture* picture = preview.picture()) drawThumbnails(document, preview, *picture);
   }

@@ -1,21 +1,14 @@
 #include "ui/timeline/timeline.hpp"
 
 #include <QAction>
-#include <QComboBox>
-#include <QSpinBox>
 
 #include "ui/common/icons.hpp"
-#include "ui/common/theme.hpp"
 #include "ui/timeline/axis_sliders.hpp"
 
 namespace cellreel::ui {
 
 Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Inspector& inspector)
-    : document_(document),
-      preview_(preview),
-      player_(player),
-      position_(named(plainLabel(), tr("Frame"))),
-      range_(plainLabel({}, Tone::Quiet)) {
+    : document_(document), preview_(preview), player_(player) {
   QAction* play = command(tr("Play or Pause"), Qt::Key_Space, [this] { player_.setPlaying(!player_.playing()); });
   QAction* previous =
       command(tr("Previous Frame"), Qt::Key_Left, [this] { document_.setFrame(document_.frame() - 1); });
@@ -34,19 +27,15 @@ Timeline::Timeline(Document& document, LivePreview& preview, Player& player, Ins
   for (QLabel* label : {position_, time_, range_}) label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   range_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 2, 8, 2);
-  layout->setSpacing(2);
-  const auto addTimeRow = [&](QLayout* controls) {
-    auto* part = new QWidget;
-    part->setLayout(controls);
-    layout->addWidget(part);
+  const auto timeRow = [&](QLayout* controls) {
+    QWidget* part = widgetWith(controls);
     for (const auto change : {&Document::movieChanged, &Document::movieGrew})
       connect(&document, change, part, [this, part] { part->setVisible(document_.frameCount() > 1); });
+    return part;
   };
-  addTimeRow(row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_}));
-  layout->addWidget(makeAxisSliders(*this, document, preview));
-  addTimeRow(makePlaybackRow());
+  QLayout* stepping = row({actionButton(previous), actionButton(play), actionButton(next), bar_, position_, time_});
+  setLayout(column({timeRow(stepping), makeAxisSliders(*this, document, preview), timeRow(makePlaybackRow())},
+                   {.margins = {6, 2, 8, 2}, .spacing = 2}));
   setEnabled(false);
 
   connect(bar_, &FrameBar::valueChanged, &document, &Document::setFrame);
@@ -80,10 +69,7 @@ QAction* Timeline::command(const QString& text, const QKeySequence& key, const s
 
 QLayout* Timeline::makePlaybackRow() {
   Player::Settings& settings = player_.settings();
-  auto* rate = named(new QSpinBox, tr("Playback rate"));
-  rate->setRange(1, 1000);
-  rate->setSuffix(tr(" fps"));
-  rate->setValue(static_cast<int>(settings.framesPerSecond));
+  QSpinBox* rate = numberBox(tr("Playback rate"), static_cast<int>(settings.framesPerSecond), 1, 1000, tr(" fps"));
   connect(rate, &QSpinBox::valueChanged, this, [&settings](int value) { settings.framesPerSecond = value; });
   auto* pace = named(new QComboBox, tr("When the recipe is slower"));
   pace->addItems({tr("Every frame"), tr("Hold the rate")});
@@ -107,11 +93,8 @@ QLayout* Timeline::makePlaybackRow() {
   end->setIconText(tr("End"));
   wholeMovie_->setIconText(tr("All"));
   range_->setToolTip(tr("The frames that are played and exported"));
-  QHBoxLayout* layout =
-      row({rate, pace, loop, range_, actionButton(start), actionButton(end), actionButton(wholeMovie_)});
-  layout->setStretch(3, 1);
-  layout->setSpacing(3);
-  return layout;
+  return row({rate, pace, loop, {range_, 1}, actionButton(start), actionButton(end), actionButton(wholeMovie_)},
+             {.spacing = 3});
 }
 
 void Timeline::showFrame(int frame) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QLabel>
-
 #include "ui/common/widgets.hpp"
 #include "ui/state/inspector.hpp"
 #include "ui/state/player.hpp"
@@ -24,9 +22,9 @@ class Timeline : public QWidget {
   LivePreview& preview_;
   Player& player_;
   FrameBar* bar_ = new FrameBar;
-  QLabel* position_;
+  QLabel* position_ = named(plainLabel(), tr("Frame"));
   QLabel* time_ = named(plainLabel(), tr("Time"));
-  QLabel* range_;
+  QLabel* range_ = plainLabel({}, Tone::Quiet);
   QAction* wholeMovie_ = nullptr;
 };
 

@@ -5,7 +5,6 @@
 #include <QTimer>
 
 #include "ui/common/qt_text.hpp"
-#include "ui/common/theme.hpp"
 #include "ui/view/annotations.hpp"
 
 namespace cellreel::ui {

@@ -1,10 +1,8 @@
 #include "ui/tools/tool_row.hpp"
 
 #include <QActionGroup>
-#include <QSpinBox>
 
 #include "core/jobs/teach/recipe_teaching.hpp"
-#include "ui/common/widgets.hpp"
 #include "ui/tools/class_tool.hpp"
 #include "ui/tools/correction_tool.hpp"
 #include "ui/tools/select_tool.hpp"
@@ -49,11 +47,7 @@ constexpr std::array toolTexts{
 }  // namespace
 
 ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
-    : workspace_(workspace),
-      document_(workspace.document),
-      view_(view),
-      showResults_(showResults),
-      hint_(named(plainLabel(), tr("Hint"))) {
+    : workspace_(workspace), document_(workspace.document), view_(view), showResults_(showResults) {
   new SelectTool(document_, *toolbox_, view, workspace.results);
   new CorrectionTool(document_, *toolbox_, view, workspace.teaching, workspace.results);
   new ShapeTool(document_, *toolbox_, view, workspace.shapes);
@@ -65,11 +59,8 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
   addDoubtActions();
   addFrameActions();
 
-  auto* brush = named(new QSpinBox, tr("Brush radius"));
-  brush->setRange(1, 200);
-  brush->setValue(qRound(toolbox_->brushRadius));
+  QSpinBox* brush = numberBox(tr("Brush radius"), qRound(toolbox_->brushRadius), 1, 200, tr(" px"));
   brush->setPrefix(tr("radius "));
-  brush->setSuffix(tr(" px"));
   connect(brush, &QSpinBox::valueChanged, this, [this](int radius) { toolbox_->brushRadius = radius; });
   const auto hint = [this](const QString& text) {
     hint_->setText(text.isEmpty() ? tr(toolTexts.at(static_cast<std::size_t>(toolbox_->tool())).hint) : text);
@@ -90,10 +81,7 @@ ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the brush appears.
   hint_->setMinimumHeight(greater(brush->sizeHint().height(), classes->sizeHint().height()));
-  QHBoxLayout* layout = row({hint_, classes, brush});
-  layout->setStretch(0, 1);
-  layout->setContentsMargins(8, 0, 6, 0);
-  setLayout(layout);
+  setLayout(row({{hint_, 1}, classes, brush}, {.margins = {8, 0, 6, 0}}));
   hide();
   connect(&document_, &Document::movieChanged, this, [this] {
     toolbox_->choose(Tool::Select);

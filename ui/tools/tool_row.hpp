@@ -1,8 +1,6 @@
 #pragma once
 
-#include <QLabel>
-#include <QMenu>
-
+#include "ui/common/widgets.hpp"
 #include "ui/state/workspace.hpp"
 #include "ui/tools/toolbox.hpp"
 #include "ui/view/movie_view.hpp"
@@ -33,7 +31,7 @@ class ToolRow : public QWidget {
   MovieView& view_;
   QAction* showResults_;
   Toolbox* toolbox_ = new Toolbox(this);
-  QLabel* hint_;
+  QLabel* hint_ = named(plainLabel(), tr("Hint"));
   QList<QAction*> measuring_;
   QList<QAction*> correcting_;
   /// A step that waits for the measures.

@@ -1,6 +1,5 @@
 #include "ui/view/gl_canvas.hpp"
 
-#include <QCoreApplication>
 #include <QOpenGLFunctions>
 #include <QOpenGLPaintDevice>
 

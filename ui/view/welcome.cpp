@@ -8,15 +8,11 @@
 namespace cellreel::ui {
 
 QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& demoActions) {
-  auto* welcome = named(new QWidget, QObject::tr("Welcome"));
-  auto* layout = new QVBoxLayout(welcome);
-  layout->setSpacing(12);
-  const auto addButtons = [&](const QList<QAction*>& actions) {
+  const auto buttonsFor = [](const QList<QAction*>& actions) {
     QHBoxLayout* buttons = row({nullptr});
-    for (QAction* action : actions)
-      buttons->addWidget(textButton(action->text().remove('&'), [action] { action->trigger(); }));
+    for (QAction* action : actions) buttons->addWidget(textButton(action->text().remove('&'), action));
     buttons->addStretch();
-    layout->addLayout(buttons);
+    return buttons;
   };
   auto* logo = new QLabel;
   logo->setPixmap(QApplication::windowIcon().pixmap(96));
@@ -24,15 +20,14 @@ QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& 
   QFont large = title->font();
   large.setPointSizeF(1.4 * large.pointSizeF());
   title->setFont(large);
-  layout->addStretch();
-  layout->addWidget(logo, 0, Qt::AlignCenter);
-  layout->addWidget(title, 0, Qt::AlignCenter);
-  addButtons(openActions);
+  QVBoxLayout* layout =
+      column({nullptr, {logo, 0, Qt::AlignCenter}, {title, 0, Qt::AlignCenter}, buttonsFor(openActions)},
+             {.margins = usualMargins, .spacing = 12});
   layout->addSpacing(16);
   layout->addWidget(plainLabel(QObject::tr("or try a demo"), Tone::Quiet), 0, Qt::AlignCenter);
-  addButtons(demoActions);
+  layout->addLayout(buttonsFor(demoActions));
   layout->addStretch();
-  return welcome;
+  return named(widgetWith(layout), QObject::tr("Welcome"));
 }
 
 }  // namespace cellreel::ui

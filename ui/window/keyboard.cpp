@@ -2,7 +2,7 @@
 
 #include <QApplication>
 #include <QDialog>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QKeyEvent>
 
 #include "ui/common/widgets.hpp"
@@ -46,8 +46,7 @@ void showShortcuts(QMenuBar& menus) {
   for (const QAction* title : menus.actions())
     for (const QAction* action : title->menu()->actions())
       if (!action->shortcut().isEmpty())
-        lines.emplace_back(action->shortcut().toString(QKeySequence::NativeText),
-                           action->text().remove('&').remove(u'…'));
+        lines.emplace_back(action->shortcut().toString(QKeySequence::NativeText), plainTitle(action));
   lines.insert(lines.end(), {{QObject::tr("Tab"), QObject::tr("Next Control")},
                              {QObject::tr("Wheel"), QObject::tr("Zoom at the Cursor")},
                              {QObject::tr("Drag"), QObject::tr("Pan")},

@@ -77,15 +77,7 @@ QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
     pages->setCurrentWidget(view_);
     view_->setFocus();
   });
-  auto* centre = new QWidget;
-  auto* layout = new QVBoxLayout(centre);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(tools);
-  layout->addWidget(messages_);
-  layout->addLayout(pages, 1);
-  layout->addWidget(timeline);
-  return centre;
+  return widgetWith(column({tools, messages_, {pages, 1}, timeline}, {.spacing = 0}));
 }
 
 /// It has the menus' actions that have an icon, and the export at its end.

@@ -3,7 +3,6 @@
 #include <QDialog>
 #include <QDir>
 #include <QRegularExpression>
-#include <QScrollBar>
 #include <QTextBlock>
 #include <QTextBrowser>
 
@@ -66,15 +65,14 @@ void showManual(QWidget& window, const QString& page) {
   auto* view = named(new ManualView, QObject::tr("Manual"));
   view->setOpenExternalLinks(true);
   view->document()->setDocumentMargin(14);
-  auto* layout = new QVBoxLayout(dialog);
-  layout->addWidget(view);
   const auto showContents = [view] {
     showFinder(view, QObject::tr("Search the manual"), QObject::tr("Contents"),
                sections([view](const QString& place) { view->setSource(QUrl("qrc:/docs/" + place)); }));
   };
-  layout->addLayout(row({textButton(QObject::tr("Back"), [view] { view->backward(); }),
-                         textButton(QObject::tr("Contents and search…"), showContents), nullptr,
-                         textButton(QObject::tr("Close"), [dialog] { dialog->accept(); })}));
+  QLayout* buttons = row({textButton(QObject::tr("Back"), [view] { view->backward(); }),
+                          textButton(QObject::tr("Contents and search…"), showContents), nullptr,
+                          textButton(QObject::tr("Close"), [dialog] { dialog->accept(); })});
+  dialog->setLayout(column({view, buttons}, {.margins = usualMargins}));
   dialog->resize(QSize(860, 900).boundedTo(window.size() * 0.9));
   dialog->show();
   view->setSource(QUrl("qrc:/docs/" + page));

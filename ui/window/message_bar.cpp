@@ -1,17 +1,11 @@
 #include "ui/window/message_bar.hpp"
 
 #include <QAction>
+#include <QFrame>
 
 #include "ui/common/icons.hpp"
-#include "ui/common/theme.hpp"
 
 namespace cellreel::ui {
-
-MessageBar::MessageBar() {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(1);
-}
 
 void MessageBar::say(const QString& text, Tone tone, const std::vector<Choice>& choices) {
   constexpr int mostAtOnce = 4;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QFrame>
-
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
@@ -14,7 +12,7 @@ class MessageBar : public QWidget {
     std::function<void()> run;
   };
 
-  MessageBar();
+  MessageBar() { setLayout(column({}, {.spacing = 1})); }
   /// A message with choices stays until it is answered or closed.
   void say(const QString& text, Tone tone, const std::vector<Choice>& choices = {});
   /// A choice that goes when the others do.

@@ -17,16 +17,15 @@ std::vector<Findable> actionsIn(const QMenuBar& menus) {
   for (std::size_t next = 0; next < waiting.size(); ++next) {
     const auto [path, menu] = waiting[next];
     for (QAction* action : menu->actions()) {
-      const QString title = action->text().remove('&').remove(u'…');
+      const QString title = plainTitle(action);
       if (action->menu() != nullptr)
         waiting.emplace_back(title, action->menu());
       else if (!action->isSeparator())
-        entries.push_back({title,
-                           action->whatsThis().isEmpty() ? path : action->whatsThis(),
-                           action->shortcut().toString(QKeySequence::NativeText),
-                           {},
-                           [action] { action->trigger(); },
-                           action->isEnabled()});
+        entries.push_back({.title = title,
+                           .help = action->whatsThis().isEmpty() ? path : action->whatsThis(),
+                           .tag = action->shortcut().toString(QKeySequence::NativeText),
+                           .use = [action] { action->trigger(); },
+                           .usable = action->isEnabled()});
     }
   }
   return entries;
@@ -40,9 +39,10 @@ QWidget* makeSearchBox(QMenuBar& menus, Document& document, RecipePanel& recipeP
       box->addAction(QObject::tr("&Search…"), QKeySequence::Find, box, [box, &menus, &document, &recipePanel] {
         std::vector<Findable> entries = actionsIn(menus);
         for (const Recipe& recipe : builtInRecipes())
-          entries.push_back({qt(recipe.name), qt(recipe.help), QObject::tr("recipe"), {}, [&document, &recipe] {
-                               document.useRecipe(recipe);
-                             }});
+          entries.push_back({.title = qt(recipe.name),
+                             .help = qt(recipe.help),
+                             .tag = QObject::tr("recipe"),
+                             .use = [&document, &recipe] { document.useRecipe(recipe); }});
         std::ranges::copy(recipePanel.stagesToAdd(), std::back_inserter(entries));
         std::ranges::copy(manualSections(*menus.window()), std::back_inserter(entries));
         showFinder(box, QObject::tr("Search actions, stages, recipes and the manual"), QObject::tr("Found"), entries);

@@ -28,13 +28,11 @@ QString timesText(const Recipe& recipe, LivePreview& preview) {
 }
 
 QWidget* makeExportGauge(Exporter& exporter) {
-  auto* gauge = new QWidget;
   QLabel* text = named(plainLabel(), QObject::tr("Export status"));
   auto* bar = named(new QProgressBar, QObject::tr("Export progress"));
   bar->setFixedWidth(140);
-  gauge->setLayout(row({text, bar,
-                        named(textButton(QObject::tr("Cancel"), [&exporter] { exporter.cancel(); }),
-                              QObject::tr("Cancel the export"))}));
+  QAbstractButton* cancel = textButton(QObject::tr("Cancel"), [&exporter] { exporter.cancel(); });
+  QWidget* gauge = widgetWith(row({text, bar, named(cancel, QObject::tr("Cancel the export"))}));
   QObject::connect(&exporter, &Exporter::runningChanged, gauge,
                    [gauge, &exporter] { gauge->setVisible(exporter.running()); });
   QObject::connect(&exporter, &Exporter::progressed, gauge, [text, bar](const QString& task, int percent) {
