@@ -4,7 +4,7 @@
 
 #include "core/compute/ops/level_ops.hpp"
 #include "gpu/gpu_worker.hpp"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel {
 namespace {
@@ -87,16 +87,10 @@ const KernelTable* gpuKernels() {
   static const KernelTable table = [] {
     KernelTable kernels;
     gpu::addPortableKernels(kernels);
-    gpu::addHistogramKernels(kernels);
-    gpu::addMedianKernels(kernels);
-    gpu::addSeparableKernel(kernels);
-    gpu::addNonLocalMeansKernel(kernels);
-    gpu::addLocalRankKernel(kernels);
-    gpu::addFloodKernel(kernels);
-    gpu::addNearestKernel(kernels);
-    gpu::addRunMedianKernel(kernels);
-    gpu::addConvolutionKernels(kernels);
-    gpu::addJointHistogramKernel(kernels);
+    using namespace gpu;
+    kernels.add(convolve, findWeightGradients, flood, travel, findRange, findExtent, countLevels, runningSum, choose,
+                jointHistograms, localRank, repeatedMedian, gpu::median, findNearest, nonLocalMeans, medianOfRuns,
+                separable);
     return kernels;
   }();
   return &table;

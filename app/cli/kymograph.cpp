@@ -19,8 +19,7 @@ void drawKymograph(Engines& engines, const KymographArguments& arguments) {
       throw InputError(fmt::format("The line's point {},{} lies outside the frame, whose pixels are 0,0 to {},{}.",
                                    point.x, point.y, size.width - 1, size.height - 1));
   if (extensionOf(arguments.out) != ".csv") requireStillName(arguments.out, source.info());
-  if (std::error_code ignored; !arguments.overwrite && std::filesystem::exists(arguments.out, ignored))
-    failAsExisting(arguments.out);
+  if (!arguments.overwrite && isThere(arguments.out)) failAsExisting(arguments.out);
 
   TerminalProgress progress;
   Size drawn;

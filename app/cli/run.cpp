@@ -45,8 +45,7 @@ ExportRequest requestOf(const RunArguments& arguments, const Source& source, con
                         .allSlices = arguments.movie.allSlices};
   const bool project = extensionOf(arguments.movie.location) == projectExtension;
   // An earlier result may be made again from its own recipe.
-  std::error_code ignored;
-  const bool recipeFile = std::filesystem::is_regular_file(arguments.recipe.recipe, ignored) &&
+  const bool recipeFile = isFile(arguments.recipe.recipe) &&
                           (resolved(arguments.recipe.recipe) != resolved(arguments.out)) &&
                           (!project || resolved(arguments.recipe.recipe) != resolved(arguments.movie.location));
   refuseClashes(request, {arguments.timings, arguments.series, project ? arguments.movie.location : "",

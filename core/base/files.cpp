@@ -21,6 +21,11 @@ namespace {
 
 constexpr std::string_view pendingPrefix = ".cellreel-";
 
+fs::file_status statusOf(const Path& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored);
+}
+
 Path hiddenBeside(const Path& path) {
   // Hidden, so that a folder of frames ignores it; encoders choose their format by the extension.
   return path.parent_path() / fmt::format("{}{:08x}.part{}", pendingPrefix, std::random_device()(), extensionOf(path));
@@ -61,6 +66,18 @@ Path resolved(const Path& path) {
   std::error_code error;
   const Path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : (canonical / "").parent_path();
+}
+
+bool isThere(const Path& path) {
+  return fs::exists(statusOf(path));
+}
+
+bool isFile(const Path& path) {
+  return fs::is_regular_file(statusOf(path));
+}
+
+bool isFolder(const Path& path) {
+  return fs::is_directory(statusOf(path));
 }
 
 std::string inQuotes(const Path& path) {
@@ -166,7 +183,7 @@ void PendingFile::commit() {
   std::error_code ignored;
   // A folder cannot be renamed over another.
   const Path old = hiddenBeside(destination_);
-  if (shape_ == Shape::Folder && fs::exists(destination_, ignored)) fs::rename(destination_, old, error);
+  if (shape_ == Shape::Folder && isThere(destination_)) fs::rename(destination_, old, error);
   if (!error) fs::rename(temporary_, destination_, error);
   if (error) {
     fs::rename(old, destination_, ignored);

@@ -25,6 +25,11 @@ void requireWritten(const std::ios& stream, const Path& path);
 /// The same for every spelling of a path, which need not exist.
 Path resolved(const Path& path);
 
+/// Each is false too where the path cannot be looked at.
+bool isThere(const Path& path);
+bool isFile(const Path& path);
+bool isFolder(const Path& path);
+
 /// The file itself, or all within the folder.
 std::set<Path> filesUnder(const Path& path);
 /// Changes when the file does: its name, size and date.

@@ -28,6 +28,12 @@ constexpr std::size_t bytesPerPixel(PixelType type) {
   return type == PixelType::U16 ? 2 : 4;
 }
 
+template <class T>
+constexpr PixelType pixelTypeOf = std::is_same_v<T, float> ? PixelType::F32
+                                  : sizeof(T) == 1         ? PixelType::U8
+                                  : sizeof(T) == 2         ? PixelType::U16
+                                                           : PixelType::U32;
+
 /// Calls `visitor` with a zero of the pixel's C++ type.
 template <class Visitor>
 decltype(auto) visitPixelType(PixelType type, Visitor&& visitor) {

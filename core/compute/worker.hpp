@@ -42,6 +42,11 @@ class KernelTable {
     };
   }
 
+  void add(auto kernel, auto next, auto... more) {
+    add(kernel);
+    add(next, more...);
+  }
+
   /// Adds operations that bring their own code, written once over the backend's `forEachPixel`.
   template <class BackendWorker, class... Ops>
   void addPortable(OpList<Ops...> /*ops*/) {
@@ -165,6 +170,14 @@ class Worker {
   const KernelTable& kernels_;
   std::stop_token stop_;
 };
+
+/// A new frame whose pixels are `rule(x, y)`. `worker` is a backend's own.
+template <class T, class W, class Rule>
+Frame filled(W& worker, Size size, const Rule& rule) {
+  Frame result = worker.allocate(size, pixelTypeOf<T>);
+  worker.fill(result.view<T>(), rule);
+  return result;
+}
 
 /// A copy in ordinary host memory, which may be kept for long and written to.
 inline Frame keptOnHost(Worker& worker, const Frame& frame) {

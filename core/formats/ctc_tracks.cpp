@@ -10,15 +10,12 @@
 namespace cellreel {
 
 Path trackedFolderOf(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path / "TRA", ignored) ? path / "TRA" : path;
+  return isFolder(path / "TRA") ? path / "TRA" : path;
 }
 
 std::optional<std::map<u32, u32>> readParents(const Path& folder) {
-  std::error_code ignored;
-  const Path list =
-      folder / (std::filesystem::exists(folder / "man_track.txt", ignored) ? "man_track.txt" : "res_track.txt");
-  if (!std::filesystem::exists(list, ignored)) return {};
+  const Path list = folder / (isThere(folder / "man_track.txt") ? "man_track.txt" : "res_track.txt");
+  if (!isThere(list)) return {};
   std::map<u32, u32> parents;
   for (const std::string& line : split(readTextFile(list, "list of tracks", maxMetadataBytes), "\r\n")) {
     std::vector<int> numbers;

@@ -44,8 +44,7 @@ std::unique_ptr<FrameSink> openSink(const Path& path, const SinkSpec& spec, bool
 std::vector<Path> replacedBy(const Path& path) {
   if (const auto name = NumberedName::in(path); name && extensionOf(withoutFinalSlash(path)) != ".zarr")
     return name->existing();
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored) ? std::vector{path} : std::vector<Path>();
+  return isThere(path) ? std::vector{path} : std::vector<Path>();
 }
 
 }  // namespace cellreel

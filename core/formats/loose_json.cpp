@@ -44,10 +44,7 @@ LooseJson::LooseJson(const Path& source, std::string_view text) {
 }
 
 LooseJson LooseJson::inFile(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored)
-             ? LooseJson(path, readTextFile(path, "metadata file", maxMetadataBytes))
-             : LooseJson();
+  return isFile(path) ? LooseJson(path, readTextFile(path, "metadata file", maxMetadataBytes)) : LooseJson();
 }
 
 LooseJson LooseJson::partAt(const nlohmann::json& part) const {

@@ -104,8 +104,7 @@ Path pathFor(std::string pattern, const MovieInfo& movie) {
   Path stem = Path(movie.location).lexically_normal();
   if (!stem.has_filename()) stem = stem.parent_path();
   // A dot in a folder's name starts no ending.
-  if (std::error_code ignored; extensionOf(stem) == ".zarr" || !std::filesystem::is_directory(stem, ignored))
-    stem.replace_extension();
+  if (extensionOf(stem) == ".zarr" || !isFolder(stem)) stem.replace_extension();
   if (extensionOf(stem) == ".ome") stem.replace_extension();
   pattern = replaced(std::move(pattern), "{position}", std::to_string(movie.position));
   return replaced(std::move(pattern), "{movie}", stem.string());

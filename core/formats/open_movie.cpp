@@ -15,8 +15,7 @@ namespace {
 MoviePointer openByKind(const std::string& location, const MovieOptions& options) {
   if (isDemoName(location)) return makeDemo(location, Demo::defaultSize, options.position);
   const Path path = location;
-  std::error_code ignored;
-  const bool folder = std::filesystem::is_directory(path, ignored);
+  const bool folder = isFolder(path);
   if (folder && isZarr(path)) return openZarrMovie(path, options.position);
   // File dialogs cannot choose a folder and a file alike.
   if (path.filename() == "zarr.json" || path.filename() == ".zattrs")

@@ -77,7 +77,7 @@ Path sidecarOf(const Path& frame) {
   for (std::size_t end = frame.stem().string().size(); end > 0; --end)
     for (std::size_t start = end; !digitAt(end) && start > 0 && digitAt(start - 1); --start) {
       Path sidecar = frame.parent_path() / sidecarNamed(name.substr(0, start - 1) + name.substr(end));
-      if (std::error_code ignored; std::filesystem::is_regular_file(sidecar, ignored)) return sidecar;
+      if (isFile(sidecar)) return sidecar;
     }
   return {};
 }

@@ -80,7 +80,7 @@ Path StoredColumns::pathBeside(const Path& cells) {
 StoredColumns StoredColumns::readBeside(const Path& cells) {
   const Path path = pathBeside(cells);
   StoredColumns stored;
-  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return stored;
+  if (!isThere(path)) return stored;
   try {
     const Json json = parseJson(readTextFile(path, "description of columns", maxMetadataBytes));
     requireVersion(json, storedColumnsVersion);

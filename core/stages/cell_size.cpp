@@ -208,7 +208,6 @@ std::vector<StageType> cellSizeStages() {
            "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames. With "
            "`texture` it is 40, or for coarser texture ten times the width of its lines.",
        .accepts = {Kind::Grey},
-       .output = {},
        .parameters = {Parameter::number("diameter", "auto", smallestDiameter, largestDiameter, Unit::Pixels,
                                         "Width of a disk with a typical cell's area."),
                       Parameter::choice(

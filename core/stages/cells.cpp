@@ -44,7 +44,6 @@ StageType movieAsLabels() {
               "classes is split into its objects.",
           .accepts = {Kind::Grey, Kind::Labels},
           .output = PixelType::U32,
-          .parameters = {},
           .run =
               [](const StageRun& run) {
                 const auto look = run.findings.get<LabelLook>();

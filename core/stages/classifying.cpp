@@ -133,7 +133,6 @@ std::vector<StageType> classifyingStages() {
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
        .parameters = {classifierParameter()},
-       .run = {},
        .analyses = {openingOfClassifier(cellClassifierType)},
        .assays = {{.columns = classColumns, .measure = classifyCells, .usesAllChannels = true}},
        .display = {.learnsFrom = Examples::Cells}}};

@@ -35,7 +35,6 @@ StageType equalize() {
           .definition = "round(65535 × the share of the frame that is no brighter than the pixel).",
           .accepts = {Kind::Grey},
           .output = PixelType::U16,
-          .parameters = {},
           .run = [](const StageRun& run) { return run(op::Equalize{levelsOf(run)}); }};
 }
 
@@ -111,8 +110,6 @@ StageType invert() {
           .help = "Swaps dark and bright.",
           .definition = "65535 - value for integers, -value for floats, and the complement of a mask.",
           .accepts = {Kind::Grey, Kind::Mask},
-          .output = {},
-          .parameters = {},
           .run = [](const StageRun& run) {
             const PixelType type = run.input().type();
             const float white = type == PixelType::U8 ? maskOn : 65535;

@@ -46,7 +46,7 @@ Findings measureDiameter(const AnalysisRun& run) {
 }
 
 Frame labelCells(const StageRun& run) {
-  const Frame second = run.named.contains("second") ? run.named.at("second") : Frame();
+  const Frame second = run.at("second");
   return findCells(run.worker, run.worker.uploadOnce(run.findings.get<Model>()->weights),
                    pictureOf(run.input(), second, run.findings),
                    {run.arguments.number("diameter"), run.arguments.number("sensitivity")})

@@ -46,7 +46,6 @@ StageType crop() {
               "The pixels and their size stay as they are. Whatever a later stage reads or a table measures is cropped "
               "alike, and places count from the rectangle's corner. `rest` reaches to the frame's edge.",
           .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
-          .output = {},
           .parameters = {start("left", "The first column, from 0."), start("top", "The first row, from 0."),
                          side("width", "How many columns."), side("height", "How many rows.")},
           .run =

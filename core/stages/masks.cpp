@@ -81,7 +81,6 @@ StageType distance() {
           "The exact Euclidean distance in pixels to the nearest background pixel. Without one, the frame's diagonal.",
       .accepts = {Kind::Mask},
       .output = PixelType::F32,
-      .parameters = {},
       .run = [](const StageRun& run) { return run(op::Distance{run.input()}); }};
 }
 

@@ -35,7 +35,6 @@ StageType shaped(std::string name, std::string title, std::string help, std::str
       .help = std::move(help),
       .definition = std::move(definition),
       .accepts = {Kind::Grey, Kind::Mask},
-      .output = {},
       .parameters = {Parameter::integer("radius", 1, 0, 255, Unit::Pixels, "Reach of the shape.")
                          .onlyWhen("shape", {"disk", "square", "cross"}),
                      Parameter::choice("shape", {"disk", "square", "cross", "drawn"}, "The structuring element."),
@@ -54,7 +53,6 @@ StageType subtractBackground() {
       .help = "Removes uneven light and the camera's offset, and keeps what is narrower than the shape.",
       .definition = "The top-hat: the frame less its opening. With `dark`, its closing less the frame.",
       .accepts = {Kind::Grey},
-      .output = {},
       .parameters = {Parameter::integer("radius", 25, 0, 255, Unit::Pixels,
                                         "Reach of the shape; more than a cell's radius."),
                      Parameter::choice("shape", {"square", "disk"}, "A square is much faster."),
@@ -81,15 +79,13 @@ StageType reconstruct() {
           "spreads under the frame; by erosion it is frame + h and spreads over it. A marker is first clipped to "
           "the frame, and `h` is rounded for integers. `auto` is 5 times the noise.",
       .accepts = {Kind::Grey, Kind::Mask},
-      .output = {},
       .parameters = {Parameter::stage("marker", "h", {}, "Where the reconstruction starts."),
                      Parameter::number("h", "auto", 0, anyGrey, Unit::Grey, "Height of the peaks or pits that go.")
                          .onlyWhen("marker", {"h"}),
                      Parameter::choice("by", {"dilation", "erosion"}, "Dilation flattens peaks, and erosion pits.")},
       .run =
           [](const StageRun& run) {
-            return run(op::Reconstruct{run.input(), run.named.contains("marker") ? run.named.at("marker") : Frame(),
-                                       static_cast<float>(run.arguments.number("h")),
+            return run(op::Reconstruct{run.input(), run.at("marker"), static_cast<float>(run.arguments.number("h")),
                                        run.arguments.is("by", "dilation")});
           },
       .scratch = {.bytesPerPixel = 28},

@@ -18,7 +18,6 @@ StageType squareMedian() {
           .help = "Removes specks and keeps edges; repeated, it rounds outlines.",
           .definition = "The exact median of the square around each pixel.",
           .accepts = {Kind::Grey, Kind::Mask},
-          .output = {},
           .parameters = {Parameter::integer("radius", 1, 0, 15, Unit::Pixels, "Reach of the square."),
                          repeatParameter(1, 100)},
           .run =

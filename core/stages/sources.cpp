@@ -57,13 +57,10 @@ StageType channelStage() {
               "The channel's frames, moved by every earlier `register`. Names ignore letter case. `same` is the "
               "recipe's own channel. `auto` looks for whole cells: among the others, it takes the first whose stain "
               "covers at least 0.7 of what the widest does.",
-          .accepts = {},
-          .output = {},
           .parameters =
               {Parameter::channel("channel", "The channel to read.").orWords({"same", "last", "auto", "luminance"}),
                Parameter::integer("z", "same", 0, maxPlanes, Unit::None, "A slice, a projection, or the recipe's own.")
                    .orWords({"same", "max", "mean"})},
-          .run = {},
           .analyses = {settling("Comparing the channels", "channel", {}, findCellBodies)},
           .ports = {.source = chosenChannel}};
 }
@@ -108,7 +105,6 @@ StageType labelsFrom() {
               "frame holds for all. Objects that lie on those of an earlier file take their numbers. The labels are "
               "moved by every earlier `register`. In the path, `{movie}` is the movie's path without its ending, and "
               "`{position}` its position's number.",
-          .accepts = {},
           .output = PixelType::U32,
           .parameters = {Parameter::file("path", "{movie}_labels.tif", "The file or folder.")},
           .run = numberImported,

@@ -23,6 +23,8 @@ struct StageRun {
   /// need has not ended.
   Table measures{};
 
+  /// Nothing where the parameter names none.
+  Frame at(const std::string& parameter) const { return named.contains(parameter) ? named.at(parameter) : Frame(); }
   const Frame& input() const { return window[window.size() / 2]; }
   template <class Op>
   auto operator()(const Op& op) const {
@@ -139,12 +141,12 @@ struct StageType {
   std::string help;
   std::string definition;
   /// The kinds of its input. There are none for a stage with `Ports::source`.
-  std::vector<Kind> accepts;
+  std::vector<Kind> accepts{};
   /// Nothing where the input's type is kept.
-  std::optional<PixelType> output;
-  std::vector<Parameter> parameters;
+  std::optional<PixelType> output{};
+  std::vector<Parameter> parameters{};
   /// Without it, the input passes unchanged.
-  std::function<Frame(const StageRun&)> run;
+  std::function<Frame(const StageRun&)> run{};
 
   // A simple stage ends here.
   std::function<TimeWindow(const Arguments&)> window{};

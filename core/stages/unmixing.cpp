@@ -124,7 +124,6 @@ std::vector<StageType> unmixingStages() {
            "The least-squares amount of one dye, from all channels less their background. `vca` and `sisal` find the "
            "spectra in three fixed frames, and number them in the order of the channels. `residual` is the root mean "
            "square of what the dyes leave unexplained. See [unmixing](signals.md#unmixing-dyes).",
-       .accepts = {},
        .output = PixelType::F32,
        .parameters = {Parameter::choice(
                           "method", {"matrix", "vca", "sisal"},

@@ -1,10 +1,8 @@
 #include <cuda_pipeline.h>
 #include <mma.h>
 
-#include "core/compute/ops/tensor_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 // 3 × 3 convolutions on the tensor cores, in half precision with sums in floats.
 namespace cellreel::gpu {
@@ -172,25 +170,6 @@ __global__ void __launch_bounds__(convolvingThreads, 3)
   }
 }
 
-op::Tensor convolve(GpuWorker& worker, const op::Convolve& op) {
-  using Mode = op::Convolve::Mode;
-  const op::Tensor& input = op.input;
-  op::Tensor result = op::allocateTensor(worker, input.count, input.size, op.resultChannels());
-  const int group = lesser(result.channels, 64);
-  const int weights = taps * op.layer.inputs * op.layer.outputs;
-  const Frame packed = worker.allocate({weights, 1}, PixelType::U16);
-  worker.launch(packFilter, {{divideUp(weights, 256), 1}, {256, 1}}, op.weights.data<const float>(), op.layer,
-                op.mode == Mode::Backward, group, packed.data<__half>());
-
-  const Size tiles = blocksOver(input.size, {tileWidth, tileHeight});
-  const auto kernel = group == 64 ? convolveTiles<64> : (group == 32 ? convolveTiles<32> : convolveTiles<16>);
-  worker.launch(kernel, {{tiles.width * result.channels / group, tiles.height * input.count}, {convolvingThreads, 1}},
-                Images(input), packed.data<const __half>(),
-                op.mode == Mode::Backward ? nullptr : op.weights.data<const float>() + op.layer.firstBias(),
-                op.mode == Mode::Rectified ? 0.F : -65504.F, Images(result));
-  return result;
-}
-
 constexpr int summingThreads = taps * warpLanes;
 
 /// Each block takes 16 inputs, 16 outputs and its share of the tiles, and each of its warps one tap. Each share has
@@ -241,6 +220,27 @@ __global__ void addShares(View<const float> shares, float* sums) {
   sums[gridX()] = sum;
 }
 
+}  // namespace
+
+op::Tensor convolve(GpuWorker& worker, const op::Convolve& op) {
+  using Mode = op::Convolve::Mode;
+  const op::Tensor& input = op.input;
+  op::Tensor result = op::allocateTensor(worker, input.count, input.size, op.resultChannels());
+  const int group = lesser(result.channels, 64);
+  const int weights = taps * op.layer.inputs * op.layer.outputs;
+  const Frame packed = worker.allocate({weights, 1}, PixelType::U16);
+  worker.launch(packFilter, {{divideUp(weights, 256), 1}, {256, 1}}, op.weights.data<const float>(), op.layer,
+                op.mode == Mode::Backward, group, packed.data<__half>());
+
+  const Size tiles = blocksOver(input.size, {tileWidth, tileHeight});
+  const auto kernel = group == 64 ? convolveTiles<64> : (group == 32 ? convolveTiles<32> : convolveTiles<16>);
+  worker.launch(kernel, {{tiles.width * result.channels / group, tiles.height * input.count}, {convolvingThreads, 1}},
+                Images(input), packed.data<const __half>(),
+                op.mode == Mode::Backward ? nullptr : op.weights.data<const float>() + op.layer.firstBias(),
+                op.mode == Mode::Rectified ? 0.F : -65504.F, Images(result));
+  return result;
+}
+
 Frame findWeightGradients(GpuWorker& worker, const op::FindWeightGradients& op) {
   constexpr int wantedBlocks = 512;
   const int pairs = op.layer.inputs * op.layer.outputs / (depth * depth);
@@ -251,13 +251,6 @@ Frame findWeightGradients(GpuWorker& worker, const op::FindWeightGradients& op) 
   worker.launch(addShares, {{divideUp(shares.width(), 256), 1}, {256, 1}}, shares.view<const float>(),
                 op.gradients.data<float>() + op.layer.first);
   return op.gradients;
-}
-
-}  // namespace
-
-void addConvolutionKernels(KernelTable& table) {
-  table.add(convolve);
-  table.add(findWeightGradients);
 }
 
 }  // namespace cellreel::gpu

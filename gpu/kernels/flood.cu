@@ -1,7 +1,5 @@
-#include "core/compute/ops/flood_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 // Each block owns some tiles and stays resident. It settles one in shared memory, with four warps sweeping in the four
 // directions at once, and wakes the neighbours that it can lower. No step waits for the host or for other blocks.
@@ -146,7 +144,7 @@ __global__ void __launch_bounds__(floodThreads)
 }
 
 template <class Op>
-Frame flood(GpuWorker& worker, const Op& op) {
+Frame spreadWith(GpuWorker& worker, const Op& op) {
   const auto kernel = settleTiles<typename Op::Rule>;
   constexpr long long budgetCycles = 8'000'000;  // about 5 ms
   const Size tiles = blocksOver(op.levels.size(), {side, side});
@@ -166,9 +164,12 @@ Frame flood(GpuWorker& worker, const Op& op) {
 
 }  // namespace
 
-void addFloodKernel(KernelTable& table) {
-  table.add(flood<op::Flood>);
-  table.add(flood<op::Travel>);
+Frame flood(GpuWorker& worker, const op::Flood& op) {
+  return spreadWith(worker, op);
+}
+
+Frame travel(GpuWorker& worker, const op::Travel& op) {
+  return spreadWith(worker, op);
 }
 
 }  // namespace cellreel::gpu

@@ -4,10 +4,8 @@
 #include <cub/block/block_store.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "core/compute/ops/level_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 namespace {
@@ -40,19 +38,6 @@ __global__ void raiseExtent(FloatView in, FloatView mask, op::Extent* extent) {
 
 GpuWorker::Launch overRows(const GpuWorker& worker, const Frame& frame) {
   return {{lesser(frame.height(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}};
-}
-
-Frame findRange(GpuWorker& worker, const op::FindRange& op) {
-  Frame table = worker.allocateTable<ValueRange>(1);
-  worker.launch(raiseRange, overRows(worker, op.input), op.input.floats(), table.data<ValueRange>());
-  return table;
-}
-
-Frame findExtent(GpuWorker& worker, const op::FindExtent& op) {
-  Frame table = worker.allocateTable<op::Extent>(1);
-  worker.launch(raiseExtent, overRows(worker, op.values), op.values.floats(), op.mask.floats(),
-                table.data<op::Extent>());
-  return table;
 }
 
 constexpr int countThreads = 1024;
@@ -103,15 +88,6 @@ __global__ void __launch_bounds__(countThreads)
     if (cached[slot] > 0) atomicAdd(&counts[owners[slot]], cached[slot]);
 }
 
-Frame countLevels(GpuWorker& worker, const op::CountLevels& op) {
-  Frame table = worker.allocateTable<u32>(levelCount);
-  const std::size_t pixels = op.levels.size().pixels();
-  const auto blocks = static_cast<int>(clamped<std::size_t>(pixels / countThreads / 4, 1, worker.multiprocessors()));
-  worker.launch(countCached, {{blocks, 1}, {countThreads, 1}}, op.levels.data<const u16>(), op.mask.data<const u8>(),
-                pixels, table.data<u32>());
-  return table;
-}
-
 constexpr int scanThreads = 1024;
 constexpr int scannedByAThread = 8;
 
@@ -123,23 +99,6 @@ __global__ void __launch_bounds__(scanThreads) sumInOneBlock(const u32* values, 
   cub::LoadDirectBlocked(threadX(), values, own, count, 0U);
   Scan(storage).InclusiveSum(own, own);
   cub::StoreDirectBlocked(threadX(), sums, own, count);
-}
-
-Frame runningSum(GpuWorker& worker, const op::RunningSum& op) {
-  Frame result = worker.allocate(op.values.size(), PixelType::U32);
-  const auto count = static_cast<int>(result.size().pixels());
-  if (count <= scanThreads * scannedByAThread) {
-    worker.launch(sumInOneBlock, {{1, 1}, {scanThreads, 1}}, op.values.data<const u32>(), count, result.data<u32>());
-    return result;
-  }
-  std::size_t bytes = 0;
-  const auto scan = [&](void* scratch) {
-    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(), count,
-                                        worker.stream()));
-  };
-  scan(nullptr);
-  scan(worker.allocateBytes(bytes).get());
-  return result;
 }
 
 // The levels are rated one to a thread, in blocks that each need the summary of all blocks before them.
@@ -206,6 +165,47 @@ __global__ void rateLevels(LevelRule rule, const u32* counts, const u64* weights
   if (threadX() == 0) *chosen = winner.level;
 }
 
+}  // namespace
+
+Frame findRange(GpuWorker& worker, const op::FindRange& op) {
+  Frame table = worker.allocateTable<ValueRange>(1);
+  worker.launch(raiseRange, overRows(worker, op.input), op.input.floats(), table.data<ValueRange>());
+  return table;
+}
+
+Frame findExtent(GpuWorker& worker, const op::FindExtent& op) {
+  Frame table = worker.allocateTable<op::Extent>(1);
+  worker.launch(raiseExtent, overRows(worker, op.values), op.values.floats(), op.mask.floats(),
+                table.data<op::Extent>());
+  return table;
+}
+
+Frame countLevels(GpuWorker& worker, const op::CountLevels& op) {
+  Frame table = worker.allocateTable<u32>(levelCount);
+  const std::size_t pixels = op.levels.size().pixels();
+  const auto blocks = static_cast<int>(clamped<std::size_t>(pixels / countThreads / 4, 1, worker.multiprocessors()));
+  worker.launch(countCached, {{blocks, 1}, {countThreads, 1}}, op.levels.data<const u16>(), op.mask.data<const u8>(),
+                pixels, table.data<u32>());
+  return table;
+}
+
+Frame runningSum(GpuWorker& worker, const op::RunningSum& op) {
+  Frame result = worker.allocate(op.values.size(), PixelType::U32);
+  const auto count = static_cast<int>(result.size().pixels());
+  if (count <= scanThreads * scannedByAThread) {
+    worker.launch(sumInOneBlock, {{1, 1}, {scanThreads, 1}}, op.values.data<const u32>(), count, result.data<u32>());
+    return result;
+  }
+  std::size_t bytes = 0;
+  const auto scan = [&](void* scratch) {
+    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(), count,
+                                        worker.stream()));
+  };
+  scan(nullptr);
+  scan(worker.allocateBytes(bytes).get());
+  return result;
+}
+
 Frame choose(GpuWorker& worker, const op::ChooseLevel& op) {
   const Frame contest = worker.allocateUnsetTable<LevelContest>(1);
   Frame level = worker.allocateUnsetTable<int>(1);
@@ -214,16 +214,6 @@ Frame choose(GpuWorker& worker, const op::ChooseLevel& op) {
   worker.launch(rateLevels, everyLevel, op.rule, op.counts.data<const u32>(), op.weights.data<const u64>(),
                 contest.data<LevelContest>(), level.data<int>());
   return level;
-}
-
-}  // namespace
-
-void addHistogramKernels(KernelTable& table) {
-  table.add(findRange);
-  table.add(findExtent);
-  table.add(countLevels);
-  table.add(runningSum);
-  table.add(choose);
 }
 
 }  // namespace cellreel::gpu

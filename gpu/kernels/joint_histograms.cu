@@ -1,7 +1,5 @@
-#include "core/compute/ops/similarity_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 namespace {
@@ -23,18 +21,14 @@ __global__ void countPairs(const op::ReferenceSample* samples, int count, op::Bi
     if (counts[bin] > 0) atomicAdd(&tables[blockY() * op::jointBins + bin], counts[bin]);
 }
 
+}  // namespace
+
 Frame jointHistograms(GpuWorker& worker, const op::JointHistograms& op) {
   Frame table = worker.allocateTable<u32>(op.mapCount() * op::jointBins);
   const int blocks = lesser(divideUp(op.sampleCount(), 4 * jointThreads), worker.multiprocessors());
   worker.launch(countPairs, {{blocks, op.mapCount()}, {jointThreads, 1}}, op.samples.data<const op::ReferenceSample>(),
                 op.sampleCount(), op.moving, op.maps.data<const op::PixelMap>(), table.data<u32>());
   return table;
-}
-
-}  // namespace
-
-void addJointHistogramKernel(KernelTable& table) {
-  table.add(jointHistograms);
 }
 
 }  // namespace cellreel::gpu

@@ -1,8 +1,6 @@
-#include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/sorted_ranks.cuh"
 
 namespace cellreel::gpu {
@@ -87,16 +85,12 @@ Frame rankByCounting(GpuWorker& worker, const op::LocalRank& op) {
   return result;
 }
 
+}  // namespace
+
 Frame localRank(GpuWorker& worker, const op::LocalRank& op) {
   constexpr int widestCounted = 12;
   static_assert(2 * widestCounted >= RankTile::rim);
   return op.radius <= widestCounted ? rankByCounting(worker, op) : rankBySorting(worker, op);
-}
-
-}  // namespace
-
-void addLocalRankKernel(KernelTable& table) {
-  table.add(localRank);
 }
 
 }  // namespace cellreel::gpu

@@ -1,8 +1,6 @@
-#include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/median_networks.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/sliced_median.cuh"
 
 namespace cellreel::gpu {
@@ -196,17 +194,6 @@ void medianAs(GpuWorker& worker, const op::Median& op, View<T> out) {
   });
 }
 
-Frame median(GpuWorker& worker, const op::Median& op) {
-  Frame result = worker.allocate(op.frames.front().size(), op.frames.front().type());
-  if (result.type() == PixelType::F32)
-    medianAs(worker, op, result.view<float>());
-  else if (result.type() == PixelType::U16)
-    medianAs(worker, op, result.view<u16>());
-  else
-    medianAs(worker, op, result.view<u8>());
-  return result;
-}
-
 template <class T>
 void repeatAs(GpuWorker& worker, const Frame& input, View<T> out, int passes) {
   const int good = tileSide - 2 * passes;
@@ -214,6 +201,8 @@ void repeatAs(GpuWorker& worker, const Frame& input, View<T> out, int passes) {
                 {blocksOver(out.size, {good, good * Packing<T>::pixels}), {tileInside, tileThreadRows}},
                 input.view<const T>(), out, passes);
 }
+
+}  // namespace
 
 Frame repeatedMedian(GpuWorker& worker, const op::RepeatedMedian3& op) {
   Frame result = op.input;
@@ -230,11 +219,15 @@ Frame repeatedMedian(GpuWorker& worker, const op::RepeatedMedian3& op) {
   return result;
 }
 
-}  // namespace
-
-void addMedianKernels(KernelTable& table) {
-  table.add(repeatedMedian);
-  table.add(median);
+Frame median(GpuWorker& worker, const op::Median& op) {
+  Frame result = worker.allocate(op.frames.front().size(), op.frames.front().type());
+  if (result.type() == PixelType::F32)
+    medianAs(worker, op, result.view<float>());
+  else if (result.type() == PixelType::U16)
+    medianAs(worker, op, result.view<u16>());
+  else
+    medianAs(worker, op, result.view<u8>());
+  return result;
 }
 
 }  // namespace cellreel::gpu

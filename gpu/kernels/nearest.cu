@@ -1,7 +1,5 @@
-#include "core/compute/ops/distance_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 namespace {
@@ -64,6 +62,8 @@ __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u3
   out(x, y) = best == ~0U ? op::FindNearest::none : op::FindNearest::placeOf(found, row[found]);
 }
 
+}  // namespace
+
 Frame findNearest(GpuWorker& worker, const op::FindNearest& op) {
   const Size size = op.mask.size();
   const Size threads{warpLanes, 4};
@@ -78,12 +78,6 @@ Frame findNearest(GpuWorker& worker, const op::FindNearest& op) {
                   top, result.view<u32>());
   });
   return result;
-}
-
-}  // namespace
-
-void addNearestKernel(KernelTable& table) {
-  table.add(findNearest);
 }
 
 }  // namespace cellreel::gpu

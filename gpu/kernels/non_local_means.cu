@@ -1,4 +1,4 @@
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/patch_sums.cuh"
 
 namespace cellreel::gpu {
@@ -49,6 +49,8 @@ void filterOneByOne(GpuWorker& worker, const op::NonLocalMeans& op, View<float> 
   });
 }
 
+}  // namespace
+
 Frame nonLocalMeans(GpuWorker& worker, const op::NonLocalMeans& op) {
   Frame result = worker.allocate(op.input.size(), PixelType::F32);
   const auto out = result.view<float>();
@@ -56,12 +58,6 @@ Frame nonLocalMeans(GpuWorker& worker, const op::NonLocalMeans& op) {
     withPatchRadius<op::maxPatchRadius>(op.patchRadius,
                                         [&](auto patch) { filterOneByOne<decltype(patch)::value>(worker, op, out); });
   return result;
-}
-
-}  // namespace
-
-void addNonLocalMeansKernel(KernelTable& table) {
-  table.add(nonLocalMeans);
 }
 
 }  // namespace cellreel::gpu

@@ -1,6 +1,5 @@
 #include "core/compute/ops/portable_ops.hpp"
-#include "gpu/gpu_worker.hpp"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 

@@ -1,9 +1,7 @@
 #include <cub/block/block_scan.cuh>
 
-#include "core/compute/ops/cell_value_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 namespace {
@@ -102,6 +100,8 @@ __global__ void __launch_bounds__(digits)
   }
 }
 
+}  // namespace
+
 Frame medianOfRuns(GpuWorker& worker, const op::MedianOfRuns& op) {
   const int runs = op.ends.width() - 1;
   Frame table = worker.allocateTable<float>(runs + 1);
@@ -114,12 +114,6 @@ Frame medianOfRuns(GpuWorker& worker, const op::MedianOfRuns& op) {
   worker.launch(selectLongMedians, {{lesser(runs, 8 * worker.multiprocessors()), 1}, {digits, 1}}, keys, ends,
                 longRuns.data<const u32>(), table.data<float>());
   return table;
-}
-
-}  // namespace
-
-void addRunMedianKernel(KernelTable& table) {
-  table.add(medianOfRuns);
 }
 
 }  // namespace cellreel::gpu

@@ -1,7 +1,5 @@
-#include "core/compute/ops/filter_ops.hpp"
-#include "gpu/gpu_worker.hpp"
 #include "gpu/kernels/indices.cuh"
-#include "gpu/kernels/kernel_families.hpp"
+#include "gpu/kernels/kernels.hpp"
 
 namespace cellreel::gpu {
 namespace {
@@ -52,6 +50,8 @@ __global__ void convolveColumns(View<const float> in, const float* __restrict__ 
     if (top + i < out.size.height) out(x, top + i) = centres[i] + sums[i];
 }
 
+}  // namespace
+
 Frame separable(GpuWorker& worker, const op::Separable& op) {
   const Size size = op.input.size();
   const auto radius = static_cast<int>(op.weights.size());
@@ -64,12 +64,6 @@ Frame separable(GpuWorker& worker, const op::Separable& op) {
   worker.launch(convolveColumns, {blocksOver(size, {warpLanes, 4 * columnRows}), {warpLanes, 4}},
                 rows.view<const float>(), weights.data<const float>(), radius, result.view<float>());
   return result;
-}
-
-}  // namespace
-
-void addSeparableKernel(KernelTable& table) {
-  table.add(separable);
 }
 
 }  // namespace cellreel::gpu

@@ -5,7 +5,9 @@
 namespace cellreel::ui {
 namespace {
 
-const QPen axisPen(Qt::black, 1.0);
+QPen axisPen() {
+  return {Qt::black, 1.0};
+}
 
 /// That of its marks with their bands, and a little more.
 QCPRange fittingRange(const Figure& figure, bool vertical) {
@@ -45,8 +47,8 @@ void dressAxis(QCPAxis& axis, const Figure::Axis& wanted, QCPRange range) {
   axis.setLabel(printable(wanted.title));
   axis.setLabelFont(figureFont(7));
   axis.setTickLabelFont(figureFont(6.5));
-  axis.setBasePen(axisPen);
-  axis.setTickPen(axisPen);
+  axis.setBasePen(axisPen());
+  axis.setTickPen(axisPen());
   axis.setTickLength(0, 4);
   axis.setSubTicks(false);
   axis.setTickLabelPadding(3);

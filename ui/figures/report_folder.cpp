@@ -58,7 +58,7 @@ std::string pngOf(const FigureDrawing& drawing) {
 
 /// Empty if the folder has no report.
 Json listIn(const Path& folder) {
-  if (std::error_code ignored; !std::filesystem::exists(folder / listName, ignored)) return Json::object();
+  if (!isThere(folder / listName)) return Json::object();
   return parseJson(readTextFile(folder / listName, "report's list of files", maxMetadataBytes));
 }
 
@@ -88,7 +88,7 @@ void writeReport(const Report& report, const Path& folder, double widthMm,
 
   std::set<std::string> claimed = filesOfTheEarlierReport(folder);
   for (const std::string& name : names)
-    if (std::error_code ignored; claimed.insert(name).second && std::filesystem::exists(folder / name, ignored))
+    if (claimed.insert(name).second && isThere(folder / name))
       throw IoError(inQuotes(folder / name) + " exists, and no report wrote it. Choose another folder.");
   makeFolder(folder);
   // The list comes first, so that no file of a report ever passes for the user's.

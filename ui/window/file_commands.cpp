@@ -56,8 +56,7 @@ void FileCommands::offerSequence() {
 
 void FileCommands::openProject(const Project& project, const Path& path) {
   const std::string location = project.movie.location;
-  std::error_code ignored;
-  if (location.empty() || isDemoName(location) || std::filesystem::exists(location, ignored)) {
+  if (location.empty() || isDemoName(location) || isThere(location)) {
     document_.openProject(project, path);
     return;
   }

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/tensor_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 // Of the OpenMP library that oneDNN uses. Clang has no header for it.
 extern "C" void omp_set_num_threads(int threads);
@@ -237,11 +235,12 @@ namespace cellreel::cpu {
 HWY_EXPORT(convolve);
 HWY_EXPORT(findWeightGradients);
 
-void addConvolutionKernels(KernelTable& table) {
-  table.add(+[](CpuWorker& worker, const op::Convolve& op) { return HWY_DYNAMIC_DISPATCH(convolve)(worker, op); });
-  table.add(+[](CpuWorker& worker, const op::FindWeightGradients& op) {
-    return HWY_DYNAMIC_DISPATCH(findWeightGradients)(worker, op);
-  });
+op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
+  return HWY_DYNAMIC_DISPATCH(convolve)(worker, op);
+}
+
+Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op) {
+  return HWY_DYNAMIC_DISPATCH(findWeightGradients)(worker, op);
 }
 
 }  // namespace cellreel::cpu

@@ -6,8 +6,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "core/base/machine.hpp"
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel {
 namespace {
@@ -53,17 +52,10 @@ const KernelTable& cpuKernels() {
   static const KernelTable table = [] {
     KernelTable kernels;
     cpu::addPortableKernels(kernels);
-    cpu::addHistogramKernels(kernels);
-    cpu::addMedianKernels(kernels);
-    cpu::addExtremeKernel(kernels);
-    cpu::addSeparableKernel(kernels);
-    cpu::addNonLocalMeansKernel(kernels);
-    cpu::addLocalRankKernel(kernels);
-    cpu::addFloodKernel(kernels);
-    cpu::addNearestKernel(kernels);
-    cpu::addRunMedianKernel(kernels);
-    cpu::addConvolutionKernels(kernels);
-    cpu::addJointHistogramKernel(kernels);
+    using namespace cpu;
+    kernels.add(convolve, findWeightGradients, extremeUnder, flood, travel, findRange, findExtent, countLevels,
+                runningSum, choose, jointHistograms, localRank, repeatedMedian, cpu::median, findNearest, nonLocalMeans,
+                medianOfRuns, separable);
     return kernels;
   }();
   return table;

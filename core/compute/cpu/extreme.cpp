@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/shape_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/compute/cpu/extreme.cpp"
@@ -120,6 +118,8 @@ namespace {
 
 HWY_EXPORT(extremeTile);
 
+}  // namespace
+
 Frame extremeUnder(CpuWorker& worker, const op::ExtremeUnder& given) {
   op::ExtremeUnder op = given;
   std::ranges::sort(op.runs, {}, &op::ShapeRun::length);
@@ -130,12 +130,6 @@ Frame extremeUnder(CpuWorker& worker, const op::ExtremeUnder& given) {
   worker.forEachTile(result.size(), op.runs.empty() ? ofSquares : ofShapes,
                      [&](Tile tile) { HWY_DYNAMIC_DISPATCH(extremeTile)(op, result, tile); });
   return result;
-}
-
-}  // namespace
-
-void addExtremeKernel(KernelTable& table) {
-  table.add(extremeUnder);
 }
 
 }  // namespace cellreel::cpu

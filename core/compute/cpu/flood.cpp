@@ -2,9 +2,7 @@
 #include <queue>
 #include <ranges>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/flood_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel::cpu {
 namespace {
@@ -143,7 +141,7 @@ class FloodBand {
 };
 
 template <class Op>
-Frame flood(CpuWorker& worker, const Op& op) {
+Frame spreadWith(CpuWorker& worker, const Op& op) {
   constexpr int fewestRows = 32;
   const int height = op.levels.height();
   const int rows = greater(fewestRows, divideUp(height, worker.threads()));
@@ -165,9 +163,12 @@ Frame flood(CpuWorker& worker, const Op& op) {
 
 }  // namespace
 
-void addFloodKernel(KernelTable& table) {
-  table.add(flood<op::Flood>);
-  table.add(flood<op::Travel>);
+Frame flood(CpuWorker& worker, const op::Flood& op) {
+  return spreadWith(worker, op);
+}
+
+Frame travel(CpuWorker& worker, const op::Travel& op) {
+  return spreadWith(worker, op);
 }
 
 }  // namespace cellreel::cpu

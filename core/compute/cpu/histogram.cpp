@@ -1,8 +1,6 @@
 #include <numeric>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/level_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel::cpu {
 namespace {
@@ -21,6 +19,8 @@ ValueRange extremesOf(std::span<const T> values) {
   }
   return floats ? ValueRange{~u32{low}, high} : ValueRange::between(low, high);
 }
+
+}  // namespace
 
 Frame findRange(CpuWorker& worker, const op::FindRange& op) {
   Frame table = worker.allocateTable<ValueRange>(1);
@@ -77,16 +77,6 @@ Frame runningSum(CpuWorker& worker, const op::RunningSum& op) {
 
 Frame choose(CpuWorker& worker, const op::ChooseLevel& op) {
   return worker.uploadTable<int>({chooseLevel(op.rule, op.counts.data<const u32>(), op.weights.data<const u64>())});
-}
-
-}  // namespace
-
-void addHistogramKernels(KernelTable& table) {
-  table.add(findRange);
-  table.add(findExtent);
-  table.add(countLevels);
-  table.add(runningSum);
-  table.add(choose);
 }
 
 }  // namespace cellreel::cpu

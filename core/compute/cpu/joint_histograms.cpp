@@ -1,11 +1,8 @@
 #include <array>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/similarity_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel::cpu {
-namespace {
 
 Frame jointHistograms(CpuWorker& worker, const op::JointHistograms& op) {
   constexpr int samplesPerTask = 16384;
@@ -21,12 +18,6 @@ Frame jointHistograms(CpuWorker& worker, const op::JointHistograms& op) {
       if (counts[bin] > 0) addAtomically(table.data<u32>() + task.top * op::jointBins + bin, counts[bin]);
   });
   return table;
-}
-
-}  // namespace
-
-void addJointHistogramKernel(KernelTable& table) {
-  table.add(jointHistograms);
 }
 
 }  // namespace cellreel::cpu

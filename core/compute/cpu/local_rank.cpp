@@ -1,9 +1,7 @@
 #include <array>
 #include <numeric>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 #ifndef CELLREEL_SORTED_PIXELS  // this file includes itself
 #define CELLREEL_SORTED_PIXELS
@@ -176,6 +174,8 @@ namespace {
 
 HWY_EXPORT(localRankTile);
 
+}  // namespace
+
 Frame localRank(CpuWorker& worker, const op::LocalRank& op) {
   const int area = (2 * op.radius + 1) * (2 * op.radius + 1);
   std::vector<u16> levelOfCount(area + 1);
@@ -187,12 +187,6 @@ Frame localRank(CpuWorker& worker, const op::LocalRank& op) {
     HWY_DYNAMIC_DISPATCH(localRankTile)(op, levelOfCount.data(), result.view<u16>(), tile);
   });
   return result;
-}
-
-}  // namespace
-
-void addLocalRankKernel(KernelTable& table) {
-  table.add(localRank);
 }
 
 }  // namespace cellreel::cpu

@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 #include "core/compute/ops/median_networks.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 
@@ -199,6 +197,19 @@ namespace {
 HWY_EXPORT(repeatedMedianTile);
 HWY_EXPORT(medianTile);
 
+/// OpenCV has a network for 5×5, and a constant-time method for bytes.
+template <class T>
+void medianFromOpenCv(const op::Median& op, const Frame& result, Tile tile) {
+  cv::Mat_<T> padded(tile.height + 2 * op.radius, tile.width + 2 * op.radius);
+  copyWithMargin(op.frames.front().view<const T>(), tile, op.radius, padded[0], padded.cols);
+  cv::Mat_<T> filtered;
+  cv::medianBlur(padded, filtered, 2 * op.radius + 1);
+  for (int y = 0; y < tile.height; ++y)
+    std::copy_n(&filtered(y + op.radius, op.radius), tile.width, &result.view<T>()(tile.left, tile.top + y));
+}
+
+}  // namespace
+
 Frame repeatedMedian(CpuWorker& worker, const op::RepeatedMedian3& op) {
   constexpr int passesPerVisit = 10;  // more would spend the gain on the margin
   Frame result = op.input;
@@ -209,17 +220,6 @@ Frame repeatedMedian(CpuWorker& worker, const op::RepeatedMedian3& op) {
                        [&](Tile tile) { HWY_DYNAMIC_DISPATCH(repeatedMedianTile)(visit, result, tile); });
   }
   return result;
-}
-
-/// OpenCV has a network for 5×5, and a constant-time method for bytes.
-template <class T>
-void medianFromOpenCv(const op::Median& op, const Frame& result, Tile tile) {
-  cv::Mat_<T> padded(tile.height + 2 * op.radius, tile.width + 2 * op.radius);
-  copyWithMargin(op.frames.front().view<const T>(), tile, op.radius, padded[0], padded.cols);
-  cv::Mat_<T> filtered;
-  cv::medianBlur(padded, filtered, 2 * op.radius + 1);
-  for (int y = 0; y < tile.height; ++y)
-    std::copy_n(&filtered(y + op.radius, op.radius), tile.width, &result.view<T>()(tile.left, tile.top + y));
 }
 
 Frame median(CpuWorker& worker, const op::Median& op) {
@@ -239,13 +239,6 @@ Frame median(CpuWorker& worker, const op::Median& op) {
                        [&](Tile tile) { HWY_DYNAMIC_DISPATCH(medianTile)(op, result, tile); });
   }
   return result;
-}
-
-}  // namespace
-
-void addMedianKernels(KernelTable& table) {
-  table.add(repeatedMedian);
-  table.add(median);
 }
 
 }  // namespace cellreel::cpu

@@ -1,6 +1,4 @@
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/distance_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 // The two passes of Meijster, Roerdink and Hesselink (2000): along the columns, then each row's lower envelope.
 namespace cellreel::cpu {
@@ -54,6 +52,8 @@ void findInStretch(const int* rows, int y, int first, int last, std::vector<Para
   }
 }
 
+}  // namespace
+
 Frame findNearest(CpuWorker& worker, const op::FindNearest& op) {
   const Size size = op.mask.size();
   const Frame nearestRows = worker.allocate(size, PixelType::U32);
@@ -75,12 +75,6 @@ Frame findNearest(CpuWorker& worker, const op::FindNearest& op) {
     }
   });
   return result;
-}
-
-}  // namespace
-
-void addNearestKernel(KernelTable& table) {
-  table.add(findNearest);
 }
 
 }  // namespace cellreel::cpu

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 #ifndef CELLREEL_TILE_SUMS  // this file includes itself
 #define CELLREEL_TILE_SUMS
@@ -250,6 +248,8 @@ class PairedSums {
   Frame all_;
 };
 
+}  // namespace
+
 Frame nonLocalMeans(CpuWorker& worker, const op::NonLocalMeans& op) {
   const PairedSums sums(worker, op);
   Frame result = worker.allocate(op.input.size(), PixelType::F32);
@@ -265,12 +265,6 @@ Frame nonLocalMeans(CpuWorker& worker, const op::NonLocalMeans& op) {
     }
   });
   return result;
-}
-
-}  // namespace
-
-void addNonLocalMeansKernel(KernelTable& table) {
-  table.add(nonLocalMeans);
 }
 
 }  // namespace cellreel::cpu

@@ -1,5 +1,4 @@
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
+#include "core/compute/cpu/kernels.hpp"
 #include "core/compute/ops/portable_ops.hpp"
 
 namespace cellreel::cpu {

@@ -1,11 +1,8 @@
 #include <algorithm>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/cell_value_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel::cpu {
-namespace {
 
 Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op) {
   Frame table = worker.allocateTable<float>(op.ends.width());
@@ -20,12 +17,6 @@ Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op) {
     table.data<float>()[before + 1] = op::MedianOfRuns::between(lower, *upper);
   });
   return table;
-}
-
-}  // namespace
-
-void addRunMedianKernel(KernelTable& table) {
-  table.add(medianOfRuns);
 }
 
 }  // namespace cellreel::cpu

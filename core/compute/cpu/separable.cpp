@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "core/compute/cpu/cpu_worker.hpp"
-#include "core/compute/cpu/kernel_families.hpp"
-#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/cpu/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/compute/cpu/separable.cpp"
@@ -70,6 +68,8 @@ namespace {
 
 HWY_EXPORT(separableTile);
 
+}  // namespace
+
 Frame separable(CpuWorker& worker, const op::Separable& op) {
   Frame result = worker.allocate(op.input.size(), PixelType::F32);
   // Tall tiles for wide kernels, since each tile filters its margin rows again.
@@ -79,12 +79,6 @@ Frame separable(CpuWorker& worker, const op::Separable& op) {
   worker.forEachTile(result.size(), tileSize,
                      [&](Tile tile) { HWY_DYNAMIC_DISPATCH(separableTile)(op, result.view<float>(), tile); });
   return result;
-}
-
-}  // namespace
-
-void addSeparableKernel(KernelTable& table) {
-  table.add(separable);
 }
 
 }  // namespace cellreel::cpu

@@ -146,12 +146,11 @@ struct Relabel {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(cells.labels.size(), PixelType::U32);
     const auto in = cells.labels.view<const u32>();
     const auto* ranks = cells.ranks.data<const u32>();
     const auto* labels = table.data<const u32>();
-    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) { return labels[ranks[in(x, y)]]; });
-    return result;
+    return filled<u32>(worker, cells.labels.size(),
+                       [=] CELLREEL_PORTABLE(int x, int y) { return labels[ranks[in(x, y)]]; });
   }
 };
 

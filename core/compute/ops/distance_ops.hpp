@@ -31,16 +31,13 @@ struct Distance {
   template <class W>
   Frame run(W& worker) const {
     const Frame places = worker.run(FindNearest{mask});
-    Frame result = worker.allocate(mask.size(), PixelType::F32);
     const auto nearest = places.view<const u32>();
-    const auto out = result.view<float>();
     const auto diagonal = static_cast<float>(std::hypot(mask.width(), mask.height()));
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<float>(worker, mask.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const u32 place = nearest(x, y);
-      out(x, y) =
-          place == FindNearest::none ? diagonal : sqrtf(static_cast<float>(FindNearest::squaredDistance(place, x, y)));
+      return place == FindNearest::none ? diagonal
+                                        : sqrtf(static_cast<float>(FindNearest::squaredDistance(place, x, y)));
     });
-    return result;
   }
 };
 
@@ -53,17 +50,14 @@ struct GrowLabels {
   Frame run(W& worker) const {
     const Frame places =
         worker.run(FindNearest{worker.run(Convert{labels, PixelType::U8}), maskOn, static_cast<int>(distance)});
-    Frame result = worker.allocate(labels.size(), PixelType::U32);
     const auto nearest = places.view<const u32>();
     const auto in = labels.view<const u32>();
-    const auto out = result.view<u32>();
     const auto limit = static_cast<int>(distance * distance);
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u32>(worker, labels.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const u32 place = nearest(x, y);
       const bool near = place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
-      out(x, y) = near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : 0;
+      return near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : 0;
     });
-    return result;
   }
 };
 

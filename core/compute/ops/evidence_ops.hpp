@@ -17,17 +17,14 @@ struct CutBetween {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(input.size(), PixelType::U8);
     const auto in = input.view<const float>();
     const auto lows = low.view<const float>();
     const auto highs = high.view<const float>();
     const auto* least = threshold.data<const float>();
-    const auto out = result.view<u8>();
     const float share = level;
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x, y) = in(x, y) > greater(*least, lows(x, y) + share * (highs(x, y) - lows(x, y))) ? maskOn : 0;
+    return filled<u8>(worker, input.size(), [=] CELLREEL_PORTABLE(int x, int y) {
+      return in(x, y) > greater(*least, lows(x, y) + share * (highs(x, y) - lows(x, y))) ? maskOn : 0;
     });
-    return result;
   }
 };
 
@@ -36,11 +33,8 @@ struct Absolute {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(input.size(), PixelType::F32);
     const auto in = input.view<const float>();
-    const auto out = result.view<float>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = fabsf(in(x, y)); });
-    return result;
+    return filled<float>(worker, input.size(), [=] CELLREEL_PORTABLE(int x, int y) { return fabsf(in(x, y)); });
   }
 };
 
@@ -55,18 +49,15 @@ struct PhaseScore {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(darkness.size(), PixelType::F32);
     const auto dark = darkness.view<const float>();
     const auto wide = wideDarkness.view<const float>();
     const auto grain = texture.view<const float>();
-    const auto out = result.view<float>();
     const float ofWide = wideWeight;
     const float ofGrain = textureWeight;
     const float half = halfTexture;
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x, y) = dark(x, y) + ofWide * wide(x, y) + ofGrain * grain(x, y) / (grain(x, y) + half);
+    return filled<float>(worker, darkness.size(), [=] CELLREEL_PORTABLE(int x, int y) {
+      return dark(x, y) + ofWide * wide(x, y) + ofGrain * grain(x, y) / (grain(x, y) + half);
     });
-    return result;
   }
 };
 

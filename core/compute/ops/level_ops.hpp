@@ -118,12 +118,9 @@ struct Equalize {
     worker.forEachPixel({levelCount, 1}, [=] CELLREEL_PORTABLE(int level, int) {
       table[level] = static_cast<u32>((table[level] * 131070ULL + pixels) / (2 * pixels));
     });
-    Frame result = worker.allocate(levels.size(), PixelType::U16);
     const auto in = levels.view<const u16>();
-    const auto out = result.view<u16>();
-    worker.forEachPixel(out.size,
-                        [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = static_cast<u16>(table[in(x, y)]); });
-    return result;
+    return filled<u16>(worker, levels.size(),
+                       [=] CELLREEL_PORTABLE(int x, int y) { return static_cast<u16>(table[in(x, y)]); });
   }
 };
 
@@ -197,17 +194,14 @@ struct CutLocally {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(input.size(), PixelType::U8);
     const auto in = input.floats();
     const auto surroundings = local.view<const float>();
-    const auto out = result.view<u8>();
     const CutRule cut = rule;
     const double margin = cut.dark ? -offset : offset;
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u8>(worker, input.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const double threshold = cut.adjust(surroundings(x, y) + margin);
-      out(x, y) = (cut.dark ? in(x, y) < threshold : in(x, y) > threshold) ? maskOn : 0;
+      return (cut.dark ? in(x, y) < threshold : in(x, y) > threshold) ? maskOn : 0;
     });
-    return result;
   }
 };
 

@@ -23,15 +23,13 @@ struct Arithmetic {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(a.size(), PixelType::F32);
     const auto left = a.floats();
     const auto right = b.floats();
     const Operation chosen = operation;
-    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<float>(worker, a.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       constexpr float largest = 1e30F;  // later stages count on finite values
       return clamped(apply(chosen, left(x, y), right(x, y)), -largest, largest);
     });
-    return result;
   }
 };
 
@@ -42,11 +40,10 @@ struct Unite {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(first.size(), PixelType::U32);
     const auto a = first.view<const u32>();
     const auto b = second.view<const u32>();
-    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) { return a(x, y) != 0 ? a(x, y) : b(x, y); });
-    return result;
+    return filled<u32>(worker, first.size(),
+                       [=] CELLREEL_PORTABLE(int x, int y) { return a(x, y) != 0 ? a(x, y) : b(x, y); });
   }
 };
 
@@ -56,15 +53,13 @@ struct Interiors {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(objects.size(), PixelType::U8);
     const auto in = objects.floats();
-    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u8>(worker, objects.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const float own = in(x, y);
       const bool inner = own != 0 && in.nearest(x - 1, y) == own && in.nearest(x + 1, y) == own &&
                          in.nearest(x, y - 1) == own && in.nearest(x, y + 1) == own;
       return static_cast<u8>(inner ? maskOn : 0);
     });
-    return result;
   }
 };
 
@@ -78,16 +73,14 @@ struct RepeatBeyond {
   template <class W>
   Frame run(W& worker) const {
     const Frame places = worker.run(FindNearest{included, maskOn, reach});
-    Frame result = worker.allocate(mask.size(), PixelType::U8);
     const auto nearest = places.view<const u32>();
     const auto in = mask.view<const u8>();
     const int limit = reach * reach;
-    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u8>(worker, mask.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const u32 place = nearest(x, y);
       const bool near = place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
       return near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : in(x, y);
     });
-    return result;
   }
 };
 
@@ -114,15 +107,13 @@ struct Renumber {
       worker.forEachPixel({static_cast<int>(numbers.size()), 1},
                           [=] CELLREEL_PORTABLE(int index, int) { byLabel[pairs[index].from] = pairs[index].to; });
 
-    Frame result = worker.allocate(labels.size(), PixelType::U32);
     const auto in = labels.view<const u32>();
     const u32 raise = offset;
-    worker.fill(result.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u32>(worker, labels.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const u32 label = in(x, y);
       const u32 given = label <= highest ? byLabel[label] : 0;
       return given != 0 || label == 0 ? given : label + raise;
     });
-    return result;
   }
 };
 
@@ -132,15 +123,13 @@ struct Slope {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(input.size(), PixelType::F32);
     const auto in = input.view<const float>();
-    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<float>(worker, input.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       constexpr float steepest = 1e18F;  // its square is still finite
       const float across = lesser(fabsf(in.nearest(x + 1, y) - in.nearest(x - 1, y)), steepest);
       const float down = lesser(fabsf(in.nearest(x, y + 1) - in.nearest(x, y - 1)), steepest);
       return sqrtf(across * across + down * down) / 2;
     });
-    return result;
   }
 };
 

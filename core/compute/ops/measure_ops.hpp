@@ -39,10 +39,9 @@ struct MarkBare {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(objects.size(), PixelType::U8);
     const auto in = objects.floats();
-    worker.fill(result.view<u8>(), [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > 0 ? u8{0} : maskOn; });
-    return result;
+    return filled<u8>(worker, objects.size(),
+                      [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > 0 ? u8{0} : maskOn; });
   }
 };
 

@@ -107,11 +107,10 @@ struct ReadPlane {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(size, PixelType::F32);
     const NetworkPlane in = plane;
-    worker.fill(result.view<float>(),
-                [=] CELLREEL_PORTABLE(int x, int y) { return in.at(static_cast<float>(x), static_cast<float>(y)); });
-    return result;
+    return filled<float>(worker, size, [=] CELLREEL_PORTABLE(int x, int y) {
+      return in.at(static_cast<float>(x), static_cast<float>(y));
+    });
   }
 };
 

@@ -75,17 +75,14 @@ struct MarkClass {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(bank.scales[0].blurred.size, PixelType::U8);
-    const auto out = result.view<u8>();
     const FilterBank filters = bank;
     const auto* nodes = forest.data<const TreeNode>();
     const int own = wanted;
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
+    return filled<u8>(worker, bank.scales[0].blurred.size, [=] CELLREEL_PORTABLE(int x, int y) {
       float features[FilterBank::featureCount];
       filters.read(x, y, features);
-      out(x, y) = voteOf(nodes, features) == own ? maskOn : 0;
+      return voteOf(nodes, features) == own ? maskOn : 0;
     });
-    return result;
   }
 };
 

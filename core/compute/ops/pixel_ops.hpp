@@ -60,12 +60,9 @@ struct Multiply {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(a.size(), PixelType::F32);
     const auto left = a.view<const float>();
     const auto right = b.view<const float>();
-    const auto out = result.view<float>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = left(x, y) * right(x, y); });
-    return result;
+    return filled<float>(worker, a.size(), [=] CELLREEL_PORTABLE(int x, int y) { return left(x, y) * right(x, y); });
   }
 };
 
@@ -75,11 +72,9 @@ struct SquareRoot {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(input.size(), PixelType::F32);
     const auto in = input.view<const float>();
-    const auto out = result.view<float>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = sqrtf(greater(in(x, y), 0.F)); });
-    return result;
+    return filled<float>(worker, input.size(),
+                         [=] CELLREEL_PORTABLE(int x, int y) { return sqrtf(greater(in(x, y), 0.F)); });
   }
 };
 
@@ -90,14 +85,11 @@ struct Divide {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(a.size(), PixelType::F32);
     const auto above = a.view<const float>();
     const auto below = b.view<const float>();
-    const auto out = result.view<float>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x, y) = above(x, y) / (below(x, y) != 0 ? below(x, y) : HUGE_VALF);
+    return filled<float>(worker, a.size(), [=] CELLREEL_PORTABLE(int x, int y) {
+      return above(x, y) / (below(x, y) != 0 ? below(x, y) : HUGE_VALF);
     });
-    return result;
   }
 };
 
@@ -110,18 +102,15 @@ struct Combine {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(a.size(), PixelType::F32);
     const auto left = a.floats();
     const auto right = b.floats();
-    const auto out = result.view<float>();
     const float scale = gain;
     const float shift = offset;
-    if (b)
-      worker.forEachPixel(
-          out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = (left(x, y) - right(x, y)) * scale + shift; });
-    else
-      worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) = left(x, y) * scale + shift; });
-    return result;
+    if (!b)
+      return filled<float>(worker, a.size(),
+                           [=] CELLREEL_PORTABLE(int x, int y) { return left(x, y) * scale + shift; });
+    return filled<float>(worker, a.size(),
+                         [=] CELLREEL_PORTABLE(int x, int y) { return (left(x, y) - right(x, y)) * scale + shift; });
   }
 };
 
@@ -134,22 +123,16 @@ struct Convert {
   Frame run(W& worker) const {
     if (input.type() == type) return input;
     if (type == PixelType::F32) return worker.run(Combine{input, {}});
-    Frame result = worker.allocate(input.size(), type);
     const auto in = input.floats();
-    const auto mask = result.view<u8>();
-    const auto grey = result.view<u16>();
-    const auto labels = result.view<u32>();
     if (type == PixelType::U8)
-      worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) { mask(x, y) = in(x, y) > 0 ? maskOn : 0; });
-    else if (type == PixelType::U16)
-      worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
-        grey(x, y) = static_cast<u16>(rintf(clamped(in(x, y), 0.F, 65535.F)));
+      return filled<u8>(worker, in.size, [=] CELLREEL_PORTABLE(int x, int y) { return in(x, y) > 0 ? maskOn : 0; });
+    if (type == PixelType::U16)
+      return filled<u16>(worker, in.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        return static_cast<u16>(rintf(clamped(in(x, y), 0.F, 65535.F)));
       });
-    else
-      worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
-        labels(x, y) = static_cast<u32>(rintf(clamped(in(x, y), 0.F, 2e9F)));
-      });
-    return result;
+    return filled<u32>(worker, in.size, [=] CELLREEL_PORTABLE(int x, int y) {
+      return static_cast<u32>(rintf(clamped(in(x, y), 0.F, 2e9F)));
+    });
   }
 };
 

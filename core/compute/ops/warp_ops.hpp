@@ -137,10 +137,9 @@ struct MeanOfFootprint {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame result = worker.allocate(size, PixelType::F32);
     const auto in = input.floats();
     const float side = step;
-    worker.fill(result.view<float>(), [=] CELLREEL_PORTABLE(int column, int row) {
+    return filled<float>(worker, size, [=] CELLREEL_PORTABLE(int column, int row) {
       const float left = static_cast<float>(column) * side;
       const float top = static_cast<float>(row) * side;
       const auto shareOf = [=](int pixel, float start) {
@@ -157,7 +156,6 @@ struct MeanOfFootprint {
         }
       return first + sum / covered;
     });
-    return result;
   }
 };
 

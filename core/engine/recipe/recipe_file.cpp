@@ -156,7 +156,7 @@ Recipe loadRecipe(const std::string& nameOrPath) {
   }
   // The recipe itself lets one command line stand alone.
   if (trimmed(nameOrPath).starts_with('{')) return parseRecipe(nameOrPath, {});
-  if (std::error_code ignored; !std::filesystem::exists(nameOrPath, ignored))
+  if (!isThere(nameOrPath))
     throw InputError(
         fmt::format("There is no recipe file {}, and no built-in recipe of that name. The built-in recipes are: {}.",
                     inQuotes(nameOrPath), joined(names)));

@@ -49,8 +49,7 @@ Recipe withPathsToStore(Recipe recipe, const Path& storedIn) {
   return withPaths(std::move(recipe), [&](const Path& path, const Parameter& parameter) {
     Path relative = fullPathOf(path).lexically_relative(folder);
     if (relative.empty() || *relative.begin() == "..") {
-      if (std::error_code ignored; !parameter.travels || !std::filesystem::is_regular_file(path, ignored))
-        return fullPathOf(path);
+      if (!parameter.travels || !isFile(path)) return fullPathOf(path);
       relative = copyInto(folder, path);
     }
     // The dot keeps a file's name from passing for a word of its parameter.

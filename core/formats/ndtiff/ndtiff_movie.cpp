@@ -245,8 +245,7 @@ Path ndTiffIndexOf(const Path& path) {
   const bool member = name == ndTiffIndexName || name.find("NDTiffStack") != std::string::npos;
   // Version 2 has a folder for each resolution.
   for (const Path& folder : {member ? path.parent_path() : path, path / "Full resolution"})
-    if (std::error_code ignored; std::filesystem::is_regular_file(folder / ndTiffIndexName, ignored))
-      return folder / ndTiffIndexName;
+    if (isFile(folder / ndTiffIndexName)) return folder / ndTiffIndexName;
   return {};
 }
 

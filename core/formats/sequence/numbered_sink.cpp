@@ -114,8 +114,7 @@ std::string NumberedName::of(int frame) const {
 std::vector<Path> NumberedName::existing() const {
   std::vector<Path> found;
   std::error_code ignored;
-  if (const Path sidecar = folder / sidecarNamed(prefix + suffix); fs::exists(sidecar, ignored))
-    found.push_back(sidecar);
+  if (const Path sidecar = folder / sidecarNamed(prefix + suffix); isThere(sidecar)) found.push_back(sidecar);
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename().string();
     if (name.size() > prefix.size() + suffix.size() && name.starts_with(prefix) && name.ends_with(suffix) &&

@@ -32,7 +32,7 @@ pugi::xml_document plateIndexIn(const Path& file) {
   // A screen's index describes each of its many images.
   constexpr std::size_t mostBytes = std::size_t{1} << 30U;
   constexpr int mostTags = 40'000'000;
-  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return {};
+  if (!isFile(file)) return {};
   return parseXml(file, readTextFile(file, "plate's index", mostBytes), pugi::encoding_auto, mostTags);
 }
 
@@ -199,10 +199,9 @@ void addYokogawaIndex(FolderReading& reading) {
   int columns = 0;
   const std::vector<Path> folders = foldersAround(reading);
   for (const Path& folder : {folders[0], folders[1]}) {
-    std::error_code ignored;
-    if (std::filesystem::exists(folder / cq1Index, ignored))
+    if (isThere(folder / cq1Index))
       columns = readCq1Index(folder / cq1Index, reading);
-    else if (std::filesystem::exists(folder / yokogawaRecords, ignored))
+    else if (isThere(folder / yokogawaRecords))
       readYokogawaRecords(folder, reading);
     else
       continue;

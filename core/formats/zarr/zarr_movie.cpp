@@ -115,9 +115,8 @@ class ZarrMovie final : public Movie {
 }  // namespace
 
 bool isZarr(const Path& folder) {
-  std::error_code ignored;
   return std::ranges::any_of(std::array{"zarr.json", ".zattrs", ".zgroup", ".zarray"},
-                             [&](const char* name) { return std::filesystem::exists(folder / name, ignored); });
+                             [&](const char* name) { return isThere(folder / name); });
 }
 
 MoviePointer openZarrMovie(const Path& folder, std::optional<int> position) {

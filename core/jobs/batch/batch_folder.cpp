@@ -20,7 +20,7 @@ std::set<std::string> tablesOf(const Experiment& experiment) {
 }  // namespace
 
 std::string whatTheBatchReplaces(const Experiment& experiment) {
-  if (std::error_code ignored; !std::filesystem::exists(experiment.folder / summaryName, ignored)) return {};
+  if (!isThere(experiment.folder / summaryName)) return {};
   std::set<std::string> listed;
   for (const std::string& movie : experiment.movies) listed.insert(resolvedLocation(movie));
   std::set<std::string> others;
@@ -49,8 +49,7 @@ void claimBatchFolder(const Experiment& experiment) {
   BatchIndex index = BatchIndex::read(experiment.folder);
   const std::size_t claimed = index.tables.size();
   for (const std::string& name : tablesOf(experiment))
-    if (std::error_code ignored;
-        index.tables.insert(name).second && std::filesystem::exists(experiment.folder / name, ignored))
+    if (index.tables.insert(name).second && isThere(experiment.folder / name))
       throw IoError(
           fmt::format("{} exists, and no batch wrote it. Choose another folder.", inQuotes(experiment.folder / name)));
   if (index.tables.size() == claimed) return;

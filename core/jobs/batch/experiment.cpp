@@ -22,8 +22,7 @@ std::vector<Site> sitesOf(const std::vector<BatchPosition>& positions) {
 
 Conditions knownConditions(const Experiment& experiment) {
   if (!experiment.folder.empty() && BatchIndex::read(experiment.folder).tables.contains(layoutName))
-    if (std::error_code ignored; std::filesystem::exists(experiment.folder / layoutName, ignored))
-      return readConditions(experiment.folder / layoutName);
+    if (isThere(experiment.folder / layoutName)) return readConditions(experiment.folder / layoutName);
   return experiment.movies == Words{std::string(plateDemoName)} ? parseConditions(plateDemoConditions()) : Conditions();
 }
 

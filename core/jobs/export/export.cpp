@@ -42,7 +42,8 @@ int writtenStage(const ExportRequest& request) {
   std::vector<std::string> ids;
   ids.reserve(request.recipe.stages.size());
   for (const Stage& stage : request.recipe.stages) ids.push_back(stage.id);
-  throw InputError(fmt::format("The recipe has no stage '{}'. Its stages are: {}.", request.stage, joined(ids)));
+  throw InputError(fmt::format("The recipe has no stage '{}'. Its stages are: {}.", request.stage,
+                               ids.empty() ? "none" : joined(ids)));
 }
 
 int writtenNode(const Plan& plan, int stage) {

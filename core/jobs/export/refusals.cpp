@@ -24,8 +24,7 @@ void refuseClashes(const ExportRequest& request, std::vector<Path> others) {
 
 void refuseToReplace(const MovieInfo& movie, const Path& path) {
   if (path.empty() || movie.files.empty()) return;
-  std::error_code ignored;
-  const bool store = std::filesystem::is_directory(movie.files.front(), ignored);
+  const bool store = isFolder(movie.files.front());
   if (const auto frames = NumberedName::in(path);
       frames && !store && movie.allFiles().size() > 1 &&
       resolved(frames->folder) == resolved(movie.files.front()).parent_path())
@@ -33,7 +32,7 @@ void refuseToReplace(const MovieInfo& movie, const Path& path) {
         fmt::format("{} would be part of the movie, whose frames lie there. Choose another folder.", inQuotes(path)));
   const auto asFolder = [](const Path& of) { return (resolved(of) / "").string(); };
   std::set<std::string> replaced;
-  if (std::filesystem::is_regular_file(path, ignored)) replaced.insert(asFolder(path));
+  if (isFile(path)) replaced.insert(asFolder(path));
   for (const Path& old : replacedBy(path)) replaced.insert(asFolder(old));
   if (replaced.empty() && !store) return;
   const std::string target = asFolder(path);

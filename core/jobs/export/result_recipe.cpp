@@ -6,8 +6,7 @@ namespace cellreel {
 namespace {
 
 bool isResult(const Path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::exists(path, ignored)) return false;
+  if (!isThere(path)) return false;
   return std::filesystem::is_directory(path) || path.filename().string().ends_with(provenanceEntry) ||
          std::ranges::count(std::array{".tif", ".tiff", ".png", ".zip"}, extensionOf(path)) > 0;
 }

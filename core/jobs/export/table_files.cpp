@@ -57,7 +57,7 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
   if (names.all() == names.written()) return;
   staleTracks_ = {names.firstTracks, names.firstMsd};
   for (const Path& stale : staleTracks_)
-    if (std::error_code ignored; !overwrite && std::filesystem::exists(stale, ignored)) failAsExisting(stale);
+    if (!overwrite && isThere(stale)) failAsExisting(stale);
 }
 
 TableFiles::Rows::Rows(FrameTables measured, bool withText) : tables(std::move(measured)) {

@@ -189,8 +189,7 @@ Project loadProject(const Path& path) {
     if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
       const Path beside =
           (std::filesystem::absolute(path).parent_path() / movie.at("relative").get<std::string>()).lexically_normal();
-      std::error_code ignored;
-      if (std::filesystem::exists(beside, ignored)) project.movie.location = beside.string();
+      if (isThere(beside)) project.movie.location = beside.string();
     }
     return project;
   } catch (const InputError& error) {

@@ -11,7 +11,7 @@ namespace cellreel {
 namespace {
 
 std::vector<Path> picturesIn(const Path& path) {
-  if (std::error_code ignored; !std::filesystem::is_directory(path, ignored) || isZarr(path)) return {path};
+  if (!isFolder(path) || isZarr(path)) return {path};
   const std::set<std::string> endings{".tif", ".tiff", ".png", ".jpg",  ".jpeg",
                                       ".nd2", ".czi",  ".lif", ".zarr", ".zip"};
   std::vector<Path> files;

@@ -57,7 +57,7 @@ std::vector<BatchIndex::Entry> entriesInSummary(const Path& folder) {
 
 BatchIndex BatchIndex::read(const Path& folder) {
   const Path path = folder / indexName;
-  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
+  if (!isThere(path)) return {};
   // The first batches wrote these without listing them.
   BatchIndex index{{cellTableName, "cells-frames.csv", "cells-tracks.csv", summaryName}, {}};
   try {
@@ -79,9 +79,7 @@ void BatchIndex::write(const Path& folder) const {
 }
 
 std::vector<BatchIndex::Entry> entriesOfBatch(const Path& folder, const BatchIndex& index) {
-  std::error_code ignored;
-  const bool unlisted =
-      index.entries.empty() && !index.tables.empty() && std::filesystem::exists(folder / summaryName, ignored);
+  const bool unlisted = index.entries.empty() && !index.tables.empty() && isThere(folder / summaryName);
   return unlisted ? entriesInSummary(folder) : index.entries;
 }
 

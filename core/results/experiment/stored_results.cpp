@@ -11,14 +11,8 @@
 namespace cellreel {
 namespace {
 
-bool isFile(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored);
-}
-
 Path cellTableOf(const Path& results) {
-  std::error_code ignored;
-  Path cells = std::filesystem::is_directory(results, ignored) ? results / cellTableName : results;
+  Path cells = isFolder(results) ? results / cellTableName : results;
   for (const std::string ending : {"-frames", "-tracks", "-msd"})
     if (const std::string stem = cells.stem().string(); stem.ends_with(ending) && !isFile(tableBeside(cells, "frames")))
       cells.replace_filename(stem.substr(0, stem.size() - ending.size()) + cells.extension().string());

@@ -68,7 +68,6 @@ std::vector<StageType> ringStages() {
        .output = PixelType::U32,
        .parameters = {Parameter::number("gap", 2.0, 0, 100, Unit::Pixels, "Left out between the nucleus and its ring."),
                       Parameter::number("width", 4.0, 1, 200, Unit::Pixels, "Of the ring.")},
-       .run = {},
        .assays = {{.columns = ringColumns, .claim = claimRings, .measure = measureRings}},
        .display = {.overlay = drawRings}}};
 }

@@ -31,7 +31,7 @@ Frame findPeaks(Worker& worker, const Frame& input, const Frame& parents, const 
 Frame markSpots(const StageRun& run) {
   constexpr double radiiPerSigma = 1.5;
   const double sigma = run.arguments.number("sigma");
-  const Frame parents = run.named.contains("parents") ? run.named.at("parents") : Frame();
+  const Frame parents = run.at("parents");
   return run(op::PaintDisks{findPeaks(run.worker, run.input(), parents, run.arguments, sigma),
                             static_cast<float>(radiiPerSigma * sigma)});
 }

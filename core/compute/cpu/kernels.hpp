@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/compute/cpu/cpu_worker.hpp"
+#include "core/compute/ops/cell_value_ops.hpp"
+#include "core/compute/ops/distance_ops.hpp"
+#include "core/compute/ops/filter_ops.hpp"
+#include "core/compute/ops/flood_ops.hpp"
+#include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/shape_ops.hpp"
+#include "core/compute/ops/similarity_ops.hpp"
+#include "core/compute/ops/tensor_ops.hpp"
+
+namespace cellreel::cpu {
+
+void addPortableKernels(KernelTable& table);
+
+// The operations that have tuned code.
+op::Tensor convolve(CpuWorker& worker, const op::Convolve& op);
+Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op);
+Frame extremeUnder(CpuWorker& worker, const op::ExtremeUnder& given);
+Frame flood(CpuWorker& worker, const op::Flood& op);
+Frame travel(CpuWorker& worker, const op::Travel& op);
+Frame findRange(CpuWorker& worker, const op::FindRange& op);
+Frame findExtent(CpuWorker& worker, const op::FindExtent& op);
+Frame countLevels(CpuWorker& worker, const op::CountLevels& op);
+Frame runningSum(CpuWorker& worker, const op::RunningSum& op);
+Frame choose(CpuWorker& worker, const op::ChooseLevel& op);
+Frame jointHistograms(CpuWorker& worker, const op::JointHistograms& op);
+Frame localRank(CpuWorker& worker, const op::LocalRank& op);
+Frame repeatedMedian(CpuWorker& worker, const op::RepeatedMedian3& op);
+Frame median(CpuWorker& worker, const op::Median& op);
+Frame findNearest(CpuWorker& worker, const op::FindNearest& op);
+Frame nonLocalMeans(CpuWorker& worker, const op::NonLocalMeans& op);
+Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op);
+Frame separable(CpuWorker& worker, const op::Separable& op);
+
+}  // namespace cellreel::cpu
