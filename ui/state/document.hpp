@@ -15,7 +15,7 @@ class Document : public QObject, public Session {
 
   const Clock& clock() const { return clock_; }
 
-  // Qt connects only to the members of a QObject.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Qt connects only to the members of a QObject.
   void setFrame(int frame) { Session::setFrame(frame); }
   void setFollowing(bool following) { Session::setFollowing(following); }
   void openPosition(int position) { Session::openPosition(position); }
@@ -23,6 +23,7 @@ class Document : public QObject, public Session {
   void endGesture() { Session::endGesture(); }
   void undo() { Session::undo(); }
   void redo() { Session::redo(); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  signals:
   void movieChanged();
