@@ -130,7 +130,7 @@ void addPlateFigures(const Study& study, const Measure& measure, Report& report)
 void addComparisons(const Study& study, Report& report) {
   const Design& design = study.design;
   report.shownStatistics.columns = report.statistics.columns =
-      groupColumns(design) + Words{"measure", "title", "when"} + estimateColumns +
+      groupColumns(design) + Words{"measure", "title", "when"} + estimateColumns() +
       Words{"difference", "difference_ci_low", "difference_ci_high", "t", "df", "p", "p_holm"} +
       Words{"note", "z_prime", "unit", "control"};
   if (!design.splitText().empty()) report.findings.push_back(design.splitText());

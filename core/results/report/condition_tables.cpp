@@ -41,7 +41,7 @@ Words numberFields(const std::vector<double>& values) {
 }
 
 TextTable conditionsTable(const Study& study) {
-  TextTable table{groupColumns(study.design) + Words{"measure"} + estimateColumns + Words{"unit", "when"}};
+  TextTable table{groupColumns(study.design) + Words{"measure"} + estimateColumns() + Words{"unit", "when"}};
   for (const Design::Group& group : study.design.groups)
     for (const Words lead = groupFields(study.design, group); const Measure& measure : study.measures)
       table.rows.push_back(lead + Words{measure.column.name} +
@@ -52,7 +52,7 @@ TextTable conditionsTable(const Study& study) {
 
 TextTable conditionsOverTime(const Study& study) {
   const Timeline& timeline = study.timeline;
-  TextTable table{groupColumns(study.design) + Words{"measure", "frame", "time_s"} + estimateColumns + Words{"unit"}};
+  TextTable table{groupColumns(study.design) + Words{"measure", "frame", "time_s"} + estimateColumns() + Words{"unit"}};
   for (const Measure& measure : study.measures)
     for (const Design::Group& group : study.design.groups) {
       const Words lead = groupFields(study.design, group) + Words{measure.column.name};

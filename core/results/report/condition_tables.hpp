@@ -7,7 +7,9 @@ namespace cellreel {
 /// `condition`, the dose if any group has one, and the factors.
 Words groupColumns(const Design& design);
 Words groupFields(const Design& design, const Design::Group& group);
-inline const Words estimateColumns{"n", "mean", "sd", "ci_low", "ci_high"};
+inline Words estimateColumns() {
+  return {"n", "mean", "sd", "ci_low", "ci_high"};
+}
 Words estimateFields(const Estimate& estimate);
 Words numberFields(const std::vector<double>& values);
 

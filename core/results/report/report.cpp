@@ -66,7 +66,7 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
                    const std::vector<std::vector<double>>& values) {
   const Design& design = study.design;
   figure.name += panel.suffix;
-  figure.numbers = {groupColumns(design) + Words{figure.x.title, "measure"} + estimateColumns};
+  figure.numbers = {groupColumns(design) + Words{figure.x.title, "measure"} + estimateColumns()};
   std::vector<int> counts;
   for (const auto [group, colour] : panel.entries) {
     Figure::Series curve{.style = Figure::Style::Line, .colour = colour, .name = group->title()};
