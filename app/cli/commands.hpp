@@ -73,6 +73,8 @@ struct TeachArguments {
   std::string out;
   /// Empty for the first project's model, or the built-in one.
   std::string from;
+  /// Empty for one made from the movie and the date.
+  std::string name;
   /// The labels number classes of pixels, for `classify_pixels`.
   bool classes = false;
   BackendChoice backend = BackendChoice::Auto;

@@ -236,9 +236,11 @@ CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& r
       ->required();
   teach->add_option("--from", arguments.from, "The model to start from; by default the first project's, or general")
       ->type_name("MODEL");
+  teach->add_option("--name", arguments.name, "The model's name; by default the movie's and the date")
+      ->type_name("TEXT");
   teach->add_flag("--classes", arguments.classes, "The labels number classes of pixels: teach classify_pixels")
       ->needs(images)
-      ->excludes("--from", "--second");
+      ->excludes("--from", "--name", "--second");
   teach->add_flag("--overwrite", arguments.overwrite, "Replace an existing model");
   addMachine(*teach, arguments.backend, resources);
   return teach;

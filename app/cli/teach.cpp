@@ -20,6 +20,12 @@ void refuseToReplaceInputs(const TeachArguments& arguments) {
           fmt::format("{} is what the model is taught from. Choose another name.", inQuotes(arguments.out)));
 }
 
+std::string nameToGive(const TeachArguments& arguments) {
+  if (!arguments.name.empty()) return checkedModelName(arguments.name);
+  return nameForModel(arguments.projects.empty() ? arguments.images.images
+                                                 : Path(loadProject(arguments.projects.front()).movie.location));
+}
+
 Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments, TerminalProgress& terminal) {
   const Progress progress = [&](const std::string& task, double share) { terminal.show(task, share); };
   std::optional<Model> start;
@@ -66,17 +72,20 @@ void teachModel(Engines& engines, const TeachArguments& arguments) {
     teachClasses(engines, arguments, file, terminal.stopToken());
     return;
   }
+  const std::string name = nameToGive(arguments);
   std::optional<Lesson> lesson;
   if (runOrFallBack(engines, arguments.backend, {}, {},
                     [&](Engine& engine) { lesson = teachOn(engines, engine, arguments, terminal); }))
     printNotices({fellBackNotice});
   terminal.erase();
+  if (lesson->improved) lesson->model.name = name;
   file.write(encodeModel(lesson->model));
   file.commit();
 
   fmt::print("{}\n", jsonText({{"model", lesson->model.identity()},
                                {"improved", lesson->improved},
                                {"drawn_cells", lesson->drawnCells},
+                               {"carried_cells", lesson->carriedCells},
                                {"held_out_cells", lesson->heldOutCells},
                                {"held_out_before", lesson->scoreBefore},
                                {"held_out_after", lesson->scoreAfter}}));

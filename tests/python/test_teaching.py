@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from conftest import ROOT
+from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from scipy import ndimage
 from skimage.measure import find_contours
@@ -95,6 +96,15 @@ def test_a_bad_model_is_refused_by_name(cli, write, cause):
     assert "bad.safetensors" in cli.messages and cause in cli.messages
 
 
+@pytest.mark.parametrize("picture", ["", "zz" * 144 * 96, "00" * 500_000], ids=["empty", "damaged", "large"])
+def test_a_model_works_whatever_its_picture_and_name(cli, picture):
+    save_file(load_file(GENERAL), "mine.st", FACTS | {"picture": picture, "name": "a\n" + "b" * 9999})
+    save("film.tif", 100 + 500 * (disks(30, 2) > 0).astype("u2"))
+    model = ("--recipe", "cells", "--set", "find_cells.model=mine.st", "--set", "find_cells.diameter=30")
+    cli("run", "film.tif", *model, "--out", "found.tif", "--timings", "t.json")
+    assert json.loads(Path("t.json").read_text())["models"]["find_cells"] == f"a {'b' * 78} 57d33d2875d9b8e7"
+
+
 def save_stripes():
     """Cells that differ from the field only in the direction of their stripes. Returns ten of those in a.tif."""
     labels = np.array([disks(32, 5, seed) for seed in range(3)])
@@ -108,11 +118,13 @@ def save_stripes():
 
 def from_labels(drawn):
     save("a_masks.tif", drawn)
-    return ["--images", "a.tif", "--labels", "a_masks.tif", "--partial"]
+    return ["--images", "a.tif", "--labels", "a_masks.tif", "--partial", "--name", "striped cells"]
 
 
 def from_projects(drawn):
     outlines = [find_contours(drawn == label)[0][:, ::-1].tolist() for label in np.unique(drawn)[1:]]
+    still = tifffile.imread("a.tif")
+    save("a.tif", np.array([still, np.roll(still, (2, -3), (0, 1))]))
     for name, own in (("one", outlines[:6]), ("two", outlines[6:])):
         edits = [{"kind": "outline", "frame": 0, "points": points} for points in own]
         recipe = {"version": 2, "stages": [{"type": "find_cells"}], "markup": {"edits": edits}}
@@ -120,10 +132,16 @@ def from_projects(drawn):
     return ["one.cellreel", "two.cellreel"]
 
 
-@pytest.mark.parametrize("examples", [from_labels, from_projects])
-def test_ten_cells_teach_a_kind_that_the_network_misses(cli, examples):
+@pytest.mark.parametrize(
+    ("examples", "name", "carries"), [(from_labels, "striped cells ", False), (from_projects, "a, 20", True)]
+)
+def test_ten_cells_teach_a_kind_that_the_network_misses(cli, examples, name, carries):
     lesson = json.loads(cli("teach", *examples(save_stripes()), "--out", "m.st"))
     assert lesson["improved"] and (lesson["drawn_cells"], lesson["held_out_cells"]) == (10, 3)
+    assert lesson["model"].startswith(name) and (lesson["carried_cells"] > 0) == carries
+    with safe_open("m.st", "numpy") as model:
+        picture = np.frombuffer(bytes.fromhex(model.metadata()["picture"]), "u1").reshape(2, 48, 3, 48)
+    assert (picture == 255).any(axis=(1, 3)).all()
     assert load_file("m.st").keys() == load_file(GENERAL).keys()
     assert f1(cli, "film.tif", "truth.tif") < 0.5
     assert f1(cli, "film.tif", "truth.tif", "--set", "find_cells.model=m.st") > 0.85
@@ -157,6 +175,7 @@ def test_teaching_refuses_what_it_cannot_learn_from(cli):
         (("--images", "a.tif", "--labels", "few.tif", "--out", "m.st"), "at least 3"),
         (("--images", "few.tif", "--labels", "a.tif", "--out", "m.st"), "swapped"),
         (("--images", "a.tif", "--labels", "few.tif", "--out", "a.tif", "--overwrite"), "taught from"),
+        (("--images", "a.tif", "--labels", "few.tif", "--out", "m.st", "--name", "general"), "built-in"),
     ):
         cli("teach", *words, status=1)
         assert cause in cli.messages

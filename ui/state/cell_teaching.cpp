@@ -50,15 +50,19 @@ void CellTeaching::teach() {
       std::ranges::move(other.examples, std::back_inserter(corrections.examples));
       restatedOfOthers[position] = other.restated;
     }
-    const Lesson lesson = cellreel::teach(lane.worker(), corrections.model, corrections.examples,
-                                          [&](double share) { run.progress({}, share); });
+    Lesson lesson = cellreel::teach(lane.worker(), corrections.model, corrections.examples,
+                                    [&](double share) { run.progress({}, share); });
+    lesson.model.name = nameForModel(project.movie.location);
     if (lesson.improved)
       run.deliver(
           [=, this, recipe = now.recipe, model = keepTaughtModel(lesson.model), restated = corrections.restated] {
             for (const auto& [position, edits] : restatedOfOthers) document_.restateEditsOf(position, edits);
             adopt(recipe, model, restated);
           });
-    run.deliver([this, report = qt(lesson.report())] { emit told(report); });
+    const QString naming =
+        lesson.improved ? tr(" The model is called '%1'. Its stage lets you rename it.").arg(qt(lesson.model.name))
+                        : QString();
+    run.deliver([this, report = qt(lesson.report()) + naming] { emit told(report); });
   }));
   emit teachingChanged();
   emit progressed(0);

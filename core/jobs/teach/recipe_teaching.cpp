@@ -1,8 +1,8 @@
 #include "core/jobs/teach/recipe_teaching.hpp"
 
-#include "core/base/machine.hpp"
 #include "core/base/statistics.hpp"
 #include "core/engine/corrections.hpp"
+#include "core/methods/learning/carrying.hpp"
 #include "core/methods/learning/outliner.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/find_cells.hpp"
@@ -34,6 +34,17 @@ class TaughtView {
     if (stage_->channels.contains("second")) second = frameOf(plan_.channel(stage_->channels.at("second")).mended);
     if (stage_->wiring.named.contains("second")) second = frameOf(plan_.finalOf(stage_->wiring.named.at("second")));
     return stages::pictureOf(frameOf(plan_.finalOf(stage_->wiring.input)), second, stage_->findings);
+  }
+
+  CellPicture pictureOnHostAt(int frame) const {
+    CellPicture picture = pictureAt(frame);
+    picture.cells = keptOnHost(lane_.worker(), picture.cells);
+    if (picture.nuclei) picture.nuclei = keptOnHost(lane_.worker(), picture.nuclei);
+    return picture;
+  }
+
+  bool has(int frame) const {
+    return frame >= 0 && frame < plan_.source().frameCount() && plan_.has(plan_.output(), frame);
   }
 
  private:
@@ -75,11 +86,12 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
   Corrections corrections{*view.stage().findings.get<Model>(), {}, {}};
   std::map<int, std::vector<Edit>> byFrame;
   for (const Edit& edit : recipe.markup.edits) {
-    const bool teaches =
-        !edit.changesTracks() && edit.frame < source.frameCount() && view.plan().has(view.plan().output(), edit.frame);
+    const bool teaches = !edit.changesTracks() && view.has(edit.frame);
     (teaches ? byFrame[edit.frame] : corrections.restated).push_back(edit);
   }
-  requireTeachable(static_cast<double>(byFrame.size() * view.plan().framing().size.pixels()));
+  const auto pixels = static_cast<double>(byFrame.size() * view.plan().framing().size.pixels());
+  requireTeachable(pixels);
+  const bool carries = 3 * pixels <= mostTaughtPixels;
 
   Worker& worker = lane.worker();
   for (const auto& [frame, edits] : byFrame) {
@@ -87,10 +99,13 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
     std::vector<Edit> inTheFrame = edits;
     for (Edit& edit : inTheFrame) edit = framed(edit, view.plan().framing());
     const DrawnCells drawn = drawnCellsOf(found, inTheFrame);
-    CellPicture picture = view.pictureAt(frame);
-    picture.cells = keptOnHost(worker, picture.cells);
-    if (picture.nuclei) picture.nuclei = keptOnHost(worker, picture.nuclei);
-    corrections.examples.push_back({picture, drawn.labels, true, drawn.deleted});
+    Example example{view.pictureOnHostAt(frame), drawn.labels, true, drawn.deleted};
+    for (const int beside : {frame - 1, frame + 1}) {
+      // In a corrected frame, what the user says holds.
+      if (!carries || byFrame.contains(beside) || !view.has(beside)) continue;
+      if (auto carried = carriedTo(view.pictureOnHostAt(beside), example)) example.carried.push_back(*carried);
+    }
+    corrections.examples.push_back(std::move(example));
 
     std::ranges::copy_if(edits, std::back_inserter(corrections.restated), &Edit::removes);
     std::set<u32> labels;
@@ -128,14 +143,6 @@ Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame
   return {EditKind::Outline, frame,
           view.inTheMovie(outlineCellAt(lane.worker(), weights, view.pictureAt(frame), seen.points,
                                         drawn > narrowest ? drawn : view.stage().arguments.number("diameter")))};
-}
-
-Path keepTaughtModel(const Model& model) {
-  const Path folder = stateFolder() / "models";
-  makeFolder(folder);
-  Path path = folder / ("model-" + model.checksum + modelExtension);
-  writeTextFile(path, encodeModel(model));
-  return path;
 }
 
 }  // namespace cellreel

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/session/project.hpp"
+#include "core/jobs/teach/taught_models.hpp"
 #include "core/methods/learning/teacher.hpp"
 
 // Teaching a recipe's network from the corrections of its cells.
@@ -15,7 +16,7 @@ int teachableStage(const Recipe& recipe);
 struct Corrections {
   /// The one that the recipe uses.
   Model model;
-  /// One for each corrected frame.
+  /// One for each corrected frame, with its cells carried to the uncorrected frames beside it.
   std::vector<Example> examples;
   /// The same corrections in a form that holds for any model: a split or a merge would spoil a cell that has become
   /// right, so each changed cell is given by its outline.
@@ -31,8 +32,5 @@ std::map<int, Corrections> correctionsOfOtherPositions(Lane& lane, const Project
 
 /// The correction that adds the cell under a click or a stroke. A loop is taken as it is.
 Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke);
-
-/// Writes a model into the user's own folder, under a name made from its checksum.
-Path keepTaughtModel(const Model& model);
 
 }  // namespace cellreel

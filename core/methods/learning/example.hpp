@@ -16,6 +16,8 @@ struct Example {
   bool partial = true;
   /// Optional: the mask of what was taken for cells, and is none.
   Frame wrong{};
+  /// The same cells in the frames before and after, where nobody has checked them.
+  std::vector<Example> carried{};
 };
 
 /// An example at the working scale, as teaching draws its crops from it.

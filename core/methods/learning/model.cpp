@@ -1,5 +1,7 @@
 #include "core/methods/learning/model.hpp"
 
+#include <fmt/ranges.h>
+#include <charconv>
 #include <opencv2/core.hpp>
 
 #include "core/base/error.hpp"
@@ -50,7 +52,45 @@ Frame weightsIn(const TensorReader& file) {
   return weights;
 }
 
+/// Two hexadecimal digits for each pixel. The model works without it, so no flaw in it is an error.
+Frame pictureIn(const TensorReader& file) {
+  std::string digits;
+  try {
+    digits = file.fact("picture");
+  } catch (const InputError&) {
+    return {};
+  }
+  if (digits.size() != 2 * modelPictureSize.pixels()) return {};
+  Frame picture = Frame::onHost(modelPictureSize, PixelType::U8);
+  for (const char* next = digits.data(); u8 & value : picture.values<u8>()) {
+    if (std::from_chars(next, next + 2, value, 16).ptr != next + 2) return {};
+    next += 2;
+  }
+  return picture;
+}
+
+ModelCard cardIn(const TensorReader& file) {
+  file.requireModelOf(stageOfModels, modelVersion);
+  return {plainModelName(file.fact("name")), pictureIn(file)};
+}
+
 }  // namespace
+
+std::string plainModelName(std::string_view text, std::size_t mostLetters) {
+  std::string name;
+  std::size_t letters = 0;
+  for (const char byte : validUtf8(trimmed(text))) {
+    const auto code = static_cast<u8>(byte);
+    const bool startsLetter = (code & 0xC0U) != 0x80U;
+    if (startsLetter && ++letters > mostLetters) break;
+    name += code < ' ' || code == 0x7F ? ' ' : byte;
+  }
+  return std::string(trimmed(name));
+}
+
+ModelCard decodeModelCard(std::string_view bytes) {
+  return cardIn(TensorReader(bytes));
+}
 
 Model::Model(std::string ownName, const Frame& floats, double taughtDiameter)
     : name(std::move(ownName)), weights(Frame::onHost(floats.size(), PixelType::F32)), diameter(taughtDiameter) {
@@ -61,11 +101,12 @@ Model::Model(std::string ownName, const Frame& floats, double taughtDiameter)
 
 Model decodeModel(std::string_view bytes) {
   const TensorReader file(bytes);
-  file.requireModelOf(stageOfModels, modelVersion);
+  const ModelCard card = cardIn(file);
   constexpr double widestCell = 1e4;
   const double diameter = parseNumber(file.fact("diameter", "0")).value_or(-1);
   if (diameter < 0 || diameter > widestCell) throw InputError("It is damaged: its diameter is none.");
-  Model model(file.fact("name"), weightsIn(file), diameter);
+  Model model(card.name, weightsIn(file), diameter);
+  model.picture = card.picture;
   if (file.fact("checksum", model.checksum) != model.checksum)
     throw InputError("It is damaged: its weights do not match their checksum.");
   return model;
@@ -76,6 +117,7 @@ std::string encodeModel(const Model& model) {
   file.setFact("name", model.name);
   file.setFact("diameter", fmt::format("{}", model.diameter));
   file.setFact("checksum", model.checksum);
+  if (model.picture) file.setFact("picture", fmt::format("{:02x}", fmt::join(model.picture.values<u8>(), "")));
   for (const auto& [name, shape, places] : storedArrays()) {
     std::vector<Half> halves(places.size());
     std::ranges::transform(places, halves.begin(), [&](int place) { return Half(model.weights.data<float>()[place]); });

@@ -6,6 +6,7 @@
 
 #include "core/base/statistics.hpp"
 #include "core/methods/learning/examination.hpp"
+#include "core/methods/learning/model_picture.hpp"
 #include "core/methods/learning/practice.hpp"
 
 namespace cellreel {
@@ -38,6 +39,25 @@ double paceAt(int step, int steps) {
   return std::min({(step + 1) / 15.0, 1.0, 1.5 * (steps - step) / steps});
 }
 
+double workingPixelsOf(const Example& example, double diameter) {
+  const Size size = example.labels.size();
+  return std::pow(workingScaleFor(diameter, size), 2) * static_cast<double>(size.pixels());
+}
+
+/// As many as fit into `room` pixels.
+std::vector<Exercise> carriedExercises(Worker& worker, const std::vector<Example>& examples, double diameter,
+                                       double room) {
+  std::vector<Exercise> exercises;
+  for (const Example& example : examples)
+    for (const Example& carried : example.carried) {
+      room -= workingPixelsOf(carried, diameter);
+      if (room < 0) return exercises;
+      exercises.emplace_back(worker, carried, workingScaleFor(diameter, carried.labels.size())).hide({});
+      if (exercises.back().places().empty()) exercises.pop_back();
+    }
+  return exercises;
+}
+
 }  // namespace
 
 std::string Lesson::report() const {
@@ -65,9 +85,7 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
   const double diameter = greater(4.0, std::round(2 * std::sqrt(quantile(areas, 0.6) / std::numbers::pi)));
 
   double pixels = 0;
-  for (const Example& example : examples)
-    pixels += std::pow(workingScaleFor(diameter, example.labels.size()), 2) *
-              static_cast<double>(example.labels.size().pixels());
+  for (const Example& example : examples) pixels += workingPixelsOf(example, diameter);
   requireTeachable(pixels);
   report(0);
   const Examination examination(worker, start, examples);
@@ -84,9 +102,11 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
     throw InputError("The drawn cells are strewn over their frames. Give each cell a number of its own.");
 
   Practice practice(worker, start.weights);
+  std::vector<Exercise> carried;
   const auto practise = [&](int steps, int done) {
     for (int step = 0; step < steps; ++step) {
-      practice.step(exercises, paceAt(step, steps));
+      // What the user drew or deleted keeps half of the steps, however many cells were carried.
+      practice.step(step % 2 == 0 && !carried.empty() ? carried : exercises, paceAt(step, steps));
       report(1.0 * (done + step + 1) / (stepsBeforeCheck + stepsAfterCheck));
     }
   };
@@ -107,9 +127,15 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
 
   practice.trust(blended(start.weights, practice.weights(), share));
   for (Exercise& exercise : exercises) exercise.hide({});
-  if (share > 0) practise(stepsAfterCheck, stepsBeforeCheck);
+  if (share > 0) {
+    // Carried cells join only after the check, since any of them may be a held-out cell a moment later.
+    carried = carriedExercises(worker, examples, diameter, mostTaughtPixels - pixels);
+    for (const Exercise& exercise : carried) lesson.carriedCells += static_cast<int>(exercise.places().size());
+    practise(stepsAfterCheck, stepsBeforeCheck);
+  }
   const std::string name = start.diameter > 0 ? start.name : "taught from " + start.name;
   lesson.model = Model(name, blended(start.weights, practice.weights(), share), diameter);
+  lesson.model.picture = pictureOfDrawnCells(examples);
   return lesson;
 }
 

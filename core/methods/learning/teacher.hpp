@@ -15,6 +15,8 @@ struct Lesson {
   bool improved = false;
   int drawnCells = 0;
   int heldOutCells = 0;
+  /// Those of `Example::carried` that it learned from.
+  int carriedCells = 0;
   /// On the held-out cells: the mean intersection over union with the cells found. A false cell counts as a 0.
   double scoreBefore = 0;
   double scoreAfter = 0;
@@ -23,8 +25,8 @@ struct Lesson {
   std::string report() const;
 };
 
-/// Teaches on most of the drawn cells and checks on the others. If that helped, it goes on with all. Throws an
-/// InputError if there are too few cells. `report` gets the share that is done.
+/// Teaches on most of the drawn cells and checks on the others. If that helped, it goes on with all, and with
+/// the carried ones. Throws an InputError if there are too few cells. `report` gets the share that is done.
 Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& examples,
              const std::function<void(double)>& report);
 
