@@ -1,7 +1,8 @@
 #include <QAbstractButton>
+#include <QAbstractItemView>
 
 #include "core/jobs/session/project.hpp"
-#include "core/methods/learning/model.hpp"
+#include "core/jobs/teach/taught_models.hpp"
 #include "tests/ui/window_fixture.hpp"
 
 namespace cellreel::test {
@@ -49,6 +50,17 @@ class Teaching : public Window {
     waitUntil([&] { return control<QAbstractButton>("Teach").text().startsWith(text); }, "the button", patienceMs);
   }
 
+  void awaitModel(const QString& name) {
+    waitUntil([&] { return control<QComboBox>("model").currentText().startsWith(name); }, "the model's name");
+  }
+
+  void renameModelTo(const QString& name) {
+    click("Rename…");
+    press(QKeySequence::SelectAll);
+    typeText(name);
+    press(Qt::Key_Return);
+  }
+
   std::string model() { return document().recipe().stages.front().arguments.text("model"); }
 };
 
@@ -60,6 +72,9 @@ TEST_F(Teaching, ClickedCellsTeachAModelThatTravelsAndCanBeUndone) {
   awaitButton("Cancel");
   awaitButton("Teach");
   awaitMessage("rose from");
+  awaitMessage("The model is called 'faint, 20");
+  awaitModel("faint, 20");
+  EXPECT_FALSE(control<QLabel>("Cells that the model learned from").pixmap().isNull());
 
   press(QKeySequence::Save);
   answerFileDialog(folder_ / "work.cellreel");
@@ -78,6 +93,36 @@ TEST_F(Teaching, ATaughtModelStaysWhenAnotherRecipeIsChosen) {
   document().edit([&](Recipe& recipe) { recipe.stages.front().set("model", taught); });
   for (const char* name : {"nuclei", "cells-tracking"}) document().useRecipe(loadRecipe(name));
   EXPECT_EQ(model(), taught);
+}
+
+TEST_F(Teaching, ModelsArePickedByNameAndRenamed) {
+  Model mine("<b>mine", loadModel("general").weights, 32);
+  mine.picture = randomFrame(modelPictureSize, PixelType::U8, 0, 256);
+  const Path kept = keepTaughtModel(mine);
+  writeTextFile(kept.parent_path() / "broken.safetensors", "no model");
+  const std::string foreign = folder_ / "gift.safetensors";
+  writeTextFile(foreign, encodeModel(Model("theirs", mine.weights, 20)));
+  document().edit([&](Recipe& recipe) { recipe.stages.front().set("model", foreign); });
+  awaitModel("theirs");
+  EXPECT_EQ(control<QComboBox>("model").count(), builtInModelNames().size() + 2);
+
+  renameModelTo("ours");
+  awaitModel("ours");
+  EXPECT_EQ(loadModel(model()).name, "ours");
+  EXPECT_EQ(loadModel(foreign).name, "theirs");
+
+  choose("model", "<b>mine");
+  EXPECT_EQ(model(), kept);
+  EXPECT_FALSE(control<QLabel>("Cells that the model learned from").pixmap().isNull());
+  renameModelTo("general");
+  EXPECT_TRUE(control<QLabel>("Problem with the name").text().contains("built-in"));
+  renameModelTo("faint disks");
+  awaitModel("faint disks");
+  EXPECT_EQ(model(), kept);
+  EXPECT_EQ(loadModel(kept).identity(), "faint disks " + mine.checksum);
+
+  choose("model", builtInModelNames().back().c_str());
+  EXPECT_EQ(model(), builtInModelNames().back());
 }
 
 TEST_F(Teaching, ItNeedsAFewCellsAndCanBeCancelled) {

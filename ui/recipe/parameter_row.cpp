@@ -9,6 +9,7 @@
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
+#include "ui/recipe/model_picker.hpp"
 #include "ui/recipe/wiring_row.hpp"
 
 namespace cellreel::ui {
@@ -19,10 +20,9 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
   setToolTip(plainTip(qt(parameter.help + " It may be " + parameter.expectation() + ".")));
   QVBoxLayout* layout = column({}, {.margins = {0, 2, 0, 2}, .spacing = 1});
   setLayout(layout);
-  QHBoxLayout* controls = row({});
   if (parameter.type == ParameterType::Flag) {
     flag_ = checkBox(name, [this](bool on) { set(on); });
-    controls->addWidget(flag_, 1);
+    controls_->addWidget(flag_, 1);
   } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Stage ||
              parameter.type == ParameterType::Channel || parameter.type == ParameterType::Column ||
              parameter.type == ParameterType::Class) {
@@ -31,21 +31,19 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     connect(words_, &QComboBox::textActivated, this, [this](const QString& word) {
       set((parameter_.type == ParameterType::Channel ? word.section(':', 0, 0) : word).toStdString());
     });
-    controls->addWidget(plainLabel(name), 2);
-    controls->addWidget(words_, 3);
+    controls_->addWidget(plainLabel(name), 2);
+    controls_->addWidget(words_, 3);
+  } else if (parameter.travels && parameter.words == builtInModelNames()) {
+    layout->addWidget(plainLabel(name));
+    models_ = new ModelPicker(name, browseButton(), [this](const std::string& model) { set(model); });
+    controls_->addWidget(models_);
   } else {
     layout->addLayout(row({plainLabel(name), nullptr, note_}));
     if (parameter.isNumeric())
-      addNumberControls(controls);
+      addNumberControls(controls_);
     else
-      controls->addWidget(text_ = new QLineEdit);
-    if (parameter.type == ParameterType::File)
-      controls->addWidget(textButton(tr("Browse…"), [this] {
-        askForPath(window(), PathKind::ToOpen, qt(parameter_.help), {}, {},
-                   [row = QPointer(this)](const QString& path) {
-                     if (row) row->set(path.toStdString());
-                   });
-      }));
+      controls_->addWidget(text_ = new QLineEdit);
+    if (parameter.type == ParameterType::File) controls_->addWidget(browseButton());
     text_->setAccessibleName(name);
     connect(text_, &QLineEdit::editingFinished, this, [this] {
       if (text_->isModified()) setTyped(text_->text());
@@ -57,10 +55,23 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
   }
   auto* reset = new QAction(icon("reset"), tr("Reset %1 to %2").arg(name, qt(textOf(parameter.fallback))), this);
   connect(reset, &QAction::triggered, this, [this] { set(parameter_.fallback); });
-  controls->addWidget(reset_ = named(actionButton(reset), tr("Reset %1").arg(name)));
-  layout->addLayout(controls);
+  controls_->addWidget(reset_ = named(actionButton(reset), tr("Reset %1").arg(name)));
+  if (models_ != nullptr) controls_->setAlignment(reset_, Qt::AlignTop);
+  layout->addLayout(controls_);
   layout->addWidget(complaint_);
   complaint_->hide();
+}
+
+void ParameterRow::offer(QAction* action) {
+  controls_->insertWidget(controls_->indexOf(reset_), actionButton(action));
+}
+
+QAbstractButton* ParameterRow::browseButton() {
+  return textButton(tr("Browse…"), [this] {
+    askForPath(window(), PathKind::ToOpen, qt(parameter_.help), {}, {}, [row = QPointer(this)](const QString& path) {
+      if (row) row->set(path.toStdString());
+    });
+  });
 }
 
 void ParameterRow::addNumberControls(QLayout* controls) {
@@ -163,6 +174,7 @@ void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast
   if (flag_ != nullptr) flag_->setChecked(std::get<bool>(shown_));
   if (text_ != nullptr && !text_->isModified() && text_->text() != text) text_->setText(text);
   if (words_ != nullptr) listWords(stage, bound);
+  if (models_ != nullptr) models_->refresh(textOf(shown_), bound != nullptr ? bound->findings.model : std::string());
   if (slider_ == nullptr) return;
   const Value& known =
       std::holds_alternative<double>(shown_) || bound == nullptr ? shown_ : bound->arguments.values.at(parameter_.name);

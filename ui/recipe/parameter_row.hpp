@@ -9,15 +9,20 @@
 
 namespace cellreel::ui {
 
+class ModelPicker;
+
 /// The controls for one parameter, made from its descriptor.
 class ParameterRow : public QWidget {
  public:
   ParameterRow(Document& document, std::string stageId, const Parameter& parameter);
   /// `bound` may be null. It has the number that "auto" or a share of a cell came to.
   void refresh(const Stage& stage, const BoundStage* bound, Contrast greys);
+  /// Puts a button beside the value.
+  void offer(QAction* action);
 
  private:
   void addNumberControls(QLayout* controls);
+  QAbstractButton* browseButton();
   void listWords(const Stage& stage, const BoundStage* bound);
   void set(const Value& value);
   void setTyped(const QString& text);
@@ -37,6 +42,8 @@ class ParameterRow : public QWidget {
   QComboBox* words_ = nullptr;
   QSlider* slider_ = nullptr;
   QLineEdit* text_ = nullptr;
+  ModelPicker* models_ = nullptr;
+  QHBoxLayout* controls_ = row({});
 };
 
 }  // namespace cellreel::ui

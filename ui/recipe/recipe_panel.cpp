@@ -8,7 +8,10 @@
 
 namespace cellreel::ui {
 
-RecipePanel::RecipePanel(Document& document, LivePreview& preview) : document_(document) {
+RecipePanel::RecipePanel(Document& document, LivePreview& preview)
+    : document_(document), dragSize_(new QAction(tr("Drag Across a Cell"), this)) {
+  dressed(dragSize_, "ruler", tr("Sets the diameter from a drag across one typical cell in the view."))
+      ->setCheckable(true);
   auto* list = new StageList(document, preview);
   QAction* add = addAction(tr("&Add Stage…"), QKeySequence("Ctrl+K"), this,
                            [this, list] { showFinder(list, tr("Search stages"), tr("Stage types"), stagesToAdd()); });
@@ -30,7 +33,7 @@ RecipePanel::RecipePanel(Document& document, LivePreview& preview) : document_(d
   pin->setToolTip(tr("Tune an early stage while watching the end of the recipe."));
 
   QLayout* buttons = row({addButton, duplicateButton, removeButton});
-  QWidget* editor = scrolling(new StageEditor(document, preview));
+  QWidget* editor = scrolling(new StageEditor(document, preview, dragSize_));
   setLayout(column({list, buttons, pin, {editor, 1}}, {.margins = {6, 6, 4, 0}}));
 
   const auto refresh = [=, this] {
@@ -38,6 +41,7 @@ RecipePanel::RecipePanel(Document& document, LivePreview& preview) : document_(d
     const bool room = document_.recipe().stages.size() < maxStages;
     for (QAction* action : {remove, up, down}) action->setEnabled(selected);
     add->setEnabled(room);
+    dragSize_->setEnabled(document_.hasMovie());
     duplicate->setEnabled(selected && room);
     pin->setChecked(document_.view().pinResult);
   };

@@ -14,6 +14,8 @@ class RecipePanel : public QWidget {
 
   /// Each adds its stage after the selected one.
   std::vector<Findable> stagesToAdd();
+  /// It is checked while a drag in the view is to set the selected stage's diameter.
+  QAction* dragSize() const { return dragSize_; }
 
  signals:
   void added();
@@ -23,6 +25,7 @@ class RecipePanel : public QWidget {
   void removeSelected();
 
   Document& document_;
+  QAction* dragSize_;
 };
 
 }  // namespace cellreel::ui

@@ -6,7 +6,8 @@
 
 namespace cellreel::ui {
 
-StageEditor::StageEditor(Document& document, LivePreview& preview) : document_(document), preview_(preview) {
+StageEditor::StageEditor(Document& document, LivePreview& preview, QAction* dragSize)
+    : document_(document), preview_(preview), dragSize_(dragSize) {
   QAction* explain = dressed(addAction(tr("Help on This Stage"), this, &StageEditor::refresh), "doubt");
   explain->setCheckable(true);
   more_ = actionButton(explain);
@@ -27,6 +28,7 @@ StageEditor::StageEditor(Document& document, LivePreview& preview) : document_(d
 }
 
 void StageEditor::rebuild(const Stage* stage) {
+  dragSize_->setChecked(false);
   for (ParameterRow* old : std::exchange(rows_, {})) {
     old->hide();
     old->deleteLater();
@@ -36,8 +38,10 @@ void StageEditor::rebuild(const Stage* stage) {
   for (const Parameter& parameter : stage->type->parameters)
     text += QString("\n\n**%1**: %2").arg(qt(parameter.name).replace('_', ' '), qt(parameter.help));
   definition_->setText(text);
-  for (const Parameter& parameter : stage->type->parameters)
+  for (const Parameter& parameter : stage->type->parameters) {
     rowLayout_->addWidget(rows_.emplace_back(new ParameterRow(document_, stage->id, parameter)));
+    if (stage->type->role == Role::SetsCellSize && parameter.name == "diameter") rows_.back()->offer(dragSize_);
+  }
 }
 
 void StageEditor::refresh() {

@@ -14,7 +14,8 @@ namespace cellreel::ui {
 /// The selected stage's help, problems, histogram and parameters.
 class StageEditor : public QWidget {
  public:
-  StageEditor(Document& document, LivePreview& preview);
+  /// `dragSize` gets a button beside a diameter that sets the cells' size.
+  StageEditor(Document& document, LivePreview& preview, QAction* dragSize);
 
  private:
   void refresh();
@@ -24,6 +25,7 @@ class StageEditor : public QWidget {
 
   Document& document_;
   LivePreview& preview_;
+  QAction* dragSize_;
   std::pair<std::string, const StageType*> built_;
   QLabel* help_ = wrappedLabel({}, Tone::Quiet);
   QAbstractButton* more_ = nullptr;

@@ -7,6 +7,7 @@
 #include "ui/tools/correction_tool.hpp"
 #include "ui/tools/select_tool.hpp"
 #include "ui/tools/shape_tool.hpp"
+#include "ui/tools/size_tool.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -46,13 +47,14 @@ constexpr std::array toolTexts{
 
 }  // namespace
 
-ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults)
+ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults, QAction* dragSize)
     : workspace_(workspace), document_(workspace.document), view_(view), showResults_(showResults) {
   new SelectTool(document_, *toolbox_, view, workspace.results);
   new CorrectionTool(document_, *toolbox_, view, workspace.teaching, workspace.results);
   new ShapeTool(document_, *toolbox_, view, workspace.shapes);
   auto* classes = named(new QComboBox, tr("Class to mark"));
   new ClassTool(workspace, *toolbox_, view, *classes);
+  new SizeTool(document_, workspace.preview, *toolbox_, view, dragSize);
   addTools();
   QAction* teach = addTeachAction();
   correcting_ << separator() << teach;

@@ -10,8 +10,8 @@ namespace cellreel::ui {
 /// The tools' actions, and the row above the view that says what the one in hand expects.
 class ToolRow : public QWidget {
  public:
-  /// `showResults` is the checkable action of their panel.
-  ToolRow(Workspace& workspace, MovieView& view, QAction* showResults);
+  /// `showResults` is the checkable action of their panel, and `dragSize` that of the `SizeTool`.
+  ToolRow(Workspace& workspace, MovieView& view, QAction* showResults, QAction* dragSize);
 
   /// Each has separators. Those with an icon belong on the toolbar too.
   const QList<QAction*>& measuring() const { return measuring_; }

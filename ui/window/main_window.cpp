@@ -14,6 +14,7 @@
 #include "core/jobs/session/recipe_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/export_dialog.hpp"
+#include "ui/recipe/size_question.hpp"
 #include "ui/stills/still_dialog.hpp"
 #include "ui/timeline/timeline.hpp"
 #include "ui/tools/tool_row.hpp"
@@ -36,7 +37,7 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
       recovery_(document_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player, workspace.inspector);
-  auto* tools = new ToolRow(workspace, *view_, panels_->showResults());
+  auto* tools = new ToolRow(workspace, *view_, panels_->showResults(), panels_->recipePanel().dragSize());
   setCentralWidget(makeCentre(tools, timeline));
   setStatusBar(makeStatusBar(document_, preview_, *view_, exporter_));
   QMenu* fileMenu = menuBar()->addMenu(tr("&File"));
@@ -77,7 +78,8 @@ QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
     pages->setCurrentWidget(view_);
     view_->setFocus();
   });
-  return widgetWith(column({tools, messages_, {pages, 1}, timeline}, {.spacing = 0}));
+  auto* sizes = new SizeQuestion(document_, preview_, *view_);
+  return widgetWith(column({tools, messages_, sizes, {pages, 1}, timeline}, {.spacing = 0}));
 }
 
 /// It has the menus' actions that have an icon, and the export at its end.

@@ -1,0 +1,161 @@
+#include "ui/recipe/size_question.hpp"
+
+#include <QAction>
+
+#include "core/engine/binding.hpp"
+#include "ui/common/icons.hpp"
+#include "ui/common/qt_text.hpp"
+#include "ui/common/theme.hpp"
+
+namespace cellreel::ui {
+namespace {
+
+constexpr QSize sizePictureSize(168, 112);
+constexpr const char* rivalFinding = "diameter_rival";
+
+/// Up to the first cells that follow from the stage, without the corrections, which would be the same at both sizes.
+Recipe recipeToJudgeSize(Recipe recipe, int stage) {
+  recipe.markup.edits.clear();
+  recipe.measure.clear();
+  while (stage + 1 < std::ssize(recipe.stages) && kindOf(recipe, stage) != Kind::Labels) ++stage;
+  return recipe.upTo(stage + 1);
+}
+
+/// A few cells of the larger size, around the one nearest to the middle, since the middle itself may be empty.
+Camera cameraOnCells(const Picture& picture, double diameter) {
+  constexpr double cellsHigh = 3;
+  const Framing& framing = picture.framing;
+  const Point extent = Point{1.0 * framing.size.width, 1.0 * framing.size.height} * framing.step;
+  const double zoom = std::max({sizePictureSize.width() / extent.x, sizePictureSize.height() / extent.y,
+                                sizePictureSize.height() / (cellsHigh * diameter)});
+  Point centre = framing.corner + extent * 0.5;
+  if (picture.result && picture.result->cells && !picture.result->cells->empty())
+    centre = std::ranges::min(*picture.result->cells, {}, [&](const CellMark& cell) {
+               return (cell.centre - centre).length();
+             }).centre;
+  const Point half = Point{1.0 * sizePictureSize.width(), 1.0 * sizePictureSize.height()} * (0.5 / zoom);
+  const Point first = framing.corner + half;
+  const Point last = framing.corner + extent - half;
+  return {zoom, greater(first.x, lesser(centre.x, last.x)), greater(first.y, lesser(centre.y, last.y))};
+}
+
+}  // namespace
+
+SizeQuestion::SizeQuestion(Document& document, LivePreview& preview, MovieView& view)
+    : document_(document), preview_(preview), view_(view) {
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Base);
+  for (std::size_t index = 0; QToolButton * choice : choices_) {
+    named(choice, index == 0 ? tr("The size in use") : tr("The other size"));
+    choice->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+    choice->setIconSize(sizePictureSize);
+    choice->setFocusPolicy(Qt::TabFocus);
+    connect(choice, &QToolButton::clicked, this, [this, own = index++] { answer(own); });
+  }
+  auto* close = new QAction(icon("close"), tr("Close the question"), this);
+  connect(close, &QAction::triggered, this, [this] {
+    if (doubt_) dismissed_.insert(*doubt_);
+    refresh();
+  });
+  QLabel* words =
+      wrappedLabel(tr("The cells could be of two sizes. Click the picture that outlines yours."), Tone::Warning);
+  QLabel* failure = wrappedLabel({}, Tone::Error);
+  failure->hide();
+  connect(&task_, &Task::statusChanged, this, [failure](const QString& text) { showText(failure, text); });
+  setLayout(column({row({{words, 1}, actionButton(close)}), row({choices_[0], choices_[1], nullptr}), failure},
+                   {.margins = {8, 2, 3, 4}, .spacing = 2}));
+  hide();
+
+  const auto startOver = [this] {
+    task_.cancel();
+    askedFrame_.reset();
+    refresh();
+  };
+  connect(&document, &Document::recipeChanged, this, startOver);
+  connect(&document, &Document::movieChanged, this, [this, startOver] {
+    dismissed_.clear();
+    doubt_.reset();
+    startOver();
+  });
+  connect(&preview, &LivePreview::ticked, this, [this] {
+    refresh();
+    drawIfDue();
+  });
+}
+
+std::optional<SizeQuestion::Doubt> SizeQuestion::findDoubt() const {
+  const auto problem = findProblem(document_.recipe());
+  for (int index = 0; const Stage& stage : document_.recipe().stages) {
+    if (problem && problem->stage == index++) break;
+    if (!stage.enabled || stage.type->role != Role::SetsCellSize || !stage.arguments.is("diameter", "auto")) continue;
+    const auto bound = preview_.notes().boundStage(stage.id);
+    if (!bound || bound->type != stage.type || !bound->findings.values.contains(rivalFinding)) continue;
+    const Parameter& parameter = *stage.type->parameter("diameter");
+    const double rival = clamped(bound->findings.values.at(rivalFinding), parameter.least, parameter.most);
+    Doubt doubt{stage.id, {bound->arguments.numberOr("diameter", rival), rival}};
+    if (doubt.diameters[0] != rival && !dismissed_.contains(doubt)) return doubt;
+  }
+  return {};
+}
+
+void SizeQuestion::refresh() {
+  const auto doubt = findDoubt();
+  setVisible(doubt.has_value());
+  if (std::exchange(doubt_, doubt) == doubt) return;
+  task_.cancel();
+  askedFrame_ = drawnFrame_ = std::nullopt;
+  if (!doubt) return;
+  QPixmap blank(sizePictureSize);
+  blank.fill(theme::dark.canvas);
+  for (QToolButton* choice : choices_) choice->setIcon(blank);
+  choices_[0]->setText(tr("%1 px, in use").arg(shortNumber(doubt->diameters[0])));
+  choices_[1]->setText(tr("%1 px").arg(shortNumber(doubt->diameters[1])));
+}
+
+void SizeQuestion::drawIfDue() {
+  // The pictures wait until the frame stands still and the view has what it needs.
+  const int frame = document_.frame();
+  const bool still = std::exchange(lastTickFrame_, frame) == frame;
+  const Picture* shown = preview_.picture();
+  if (!doubt_ || askedFrame_ == frame || !still || preview_.playing() || preview_.quiet() || preview_.outdated() ||
+      shown == nullptr || !shown->complete || shown->missing || shown->bad)
+    return;
+  askedFrame_ = frame;
+  const int stage = document_.recipe().indexOf(doubt_->stageId).value();
+  const auto work = [this, frame, stage, rival = doubt_->diameters[1]](const Task::Run& run, Lane& lane,
+                                                                       const Snapshot& now) {
+    Recipe recipe = recipeToJudgeSize(now.recipe, stage);
+    const auto outlined = [&] {
+      return makePicture(lane, bindRecipe(lane, now.source, recipe, Passes::UseFinished), {.frame = frame}).picture;
+    };
+    std::vector pictures{outlined()};
+    recipe.stages[stage].set("diameter", rival);
+    pictures.push_back(outlined());
+    run.deliver([this, pictures] { showPictures(pictures); });
+  };
+  task_.restart(Task::onLane(preview_.snapshot(), work, {.priority = Priority::Background, .optional = true}));
+}
+
+void SizeQuestion::showPictures(const std::vector<Picture>& pictures) {
+  const auto bound = doubt_ ? preview_.notes().boundStage(doubt_->stageId) : nullptr;
+  if (!bound) return;
+  const std::size_t larger = doubt_->diameters[1] > doubt_->diameters[0] ? 1 : 0;
+  const double ratio = devicePixelRatioF();
+  Camera camera = cameraOnCells(pictures[larger], doubt_->diameters.at(larger) * bound->framing.step);
+  camera.zoom *= ratio;
+  Looks looks;
+  looks.settings.scaleBar = looks.settings.timeStamp = false;
+  for (std::size_t index = 0; QToolButton * choice : choices_)
+    choice->setIcon(
+        QPixmap::fromImage(view_.renderImage(pictures[index++], looks, {sizePictureSize * ratio, camera, ratio}, {})));
+  drawnFrame_ = pictures.front().frame;
+}
+
+void SizeQuestion::answer(std::size_t choice) {
+  if (!doubt_) return;
+  document_.edit([doubt = *doubt_, choice](Recipe& recipe) {
+    recipe.stages.at(recipe.indexOf(doubt.stageId).value()).set("diameter", doubt.diameters.at(choice));
+  });
+}
+
+}  // namespace cellreel::ui
