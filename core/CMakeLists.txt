@@ -40,6 +40,12 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_recipes.inc CONTENT "@recipe_literals@" @ONLY)
 set_source_files_properties(engine/recipe/recipe_file.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
+set(script ${PROJECT_SOURCE_DIR}/resources/scripts/cellpose_server.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+file(READ ${script} text)
+file(CONFIGURE OUTPUT cellpose_server.inc CONTENT "R\"python(@text@)python\"" @ONLY)
+set_source_files_properties(methods/outside/cellpose.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 target_include_directories(cellreel_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(cellreel_core PUBLIC cxx_std_20)
 target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERSION}")

@@ -68,7 +68,9 @@ struct BenchArguments {
 };
 
 struct TeachArguments {
+  /// With `like`, they may be movies.
   std::vector<std::string> projects;
+  RecipeChoice like;
   LabelledImages images;
   std::string out;
   /// Empty for the first project's model, or the built-in one.
@@ -110,6 +112,8 @@ void bench(Engines& engines, const BenchArguments& arguments);
 std::optional<Recipe> unfoldProject(MovieArguments& arguments);
 /// Opens the movie, and says so if it is one frame of many.
 Source openSource(const MovieArguments& arguments, const Selection& otherwise = {});
+/// The labels that the recipe `arguments.like` gives in a few frames of the movies.
+std::vector<Example> examplesLikeRecipe(Lane& lane, const TeachArguments& arguments, const Progress& progress);
 /// Reports each frame of a recording as it comes, and returns once that has been quiet for `arguments.followS`.
 /// `onFirstFrames` may throw, so that a mistake shows while there is time to mend it.
 void followOnTheTerminal(Engines& engines, const RunArguments& arguments, const Recipe& recipe,

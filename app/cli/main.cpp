@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "app/cli/cellpose.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/jobs/session/project.hpp"
@@ -53,6 +54,9 @@ int dispatch(int argc, char** argv) {
   TeachArguments teaching;
   const CLI::App* teach = addTeachCommand(app, teaching, resources);
 
+  CellposeArguments settingUp;
+  const CLI::App* cellpose = addCellposeCommand(app, settingUp);
+
   KymographArguments drawing;
   const CLI::App* kymograph = addKymographCommand(app, drawing, resources);
 
@@ -78,6 +82,7 @@ int dispatch(int argc, char** argv) {
   if (many->parsed() && !batch(engines, resources, batching)) return failed;
   if (score->parsed()) showScore(result, truth, json);
   if (teach->parsed()) teachModel(engines, teaching);
+  if (cellpose->parsed()) setUpCellpose(settingUp);
   if (kymograph->parsed()) drawKymograph(engines, drawing);
   if (timing->parsed()) bench(engines, benching);
   if (stages->parsed() && markdown) printStagePage();

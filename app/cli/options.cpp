@@ -213,7 +213,16 @@ CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& r
   CLI::App* teach =
       app.add_subcommand("teach", "Teach the network of find_cells from corrections, or from labelled images");
   const auto asPath = [](const std::string& text) { return Path(text); };
-  CLI::Option* projects = teach->add_option("PROJECT", arguments.projects, "Projects with corrected or drawn cells");
+  CLI::Option* projects =
+      teach->add_option("PROJECT", arguments.projects, "Projects with corrected or drawn cells; with --like, movies");
+  CLI::Option* like =
+      teach->add_option("--like", arguments.like.recipe, "Learn from this recipe's labels in a few frames")
+          ->type_name("RECIPE")
+          ->needs(projects);
+  teach->add_option("--set", arguments.like.settings, "Change one parameter of that recipe; may be repeated")
+      ->type_name("ID.PARAM=VALUE")
+      ->allow_extra_args(false)
+      ->needs(like);
   CLI::Option* images =
       addParsed(*teach, "--images", "PATH", "A file, a stack or a folder", arguments.images.images, asPath)
           ->excludes(projects);
@@ -223,11 +232,14 @@ CLI::App* addTeachCommand(CLI::App& app, TeachArguments& arguments, Resources& r
   teach->add_flag("--partial", arguments.images.partial, "Pixels without a label are unknown, not background")
       ->needs(images);
   addParsed(*teach, "--channel", "N|luminance", "The images' channel, from 0", arguments.images.selection.channel,
-            parseChannel)
-      ->needs(images);
+            parseChannel);
   addParsed(*teach, "--z", "N|max|mean", "The images' slice, from 0, or a projection", arguments.images.selection.z,
-            parseZ)
-      ->needs(images);
+            parseZ);
+  teach->callback([=] {
+    for (const char* name : {"--channel", "--z"})
+      if (teach->count(name) > 0 && images->empty() && like->empty())
+        throw CLI::RequiresError(name, "--images or --like");
+  });
   teach->add_option("--second", arguments.images.second, "The images' nuclear channel")
       ->type_name("N|NAME")
       ->needs(images);

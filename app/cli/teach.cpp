@@ -13,7 +13,10 @@ void refuseToReplaceInputs(const TeachArguments& arguments) {
   std::vector<Path> inputs(arguments.projects.begin(), arguments.projects.end());
   if (!arguments.images.images.empty())
     for (const auto& [image, labels] : pairsOf(arguments.images)) inputs.insert(inputs.end(), {image, labels});
-  for (const std::string& project : arguments.projects) inputs.emplace_back(loadProject(project).movie.location);
+  for (const std::string& project : arguments.projects)
+    if (arguments.like.recipe.empty() || extensionOf(project) == projectExtension)
+      inputs.emplace_back(loadProject(project).movie.location);
+  if (!arguments.like.recipe.empty()) inputs.emplace_back(arguments.like.recipe);
   for (const Path& input : inputs)
     if (resolved(input) == resolved(arguments.out))
       throw InputError(
@@ -35,7 +38,9 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
   lane.worker().setStopToken(terminal.stopToken());
   std::vector<Example> examples;
   if (arguments.projects.empty()) examples = examplesIn(Lane(engines.cpu()).worker(), arguments.images);
-  for (const std::string& path : arguments.projects) {
+  const bool imitates = !arguments.like.recipe.empty();
+  if (imitates) examples = examplesLikeRecipe(lane, arguments, progress);
+  for (const std::string& path : imitates ? std::vector<std::string>() : arguments.projects) {
     const Project project = loadProject(path);
     const Source source(openMovie(project.movie.location, project.movie.options), project.recipe.selection);
     Corrections corrections = correctionsOf(lane, source, project.recipe, progress);

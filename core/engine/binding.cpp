@@ -11,6 +11,7 @@
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/engine/valid_area.hpp"
 #include "core/stages/amendments.hpp"
+#include "core/stages/outside_program.hpp"
 
 namespace cellreel {
 namespace {
@@ -94,6 +95,8 @@ class Binder {
                     stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
     // Imported labels are laid over as many frames as the movie has, which may be growing.
     if (stage.has(Role::ImportsNumbers)) key = keyOf(key, plan_.source().frameCount());
+    if (const OutsideProgram* program = outsideProgramOf(*stage.type))
+      key = keyOf(key, program->installation().string());
     for (const Path& file : filesReadBy(listed, plan_.source().info()))
       key = keyOf(key, file.string(), stampsOf({&file, 1}));
     return key;
@@ -135,7 +138,8 @@ class Binder {
 
       if (const auto findings = findingsOf(stage, analysis, inputs, key)) {
         adopt(stage, *findings);
-        stage.key = keyOf(stage.key, key);
+        // A model's name may come to stand for other weights, and tables outlast the program.
+        stage.key = keyOf(stage.key, key, findings->model);
       } else {
         stage.provisional = true;
         stage.awaited = key;

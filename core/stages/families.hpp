@@ -20,6 +20,7 @@ std::vector<StageType> morphologyStages();
 std::vector<StageType> thresholdStages();
 std::vector<StageType> maskStages();
 std::vector<StageType> findingStages();
+std::vector<StageType> cellposeStages();
 std::vector<StageType> cellSizeStages();
 std::vector<StageType> watershedStages();
 std::vector<StageType> propagationStages();

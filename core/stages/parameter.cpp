@@ -153,7 +153,12 @@ Parameter Parameter::onlyWhen(std::string other, std::vector<std::string> allowe
 }
 
 bool Parameter::namesOne(ParameterType ofType, const Arguments& arguments) const {
-  return type == ofType && appliesTo(arguments) && std::ranges::count(words, arguments.text(name)) == 0;
+  if (type != ofType || !appliesTo(arguments)) return false;
+  const std::string text = arguments.text(name);
+  return std::ranges::none_of(words, [&](const std::string& word) {
+    // A word such as "cellpose:NAME" stands for all that begin as it does.
+    return word.ends_with(":NAME") ? text.starts_with(word.substr(0, word.find(':') + 1)) : text == word;
+  });
 }
 
 bool Parameter::appliesTo(const Arguments& arguments) const {

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/results/series.hpp"
 #include "ui/common/qt_text.hpp"
+#include "ui/recipe/outside_program_row.hpp"
 
 namespace cellreel::ui {
 
@@ -13,9 +14,10 @@ StageEditor::StageEditor(Document& document, LivePreview& preview, QAction* drag
   more_ = actionButton(explain);
   named(definition_, tr("Stage help"))->setTextFormat(Qt::MarkdownText);
   QLayout* helpRow = row({{help_, 1}, {more_, 0, Qt::AlignTop}});
-  setLayout(
-      column({helpRow, definition_, problem_, notices_, wiring_, histogram_, rowLayout_, series_, spectra_, nullptr},
-             {.margins = {2, 2, 4, 2}}));
+  auto* program = new OutsideProgramRow(document, preview);
+  setLayout(column(
+      {helpRow, definition_, problem_, notices_, wiring_, histogram_, rowLayout_, program, series_, spectra_, nullptr},
+      {.margins = {2, 2, 4, 2}}));
   connect(series_, &TimeChart::frameClicked, &document, &Document::setFrame);
   histogram_->setToolTip(tr("The stage's input and its threshold. Drag the line to set it by hand."));
   connect(histogram_, &HistogramView::dragStarted, &document, &Document::beginGesture);

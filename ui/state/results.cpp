@@ -1,6 +1,7 @@
 #include "ui/state/results.hpp"
 
 #include "core/engine/corrections.hpp"
+#include "core/stages/outside_program.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
@@ -21,7 +22,9 @@ Results::Results(Document& document, LivePreview& preview, MovieWatcher& watcher
   };
   connect(&document, &Document::recipeChanged, this, [this, outdate] {
     const Recipe before = std::exchange(recipe_, document_.usableRecipe());
-    if (before != recipe_) outdate();
+    // The user may have chosen another installation, which is no part of the recipe.
+    const auto runsOutside = [](const Stage& stage) { return outsideProgramOf(*stage.type) != nullptr; };
+    if (before != recipe_ || std::ranges::any_of(recipe_.stages, runsOutside)) outdate();
   });
   connect(&document, &Document::viewChanged, this, [this] {
     if (colouredBy() != colouredBy_) colourLayers();

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_check.hpp"
+#include "core/stages/outside_program.hpp"
 
 namespace cellreel {
 namespace {
@@ -32,6 +33,7 @@ Workload workloadOf(const std::string& name) {
 std::vector<Workload> stageWorkloads(const Path& labels, const Path& pixelClasses) {
   std::vector<Workload> workloads;
   for (const StageType& type : stageTypes()) {
+    if (outsideProgramOf(type) != nullptr) continue;
     Stage& timed = workloads.emplace_back(workloadOf(type.name)).recipe.stages.back();
     for (const Parameter& parameter : type.parameters)
       if (parameter.namesOne(ParameterType::File, timed.arguments)) timed.set(parameter.name, labels.string());
