@@ -54,7 +54,7 @@ class Crops:
     def cut(self) -> tuple[Tensor, Tensor]:
         chosen = torch.searchsorted(self.bounds, self.uniform(0, 0.999999).flatten())
         # Most crops have the size that frames are brought to. The others serve the first look, which finds that size.
-        diameter = torch.where(self.sometimes(0.85), self.ratio(19, 52), self.ratio(7, 150))
+        diameter = torch.where(self.sometimes(0.85), self.ratio(18, 52), self.ratio(7, 200))
         step = self.diameters[chosen].view(-1, 1, 1, 1) / diameter
         angle, stretch, mirror = self.uniform(0, 2 * math.pi), self.ratio(0.85, 1.18), self.sign()
         angle = torch.where(self.sometimes(0.4), (angle / (math.pi / 2)).round() * (math.pi / 2), angle)

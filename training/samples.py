@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 from simulator.arrays import Image, Labels
-from simulator.looks import picture
+from simulator.pictures import picture
 
 USUAL_DIAMETER = 30.0
 
@@ -66,8 +66,11 @@ def read_grey(path: Path) -> Image:
 
 def read_sample(labels_path: Path) -> Sample:
     image_path = next(labels_path.parent.glob(labels_path.name.replace("_labels.png", ".*")))
-    return make_sample(read_grey(image_path), read_grey(labels_path).astype(np.int32))
+    second = labels_path.with_name(labels_path.name.replace("_labels", "_second"))
+    nuclei = read_grey(second) if second.exists() else None
+    return make_sample(read_grey(image_path), read_grey(labels_path).astype(np.int32), nuclei)
 
 
 def generate(seed: int) -> Sample:
-    return make_sample(*picture(seed))
+    drawn = picture(seed)
+    return make_sample(drawn.image, drawn.labels, drawn.nuclei)

@@ -16,15 +16,27 @@ from torch.nn import functional
 
 # How often each set is drawn from.
 SHARES = {
-    "phase": 21,
-    "nuclei-mixed": 20,
-    "nuclei-u2os": 11,
-    "nuclei-histology": 4,
-    "dic-cho": 4,
-    "dic-red-cells": 1,
-    "epithelium": 6,
-    "yeast": 0.3,
-    "generated": 30,
+    "phase": 17,
+    "nuclei-mixed": 11,
+    "nuclei-u2os": 5,
+    "nuclei-histology": 2.5,
+    "nuclei-intestine": 3,
+    "nuclei-tissue": 3.5,
+    "tissue-mixed": 1,
+    "dic-cho": 1.5,
+    "dic-red-cells": 0.5,
+    "epithelium": 2.5,
+    "muscle": 0.5,
+    "endothelium": 0.2,
+    "actin-fly": 0.5,
+    "actin-sparse": 1.5,
+    "autofluorescence": 0.4,
+    "cytoplasm-painted": 1,
+    "bacteria-packed": 0.7,
+    "bacteria-single": 0.5,
+    "yeast": 0.2,
+    "yeast-phase": 0.1,
+    "generated": 50,
 }
 VECTOR_LENGTH = 5
 LEARNING_RATE = 3e-3
@@ -34,29 +46,29 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the training sets")
     parser.add_argument("out", type=Path, help="the model to write")
-    parser.add_argument("--name", default="general-1")
-    parser.add_argument("--seconds", type=float, default=400, help="how long to train, after the samples are ready")
+    parser.add_argument("--name", required=True, help="the name that results record")
+    parser.add_argument("--seconds", type=float, default=540, help="how long to train, after the samples are ready")
     parser.add_argument("--without", nargs="*", default=[], choices=SHARES, help="sets to hold out")
-    parser.add_argument("--skip", type=int, help="hold out each image whose number is a multiple of this")
-    parser.add_argument("--generated", type=int, default=2400, help="how many images to generate")
+    parser.add_argument("--generated", type=int, default=8000, help="how many images to generate")
     parser.add_argument("--batch", type=int, default=32)
     return parser.parse_args()
 
 
-def load_samples(arguments: argparse.Namespace) -> tuple[list[Sample], list[float]]:
-    samples: list[Sample] = []
-    shares: list[float] = []
+def load_sets(data: Path, generated: int) -> dict[str, list[Sample]]:
     with multiprocessing.Pool(initializer=cv2.setNumThreads, initargs=(0,)) as pool:
-        for name in sorted(SHARES.keys() - arguments.without):
-            paths = sorted((arguments.data / name).glob("*_labels.png"))
-            paths = [path for path in paths if not arguments.skip or int(path.name[:3]) % arguments.skip]
-            generated = name == "generated"
-            own = pool.map(generate, range(arguments.generated), 8) if generated else pool.map(read_sample, paths, 1)
-            # Images with more cells are drawn somewhat more often.
-            weights = [1 if generated else math.sqrt(1 + cells_in(sample)) for sample in own]
-            samples += own
-            shares += [SHARES[name] * weight / sum(weights) for weight in weights]
-    return samples, shares
+        real = SHARES.keys() - {"generated"}
+        sets = {name: pool.map_async(read_sample, sorted((data / name).glob("*_labels.png")), 1) for name in real}
+        sets["generated"] = pool.map_async(generate, range(generated), 8)
+        return {name: sets[name].get() for name in SHARES}
+
+
+def crops_of(sets: dict[str, list[Sample]], batch: int) -> Crops:
+    shares: list[float] = []
+    for name, own in sets.items():
+        # Images with more cells are drawn somewhat more often.
+        weights = [1 if name == "generated" else math.sqrt(1 + cells_in(sample)) for sample in own]
+        shares += [SHARES[name] * weight / sum(weights) for weight in weights]
+    return Crops([sample for own in sets.values() for sample in own], shares, batch, "cuda")
 
 
 def cells_in(sample: Sample) -> float:
@@ -112,10 +124,11 @@ def train(crops: Crops, seconds: float) -> Network:
 def main() -> None:
     arguments = parse_arguments()
     start = time.monotonic()
-    samples, shares = load_samples(arguments)
-    print(f"{len(samples)} samples in {time.monotonic() - start:.0f} s", flush=True)
+    sets = load_sets(arguments.data, arguments.generated)
+    print(f"Samples in {time.monotonic() - start:.0f} s", flush=True)
     torch.manual_seed(0)
-    save(train(Crops(samples, shares, arguments.batch, "cuda"), arguments.seconds), arguments.out, arguments.name)
+    crops = crops_of({name: own for name, own in sets.items() if name not in arguments.without}, arguments.batch)
+    save(train(crops, arguments.seconds), arguments.out, arguments.name)
     print(f"{time.monotonic() - start:.0f} s in all")
 
 
