@@ -25,8 +25,9 @@ void refuseToReplaceInputs(const TeachArguments& arguments) {
 
 std::string nameToGive(const TeachArguments& arguments) {
   if (!arguments.name.empty()) return checkedModelName(arguments.name);
-  return nameForModel(arguments.projects.empty() ? arguments.images.images
-                                                 : Path(loadProject(arguments.projects.front()).movie.location));
+  if (arguments.projects.empty()) return nameForModel(arguments.images.images);
+  const std::string& first = arguments.projects.front();
+  return nameForModel(arguments.like.recipe.empty() ? loadProject(first).movie.location : first);
 }
 
 Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments, TerminalProgress& terminal) {

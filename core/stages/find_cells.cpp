@@ -2,6 +2,7 @@
 
 #include "core/base/statistics.hpp"
 #include "core/methods/learning/diameter.hpp"
+#include "core/methods/learning/trust.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr double narrowestCell = 4;
 constexpr double widestCell = 1000;
+constexpr const char* changingDiameter = "diameter_px";
 
 Findings openModel(const AnalysisRun& run) {
   const std::string name = run.arguments.text("model");
@@ -24,24 +26,73 @@ Findings measureSpan(const AnalysisRun& run) {
   return Findings::of("span", medianOverSamples(run, spanIn));
 }
 
+CellPicture pictureAt(const AnalysisRun& run, int frame) {
+  return pictureOf(run.input(frame), run.named("second", frame), run.known);
+}
+
+double diameterAt(const Arguments& given, const Findings& findings, int frame) {
+  const auto changing = findings.series.find(changingDiameter);
+  if (changing == findings.series.end()) return given.number("diameter");
+  // A followed recording has grown since.
+  return changing->second[lesser<std::size_t>(frame, changing->second.size() - 1)];
+}
+
+double withinLimits(double diameter) {
+  return clamped(std::round(diameter), narrowestCell, widestCell);
+}
+
 Findings measureDiameter(const AnalysisRun& run) {
   const auto model = run.known.get<Model>();
-  std::vector<CellPicture> pictures;
-  for (const int frame : run.sampleFrames())
-    pictures.push_back(pictureOf(run.input(frame), run.named("second", frame), run.known));
-  const auto found = estimateDiameter(run.worker, run.worker.uploadOnce(model->weights), pictures, model->diameter);
-  run.worker.finish();  // the pictures may belong to another lane
-  const auto [diameter, cover, count] = found.value_or(SizeEstimate{model->likelyDiameter()});
+  std::map<int, double> byFrame;
+  const auto sizeAt = [&](int frame) {
+    const PictureSize size =
+        chooseSize(run.worker, run.worker.uploadOnce(model->weights), pictureAt(run, frame), model->diameter);
+    run.worker.finish();  // the picture may belong to another lane
+    if (size.diameter > 0) byFrame[frame] = size.diameter;
+    return size;
+  };
+  std::vector<PictureSize> sizes;
+  for (const int frame : run.sampleFrames()) sizes.push_back(sizeAt(frame));
+  const auto found = commonSize(sizes, model->diameter);
+  const PictureSize size = found.value_or(PictureSize{{model->likelyDiameter()}});
+  // Cells that change in size are followed to the movie's ends.
+  if (byFrame.size() > 1 && std::abs(std::log(byFrame.begin()->second / byFrame.rbegin()->second)) > std::log(1.35))
+    for (const int frame : {0, run.frameCount - 1}) sizeAt(frame);
 
   Findings findings;
-  findings.values = {{"diameter", clamped(std::round(diameter), narrowestCell, widestCell)},
-                     {coverFinding, cover},
-                     {countFinding, count}};
+  findings.values = {{"diameter", withinLimits(size.diameter)}, {coverFinding, size.cover}, {countFinding, size.count}};
+  if (auto changing = changingDiameters(byFrame, run.frameCount); !changing.empty())
+    findings.series[changingDiameter] = std::move(changing);
+  if (size.rival > 0) {
+    findings.values["diameter_rival"] = withinLimits(size.rival);
+    findings.notices.push_back(
+        fmt::format("Objects of two sizes look like cells. Those of {} px were taken. If you mean the others, set the "
+                    "diameter to {}.",
+                    withinLimits(size.diameter), withinLimits(size.rival)));
+  }
   if (!found)
     findings.notices.push_back(
         fmt::format("No cells were found to measure, so their diameter is taken as {:.0f} px. If there are some, set "
                     "it or teach a few.",
-                    diameter));
+                    size.diameter));
+  return findings;
+}
+
+Findings checkOutlines(const AnalysisRun& run) {
+  const std::vector<int> frames = run.sampleFrames();
+  Trust trust;
+  for (const int frame : frames) {
+    const double diameter = diameterAt(run.arguments, run.known, frame);
+    trust.add(run.worker, run.worker.uploadOnce(run.known.get<Model>()->weights), pictureAt(run, frame), diameter,
+              frames.size());
+    run.worker.finish();
+  }
+  Findings findings;
+  const bool vanished =
+      !trust.sawCells() && run.known.values.contains(countFinding) && run.known.values.at(countFinding) > 0;
+  if (trust.isPoor() || vanished)
+    findings.notices.emplace_back(
+        "The network is unsure of these cells, so many outlines may be wrong. Look at them, and teach it about ten.");
   return findings;
 }
 
@@ -49,7 +100,7 @@ Frame labelCells(const StageRun& run) {
   const Frame second = run.at("second");
   return findCells(run.worker, run.worker.uploadOnce(run.findings.get<Model>()->weights),
                    pictureOf(run.input(), second, run.findings),
-                   {run.arguments.number("diameter"), run.arguments.number("sensitivity")})
+                   {diameterAt(run.arguments, run.findings, run.frame), run.arguments.number("sensitivity")})
       .labels;
 }
 
@@ -74,10 +125,10 @@ std::vector<StageType> findingStages() {
        .family = "Cells",
        .help =
            "Finds nuclei or whole cells with a neural network, in fluorescence, phase contrast, DIC or bright field.",
-       .definition =
-           "The frame is scaled so that its cells are about 32 px wide. A small U-Net gives each pixel a vector toward "
-           "its cell's middle, and the pixels that lead to one place are one cell. `auto` tries the network at five "
-           "scales on three fixed frames. Later sizes in cells follow the diameter. See [the model](model.md).",
+       .definition = "The frame is scaled so that its cells are about 32 px wide. A small U-Net gives each pixel a "
+                     "vector toward its cell's middle, and the pixels that lead to one place are one cell. `auto` "
+                     "tries the network at a ladder of sizes on a few fixed frames. Later sizes in cells follow the "
+                     "diameter. See [the model](model.md).",
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
        .parameters = {Parameter::model(builtInModelNames(), "A built-in model, or one that was taught."),
@@ -94,7 +145,8 @@ std::vector<StageType> findingStages() {
                        }},
        .analyses = {{"Opening the model", Reading::FewFrames, {"model"}, always, openModel},
                     {"Measuring the contrast", Reading::FewFrames, {}, always, measureSpan},
-                    settling("Measuring the cells", "diameter", {"model"}, measureDiameter)},
+                    settling("Measuring the cells", "diameter", {"model"}, measureDiameter),
+                    {"Checking the outlines", Reading::FewFrames, {"model", "diameter"}, always, checkOutlines}},
        .role = Role::SetsCellSize}};
 }
 

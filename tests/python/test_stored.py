@@ -115,13 +115,28 @@ def test_every_stage_keeps_its_parameters_defaults_and_choices(cli, release):
             assert set(parameter.get("choices", [])) <= set(parameters[parameter["name"]].get("choices", []))
 
 
+THRESHOLD_STAGES = {
+    "cell_size",
+    "gaussian",
+    "subtract_background",
+    "threshold",
+    "fill_holes",
+    "watershed",
+    "filter_cells",
+}
+
+
 @each_release
 def test_every_built_in_recipe_keeps_its_stage_ids(cli, release):
     for recipe in lines_of(release / "recipes.jsonl"):
         movie = recipe.get("movie", "movie.tif")
         cli("run", movie, "--recipe", recipe["name"], "--frames", "0:0", "--timings", "t.json", "--overwrite")
         ids = [stage["id"] for stage in json.loads(Path("t.json").read_text())["stages"]]
-        assert [each for each in ids if each in recipe["ids"]] == recipe["ids"]
+        kept = recipe["ids"]
+        # The changelog has the upgrade step for these, whose nuclei now come from the network.
+        if recipe["name"] in ("foci", "nuclei-and-cells", "nuclear-reporter"):
+            kept = [each for each in kept if each not in THRESHOLD_STAGES]
+        assert [each for each in ids if each in recipe["ids"]] == kept
 
 
 def test_a_program_builds_against_the_installed_header(cli):

@@ -94,6 +94,15 @@ Recipe chain(const std::string& stages) {
   return loadRecipe(R"({"version": 1, "stages": [)" + stages + "]}");
 }
 
+Recipe withoutTheNetwork(const std::string& name) {
+  Recipe recipe = loadRecipe(name);
+  const auto network = std::ranges::find(recipe.stages, findStageType("find_cells"), &Stage::type);
+  std::vector<Stage> classical = loadRecipe("nuclei").stages;
+  classical.back().id = network->id;
+  recipe.stages.insert(recipe.stages.erase(network), classical.begin(), classical.end());
+  return recipe;
+}
+
 Frames process(Engine& engine, const Source& source, const Recipe& recipe) {
   Lane lane(engine, {Priority::Interactive, CachePolicy::Bypass, false});
   const Plan plan = bindRecipe(lane, source, recipe);

@@ -66,6 +66,8 @@ Source sourceOf(Frames frames);
 Frames framesOf(const Source& source);
 /// `stages` is the JSON between the brackets of a recipe's list.
 Recipe chain(const std::string& stages);
+/// A built-in recipe with the threshold of `nuclei` in place of its network, which is slow under the sanitizers.
+Recipe withoutTheNetwork(const std::string& name);
 /// Every frame's result, in host memory.
 Frames process(Engine& engine, const Source& source, const Recipe& recipe);
 

@@ -8,15 +8,16 @@ namespace {
 const StageType& undecidedFinder() {
   static const StageType type = [] {
     StageType wrapped = *findStageType("find_cells");
-    wrapped.analyses.back() = {"Wavering",
-                               Reading::FewFrames,
-                               {},
-                               [](const Arguments& given) { return given.is("diameter", "auto"); },
-                               [](const AnalysisRun& /*run*/) {
-                                 Findings findings;
-                                 findings.values = {{"diameter", 12}, {"diameter_rival", 40}};
-                                 return findings;
-                               }};
+    *std::ranges::find(wrapped.analyses, "Measuring the cells", &Analysis::name) = {
+        "Wavering",
+        Reading::FewFrames,
+        {},
+        [](const Arguments& given) { return given.is("diameter", "auto"); },
+        [](const AnalysisRun& /*run*/) {
+          Findings findings;
+          findings.values = {{"diameter", 12}, {"diameter_rival", 40}};
+          return findings;
+        }};
     return wrapped;
   }();
   return type;

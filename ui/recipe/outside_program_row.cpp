@@ -142,7 +142,8 @@ void OutsideProgramRow::askForTrust(const OutsideProgram& program, const Path& m
 
 void OutsideProgramRow::teach() {
   const auto work = [this, index = document_.selectedStage()](const Task::Run& run, Lane& lane, const Snapshot& now) {
-    const Lesson lesson = imitateStage(lane, now.source, now.recipe, index, run.progress);
+    Lesson lesson = imitateStage(lane, now.source, now.recipe, index, run.progress);
+    lesson.model.name = nameForModel(now.source.info().location);
     const std::string model = lesson.improved ? keepTaughtModel(lesson.model).string() : builtInModelNames().front();
     run.deliver([this, model, teacher = now.recipe.stages[index], report = qt(lesson.report())] {
       const auto place = document_.recipe().indexOf(teacher.id);

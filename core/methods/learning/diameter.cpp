@@ -3,33 +3,17 @@
 #include <numbers>
 
 #include "core/base/statistics.hpp"
-#include "core/compute/blur.hpp"
-#include "core/compute/ops/evidence_ops.hpp"
-#include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/learning/size_trial.hpp"
 
 namespace cellreel {
 namespace {
 
-/// The middle of the square of this side that shows the most, so that a sparse field's few cells are in it.
-Point busiestPlace(Worker& worker, const Frame& frame, double side) {
-  constexpr int coarseSide = 400;
-  const int factor = greater(2, divideUp(greater(frame.width(), frame.height()), coarseSide));
-  const Frame coarse = worker.run(op::Shrink{frame, factor});
-  const int reach = clamped(static_cast<int>(side / factor / 5), 1, 60);
-  const Frame detail = worker.run(op::Combine{coarse, boxBlur(worker, coarse, reach)});
-  const Frame amount = worker.run(op::Absolute{detail});
-  const auto amounts = worker.readTable<float>(boxBlur(worker, amount, reach));
-  const auto best = static_cast<int>(std::ranges::max_element(amounts) - amounts.begin());
-  const int row = best / coarse.width();
-  return Point{best % coarse.width() + 0.5, row + 0.5} * factor;
-}
-
 /// Whether the steps between pixels are all slight, and mostly on a grid of 8. Enlarged, such blocks look like a sheet.
 bool showsOnlyJpegBlocks(Worker& worker, const Frame& frame) {
   constexpr double side = 256;
-  const Frame part =
-      worker.download(partOf(worker, {frame}, boxAround(busiestPlace(worker, frame, side), side, frame.size())).cells);
-  const FloatView values = part.floats();
+  const Frame part = partOf(worker, {frame}, boxAround(busiestPlace(worker, frame, side), side, frame.size())).cells;
+  const std::vector<float> pixels = worker.readTable<float>(part);
+  const View<const float> values{pixels.data(), part.size()};
   std::vector<double> squares(8);
   double greatestStep = 0;
   for (int y = 0; y < part.height(); ++y)
@@ -42,68 +26,71 @@ bool showsOnlyJpegBlocks(Worker& worker, const Frame& frame) {
   return greatestStep >= 1 && greatestStep < slightStep && std::ranges::max(squares) > 1.3 * median(squares);
 }
 
-/// What the network makes of a part of the picture, if it takes the cells to be `assumed` wide.
-struct Look {
-  Look(Worker& worker, const Frame& weights, const CellPicture& picture, double assumed, double workingSide)
-      : scale(workingScaleFor(assumed, picture.cells.size())) {
-    constexpr double generous = 0.7;
-    const double side = workingSide / scale;
-    const op::Box box = boxAround(busiestPlace(worker, picture.cells, side), side, picture.cells.size());
-    cells = findCells(worker, weights, partOf(worker, picture, box), {assumed, generous}).cells;
-    pixels = static_cast<double>(box.size.pixels());
-    for (const FoundCell& cell : cells) area += cell.area;
-  }
+constexpr double trialSide = 288;
 
-  /// 0 unless it found cells of a size that it knows well. The network is surest at the right scale.
-  double merit() const {
-    double confidence = 0;
-    for (const FoundCell& cell : cells) confidence += cell.area * cell.confidence;
-    const double working = scale * diameterOf(cells);
-    if (working < 14 || working > 85 || confidence < 0.5 * area) return 0;
-    const auto count = static_cast<double>(cells.size());
-    return confidence / area * count / (count + 0.5) * std::pow(area / pixels, 0.1);
-  }
-
-  SizeEstimate estimate() const { return {diameterOf(cells), area / pixels, static_cast<double>(cells.size())}; }
-
-  /// A median in which large and sure cells count for more than specks.
-  static double diameterOf(std::vector<FoundCell> found) {
-    const auto weightOf = [](const FoundCell& cell) { return std::sqrt(cell.area) * std::pow(cell.confidence, 2); };
-    std::ranges::sort(found, {}, &FoundCell::area);
-    double left = 0;
-    for (const FoundCell& cell : found) left += weightOf(cell) / 2;
-    for (const FoundCell& cell : found)
-      if (left -= weightOf(cell); left <= 0) return 2 * std::sqrt(cell.area / std::numbers::pi);
-    return 0;
-  }
-
-  double scale;
-  /// Of the part, and of the cells in it.
-  double pixels = 0;
-  double area = 0;
-  std::vector<FoundCell> cells;
+/// One size of the ladder, at which the cells came out about as wide as was assumed.
+struct Rung {
+  SizeTrial trial;
+  Point middle;
+  SizeEstimate found;
+  /// With a mirrored view at the next size. Real cells are the same in both.
+  double agreement = 0;
+  double merit = 0;
 };
 
-/// All 0 if no scale shows cells.
-SizeEstimate roughDiameter(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
-  constexpr double workingSide = 320;
+std::vector<Rung> soundRungs(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
+  constexpr double step = std::numbers::sqrt2;
   constexpr double favourForTheLikely = 1.2;
   const Size size = picture.cells.size();
   const double narrowest = showsOnlyJpegBlocks(worker, picture.cells) ? 24 : 0;
   // What fills the frame is its uneven lighting.
   const double widest = lesser(0.85 * lesser(size.width, size.height), 600.0);
-  double bestMerit = 0;
-  SizeEstimate best;
-  for (const double assumed : {likely, 12.0, 30.0, 70.0, 160.0, 360.0}) {
-    if (assumed == 0 || assumed > 1.5 * lesser(size.width, size.height)) continue;
-    const Look look(worker, weights, picture, assumed, workingSide);
-    const double merit = look.merit() * (assumed == likely ? favourForTheLikely : 1);
-    const double found = Look::diameterOf(look.cells);
-    if (merit <= bestMerit || found < narrowest || found > widest) continue;
-    bestMerit = merit;
-    best = look.estimate();
+  std::vector<Rung> rungs;
+  for (int number = 0; 10 * std::pow(step, number) < lesser(1.5 * widest, 350.0); ++number) {
+    const double assumed = 10 * std::pow(step, number);
+    const Point middle = busiestPlace(worker, picture.cells, trialSide / workingScaleFor(assumed, size));
+    const SizeTrial trial(worker, weights, picture, assumed, middle, trialSide, false);
+    const SizeEstimate found = trial.estimate();
+    if (found.diameter < greater(0.55 * assumed, narrowest) || found.diameter > lesser(2 * assumed, widest)) continue;
+    const Agreement both(worker, trial, {worker, weights, picture, step * assumed, middle, trialSide / 1.2, true});
+    // Cells outnumber their colonies and tiles, while their own parts seldom come out the same twice.
+    const double merit = both.quality() * both.cells / (both.cells + 1) * std::pow(found.count, 0.15);
+    const bool isLikely = found.diameter > likely / step && found.diameter < likely * step;
+    if (both.quality() > 0.3)
+      rungs.push_back({trial, middle, found, both.quality(), isLikely ? favourForTheLikely * merit : merit});
   }
-  return best;
+  std::ranges::sort(rungs, std::greater(), &Rung::merit);
+  return rungs;
+}
+
+/// Debris is smaller than this, and so are cells that cannot be outlined.
+constexpr double narrowestKind = 8;
+
+/// The diameter of other objects that look like cells as well, as nuclei do within cells; or 0. Colonies, tiles and
+/// organelles lie further off.
+double rivalAmong(const std::vector<Rung>& rungs) {
+  const auto other = std::ranges::find_if(rungs, [&best = rungs.front()](const Rung& rung) {
+    const auto [small, large] = std::minmax(rung.found.diameter, best.found.diameter);
+    return large > 2 * small && large < 4 * small && small >= narrowestKind && rung.found.count >= 3 &&
+           rung.agreement > 0.7 && rung.merit > 0.7 * best.merit;
+  });
+  return other == rungs.end() ? 0 : other->found.diameter;
+}
+
+/// The diameter of many far smaller cells that lie between the rung's, which its own scale takes for specks; or 0.
+double smallCellsBeside(Worker& worker, const Frame& weights, const CellPicture& picture, const Rung& rung) {
+  constexpr double apart = 2.5;
+  const double widest = rung.found.diameter / apart;
+  if (widest < narrowestKind) return 0;
+  const SizeTrial closer(worker, weights, picture, widest, rung.middle, 1.5 * trialSide, false);
+  std::vector<FoundCell> small = closer.found.cells;
+  const auto widthOf = [](const FoundCell& cell) { return 2 * std::sqrt(cell.area / std::numbers::pi); };
+  const auto large =
+      static_cast<double>(std::erase_if(small, [&](const FoundCell& cell) { return widthOf(cell) > widest; }));
+  std::erase_if(small, [&](const FoundCell& cell) { return widthOf(cell) < narrowestKind || cell.confidence < 0.8; });
+  if (static_cast<double>(small.size()) < greater(large, 5.0)) return 0;
+  // If the large cells have fallen apart, the small ones are their pieces.
+  return large > 0 && Agreement(worker, closer, rung.trial).twins >= 0.7 * large ? diameterOf(small) : 0;
 }
 
 }  // namespace
@@ -120,26 +107,55 @@ CellPicture partOf(Worker& worker, const CellPicture& picture, op::Box box) {
   return {cut(picture.cells), cut(picture.nuclei), picture.leastSpan};
 }
 
-std::optional<SizeEstimate> estimateDiameter(Worker& worker, const Frame& weights,
-                                             const std::vector<CellPicture>& pictures, double likely) {
-  std::vector<SizeEstimate> all;
-  all.reserve(pictures.size());
-  for (const CellPicture& picture : pictures) all.push_back(roughDiameter(worker, weights, picture, likely));
-  const std::vector<SizeEstimate> rough = estimatesOfCells(all);
-  if (rough.empty()) return {};
-
-  // Of two, the mean could fit neither.
-  const auto [assumed, cover, count] = rough.size() == 2 ? rough.front() : medianEstimateOf(rough);
-  constexpr double workingSide = 512;
-  std::vector<FoundCell> cells;
-  for (const CellPicture& picture : pictures)
-    std::ranges::copy(Look(worker, weights, picture, assumed, workingSide).cells, std::back_inserter(cells));
-  // The second look only refines the first.
+PictureSize chooseSize(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
+  const std::vector<Rung> rungs = soundRungs(worker, weights, picture, likely);
+  if (rungs.empty()) return {};
+  const Rung& best = rungs.front();
+  PictureSize size{best.found};
+  if (const double small = smallCellsBeside(worker, weights, picture, best); small > 0) {
+    // The network finds both kinds at the size between them.
+    size.diameter = std::sqrt(small * size.diameter);
+    return size;
+  }
+  size.rival = rivalAmong(rungs);
+  // A wider look refines the size.
   constexpr double farthest = 1.7;
-  const double refined = Look::diameterOf(cells);
-  const double found = refined > assumed / farthest && refined < assumed * farthest ? refined : assumed;
+  const double refined =
+      diameterOf(SizeTrial(worker, weights, picture, size.diameter, best.middle, 1.5 * trialSide, false).found.cells);
+  if (refined > size.diameter / farthest && refined < size.diameter * farthest) size.diameter = refined;
+  return size;
+}
+
+std::optional<PictureSize> commonSize(const std::vector<PictureSize>& sizes, double likely) {
+  const std::vector<SizeEstimate> ofCells = estimatesOfCells({sizes.begin(), sizes.end()});
+  if (ofCells.empty()) return {};
+  // Of two, the mean could fit neither.
+  PictureSize common{ofCells.size() == 2 ? ofCells.front() : medianEstimateOf(ofCells)};
   constexpr double sameKind = 1.35;
-  return SizeEstimate{found > likely / sameKind && found < likely * sameKind ? likely : found, cover, count};
+  if (common.diameter > likely / sameKind && common.diameter < likely * sameKind) common.diameter = likely;
+  std::vector<double> rivals;
+  for (const PictureSize& own : sizes)
+    if (own.rival > 0 && (own.rival > 2 * common.diameter || 2 * own.rival < common.diameter))
+      rivals.push_back(own.rival);
+  if (2 * rivals.size() > ofCells.size()) common.rival = rivals.front();
+  return common;
+}
+
+std::vector<double> changingDiameters(const std::map<int, double>& sampled, int frameCount) {
+  if (sampled.size() < 3) return {};
+  const double first = sampled.begin()->second;
+  const double change = std::log2(sampled.rbegin()->second / first);
+  if (std::abs(change) < 1) return {};
+  std::vector<double> diameters(sampled.begin()->first, first);
+  for (auto from = sampled.begin(), to = std::next(from); to != sampled.end(); from = to++) {
+    // A sudden step is from cells to their colonies or to their debris.
+    const double share = std::log2(to->second / from->second) / change;
+    if (share < -0.15 || share > 0.75) return {};
+    for (int frame = from->first; frame < to->first; ++frame)
+      diameters.push_back(std::lerp(from->second, to->second, 1.0 * (frame - from->first) / (to->first - from->first)));
+  }
+  diameters.resize(frameCount, sampled.rbegin()->second);
+  return diameters;
 }
 
 }  // namespace cellreel

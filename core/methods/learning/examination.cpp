@@ -46,8 +46,8 @@ Examination::Examination(Worker& worker, const Model& start, const std::vector<E
   for (std::size_t place = 0; place < withCells.size(); place += 1 + (withCells.size() - 1) / mostExamined)
     examined_.push_back(withCells[place]);
 
-  const auto estimate =
-      estimateDiameter(worker, worker.upload(start.weights), {pictureOf(examined_.front())}, start.diameter);
+  const auto estimate = commonSize(
+      {chooseSize(worker, worker.upload(start.weights), pictureOf(examined_.front()), start.diameter)}, start.diameter);
   const std::vector<Overlaps> overlaps =
       overlapsWith(start.weights, estimate ? estimate->diameter : start.likelyDiameter());
   std::set<std::tuple<double, std::size_t, u32>> worstFirst;

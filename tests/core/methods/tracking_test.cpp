@@ -164,7 +164,8 @@ TEST_P(Tracks, BothBackendsMeasureAlike) {
 
 TEST_P(Tracks, NoImageLeavesTheGpuForATable) {
   const std::size_t before = engine().backend().downloads().imageBytes;
-  EXPECT_GT(measure(Source(makeDemo("demo:nuclei", {200, 150})), loadRecipe("nuclear-reporter")).cells.rowCount(), 0);
+  EXPECT_GT(
+      measure(Source(makeDemo("demo:nuclei", {200, 150})), withoutTheNetwork("nuclear-reporter")).cells.rowCount(), 0);
   EXPECT_EQ(engine().backend().downloads().imageBytes, before);
 }
 

@@ -66,7 +66,7 @@ TEST_P(Cells, DistancesAreExact) {
     for (const double share : {size.width < 100 ? 0.6 : 0.99, 0.999, 1.0}) {
       const Frame input = speckles(size, share);
       const auto nearest = plainNearest(size, [&](int x, int y) { return maskOn - input.floats()(x, y); });
-      EXPECT_TRUE(matches(apply(cutAtZero() + R"({"type": "distance"})", input),
+      EXPECT_TRUE(matches(apply(fmt::format(R"({}{{"type": "distance"}})", cutAtZero()), input),
                           [&](int x, int y) { return static_cast<float>(std::sqrt(std::get<0>(nearest(x, y)))); }));
     }
 }

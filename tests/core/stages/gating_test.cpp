@@ -23,7 +23,7 @@ class Gates : public OnBackend {
 CELLREEL_ON_BOTH_BACKENDS(Gates);
 
 TEST_P(Gates, AGateKeepsTheRowsThatThePlotMarksWithTheirValuesAndSpots) {
-  Recipe recipe = twoFramesOf(loadRecipe("foci"));
+  Recipe recipe = twoFramesOf(withoutTheNetwork("foci"));
   const MovieMeasures before = tablesOf(foci(), recipe).front();
   const std::vector<double> brightness = before.cells.column("corrected_mean_ch0");
   const Gate gate{{"corrected_mean_ch0", 650}, {"foci_count", -HUGE_VAL, 5}};
@@ -40,7 +40,7 @@ TEST_P(Gates, AGateKeepsTheRowsThatThePlotMarksWithTheirValuesAndSpots) {
 }
 
 TEST_P(Gates, ThePartsOfADroppedCellGoWithIt) {
-  Recipe recipe = twoFramesOf(loadRecipe("nuclei-and-cells"));
+  Recipe recipe = twoFramesOf(withoutTheNetwork("nuclei-and-cells"));
   const std::size_t all = tablesOf(foci(), recipe).front().cells.rowCount();
   addGate(recipe, "nuclei", {{"x_px", 160}, {}}, false);
   const std::vector<MovieMeasures> parts = tablesOf(foci(), recipe);
