@@ -57,7 +57,7 @@ def transmitted(cells: Anatomy, thickness: Image) -> Image:
         ],
     )
     phase = (thickness + some(chance, 1.5, 0.8) * debris(chance, diameter)) * strongest * ratio(chance, 0.25, 1)
-    image = microscope(chance, phase, diameter)
+    image = microscope(chance, phase.astype(np.float32), diameter)
     contrast = 1.5 * float(image[cells.labels > 0].std()) if cells.labels.any() else 0.2
     return recorded(chance, image + contrast * some(chance, 1.2, 1) * dust_rings(chance, diameter), contrast, diameter)
 
@@ -146,7 +146,7 @@ def distant_colonies(chance: Generator, diameter: float) -> Picture:
     kind = pick(chance, [(microbes, 2), (stained_nuclei, 1), (stained_cells, 1), (unstained_cells, 1)])
     near = kind(chance, 14).image
     small = cv2.resize(near, None, fx=1 / across, fy=1 / across, interpolation=cv2.INTER_AREA)
-    image = np.pad(small, (0, SIDE - len(small)), "symmetric")
+    image = np.pad(small, (0, SIDE - len(small)), "symmetric").astype(np.float32)
     return Picture(recorded(chance, image, float(image.std()), diameter), np.zeros((SIDE, SIDE), np.int32))
 
 

@@ -51,7 +51,7 @@ def slice_of_volume(chance: Generator, diameter: float) -> tuple[Image, Labels]:
         dye = brightness[labels] * depth ** chance.uniform(0.02, 0.4) * (1 + some(chance, 2, 0.3) * (depth < 0.15))
     image = np.average(dye, 0, np.exp(-(np.linspace(-1.5, 1.5, PLANES) ** 2) / 2)).astype(np.float32)
     image *= np.exp(chance.uniform(0.05, 0.55) * texture(chance, ratio(chance, 0.03, 0.1) * diameter))
-    image = cv2.GaussianBlur(image, (0, 0), sigmaX=sharp, sigmaY=along_z if sideways else sharp)
+    image = cv2.GaussianBlur(image, (0, 0), sigmaX=sharp, sigmaY=along_z if sideways else sharp).astype(np.float32)
     image += some(chance, 1) * cv2.GaussianBlur(
         image, (0, 0), sigmaX=4 * sharp, sigmaY=4 * (along_z if sideways else sharp)
     )
@@ -62,5 +62,5 @@ def slice_of_volume(chance: Generator, diameter: float) -> tuple[Image, Labels]:
         planes = cv2.resize(
             image, (SIDE, int(SIDE / ratio(chance, 1, 0.25 * diameter))), interpolation=cv2.INTER_NEAREST_EXACT
         )
-        image = cv2.resize(planes, (SIDE, SIDE))
+        image = cv2.resize(planes, (SIDE, SIDE)).astype(np.float32)
     return image, whole_cells(labels[PLANES // 2])
