@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
 import torch
-from samples import Sample
+from stock import Stock
 from torch import Tensor
 from torch.nn import functional
 
@@ -12,14 +11,9 @@ CROP = 256
 
 
 class Crops:
-    def __init__(self, samples: list[Sample], shares: list[float], count: int, device: str) -> None:
-        self.count, self.device = count, device
-        self.pixels = torch.cat([torch.from_numpy(sample.planes).to(device).reshape(-1, 6) for sample in samples])
-        sizes = np.array([sample.planes.shape[:2] for sample in samples])
-        self.sizes = torch.tensor(sizes, device=device)
-        self.starts = torch.tensor(np.cumsum(sizes.prod(1)) - sizes.prod(1), device=device)
-        self.diameters = torch.tensor([sample.diameter for sample in samples], device=device)
-        self.bounds = torch.tensor(np.cumsum(shares) / sum(shares), device=device, dtype=torch.float32)
+    def __init__(self, stock: Stock, count: int) -> None:
+        device = stock.device
+        self.stock, self.count, self.device = stock, count, device
         steps = torch.arange(CROP, device=device) - (CROP - 1) / 2
         self.rows, self.columns = steps.view(1, 1, -1, 1), steps.view(1, 1, 1, -1)
         waves = torch.arange(8.0, device=device)
@@ -40,29 +34,39 @@ class Crops:
     def sign(self) -> Tensor:
         return 1 - 2 * self.sometimes(0.5).float()
 
+    def waves(self, knots: int) -> Tensor:
+        """Smooth noise through so many knots along each side."""
+        places = (self.columns.view(-1, 1) / CROP + 0.5) * (knots - 1)
+        weights = torch.exp(-2 * (places - torch.arange(knots, device=self.device)) ** 2)
+        return weights @ torch.randn(self.count, 1, knots, knots, device=self.device) @ weights.T
+
     def read(self, chosen: Tensor, x: Tensor, y: Tensor) -> Tensor:
         """Bilinear. An image repeats beyond its edges, where it cuts cells as a frame does."""
-        height, width = self.sizes[chosen].view(-1, 1, 1, 2).unbind(-1)
-        start = self.starts[chosen].view(-1, 1, 1)
+        height, width = self.stock.sizes[chosen].view(-1, 1, 1, 2).unbind(-1)
+        start = self.stock.starts[chosen].view(-1, 1, 1)
         left, top = x.floor(), y.floor()
         across, down = (x - left)[:, 0, ..., None].half(), (y - top)[:, 0, ..., None].half()
         columns = [(left[:, 0].long() + step) % width for step in (0, 1)]
         rows = [start + (top[:, 0].long() + step) % height * width for step in (0, 1)]
-        upper, lower = (self.pixels[row + columns[0]].lerp(self.pixels[row + columns[1]], across) for row in rows)
+        pixels = self.stock.pixels
+        upper, lower = [pixels[row + columns[0]].lerp(pixels[row + columns[1]], across) for row in rows]
         return upper.lerp(lower, down).permute(0, 3, 1, 2).float()
 
     def cut(self) -> tuple[Tensor, Tensor]:
-        chosen = torch.searchsorted(self.bounds, self.uniform(0, 0.999999).flatten())
-        # Most crops have the size that frames are brought to. The others serve the first look, which finds that size.
-        diameter = torch.where(self.sometimes(0.85), self.ratio(18, 52), self.ratio(7, 200))
-        step = self.diameters[chosen].view(-1, 1, 1, 1) / diameter
+        chosen = torch.searchsorted(self.stock.bounds, self.uniform(0, 0.999999).flatten())
+        # Most crops have the size that frames are brought to. The others serve fields of mixed sizes.
+        diameter = torch.where(self.sometimes(0.88), self.ratio(18, 50), self.ratio(8, 130))
+        step = self.stock.diameters[chosen].view(-1, 1, 1, 1) / diameter
         angle, stretch, mirror = self.uniform(0, 2 * math.pi), self.ratio(0.85, 1.18), self.sign()
         angle = torch.where(self.sometimes(0.4), (angle / (math.pi / 2)).round() * (math.pi / 2), angle)
         xx, xy = step * stretch * mirror * angle.cos(), -step / stretch * angle.sin()
         yx, yy = step * stretch * mirror * angle.sin(), step / stretch * angle.cos()
-        height, width = self.sizes[chosen].view(-1, 1, 1, 1, 2).unbind(-1)
-        x = self.uniform(0.15, 0.85) * width + xx * self.columns + xy * self.rows
-        y = self.uniform(0.15, 0.85) * height + yx * self.columns + yy * self.rows
+        height, width = self.stock.sizes[chosen].view(-1, 1, 1, 1, 2).unbind(-1)
+        # It bends the cells so slightly that their vectors still lead to their middles.
+        bending = self.uniform(0, 4) * self.sometimes(0.5)
+        columns, rows = self.columns + bending * self.waves(6), self.rows + bending * self.waves(6)
+        x = self.uniform(0.15, 0.85) * width + xx * columns + xy * rows
+        y = self.uniform(0.15, 0.85) * height + yx * columns + yy * rows
         spread = (step - 1).clamp(min=0) / 4
         planes = (self.read(chosen, x - spread, y - spread) + self.read(chosen, x + spread, y + spread)) / 2
 
@@ -78,10 +82,6 @@ class Crops:
         rows = functional.conv2d(padded, taps, groups=self.count)
         return functional.conv2d(rows, taps.transpose(2, 3), groups=self.count).transpose(0, 1)
 
-    def shading(self) -> Tensor:
-        coarse = torch.randn(self.count, 1, 3, 3, device=self.device)
-        return functional.interpolate(coarse, (CROP, CROP), mode="bicubic", align_corners=True)
-
     def compressed(self, image: Tensor, step: Tensor) -> Tensor:
         """As JPEG does it."""
         blocks = image.reshape(-1, CROP // 8, 8, CROP // 8, 8).transpose(2, 3)
@@ -93,24 +93,25 @@ class Crops:
     def levels(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The 1st, 50th and 99.8th percentile."""
         values = image[..., ::4, ::4].flatten(1).sort().values[..., None, None, None]
-        return values[:, 40], values[:, 2048], values[:, 4087]
+        count = values.shape[1]
+        return values[:, count // 100], values[:, count // 2], values[:, count - 1 - count // 500]
 
     def spoilt(self, image: Tensor) -> Tensor:
         low, _, _ = self.levels(image)
         light = (image - low + 0.02).clamp(min=0)
         image = torch.where(self.sometimes(0.4), light ** self.ratio(0.6, 1.6) + low, image)
-        image = image * (self.shading() * self.uniform(0, 0.4) * self.sometimes(0.4)).exp()
-        image = image + self.shading() * self.uniform(0, 0.25) * self.sometimes(0.3)
+        image = image * (self.waves(3) * self.uniform(0, 0.4) * self.sometimes(0.4)).exp()
+        image = image + self.waves(3) * self.uniform(0, 0.25) * self.sometimes(0.3)
         image = torch.where(self.sometimes(0.08), image.minimum(self.uniform(0.35, 1)), image)
         image = self.blurred(image, torch.where(self.sometimes(0.3), self.uniform(0.4, 2), 0.1))
 
         noise = self.blurred(torch.randn_like(image), torch.where(self.sometimes(0.45), self.uniform(0.4, 1.8), 0.1))
-        strength = torch.where(self.sometimes(0.2), self.ratio(0.1, 0.9), self.ratio(0.004, 0.1) * self.sometimes(0.6))
+        strength = torch.where(self.sometimes(0.14), self.ratio(0.1, 0.9), self.ratio(0.004, 0.1) * self.sometimes(0.6))
         noise = noise / noise.std((2, 3), keepdim=True).sqrt() * (1 + self.uniform(0, 2) * light.clamp(max=2)).sqrt()
         image = image + strength * noise
         image = image + 3 * self.sometimes(0.05) * (torch.rand_like(image) < 5e-4)
         image = torch.where(self.sometimes(0.1), self.compressed(image, self.ratio(0.01, 0.12)), image)
-        return torch.where(self.sometimes(0.15), -image, image)
+        return torch.where(self.sometimes(0.12), -image, image)
 
     def normalised(self, image: Tensor) -> Tensor:
         """As the program does it, for frames that hold the whole image or no more than this crop."""

@@ -1,16 +1,23 @@
 """Turns images and their labels into the planes that training draws its crops from."""
 
+import multiprocessing
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
+from collages import Cutting, collage, cuttings_of
 from numpy.typing import NDArray
 from scipy import ndimage
 from simulator.arrays import Image, Labels
-from simulator.pictures import picture
+from simulator.pictures import pick, picture
 
 USUAL_DIAMETER = 30.0
+COLLAGE_SHARE = 0.14
+# The sets whose cells go into collages, and how often. Leaving one of these out of training would prove nothing.
+CUT_SETS = {"phase": 0.85, "dic-cho": 0.15}
+# By set and image. Processes that generate samples inherit them.
+cuttings: dict[str, list[list[Cutting]]] = {}
 
 
 @dataclass
@@ -18,6 +25,9 @@ class Sample:
     # Rows of pixels with: the image, a nuclear channel, foreground, the vector's x and y, and log2 of the cell's size.
     planes: NDArray[np.float16]
     diameter: float
+
+    def cell_count(self) -> float:
+        return float((self.planes[..., 2] > 0).sum() / self.diameter**2)
 
 
 def vectors_to_middle(cell: NDArray[np.bool_]) -> Image:
@@ -64,13 +74,32 @@ def read_grey(path: Path) -> Image:
     return image.astype(np.float32)
 
 
-def read_sample(labels_path: Path) -> Sample:
+def read_pair(labels_path: Path) -> tuple[Image, Labels]:
     image_path = next(labels_path.parent.glob(labels_path.name.replace("_labels.png", ".*")))
+    return read_grey(image_path), read_grey(labels_path).astype(np.int32)
+
+
+def read_sample(labels_path: Path) -> Sample:
     second = labels_path.with_name(labels_path.name.replace("_labels", "_second"))
     nuclei = read_grey(second) if second.exists() else None
-    return make_sample(read_grey(image_path), read_grey(labels_path).astype(np.int32), nuclei)
+    return make_sample(*read_pair(labels_path), nuclei)
+
+
+def read_cuttings(labels_path: Path) -> list[Cutting]:
+    return cuttings_of(*read_pair(labels_path))
+
+
+def use_cuttings_from(data: Path) -> None:
+    with multiprocessing.Pool(initializer=cv2.setNumThreads, initargs=(0,)) as pool:
+        for name in CUT_SETS:
+            cuttings[name] = [own for own in pool.map(read_cuttings, sorted((data / name).glob("*_labels.png"))) if own]
 
 
 def generate(seed: int) -> Sample:
-    drawn = picture(seed)
+    chance = np.random.default_rng([seed, 1])
+    if chance.random() < COLLAGE_SHARE:
+        images = cuttings[pick(chance, list(CUT_SETS.items()))]
+        drawn = collage(chance, [cutting for index in chance.choice(len(images), 3) for cutting in images[index]])
+    else:
+        drawn = picture(seed)
     return make_sample(drawn.image, drawn.labels, drawn.nuclei)

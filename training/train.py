@@ -1,23 +1,28 @@
 """Trains the built-in model of `find_cells`. See docs/model.md."""
 
 import argparse
+import contextlib
+import copy
 import math
 import multiprocessing
+import os
 import time
+from collections.abc import Callable, Collection
+from multiprocessing.pool import IMapIterator
 from pathlib import Path
 
 import cv2
 import torch
 from crops import Crops
-from network import Network, save
-from samples import Sample, generate, read_sample
-from torch import Tensor
-from torch.nn import functional
+from network import save
+from samples import Sample, generate, read_sample, use_cuttings_from
+from stock import Stock
+from trainer import Trainer
 
 # How often each set is drawn from.
 SHARES = {
-    "phase": 17,
-    "nuclei-mixed": 11,
+    "phase": 15,
+    "nuclei-mixed": 10,
     "nuclei-u2os": 5,
     "nuclei-histology": 2.5,
     "nuclei-intestine": 3,
@@ -25,7 +30,7 @@ SHARES = {
     "tissue-mixed": 1,
     "dic-cho": 1.5,
     "dic-red-cells": 0.5,
-    "epithelium": 2.5,
+    "epithelium": 2,
     "muscle": 0.5,
     "endothelium": 0.2,
     "actin-fly": 0.5,
@@ -34,12 +39,11 @@ SHARES = {
     "cytoplasm-painted": 1,
     "bacteria-packed": 0.7,
     "bacteria-single": 0.5,
-    "yeast": 0.2,
+    "yeast": 0.3,
     "yeast-phase": 0.1,
-    "generated": 50,
 }
-VECTOR_LENGTH = 5
-LEARNING_RATE = 3e-3
+GENERATED_SHARE = 55
+LEARNING_RATE = 4e-3
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -47,89 +51,81 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("data", type=Path, help="the folder of the training sets")
     parser.add_argument("out", type=Path, help="the model to write")
     parser.add_argument("--name", required=True, help="the name that results record")
-    parser.add_argument("--seconds", type=float, default=540, help="how long to train, after the samples are ready")
-    parser.add_argument("--without", nargs="*", default=[], choices=SHARES, help="sets to hold out")
-    parser.add_argument("--generated", type=int, default=8000, help="how many images to generate")
-    parser.add_argument("--batch", type=int, default=32)
+    parser.add_argument("--seconds", type=float, nargs=2, default=[450, 250], help="at the full rate, and slowing down")
+    parser.add_argument(
+        "--without", nargs="+", action="append", default=[], choices=SHARES, help="also write a model without these"
+    )
+    parser.add_argument("--trial-seconds", type=float, default=70, help="how long those models slow down")
+    parser.add_argument("--generated", type=int, default=16000, help="how many generated images the GPU holds")
+    parser.add_argument("--batch", type=int, default=64)
     return parser.parse_args()
 
 
-def load_sets(data: Path, generated: int) -> dict[str, list[Sample]]:
-    with multiprocessing.Pool(initializer=cv2.setNumThreads, initargs=(0,)) as pool:
-        real = SHARES.keys() - {"generated"}
-        sets = {name: pool.map_async(read_sample, sorted((data / name).glob("*_labels.png")), 1) for name in real}
-        sets["generated"] = pool.map_async(generate, range(generated), 8)
-        return {name: sets[name].get() for name in SHARES}
+class Course:
+    """Feeds a trainer with the real sets and with generated samples as they come."""
 
-
-def crops_of(sets: dict[str, list[Sample]], batch: int) -> Crops:
-    shares: list[float] = []
-    for name, own in sets.items():
+    def __init__(
+        self, sets: dict[str, list[Sample]], generated: "IMapIterator[Sample]", places: int, batch: int
+    ) -> None:
         # Images with more cells are drawn somewhat more often.
-        weights = [1 if name == "generated" else math.sqrt(1 + cells_in(sample)) for sample in own]
-        shares += [SHARES[name] * weight / sum(weights) for weight in weights]
-    return Crops([sample for own in sets.values() for sample in own], shares, batch, "cuda")
+        self.weights = {name: [math.sqrt(1 + sample.cell_count()) for sample in own] for name, own in sets.items()}
+        self.generated = generated
+        self.stock = Stock([sample for own in sets.values() for sample in own], places, "cuda")
+        self.trainer = Trainer(Crops(self.stock, batch))
+
+    def restock(self, without: Collection[str]) -> None:
+        with contextlib.suppress(multiprocessing.TimeoutError):
+            while True:
+                self.stock.add_generated(self.generated.next(0))
+        shares = {name: 0 if name in without else SHARES[name] / sum(own) for name, own in self.weights.items()}
+        self.stock.draw_by(
+            [shares[name] * weight for name, own in self.weights.items() for weight in own], GENERATED_SHARE
+        )
+
+    def run(self, seconds: float, pace: Callable[[float], float], without: Collection[str] = ()) -> None:
+        """`pace` gives the share of the full rate from the share of the time that has passed."""
+        steps_in_a_round = 50
+        start, losses = time.monotonic(), []
+        while (done := (time.monotonic() - start) / seconds) < 1:
+            self.restock(without)
+            losses.append(self.trainer.take_steps(steps_in_a_round, LEARNING_RATE * pace(done)))
+            if len(losses) % 60 == 0:
+                print(f"{done:.0%}: loss {sum(losses[-60:]) / 60:.3f}, {self.stock.arrived} generated", flush=True)
+        print(f"{steps_in_a_round * len(losses)} steps", flush=True)
+
+    def finish(self, seconds: float, path: Path, name: str, without: Collection[str] = ()) -> None:
+        """Slows down to a model, and goes back to where it began."""
+        before = copy.deepcopy(self.trainer.network.state_dict())
+        self.run(seconds, lambda done: 1 - done**0.7, without)
+        save(copy.deepcopy(self.trainer.network), path, name)
+        self.trainer.network.load_state_dict(before)
 
 
-def cells_in(sample: Sample) -> float:
-    return float((sample.planes[..., 2] > 0).sum() / sample.diameter**2)
-
-
-def loss_of(outputs: Tensor, targets: Tensor) -> Tensor:
-    foreground = functional.binary_cross_entropy_with_logits(outputs[:, 0], targets[:, 0])
-    vectors = functional.mse_loss(outputs[:, 1:3], VECTOR_LENGTH * targets[:, 1:3]) / 2
-    size = (targets[:, 0] * (outputs[:, 3] - targets[:, 3]).abs()).mean()
-    return 2 * foreground + vectors + 0.3 * size
-
-
-def train(crops: Crops, seconds: float) -> Network:
-    network = Network().to(crops.device, memory_format=torch.channels_last)
-    rate = torch.tensor(0.0, device=crops.device)
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True, capturable=True)
-
-    def step() -> Tensor:
-        inputs, targets = crops.batch()
-        with torch.autocast(crops.device, torch.bfloat16):
-            outputs = network(inputs)
-        loss = loss_of(outputs.float(), targets)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimiser.step()
-        optimiser.zero_grad()
-        return loss.detach()
-
-    # A step is hundreds of small kernels, so it is recorded once and replayed.
-    torch.backends.cudnn.benchmark = True
-    torch.cuda.synchronize()
-    with torch.cuda.stream(torch.cuda.Stream()):
-        for _ in range(3):
-            step()
-    torch.cuda.synchronize()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        loss = step()
-
-    start, steps, total = time.monotonic(), 0, 0.0
-    while (done := (time.monotonic() - start) / seconds) < 1:
-        rate.fill_(LEARNING_RATE * min(done / 0.03, 1, (1 - done) / 0.7))
-        graph.replay()
-        steps, total = steps + 1, total + loss.item()
-        if steps % 2000 == 0:
-            print(f"step {steps}, {done:.0%}: loss {total / 2000:.3f}", flush=True)
-            total = 0
-    print(f"{steps} steps")
-    return network
+def start_generating() -> None:
+    cv2.setNumThreads(0)
+    os.nice(10)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    start = time.monotonic()
-    sets = load_sets(arguments.data, arguments.generated)
-    print(f"Samples in {time.monotonic() - start:.0f} s", flush=True)
-    torch.manual_seed(0)
-    crops = crops_of({name: own for name, own in sets.items() if name not in arguments.without}, arguments.batch)
-    save(train(crops, arguments.seconds), arguments.out, arguments.name)
-    print(f"{time.monotonic() - start:.0f} s in all")
+    use_cuttings_from(arguments.data)
+    with multiprocessing.get_context("fork").Pool(initializer=start_generating) as pool:
+        reading = {
+            name: pool.map_async(read_sample, sorted((arguments.data / name).glob("*_labels.png")), 1)
+            for name in SHARES
+        }
+        generated = pool.imap_unordered(generate, range(200_000))
+        torch.manual_seed(0)
+        course = Course(
+            {name: own.get() for name, own in reading.items()}, generated, arguments.generated, arguments.batch
+        )
+        # All models share this part, so it leaves out what any of them must not see.
+        held_out = {name for names in arguments.without for name in names}
+        course.run(arguments.seconds[0], lambda done: min(1, done / 0.02), held_out)
+        for trial, names in enumerate(arguments.without, 1):
+            path = arguments.out.with_stem(f"{arguments.out.stem}-trial{trial}")
+            course.finish(arguments.trial_seconds, path, path.stem, names)
+        course.finish(arguments.seconds[1], arguments.out, arguments.name)
 
 
 if __name__ == "__main__":

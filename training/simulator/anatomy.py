@@ -97,6 +97,13 @@ class Anatomy:
         body += self.some(0.35, 0.85) * self.vesicles() + self.some(0.1) * self.fibres() + self.some(0.15) * self.rim()
         return blurred(body + self.some(0.1) * self.envelope(), 0.6)
 
+    def dimpled_thickness(self) -> Image:
+        """The same through a red blood cell, which is thinnest in the middle."""
+        dimple = (
+            self.chance.uniform(0.2, 0.9) * self.by_cell(0.3).clip(0, 1.1) * self.dome ** self.chance.uniform(6, 30)
+        )
+        return blurred(self.dome**0.7 * (1 - dimple) * self.by_cell(0.12), 0.6)
+
     def walled_thickness(self) -> Image:
         """The same through a microbe, with its wall and perhaps a vacuole."""
         body = self.dome * self.by_cell(0.15) * self.grain(0.07) + self.some(0.3, 0.4) * self.rim()

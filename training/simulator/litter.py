@@ -20,6 +20,17 @@ def debris(chance: Generator, diameter: float) -> Image:
     return blurred(image, chance.uniform(0.5, 1.2))
 
 
+def walls(chance: Generator, diameter: float) -> Image:
+    """The straight edges of a chip, a well or a grid."""
+    image = np.zeros((SIDE, SIDE), np.float32)
+    angle = chance.choice([0, chance.uniform(0, 90)])
+    for _ in range(chance.integers(1, 7)):
+        sides = (ratio(chance, 0.1, 6) * diameter, ratio(chance, 3, 30) * diameter)
+        corners = cv2.boxPoints((tuple(chance.uniform(0, SIDE, 2)), sides, angle + 90 * chance.integers(2)))
+        cv2.fillConvexPoly(image, corners.round().astype(np.int32), chance.uniform(0.3, 2))
+    return blurred(image, ratio(chance, 0.02, 0.15) * diameter)
+
+
 def dust_rings(chance: Generator, diameter: float) -> Image:
     """Dust out of focus leaves faint rings that are as large as cells."""
     image = np.zeros((SIDE, SIDE), np.float32)

@@ -51,5 +51,10 @@ def interference_contrast(chance: Generator, phase: Image, diameter: float) -> I
     return (1.1 - np.cos(bias + difference)) / (1.1 - np.cos(bias))
 
 
+def absorption(chance: Generator, phase: Image, diameter: float) -> Image:
+    """A stained smear or section in bright field."""
+    return np.exp(-blurred(phase, ratio(chance, 0.01, 0.05) * diameter) / (phase.max() + 1e-6) * ratio(chance, 0.5, 2))
+
+
 def quantitative_phase(chance: Generator, phase: Image, diameter: float) -> Image:
     return 1 + phase - some(chance, 0.8) * blurred(phase, chance.uniform(0.2, 1) * diameter)

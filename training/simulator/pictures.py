@@ -12,7 +12,7 @@ from . import optics, stains
 from .anatomy import Anatomy
 from .arrays import Image, Labels
 from .canvas import SIDE, blurred, ratio, some, texture
-from .litter import debris, dust_rings, uneven_light
+from .litter import debris, dust_rings, uneven_light, walls
 from .rods import mother_machine, rod_colonies
 from .shapes import budding, grown_cells, round_cells, sheet, spindles, spread_cells
 from .volumes import slice_of_volume
@@ -53,9 +53,12 @@ def transmitted(cells: Anatomy, thickness: Image) -> Image:
             ((optics.phase_contrast, 1.6), 6),
             ((optics.bright_field, 3), 2.2),
             ((optics.interference_contrast, 4), 1.2),
-            ((optics.quantitative_phase, 1), 0.6),
+            ((optics.quantitative_phase, 1), 0.8),
+            ((optics.absorption, 1), 0.6),
         ],
     )
+    if chance.random() < 0.12:
+        thickness = thickness + walls(chance, diameter) * (blurred(cells.inside, diameter / 2) < 0.02)
     phase = (thickness + some(chance, 1.5, 0.8) * debris(chance, diameter)) * strongest * ratio(chance, 0.25, 1)
     image = microscope(chance, phase.astype(np.float32), diameter)
     contrast = 1.5 * float(image[cells.labels > 0].std()) if cells.labels.any() else 0.2
@@ -87,9 +90,13 @@ def tissue(chance: Generator, diameter: float) -> Picture:
     deeper = blurred(np.rot90(dye), chance.uniform(0.12, 0.35) * diameter)
     stroma = np.exp(0.4 * texture(chance, ratio(chance, 0.08, 0.6) * diameter))
     stroma *= blurred(texture(chance, 3 * diameter) > chance.uniform(-2, 0.3), ratio(chance, 0.03, 0.4) * diameter)
-    return Picture(
-        fluorescence(cells, dye + some(chance, 0.5) * deeper + some(chance, 0.5) * contrast * stroma), cells.labels
-    )
+    if chance.random() < 0.2:
+        # Stained for bright field, where the tissue around the nuclei is grainy and nearly as dark.
+        stroma *= np.exp(some(chance, 0.5, 0.8) * texture(chance, ratio(chance, 0.04, 0.15) * diameter))
+        section = optics.absorption(chance, dye + chance.uniform(0.1, 0.5) * contrast * stroma, diameter)
+        return Picture(recorded(chance, section, 0.1, diameter), cells.labels)
+    dye += some(chance, 0.5) * deeper + some(chance, 0.5) * contrast * stroma
+    return Picture(fluorescence(cells, dye), cells.labels)
 
 
 def stained_cells(chance: Generator, diameter: float) -> Picture:
@@ -107,6 +114,28 @@ def unstained_cells(chance: Generator, diameter: float) -> Picture:
     return with_nuclei(cells, transmitted(cells, cells.thickness()))
 
 
+def blood(chance: Generator, diameter: float) -> Picture:
+    labels = grown_cells(chance, diameter, ratio(chance, 0.2, 3), chance.uniform(1.05, 1.6), some(chance, 0.06), 1)
+    cells = Anatomy(chance, labels, diameter)
+    thickness = cells.dimpled_thickness() + some(chance, 1.5, 0.3) * cells.nucleoli * (cells.by_cell(1) > 1.3)
+    if chance.random() < 0.5:
+        return Picture(transmitted(cells, thickness), labels)
+    smear = optics.absorption(chance, thickness + some(chance, 2) * debris(chance, diameter), diameter)
+    return Picture(recorded(chance, smear, 0.2, diameter), labels)
+
+
+def clumps(chance: Generator, diameter: float) -> Picture:
+    """Round cells that lie partly on each other, each with a cortex of uneven brightness."""
+    labels = grown_cells(
+        chance, diameter, ratio(chance, 0.3, 4), chance.uniform(1.1, 1.8), chance.uniform(0.03, 0.2), 1.15
+    )
+    cells = Anatomy(chance, labels, diameter)
+    cortex = cells.rim() * np.exp(chance.uniform(0.2, 0.8) * texture(chance, chance.uniform(0.08, 0.3) * diameter))
+    dye = (cells.inside * cells.grain(0.25) + ratio(chance, 0.3, 3) * cortex) * cells.by_cell(0.5)
+    dye *= 1 + some(chance, 1.5) * blurred(cells.inside, 0.7 * diameter) ** 4 - some(chance, 0.4) * cells.nuclei
+    return with_nuclei(cells, fluorescence(cells, blurred(dye, ratio(chance, 0.02, 0.07) * diameter)))
+
+
 def microbes(chance: Generator, diameter: float) -> Picture:
     arrange = pick(chance, [(rod_colonies, 5), (budding, 2), (round_cells, 1)])
     cells = Anatomy(chance, arrange(chance, diameter), diameter)
@@ -122,12 +151,16 @@ def rods_in_channels(chance: Generator, diameter: float) -> Picture:
         return Picture(fluorescence(cells, stains.microbes(cells)), labels)
     # The chip delays the light about as much as a cell does, and far more beside the deep trench.
     trench = blurred(blurred(medium, diameter / 2) > 0.8, 2)
-    chip = ratio(chance, 0.7, 4) * (1 - medium) - some(chance, 5, 0.8) * trench
-    if chance.random() < 0.35:
-        return Picture(transmitted(cells, 0.6 * (cells.walled_thickness() + chip)), labels)
-    # Under a high aperture, phase contrast shows thin things by their phase alone.
-    image = blurred(-cells.walled_thickness() - chip * (1 + trench), ratio(chance, 0.04, 0.14) * diameter)
-    image -= some(chance, 0.7) * blurred(image, chance.uniform(0.2, 0.6) * diameter)
+    chip = ratio(chance, 0.7, 4) * (1 - medium)
+    if chance.random() < 0.3:
+        thickness = cells.walled_thickness() + chip - some(chance, 5, 0.8) * trench
+        return Picture(transmitted(cells, 0.6 * thickness), labels)
+    # Under a high aperture, phase contrast shows thin things by their phase alone, and the trench glares.
+    rods = cells.walled_thickness().clip(0) ** chance.uniform(0.2, 1)
+    glare = some(chance, 5, 0.8) * chip.max() * blurred(trench, ratio(chance, 0.03, 0.4) * diameter)
+    glare *= np.exp(some(chance, 0.25) * texture(chance, ratio(chance, 0.08, 0.4) * diameter))
+    image = blurred(glare - rods - chip, ratio(chance, 0.04, 0.16) * diameter)
+    image -= some(chance, 0.7, 0.5) * blurred(image, chance.uniform(0.2, 0.6) * diameter)
     return Picture(recorded(chance, image, 0.2, diameter), labels)
 
 
@@ -152,12 +185,14 @@ def distant_colonies(chance: Generator, diameter: float) -> Picture:
 
 KINDS: list[tuple[Callable[[Generator, float], Picture], float]] = [
     (stained_nuclei, 8),
-    (tissue, 9),
-    (stained_cells, 22),
+    (tissue, 10),
+    (stained_cells, 21),
+    (clumps, 3),
+    (blood, 2),
     (stained_borders, 9),
     (unstained_cells, 22),
     (microbes, 16),
-    (rods_in_channels, 7),
+    (rods_in_channels, 6),
     (volume, 7),
     (empty_field, 3),
     (distant_colonies, 2),

@@ -76,7 +76,7 @@ def rod_colonies(chance: Generator, diameter: float) -> Labels:
 def mother_machine(chance: Generator, diameter: float) -> tuple[Labels, Image]:
     """Rods in narrow channels. Also gives where the chip holds medium: in those, and in the trench that feeds them."""
     rods = Rods(chance, diameter)
-    half_channel = rods.width * (chance.uniform(0.48, 0.62) if chance.random() < 0.55 else chance.uniform(0.62, 1.05))
+    half_channel = rods.width * (chance.uniform(0.48, 0.62) if chance.random() < 0.5 else chance.uniform(0.62, 1.15))
     trench = chance.uniform(0.75, 1.15) * SIDE
     labels, nearest = np.zeros((SIDE, SIDE), np.int32), np.ones((SIDE, SIDE), np.float32)
     medium = trench < COLUMNS
@@ -92,7 +92,7 @@ def mother_machine(chance: Generator, diameter: float) -> tuple[Labels, Image]:
             continue
         sideways = chance.uniform(-1, 1, kept.sum()) * max(0, half_channel - rods.width / 2)
         rods.middles = (start + steps.cumsum() - steps / 2)[kept] + 1j * sideways
-        tilts = chance.choice([-1, 1]) * chance.uniform(0, 0.8, kept.sum()) * (half_channel / rods.width - 0.5)
+        tilts = chance.choice([-1, 1]) * chance.uniform(0.2, 1, kept.sum()) * (half_channel / rods.width - 0.5)
         rods.halves = (lengths[kept] - rods.width) / 2 * np.exp(1j * tilts)
         rods.settle(max(half_channel, rods.width / 2))
         rods.draw(labels, nearest, 1j * row)
