@@ -24,9 +24,9 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-set(model ${PROJECT_SOURCE_DIR}/resources/models/general-1.safetensors)
+file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/models/*.safetensors)
 set_source_files_properties(methods/learning/built_in_models.cpp PROPERTIES
-  COMPILE_DEFINITIONS GENERAL_1_PATH="${model}" OBJECT_DEPENDS ${model})
+  COMPILE_DEFINITIONS MODELS_FOLDER="${PROJECT_SOURCE_DIR}/resources/models" OBJECT_DEPENDS "${models}")
 
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recipes/*.json)
 # The window offers them in this order.

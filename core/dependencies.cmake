@@ -8,7 +8,7 @@ find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 pkg_check_modules(cellreel_packing REQUIRED IMPORTED_TARGET blosc libdeflate libturbojpeg libzip libzstd spng zlib)
-pkg_check_modules(cellreel_tables REQUIRED IMPORTED_TARGET cminpack libutf8proc)
+pkg_check_modules(cellreel_tables REQUIRED IMPORTED_TARGET cminpack libutf8proc muparser)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # oneDNN's CMake package would ask for OpenCL's headers, which its matrix product does not need. Debian builds it

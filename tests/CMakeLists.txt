@@ -58,7 +58,8 @@ target_link_libraries(cellreel_window_driver PUBLIC cellreel_test_support cellre
 file(GLOB sources CONFIGURE_DEPENDS ui/*_test.cpp)
 add_executable(cellreel-window-tests ${sources} ui/main.cpp)
 find_package(QCustomPlotQt6 REQUIRED)
-target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
+target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver cellreel_opencv QCustomPlotQt6::QCustomPlotQt6
+  Qt6::PrintSupport)
 set(on_a_virtual_display --auto-servernum "--server-args=-screen 0 2800x1600x24" env QT_QPA_PLATFORM=xcb)
 # Displays that start together must not look for a free number in one place.
 add_shards(window 4 xvfb-run --server-num=1<SHARD>0 ${on_a_virtual_display} $<TARGET_FILE:cellreel-window-tests>)

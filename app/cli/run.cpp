@@ -53,6 +53,13 @@ ExportRequest requestOf(const RunArguments& arguments, const Source& source, con
   return request;
 }
 
+/// Puts a project's movie in its place, and lets the recipe say how that is opened.
+Recipe unfoldWithRecipe(RunArguments& arguments) {
+  Recipe recipe = arguments.recipe.load(unfoldProject(arguments.movie));
+  if (!arguments.movie.selection.channel) arguments.movie.options = optionsFor(recipe, arguments.movie.options);
+  return recipe;
+}
+
 /// Null for no path.
 std::unique_ptr<PendingFile> pendingAt(const std::string& path, const ExportRequest& request) {
   if (path.empty()) return nullptr;
@@ -64,8 +71,7 @@ std::unique_ptr<PendingFile> pendingAt(const std::string& path, const ExportRequ
 
 void runRecipe(Engines& engines, const RunArguments& arguments) {
   RunArguments unfolded = arguments;
-  const Recipe recipe = arguments.recipe.load(unfoldProject(unfolded.movie));
-  if (!unfolded.movie.selection.channel) unfolded.movie.options = optionsFor(recipe, unfolded.movie.options);
+  const Recipe recipe = unfoldWithRecipe(unfolded);
   if (arguments.followS) {
     const auto refuseMistakes = [&](const Source& firstFrames) {
       const ExportRequest request = requestOf(arguments, firstFrames, recipe);
@@ -123,8 +129,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
 }
 
 void printPlan(Engines& engines, RunArguments arguments) {
-  const Recipe recipe = arguments.recipe.load(unfoldProject(arguments.movie));
-  if (!arguments.movie.selection.channel) arguments.movie.options = optionsFor(recipe, arguments.movie.options);
+  const Recipe recipe = unfoldWithRecipe(arguments);
   Lane lane(engines.cpu());
   fmt::print("{}", textOf(bindRecipe(lane, openSource(arguments.movie, recipe.selection), recipe)));
 }

@@ -21,6 +21,12 @@ Column Column::asUsual(bool isUsual) const {
   return marked;
 }
 
+Column Column::asTrace() const {
+  Column copy = *this;
+  copy.isTrace = true;
+  return copy;
+}
+
 Column Column::ofWholeCells() const {
   Column marked = *this;
   marked.needsWholeCell = true;

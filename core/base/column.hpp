@@ -53,9 +53,10 @@ struct Column {
 
   Column asUsual(bool isUsual = true) const;
   Column ofWholeCells() const;
+  Column asTrace() const;
   /// The only place where units are converted.
   Quantity shownIn(const TimeUnit& time) const;
-  void serialize(auto& archive) { archive(name, title, unit, kind, usual, needsWholeCell); }
+  void serialize(auto& archive) { archive(name, title, unit, kind, usual, needsWholeCell, isTrace); }
 
   std::string name;
   /// Without the unit.
@@ -66,6 +67,8 @@ struct Column {
   bool usual = false;
   /// It is a size, a shape or a sum, which a cell that the frame cuts does not show.
   bool needsWholeCell = false;
+  /// A report shows each cell's course over time.
+  bool isTrace = false;
 };
 
 std::vector<std::string> namesOf(const std::vector<Column>& columns);

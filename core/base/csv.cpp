@@ -44,7 +44,7 @@ CsvReader::~CsvReader() {
 }
 
 bool CsvReader::next(Words& row) {
-  const auto onPosition = [](void* start, std::size_t length, void* rows) {
+  const auto onField = [](void* start, std::size_t length, void* rows) {
     static_cast<std::deque<Words>*>(rows)->back().emplace_back(
         std::string_view(static_cast<const char*>(start), length));
   };
@@ -52,7 +52,7 @@ bool CsvReader::next(Words& row) {
   rows_.back().reserve(row.size());
   while (rows_.size() == 1 && std::getline(stream_, line_)) {
     line_ += '\n';
-    csv_parse(parser_.get(), line_.data(), line_.size(), onPosition, onRow, &rows_);
+    csv_parse(parser_.get(), line_.data(), line_.size(), onField, onRow, &rows_);
   }
   if (rows_.size() == 1) {
     if (parser_->quoted != 0) throw InputError(fmt::format("A quote in its row {} is never closed.", rowsRead_ + 1));

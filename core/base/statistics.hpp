@@ -6,13 +6,17 @@
 
 namespace cellreel {
 
+/// The median size of normal noise, in standard deviations.
+constexpr double medianOfHalfNormal = 0.6745;
+
 /// Interpolates between neighbours. No values give 0.
 inline double quantile(std::vector<double> values, double share) {
   if (values.empty()) return 0;
-  std::sort(values.begin(), values.end());
   const double place = share * static_cast<double>(values.size() - 1);
-  return std::lerp(values[static_cast<std::size_t>(place)], values[static_cast<std::size_t>(std::ceil(place))],
-                   place - std::floor(place));
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
+  std::nth_element(values.begin(), below, values.end());
+  const double rest = place - std::floor(place);
+  return rest > 0 ? std::lerp(*below, *std::min_element(below + 1, values.end()), rest) : *below;
 }
 
 /// The mean of the finite values among those added, or NaN if there are none.

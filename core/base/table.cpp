@@ -21,6 +21,16 @@ std::vector<double> Table::column(std::string_view name) const {
   return cells;
 }
 
+Table Table::with(const std::vector<std::string>& names) const {
+  Table part{{}, Values(rowCount() * names.size())};
+  for (const std::string& name : names) {
+    for (std::size_t row = 0, index = indexOf(name); row < rowCount(); ++row)
+      part.values[row * names.size() + part.columns.size()] = at(row, index);
+    part.columns.push_back(described(name));
+  }
+  return part;
+}
+
 void Table::sortBy(std::string_view name) {
   std::vector<std::pair<double, std::size_t>> order;
   for (const double key : column(name)) order.emplace_back(key, order.size());

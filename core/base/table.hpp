@@ -26,6 +26,15 @@ struct Table {
   std::size_t indexOf(std::string_view name) const;
   const Column& described(std::string_view name) const { return columns[indexOf(name)]; }
   std::vector<double> column(std::string_view name) const;
+  /// Only these columns.
+  Table with(const std::vector<std::string>& names) const;
+  /// Keeps the rows for which `keeps(row)` holds.
+  void keepRows(const auto& keeps) {
+    Values kept;
+    for (std::size_t row = 0; row < rowCount(); ++row)
+      if (keeps(row)) std::copy_n(&values[row * columns.size()], columns.size(), std::back_inserter(kept));
+    values = std::move(kept);
+  }
   void sortBy(std::string_view name);
   /// Sets each row's cell to `valueOf(row)`.
   void fill(std::string_view name, const auto& valueOf) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/statistics.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 
@@ -114,7 +115,6 @@ ValueRange rangeOf(Worker& worker, const Frame& frame) {
 }
 
 double noiseOf(Worker& worker, const Frame& frame) {
-  constexpr double medianOfHalfNormal = 0.6745;
   constexpr double meanOfHalfNormal = 0.7979;
   const Histogram residue = histogramOf(worker, worker.run(op::NoiseResidue{frame}));
   // Dim or clipped frames are flat in most places, which puts the median at 0.

@@ -1,5 +1,6 @@
 #include "core/engine/analysing.hpp"
 
+#include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/pass.hpp"
 #include "core/stages/amendments.hpp"
 
@@ -60,7 +61,13 @@ Findings analyse(Lane& lane, const Plan& plan, const BoundStage& stage, const An
                   .tables = lane.engine().tables(),
                   .included = stage.included ? lane.worker().upload(stage.included) : Frame(),
                   .edits = edits,
-                  .inputIsRaw = read.source || read.stage->type == &stages::mending()};
+                  .inputIsRaw = read.source || read.stage->type == &stages::mending(),
+                  .inputChannel = plan.channelOf(stage.wiring.input).value_or(source.channel())};
+  if (stage.type->ports.tables)
+    run.measures = {stage.columns, plan.subjectOf(stage.wiring.input).numbers, [&](const auto& columns) {
+                      main.setFramesAhead(nullptr);
+                      return tracesOf(main, plan, stage.wiring.input, columns, analysis.name, run.report);
+                    }};
   const BoundStage* finder = stage.has(Role::Tracks) ? plan.stages().at(stage.numbering.value()).get() : nullptr;
   if (finder != nullptr && finder->type->geometry.locate)
     run.locate = [&](int frame, const std::vector<Point>& centres) {

@@ -5,13 +5,13 @@
 #include "core/base/persistent.hpp"
 #include "core/engine/analysing.hpp"
 #include "core/engine/corrections.hpp"
+#include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/measuring/measured_input.hpp"
 #include "core/engine/plan_builder.hpp"
 #include "core/engine/recipe/recipe_check.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/engine/valid_area.hpp"
 #include "core/stages/amendments.hpp"
-#include "core/stages/outside_program.hpp"
 
 namespace cellreel {
 namespace {
@@ -37,7 +37,7 @@ int firstStillStageOf(const Recipe& recipe) {
 /// input.
 template <class Failure>
 [[noreturn]] void failIn(const Stage& stage, const Failure& error) {
-  if (!stage.type->ports.source && !stage.type->ports.columns) throw error;
+  if (!stage.type->ports.source && !stage.type->ports.columns && !stage.type->ports.tables) throw error;
   throw Failure(fmt::format("Stage '{}' cannot run. {}", stage.id, error.what()));
 }
 
@@ -49,7 +49,7 @@ class Binder {
         recipe_(recipe),
         steps_(lane, source, recipe),
         builder_(engine_.kind(), source.skipping(recipe.markup.badFrames), steps_.area(), firstStillStageOf(recipe),
-                 measuredStages(recipe)),
+                 MeasuredStages::of(recipe)),
         passes_(passes),
         progress_(progress) {
     std::ranges::copy_if(recipe.markup.edits, std::back_inserter(trackEdits_), &Edit::changesTracks);
@@ -63,8 +63,9 @@ class Binder {
         bound.provisional = plan_.provisional();
         bound.framing = plan_.framing();
         if (bound.enabled) settle(bound, recipe_.stages[index]);
-        const Framing framing = followGeometry(bound);
-        builder_.append(std::move(bound), index == corrected ? correctionOf(recipe_, framing) : nullptr);
+        followGeometry(bound);
+        builder_.append(std::move(bound),
+                        [&](const Node& cells) { return index == corrected ? correctionOf(recipe_, cells) : nullptr; });
       } catch (const InputError& error) {
         failIn(recipe_.stages[index], error);
       } catch (const IoError& error) {
@@ -75,18 +76,16 @@ class Binder {
   }
 
  private:
-  /// Moves the pixels that count along with a stage, and returns the framing of its result.
-  Framing followGeometry(const BoundStage& stage) {
-    if (stage.motion() != Motion::AllChannels) return stage.framing;
-    Framing inner{stage.framing.size};
+  /// Moves the pixels that count along with a stage.
+  void followGeometry(const BoundStage& stage) {
+    if (stage.motion() != Motion::AllChannels) return;
     if (stage.type->geometry.reframe) {
-      inner = stage.type->geometry.reframe(stage.arguments, stage.framing.size);
+      const Framing inner = stage.type->geometry.reframe(stage.arguments, stage.framing.size);
       steps_.reframe(inner);
       diameterPx_ /= inner.step;
     }
     if (const auto drift = stage.findings.get<Drift>()) steps_.sweep(*drift, stage.key);
     builder_.setValidArea(steps_.area());
-    return stage.framing.then(inner);
   }
 
   /// Stands for all that a stage is given besides its inputs and its parameters' values.
@@ -95,8 +94,7 @@ class Binder {
                     stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
     // Imported labels are laid over as many frames as the movie has, which may be growing.
     if (stage.has(Role::ImportsNumbers)) key = keyOf(key, plan_.source().frameCount());
-    if (const OutsideProgram* program = outsideProgramOf(*stage.type))
-      key = keyOf(key, program->installation().string());
+    if (const OutsideProgram* program = stage.type->program) key = keyOf(key, program->installation().string());
     for (const Path& file : filesReadBy(listed, plan_.source().info()))
       key = keyOf(key, file.string(), stampsOf({&file, 1}));
     return key;
@@ -104,9 +102,9 @@ class Binder {
 
   /// Returns a key for all that the values depend on, besides the nodes.
   Key supplyColumns(BoundStage& stage) {
-    const Plan plan = builder_.build(stage.wiring.input);
+    const Plan plan = builder_.build({stage.wiring.input});
     stage.columns = columnsOf(plan.subjectOf(stage.wiring.input), plan.source().info());
-    const auto measured = std::make_shared<const MeasuredInput>(engine_, plan, stage.wiring.input,
+    const auto measured = std::make_shared<const MeasuredInput>(lane_, plan, stage.wiring.input,
                                                                 stage.type->ports.columns(stage.arguments));
     if (!measured->ready()) return {};
     stage.measured = measured;
@@ -128,7 +126,8 @@ class Binder {
 
     const Key measures = stage.type->ports.columns ? supplyColumns(stage) : Key();
     const InputNodes inputs = stage.type->readsOnlyItsSource() ? InputNodes() : builder_.addInputs(stage);
-    const Key circumstances = circumstancesOf(stage, listed);
+    const Key circumstances =
+        keyOf(circumstancesOf(stage, listed), stage.type->ports.tables ? offerTables(builder_, stage) : Key());
     stage.key = keyOf(circumstances, measures);
     for (const Analysis& analysis : stage.type->analyses) {
       if (!analysis.needed(stage.arguments)) continue;
@@ -155,7 +154,8 @@ class Binder {
                                              const InputNodes& inputs, Key key) {
     if (auto known = engine_.findings(key)) return known;
     const auto run = [&] {
-      return analyse(lane_, builder_.build(), stage, analysis, inputs, recipe_.markup.edits, progress_);
+      const Plan plan = builder_.build(stage.type->ports.tables ? std::vector{stage.wiring.input} : std::vector<int>());
+      return analyse(lane_, plan, stage, analysis, inputs, recipe_.markup.edits, progress_);
     };
     if (analysis.reading == Reading::FewFrames) return keep(key, run());
     if (const auto stored = findPersistent<Findings>(engine_.tables(), key)) {
@@ -205,7 +205,7 @@ Plan sketchRecipe(const Engine& engine, const Source& source, const Recipe& reci
   requireSound(recipe);
   ValidArea area;
   if (!takesAllPixels(recipe)) area.mending = unlistedStage(stages::mending(), "mending");
-  PlanBuilder sketch(engine.kind(), source, area, 0, measuredStages(recipe));
+  PlanBuilder sketch(engine.kind(), source, area, 0, MeasuredStages::of(recipe));
   for (int index = 0; index < std::ssize(recipe.stages); ++index) {
     BoundStage stage = unsettled(recipe, index);
     stage.key = keyOf(index);

@@ -29,8 +29,10 @@ struct BoundStage {
   /// Of its input.
   Framing framing{};
   /// If it reads columns: those that it could, and how they are measured. That is null until they can be.
-  std::vector<std::string> columns{};
+  std::vector<Column> columns{};
   std::shared_ptr<const MeasuredInput> measured{};
+  /// See `Ports::parts`.
+  std::vector<int> parts{};
 
   bool has(Role role) const { return enabled && type->role == role; }
   bool hasAssays() const { return enabled && !type->assays.empty(); }

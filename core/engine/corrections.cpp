@@ -21,13 +21,14 @@ std::shared_ptr<const std::vector<int>> missedEdits(Lane& lane, const Plan& plan
 
 }  // namespace
 
-std::shared_ptr<const BoundStage> correctionOf(const Recipe& recipe, const Framing& framing) {
+std::shared_ptr<const BoundStage> correctionOf(const Recipe& recipe, const Node& cells) {
   std::vector<Edit> all = recipe.markup.edits;
   std::erase_if(all, [](const Edit& edit) { return edit.changesTracks(); });
   if (all.empty()) return nullptr;
   stages::CellEdits edits{{}, recipe.measure.size() > 1};
-  for (const Edit& edit : all) edits.byFrame[edit.frame].push_back(framed(edit, framing));
-  const auto correction = unlistedStage(stages::correction(), "corrections", keyOf(keyOf(all), edits.sharesNumbers));
+  for (const Edit& edit : all) edits.byFrame[cells.frameFor(edit.frame)].push_back(framed(edit, cells.framing));
+  const auto correction = unlistedStage(cells.held ? stages::correctionOfHeldCells() : stages::correction(),
+                                        "corrections", keyOf(keyOf(all), edits.sharesNumbers));
   correction->findings.keep(edits, 0);
   return correction;
 }
@@ -50,7 +51,7 @@ std::vector<Edit> unappliedEdits(Lane& lane, const Plan& plan, const Markup& mar
     if (edit.changesTracks() && tracking) continue;
     const bool possible = !edit.changesTracks() && uncorrected && edit.frame < plan.source().frameCount() &&
                           plan.has(*uncorrected, edit.frame);
-    (possible ? toTry[edit.frame] : unapplied).push_back(edit);
+    (possible ? toTry[plan.nodes()[*uncorrected].frameFor(edit.frame)] : unapplied).push_back(edit);
   }
   for (const auto& [frame, edits] : toTry) {
     const auto missed = missedEdits(lane, plan, *uncorrected, frame, edits);

@@ -13,6 +13,9 @@ struct KeptFrame {
   std::size_t bytes() const { return whole.bytes() + runs.table.bytes(); }
 };
 
+/// Memory must not grow with the length of a movie.
+constexpr int mostKeptSources = 400;
+
 Key keyOfKept(const Node& node) {
   return keyOf("kept", node.key);
 }
@@ -25,7 +28,7 @@ void keepForNextPass(Cache& cache, Worker& worker, const Plan& plan, int frame, 
   std::map<Key, KeptFrame> labels;
   for (const auto& [index, pixels] : byNode) {
     const Node& node = plan.nodes()[index];
-    if (node.source)
+    if (node.source && frame < mostKeptSources)
       sources[keyOfKept(node).at(frame)].whole = pixels;
     else if (pixels.kind() == Kind::Labels)
       labels[keyOfKept(node).at(frame)].runs = worker.run(op::ListRuns{pixels});

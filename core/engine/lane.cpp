@@ -95,7 +95,8 @@ void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
 void Lane::keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame) {
   std::erase_if(window_, [&](const auto& entry) {
     const auto node = std::ranges::find(plan.nodes(), entry.first.at(0), &Node::key);
-    return node == plan.nodes().end() || std::abs(entry.first.frame - frame) > reaches[node - plan.nodes().begin()];
+    return node == plan.nodes().end() ||
+           std::abs(entry.first.frame - node->frameFor(frame)) > reaches[node - plan.nodes().begin()];
   });
 }
 
@@ -110,15 +111,15 @@ Frame Lane::findReady(const Node& node, int frame) {
 
 Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int frame) {
   Needs needs(plan.nodes().size());
-  for (const int target : targets) needs[target].try_emplace(frame);
+  const auto need = [&](int node, int time) { needs[node].try_emplace(plan.nodes()[node].frameFor(time)); };
+  for (const int target : targets) need(target, frame);
   for (auto index = std::ssize(needs) - 1; index >= 0; --index) {
     const Node& node = plan.nodes()[index];
     for (auto& [time, found] : needs[index]) {
       found = findReady(node, time);
       if (found || node.source) continue;
-      for (const int other : framesAround(time, node.reach, plan.source().frameCount()))
-        needs[node.input].try_emplace(other);
-      for (const auto& [name, other] : node.named) needs[other].try_emplace(time);
+      for (const int other : framesAround(time, node.reach, plan.source().frameCount())) need(node.input, other);
+      for (const auto& [name, other] : node.named) need(other, time);
     }
   }
   return needs;
@@ -169,8 +170,8 @@ void Lane::compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& 
       step.startMark = worker_->mark();
       result = worker_->upload(hostFrames.at(frame).pixels);
     } else {
-      StageRun run =
-          makeRun(*worker_, plan, planned, frame, [&](int other, int time) { return needs[other].at(time); });
+      StageRun run = makeRun(*worker_, plan, planned, frame,
+                             [&](int other, int time) { return needs[other].at(plan.nodes()[other].frameFor(time)); });
       step.startMark = worker_->mark();
       if (planned.stage->measured) run.measures = planned.stage->measured->tableFor(run);
       result = planned.stage->type->run(run);
@@ -226,10 +227,10 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   worker_->finish();
 
   Evaluation evaluation;
-  for (const int target : targets) evaluation.frames.push_back(needs[target].at(frame));
+  for (const int target : targets) evaluation.frames.push_back(needs[target].at(plan.nodes()[target].frameFor(frame)));
   for (std::size_t node = 0; node < needs.size(); ++node)
     for (const auto& [time, found] : needs[node])
-      if (reaches[node] > 0) window_[plan.nodes()[node].key.at(time)] = found;
+      if (reaches[node] > 0 || plan.nodes()[node].held) window_[plan.nodes()[node].key.at(time)] = found;
   keep(plan, needs, steps);
   time(plan, steps, evaluation);
   return evaluation;

@@ -109,7 +109,7 @@ class Lane {
   std::shared_ptr<PaceMeter> meter_;
   /// Entries of the cache that queued work reads.
   std::vector<std::shared_ptr<const void>> borrowed_;
-  /// Frames that the next frame in order reads again.
+  /// Frames that the next frame in order reads again, and those that are held.
   std::map<Key, Frame> window_;
   std::size_t reservedBytes_ = 0;
   std::vector<Cache::Reservation> reservations_;

@@ -32,9 +32,12 @@ bool needsOneLane(const Pass& pass) {
 
 /// More lanes fill the gaps in which one waits for the GPU, or has too little work for all cores.
 int laneCountFor(Engine& engine, const Pass& pass) {
-  constexpr int mostLanes = 6;
+  // With small frames, the host's part of the work outweighs the GPU's.
+  constexpr std::size_t smallFrame = 1U << 20U;
+  const bool isSmall = pass.plan.framing().size.pixels() < smallFrame;
   constexpr int framesWorthALane = 4;
-  const int shareOfThreads = lesser(mostLanes, engine.backend().threads() / 2) / engine.passes();
+  const int threads = engine.backend().threads();
+  const int shareOfThreads = (isSmall ? lesser(12, threads * 3 / 4) : lesser(6, threads / 2)) / engine.passes();
   const int useful = needsOneLane(pass)
                          ? 1
                          : greater(1, lesser(shareOfThreads, static_cast<int>(pass.frames.size()) / framesWorthALane));

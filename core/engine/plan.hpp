@@ -15,7 +15,10 @@ struct Node {
   int input = -1;
   int reach = 0;
   std::map<std::string, int> named{};
+  /// It is the same in all frames, so lanes compute only the first.
+  bool held = false;
 
+  int frameFor(int frame) const { return held ? 0 : frame; }
   /// Of a node with a stage: `own` joined with what `keyOfNode` gives for each input.
   Key keyWithInputs(Key own, const std::function<Key(int)>& keyOfNode) const;
 };
@@ -35,8 +38,18 @@ struct ChannelNodes {
   int exact = 0;
   /// The same, but never a mean of several pixels.
   int measured = 0;
+  /// That, after the stages that correct its intensities.
+  int corrected = 0;
   /// As stages read it.
   int mended = 0;
+};
+
+/// The stages that get tables, and the grey ones that these measure besides the channels.
+struct MeasuredStages {
+  std::vector<int> objects;
+  std::vector<int> intensities;
+
+  static MeasuredStages of(const Recipe& recipe) { return {measuredStages(recipe), intensityStages(recipe)}; }
 };
 
 /// The pixels that count: those that show the specimen, within the user's regions.
@@ -60,7 +73,8 @@ class Plan {
   const std::vector<std::shared_ptr<const BoundStage>>& stages() const { return stages_; }
   int stageCount() const { return static_cast<int>(stages_.size()); }
   bool provisional() const { return !stages_.empty() && stages_.back()->provisional; }
-  const std::vector<int>& measured() const { return measured_; }
+  const std::vector<int>& measured() const { return measured_.objects; }
+  const std::vector<int>& intensities() const { return measured_.intensities; }
   /// In host memory; nothing without regions.
   Frame included() const { return validArea_.exclusion ? validArea_.exclusion->included : Frame(); }
   Key regionsKey() const { return validArea_.exclusion ? validArea_.exclusion->key : Key(); }
@@ -86,6 +100,7 @@ class Plan {
   /// A stage's result once all later stages have moved, renamed and gated it.
   int finalOf(int stage) const { return placeOf(stage).final; }
   const ChannelNodes& channel(int number) const { return channels_.at(number); }
+  bool canMeasure(int stage) const { return subjects_.contains(stage); }
   /// For a measured stage, or the last. Throws unless it can be measured.
   const Subject& subjectOf(int stage) const;
 
@@ -111,13 +126,13 @@ class Plan {
     int final = 0;
   };
 
-  Plan(Source source, ValidArea validArea, std::vector<int> measured)
+  Plan(Source source, ValidArea validArea, MeasuredStages measured)
       : source_(std::move(source)), validArea_(std::move(validArea)), measured_(std::move(measured)) {}
   const Place& placeOf(int stage) const { return places_.at(stage + 1); }
 
   Source source_;
   ValidArea validArea_;
-  std::vector<int> measured_;
+  MeasuredStages measured_;
   std::vector<Node> nodes_;
   std::vector<std::shared_ptr<const BoundStage>> stages_;
   /// The source's, and then each stage's.

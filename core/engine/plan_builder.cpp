@@ -21,10 +21,19 @@ std::shared_ptr<const BoundStage> firstStepOf(const BoundStage& stage) {
   return step;
 }
 
+/// Given the same pixels, it may give another result in another frame.
+bool variesInTime(const BoundStage& stage) {
+  const auto readsAllFrames = [&](const Analysis& analysis) {
+    return analysis.reading == Reading::WholeMovie && analysis.needed(stage.arguments);
+  };
+  return stage.type->window || stage.type->reuse.keyAt || stage.type->ports.columns ||
+         std::ranges::any_of(stage.type->analyses, readsAllFrames);
+}
+
 }  // namespace
 
 PlanBuilder::PlanBuilder(BackendKind backend, const Source& source, ValidArea area, int firstStillStage,
-                         std::vector<int> measured)
+                         MeasuredStages measured)
     : backend_(backend), firstStillStage_(firstStillStage), plan_(source, std::move(area), std::move(measured)) {
   origins_.push_back({.channel = source.channel()});
   plan_.places_.push_back({.channel = source.channel(), .output = addSource(source)});
@@ -62,6 +71,10 @@ int PlanBuilder::addRuns(const std::shared_ptr<const BoundStage>& stage, InputNo
               .named = inputs.named};
     if (type.geometry.reframe)
       node.framing = node.framing.then(type.geometry.reframe(stage->arguments, node.framing.size));
+    const auto isHeld = [&](const auto& port) { return plan_.nodes_[port.second].held; };
+    node.held = stage->has(Role::Holds)
+                    ? stage->findings.hasProduct()
+                    : before.held && std::ranges::all_of(node.named, isHeld) && !variesInTime(*stage);
     node.key = node.keyWithInputs(stage->key, [&](int other) { return plan_.nodes_[other].key; });
     last = add(std::move(node));
   }
@@ -153,7 +166,34 @@ ChannelNodes PlanBuilder::addChannel(int channel) {
           .shownThoughBad = moved(addSource(source.skipping({}))),
           .exact = moved(exact),
           .measured = moved(exact, true),
+          .corrected = addCorrected(channel, stageCount()),
           .mended = moved(addMending(plain))};
+}
+
+std::optional<int> PlanBuilder::correctorOf(int channel, const StageType& type) const {
+  std::optional<int> ofAnother;
+  for (int index = 0; index < stageCount(); ++index) {
+    if (plan_.stages_[index]->type != &type || !plan_.stages_[index]->enabled) continue;
+    if (plan_.channelOf(index) == channel) return index;
+    if (type.correction.ofAllChannels && !ofAnother) ofAnother = index;
+  }
+  return ofAnother;
+}
+
+int PlanBuilder::addCorrected(int channel, int end) {
+  int node = addSource(plan_.source_.with({channel, {}}).keepingNonFinite());
+  for (int index = 0; index < end; ++index) {
+    node = carry(node, {.channel = channel, .measured = true}, index, index + 1);
+    const std::shared_ptr<const BoundStage> stage = plan_.stages_[index];
+    if (stage->type->correction.step == nullptr || correctorOf(channel, *stage->type) != index) continue;
+    const auto step = unlistedStage(*stage->type->correction.step, stage->id, keyOf(stage->key, channel));
+    std::tie(step->arguments, step->findings) = std::tie(stage->arguments, stage->findings);
+    step->arguments.values["channel"] = 1.0 * channel;
+    InputNodes inputs{node};
+    for (const auto& [port, other] : stage->channels) inputs.named[port] = addCorrected(other, index);
+    node = addRuns(step, inputs);
+  }
+  return node;
 }
 
 InputNodes PlanBuilder::addInputs(const BoundStage& reader) {
@@ -164,7 +204,7 @@ InputNodes PlanBuilder::addInputs(const BoundStage& reader) {
   return inputs;
 }
 
-void PlanBuilder::append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction) {
+void PlanBuilder::append(BoundStage bound, const Edits& edits) {
   const auto stage = std::make_shared<const BoundStage>(std::move(bound));
   Origin origin{plan_.channelOf(stage->wiring.input), stage->numbering, parentsOf(*stage)};
   InputNodes inputs{-1};
@@ -180,27 +220,29 @@ void PlanBuilder::append(BoundStage bound, const std::shared_ptr<const BoundStag
     output = addRuns(stage, inputs);
     if (const auto leader = leaderOf(*stage)) output = addPaired(output, addCarried(*leader));
   }
-  if (correction) output = addRuns(correction, {output});
+  if (const auto correction = edits ? edits(plan_.nodes_[output]) : nullptr) output = addRuns(correction, {output});
   if (output != inputs.input && !stage->has(Role::Tracks)) output = addExclusion(output, stageCount());
   plan_.stages_.push_back(stage);
   plan_.places_.push_back({.channel = origin.channel, .input = inputs.input, .named = inputs.named, .output = output});
   origins_.push_back(origin);
 }
 
-Plan PlanBuilder::build(std::optional<int> alsoMeasured) {
+Plan PlanBuilder::build(std::vector<int> alsoMeasured) {
   for (int stage = sourceStage; stage < stageCount(); ++stage) plan_.places_[stage + 1].final = addCarried(stage);
   const MovieInfo& info = plan_.source_.info();
   for (int channel = info.colour ? Selection::luminance : 0; channel < info.channels; ++channel)
     plan_.channels_[channel] = addChannel(channel);
   plan_.subjects_.clear();
+  std::ranges::copy(plan_.measured(), std::back_inserter(alsoMeasured));
+  for (const auto& stage : plan_.stages_) std::ranges::copy(stage->parts, std::back_inserter(alsoMeasured));
   for (int stage = 0; stage < stageCount(); ++stage)
-    if (stage == stageCount() - 1 || stage == alsoMeasured || std::ranges::count(plan_.measured_, stage) > 0)
+    if (stage == stageCount() - 1 || std::ranges::count(alsoMeasured, stage) > 0)
       if (auto subject = addSubject(*this, stage)) plan_.subjects_.emplace(stage, *std::move(subject));
   return plan_;
 }
 
 Plan withoutMending(const Plan& plan, BackendKind backend) {
-  PlanBuilder builder(backend, plan.source(), {}, 0, plan.measured());
+  PlanBuilder builder(backend, plan.source(), {}, 0, {plan.measured(), plan.intensities()});
   for (const auto& stage : plan.stages()) builder.append(*stage);
   return builder.build();
 }

@@ -12,8 +12,7 @@ namespace cellreel {
 class PlanBuilder {
  public:
   /// Regions are drawn on registered frames, so they apply from `firstStillStage` on.
-  PlanBuilder(BackendKind backend, const Source& source, ValidArea area, int firstStillStage,
-              std::vector<int> measured);
+  PlanBuilder(BackendKind backend, const Source& source, ValidArea area, int firstStillStage, MeasuredStages measured);
 
   /// It has the stages' own nodes, but not yet those for readers.
   const Plan& soFar() const { return plan_; }
@@ -21,10 +20,12 @@ class PlanBuilder {
   void setValidArea(ValidArea area) { plan_.validArea_ = std::move(area); }
   /// What the next stage would read.
   InputNodes addInputs(const BoundStage& reader);
-  /// `correction` is a step that follows the stage, and whose result becomes the stage's.
-  void append(BoundStage bound, const std::shared_ptr<const BoundStage>& correction = nullptr);
+  /// Gives the step that applies the user's corrections to a node, or null.
+  using Edits = std::function<std::shared_ptr<const BoundStage>(const Node&)>;
+  /// The step of `edits` follows the stage, and its result becomes the stage's.
+  void append(BoundStage bound, const Edits& edits = {});
   /// The plan of the stages so far. Its nodes keep their indices in those that are built later.
-  Plan build(std::optional<int> alsoMeasured = {});
+  Plan build(std::vector<int> alsoMeasured = {});
 
   /// Moves a node that stands in the place of a stage's result past the first `count` stages. It keeps its numbers.
   int addMoved(int node, int stage, int count);
@@ -53,6 +54,10 @@ class PlanBuilder {
   int addPaired(int labels, int partners);
   int addImported(const std::shared_ptr<const BoundStage>& stage, const Source& labels, const Origin& origin);
   ChannelNodes addChannel(int channel);
+  /// The stage of this one's type that corrects a channel, if any.
+  std::optional<int> correctorOf(int channel, const StageType& type) const;
+  /// A channel as tables measure it, past the stages before `end` and their corrections.
+  int addCorrected(int channel, int end);
   std::optional<int> leaderOf(const BoundStage& stage) const;
   std::optional<int> parentsOf(const BoundStage& stage) const;
   /// Past the stages from `first` to before `end`.

@@ -12,8 +12,8 @@ std::string textOf(const Plan& plan) {
     uses[plan.outputOf(stage)] += " = " + plan.stages()[stage]->id;
   std::vector<int> targets = plan.ends();
   for (const int stage : plan.measured())
-    if (plan.kindAt(stage) != Kind::Grey || (stage != sourceStage && plan.stages()[stage]->hasAssays())) {
-      const std::vector<int> measured = Measurer(plan, {stage}, plan.source().info().allChannels()).allTargets();
+    if (plan.canMeasure(stage)) {
+      const std::vector<int> measured = Measurer(plan, {stage}).allTargets();
       for (const int node : std::set(measured.begin(), measured.end()))
         uses[node] += " > table of " + plan.stages()[stage]->id;
       targets.insert(targets.end(), measured.begin(), measured.end());

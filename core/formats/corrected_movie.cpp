@@ -54,6 +54,12 @@ std::shared_ptr<const Movie> CorrectedMovie::asStack() const {
   return std::make_shared<CorrectedMovie>(stack, info_.location, options, 0);
 }
 
+std::shared_ptr<const Movie> CorrectedMovie::otherPosition(int position) const {
+  MovieOptions options = options_;
+  options.position = position;
+  return openMovie(info_.location, options);
+}
+
 i64 CorrectedMovie::storedNumberOf(Plane plane) const {
   return channelNumbers_.at(plane.channel) + ownChannels_ * (plane.slice + i64{info_.slices} * plane.time);
 }

@@ -19,6 +19,7 @@ class CorrectedMovie final : public Movie {
   }
   bool hasGaps(Plane plane) const override { return stored_->hasGaps(storedAs(plane)); }
   std::shared_ptr<const Movie> asStack() const override;
+  std::shared_ptr<const Movie> otherPosition(int position) const override;
 
  private:
   i64 storedNumberOf(Plane plane) const;

@@ -10,9 +10,9 @@ namespace cellreel {
 class MemoryMovie final : public Movie {
  public:
   /// With several `channelNames`, the frames take turns among the channels.
-  explicit MemoryMovie(std::vector<Frame> frames, int length = 0, std::vector<std::string> channelNames = {})
+  explicit MemoryMovie(std::vector<Frame> frames, int length = 0, std::vector<std::string> channelNames = {"Channel 0"})
       : frames_(std::move(frames)) {
-    info_.channels = greater(1, static_cast<int>(channelNames.size()));
+    info_.channels = static_cast<int>(channelNames.size());
     info_.channelNames = std::move(channelNames);
     info_.size = frames_.front().size();
     info_.frames = length > 0 ? length : heldFrames();

@@ -164,6 +164,8 @@ class Movie {
   virtual bool hasGaps(Plane /*plane*/) const { return false; }
   /// The same planes as one z stack, if they are slices that were only taken for time points. Otherwise null.
   virtual std::shared_ptr<const Movie> asStack() const { return nullptr; }
+  /// Another position of its recording, opened as this one was; or null if it cannot be opened again.
+  virtual std::shared_ptr<const Movie> otherPosition(int /*position*/) const { return nullptr; }
 
  protected:
   /// Drops the frames at the end that a stopped recording planned or began, with a notice. Throws if none is left.

@@ -55,6 +55,11 @@ Source Source::with(Selection selection) const {
   return other;
 }
 
+std::optional<Source> Source::atPosition(int position) const {
+  const auto other = movie_->otherPosition(position);
+  return other ? std::optional(Source(other, chosen_)) : std::nullopt;
+}
+
 Source Source::continuedBy(std::shared_ptr<const Movie> longer) const {
   Source other = *this;
   other.movie_ = std::move(longer);

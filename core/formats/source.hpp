@@ -30,6 +30,8 @@ class Source {
   std::vector<std::string> notices() const;
 
   Source with(Selection selection) const;
+  /// The same channel and slice of another position; nothing if the movie cannot be opened again.
+  std::optional<Source> atPosition(int position) const;
   /// With the same identity, for the same recording once it has more frames.
   Source continuedBy(std::shared_ptr<const Movie> longer) const;
   /// With these frames treated as missing, and no others but those that are.

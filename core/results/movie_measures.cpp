@@ -61,7 +61,7 @@ std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) con
 }
 
 std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Progress& progress) {
-  const Measurer measurer(lane.worker(), plan);
+  const Measurer measurer(lane, plan);
   const MovieInfo& info = plan.source().info();
   std::vector<MovieTables> gathered = MovieTables::of(measurer, info, true);
   std::vector<std::vector<std::size_t>> firstRows(gathered.size(), {0});
@@ -83,10 +83,11 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Prog
   for (std::size_t index = 0; index < gathered.size(); ++index) {
     MovieTables& own = gathered[index];
     const Subject& subject = measurer.subjects()[index];
-    own.finish(*check);
-    stages.push_back({own.id, own.rates, std::move(own.cells), std::move(own.frames),
-                      own.lineage ? trackTable(*own.lineage, info, {0, info.frames - 1}) : Table(), own.lineage,
-                      firstRows[index], check->unfit, plan.framing(), columnsOf(subject, info)});
+    own.finish(*check, info, {0, info.frames - 1});
+    stages.push_back({own.id, own.rates, std::move(own.cells), std::move(own.frames), std::move(own.ofTracks.tracks),
+                      own.lineage, firstRows[index], check->unfit, plan.framing(), namesOf(columnsOf(subject, info))});
+    stages.back().keepsNumbers = subject.numbers == Numbers::Kept || !subject.trackAssays.empty();
+    stages.back().notices = measurer.notices();
     if (subject.areCells) stages.back().doubts = doubtsOf(stages.back(), Lengths(info));
   }
   return stages;

@@ -12,7 +12,7 @@ struct MovieMeasures {
   std::vector<Rate> rates;
   Table cells;
   Table frames;
-  /// Without columns unless the cells are tracked.
+  /// Without columns unless the cells are tracked, or an assay follows them.
   Table tracks;
   std::shared_ptr<const Lineage> lineage;
   /// Each frame's first row of `cells`, and then their number.
@@ -25,6 +25,9 @@ struct MovieMeasures {
   std::vector<std::string> columns{};
   /// The worst first.
   std::vector<Doubt> doubts{};
+  /// A label is the same cell in all frames.
+  bool keepsNumbers = false;
+  std::vector<std::string> notices{};
 
   std::optional<std::size_t> rowOf(int frame, u32 label) const;
   std::optional<std::size_t> trackRowOf(u32 label) const;

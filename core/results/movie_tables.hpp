@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/measuring/measurer.hpp"
+#include "core/engine/measuring/track_tables.hpp"
 
 namespace cellreel {
 
@@ -15,17 +16,23 @@ class MovieTables {
 
   void add(int frame, const StageTables& tables);
   /// Adds the warnings and the tracks.
-  void finish(const MovieCheck& check);
+  void finish(const MovieCheck& check, const MovieInfo& movie, FrameRange range);
 
   std::string id;
   std::vector<Rate> rates;
   Table cells;
   Table frames;
+  TrackTables ofTracks;
+  /// One row: the means over all tracks of the usual measures that assays give them.
+  Table meansOfTracks;
   /// Only the tracks that the cells have, since a stage after tracking may drop some. Null if they are not tracked.
   std::shared_ptr<const Lineage> lineage;
 
  private:
+  Subject subject_;
   bool withCells_ = true;
+  /// By label.
+  std::vector<bool> seen_;
   std::map<int, std::vector<u32>> labelsByFrame_;
 };
 

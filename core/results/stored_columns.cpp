@@ -28,7 +28,8 @@ Json jsonOfColumn(const Column& column) {
           {"time_power", column.unit.timePower},
           {"in_frames", column.unit.inFrames},
           {"usual", column.usual},
-          {"needs_whole_cell", column.needsWholeCell}};
+          {"needs_whole_cell", column.needsWholeCell},
+          {"trace", column.isTrace}};
 }
 
 Column columnFromJson(const Json& json) {
@@ -37,6 +38,7 @@ Column columnFromJson(const Json& json) {
                 kind < std::ssize(kindWords) ? static_cast<ColumnKind>(kind) : ColumnKind::Diagnostic);
   column.usual = json.at("usual");
   column.needsWholeCell = json.at("needs_whole_cell");
+  column.isTrace = json.value("trace", false);
   return column;
 }
 
@@ -86,6 +88,8 @@ StoredColumns StoredColumns::readBeside(const Path& cells) {
     requireVersion(json, storedColumnsVersion);
     for (const auto& [name, list] : storedLists)
       for (const Json& column : json.at(name)) (stored.*list).push_back(columnFromJson(column));
+    stored.stimuli = json.value("stimuli", stored.stimuli);
+    stored.notices = json.value("notices", stored.notices);
   } catch (const std::exception& error) {
     throw InputError(fmt::format("Cannot read {}, which describes the columns. {}", inQuotes(path), error.what()));
   }
@@ -98,6 +102,8 @@ std::string StoredColumns::json() const {
     json[name] = Json::array();
     for (const Column& column : this->*list) json[name].push_back(jsonOfColumn(column));
   }
+  json["stimuli"] = stimuli;
+  json["notices"] = notices;
   return jsonText(json) + "\n";
 }
 
@@ -114,14 +120,20 @@ StoredColumns StoredColumns::describing(const std::vector<std::string>& ofCells,
     });
     return columns;
   };
-  return {describe(&StoredColumns::cells, ofCells), describe(&StoredColumns::frames, ofFrames), tracks,
-          describe(&StoredColumns::rates, ofRates)};
+  return {describe(&StoredColumns::cells, ofCells),
+          describe(&StoredColumns::frames, ofFrames),
+          tracks,
+          describe(&StoredColumns::rates, ofRates),
+          stimuli,
+          notices};
 }
 
 void StoredColumns::add(const StoredColumns& more) {
   for (const auto& [name, list] : storedLists)
     for (const Column& column : more.*list)
       if (findColumn(this->*list, column.name) == nullptr) (this->*list).push_back(column);
+  for (const double time : more.stimuli)
+    if (std::ranges::count(stimuli, time) == 0) stimuli.push_back(time);
 }
 
 }  // namespace cellreel

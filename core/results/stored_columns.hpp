@@ -11,6 +11,10 @@ struct StoredColumns {
   std::vector<Column> frames{};
   std::vector<Column> tracks{};
   std::vector<Column> rates{};
+  /// In the unit of the tables' time.
+  std::vector<double> stimuli{};
+  /// What the run that made the tables had to say.
+  std::vector<std::string> notices{};
 
   /// "T-columns.json" for "T.csv".
   static Path pathBeside(const Path& cells);
@@ -21,7 +25,7 @@ struct StoredColumns {
   /// The columns that have these names. Those that it lacks are known as version 0.2.0 named them.
   StoredColumns describing(const std::vector<std::string>& ofCells, const std::vector<std::string>& ofFrames,
                            const std::vector<std::string>& ofRates) const;
-  /// Appends those that it lacks.
+  /// Appends the columns and the stimuli that it lacks.
   void add(const StoredColumns& more);
 };
 

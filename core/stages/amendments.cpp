@@ -50,4 +50,9 @@ const StageType& correction() {
   return type;
 }
 
+const StageType& correctionOfHeldCells() {
+  static const StageType type = unlistedStep("correction of held cells", applyEdits);
+  return type;
+}
+
 }  // namespace cellreel::stages

@@ -27,5 +27,7 @@ const StageType& mending();
 const StageType& exclusion();
 /// Applies the `CellEdits` among its findings to labels.
 const StageType& correction();
+/// The same for held labels, whose corrections are all listed under the first frame.
+const StageType& correctionOfHeldCells();
 
 }  // namespace cellreel::stages

@@ -3,10 +3,12 @@
 #include <functional>
 
 #include "core/base/cache.hpp"
+#include "core/base/column.hpp"
 #include "core/compute/framing.hpp"
 #include "core/compute/worker.hpp"
 #include "core/formats/source.hpp"
 #include "core/methods/markup/markup.hpp"
+#include "core/methods/signals/trace.hpp"
 #include "core/stages/findings.hpp"
 #include "core/stages/parameter.hpp"
 
@@ -14,6 +16,23 @@ namespace cellreel {
 
 /// The part of the work on a frame that must follow the order of the frames.
 using Delivery = std::function<void()>;
+
+inline std::vector<int> sampleFramesAmong(int frameCount) {
+  if (frameCount < 3) return {0};
+  return {frameCount / 6, frameCount / 2, frameCount * 5 / 6};
+}
+
+/// Whether a cell has one number throughout the movie.
+enum class Numbers { ByFrame, FromAFile, Kept };
+
+/// The tables of a stage's input, for a stage with `Ports::tables`.
+struct InputTables {
+  /// Those of its cells, and as "ID.COLUMN" those of their other parts.
+  std::vector<Column> columns{};
+  Numbers numbers = Numbers::ByFrame;
+  /// Measures the whole movie. Each trace has the frames in which the cell has all of these columns.
+  std::function<std::vector<Traces>(const std::vector<std::string>& columns)> tracesOf{};
+};
 
 struct AnalysisRun {
   Worker& worker;
@@ -50,12 +69,12 @@ struct AnalysisRun {
   bool inputIsRaw = false;
   /// For a stage that tracks: the true places of the objects with these centres, if their own stage can `locate` them.
   std::function<std::vector<Point>(int frame, const std::vector<Point>& centres)> locate{};
+  /// The channel that its input was made from.
+  int inputChannel = 0;
+  InputTables measures{};
 
   /// The fixed frames that "auto" values come from, whatever range is exported.
-  std::vector<int> sampleFrames() const {
-    if (frameCount < 3) return {0};
-    return {frameCount / 6, frameCount / 2, frameCount * 5 / 6};
-  }
+  std::vector<int> sampleFrames() const { return sampleFramesAmong(frameCount); }
 };
 
 enum class Reading { FewFrames, WholeMovie };

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/base/point.hpp"
+#include "core/formats/frame_range.hpp"
 #include "core/formats/source.hpp"
 #include "core/methods/measuring/scene.hpp"
 #include "core/stages/findings.hpp"
@@ -10,6 +11,8 @@
 
 // What a stage adds to the results, beyond its frames.
 namespace cellreel {
+
+struct Lineage;
 
 /// `Fronts` is the speed of each of two edges, from the width between them.
 enum class RateKind { Growth, Closing, Fronts };
@@ -39,6 +42,33 @@ struct AssayRun {
   std::map<std::string, Frame> frames;
   /// What `Assay::claim` gave.
   Frame claimed{};
+  /// For `measure`: the number that each cell has in the end, which for tracked cells is its track's.
+  std::function<std::vector<u32>()> finalLabels{};
+  /// For `measure`: a column of the stage with this id, for each of these cells. See `Ports::parts`.
+  std::function<std::vector<double>(const std::string& id, const std::string& column)> ofPart{};
+};
+
+/// What an assay's columns follow from.
+struct AssaySetting {
+  const std::string& id;
+  const Arguments& arguments;
+  const Findings& findings;
+  const Lengths& lengths;
+};
+
+struct TrackRun {
+  const Findings& findings;
+  const MovieInfo& movie;
+  FrameRange range;
+  /// Null for cells that keep their numbers without being tracked.
+  const Lineage* lineage;
+};
+
+struct TrackValues {
+  /// By label, in the order of `ColumnLists::tracks`. Any beyond those are passed over.
+  std::map<u32, std::vector<double>> rows{};
+  /// A row for each event of a track, with its `label`; or no columns.
+  Table events{};
 };
 
 /// The name by which an assay reads its own stage's result.
@@ -51,7 +81,7 @@ struct Assay {
   std::string tablesOf = resultPort;
   /// `resultPort`, `firstStepPort`, `inputPort` or such parameters.
   std::vector<std::string> reads{};
-  std::function<ColumnLists(const std::string& id, const Lengths&, const Findings&)> columns;
+  std::function<ColumnLists(const AssaySetting&)> columns;
   /// A mask or labels: pixels outside the cells that are no background either.
   std::function<Frame(const AssayRun&)> claim{};
   /// It comes after the usual measures, whose columns it may read and replace.
@@ -59,6 +89,10 @@ struct Assay {
   std::function<std::vector<Rate>(const Lengths&)> rates{};
   /// Its columns for cells depend on the measures of every channel, though their names tell none.
   bool usesAllChannels = false;
+  /// For an assay that follows each cell through the movie.
+  std::function<TrackValues(const TrackRun&)> ofTracks{};
+  /// The word that ends the name of its events' file.
+  std::string eventsName{};
 };
 
 /// A cell's recent path, in the movie's pixels.

@@ -3,11 +3,14 @@
 
 #include <numbers>
 
+#include "core/base/disk.hpp"
+#include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/shapes.hpp"
 #include "core/methods/measuring/size_estimate.hpp"
 #include "core/methods/texture.hpp"
@@ -39,7 +42,7 @@ double typicalDiameter(Worker& worker, const Frame& labels, double share = 0.5) 
   std::vector<double> areas;
   for (const op::ShapeSums& cell : shapesOf(worker, worker.run(op::IndexCells{labels})))
     areas.push_back(static_cast<double>(cell.area));
-  return 2 * std::sqrt(weightedQuantile(areas, share) / std::numbers::pi);
+  return diameterOfDisk(weightedQuantile(areas, share));
 }
 
 /// A reduced frame on which cells of `diameter` are still `kept` pixels wide.
@@ -127,6 +130,24 @@ double measureBright(Worker& worker, const Frame& input) {
   return gain > 1.15 ? large : small;
 }
 
+/// The size between that of large blobs and that of many small ones which lie apart from them, or else `large`.
+double servingSmallBlobsToo(Worker& worker, const Frame& input, double large) {
+  const double widest = large / kindsApart;
+  if (widest < narrowestKind) return large;
+  const Trial trial(worker, input, large, 4 * blobDiameter);
+  const op::Cells blobs = worker.run(op::IndexCells{asLabels(worker, blobsIn(worker, trial))});
+  std::vector<double> small;
+  std::size_t others = 0;
+  for (const op::ShapeSums& blob : shapesOf(worker, blobs)) {
+    const double width = trial.factor * diameterOfDisk(static_cast<double>(blob.area));
+    if (width < narrowestKind || blob.onBorder != 0) continue;
+    if (width > widest) ++others;
+    // Crumbs and fibres are seldom as round as nuclei.
+    if (width <= widest && Ellipse(blob).eccentricity() < 0.87) small.push_back(width);
+  }
+  return small.size() < greater<std::size_t>(others, 5) ? large : std::sqrt(large * median(small));
+}
+
 double measureTexture(Worker& worker, const Frame& input) {
   constexpr double diametersPerWidth = 10;
   const double diameter = diametersPerWidth * textureWidthOf(worker, input);
@@ -162,7 +183,7 @@ double diameterIn(Worker& worker, const Frame& input, const std::string& look) {
   if (look == "sheet") return measureSheet(worker, input);
   if (look == "texture") return measureTexture(worker, input);
   if (look == "phase") return settledDiameter([&](double assumed) { return measurePhase(worker, input, assumed); });
-  return measureBright(worker, input);
+  return servingSmallBlobsToo(worker, input, measureBright(worker, input));
 }
 
 SizeEstimate estimateIn(Worker& worker, const Frame& input, const std::string& look) {
@@ -172,8 +193,7 @@ SizeEstimate estimateIn(Worker& worker, const Frame& input, const std::string& l
   const double cover =
       look == "bright" ? histogramOf(worker, blobsIn(worker, Trial(worker, input, diameter, blobDiameter))).mean() / 255
                        : 1;
-  return {diameter, cover,
-          cover * static_cast<double>(input.size().pixels()) / (std::numbers::pi / 4 * diameter * diameter)};
+  return {diameter, cover, cover * static_cast<double>(input.size().pixels()) / areaOfDisk(diameter)};
 }
 
 Findings measureCells(const AnalysisRun& run) {
@@ -205,7 +225,8 @@ std::vector<StageType> cellSizeStages() {
        .help = "Measures the cells, or takes their diameter from you. Later sizes given in cells follow it.",
        .definition =
            "The frame passes unchanged. After it, a length of `0.2 cell` is 0.2 diameters, and an area of `0.2 cell` "
-           "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames. With "
+           "is 0.2 of a disk of that diameter. `auto` comes from a rough segmentation of three fixed frames. Where "
+           "many small nuclei lie between large ones, it is between their sizes. With "
            "`texture` it is 40, or for coarser texture ten times the width of its lines.",
        .accepts = {Kind::Grey},
        .parameters = {Parameter::number("diameter", "auto", smallestDiameter, largestDiameter, Unit::Pixels,

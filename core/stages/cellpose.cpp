@@ -4,12 +4,10 @@
 #include "core/compute/ops/run_ops.hpp"
 #include "core/methods/outside/cellpose_settings.hpp"
 #include "core/stages/families.hpp"
-#include "core/stages/outside_program.hpp"
 
 namespace cellreel::stages {
 namespace {
 
-constexpr const char* cellposeType = "cellpose";
 constexpr std::string_view cellposeNamePrefix = "cellpose:";
 
 /// Its file does not travel with a recipe, since it may have over a gigabyte.
@@ -47,7 +45,13 @@ Frame labelWithCellpose(const StageRun& run) {
 std::vector<StageType> cellposeStages() {
   Parameter second = Parameter::channel("second", "A nuclear channel, if the model was trained with one.");
   second.fallback = "none";
-  return {{.name = cellposeType,
+  static const OutsideProgram program{.title = "Cellpose",
+                                      .modelParameter = "model",
+                                      .installation = cellposePython,
+                                      .choose = chooseCellpose,
+                                      .digestOf = digestOfCellposeModel,
+                                      .trust = trustCellposeModel};
+  return {{.name = "cellpose",
            .title = "Cellpose",
            .family = "Cells",
            .help = "Finds cells with your own installation of Cellpose 3 or 4, and your own models.",
@@ -62,21 +66,8 @@ std::vector<StageType> cellposeStages() {
                           second.orWords({"none"})},
            .run = labelWithCellpose,
            .scratch = {.bytesPerPixel = 16},
-           .analyses = {{"Starting Cellpose", Reading::FewFrames, {"model"}, always, startCellpose}}}};
+           .analyses = {{"Starting Cellpose", Reading::FewFrames, {"model"}, always, startCellpose}},
+           .program = &program}};
 }
 
 }  // namespace cellreel::stages
-
-namespace cellreel {
-
-const OutsideProgram* outsideProgramOf(const StageType& type) {
-  static const OutsideProgram cellpose{.title = "Cellpose",
-                                       .modelParameter = "model",
-                                       .installation = cellposePython,
-                                       .choose = chooseCellpose,
-                                       .digestOf = digestOfCellposeModel,
-                                       .trust = trustCellposeModel};
-  return type.name == stages::cellposeType ? &cellpose : nullptr;
-}
-
-}  // namespace cellreel

@@ -33,6 +33,12 @@ Analysis openingOfClassifier(std::string_view stage) {
           requireMeasuresOf(taught.classifier, run.source.info());
           taught.paths.emplace(taught.classifier);
         }
+        if (const auto& exposure = taught.classifier.exposure)
+          taught.scaling = GreyScaling::between(Exposure::of(run.worker, run.sampleFrames(), run.input), *exposure);
+        if (taught.scaling.changesValues())
+          findings.notices.push_back(fmt::format(
+              "The model was taught at another gain or bit depth, so it sees these grey values times {:.3g}.",
+              taught.scaling.gain));
         if (taught.classifier.classNames.size() < 2)
           findings.notices.emplace_back("The model knows only one class. Name another, and mark examples of it.");
         findings.model = "taught " + taught.classifier.checksum();
@@ -56,17 +62,17 @@ Frame markPixelsOfClass(const StageRun& run) {
   if (!wanted)
     throw InputError(fmt::format("The model of classify_pixels has no class '{}'. From 1 on, its classes are: {}.",
                                  run.arguments.text("class"), joined(taught->classifier.classNames)));
-  return maskOfClass(run.worker, taught->classifier, run.input(), *wanted);
+  return maskOfClass(run.worker, taught->classifier, taught->scaling.apply(run.worker, run.input()), *wanted);
 }
 
 std::string columnOfClass(const std::string& name, const char* ending) {
   return fmt::format("{}_{}_{}", classColumn, columnWordOf(name), ending);
 }
 
-ColumnLists classColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& findings) {
+ColumnLists classColumns(const AssaySetting& setting) {
   ColumnLists lists{.cells = {{classColumn, "class", {}, ColumnKind::Identifier},
                               {certaintyColumn, "certainty of the class", {}, ColumnKind::Diagnostic}}};
-  const auto taught = findings.get<TaughtClasses>();
+  const auto taught = setting.findings.get<TaughtClasses>();
   if (!taught) return lists;
   for (const std::string& name : taught->classifier.classNames)
     lists.frame.push_back(Column(columnOfClass(name, "count"), "cells of class " + name).asUsual());

@@ -9,6 +9,8 @@ struct TaughtClasses {
   Classifier classifier;
   /// For cells.
   std::optional<OptimumPaths> paths;
+  /// For pixels: from this movie's grey values to the model's.
+  GreyScaling scaling{};
 };
 
 }  // namespace cellreel::stages

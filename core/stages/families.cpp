@@ -50,6 +50,12 @@ StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> r
   return type;
 }
 
+StageType correctingStep(const char* name, std::function<Frame(const StageRun&)> run) {
+  StageType type = unlistedStep(name, std::move(run));
+  type.output = PixelType::F32;
+  return type;
+}
+
 double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure) {
   std::vector<double> values;
   for (const int frame : run.sampleFrames()) values.push_back(measure(frame));

@@ -11,7 +11,10 @@ std::vector<StageType> combiningStages();
 std::vector<StageType> framingStages();
 std::vector<StageType> registrationStages();
 std::vector<StageType> timeStages();
+std::vector<StageType> holdingStages();
+std::vector<StageType> shadingStages();
 std::vector<StageType> fadingStages();
+std::vector<StageType> backgroundStages();
 std::vector<StageType> baselineStages();
 std::vector<StageType> smoothingStages();
 std::vector<StageType> contrastStages();
@@ -32,6 +35,10 @@ std::vector<StageType> woundStages();
 std::vector<StageType> ringStages();
 std::vector<StageType> spotStages();
 std::vector<StageType> flowStages();
+std::vector<StageType> ratioStages();
+std::vector<StageType> formulaStages();
+std::vector<StageType> traceStages();
+std::vector<StageType> phaseStages();
 
 constexpr double largestSigma = 250;
 constexpr double largestArea = 1e9;
@@ -65,6 +72,9 @@ Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
 /// A step that the engine adds by itself, and that therefore needs no descriptor beyond these.
 StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> run,
                        std::function<Key(const Findings&, int)> keyAt = {});
+
+/// The `Correction::step` that does this to a channel.
+StageType correctingStep(const char* name, std::function<Frame(const StageRun&)> run);
 
 /// The median of `measure` over the sample frames.
 double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure);

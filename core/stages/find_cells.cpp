@@ -64,7 +64,7 @@ Findings measureDiameter(const AnalysisRun& run) {
   if (auto changing = changingDiameters(byFrame, run.frameCount); !changing.empty())
     findings.series[changingDiameter] = std::move(changing);
   if (size.rival > 0) {
-    findings.values["diameter_rival"] = withinLimits(size.rival);
+    findings.values[rivalFinding] = withinLimits(size.rival);
     findings.notices.push_back(
         fmt::format("Objects of two sizes look like cells. Those of {} px were taken. If you mean the others, set the "
                     "diameter to {}.",

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <stop_token>
+
 #include "core/base/files.hpp"
-#include "core/stages/stage_type.hpp"
 
 namespace cellreel {
 
@@ -19,8 +20,5 @@ struct OutsideProgram {
   /// Records the user's consent to files of this content.
   void (*trust)(const std::string& digest, const Path& model);
 };
-
-/// Null for a stage that needs none.
-const OutsideProgram* outsideProgramOf(const StageType& type);
 
 }  // namespace cellreel

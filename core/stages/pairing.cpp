@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/disk.hpp"
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/overlap.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 /// One lies mostly within the other, or around it, as a cytoplasm does that leaves out its nucleus.
 bool belongTogether(const op::ShapeSums& own, const op::ShapeSums& partner, u32 shared) {
-  const double radius = std::sqrt(static_cast<double>(greater(own.area, partner.area)) / std::numbers::pi);
+  const double radius = diameterOfDisk(static_cast<double>(greater(own.area, partner.area))) / 2;
   return 2 * u64{shared} >= lesser(own.area, partner.area) ||
          (Ellipse(own).centre - Ellipse(partner).centre).length() < radius;
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
-
+#include "core/base/disk.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/measuring/gate.hpp"
+#include "core/methods/signals/moments.hpp"
 
 namespace cellreel {
 namespace {
@@ -29,8 +29,8 @@ std::string textOf(const Value& value) {
 }
 
 std::string nameOf(ParameterType type) {
-  constexpr std::array names{"integer", "number", "flag",   "choice",  "stage",  "grid",
-                             "channel", "file",   "column", "polygon", "matrix", "class"};
+  constexpr std::array names{"integer", "number",  "flag",   "choice", "stage", "grid",       "channel", "file",
+                             "column",  "polygon", "matrix", "class",  "text",  "expression", "times"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -127,8 +127,8 @@ Parameter Parameter::model(const std::vector<std::string>& words, std::string he
   return parameter.orWords(words);
 }
 
-Parameter Parameter::column(std::string name, std::string help) {
-  return Parameter{std::move(name), ParameterType::Column, "none", std::move(help)}.orWords({"none"});
+Parameter Parameter::column(std::string name, std::string help, const std::string& word) {
+  return Parameter{std::move(name), ParameterType::Column, word, std::move(help)}.orWords({word});
 }
 
 Parameter Parameter::polygon(std::string name, std::string help) {
@@ -180,6 +180,12 @@ std::string Parameter::expectation() const {
     text = "a path";
   else if (type == ParameterType::Column)
     text = "a column's name";
+  else if (type == ParameterType::Text)
+    text = "a text";
+  else if (type == ParameterType::Expression)
+    text = "arithmetic on columns, such as sum_ch1 / sum_ch0";
+  else if (type == ParameterType::Times)
+    text = "times with decimal points, such as 30 90.5, 2 min or frame 12,";
   else if (type == ParameterType::Class)
     text = "a class's name, or its number from 1";
   else if (type == ParameterType::Matrix)
@@ -200,7 +206,10 @@ std::optional<Value> Parameter::accept(const Value& value) const {
 
   if (type == ParameterType::Flag) return acceptFlag(word);
   if (type == ParameterType::Choice || text.empty()) return {};
-  if (type == ParameterType::Stage || type == ParameterType::File || type == ParameterType::Column) return text;
+  if (type == ParameterType::Stage || type == ParameterType::File || type == ParameterType::Column ||
+      type == ParameterType::Text || type == ParameterType::Expression)
+    return text;
+  if (type == ParameterType::Times) return parseMoments(text) ? std::optional<Value>(text) : std::nullopt;
   if (type == ParameterType::Polygon) {
     const auto corners = parsePolygon(text);
     return corners ? std::optional<Value>(textOf(*corners)) : std::nullopt;
@@ -224,7 +233,7 @@ std::optional<Value> Parameter::accept(const Value& value) const {
 }
 
 double Parameter::fromCells(double share, double diameterPx) const {
-  const double amount = share * (unit == Unit::Pixels ? diameterPx : std::numbers::pi / 4 * diameterPx * diameterPx);
+  const double amount = share * (unit == Unit::Pixels ? diameterPx : areaOfDisk(diameterPx));
   return std::clamp(type == ParameterType::Integer ? std::round(amount) : amount, least, most);
 }
 

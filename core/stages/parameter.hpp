@@ -37,7 +37,23 @@ struct Arguments {
   bool operator==(const Arguments&) const = default;
 };
 
-enum class ParameterType { Integer, Number, Flag, Choice, Stage, Grid, Channel, File, Column, Polygon, Matrix, Class };
+enum class ParameterType {
+  Integer,
+  Number,
+  Flag,
+  Choice,
+  Stage,
+  Grid,
+  Channel,
+  File,
+  Column,
+  Polygon,
+  Matrix,
+  Class,
+  Text,
+  Expression,
+  Times
+};
 enum class Unit { None, Pixels, SquarePixels, Grey, Frames };
 
 std::string nameOf(ParameterType type);
@@ -93,8 +109,8 @@ struct Parameter {
   static Parameter file(std::string name, std::string fallback, std::string help);
   /// "model": a file that travels, or one of the words, of which the first is the default.
   static Parameter model(const std::vector<std::string>& words, std::string help);
-  /// A column of the input's table, or "none".
-  static Parameter column(std::string name, std::string help);
+  /// A column of the input's table, or the word that is its default.
+  static Parameter column(std::string name, std::string help, const std::string& word = "none");
   /// As `parsePolygon` reads it, or "none".
   static Parameter polygon(std::string name, std::string help);
 

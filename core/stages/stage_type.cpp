@@ -22,11 +22,12 @@ const std::vector<StageType>& stageTypes() {
     using namespace stages;
     std::vector<StageType> all;
     for (const auto family :
-         {sourceStages,      unmixingStages, combiningStages, framingStages,  registrationStages, timeStages,
-          fadingStages,      baselineStages, smoothingStages, contrastStages, featureStages,      morphologyStages,
-          thresholdStages,   maskStages,     findingStages,   cellposeStages, cellSizeStages,     watershedStages,
-          propagationStages, cellStages,     trackingStages,  gatingStages,   classifyingStages,  woundStages,
-          ringStages,        spotStages,     flowStages})
+         {sourceStages,   unmixingStages,    combiningStages,  framingStages,     registrationStages, timeStages,
+          holdingStages,  shadingStages,     fadingStages,     backgroundStages,  baselineStages,     smoothingStages,
+          contrastStages, featureStages,     morphologyStages, thresholdStages,   maskStages,         findingStages,
+          cellposeStages, cellSizeStages,    watershedStages,  propagationStages, cellStages,         trackingStages,
+          gatingStages,   classifyingStages, woundStages,      ringStages,        spotStages,         flowStages,
+          ratioStages,    formulaStages,     traceStages,      phaseStages})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

@@ -3,6 +3,7 @@
 #include "core/base/table.hpp"
 #include "core/stages/analysis.hpp"
 #include "core/stages/assay.hpp"
+#include "core/stages/outside_program.hpp"
 
 namespace cellreel {
 
@@ -57,12 +58,19 @@ enum class Role {
   /// It yields a `Tracking`, and renames all labels that share their numbers with its input.
   Tracks,
   /// Its numbers were given elsewhere. A later such stage takes them over where their objects overlap.
-  ImportsNumbers
+  ImportsNumbers,
+  /// Once it has its findings, it gives one picture for all frames, so that what follows from that is computed once.
+  Holds,
+  /// Its findings hold the `GivenBackgrounds` that tables take.
+  SetsBackground
 };
 
 /// A stage that `SetsCellSize` gives what its estimate rests on in these findings. See `SizeEstimate`.
 constexpr const char* coverFinding = "cover";
 constexpr const char* countFinding = "objects";
+
+/// Levels by channel.
+using GivenBackgrounds = std::map<int, double>;
 
 /// What the user shows a stage in the view, to set it up.
 enum class Examples { None, Strokes, Cells, Regions };
@@ -87,6 +95,10 @@ struct Ports {
   bool allChannels = false;
   /// The measures of its input's cells that it finds in `StageRun::measures`.
   std::function<std::vector<std::string>(const Arguments&)> columns{};
+  /// Its analyses read `AnalysisRun::measures`.
+  bool tables = false;
+  /// The ids of the stages whose columns its assay reads. Their labels are other parts of the same cells.
+  std::function<std::vector<std::string>(const Arguments&)> parts{};
   /// It is told which pixels lie within the user's regions.
   bool regions = false;
   /// A costly first step, which its assays and arrows read too, and which only the step's own parameters change. `run`
@@ -112,6 +124,14 @@ struct Geometry {
       locate{};
 };
 
+/// For a stage that puts intensities right. Tables take their `corrected_` columns from channels after that.
+struct Correction {
+  /// It is given a channel's pixels, and that channel's number as the argument `channel`. It gives floats.
+  const StageType* step = nullptr;
+  /// It corrects all channels, and not only that of its input.
+  bool ofAllChannels = false;
+};
+
 /// What the window offers for a stage, besides its controls and its result.
 struct Display {
   /// The grey values to mark on the input's histogram.
@@ -122,6 +142,8 @@ struct Display {
   /// If there are any, the view draws them over the movie in place of the result.
   std::function<std::vector<Arrow>(Worker&, const Arguments&, const Frame& firstStep, Size)> arrows{};
   Examples learnsFrom = Examples::None;
+  /// The times to mark in the timeline and in plots: in seconds, or in frames for a movie without times.
+  std::function<std::vector<double>(const Arguments&, const MovieInfo&)> stimuli{};
 };
 
 /// How much of a stage's findings serves other movies, and outlasts an edit.
@@ -158,8 +180,11 @@ struct StageType {
   std::vector<Assay> assays{};
   Ports ports{};
   Geometry geometry{};
+  Correction correction{};
   Display display{};
   Reuse reuse{};
+  /// For a stage that leaves its work to a program of the user's.
+  const OutsideProgram* program = nullptr;
 
   /// It reads a source of its own, and nothing of the stages before it.
   bool readsOnlyItsSource() const { return ports.source && !ports.allChannels; }

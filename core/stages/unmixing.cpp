@@ -106,6 +106,17 @@ Frame unmixChannels(const StageRun& run) {
   return blendOfChannels(run, unmixing.separation[dye], spectra.background);
 }
 
+/// What a channel would show if only its own dye shone into it.
+Frame keepOwnDye(const StageRun& run) {
+  const Unmixing& unmixing = *run.findings.get<Unmixing>();
+  const int channel = run.arguments.integer("channel");
+  const std::map<int, int> dyes = unmixing.spectra.dyesOfChannels();
+  if (!dyes.contains(channel)) return run(op::Convert{run.input(), PixelType::F32});
+  std::vector<double> weights = unmixing.separation[dyes.at(channel)];
+  for (double& weight : weights) weight *= unmixing.spectra.dyes[dyes.at(channel)][channel];
+  return blendOfChannels(run, weights, unmixing.spectra.background);
+}
+
 }  // namespace
 
 void setSpectra(Arguments& arguments, const Spectra& spectra) {
@@ -115,6 +126,7 @@ void setSpectra(Arguments& arguments, const Spectra& spectra) {
 }
 
 std::vector<StageType> unmixingStages() {
+  static const StageType step = correctingStep("unmixing of a channel", keepOwnDye);
   return {
       {.name = "unmix",
        .title = "Unmix dyes",
@@ -123,7 +135,8 @@ std::vector<StageType> unmixingStages() {
        .definition =
            "The least-squares amount of one dye, from all channels less their background. `vca` and `sisal` find the "
            "spectra in three fixed frames, and number them in the order of the channels. `residual` is the root mean "
-           "square of what the dyes leave unexplained. See [unmixing](signals.md#unmixing-dyes).",
+           "square of what the dyes leave unexplained. Each channel's `corrected_` columns then hold its own dye "
+           "alone. See [unmixing](signals.md#unmixing-dyes).",
        .output = PixelType::F32,
        .parameters = {Parameter::choice(
                           "method", {"matrix", "vca", "sisal"},
@@ -149,6 +162,7 @@ std::vector<StageType> unmixingStages() {
        .ports = {.source = [](const Source& movie, const Arguments& /*given*/,
                               const Findings& /*found*/) { return movie; },
                  .allChannels = true},
+       .correction = {.step = &step, .ofAllChannels = true},
        .display = {.learnsFrom = Examples::Regions},
        .reuse = {.freeze = [](Arguments& settled, const Findings& found) {
          setSpectra(settled, found.get<Unmixing>()->spectra);

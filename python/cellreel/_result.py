@@ -23,13 +23,14 @@ class Tables:
     """One measured stage's tables, each a dict of columns that `pandas.DataFrame` takes.
 
     The columns are those of the command line's files, and a missing value is NaN. `tracks` and `msd` are empty unless
-    the recipe tracks.
+    the recipe tracks. With `traces` it has `tracks` and `peaks`.
     """
 
     cells: Table = field(default_factory=dict)
     by_frame: Table = field(default_factory=dict)
     tracks: Table = field(default_factory=dict)
     msd: Table = field(default_factory=dict)
+    peaks: Table = field(default_factory=dict)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

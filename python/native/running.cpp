@@ -4,7 +4,6 @@
 #include "core/jobs/export/export.hpp"
 #include "core/jobs/export/recipe_choice.hpp"
 #include "core/methods/tracking/migration.hpp"
-#include "core/methods/tracking/track_table.hpp"
 #include "core/stages/sources.hpp"
 #include "python/native/native.hpp"
 
@@ -82,8 +81,8 @@ ExportRequest requestOf(const OpenMovie& open, const Job& job) {
 struct Outcome {
   ExportReport report;
   BackendKind backend = BackendKind::Cpu;
-  /// For each measured stage, its tracks and their mean squared displacements.
-  std::vector<std::pair<Table, Table>> tracks;
+  /// For each measured stage.
+  std::vector<Table> squaredDisplacements;
 };
 
 Outcome compute(Machine& machine, const OpenMovie& open, const Job& job, const Allocator& allocate, Task& task) {
@@ -101,8 +100,7 @@ Outcome compute(Machine& machine, const OpenMovie& open, const Job& job, const A
   const MovieInfo& info = open.movie->info();
   const FrameRange range = request.range.value_or(FrameRange{0, info.frames - 1});
   for (const MovieTables& own : outcome.report.tables)
-    outcome.tracks.emplace_back(own.lineage ? trackTable(*own.lineage, info, range) : Table(),
-                                own.lineage ? msdTable(*own.lineage, info, range) : Table());
+    outcome.squaredDisplacements.push_back(own.lineage ? msdTable(*own.lineage, info, range) : Table());
   return outcome;
 }
 
@@ -117,9 +115,10 @@ nb::dict runJob(Machine& machine, const OpenMovie& open, const Job& job, const A
   summary.rates.update(summary.details);
   nb::dict tables;
   for (std::size_t index = 0; MovieTables & own : report.tables) {
-    auto& [tracks, msd] = outcome.tracks[index++];
+    Table& msd = outcome.squaredDisplacements[index++];
     tables[textFrom(own.id)] = nb::make_tuple(tableFrom(std::move(own.cells)), tableFrom(std::move(own.frames)),
-                                              tableFrom(std::move(tracks)), tableFrom(std::move(msd)));
+                                              tableFrom(std::move(own.ofTracks.tracks)), tableFrom(std::move(msd)),
+                                              tableFrom(std::move(own.ofTracks.events)));
   }
   nb::dict found;
   found["tables"] = tables;

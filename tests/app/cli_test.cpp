@@ -1,5 +1,4 @@
 #include "tests/support/cli.hpp"
-#include "core/stages/outside_program.hpp"
 
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
@@ -105,7 +104,7 @@ TEST_F(CommandLine, BenchReportsEveryStage) {
   for (const Stage& stage : loadRecipe("spatiotemporal").stages)
     EXPECT_GT(cpu.at("stages").at(stage.id).at("median_ms").get<double>(), 0);
   for (const StageType& type : stageTypes())
-    EXPECT_TRUE(outsideProgramOf(type) != nullptr || cpu.at("every_stage").at(type.name).contains("p90_ms"));
+    EXPECT_TRUE(type.program != nullptr || cpu.at("every_stage").at(type.name).contains("p90_ms"));
   EXPECT_EQ(cpu.at("every_recipe").size(), builtInRecipes().size() + 1);
   EXPECT_TRUE(cpu.at("every_recipe").contains("cell-sheet on a sheet"));
   EXPECT_GT(cpu.at("every_recipe").at("nuclei").at("measuring").at("median_ms").get<double>(), 0);

@@ -13,6 +13,8 @@
 #include "core/jobs/session/project.hpp"
 #include "core/methods/classifying/classifier.hpp"
 #include "core/methods/learning/model.hpp"
+#include "core/methods/signals/expression.hpp"
+#include "core/methods/signals/moments.hpp"
 #include "core/results/experiment/design.hpp"
 
 namespace cellreel {
@@ -111,6 +113,19 @@ void fuzzRoi(const Path& path, std::string_view bytes) {
   openRoiMovie(path, over)->read({}, Frame::onHost(over.size, PixelType::F32));
 }
 
+void fuzzExpression(std::string_view bytes) {
+  const Expression expression{std::string(bytes)};
+  for (const std::string& variable : expression.variables()) expression.placeOf(variable);
+  expression.unitFrom(std::vector(expression.variables().size(), ColumnUnit{"µm²"}));
+}
+
+void fuzzMoments(std::string_view bytes) {
+  MovieInfo movie;
+  movie.frames = 100;
+  movie.calibration.frameIntervalS = 2;
+  if (const auto moments = parseMoments(bytes)) timesOf(*moments, movie);
+}
+
 void fuzz(std::string_view bytes) {
   static const std::string target = std::getenv("CELLREEL_FUZZ") != nullptr ? std::getenv("CELLREEL_FUZZ") : "";
   static const Path folder = std::filesystem::temp_directory_path() / ("cellreel-fuzz-" + std::to_string(getpid()));
@@ -121,6 +136,8 @@ void fuzz(std::string_view bytes) {
   if (target == "workbook") return fuzzWorkbook(folder / "input.xlsx", bytes);
   if (target == "index") return fuzzIndexes(folder, bytes);
   if (target == "pattern") return static_cast<void>(NamePattern(bytes).read("scan_Plate_B03_s2_w1GFP_t0007"));
+  if (target == "expression") return fuzzExpression(bytes);
+  if (target == "times") return fuzzMoments(bytes);
   if (target == "roi") return fuzzRoi(folder / "input.roi", bytes);
   put(folder / "input", bytes);
   if (target == "recipe")

@@ -35,7 +35,12 @@ def assert_starts_with_the_stored_columns(table, stored_table):
         cells = pd.read_csv(str(stored_table).replace("-frames", "")).query("touches_border == 0")
         for name in old.columns[old.columns.str.contains("mean_|ring_")]:
             old[name] = cells.groupby("frame")[name if name in cells else name.removeprefix("mean_")].mean()
-    pd.testing.assert_frame_equal(pd.read_csv(table).iloc[:, : old.shape[1]], old, rtol=1e-9)
+    new = pd.read_csv(table).iloc[:, : old.shape[1]]
+    assert list(new.columns) == list(old.columns)
+    # The background has since become a surface, in place of one whole number.
+    follow = old.columns.str.contains("background|corrected_|ring_ratio|manders")
+    pd.testing.assert_frame_equal(new.loc[:, follow], old.loc[:, follow], rtol=0.05, atol=0.05, check_dtype=False)
+    pd.testing.assert_frame_equal(new.loc[:, ~follow], old.loc[:, ~follow], rtol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +77,8 @@ def test_an_export_opens_with_its_calibration_and_its_recipe(cli, name):
     info = cli.info(export)
     assert (info["frames"], info["pixel_size_um"], info["frame_interval_s"]) == (2, 0.5, 600)
     cli("run", "movie.tif", "--recipe", export, "--frames", "2:3", "--out", "again.tif")
-    assert cli.frames(export) == pytest.approx(tifffile.imread("again.tif"), abs=0.01)
+    # The gains of correct_bleaching have since come from the brightness of the cells.
+    assert cli.frames(export) == pytest.approx(tifffile.imread("again.tif"), abs=0.01, rel=0.07 * (name == "grey.tif"))
 
 
 def test_outlines_tracks_and_series_are_written_as_before(cli):
@@ -88,7 +94,11 @@ def test_outlines_tracks_and_series_are_written_as_before(cli):
     assert old_timings.keys() <= timings.keys()
     assert [stage["id"] for stage in timings["stages"]] == [stage["id"] for stage in old_timings["stages"]]
     cli(*frames, "exports/grey.tif", "--series", "series.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("series.csv"), pd.read_csv("exports/series.csv"), atol=0.01)
+    series, old_series = pd.read_csv("series.csv"), pd.read_csv("exports/series.csv")
+    assert series.pop("correct_bleaching.gain").tolist() == pytest.approx(
+        old_series.pop("correct_bleaching.gain"), abs=0.07
+    )
+    pd.testing.assert_frame_equal(series, old_series, atol=0.01)
 
 
 @each_release

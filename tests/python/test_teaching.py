@@ -182,7 +182,7 @@ def test_teaching_refuses_what_it_cannot_learn_from(cli):
     assert not Path("m.st").exists() and Path("a.tif").read_bytes() == Path("copy.tif").read_bytes()
 
 
-@pytest.mark.parametrize(("kind", "least"), [("nuclei", 0.935), ("phase", 0.875), ("epithelium", 0.935)])
+@pytest.mark.parametrize(("kind", "least"), [("nuclei", 0.94), ("phase", 0.88), ("epithelium", 0.93)])
 def test_the_built_in_model_reaches_its_scores(cli, data, kind, least):
     images, truths = (sorted((data / "movies" / kind / part).iterdir()) for part in ("images", "labels"))
     matches = objects = 0

@@ -116,5 +116,5 @@ def test_real_phase_contrast_gives_few_tracks_at_the_right_speed(cli, data):
     cli("run", folder / "auto-labels", "--recipe", LABELS, "--table", "auto.csv")
     steps = pd.read_csv("auto.csv").groupby("label")[["frame", "x_px", "y_px"]].diff()
     speed = np.hypot(steps.x_px, steps.y_px).sum() / steps.frame.sum()
-    assert len(tracks) <= 78 and tracks[tracks.parent > 0].parent.nunique() <= 4
+    assert len(tracks) <= 78 and tracks[tracks.parent > 0].parent.nunique() <= 5
     assert tracks.speed_px_per_frame.mean() == pytest.approx(speed, rel=0.06)

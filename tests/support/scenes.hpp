@@ -89,7 +89,8 @@ class Chance : public cv::RNG {
 };
 
 /// With several channels, the images take turns among them.
-inline Source filmed(const Images& images, PixelType type = PixelType::U16, std::vector<std::string> channels = {}) {
+inline Source filmed(const Images& images, PixelType type = PixelType::U16,
+                     std::vector<std::string> channels = {"Channel 0"}) {
   Frames frames;
   for (const Image& image : images)
     frames.push_back(makeFrame({image.cols, image.rows}, type, [&](int x, int y) {

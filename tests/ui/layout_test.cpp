@@ -61,8 +61,8 @@ TEST_F(Layout, NothingIsClippedInASmallWindow) {
   // The second is a full HD screen at 200%.
   for (const QSize size : {QSize(1366, 768), QSize(960, 540)}) {
     window().resize(size);
-    for (const char* panel :
-         {"Layers", "Movie", "Speed", "Plots", "Explore", "Table", "Selected cell", "Regions", "Corrections"}) {
+    for (const char* panel : {"Layers", "Movie", "Speed", "Plots", "Traces", "Explore", "Table", "Selected cell",
+                              "Regions", "Corrections"}) {
       showPanel(panel);
       settle();
       EXPECT_EQ(window().size(), size) << panel;

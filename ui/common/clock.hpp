@@ -21,7 +21,11 @@ class Clock {
   QString unit() const { return timed() ? QString::fromStdString(unit_.name) : "frame"; }
   /// 1 where it counts frames.
   double secondsPerUnit() const { return unit_.seconds; }
+  const TimeUnit& timeUnit() const { return unit_; }
   QString axisTitle() const;
+  /// In seconds, or in frames. Every plot over time marks them.
+  const std::vector<double>& stimuli() const { return stimuli_; }
+  void setStimuli(std::vector<double> times) { stimuli_ = std::move(times); }
 
   /// In its unit.
   double at(int frame) const;
@@ -35,6 +39,7 @@ class Clock {
  private:
   std::shared_ptr<const std::vector<double>> timesS_;
   TimeUnit unit_;
+  std::vector<double> stimuli_;
 };
 
 }  // namespace cellreel::ui

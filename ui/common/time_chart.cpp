@@ -73,6 +73,13 @@ void TimeChart::draw(const std::vector<Clock>& clocks, const Quantity& quantity)
     // A lone value makes no line.
     if (table_.rowCount() == 1) curve->setScatterStyle(QCPScatterStyle::ssDisc);
   }
+  for (QCPItemStraightLine* line : std::exchange(stimuli_, {})) plot_->removeItem(line);
+  for (const double time : clock_.stimuli()) {
+    QCPItemStraightLine* line = stimuli_.emplace_back(new QCPItemStraightLine(plot_));
+    line->setPen(QPen(theme::dark.accent, 1, Qt::DashLine));
+    line->point1->setCoords(time / clock_.secondsPerUnit(), 0);
+    line->point2->setCoords(time / clock_.secondsPerUnit(), 1);
+  }
   placeCursor();
   plot_->rescaleAxes();
   constexpr int mostNamed = 8;

@@ -45,6 +45,7 @@ class TimeChart : public QWidget {
   int marked_ = 0;
   QCustomPlot* plot_;
   QCPItemStraightLine* cursor_;
+  std::vector<QCPItemStraightLine*> stimuli_;
   QLabel* complaint_;
   QWidget* saveRow_ = new QWidget;
 };

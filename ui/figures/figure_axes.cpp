@@ -92,10 +92,10 @@ void addLegend(QCustomPlot& plot, const Figure& figure, int width) {
   plot.plotLayout()->addElement(1, 0, legend);
 }
 
-void addColourBar(QCustomPlot& plot, const Figure::Axis& axis) {
+void addColourBar(QCustomPlot& plot, const Figure::Axis& axis, bool beside) {
   auto* bar = new QCPColorScale(&plot);
-  plot.plotLayout()->addElement(1, 0, bar);
-  bar->setType(QCPAxis::atBottom);
+  plot.plotLayout()->addElement(beside ? 0 : 1, beside ? 1 : 0, bar);
+  bar->setType(beside ? QCPAxis::atRight : QCPAxis::atBottom);
   QCPColorGradient ramp;
   for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) ramp.setColorStopAt(share, rampColour(share));
   bar->setGradient(ramp);
@@ -103,7 +103,12 @@ void addColourBar(QCustomPlot& plot, const Figure::Axis& axis) {
   bar->setDataRange({axis.range->first, axis.range->second});
   for (QCPAxis* side : bar->axis()->axisRect()->axes()) side->setSubTicks(false);
   dressAxis(*bar->axis(), axis, {});
-  bar->setMinimumMargins({60, 8, 60, 0});
+  bar->setMinimumMargins(beside ? QMargins() : QMargins(60, 8, 60, 0));
+  if (!beside) return;
+  auto* level = new QCPMarginGroup(&plot);
+  bar->setMarginGroup(QCP::msTop | QCP::msBottom, level);
+  plot.axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, level);
+  plot.plotLayout()->setColumnSpacing(0);
 }
 
 void layOut(QCustomPlot& plot, QSize size) {
@@ -130,7 +135,7 @@ QCPScatterStyle symbolOf(const Figure::Series& series) {
   return {shape, QPen(Qt::white, 0.6), QBrush(QColor(series.colour)), shape == QCPScatterStyle::ssSquare ? 7.0 : 8.5};
 }
 
-int layOutAxes(QCustomPlot& plot, const Figure& figure, int width) {
+int layOutAxes(QCustomPlot& plot, const Figure& figure, int width, int room) {
   plot.setBackground(QBrush(Qt::NoBrush));
   plot.setLocale(QLocale::c());
   plot.plotLayout()->setRowSpacing(0);
@@ -138,9 +143,13 @@ int layOutAxes(QCustomPlot& plot, const Figure& figure, int width) {
   dressAxis(*plot.xAxis, figure.x, fittingRange(figure, false));
   dressAxis(*plot.yAxis, figure.y, fittingRange(figure, true));
   addLegend(plot, figure, width);
-  if (figure.colourBar) addColourBar(plot, *figure.colourBar);
+  if (figure.colourBar) addColourBar(plot, *figure.colourBar, figure.map.has_value());
   layOut(plot, {width, width});
   fitTickLabels(plot, figure);
+  if (room > 0) {
+    layOut(plot, {width, room});
+    return room;
+  }
 
   const int across = plot.axisRect()->width();
   const double ratio = plot.yAxis->range().size() / plot.xAxis->range().size();

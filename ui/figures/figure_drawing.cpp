@@ -66,6 +66,22 @@ class MarkPainter {
     }
   }
 
+  void paintMap(const Figure::Map& map) {
+    QImage image(static_cast<int>(map.frames.size()), static_cast<int>(map.cells.size()), QImage::Format_RGB32);
+    std::ranges::transform(map.colours, reinterpret_cast<QRgb*>(image.bits()),
+                           [](FigureColour colour) { return QColor(colour).rgb(); });
+    // Viewers blur what they enlarge, and would blend one cell into the next.
+    constexpr int sharpSide = 1200;
+    const QSize sharp(image.width() * divideUp(sharpSide, image.width()),
+                      image.height() * divideUp(sharpSide, image.height()));
+    painter_.drawImage(drawing_.plotArea(), image.scaled(sharp));
+  }
+
+  void paintStimulus(double x, const QColor& colour) {
+    painter_.setPen(QPen(colour, 1.2, Qt::DashLine));
+    painter_.drawLine(drawing_.pointOf({x, -HUGE_VAL}), drawing_.pointOf({x, HUGE_VAL}));
+  }
+
   QRectF squareAbout(Point at, double reach) const {
     return QRectF(drawing_.pointOf(at - Point{reach, reach}), drawing_.pointOf(at + Point{reach, reach})).normalized();
   }
@@ -142,6 +158,11 @@ FigureDrawing::FigureDrawing(const Figure& figure, double widthMm)
   size_ = {width, caption_.bottom() + 2 * textMargin};
 }
 
+FigureDrawing::FigureDrawing(const Figure& figure, QSize size)
+    : figure_(figure), plot_(std::make_unique<QCustomPlot>()), axes_({}, size), size_(size) {
+  layOutAxes(*plot_, figure, size.width(), size.height());
+}
+
 FigureDrawing::~FigureDrawing() = default;
 
 QPointF FigureDrawing::pointOf(Point at) const {
@@ -150,6 +171,10 @@ QPointF FigureDrawing::pointOf(Point at) const {
     return axis->coordToPixel(clamped(value, axis->range().lower, axis->range().upper));
   };
   return {along(plot_->xAxis, at.x), along(plot_->yAxis, at.y) + axes_.top()};
+}
+
+QRectF FigureDrawing::plotArea() const {
+  return QRectF(pointOf({-HUGE_VAL, -HUGE_VAL}), pointOf({HUGE_VAL, HUGE_VAL})).normalized();
 }
 
 void FigureDrawing::paint(QPaintDevice& device, const QTransform& transform) const {
@@ -164,9 +189,11 @@ void FigureDrawing::paint(QCPPainter& painter) const {
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
   painter.fillRect(QRect({}, size_), Qt::white);
   MarkPainter marks(painter, *this);
+  if (figure_.map) marks.paintMap(*figure_.map);
   for (const Figure::Series& series : figure_.series)
     if (series.style == Figure::Style::Line) marks.paintBand(series);
   for (const Figure::Series& series : figure_.series) marks.paint(series);
+  for (const double x : figure_.stimuli) marks.paintStimulus(x, figure_.map ? Qt::white : Qt::darkGray);
   for (const auto& [at, side, pixels] : figure_.images)
     painter.drawImage(marks.squareAbout(at, 0.5),
                       QImage(pixels.data(), side, side, qsizetype{3} * side, QImage::Format_RGB888).copy());
@@ -181,15 +208,23 @@ void FigureDrawing::paint(QCPPainter& painter) const {
     painter.drawText(pointOf(at) + QPointF(-metrics.horizontalAdvance(shown) / 2, metrics.xHeight() * 0.6), shown);
   }
   painter.setFont(titleFont());
-  painter.drawText(title_, wrapped | Qt::TextDontClip, printable(figure_.title));
+  if (!title_.isNull()) painter.drawText(title_, wrapped | Qt::TextDontClip, printable(figure_.title));
   painter.setFont(figureFont(6));
-  painter.drawText(caption_, wrapped | Qt::TextDontClip, printable(figure_.caption));
+  if (!caption_.isNull()) painter.drawText(caption_, wrapped | Qt::TextDontClip, printable(figure_.caption));
   painter.translate(axes_.topLeft());
   plot_->toPainter(&painter, axes_.width(), axes_.height());
   painter.restore();
 }
 
 CellPlace FigureDrawing::placeAt(QPointF point) const {
+  if (const QRectF area = plotArea(); figure_.map && area.contains(point)) {
+    const auto pick = [](const auto& items, double share) {
+      return items[lesser(items.size() - 1, static_cast<std::size_t>(share * static_cast<double>(items.size())))];
+    };
+    CellPlace place = pick(figure_.map->cells, (point.y() - area.top()) / area.height());
+    place.frame = pick(figure_.map->frames, (point.x() - area.left()) / area.width());
+    return place;
+  }
   constexpr double reach = 9;
   CellPlace nearest;
   double least = reach;

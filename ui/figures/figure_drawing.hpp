@@ -22,6 +22,8 @@ class FigureDrawing {
 
   /// The figure must outlive it.
   FigureDrawing(const Figure& figure, double widthMm);
+  /// Only its axes, in this many units.
+  FigureDrawing(const Figure& figure, QSize size);
   FigureDrawing(const FigureDrawing&) = delete;
   FigureDrawing& operator=(const FigureDrawing&) = delete;
   ~FigureDrawing();
@@ -32,6 +34,8 @@ class FigureDrawing {
   void paint(QPaintDevice& device, const QTransform& transform) const;
   void paint(QCPPainter& painter) const;
   QPointF pointOf(Point at) const;
+  /// Within the axes.
+  QRectF plotArea() const;
   /// Where the mark at a point leads. Its site is -1 if there is none.
   CellPlace placeAt(QPointF point) const;
 

@@ -1,60 +1,18 @@
 #include "ui/figures/report_folder.hpp"
 
-#include <QSvgGenerator>
 #include <list>
 
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/binary_file.hpp"
-#include "ui/figures/figure_drawing.hpp"
+#include "ui/figures/figure_files.hpp"
 #include "ui/figures/report_pages.hpp"
 
 namespace cellreel::ui {
 namespace {
 
 constexpr const char* listName = "cellreel-report.json";
-constexpr int unitsPerInch = 72 * FigureDrawing::unitsPerPoint;
-
-std::string pdfOf(const Figure& figure, const FigureDrawing& drawing) {
-  QBuffer buffer;
-  buffer.open(QIODevice::WriteOnly);
-  QPdfWriter writer(&buffer);
-  writer.setTitle(printable(figure.title));
-  writer.setResolution(unitsPerInch);
-  writer.setPageSize(
-      QPageSize(QSizeF(drawing.size()) / FigureDrawing::unitsPerPoint, QPageSize::Point, {}, QPageSize::ExactMatch));
-  writer.setPageMargins({});
-  drawing.paint(writer, {});
-  return buffer.data().toStdString();
-}
-
-std::string svgOf(const FigureDrawing& drawing) {
-  QBuffer buffer;
-  QSvgGenerator generator;
-  generator.setOutputDevice(&buffer);
-  // Qt writes these two without escaping them, so they get none of the user's text.
-  generator.setTitle("Figure");
-  generator.setDescription("Made with Cellreel " CELLREEL_VERSION);
-  generator.setResolution(unitsPerInch);
-  generator.setSize(drawing.size());
-  generator.setViewBox(QRect({}, drawing.size()));
-  drawing.paint(generator, {});
-  return buffer.data().toStdString();
-}
-
-std::string pngOf(const FigureDrawing& drawing) {
-  constexpr double dotsPerInch = 300;
-  const double scale = dotsPerInch / unitsPerInch;
-  QImage image(drawing.size() * scale, QImage::Format_RGB32);
-  image.fill(Qt::white);
-  drawing.paint(image, QTransform::fromScale(scale, scale));
-  image.setDotsPerMeterX(qRound(dotsPerInch / 0.0254));
-  image.setDotsPerMeterY(image.dotsPerMeterX());
-  QBuffer buffer;
-  if (!image.save(&buffer, "PNG")) throw MemoryError("There is no memory for a figure's picture.");
-  return buffer.data().toStdString();
-}
 
 /// Empty if the folder has no report.
 Json listIn(const Path& folder) {
@@ -84,7 +42,7 @@ void writeReport(const Report& report, const Path& folder, double widthMm,
   std::set<std::string> names{"report.pdf"};
   for (const auto& [name, text] : texts) names.insert(name);
   for (const Figure& figure : report.figures)
-    for (const char* ending : {".pdf", ".svg", ".png", ".csv"}) names.insert(figure.name + ending);
+    for (const char* ending : figureEndings) names.insert(figure.name + ending);
 
   std::set<std::string> claimed = filesOfTheEarlierReport(folder);
   for (const std::string& name : names)
@@ -103,10 +61,7 @@ void writeReport(const Report& report, const Path& folder, double widthMm,
     onProgress(done++ / static_cast<double>(report.figures.size()));
     // Pictures of cells need the room of two columns.
     const FigureDrawing drawing(figure, figure.images.empty() ? widthMm : greater(widthMm, 2 * usualFigureWidthMm));
-    add(figure.name + ".pdf", pdfOf(figure, drawing));
-    add(figure.name + ".svg", svgOf(drawing));
-    add(figure.name + ".png", pngOf(drawing));
-    add(figure.name + ".csv", figure.numbers.csv());
+    for (const char* ending : figureEndings) add(figure.name + ending, fileOf(figure, drawing, ending));
     pages.add(figure);
   }
   add("report.pdf", pages.finish());

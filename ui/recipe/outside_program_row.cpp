@@ -13,7 +13,7 @@ namespace cellreel::ui {
 OutsideProgramRow::OutsideProgramRow(Document& document, LivePreview& preview)
     : document_(document), preview_(preview) {
   choose_ = textButton(tr("Choose Installation…"), [this] {
-    const OutsideProgram* program = outsideProgramOf(*stage()->type);
+    const OutsideProgram* program = stage()->type->program;
     QFileDialog* dialog =
         askForPath(window(), PathKind::Folder, tr("The Python environment that has %1").arg(qt(program->title)), {}, {},
                    [row = QPointer(this), program](const QString& path) {
@@ -23,10 +23,10 @@ OutsideProgramRow::OutsideProgramRow(Document& document, LivePreview& preview)
     dialog->setFilter(dialog->filter() | QDir::Hidden);
   });
   trust_ = textButton(tr("Trust Model…"), [this] {
-    start(tr("Reading the model…"), [this, program = outsideProgramOf(*stage()->type),
-                                     model = modelFile()](const Task::Run& run) {
-      run.deliver([=, this, digest = program->digestOf(model, run.stop)] { askForTrust(*program, model, digest); });
-    });
+    start(
+        tr("Reading the model…"), [this, program = stage()->type->program, model = modelFile()](const Task::Run& run) {
+          run.deliver([=, this, digest = program->digestOf(model, run.stop)] { askForTrust(*program, model, digest); });
+        });
   });
   teach_ = textButton(tr("Teach the Fast Network"), [this] { teach(); });
   teach_->setToolTip(
@@ -54,13 +54,13 @@ OutsideProgramRow::OutsideProgramRow(Document& document, LivePreview& preview)
 const Stage* OutsideProgramRow::stage() const {
   const int index = document_.selectedStage();
   const Stage* selected = index >= 0 ? &document_.recipe().stages[index] : nullptr;
-  return selected != nullptr && outsideProgramOf(*selected->type) != nullptr ? selected : nullptr;
+  return selected != nullptr && selected->type->program != nullptr ? selected : nullptr;
 }
 
 Path OutsideProgramRow::modelFile() const {
   const Stage* selected = stage();
   if (selected == nullptr || !document_.hasMovie()) return {};
-  const std::string& name = outsideProgramOf(*selected->type)->modelParameter;
+  const std::string& name = selected->type->program->modelParameter;
   if (!selected->type->parameter(name)->namesOne(ParameterType::File, selected->arguments)) return {};
   return pathFor(selected->arguments.text(name), document_.source().info());
 }
@@ -69,7 +69,7 @@ void OutsideProgramRow::refresh() {
   const Stage* selected = stage();
   QString where;
   if (selected != nullptr) {
-    const OutsideProgram& program = *outsideProgramOf(*selected->type);
+    const OutsideProgram& program = *selected->type->program;
     try {
       const Path path = program.installation();
       where = path.empty() ? tr("No installation of %1 is chosen.").arg(qt(program.title))

@@ -9,6 +9,7 @@
 #include "ui/common/ask_for_path.hpp"
 #include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
+#include "ui/recipe/expression_edit.hpp"
 #include "ui/recipe/model_picker.hpp"
 #include "ui/recipe/wiring_row.hpp"
 
@@ -41,6 +42,8 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     layout->addLayout(row({plainLabel(name), nullptr, note_}));
     if (parameter.isNumeric())
       addNumberControls(controls_);
+    else if (parameter.type == ParameterType::Expression)
+      controls_->addWidget(text_ = expression_ = new ExpressionEdit);
     else
       controls_->addWidget(text_ = new QLineEdit);
     if (parameter.type == ParameterType::File) controls_->addWidget(browseButton());
@@ -157,7 +160,7 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
         chosen = words[words.indexOf("auto")] = "auto: " + qt(info.channelNames.at(channel));
     }
   }
-  if (parameter_.type == ParameterType::Column && bound != nullptr) words << qtList(bound->columns);
+  if (parameter_.type == ParameterType::Column && bound != nullptr) words << qtList(namesOf(bound->columns));
   if (const auto taught = bound != nullptr ? bound->findings.get<stages::TaughtClasses>() : nullptr) {
     words << qtList(taught->classifier.classNames);
     if (const auto index = taught->classifier.findClass(textOf(shown_))) chosen = words[*index];
@@ -173,6 +176,7 @@ void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast
   reset_->setEnabled(shown_ != parameter_.fallback);
   if (flag_ != nullptr) flag_->setChecked(std::get<bool>(shown_));
   if (text_ != nullptr && !text_->isModified() && text_->text() != text) text_->setText(text);
+  if (expression_ != nullptr && bound != nullptr) expression_->offer(qtList(namesOf(bound->columns)));
   if (words_ != nullptr) listWords(stage, bound);
   if (models_ != nullptr) models_->refresh(textOf(shown_), bound != nullptr ? bound->findings.model : std::string());
   if (slider_ == nullptr) return;

@@ -9,6 +9,7 @@
 
 namespace cellreel::ui {
 
+class ExpressionEdit;
 class ModelPicker;
 
 /// The controls for one parameter, made from its descriptor.
@@ -42,6 +43,7 @@ class ParameterRow : public QWidget {
   QComboBox* words_ = nullptr;
   QSlider* slider_ = nullptr;
   QLineEdit* text_ = nullptr;
+  ExpressionEdit* expression_ = nullptr;
   ModelPicker* models_ = nullptr;
   QHBoxLayout* controls_ = row({});
 };

@@ -3,6 +3,7 @@
 #include <QAction>
 
 #include "core/engine/binding.hpp"
+#include "core/stages/find_cells.hpp"
 #include "ui/common/icons.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
@@ -11,7 +12,6 @@ namespace cellreel::ui {
 namespace {
 
 constexpr QSize sizePictureSize(168, 112);
-constexpr const char* rivalFinding = "diameter_rival";
 
 /// Up to the first cells that follow from the stage, without the corrections, which would be the same at both sizes.
 Recipe recipeToJudgeSize(Recipe recipe, int stage) {
@@ -89,9 +89,9 @@ std::optional<SizeQuestion::Doubt> SizeQuestion::findDoubt() const {
     if (problem && problem->stage == index++) break;
     if (!stage.enabled || stage.type->role != Role::SetsCellSize || !stage.arguments.is("diameter", "auto")) continue;
     const auto bound = preview_.notes().boundStage(stage.id);
-    if (!bound || bound->type != stage.type || !bound->findings.values.contains(rivalFinding)) continue;
+    if (!bound || bound->type != stage.type || !bound->findings.values.contains(stages::rivalFinding)) continue;
     const Parameter& parameter = *stage.type->parameter("diameter");
-    const double rival = clamped(bound->findings.values.at(rivalFinding), parameter.least, parameter.most);
+    const double rival = clamped(bound->findings.values.at(stages::rivalFinding), parameter.least, parameter.most);
     Doubt doubt{stage.id, {bound->arguments.numberOr("diameter", rival), rival}};
     if (doubt.diameters[0] != rival && !dismissed_.contains(doubt)) return doubt;
   }

@@ -18,6 +18,8 @@ class WiringRow : public QWidget {
   void refresh();
 
  private:
+  /// The stage gives grey frames, which get columns and no table.
+  bool isIntensity() const;
   void setMeasured(bool measured);
 
   Document& document_;

@@ -47,7 +47,7 @@ QWidget* makeCellPage(Document& document, Results& results) {
   };
   QObject::connect(&results, &Results::changed, page, [measure, &results] {
     if (const auto& measures = results.measures())
-      offerColumns(*measure, namesOf(measures->cells.columns), 3, {"^area"});
+      offerColumns(*measure, namesOf(measures->cells.columns), 3, {"^dff$", "^phase$", "^area"});
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(measure, &QComboBox::currentIndexChanged, page, draw);

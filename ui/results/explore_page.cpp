@@ -80,7 +80,7 @@ class ExplorePage : public QWidget {
 
   void drawHistogram() { histogram_->setColumns(plotted(bars_), {}); }
   void drawScatter() { scatter_->setColumns(plotted(across_), plotted(up_)); }
-  bool showsTracks() const { return scope_->currentIndex() == 2 && results_.measures()->lineage; }
+  bool showsTracks() const { return scope_->currentIndex() == 2 && results_.measures()->tracks.has("label"); }
 
   /// A track stands in the row of its middle frame.
   std::vector<bool> rowsInScope() const {
@@ -90,7 +90,10 @@ class ExplorePage : public QWidget {
     if (const auto frame = static_cast<std::size_t>(document_.frame());
         !showsTracks() && frame + 1 < measures.firstRows.size())
       for (std::size_t row = measures.firstRows[frame]; row < measures.firstRows[frame + 1]; ++row) rows[row] = true;
-    for (u32 id = 1; showsTracks() && id <= measures.lineage->tracks.size(); ++id)
+    if (showsTracks() && !measures.lineage)
+      for (const double label : measures.tracks.column("label"))
+        if (const auto row = measures.rowOf(document_.frameCount() / 2, static_cast<u32>(label))) rows[*row] = true;
+    for (u32 id = 1; showsTracks() && measures.lineage && id <= measures.lineage->tracks.size(); ++id)
       if (const std::vector<Visit>& visits = measures.lineage->track(id).visits; !visits.empty())
         if (const auto row = measures.rowOf(visits[visits.size() / 2].frame, id)) rows[*row] = true;
     return rows;

@@ -33,7 +33,7 @@ class PlotPage : public QWidget {
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
         offerColumns(*column_, namesOf(results_.measures()->frames.columns), 2,
-                     {"^wound_area", "^flow_speed", "_count$"});
+                     {"^dff$", "^wound_area", "^flow_speed", "_count$"});
       draw();
     });
   }

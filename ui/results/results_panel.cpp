@@ -27,12 +27,14 @@ QWidget* makeStageChoice(Results& results) {
 
 ResultsPanel::ResultsPanel(Workspace& workspace)
     : results_(workspace.results),
+      traces_(makeTracesPage(workspace.document, results_)),
       explore_(makeExplorePage(workspace.document, results_)),
       table_(makeTablePage(workspace.document, results_)),
       cell_(makeCellPage(workspace.document, results_)),
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
   tabs_->addTab(makePlotPage(workspace.document, results_), tr("Plots"));
+  tabs_->addTab(traces_, tr("Traces"));
   tabs_->addTab(explore_, tr("Explore"));
   tabs_->addTab(table_, tr("Table"));
   tabs_->addTab(cell_, tr("Selected cell"));
@@ -42,6 +44,14 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
   connect(&workspace.document, &Document::movieChanged, this, [this, &workspace] {
     // A single frame has no course to plot.
     if (workspace.document.frameCount() == 1 && tabs_->currentIndex() == 0) tabs_->setCurrentWidget(table_);
+  });
+  connect(&results_, &Results::changed, this, [this] {
+    // They are what such a recipe is for.
+    const auto& measures = results_.measures();
+    if (!measures) return;
+    const bool hasTraces = measures->keepsNumbers && std::ranges::any_of(measures->cells.columns, &Column::isTrace);
+    if (!std::exchange(hadTraces_, hasTraces) && hasTraces && tabs_->currentIndex() == 0)
+      tabs_->setCurrentWidget(traces_);
   });
 
   // It lies beside the tabs, so that the plots do not jump when it has something to say.

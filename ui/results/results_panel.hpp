@@ -29,7 +29,9 @@ class ResultsPanel : public QWidget {
   void watch();
 
   Results& results_;
+  bool hadTraces_ = false;
   QTabWidget* tabs_ = new QTabWidget;
+  QWidget* traces_;
   QWidget* explore_;
   QWidget* table_;
   QWidget* cell_;
@@ -43,6 +45,8 @@ constexpr QMargins pageMargins(0, 4, 0, 0);
 QWidget* makePlotPage(Document& document, Results& results);
 /// A histogram and a scatter plot, in which cells are marked and gated.
 QWidget* makeExplorePage(Document& document, Results& results);
+/// All cells over time as a heat map, and the marked ones as lines.
+QWidget* makeTracesPage(Document& document, Results& results);
 /// Cells or tracks, with the marked ones lit.
 QWidget* makeTablePage(Document& document, Results& results);
 /// The selected cell's curves and family.

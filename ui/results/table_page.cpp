@@ -107,8 +107,11 @@ class TablePage : public QWidget {
     const auto valueOf = [&, row = model_->tableRow(selected.front().top())](const char* column) {
       return static_cast<int>(table.at(row, table.indexOf(column)));
     };
-    const int frame = rows() == Rows::Tracks ? clamped(document_.frame(), valueOf("first_frame"), valueOf("last_frame"))
-                                             : valueOf("frame");
+    const int frame =
+        rows() == Rows::Tracks
+            ? (table.has("first_frame") ? clamped(document_.frame(), valueOf("first_frame"), valueOf("last_frame"))
+                                        : document_.frame())
+            : valueOf("frame");
     results_.selection().select(frame, valueOf("label"));
   }
 

@@ -31,7 +31,7 @@ void CellSelection::findAgain() {
 }
 
 std::optional<std::size_t> CellSelection::rowIn(int frame) const {
-  if (measures() == nullptr || (!measures()->lineage && frame != selected_.frame)) return {};
+  if (measures() == nullptr || (!measures()->keepsNumbers && frame != selected_.frame)) return {};
   return measures()->rowOf(frame, selected_.label);
 }
 

@@ -16,7 +16,7 @@ class CellSelection : public QObject {
 
   /// 0 for none.
   u32 label() const { return selected_.label; }
-  /// Its row in a frame. Only a tracked cell has one in other frames than its own.
+  /// Its row in a frame. Only a tracked or held cell has one in other frames than its own.
   std::optional<std::size_t> rowIn(int frame) const;
   /// That of the cell at a point, if the measures are current.
   std::optional<std::size_t> rowAt(int frame, Point point) const;

@@ -1,5 +1,6 @@
 #include "ui/state/document.hpp"
 
+#include "core/engine/recipe/graph.hpp"
 #include "core/jobs/batch/experiment.hpp"
 
 namespace cellreel::ui {
@@ -12,6 +13,8 @@ void Document::tell(Change change) {
       {Change::Status, &Document::statusChanged}};
   if (hasMovie() && (change == Change::Movie || change == Change::Growth || change == Change::Following))
     clock_ = Clock(source().info());
+  if (hasMovie() && change != Change::Frame && change != Change::View)
+    clock_.setStimuli(stimuliOf(recipe(), source().info()));
   emit(this->*signalOf.at(change))();
 }
 

@@ -1,7 +1,6 @@
 #include "ui/state/results.hpp"
 
 #include "core/engine/corrections.hpp"
-#include "core/stages/outside_program.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
@@ -23,7 +22,7 @@ Results::Results(Document& document, LivePreview& preview, MovieWatcher& watcher
   connect(&document, &Document::recipeChanged, this, [this, outdate] {
     const Recipe before = std::exchange(recipe_, document_.usableRecipe());
     // The user may have chosen another installation, which is no part of the recipe.
-    const auto runsOutside = [](const Stage& stage) { return outsideProgramOf(*stage.type) != nullptr; };
+    const auto runsOutside = [](const Stage& stage) { return stage.type->program != nullptr; };
     if (before != recipe_ || std::ranges::any_of(recipe_.stages, runsOutside)) outdate();
   });
   connect(&document, &Document::viewChanged, this, [this] {
@@ -86,6 +85,8 @@ void Results::adopt(AllMeasures all, const std::vector<Edit>& unapplied) {
   unapplied_ = unapplied;
   mark({});
   all_ = std::move(all);
+  if (all_ && std::exchange(notices_, all_->front().notices) != all_->front().notices && !notices_.empty())
+    emit noticed(qtList(notices_).join(' '));
   if (news)
     emit noticed(
         tr("Corrections that find no cell in this result: %1, such as the %2. They are kept, and listed under Results.")

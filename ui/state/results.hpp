@@ -67,6 +67,8 @@ class Results : public QObject {
   std::map<std::string, std::string> colouredBy_;
   std::map<std::string, MeasuredLayer> coloured_;
   std::vector<Edit> unapplied_;
+  /// What the measuring last had to say, which is told only once.
+  std::vector<std::string> notices_;
   /// The same from the running work. They hold even if its measuring fails.
   std::vector<Edit> found_;
   CellSelection selection_;

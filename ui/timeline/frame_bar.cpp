@@ -17,7 +17,8 @@ constexpr int inset = 4;
 FrameBar::FrameBar() {
   setOrientation(Qt::Horizontal);
   setAccessibleName(tr("Timeline"));
-  setToolTip(tr("Drag to scrub. Green marks the frames that are ready, and amber those with a warning."));
+  setToolTip(
+      tr("Drag to scrub. Green marks the frames that are ready, amber those with a warning, and blue the stimuli."));
   setFocusPolicy(Qt::TabFocus);
   setMinimumSize(100, 26);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
@@ -41,6 +42,10 @@ int FrameBar::frameAt(double x) const {
 void FrameBar::setCheck(MovieCheck check) {
   check_ = std::move(check);
   update();
+}
+
+void FrameBar::setStimuli(std::vector<int> frames) {
+  if (std::exchange(stimuli_, std::move(frames)) != stimuli_) update();
 }
 
 bool FrameBar::event(QEvent* event) {
@@ -67,6 +72,10 @@ void FrameBar::paintEvent(QPaintEvent* /*event*/) {
         QRectF(xOf(frame), 5, greater(2.0, xOf(frame + 1) - xOf(frame)), check_.unfit.contains(frame) ? 10 : 3),
         theme::now().warning);
   painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(theme::now().accent);
+  for (const int frame : stimuli_)
+    painter.drawPolygon(QPolygonF{{{-5, 2}, {5, 2}, {0, 16}}}.translated(xOf(frame + 0.5), 0));
   painter.setPen(theme::now().well);
   painter.setBrush(hasFocus() ? theme::now().accent : theme::now().text);
   painter.drawRoundedRect(QRectF(xOf(value() + 0.5) - 3.5, 1, 7, height() - 2), 3, 3);

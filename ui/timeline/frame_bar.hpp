@@ -15,6 +15,8 @@ class FrameBar : public QAbstractSlider {
   const std::vector<int>& ready() const { return ready_; }
 
   void setCheck(MovieCheck check);
+  void setStimuli(std::vector<int> frames);
+  const std::vector<int>& stimuli() const { return stimuli_; }
 
  protected:
   bool event(QEvent* event) override;
@@ -30,6 +32,7 @@ class FrameBar : public QAbstractSlider {
   FrameRange range_;
   std::vector<int> ready_;
   MovieCheck check_;
+  std::vector<int> stimuli_;
 };
 
 }  // namespace cellreel::ui

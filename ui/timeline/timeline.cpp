@@ -107,6 +107,10 @@ void Timeline::showFrame(int frame) {
 void Timeline::showRange() {
   const FrameRange range = document_.range();
   bar_->setMarks(range, preview_.readyFrames());
+  std::vector<int> stimuli;
+  for (const Clock& clock = document_.clock(); const double time : clock.stimuli())
+    stimuli.push_back(clock.frameNearest(time / clock.secondsPerUnit()));
+  bar_->setStimuli(stimuli);
   range_->setText(fontMetrics().elidedText(tr("Range: %1").arg(document_.clock().text(range.first, range.last)),
                                            Qt::ElideLeft, range_->width()));
   wholeMovie_->setEnabled(document_.view().range.has_value());

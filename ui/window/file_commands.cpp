@@ -37,6 +37,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
                   window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); }),
                   window.addAction(tr("Scratch &Wound"), this, [this] { open("demo:wound"); }),
+                  window.addAction(tr("&Calcium"), this, [this] { open("demo:calcium"); }),
                   window.addAction(tr("Dose-Response &Plate"), this, [this] { open("demo:plate"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());

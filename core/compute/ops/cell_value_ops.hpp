@@ -89,7 +89,7 @@ struct PairedChannel {
   FloatView values;
   /// By rank.
   const IntensitySums* sums = nullptr;
-  double background = 0;
+  const float* backgrounds = nullptr;
   /// A pixel is stained if it lies above the background by this, and by `stainedShare` of its cell's brightest.
   double leastStain = 0;
 };
@@ -120,7 +120,7 @@ struct SumPairs {
     CELLREEL_PORTABLE Gauge(const PairedChannel& channel, u32 rank)
         : low(channel.sums[rank].range.low()),
           perSpan(1 / spanOf(channel.sums[rank])),
-          background(channel.background),
+          background(channel.backgrounds[rank]),
           perPeak(1 / greater(channel.sums[rank].range.high() - background, 1e-60)),
           stained(background + greater(channel.leastStain, stainedShare / perPeak)) {}
 

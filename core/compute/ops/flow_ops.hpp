@@ -142,4 +142,58 @@ struct RefineFlow {
   }
 };
 
+/// Yields the shifts with NaN wherever the two frames, laid over each other by them, do not look alike. Noise has no
+/// motion, and yet some shift always fits it best.
+struct DropUnseenShifts {
+  using Result = ShiftField;
+
+  /// As for `RefineFlow`, with its result.
+  Frame first;
+  Frame second;
+  ShiftField field;
+  double sigma = 6;
+
+  struct Likeness {
+    float products = 0;
+    float squares = 0;
+
+    CELLREEL_PORTABLE Likeness operator+(Likeness b) const { return {products + b.products, squares + b.squares}; }
+    CELLREEL_PORTABLE Likeness operator*(float f) const { return {products * f, squares * f}; }
+  };
+
+  template <class W>
+  ShiftField run(W& worker) const {
+    const ShiftField result = ShiftField::over(worker, first.size(), field.spacing);
+    const Size size = field.size();
+    const Frame ofBlocks = worker.template allocateUnsetTable<Likeness>(static_cast<int>(size.pixels()));
+    const Frame ofRows = worker.template allocateUnsetTable<Likeness>(static_cast<int>(size.pixels()));
+    const View<Likeness> blocks{ofBlocks.data<Likeness>(), size};
+    const View<Likeness> rows{ofRows.data<Likeness>(), size};
+    const auto a = first.view<const float>();
+    const auto b = second.view<const float>();
+    const auto shifts = field.grid();
+    const auto kept = result.grid();
+    constexpr int side = RefineFlow::spacing;
+    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int column, int row) {
+      Likeness sums;
+      for (int y = row * side; y < lesser((row + 1) * side, a.size.height); ++y)
+        for (int x = column * side; x < lesser((column + 1) * side, a.size.width); ++x) {
+          const Shift to = Shift{static_cast<float>(x), static_cast<float>(y)} + shifts(column, row);
+          if (!a.size.contains(static_cast<int>(floorf(to.x + 0.5F)), static_cast<int>(floorf(to.y + 0.5F)))) continue;
+          const float there = interpolate(b, to.x, to.y);
+          sums = sums + Likeness{2 * a(x, y) * there, a(x, y) * a(x, y) + there * there};
+        }
+      blocks(column, row) = sums;
+    });
+    const GridBell window(greater(sigma, 10.0) / side);
+    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) { rows(x, y) = window.along(blocks, x, y, 1, 0); });
+    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
+      constexpr float leastLikeness = 0.4F;
+      const Likeness sums = window.along(rows, x, y, 0, 1);
+      kept(x, y) = sums.products > leastLikeness * sums.squares ? shifts(x, y) : Shift{NAN, NAN};
+    });
+    return result;
+  }
+};
+
 }  // namespace cellreel::op

@@ -20,6 +20,7 @@
 #include "core/compute/ops/pixel_feature_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
+#include "core/compute/ops/signal_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
 #include "core/compute/ops/spot_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
@@ -45,11 +46,12 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(FloodOps{});
   table.addPortable<BackendWorker>(WarpOps{});
   table.addPortable<BackendWorker>(ShiftOps{});
-  table.addPortable<BackendWorker>(OpList<RefineFlow, GrowForest>{});
+  table.addPortable<BackendWorker>(OpList<RefineFlow, DropUnseenShifts, GrowForest>{});
   table.addPortable<BackendWorker>(PixelFeatureOps{});
   table.addPortable<BackendWorker>(SimilarityOps{});
   table.addPortable<BackendWorker>(LogicOps{});
   table.addPortable<BackendWorker>(SpotOps{});
+  table.addPortable<BackendWorker>(SignalOps{});
   table.addPortable<BackendWorker>(CellValueOps{});
   table.addPortable<BackendWorker>(CellOutlineOps{});
   table.addPortable<BackendWorker>(TensorOps{});

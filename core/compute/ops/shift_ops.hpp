@@ -105,7 +105,7 @@ struct WarpByShifts {
 
 enum class ShiftTrait { Length, X, Y, Divergence, Curl };
 
-/// Floats: one trait of the field at every pixel.
+/// Floats: one trait of the field at every pixel, and 0 where the field is NaN.
 struct ReadShifts {
   ShiftField field;
   Size size;
@@ -130,15 +130,17 @@ struct ReadShifts {
     worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int column, int row) {
       const auto x = static_cast<float>(column);
       const auto y = static_cast<float>(row);
+      float value = 0;
       if (wanted == ShiftTrait::Divergence || wanted == ShiftTrait::Curl) {
         const Shift across = slopeOf(shifts, x, y, true);
         const Shift down = slopeOf(shifts, x, y, false);
-        out(column, row) = wanted == ShiftTrait::Divergence ? across.x + down.y : across.y - down.x;
+        value = wanted == ShiftTrait::Divergence ? across.x + down.y : across.y - down.x;
       } else if (const Shift shift = shifts.at(x, y); wanted == ShiftTrait::Length) {
-        out(column, row) = sqrtf(shift.x * shift.x + shift.y * shift.y);
+        value = sqrtf(shift.x * shift.x + shift.y * shift.y);
       } else {
-        out(column, row) = wanted == ShiftTrait::X ? shift.x : shift.y;
+        value = wanted == ShiftTrait::X ? shift.x : shift.y;
       }
+      out(column, row) = fabsf(value) < HUGE_VALF ? value : 0;
     });
     return result;
   }

@@ -15,6 +15,9 @@ class MeasuredArea {
   Frame recordedAt(Worker& worker, int frame) const;
   Frame at(Worker& worker, int frame) const;
 
+  /// It is the same in all frames.
+  bool isSteady() const { return moves_.empty(); }
+
   /// Looks at the drift of every frame, for the two below.
   void findCommonPart(Worker& worker);
   /// Starts to count the pixels that a mask or labels cover. A field that shrank as it drifted would look like growth,

@@ -8,12 +8,12 @@ namespace cellreel {
 class MeasuredInput {
  public:
   /// For the stage that comes after those of `plan`. Throws if the table of its input has no such column.
-  MeasuredInput(Engine& engine, const Plan& plan, int input, std::vector<std::string> columns);
+  MeasuredInput(Lane& lane, const Plan& plan, int input, std::vector<std::string> columns);
 
-  /// False without columns, and while the tracks that they need are missing.
+  /// False without columns, and while a pass that they need has not ended.
   bool ready() const { return tracks_ != nullptr; }
   /// Stands for all that the values depend on, besides the nodes.
-  Key key() const { return measurer_.key(); }
+  Key key() const { return key_; }
   std::map<std::string, int> nodesByPort() const;
   Table tableFor(const StageRun& run) const;
 
@@ -22,9 +22,7 @@ class MeasuredInput {
   Measurer measurer_;
   std::shared_ptr<const Table> tracks_;
   std::map<int, std::string> ports_;
+  Key key_{};
 };
-
-/// One frame of a stage that gives labels.
-Table cellTableOf(Lane& lane, const Plan& plan, int stage, int frame);
 
 }  // namespace cellreel

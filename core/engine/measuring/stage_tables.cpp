@@ -1,8 +1,10 @@
 #include "core/engine/measuring/stage_tables.hpp"
 
+#include <fmt/format.h>
+
+#include "core/engine/measuring/track_tables.hpp"
 #include "core/methods/measuring/cell_mean.hpp"
 #include "core/methods/measuring/intensities.hpp"
-#include "core/methods/tracking/track_table.hpp"
 
 namespace cellreel {
 namespace {
@@ -13,16 +15,25 @@ void append(ColumnList& columns, const ColumnList& more) {
   columns.insert(columns.end(), more.begin(), more.end());
 }
 
-void appendForEachChannel(ColumnList& columns, const ColumnList& more, const MovieInfo& movie) {
-  for (const int channel : movie.allChannels())
+void appendForEachChannel(ColumnList& columns, const ColumnList& more, const Subject& subject) {
+  for (const MeasuredPixels& pixels : subject.pixels)
     for (Column column : more) {
-      column.name = ofChannel(column.name, channel);
-      if (movie.channels > 1) column.title += " in " + movie.channelNames.at(channel);
+      column.name = pixels.name.of(column.name);
+      if (!pixels.name.title.empty()) column.title += " in " + pixels.name.title;
       columns.push_back(column);
     }
 }
 
-ColumnLists usualColumns(const Lengths& lengths, bool areCells) {
+void requireDistinct(const ColumnList& columns) {
+  std::set<std::string> names;
+  for (const Column& column : columns)
+    if (!names.insert(column.name).second)
+      throw InputError(
+          fmt::format("Two columns would be named '{}'. Give the stage or the formula another name.", column.name));
+}
+
+/// Only cells that may change are worth a figure of their number and size.
+ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
   using enum ColumnKind;
   const ColumnUnit grey = ColumnUnit::grey();
   const Column mean{"mean", "mean intensity", grey};
@@ -33,8 +44,8 @@ ColumnLists usualColumns(const Lengths& lengths, bool areCells) {
                               {"label", "label", {}, Identifier},
                               {"x_px", "x", {"px"}, Identifier},
                               {"y_px", "y", {"px"}, Identifier}},
-                    .frame = {frameColumn(), timeColumn(), Column("count", "cells per field").asUsual(areCells),
-                              Column("confluence_percent", "confluence", {"%"}).asUsual(areCells),
+                    .frame = {frameColumn(), timeColumn(), Column("count", "cells per field").asUsual(mayChange),
+                              Column("confluence_percent", "confluence", {"%"}).asUsual(mayChange),
                               lengths.area("mean_area", "mean area")},
                     .cellsByChannel = {mean,
                                        Column("sum", "summed intensity", grey).ofWholeCells(),
@@ -47,7 +58,7 @@ ColumnLists usualColumns(const Lengths& lengths, bool areCells) {
                     .frameByChannel = {mean, background, corrected}};
   if (lengths.unit != "px")
     append(lists.cells, {lengths.length("x", "x", Identifier), lengths.length("y", "y", Identifier)});
-  for (const Column& shape : {lengths.area("area", "area").asUsual(areCells), lengths.length("perimeter", "perimeter"),
+  for (const Column& shape : {lengths.area("area", "area").asUsual(mayChange), lengths.length("perimeter", "perimeter"),
                               lengths.length("major_axis", "major axis"), lengths.length("minor_axis", "minor axis"),
                               Column("eccentricity"), Column("circularity")})
     lists.cells.push_back(shape.ofWholeCells());
@@ -56,13 +67,13 @@ ColumnLists usualColumns(const Lengths& lengths, bool areCells) {
 }
 
 /// They come last, since scripts may count on the places of the others.
-void appendFurtherColumns(ColumnList& cells, const MovieInfo& movie) {
+void appendFurtherColumns(ColumnList& cells, const Subject& subject, const MovieInfo& movie) {
   for (const Column& shape :
        {Column("solidity"), Column("orientation_deg", "orientation", {"°"}), Column("neighbours")})
     cells.push_back(shape.ofWholeCells());
   appendForEachChannel(
       cells, {{"median", "median intensity", ColumnUnit::grey()}, {"sd", "SD of intensity", ColumnUnit::grey()}},
-      movie);
+      subject);
   const auto ofPair = [&](const char* name, const std::string& title, const char* between, int first, int second) {
     return Column(ofChannels(name, first, second),
                   title + movie.channelNames.at(first) + between + movie.channelNames.at(second));
@@ -79,31 +90,33 @@ void appendFurtherColumns(ColumnList& cells, const MovieInfo& movie) {
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
   using enum ColumnKind;
   const Lengths lengths(movie);
-  ColumnLists lists = usualColumns(lengths, subject.areCells);
+  ColumnLists lists = usualColumns(lengths, subject.areCells && !subject.held);
   for (const PlacedAssay& placed : subject.assays) {
-    const ColumnLists own = placed.assay->columns(placed.stage->id, lengths, placed.stage->findings);
+    const ColumnLists own = placed.columns(lengths);
     append(lists.cells, own.cells);
     append(lists.frame, own.frame);
     append(lists.cellsByChannel, own.cellsByChannel);
     append(lists.frameByChannel, own.frameByChannel);
   }
-  appendForEachChannel(lists.cells, lists.cellsByChannel, movie);
-  appendForEachChannel(lists.frame, lists.frameByChannel, movie);
-  appendFurtherColumns(lists.cells, movie);
+  appendForEachChannel(lists.cells, lists.cellsByChannel, subject);
+  appendForEachChannel(lists.frame, lists.frameByChannel, subject);
+  appendFurtherColumns(lists.cells, subject, movie);
   lists.frame.push_back({"warning", "warning", {}, Diagnostic});
   if (subject.tracked) {
     lists.cells.push_back({"link_doubt", "doubt of the link", {}, Diagnostic});
     append(lists.frame, {lengths.length("jump_x", "jumps of the field in x", Diagnostic),
                          lengths.length("jump_y", "jumps of the field in y", Diagnostic)});
   }
+  requireDistinct(lists.cells);
+  requireDistinct(lists.frame);
   return {{lists.cells, {}}, {lists.frame, {}}};
 }
 
-std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie) {
+std::vector<Column> columnsOf(const Subject& subject, const MovieInfo& movie) {
   ColumnList columns = emptyTablesOf(subject, movie).cells.columns;
-  for (const Column& column : subject.tracked ? trackColumns(movie) : ColumnList())
+  for (const Column& column : trackColumnsOf(subject, movie))
     if (findColumn(columns, column.name) == nullptr) columns.push_back(column);
-  return namesOf(columns);
+  return columns;
 }
 
 StageTables filledTables(Table emptyFrame, Columns columns) {
@@ -124,7 +137,7 @@ void fillWarnings(Table& frames, const MovieCheck& check) {
 
 std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie) {
   std::vector<Rate> rates;
-  if (subject.areCells)
+  if (subject.areCells && !subject.held)
     rates = {{"count", RateKind::Growth, "count", "count", true},
              {"confluence_percent", RateKind::Growth, "confluence", "confluence"}};
   for (const PlacedAssay& placed : subject.assays)

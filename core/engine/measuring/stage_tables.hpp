@@ -19,7 +19,7 @@ struct StageTables {
 /// The columns, without rows.
 StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie);
 /// Those of its cells, and then the further ones of its tracks.
-std::vector<std::string> columnsOf(const Subject& subject, const MovieInfo& movie);
+std::vector<Column> columnsOf(const Subject& subject, const MovieInfo& movie);
 /// The tables of one frame. Columns that were not set stay blank.
 StageTables filledTables(Table emptyFrame, Columns columns);
 /// Sets the column `warning` of a table of frames.

@@ -33,7 +33,7 @@ std::optional<int> stageAt(const Plan& plan, int stage, const std::string& port)
 }
 
 PlacedAssay placeAssay(const Plan& plan, int stage, const Assay& assay) {
-  PlacedAssay placed{&assay, plan.stages()[stage], {}};
+  PlacedAssay placed{&assay, plan.stages()[stage], stage};
   for (const std::string& port : assay.reads)
     if (port == firstStepPort)
       placed.nodes[port] = plan.firstStepOf(stage);
@@ -52,12 +52,52 @@ std::vector<PlacedAssay> assaysOf(const Plan& plan, int measured) {
     for (const Assay& assay : plan.stages()[stage]->type->assays) {
       const auto owner = stageAt(plan, stage, assay.tablesOf);
       if (!plan.stages()[stage]->enabled || !owner || !leadsToIt(*owner)) continue;
-      // Two of a kind on one path would fill the same columns.
-      if (assay.tablesOf == resultPort)
-        std::erase_if(assays, [&](const PlacedAssay& earlier) { return earlier.assay == &assay; });
-      assays.push_back(placeAssay(plan, stage, assay));
+      const PlacedAssay placed = placeAssay(plan, stage, assay);
+      const auto firstColumnOf = [lengths = Lengths(plan.source().info())](const PlacedAssay& own) {
+        const std::vector<Column> columns = own.columns(lengths).cells;
+        return columns.empty() ? "" : columns.front().name;
+      };
+      // Of two on one path that would fill the same columns, the later one counts.
+      std::erase_if(assays, [&](const PlacedAssay& earlier) {
+        return earlier.assay == &assay && firstColumnOf(earlier) == firstColumnOf(placed);
+      });
+      assays.push_back(placed);
     }
   return assays;
+}
+
+std::vector<PlacedAssay> trackAssaysOf(const Plan& plan, int measured) {
+  std::vector<PlacedAssay> assays;
+  for (int stage = 0; stage < plan.stageCount(); ++stage)
+    for (const BoundStage& bound = *plan.stages()[stage]; const Assay& assay : bound.type->assays) {
+      if (!assay.ofTracks || !bound.enabled || bound.numbering != plan.stages()[measured]->numbering) continue;
+      std::erase_if(assays, [&](const PlacedAssay& earlier) { return earlier.assay == &assay; });
+      assays.push_back({&assay, plan.stages()[stage], stage});
+    }
+  return assays;
+}
+
+std::vector<MeasuredPixels> pixelsOf(const Plan& plan) {
+  const MovieInfo& movie = plan.source().info();
+  std::vector<MeasuredPixels> pixels;
+  for (const int channel : movie.allChannels())
+    pixels.push_back({{"ch" + std::to_string(channel), movie.channels > 1 ? movie.channelNames.at(channel) : ""},
+                      channel,
+                      plan.channel(channel).measured,
+                      plan.channel(channel).corrected});
+  for (const int stage : plan.intensities())
+    if (stage < plan.stageCount())
+      pixels.push_back(
+          {{plan.stages()[stage]->id, plan.stages()[stage]->id}, {}, plan.finalOf(stage), plan.finalOf(stage)});
+  return pixels;
+}
+
+/// Whether the numbers that a stage gives come from one picture, or will once its pass has ended.
+bool numbersAreHeld(const Plan& plan, int numbering) {
+  const auto willHold = [&](int stage) {
+    return plan.stages()[stage]->has(Role::Holds) && plan.stages()[stage]->awaited;
+  };
+  return plan.nodes()[plan.outputOf(numbering)].held || std::ranges::any_of(plan.pathTo(numbering), willHold);
 }
 
 }  // namespace
@@ -69,6 +109,8 @@ std::optional<Subject> addSubject(PlanBuilder& builder, int stage) {
   Subject subject;
   subject.id = plan.stages()[stage]->id;
   subject.cells = plan.finalOf(stage);
+  subject.channel = plan.channelOf(stage);
+  subject.pixels = pixelsOf(plan);
   if (grey) {
     subject.unfiltered = subject.covered = subject.cells;
     subject.areCells = subject.hasObjects = false;
@@ -82,6 +124,12 @@ std::optional<Subject> addSubject(PlanBuilder& builder, int stage) {
   if (const int tracker = trackerOf(plan, stage); tracker >= 0) {
     subject.tracked = true;
     subject.lineage = lineageOf(*plan.stages()[tracker]);
+  }
+  if (const std::optional<int> numbering = plan.stages()[stage]->numbering) {
+    subject.held = numbersAreHeld(plan, *numbering);
+    if (plan.stages()[*numbering]->has(Role::ImportsNumbers)) subject.numbers = Numbers::FromAFile;
+    if (subject.tracked || subject.held) subject.numbers = Numbers::Kept;
+    subject.trackAssays = trackAssaysOf(plan, stage);
   }
   const bool gatedLater = std::any_of(plan.stages().begin() + stage + 1, plan.stages().end(),
                                       [](const auto& later) { return later->has(Role::Gates); });

@@ -10,8 +10,22 @@ class PlanBuilder;
 struct PlacedAssay {
   const Assay* assay = nullptr;
   std::shared_ptr<const BoundStage> stage;
+  /// The stage's place in the recipe.
+  int index = 0;
   /// By the names in `Assay::reads`.
-  std::map<std::string, int> nodes;
+  std::map<std::string, int> nodes{};
+
+  ColumnLists columns(const Lengths& lengths) const {
+    return assay->columns({stage->id, stage->arguments, stage->findings, lengths});
+  }
+};
+
+/// A channel or a grey stage whose intensities are measured, with its nodes as in `MeasuredChannel`.
+struct MeasuredPixels {
+  IntensityName name;
+  std::optional<int> channel;
+  int values = 0;
+  int corrected = 0;
 };
 
 /// A measured stage: the nodes that its tables are made from, and the assays that add to them.
@@ -32,7 +46,15 @@ struct Subject {
   bool areCells = true;
   /// False for grey frames, whose tables only the assays fill.
   bool hasObjects = true;
+  /// Its cells are found once for the whole movie.
+  bool held = false;
+  Numbers numbers = Numbers::ByFrame;
+  /// The channel that its cells were found in, if any.
+  std::optional<int> channel;
+  std::vector<MeasuredPixels> pixels;
   std::vector<PlacedAssay> assays;
+  /// Those with `Assay::ofTracks`, of all stages whose cells have its numbers.
+  std::vector<PlacedAssay> trackAssays;
 
   /// The labels of `cells` that tracking joins, as in `Detections`.
   std::map<u32, u32> piecesIn(int frame) const {

@@ -85,6 +85,13 @@ std::vector<int> measuredStages(const Recipe& recipe) {
   return measured.empty() ? std::vector{lastStageOf(recipe)} : measured;
 }
 
+std::vector<int> intensityStages(const Recipe& recipe) {
+  std::vector<int> stages;
+  for (const std::string& id : recipe.intensities)
+    if (const auto stage = recipe.indexOf(id); stage && kindOf(recipe, *stage) == Kind::Grey) stages.push_back(*stage);
+  return stages;
+}
+
 bool givesTables(const Recipe& recipe) {
   return canBeMeasured(recipe, measuredStages(recipe).front());
 }
@@ -102,7 +109,7 @@ bool isUsed(const Recipe& recipe, int stage) {
         std::ranges::any_of(wiring.named, [&](const auto& port) { return port.second == stage; }))
       return true;
   }
-  return std::ranges::count(measuredStages(recipe), stage) > 0;
+  return std::ranges::count(measuredStages(recipe), stage) + std::ranges::count(intensityStages(recipe), stage) > 0;
 }
 
 int trackerOf(const Recipe& recipe, int stage) {
@@ -110,6 +117,17 @@ int trackerOf(const Recipe& recipe, int stage) {
   for (int tracker = lastStageOf(recipe); numbering && tracker >= 0; --tracker)
     if (tracks(recipe.stages[tracker]) && numberingOf(recipe, tracker) == numbering) return tracker;
   return -1;
+}
+
+std::vector<const Assay*> trackAssaysOf(const Recipe& recipe, int stage) {
+  std::vector<const Assay*> assays;
+  const std::optional<int> numbering = numberingOf(recipe, stage);
+  for (int other = 0; numbering && other <= lastStageOf(recipe); ++other)
+    for (const Assay& assay : recipe.stages[other].type->assays)
+      if (assay.ofTracks && recipe.stages[other].enabled && numberingOf(recipe, other) == numbering &&
+          std::ranges::count(assays, &assay) == 0)
+        assays.push_back(&assay);
+  return assays;
 }
 
 int trackedStage(const Recipe& recipe) {
@@ -130,6 +148,16 @@ int correctedStage(const Recipe& recipe) {
   }
   while (stage != sourceStage && !recipe.stages[stage].enabled) stage = wiringOf(recipe, stage).input;
   return kindOf(recipe, stage) == Kind::Labels ? stage : -1;
+}
+
+std::vector<double> stimuliOf(const Recipe& recipe, const MovieInfo& movie) {
+  std::set<double> times;
+  for (const Stage& stage : recipe.stages) try {
+      if (!stage.enabled || !stage.type->display.stimuli) continue;
+      for (const double time : stage.type->display.stimuli(stage.arguments, movie)) times.insert(time);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): binding reports it
+    }
+  return {times.begin(), times.end()};
 }
 
 }  // namespace cellreel

@@ -30,6 +30,8 @@ std::optional<int> numberingOf(const Recipe& recipe, int stage);
 bool canBeMeasured(const Recipe& recipe, int stage);
 /// Those of `measure` that are not switched off into grey, or else the last.
 std::vector<int> measuredStages(const Recipe& recipe);
+/// Those of `intensities` that give grey frames.
+std::vector<int> intensityStages(const Recipe& recipe);
 bool givesTables(const Recipe& recipe);
 /// It is measured, or a later stage reads it.
 bool isUsed(const Recipe& recipe, int stage);
@@ -38,10 +40,15 @@ bool isUsed(const Recipe& recipe, int stage);
 int lastTracker(const Recipe& recipe);
 /// The last stage that tracks the cells of this one, or -1.
 int trackerOf(const Recipe& recipe, int stage);
+/// The assays that follow the cells of this stage through the movie, one of each kind.
+std::vector<const Assay*> trackAssaysOf(const Recipe& recipe, int stage);
 /// The first measured stage whose cells are tracked, or -1.
 int trackedStage(const Recipe& recipe);
 /// The stage whose labels the corrections of cells apply to, or -1. It is the first measured one, unless they would not
 /// reach the tracks from there; then it is the one that is tracked.
 int correctedStage(const Recipe& recipe);
+
+/// See `Display::stimuli`. Those that do not fit the movie are left out.
+std::vector<double> stimuliOf(const Recipe& recipe, const MovieInfo& movie);
 
 }  // namespace cellreel

@@ -69,7 +69,8 @@ Stage Recipe::makeStage(std::string_view type) const {
 Recipe Recipe::upTo(int count) const {
   Recipe start = *this;
   start.stages.resize(count);
-  std::erase_if(start.measure, [&](const std::string& id) { return indexOf(id) >= count; });
+  for (auto* ids : {&start.measure, &start.intensities})
+    std::erase_if(*ids, [&](const std::string& id) { return indexOf(id) >= count; });
   // Corrections were made on the labels of one stage, and do not move to another.
   const int corrected = correctedStage(*this);
   const bool losesTracks = lastTracker(*this) >= 0 && lastTracker(start) < 0;
@@ -87,6 +88,7 @@ void Recipe::remove(int index) {
   const std::string before = idOf(*this, wiringOf(*this, index).input);
   stages.erase(stages.begin() + index);
   std::erase(measure, gone.id);
+  std::erase(intensities, gone.id);
   for (int later = index; later < std::ssize(stages); ++later) {
     Stage& stage = stages[later];
     if (stage.type->ports.source) continue;

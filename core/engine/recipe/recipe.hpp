@@ -35,6 +35,8 @@ struct Recipe {
   Markup markup{};
   /// The ids of the stages that get tables; empty for the last.
   std::vector<std::string> measure{};
+  /// The ids of grey stages that tables measure as they do the channels.
+  std::vector<std::string> intensities{};
   /// Every pixel is taken as specimen, whatever it looks like.
   bool allPixels = false;
 

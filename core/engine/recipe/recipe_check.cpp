@@ -90,7 +90,10 @@ std::string problemOf(const Recipe& recipe, int index) {
     if (auto problem = stage.type->ports.objection(stage.arguments, kindsGiven(recipe, index)); !problem.empty())
       return problem;
   if (std::ranges::count(recipe.measure, stage.id) > 0 && !canBeMeasured(recipe, index))
-    return "It is listed to be measured, but gives grey frames. Only a mask or labels can be measured.";
+    return "It is listed to be measured, but gives grey frames. Only a mask or labels can be measured. For its grey "
+           "values in each cell, list it under intensities.";
+  if (std::ranges::count(recipe.intensities, stage.id) > 0 && kindOf(recipe, index) != Kind::Grey)
+    return "It is listed under intensities, but gives no grey frames.";
   return stage.type->objection ? stage.type->objection(stage.arguments) : std::string();
 }
 

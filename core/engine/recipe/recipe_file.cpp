@@ -54,13 +54,15 @@ void addStage(Recipe& recipe, const Json& json) {
 }
 
 /// One id may stand without the list's brackets.
-void addMeasured(Recipe& recipe, const Json& ids) {
-  for (const Json& entry : ids) {
+std::vector<std::string> idsIn(const Recipe& recipe, const Json& json, const char* part) {
+  std::vector<std::string> ids;
+  for (const Json& entry : json.value(part, Json::array())) {
     const std::string id(trimmed(plainText(entry)));
-    if (!recipe.indexOf(id)) throw InputError(fmt::format("Its measure names '{}', which is no stage's id.", id));
-    if (std::ranges::count(recipe.measure, id) > 0) throw InputError(fmt::format("Its measure names '{}' twice.", id));
-    recipe.measure.push_back(id);
+    if (!recipe.indexOf(id)) throw InputError(fmt::format("Its {} names '{}', which is no stage's id.", part, id));
+    if (std::ranges::count(ids, id) > 0) throw InputError(fmt::format("Its {} names '{}' twice.", part, id));
+    ids.push_back(id);
   }
+  return ids;
 }
 
 }  // namespace
@@ -84,14 +86,15 @@ Recipe recipeFromJson(const Json& json) {
       recipe.allPixels = flagIn(value, key);
     else if (key == "markup")
       recipe.markup = markupFromJson(value);
-    else if (key != "version" && key != "stages" && key != "measure")
+    else if (key != "version" && key != "stages" && key != "measure" && key != "intensities")
       throw InputError(fmt::format(
           "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, all_pixels, stages, "
-          "measure, markup.",
+          "measure, intensities, markup.",
           key));
   }
   for (const Json& stage : json.at("stages")) addStage(recipe, stage);
-  if (json.contains("measure")) addMeasured(recipe, json.at("measure"));
+  recipe.measure = idsIn(recipe, json, "measure");
+  recipe.intensities = idsIn(recipe, json, "intensities");
   return recipe;
 }
 
@@ -119,6 +122,7 @@ Json toJson(const Recipe& recipe) {
     json["stages"].push_back(entry);
   }
   if (!recipe.measure.empty()) json["measure"] = recipe.measure;
+  if (!recipe.intensities.empty()) json["intensities"] = recipe.intensities;
   if (!recipe.markup.empty()) json["markup"] = toJson(recipe.markup);
   return json;
 }

@@ -66,7 +66,7 @@ RecipeTiming timeRecipe(Engine& engine, const Clip& clip, const Recipe& recipe, 
   const Plan plan = bindRecipe(lane, source, recipe);
   timing.analysisMsPerFrame = binding.elapsedMs() / source.frameCount();
   std::optional<Measurer> measurer;
-  if (limits.measures && givesTables(recipe)) measurer.emplace(lane.worker(), plan);
+  if (limits.measures && givesTables(recipe)) measurer.emplace(lane, plan);
   const Stopwatch spent;
   for (int frame = 0;
        frame < warmUp + limits.frames && (frame < warmUp + fewestFrames || spent.elapsedMs() < limits.budgetMs);

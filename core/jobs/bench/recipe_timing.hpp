@@ -28,7 +28,7 @@ struct Clip {
 
   /// They take turns among the channels.
   std::vector<Frame> frames;
-  std::vector<std::string> channelNames{};
+  std::vector<std::string> channelNames{"Channel 0"};
   int channel = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_check.hpp"
-#include "core/stages/outside_program.hpp"
 
 namespace cellreel {
 namespace {
@@ -22,6 +21,7 @@ Workload workloadOf(const std::string& name) {
     add("threshold");
   }
   if (needed == Kind::Labels) add("label");
+  if (std::ranges::any_of(type.assays, [](const Assay& assay) { return assay.ofTracks != nullptr; })) add("track");
   add(type.name);
   connectToFit(recipe, static_cast<int>(recipe.stages.size()) - 1);
   for (std::size_t index = 1; index < words.size(); ++index) recipe.apply(recipe.stages.back().id + "." + words[index]);
@@ -33,7 +33,7 @@ Workload workloadOf(const std::string& name) {
 std::vector<Workload> stageWorkloads(const Path& labels, const Path& pixelClasses) {
   std::vector<Workload> workloads;
   for (const StageType& type : stageTypes()) {
-    if (outsideProgramOf(type) != nullptr) continue;
+    if (type.program != nullptr) continue;
     Stage& timed = workloads.emplace_back(workloadOf(type.name)).recipe.stages.back();
     for (const Parameter& parameter : type.parameters)
       if (parameter.namesOne(ParameterType::File, timed.arguments)) timed.set(parameter.name, labels.string());

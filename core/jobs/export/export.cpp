@@ -155,8 +155,18 @@ void addTimes(ExportReport& report, const FrameOutput& output) {
                             report.stages[index].ms.value_or(0) + output.times[index].ms.value_or(0) / report.frames};
 }
 
+std::vector<std::string> noticesOfMarkup(Lane& lane, const Plan& plan, const Markup& markup) {
+  std::vector<std::string> notices;
+  if (const auto& bad = markup.badFrames; !bad.empty() && *bad.rbegin() >= plan.source().frameCount())
+    notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));
+  for (const Edit& edit : unappliedEdits(lane, plan, markup))
+    notices.push_back(fmt::format("The correction '{}' does not apply to this result.", textOf(edit)));
+  return notices;
+}
+
 ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& request, FrameRange range,
                         MovieChecker* checker, const Progress& progress) {
+  const std::vector<std::string> ofMarkup = noticesOfMarkup(lane, plan, request.recipe.markup);
   ExportReport report;
   report.frames = range.count();
   report.derived = derivedValues(request.recipe, settled(request.recipe, plan));
@@ -179,7 +189,7 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   Outputs outputs(request, spec, specOf(plan, results.back(), request, range, lane.engine()), lineage);
   std::optional<Measurer> measurer;
   if (request.measures()) {
-    measurer.emplace(lane.worker(), plan);
+    measurer.emplace(lane, plan);
     report.tables = MovieTables::of(*measurer, plan.source().info(), request.reportsCells);
   }
 
@@ -204,8 +214,13 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   if (checker != nullptr)
     report.check = checker->finish([&](double /*share*/) { throwIfStopped(lane.worker().stopToken()); });
 
-  for (MovieTables& tables : report.tables) tables.finish(report.check);
-  if (outputs.tables) outputs.tables->finish(report.tables, plan.source().info(), range);
+  report.notices = noticesOf(plan.source(), request.recipe) + report.notices + plan.validArea().specimen->notices +
+                   report.check.notices() + noticesOf(plan) + ofMarkup;
+  if (measurer) report.notices = report.notices + measurer->notices();
+  const MovieInfo& movie = plan.source().info();
+  for (MovieTables& tables : report.tables) tables.finish(report.check, movie, range);
+  if (outputs.tables)
+    outputs.tables->finish(report.tables, movie, range, stimuliOf(request.recipe, movie), report.notices);
   if (request.beforeCommit) request.beforeCommit();
   if (outputs.frames) outputs.frames->commit();
   if (outputs.ctc) outputs.ctc->commit();
@@ -237,7 +252,12 @@ ExportRequest completed(ExportRequest request) {
 
 RateSummary ExportReport::rates(std::optional<FrameRange> fit) const {
   if (tables.empty()) return {{}, {}, {}};
-  return {tables.front().frames, tables.front().rates, {fit, check.unfit}};
+  RateSummary summary(tables.front().frames, tables.front().rates, {fit, check.unfit});
+  const Table& means = tables.front().meansOfTracks;
+  for (std::size_t column = 0; column < means.columns.size(); ++column)
+    summary.rates[means.columns[column].name] =
+        std::isfinite(means.values[column]) ? Json(means.values[column]) : Json();
+  return summary;
 }
 
 void refuseEarly(const ExportRequest& request) {
@@ -266,14 +286,7 @@ ExportReport exportMovie(Engine& engine, const ExportRequest& given, const Progr
   Plan plan = bindRecipe(lane, checker ? checkedBy(checker, sound) : sound, request.recipe, Passes::Finish, progress);
   const OnExit forgetting([&engine, bound = plan] { forgetKept(engine.cache(), bound); });
   if (onlyFilters(plan)) plan = withoutMending(plan, engine.kind());
-  const std::vector<Edit> unapplied = unappliedEdits(lane, plan, request.recipe.markup);
   ExportReport report = exportPlan(lane, plan, request, range, checker.get(), progress);
-  report.notices = noticesOf(source, request.recipe) + report.notices + plan.validArea().specimen->notices +
-                   report.check.notices() + noticesOf(plan);
-  if (const auto& bad = request.recipe.markup.badFrames; !bad.empty() && *bad.rbegin() >= source.frameCount())
-    report.notices.push_back(fmt::format("Frame {} is marked as bad, but the movie has no such frame.", *bad.rbegin()));
-  for (const Edit& edit : unapplied)
-    report.notices.push_back(fmt::format("The correction '{}' does not apply to this result.", textOf(edit)));
   report.totalMs = clock.elapsedMs();
   return report;
 }

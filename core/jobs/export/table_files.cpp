@@ -1,7 +1,6 @@
 #include "core/jobs/export/table_files.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/methods/tracking/migration.hpp"
-#include "core/methods/tracking/track_table.hpp"
 #include "core/results/rates.hpp"
 #include "core/results/stored_columns.hpp"
 
@@ -11,32 +10,41 @@ namespace cellreel {
 
 TableNames::TableNames(const Path& path, const Recipe& recipe)
     : firstTracks(tableBeside(path, "tracks")), firstMsd(tableBeside(path, "msd")) {
-  std::set<int> trackers;
+  std::set<int> followed;
   for (const int stage : measuredStages(recipe)) {
     std::string id = idOf(recipe, stage);
     // An id is the user's text, and must not lead to another folder.
     std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
     const Path cells = stages.empty() ? path : tableBeside(path, id);
     stages.push_back({cells, tableBeside(cells, "frames")});
-    if (const int tracker = trackerOf(recipe, stage); tracker >= 0 && trackers.insert(tracker).second) {
-      const Path stem = trackers.size() == 1 ? path : cells;
-      stages.back().tracks = tableBeside(stem, "tracks");
-      stages.back().msd = tableBeside(stem, "msd");
-    }
+    const bool tracked = trackerOf(recipe, stage) >= 0;
+    const std::vector<const Assay*> assays = trackAssaysOf(recipe, stage);
+    if ((!tracked && assays.empty()) || !followed.insert(*numberingOf(recipe, stage)).second) continue;
+    const Path stem = followed.size() == 1 ? path : cells;
+    stages.back().tracks = tableBeside(stem, "tracks");
+    if (tracked) stages.back().msd = tableBeside(stem, "msd");
+    for (const Assay* assay : assays)
+      if (!assay->eventsName.empty()) stages.back().events = tableBeside(stem, assay->eventsName);
   }
 }
 
 std::vector<Path> TableNames::written() const {
   std::vector<Path> paths;
-  for (const auto& [cells, frames, tracks, msd] : stages) paths.insert(paths.end(), {cells, frames, tracks, msd});
+  for (const auto& [cells, frames, tracks, msd, events] : stages)
+    paths.insert(paths.end(), {cells, frames, tracks, msd, events});
   std::erase(paths, Path());
+  return paths;
+}
+
+std::vector<Path> TableNames::stale() const {
+  std::vector<Path> paths{firstTracks, firstMsd};
+  for (const Path& path : written()) std::erase(paths, path);
   return paths;
 }
 
 std::vector<Path> TableNames::all() const {
   std::vector<Path> paths = written();
-  if (std::ranges::count(stages, firstTracks, &OfStage::tracks) == 0)
-    paths.insert(paths.end(), {firstTracks, firstMsd});
+  std::ranges::copy(stale(), std::back_inserter(paths));
   return paths;
 }
 
@@ -48,14 +56,14 @@ TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwr
       stream(cellsFile.temporary(), std::ios::binary) {
   if (!names.tracks.empty()) tracksFile.emplace(names.tracks, overwrite);
   if (!names.msd.empty()) msdFile.emplace(names.msd, overwrite);
+  if (!names.events.empty()) eventsFile.emplace(names.events, overwrite);
 }
 
 TableFiles::TableFiles(const TableNames& names, bool overwrite) {
   if (extensionOf(names.firstTracks).starts_with(".xls"))
     failToWrite(names.stages.front().cells, "tables are CSV, which Excel opens. End the name in .csv");
   for (const TableNames::OfStage& stage : names.stages) stages_.emplace_back(stage, overwrite);
-  if (names.all() == names.written()) return;
-  staleTracks_ = {names.firstTracks, names.firstMsd};
+  staleTracks_ = names.stale();
   for (const Path& stale : staleTracks_)
     if (!overwrite && isThere(stale)) failAsExisting(stale);
 }
@@ -72,7 +80,8 @@ void TableFiles::add(const Rows& rows) {
   }
 }
 
-void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range) {
+void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
+                        const std::vector<double>& stimuli, const std::vector<std::string>& notices) {
   for (std::size_t index = 0; StageFiles & files : stages_) {
     const MovieTables& own = tables[index++];
     const std::array<std::function<void()>, 3> parts{
@@ -80,14 +89,19 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
           files.stream.close();
           requireWritten(files.stream, files.path);
           files.framesFile.write(own.frames.csv());
-          files.columnsFile.write(StoredColumns{own.cells.columns, own.frames.columns,
-                                                own.lineage ? trackColumns(movie) : std::vector<Column>(),
-                                                rateColumns(own.frames, own.rates)}
-                                      .json());
+          StoredColumns columns{.cells = own.cells.columns,
+                                .frames = own.frames.columns,
+                                .tracks = own.ofTracks.tracks.columns,
+                                .rates = rateColumns(own.frames, own.rates),
+                                .stimuli = stimuli,
+                                .notices = notices};
+          columns.add({.rates = own.meansOfTracks.columns});
+          files.columnsFile.write(columns.json());
+          if (files.eventsFile) files.eventsFile->write(own.ofTracks.events.csv());
         },
-        [&] { files.tracksFile->write(trackTable(*own.lineage, movie, range).csv()); },
+        [&] { files.tracksFile->write(own.ofTracks.tracks.csv()); },
         [&] { files.msdFile->write(msdTable(*own.lineage, movie, range).csv()); }};
-    parallelFor(files.tracksFile ? 3 : 1, [&](int part) { parts.at(part)(); });
+    parallelFor(1 + (files.tracksFile ? 1 : 0) + (files.msdFile ? 1 : 0), [&](int part) { parts.at(part)(); });
   }
 }
 
@@ -97,6 +111,7 @@ void TableFiles::commit() {
   for (StageFiles& files : std::views::reverse(stages_)) {
     if (files.tracksFile) files.tracksFile->commit();
     if (files.msdFile) files.msdFile->commit();
+    if (files.eventsFile) files.eventsFile->commit();
     files.columnsFile.commit();
     files.framesFile.commit();
     files.cellsFile.commit();

@@ -11,19 +11,22 @@ namespace cellreel {
 
 /// The names of a recipe's tables. For "T.csv", the first measured stage has that and "T-frames.csv", and each other
 /// "T-ID.csv" and "T-ID-frames.csv". The first tracks go to "T-tracks.csv", and any others to "T-ID-tracks.csv".
-/// Their mean squared displacements have "msd" in the place of "tracks".
+/// Their mean squared displacements have "msd" in the place of "tracks", and an assay's events their own word.
 struct TableNames {
   struct OfStage {
     Path cells;
     Path frames;
-    /// Empty unless it is the first with its tracks.
+    /// Empty unless it is the first whose cells have such a table.
     Path tracks{};
     Path msd{};
+    Path events{};
   };
 
   TableNames(const Path& path, const Recipe& recipe);
 
   std::vector<Path> written() const;
+  /// Those of the first tracks that are not written.
+  std::vector<Path> stale() const;
   /// With those of the first tracks even if nothing is tracked, since an export then removes them.
   std::vector<Path> all() const;
 
@@ -47,7 +50,8 @@ class TableFiles {
   };
   void add(const Rows& rows);
   /// Writes what remains. Only this can meet a full disk.
-  void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range);
+  void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
+              const std::vector<double>& stimuli, const std::vector<std::string>& notices);
   void commit();
 
  private:
@@ -60,6 +64,7 @@ class TableFiles {
     PendingFile columnsFile;
     std::optional<PendingFile> tracksFile;
     std::optional<PendingFile> msdFile;
+    std::optional<PendingFile> eventsFile;
     std::ofstream stream;
     bool hasHeader = false;
   };

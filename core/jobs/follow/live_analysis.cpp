@@ -70,7 +70,7 @@ void LiveAnalysis::analyseNewFrames(const std::shared_ptr<const Movie>& movie,
   findings_.movie = movie;
   const Plan plan = bindRecipe(lane_, *source_, recipe_, Passes::UseFinished);
   std::optional<Measurer> measurer;
-  if (givesTables(recipe_)) measurer.emplace(lane_.worker(), plan);
+  if (givesTables(recipe_)) measurer.emplace(lane_, plan, std::vector{0});
   if (measurer && findings_.stages.empty()) findings_.stages = MovieTables::of(*measurer, movie->info(), false);
 
   const int reach = measurer ? std::ranges::max(plan.reaches(measurer->allTargets())) : 0;

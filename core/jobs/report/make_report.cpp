@@ -33,6 +33,7 @@ std::string fileNameOf(std::string name) {
 Report reportOf(const Study& study) {
   Report report;
   report.origin = study.results.origin;
+  addTraces(study, report);
   addComparisons(study, report);
   addDoseResponses(study, report);
   addMigration(study, report);
@@ -49,7 +50,10 @@ Report reportOf(const Study& study) {
   for (int index = 0; index < std::ssize(study.results.frames); ++index) {
     const auto record = recordOf(study, index);
     if (record && (!anyRecord || anyRecord->borrowed)) anyRecord = record;
-    for (const std::string& warning : record ? record->notices : warningsIn(study.results.frames[index]))
+    const Words& ofOneRun = study.results.columns.notices;
+    for (const std::string& warning : record             ? record->notices
+                                      : ofOneRun.empty() ? warningsIn(study.results.frames[index])
+                                                         : ofOneRun)
       sitesByWarning[warning].emplace_back(study.site(index).title());
   }
   for (const auto& [warning, sites] : sitesByWarning)

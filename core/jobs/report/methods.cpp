@@ -54,6 +54,7 @@ Words measureSentences(const Study& study) {
       "Intensities were measured in the unfiltered pixels.");
   say(std::ranges::any_of(study.digested.columns, has),
       "Cells were averaged within each field, without those that its edge cuts.");
+  say(has("dff"), "ΔF/F is each cell's change over its resting level, and peaks are found by their prominence in it.");
   say(has(tracks.speed), "Speed is a track's length over its duration, for tracks of three frames or more.");
   say(has(tracks.exponent),
       "Mean squared displacement was pooled over all pairs of points of each field, binned by the time between them, "

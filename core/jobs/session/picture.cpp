@@ -2,7 +2,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
-#include "core/engine/measuring/measured_input.hpp"
+#include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/shapes.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/engine/recipe/graph.hpp"
+#include "core/methods/signals/cell_signal.hpp"
 #include "core/stages/gating.hpp"
 
 namespace cellreel {
@@ -39,6 +40,25 @@ void cropTo(Recipe& recipe, const Shape& shape, Size movie) {
   const auto [low, high] = boundsOf(shape.points);
   setSide("left", "width", low.x, high.x, movie.width);
   setSide("top", "height", low.y, high.y, movie.height);
+}
+
+std::optional<int> stageWithStimuli(const Recipe& recipe) {
+  for (auto index = static_cast<int>(recipe.stages.size()) - 1; index >= 0; --index)
+    if (recipe.stages[index].enabled && recipe.stages[index].type->display.stimuli) return index;
+  return {};
+}
+
+void toggleStimulus(Recipe& recipe, const MovieInfo& movie, int frame) {
+  const std::optional<int> index = stageWithStimuli(recipe);
+  if (!index) return;
+  const std::vector<double> ofFrames = movie.timesOrFrames();
+  std::vector<double> times = stimuliOf(recipe, movie);
+  if (std::erase_if(times, [&](double time) { return frameFrom(ofFrames, time) == frame; }) == 0)
+    times.push_back(ofFrames.at(frame));
+  std::ranges::sort(times);
+  Stage& stage = recipe.stages[*index];
+  const Parameter& parameter = *std::ranges::find(stage.type->parameters, ParameterType::Times, &Parameter::type);
+  stage.set(parameter.name, times.empty() ? parameter.fallback : fmt::format("{:.8g}", fmt::join(times, " ")));
 }
 
 }  // namespace cellreel

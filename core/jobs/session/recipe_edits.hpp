@@ -12,4 +12,9 @@ void addGate(Recipe& recipe, std::string measured, const Gate& gate, bool keepsI
 /// Starts the recipe with a crop to a shape's box, or moves the crop that it starts with.
 void cropTo(Recipe& recipe, const Shape& shape, Size movie);
 
+/// The last stage that is told of stimuli.
+std::optional<int> stageWithStimuli(const Recipe& recipe);
+/// Gives that stage a stimulus at a frame, or takes away the one that is there.
+void toggleStimulus(Recipe& recipe, const MovieInfo& movie, int frame);
+
 }  // namespace cellreel

@@ -7,7 +7,8 @@ namespace cellreel {
 /// Numbers the view's requests, and tells by that number whether an answer is still of use.
 class RequestLog {
   static auto contentOf(const PreviewRequest& of) {
-    return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.markup, of.recipe.allPixels, of.shown, of.backend);
+    return std::tie(of.recipe.stages, of.recipe.measure, of.recipe.intensities, of.recipe.markup, of.recipe.allPixels,
+                    of.shown, of.backend);
   }
   static auto mannerOf(const PreviewRequest& of) {
     return std::tie(of.spec.frame, of.spec.channels, of.spec.limits, of.spec.trailFrames, of.selected, of.compare,

@@ -254,8 +254,8 @@ bool Session::modified() const {
   MovieOptions saved = saved_.movie.options;
   saved.position = movie_.options.position;
   return recipe().stages != saved_.recipe.stages || recipe().measure != saved_.recipe.measure ||
-         recipe().allPixels != saved_.recipe.allPixels || markupUnsaved() ||
-         (!opening_ && source_ && movie_.options != saved);
+         recipe().intensities != saved_.recipe.intensities || recipe().allPixels != saved_.recipe.allPixels ||
+         markupUnsaved() || (!opening_ && source_ && movie_.options != saved);
 }
 
 void Session::keepStagesAsSaved() {

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/machine.hpp"
-#include "core/engine/measuring/measured_input.hpp"
+#include "core/engine/measuring/input_tables.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/methods/classifying/pixel_classes.hpp"
@@ -42,18 +42,22 @@ class ClassTeacher {
         place_{placeNumberOf(source.info()), mark.frame} {
     if (!plan_.has(plan_.output(), mark.frame)) throw InputError("This frame is missing or marked as bad.");
     if (const auto taught = plan_.stages()[stage]->findings.get<stages::TaughtClasses>())
-      classifier_ = taught->classifier;
+      std::tie(classifier_, scaling_) = std::tie(taught->classifier, taught->scaling);
   }
 
   Classifier withPixels() {
     constexpr std::size_t mostOfAStroke = 500;
-    if (classifier_.features.empty()) classifier_ = {std::string(pixelClassifierType), pixelFeatureNames()};
+    const auto inputAt = [&](int frame) { return lane_.frameOf(plan_, plan_.inputOf(stage_), frame); };
+    if (classifier_.features.empty()) {
+      classifier_ = {std::string(pixelClassifierType), pixelFeatureNames()};
+      classifier_.exposure = Exposure::of(lane_.worker(), sampleFramesAmong(plan_.source().frameCount()), inputAt);
+    }
     const cv::Mat1b painted = paintedWith(mark_.radius / plan_.framing().step);
     const std::vector<op::Pixel> pixels = pixelsUnder(painted);
     if (pixels.empty()) throw InputError("The stroke lies outside the frame.");
     overrule([&](int x, int y) { return painted(y, x) != 0; });
-    addPixelExamples(lane_.worker(), classifier_, lane_.frameOf(plan_, plan_.inputOf(stage_), mark_.frame),
-                     plan_.framing(), pixels, mostOfAStroke, classifier_.classNamed(mark_.className), place_);
+    addPixelExamples(lane_.worker(), classifier_, scaling_.apply(lane_.worker(), inputAt(mark_.frame)), plan_.framing(),
+                     pixels, mostOfAStroke, classifier_.classNamed(mark_.className), place_);
     growForest(lane_.worker(), classifier_);
     return classifier_;
   }
@@ -121,6 +125,7 @@ class ClassTeacher {
   const ClassMark& mark_;
   Classifier::Place place_;
   Classifier classifier_;
+  GreyScaling scaling_;
 };
 
 /// Calls `take` with each frame of the images that has labels.
@@ -176,7 +181,10 @@ Classifier pixelClassifierFrom(Worker& worker, const LabelledImages& given) {
       }
   constexpr std::size_t mostExamples = 16000;
   forEachLabelled(given, [&](const Source& image, int frame, const Frame& labels) {
-    const Frame input = worker.upload(image.read(frame));
+    const Frame own = worker.upload(image.read(frame));
+    const Exposure exposure = Exposure::of(worker, {frame}, [&](int /*frame*/) { return Frame(own); });
+    if (!classifier.exposure) classifier.exposure = exposure;
+    const Frame input = GreyScaling::between(exposure, *classifier.exposure).apply(worker, own);
     for (const auto& [value, pixels] : pixelsByValue(labels, given.partial))
       addPixelExamples(worker, classifier, input, {image.size()}, pixels,
                        1 + mostExamples / classes.size() / framesByValue.at(value), classes.at(value),

@@ -1,13 +1,12 @@
 #include "core/jobs/teach/recipe_teaching.hpp"
 
+#include "core/base/disk.hpp"
 #include "core/base/statistics.hpp"
 #include "core/engine/corrections.hpp"
 #include "core/methods/learning/carrying.hpp"
 #include "core/methods/learning/outliner.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/find_cells.hpp"
-
-#include <numbers>
 
 namespace cellreel {
 namespace {
@@ -64,7 +63,7 @@ bool isLoop(const std::vector<Point>& stroke) {
 double diameterOfOutlines(const Markup& markup) {
   std::vector<double> diameters;
   for (const Edit& edit : markup.edits)
-    if (edit.kind == EditKind::Outline) diameters.push_back(2 * std::sqrt(areaOf(edit.points) / std::numbers::pi));
+    if (edit.kind == EditKind::Outline) diameters.push_back(diameterOfDisk(areaOf(edit.points)));
   return median(diameters);
 }
 

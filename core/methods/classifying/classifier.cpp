@@ -17,6 +17,8 @@ TensorWriter arraysOf(const Classifier& classifier) {
   TensorWriter file(classifier.stage, classifierVersion);
   file.setFact("features", joined(classifier.features, "\n"));
   file.setFact("classes", joined(classifier.classNames, "\n"));
+  if (const auto& own = classifier.exposure)
+    file.setFact("exposure", fmt::format("{} {} {}", own->background, own->noise, own->span));
   const int count = classifier.exampleCount();
   file.add("values", "F32", {count, static_cast<int>(classifier.features.size())}, classifier.values);
   file.add("classes", "I32", {count}, classifier.classes);
@@ -104,6 +106,9 @@ Classifier decodeClassifier(std::string_view bytes, std::string_view stage) {
   classifier.forest = file.read<op::TreeNode>("forest", "I32", {file.rowsOf("forest"), 3});
   classifier.units = file.read<float>("units", "F32", {file.rowsOf("units")});
   classifier.spreads = file.read<float>("spreads", "F32", {file.rowsOf("spreads")});
+  if (const auto parts = split(file.fact("exposure"), " "); parts.size() == 3)
+    classifier.exposure = {parseNumber(parts[0]).value_or(0), parseNumber(parts[1]).value_or(0),
+                           parseNumber(parts[2]).value_or(0)};
   if (!isSoundClassifier(classifier) || file.fact("checksum") != classifier.checksum())
     throw InputError("It is damaged: its arrays do not match each other or their checksum.");
   return classifier;

@@ -4,6 +4,7 @@
 
 #include "core/base/files.hpp"
 #include "core/compute/ops/forest_ops.hpp"
+#include "core/methods/classifying/exposure.hpp"
 
 namespace cellreel {
 
@@ -36,6 +37,8 @@ struct Classifier {
 
   /// For pixels.
   std::vector<op::TreeNode> forest{};
+  /// That of the movie of its first examples. Models of version 0.2.0 do not know it.
+  std::optional<Exposure> exposure{};
   /// For cells: each feature's usual size, and the spread that it has when it is counted in these.
   std::vector<float> units{};
   std::vector<float> spreads{};

@@ -29,13 +29,26 @@ OpticalFlow::Pyramid OpticalFlow::prepare(Worker& worker, const Frame& frame) co
   }
 }
 
-op::ShiftField OpticalFlow::between(Worker& worker, const Pyramid& first, const Pyramid& second) const {
+op::ShiftField OpticalFlow::onFinestLevel(Worker& worker, const Pyramid& first, const Pyramid& second) const {
   constexpr double coarseSigma = 6;
   op::ShiftField field;
   for (auto level = std::ssize(first) - 1; level >= 0; --level)
     field = worker.run(op::RefineFlow{first[level], second[level], field, level == 0 ? sigma_ : coarseSigma});
-  if (shrink_ > 1) field.values = worker.run(op::Combine{field.values, {}, static_cast<float>(shrink_)});
-  return {field.values, spacing()};
+  return field;
+}
+
+op::ShiftField OpticalFlow::inPixels(Worker& worker, const op::ShiftField& field) const {
+  return {shrink_ > 1 ? worker.run(op::Combine{field.values, {}, static_cast<float>(shrink_)}) : field.values,
+          spacing()};
+}
+
+op::ShiftField OpticalFlow::between(Worker& worker, const Pyramid& first, const Pyramid& second) const {
+  return inPixels(worker, onFinestLevel(worker, first, second));
+}
+
+op::ShiftField OpticalFlow::seenBetween(Worker& worker, const Pyramid& first, const Pyramid& second) const {
+  const op::ShiftField field = onFinestLevel(worker, first, second);
+  return inPixels(worker, worker.run(op::DropUnseenShifts{first.front(), second.front(), field, sigma_}));
 }
 
 }  // namespace cellreel

@@ -16,10 +16,15 @@ class OpticalFlow {
   Pyramid prepare(Worker& worker, const Frame& frame) const;
   /// For each place of the first frame, the way to where it lies in the second.
   op::ShiftField between(Worker& worker, const Pyramid& first, const Pyramid& second) const;
+  /// The same, with NaN where the frames show nothing that moves along.
+  op::ShiftField seenBetween(Worker& worker, const Pyramid& first, const Pyramid& second) const;
   /// Of the fields that it gives.
   int spacing() const;
 
  private:
+  op::ShiftField onFinestLevel(Worker& worker, const Pyramid& first, const Pyramid& second) const;
+  op::ShiftField inPixels(Worker& worker, const op::ShiftField& field) const;
+
   /// A wide window is a narrow one on frames that are shrunk by this.
   int shrink_ = 1;
   double sigma_;

@@ -1,30 +1,37 @@
 #include <fmt/format.h>
-#include <algorithm>
 
 #include "core/base/error.hpp"
 #include "core/methods/learning/model.hpp"
 
-// The assembler reads the file, since an array of this size would take the compiler long.
+// The assembler reads the files, since arrays of this size would take the compiler long.
 asm(".pushsection .rodata\n"
     "cellreelGeneral1:\n"
-    ".incbin \"" GENERAL_1_PATH
-    "\"\n"
-    "cellreelGeneral1End:\n"
+    ".incbin \"" MODELS_FOLDER
+    "/general-1.safetensors\"\n"
+    "cellreelGeneral2:\n"
+    ".incbin \"" MODELS_FOLDER
+    "/general-2.safetensors\"\n"
+    "cellreelModelsEnd:\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const char cellreelGeneral1[];
-extern "C" [[gnu::visibility("hidden")]] const char cellreelGeneral1End[];
+extern "C" [[gnu::visibility("hidden")]] const char cellreelGeneral2[];
+extern "C" [[gnu::visibility("hidden")]] const char cellreelModelsEnd[];
 
 namespace cellreel {
 
 const std::vector<std::string>& builtInModelNames() {
-  static const std::vector<std::string> names{"general", "general-1"};
+  static const std::vector<std::string> names{"general", "general-2", "general-1"};
   return names;
 }
 
 Model loadModel(const std::string& nameOrPath) {
-  if (std::ranges::count(builtInModelNames(), nameOrPath) > 0) {
-    static const Model general1 = decodeModel({+cellreelGeneral1, +cellreelGeneral1End});
+  if (nameOrPath == "general-1") {
+    static const Model general1 = decodeModel({+cellreelGeneral1, +cellreelGeneral2});
     return general1;
+  }
+  if (nameOrPath == "general" || nameOrPath == "general-2") {
+    static const Model general2 = decodeModel({+cellreelGeneral2, +cellreelModelsEnd});
+    return general2;
   }
   const std::string bytes = readTextFile(nameOrPath, "model", maxModelBytes);
   try {

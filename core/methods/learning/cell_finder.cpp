@@ -1,7 +1,6 @@
 #include "core/methods/learning/cell_finder.hpp"
 
-#include <numbers>
-
+#include "core/base/disk.hpp"
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
@@ -76,7 +75,7 @@ FoundCells findCells(Worker& worker, const Frame& weights, const CellPicture& pi
 
   // In noise, a speck cannot be told from chance.
   const double smallestShare = cells.mostlyNoise ? 0.2 : 0.05;
-  const double usualArea = std::numbers::pi / 4 * settings.diameter * settings.diameter;
+  const double usualArea = areaOfDisk(settings.diameter);
   const double leastConfidence = std::lerp(0.85, 0.2, settings.sensitivity);
   FoundCells found;
   std::vector<u32> numbers;

@@ -1,7 +1,6 @@
 #include "core/methods/learning/diameter.hpp"
 
-#include <numbers>
-
+#include "core/base/disk.hpp"
 #include "core/base/statistics.hpp"
 #include "core/methods/learning/size_trial.hpp"
 
@@ -39,7 +38,7 @@ struct Rung {
 };
 
 std::vector<Rung> soundRungs(Worker& worker, const Frame& weights, const CellPicture& picture, double likely) {
-  constexpr double step = std::numbers::sqrt2;
+  constexpr double step = CheckedTrial::step;
   constexpr double favourForTheLikely = 1.2;
   const Size size = picture.cells.size();
   const double narrowest = showsOnlyJpegBlocks(worker, picture.cells) ? 24 : 0;
@@ -48,11 +47,11 @@ std::vector<Rung> soundRungs(Worker& worker, const Frame& weights, const CellPic
   std::vector<Rung> rungs;
   for (int number = 0; 10 * std::pow(step, number) < lesser(1.5 * widest, 350.0); ++number) {
     const double assumed = 10 * std::pow(step, number);
-    const Point middle = busiestPlace(worker, picture.cells, trialSide / workingScaleFor(assumed, size));
-    const SizeTrial trial(worker, weights, picture, assumed, middle, trialSide, false);
+    const auto [middle, trial, both] =
+        CheckedTrial(worker, weights, picture, assumed, trialSide, [&](const SizeEstimate& found) {
+          return found.diameter >= greater(0.55 * assumed, narrowest) && found.diameter <= lesser(2 * assumed, widest);
+        });
     const SizeEstimate found = trial.estimate();
-    if (found.diameter < greater(0.55 * assumed, narrowest) || found.diameter > lesser(2 * assumed, widest)) continue;
-    const Agreement both(worker, trial, {worker, weights, picture, step * assumed, middle, trialSide / 1.2, true});
     // Cells outnumber their colonies and tiles, while their own parts seldom come out the same twice.
     const double merit = both.quality() * both.cells / (both.cells + 1) * std::pow(found.count, 0.15);
     const bool isLikely = found.diameter > likely / step && found.diameter < likely * step;
@@ -62,9 +61,6 @@ std::vector<Rung> soundRungs(Worker& worker, const Frame& weights, const CellPic
   std::ranges::sort(rungs, std::greater(), &Rung::merit);
   return rungs;
 }
-
-/// Debris is smaller than this, and so are cells that cannot be outlined.
-constexpr double narrowestKind = 8;
 
 /// The diameter of other objects that look like cells as well, as nuclei do within cells; or 0. Colonies, tiles and
 /// organelles lie further off.
@@ -79,12 +75,11 @@ double rivalAmong(const std::vector<Rung>& rungs) {
 
 /// The diameter of many far smaller cells that lie between the rung's, which its own scale takes for specks; or 0.
 double smallCellsBeside(Worker& worker, const Frame& weights, const CellPicture& picture, const Rung& rung) {
-  constexpr double apart = 2.5;
-  const double widest = rung.found.diameter / apart;
+  const double widest = rung.found.diameter / kindsApart;
   if (widest < narrowestKind) return 0;
   const SizeTrial closer(worker, weights, picture, widest, rung.middle, 1.5 * trialSide, false);
   std::vector<FoundCell> small = closer.found.cells;
-  const auto widthOf = [](const FoundCell& cell) { return 2 * std::sqrt(cell.area / std::numbers::pi); };
+  const auto widthOf = [](const FoundCell& cell) { return diameterOfDisk(cell.area); };
   const auto large =
       static_cast<double>(std::erase_if(small, [&](const FoundCell& cell) { return widthOf(cell) > widest; }));
   std::erase_if(small, [&](const FoundCell& cell) { return widthOf(cell) < narrowestKind || cell.confidence < 0.8; });

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/disk.hpp"
 #include "core/compute/blur.hpp"
 #include "core/methods/learning/diameter.hpp"
 #include "core/methods/markup/cell_edits.hpp"
@@ -31,7 +32,7 @@ Candidate askNetwork(Worker& worker, const Frame& weights, const CellPicture& pi
   for (const auto& [label, share] : shares) {
     if (label == 0 || share < leastShare) continue;
     const FoundCell& cell = found.cells[label - 1];
-    const double misfit = std::abs(std::log(2 * std::sqrt(cell.area / std::numbers::pi) / diameter));
+    const double misfit = std::abs(std::log(diameterOfDisk(cell.area) / diameter));
     Candidate candidate{cell.confidence - 0.25 * greater(0.0, misfit - 0.4), cornersOf(labels, label)};
     for (Point& corner : candidate.corners) corner = corner + origin;
     return candidate;

@@ -1,7 +1,6 @@
 #include "core/methods/learning/size_trial.hpp"
 
-#include <numbers>
-
+#include "core/base/disk.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/ops/evidence_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
@@ -26,11 +25,11 @@ op::Cells cellsWithin(Worker& worker, const SizeTrial& trial, op::Box box) {
 
 SizeTrial::SizeTrial(Worker& worker, const Frame& weights, const CellPicture& picture, double assumedDiameter,
                      Point middle, double workingSide, bool mirrored)
-    : assumed(assumedDiameter),
-      box(boxAround(middle, workingSide / workingScaleFor(assumed, picture.cells.size()), picture.cells.size())) {
+    : box(boxAround(middle, workingSide / workingScaleFor(assumedDiameter, picture.cells.size()),
+                    picture.cells.size())) {
   CellPicture part = partOf(worker, picture, box);
   if (mirrored) part = {withAxesSwapped(worker, part.cells), withAxesSwapped(worker, part.nuclei), part.leastSpan};
-  found = findCells(worker, weights, part, {assumed});
+  found = findCells(worker, weights, part, {assumedDiameter});
   if (mirrored) found.labels = worker.run(op::Convert{withAxesSwapped(worker, found.labels), PixelType::U32});
 }
 
@@ -67,13 +66,21 @@ Agreement::Agreement(Worker& worker, const SizeTrial& a, const SizeTrial& b) {
     }
 }
 
+CheckedTrial::CheckedTrial(Worker& worker, const Frame& weights, const CellPicture& picture, double assumedDiameter,
+                           double workingSide, const std::function<bool(const SizeEstimate&)>& isWorthChecking)
+    : middle(busiestPlace(worker, picture.cells, workingSide / workingScaleFor(assumedDiameter, picture.cells.size()))),
+      trial(worker, weights, picture, assumedDiameter, middle, workingSide, false) {
+  if (isWorthChecking(trial.estimate()))
+    agreement = {worker, trial, {worker, weights, picture, step * assumedDiameter, middle, workingSide / 1.2, true}};
+}
+
 double diameterOf(std::vector<FoundCell> cells) {
   const auto weightOf = [](const FoundCell& cell) { return std::sqrt(cell.area) * std::pow(cell.confidence, 2); };
   std::ranges::sort(cells, {}, &FoundCell::area);
   double left = 0;
   for (const FoundCell& cell : cells) left += weightOf(cell) / 2;
   for (const FoundCell& cell : cells)
-    if (left -= weightOf(cell); left <= 0) return 2 * std::sqrt(cell.area / std::numbers::pi);
+    if (left -= weightOf(cell); left <= 0) return diameterOfDisk(cell.area);
   return 0;
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <numbers>
+
 #include "core/base/point.hpp"
 #include "core/methods/learning/cell_finder.hpp"
 #include "core/methods/measuring/size_estimate.hpp"
 
 namespace cellreel {
 
-/// What the network makes of a part of a picture, if it takes the cells to be `assumed` wide.
+/// What the network makes of a part of a picture, if it takes the cells to be `assumedDiameter` wide.
 struct SizeTrial {
   /// The part is the square around `middle` that has `workingSide` at the network's scale. With `mirrored` the network
   /// sees it with x and y swapped, so that its mistakes are others.
@@ -15,7 +17,6 @@ struct SizeTrial {
 
   SizeEstimate estimate() const;
 
-  double assumed;
   op::Box box;
   /// Its labels cover the box.
   FoundCells found;
@@ -33,6 +34,20 @@ struct Agreement {
   double cells = 0;
   double twins = 0;
   double twinOverlap = 0;
+};
+
+/// A trial, and how alike its cells are in a mirrored view that takes them to be one step of the ladder larger.
+struct CheckedTrial {
+  static constexpr double step = std::numbers::sqrt2;
+
+  /// It looks at the picture's busiest part.
+  CheckedTrial(Worker& worker, const Frame& weights, const CellPicture& picture, double assumedDiameter,
+               double workingSide, const std::function<bool(const SizeEstimate&)>& isWorthChecking);
+
+  Point middle;
+  SizeTrial trial;
+  /// Of no cells, unless it was worth checking.
+  Agreement agreement;
 };
 
 /// A median in which large and sure cells count for more than specks; 0 without cells.

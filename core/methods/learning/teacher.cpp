@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
-
+#include "core/base/disk.hpp"
 #include "core/base/statistics.hpp"
 #include "core/methods/learning/examination.hpp"
 #include "core/methods/learning/model_picture.hpp"
@@ -82,7 +81,7 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
   if (areas.size() < fewestTaughtCells)
     throw InputError(fmt::format("Teaching needs at least {} drawn or corrected cells, and has {}. About ten do well.",
                                  fewestTaughtCells, areas.size()));
-  const double diameter = greater(4.0, std::round(2 * std::sqrt(quantile(areas, 0.6) / std::numbers::pi)));
+  const double diameter = greater(4.0, std::round(diameterOfDisk(quantile(areas, 0.6))));
 
   double pixels = 0;
   for (const Example& example : examples) pixels += workingPixelsOf(example, diameter);

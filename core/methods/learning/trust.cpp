@@ -8,12 +8,8 @@ void Trust::add(Worker& worker, const Frame& weights, const CellPicture& picture
                 std::size_t pictureCount) {
   // Several small parts tell as much as one large one.
   const double workingSide = 640 / std::sqrt(pictureCount);
-  constexpr double smaller = 1.4;
-  const Point middle =
-      busiestPlace(worker, picture.cells, workingSide / workingScaleFor(diameter, picture.cells.size()));
-  const SizeTrial own(worker, weights, picture, diameter, middle, workingSide, false);
-  if (own.found.cells.empty()) return;
-  const Agreement both(worker, own, {worker, weights, picture, smaller * diameter, middle, workingSide / 1.2, true});
+  const auto hasCells = [](const SizeEstimate& found) { return found.count > 0; };
+  const Agreement both = CheckedTrial(worker, weights, picture, diameter, workingSide, hasCells).agreement;
   compared_ += both.cells;
   agreementSum_ += both.cells * both.quality();
 }

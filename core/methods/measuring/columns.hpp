@@ -19,6 +19,12 @@ struct ColumnFill {
           return std::ranges::copy(own, values).out;
         }) {}
 
+  /// The rows of a table, which must outlive it.
+  explicit ColumnFill(const Table& table)
+      : names(namesOf(table.columns)), write([&table](int rank, double* values) {
+          return std::copy_n(&table.values[(rank - 1) * table.columns.size()], table.columns.size(), values);
+        }) {}
+
   std::vector<std::string> names;
   /// Returns the end of what it wrote.
   std::function<double*(int rank, double* values)> write;
@@ -46,6 +52,7 @@ class Columns {
   std::vector<double> ofCells(const std::string& name) const { return cells_.column(name); }
   /// The `CellMean` of a column that was filled with `cutColumn`, or after it.
   double meanOf(const std::string& name) const { return means_.at(name); }
+  const Table& cells() const { return cells_; }
   Table takeCells() { return std::move(cells_); }
 
   Values frame;

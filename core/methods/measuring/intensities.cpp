@@ -3,68 +3,70 @@
 namespace cellreel {
 namespace {
 
-/// The value at which the camera clips, as far as the type of its samples says.
-float limitOf(SampleType type) {
-  if (type == SampleType::UInt8) return UINT8_MAX;
-  return type == SampleType::UInt16 ? UINT16_MAX : HUGE_VALF;
-}
-
 /// A 12-bit camera writes 16-bit files, may add an offset, and shows its limit only by reaching it: noise would not let
 /// many pixels share the highest value otherwise.
 bool reachesItsLimit(const MeasuredChannel& channel, u32 pixelsAtHighest) {
   constexpr u32 fewestPixels = 6;
   constexpr float lowestLimit = 1000;
   const bool usual = channel.limit == UINT16_MAX && (channel.highest == 4095 || channel.highest == 16383);
-  const bool pilesUp = pixelsAtHighest >= fewestPixels && channel.highest >= lowestLimit && channel.noise >= 1;
+  const bool pilesUp =
+      pixelsAtHighest >= fewestPixels && channel.highest >= lowestLimit && channel.background.noise >= 1;
   return usual || pilesUp || channel.highest >= channel.limit;
 }
 
 }  // namespace
 
-ChannelSurvey::ChannelSurvey(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare)
-    : channel_{.number = number, .values = values, .limit = limitOf(type)},
-      rangeTable_(worker.run(op::FindRange{values})),
+float limitOf(SampleType type) {
+  if (type == SampleType::UInt8) return UINT8_MAX;
+  return type == SampleType::UInt16 ? UINT16_MAX : HUGE_VALF;
+}
+
+ChannelSurvey::ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule)
+    : channel_(std::move(channel)),
+      rangeTable_(worker.run(op::FindRange{channel_.values})),
       range_(worker.fetchTable<ValueRange>(rangeTable_)),
-      histogram_(std::in_place, worker, values, bare) {}
+      blocks_(worker.fetchTable<op::BlockSample>(worker.run(op::SampleBlocks{channel_.corrected, bare}))),
+      rule_(&rule) {}
 
 const MeasuredChannel& ChannelSurvey::result() {
-  if (!histogram_) return channel_;
+  if (rule_ == nullptr) return channel_;
   channel_.highest = range_[0].high();
-  if (const Histogram bare = histogram_->result(channel_.highest); !bare.isEmpty())
-    std::tie(channel_.background, channel_.noise) = bare.background();
-  histogram_.reset();
+  channel_.background = std::exchange(rule_, nullptr)->from(floorOf(blocks_.values(), channel_.values.size()));
   return channel_;
 }
 
 IntensityMeasures::IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey)
-    : worker_(worker),
-      cells_(cells),
-      survey_(survey),
-      table_(worker.run(op::SumIntensities{cells, survey.values(), survey.rangeTable()})),
-      sums_(worker.fetchTable<op::IntensitySums>(table_)) {
-  const op::Spreads spreads = worker_.run(op::FindSpreads{cells_, survey_.values(), table_});
+    : worker_(worker), cells_(cells), survey_(survey) {
+  const MeasuredChannel& channel = survey.channel();
+  const Frame table = worker.run(op::SumIntensities{cells, channel.values, survey.rangeTable()});
+  sums_ = worker.fetchTable<op::IntensitySums>(table);
+  correctedTable_ = channel.isCorrected() ? worker.run(op::SumIntensities{cells, channel.corrected}) : table;
+  correctedSums_ = channel.isCorrected() ? worker.fetchTable<op::IntensitySums>(correctedTable_) : sums_;
+  const op::Spreads spreads = worker_.run(op::FindSpreads{cells_, channel.values, table});
   medians_ = worker_.fetchTable<float>(spreads.medians);
   squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);
 }
 
+void IntensityMeasures::findBackgrounds(const Columns& columns) {
+  const SmoothField& field = survey_.result().background.field;
+  backgrounds_ = {0};
+  std::ranges::transform(columns.ofCells("x_px"), columns.ofCells("y_px"), std::back_inserter(backgrounds_),
+                         [&](double x, double y) { return field.at({x, y}); });
+}
+
 ColumnFill IntensityMeasures::fromSums() const {
-  const MeasuredChannel& channel = survey_.result();
-  const double background = channel.background;
-  const bool clipped = reachesItsLimit(channel, sums_[0].saturated);
+  const bool clipped = reachesItsLimit(survey_.result(), sums_[0].saturated);
   return {{own("mean"), own("sum"), own("min"), own("max"), own("background"), own("corrected_mean"),
            own("corrected_sum"), own("saturated_pixels")},
-          [this, background, clipped](int rank) {
+          [this, clipped](int rank) {
             const op::IntensitySums& cell = sums_[rank];
+            const op::IntensitySums& corrected = correctedSums_[rank];
             const double sum = cell.sum();
-            const double mean = sum / cell.count;
-            std::array<double, 8> values{mean,
-                                         sum,
-                                         cell.range.low(),
-                                         cell.range.high(),
-                                         background,
-                                         mean - background,
-                                         sum - background * cell.count,
-                                         clipped ? cell.saturated : 0.0};
+            const double aboveBackground = corrected.sum() - backgrounds_[rank] * corrected.count;
+            std::array<double, 8> values{sum / cell.count,   sum,
+                                         cell.range.low(),   cell.range.high(),
+                                         backgrounds_[rank], aboveBackground / corrected.count,
+                                         aboveBackground,    clipped ? cell.saturated : 0.0};
             if (cell.count == 0) values.fill(NAN);
             return values;
           }};
@@ -81,24 +83,29 @@ ColumnFill IntensityMeasures::fromSpreads() const {
 }
 
 void IntensityMeasures::fillFrame(Columns& columns) const {
-  columns.frame[own("background")] = survey_.result().background;
+  columns.frame[own("background")] = survey_.result().background.level;
   for (const std::string& name : {own("mean"), own("corrected_mean")}) columns.frame[name] = columns.meanOf(name);
 }
 
-op::PairedChannel IntensityMeasures::paired() const {
+op::PairedChannel IntensityMeasures::paired(const Frame& backgrounds) const {
   constexpr double noisesAbove = 3;
   const MeasuredChannel& channel = survey_.result();
-  const bool known = std::isfinite(channel.background);
-  return {channel.values.floats(), table_.data<const op::IntensitySums>(), known ? channel.background : 0,
-          known ? noisesAbove * channel.noise : 0};
+  return {channel.corrected.floats(), correctedTable_.data<const op::IntensitySums>(), backgrounds.data<const float>(),
+          std::fmax(0, noisesAbove * channel.background.noise)};
 }
 
 void IntensityMeasures::fillColocalisation(const IntensityMeasures& later, Columns& columns) const {
-  const auto pairs =
-      worker_.readTable<op::PairSums<op::UnitSum>>(worker_.run(op::SumPairs{cells_, paired(), later.paired()}));
+  const auto uploaded = [&](const std::vector<double>& backgrounds) {
+    std::vector<float> known(backgrounds.size());
+    std::ranges::transform(backgrounds, known.begin(), [](double level) { return std::isfinite(level) ? level : 0; });
+    return worker_.uploadTable(known);
+  };
+  const std::array backgrounds{uploaded(backgrounds_), uploaded(later.backgrounds_)};
+  const auto pairs = worker_.readTable<op::PairSums<op::UnitSum>>(
+      worker_.run(op::SumPairs{cells_, paired(backgrounds[0]), later.paired(backgrounds[1])}));
   const MeasuredChannel& first = survey_.result();
   const MeasuredChannel& second = later.survey_.result();
-  columns.fill(ofChannels("pearson", first.number, second.number), [&](int rank) {
+  columns.fill(ofChannels("pearson", *first.number, *second.number), [&](int rank) {
     const auto& pair = pairs[rank];
     const auto mean = [&](op::UnitSum sum) {
       return static_cast<double>(sum.scaled) / static_cast<double>(pair.pixels.scaled);
@@ -109,15 +116,15 @@ void IntensityMeasures::fillColocalisation(const IntensityMeasures& later, Colum
                                               : NAN;
   });
 
-  if (!std::isfinite(first.background) || !std::isfinite(second.background)) return;
+  if (!std::isfinite(first.background.level) || !std::isfinite(second.background.level)) return;
   const auto fillManders = [&](const std::string& name, int which) {
     columns.fill(name, [&](int rank) {
       return static_cast<double>(pairs[rank].sharedSignal[which].scaled) /
              static_cast<double>(pairs[rank].signal[which].scaled);
     });
   };
-  fillManders(ofChannels("manders", first.number, second.number), 0);
-  fillManders(ofChannels("manders", second.number, first.number), 1);
+  fillManders(ofChannels("manders", *first.number, *second.number), 0);
+  fillManders(ofChannels("manders", *second.number, *first.number), 1);
 }
 
 }  // namespace cellreel

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/compute/histogram.hpp"
 #include "core/compute/ops/cell_value_ops.hpp"
 #include "core/methods/measuring/scene.hpp"
 
@@ -14,12 +13,16 @@ inline std::string ofChannels(const std::string& name, int first, int second) {
   return ofChannel(ofChannel(name, first), second);
 }
 
+/// The value at which the camera clips, as far as the type of its samples says.
+float limitOf(SampleType type);
+
 /// A channel's background under the mask `bare`, and its highest value. Making it starts the worker, which must finish
-/// before `result`.
+/// before `result`. The rule must outlive it.
 class ChannelSurvey {
  public:
-  ChannelSurvey(Worker& worker, int number, const Frame& values, SampleType type, const Frame& bare);
-  const Frame& values() const { return channel_.values; }
+  ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule);
+  /// Without what `result` adds.
+  const MeasuredChannel& channel() const { return channel_; }
   const Frame& rangeTable() const { return rangeTable_; }
   const MeasuredChannel& result();
 
@@ -27,33 +30,39 @@ class ChannelSurvey {
   MeasuredChannel channel_;
   Frame rangeTable_;
   HostTable<ValueRange> range_;
+  HostTable<op::BlockSample> blocks_;
   /// Until its result is in `channel_`.
-  std::optional<PendingHistogram> histogram_;
+  const BackgroundRule* rule_;
 };
 
 /// Each cell's statistics in one channel. Making it starts the worker, which must finish before the rest.
 class IntensityMeasures {
  public:
   IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
+  /// It comes before the rest, and needs the cells' places.
+  void findBackgrounds(const Columns& columns);
   ColumnFill fromSums() const;
   ColumnFill fromSpreads() const;
   /// Once the cells are filled from the sums.
   void fillFrame(Columns& columns) const;
   /// Waits for the worker.
   void fillColocalisation(const IntensityMeasures& later, Columns& columns) const;
-  bool isPaired() const { return survey_.result().number < mostPairedChannels; }
+  bool isPaired() const { return survey_.channel().number.value_or(mostPairedChannels) < mostPairedChannels; }
 
  private:
-  std::string own(const std::string& column) const { return ofChannel(column, survey_.result().number); }
-  op::PairedChannel paired() const;
+  std::string own(const std::string& column) const { return survey_.channel().name.of(column); }
+  op::PairedChannel paired(const Frame& backgrounds) const;
 
   Worker& worker_;
   op::Cells cells_;
   ChannelSurvey& survey_;
-  Frame table_;
+  /// By rank. The corrected sums are the others where nothing corrects the channel.
+  Frame correctedTable_;
   HostTable<op::IntensitySums> sums_;
+  HostTable<op::IntensitySums> correctedSums_;
   HostTable<float> medians_;
   HostTable<op::UnitSum> squares_;
+  std::vector<double> backgrounds_;
 };
 
 }  // namespace cellreel

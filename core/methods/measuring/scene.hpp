@@ -8,6 +8,7 @@
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/formats/movie.hpp"
 #include "core/methods/measuring/columns.hpp"
+#include "core/methods/signals/background.hpp"
 
 // What measures read and write, for one measured stage in one frame.
 namespace cellreel {
@@ -61,24 +62,39 @@ struct Scene {
   Frame unfiltered;
 };
 
-/// A channel's raw, registered pixels.
+/// What a table calls the pixels that it measures: "ch0", or the id of a grey stage.
+struct IntensityName {
+  std::string ending;
+  /// For people; nothing for a movie's only channel.
+  std::string title{};
+
+  std::string of(const std::string& column) const { return column + "_" + ending; }
+};
+
+/// A channel's registered pixels, or a grey stage's result.
 struct MeasuredChannel {
-  int number = 0;
+  IntensityName name;
+  /// Nothing for a stage.
+  std::optional<int> number;
+  /// As recorded, and after the stages that correct the channel. These are one frame where none does.
   Frame values;
-  /// The usual level outside all cells, and its standard deviation. NaN if cells cover the frame.
-  double background = NAN;
-  double noise = NAN;
+  Frame corrected;
+  /// That of `corrected`.
+  Background background{};
   /// The most that its samples can hold, and the most that they do in this frame.
   float limit = HUGE_VALF;
   float highest = HUGE_VALF;
+
+  bool isCorrected() const { return corrected.data() != values.data(); }
 };
 
 struct ColumnLists {
   std::vector<Column> cells{};
   std::vector<Column> frame{};
-  /// These stand once for each channel; see `ofChannel`.
+  /// These stand once for each channel; see `IntensityName`.
   std::vector<Column> cellsByChannel{};
   std::vector<Column> frameByChannel{};
+  std::vector<Column> tracks{};
 };
 
 /// The first columns of every table over time.

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/base/disk.hpp"
+
 namespace cellreel {
 namespace {
 
@@ -81,7 +83,7 @@ double Scratch::stretchBy(double aspect) const {
 
 double Scratch::widthFor(double area) const {
   if (area == 0) return 0;
-  if (round_) return 2 * std::sqrt(area / std::numbers::pi);
+  if (round_) return diameterOfDisk(area);
   if (!crossesTheField()) return area / length_;
   const auto outer = std::ranges::lower_bound(areaByDistance_, lesser(area, areaByDistance_.back()));
   return 2 * (static_cast<double>(outer - areaByDistance_.begin()) - (*outer - area) / (*outer - outer[-1]));

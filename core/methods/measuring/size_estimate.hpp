@@ -5,6 +5,11 @@
 
 namespace cellreel {
 
+/// Debris is smaller than this, and so are cells that cannot be outlined.
+constexpr double narrowestKind = 8;
+/// Cells that are so many times narrower than the others would be taken for specks at the others' scale.
+constexpr double kindsApart = 2.5;
+
 /// How wide the objects in some frames are, and how much that rests on.
 struct SizeEstimate {
   /// 0 if none were found.

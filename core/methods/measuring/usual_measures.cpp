@@ -5,20 +5,26 @@
 namespace cellreel {
 
 // The worker gets its work in two lots. The shapes come first, since they give the host most to do during the second.
-void takeUsualMeasures(Worker& worker, const Scene& scene, const Lengths& lengths, std::vector<ChannelSurvey>& surveys,
-                       Columns& columns) {
-  const ShapeMeasures shapes(worker, scene.cells);
+std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, const Lengths& lengths,
+                                           std::vector<ChannelSurvey>& surveys, const Table* outlines,
+                                           Columns& columns) {
+  std::optional<ShapeMeasures> shapes;
+  if (outlines == nullptr) shapes.emplace(worker, scene.cells);
   worker.finish();
 
-  OutlineMeasures outlines(worker, scene, shapes, lengths);
+  std::optional<OutlineMeasures> traced;
+  if (shapes) traced.emplace(worker, scene, *shapes, lengths);
   std::vector<IntensityMeasures> channels;
   channels.reserve(surveys.size());
   for (ChannelSurvey& survey : surveys) channels.emplace_back(worker, scene.cells, survey);
-  for (ChannelSurvey& survey : surveys) survey.result();
-  columns.addCells(scene.cells.count, {shapes.ofCells(lengths)});
+  const ColumnFill places = shapes ? shapes->ofCells(lengths) : ColumnFill(*outlines);
+  columns.addCells(scene.cells.count, {places});
+  for (IntensityMeasures& channel : channels) channel.findBackgrounds(columns);
   worker.finish();
 
-  std::vector fills{outlines.ofCells()};
+  std::vector<std::string> names = places.names;
+  std::vector<ColumnFill> fills;
+  if (traced) std::ranges::copy(fills.emplace_back(traced->ofCells()).names, std::back_inserter(names));
   for (const IntensityMeasures& channel : channels)
     fills.insert(fills.end(), {channel.fromSums(), channel.fromSpreads()});
   columns.fillSeveral(fills);
@@ -28,6 +34,7 @@ void takeUsualMeasures(Worker& worker, const Scene& scene, const Lengths& length
   for (std::size_t later = 1; later < channels.size() && channels[later].isPaired(); ++later)
     for (std::size_t earlier = 0; earlier < later; ++earlier)
       channels[earlier].fillColocalisation(channels[later], columns);
+  return names;
 }
 
 }  // namespace cellreel

@@ -4,8 +4,10 @@
 
 namespace cellreel {
 
-/// Adds a row for each cell, with its shape and its statistics in each channel. The worker has finished afterwards.
-void takeUsualMeasures(Worker& worker, const Scene& scene, const Lengths& lengths, std::vector<ChannelSurvey>& surveys,
-                       Columns& columns);
+/// Each cell's place, shape and intensities, and their means for the frame. Returns the names of the columns that
+/// depend on no channel. `outlines` may be a table of those from another frame with the same cells.
+std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, const Lengths& lengths,
+                                           std::vector<ChannelSurvey>& surveys, const Table* outlines,
+                                           Columns& columns);
 
 }  // namespace cellreel

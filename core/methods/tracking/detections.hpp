@@ -2,9 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <numbers>
 #include <vector>
 
+#include "core/base/disk.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/frame.hpp"
 #include "core/methods/measuring/overlap.hpp"
@@ -20,7 +20,7 @@ struct Detection {
   bool drawn = false;
 
   void serialize(auto& archive) { archive(centre, label, area, drawn); }
-  double diameter() const { return 2 * std::sqrt(area / std::numbers::pi); }
+  double diameter() const { return diameterOfDisk(area); }
 };
 
 /// The cells of one frame.

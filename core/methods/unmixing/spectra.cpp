@@ -25,6 +25,20 @@ std::vector<std::vector<double>> rowsOfMatrix(const cv::Mat1d& matrix) {
 
 }  // namespace
 
+std::map<int, int> Spectra::dyesOfChannels() const {
+  std::vector<std::tuple<double, int, int>> claims;
+  for (int dye = 0; dye < dyeCount(); ++dye)
+    for (int channel = 0; channel < channelCount(); ++channel)
+      if (dyes[dye][channel] > 0)
+        claims.emplace_back(-dyes[dye][channel] / cv::norm(dyes[dye], cv::NORM_L1), dye, channel);
+  std::ranges::sort(claims);
+  std::map<int, int> byChannel;
+  std::vector<bool> placed(dyes.size());
+  for (const auto& [share, dye, channel] : claims)
+    if (!placed[dye] && byChannel.emplace(channel, dye).second) placed[dye] = true;
+  return byChannel;
+}
+
 void requireEnoughChannels(int dyes, int channels) {
   if (dyes > channels)
     throw InputError(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Spectra {
   std::vector<std::vector<double>> separation() const;
   /// For each channel, the weights of the channels that give what the dyes leave unexplained in it.
   std::vector<std::vector<double>> residues() const;
+  /// By channel, the dye that it is there to show. The dyes that keep most to one channel choose first.
+  std::map<int, int> dyesOfChannels() const;
 };
 
 /// Throws an InputError if there are more dyes than channels.

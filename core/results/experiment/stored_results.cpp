@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
+#include "core/methods/tracking/track_table.hpp"
 #include "core/results/movie_tables.hpp"
 
 namespace cellreel {
@@ -13,7 +14,7 @@ namespace {
 
 Path cellTableOf(const Path& results) {
   Path cells = isFolder(results) ? results / cellTableName : results;
-  for (const std::string ending : {"-frames", "-tracks", "-msd"})
+  for (const std::string ending : {"-frames", "-tracks", "-msd", "-peaks"})
     if (const std::string stem = cells.stem().string(); stem.ends_with(ending) && !isFile(tableBeside(cells, "frames")))
       cells.replace_filename(stem.substr(0, stem.size() - ending.size()) + cells.extension().string());
   return cells;
@@ -38,6 +39,11 @@ std::vector<Table> rowsBySite(const Path& path, const std::vector<Column>& wante
       tables[index->second] = std::move(part.rows);
   }
   return tables;
+}
+
+bool hasMovingTracks(const Path& cells) {
+  const Path tracks = tableBeside(cells, "tracks");
+  return isFile(tracks) && std::ranges::count(StoredTable(tracks).names(), "parent") > 0;
 }
 
 Json ratesIn(const Json& record) {
@@ -95,7 +101,7 @@ bool StoredResults::readPositions(const BatchIndex& batch) {
     columns.add(StoredColumns::readBeside(cells).describing(
         cellNames, StoredTable(tableBeside(cells, "frames")).names(), rateNames));
     calibrated.push_back(std::ranges::count(cellNames, "x_um") > 0);
-    tracked = tracked || isFile(tableBeside(cells, "tracks"));
+    tracked = tracked || hasMovingTracks(cells);
     sites.push_back(entry.site);
   }
   requireOwnColumns();
@@ -133,7 +139,7 @@ void StoredResults::readJoined() {
   if (frames.empty()) throw InputError(fmt::format("{} has no rows.", inQuotes(tableBeside(cells_, "frames"))));
   layout.sites = sitesPlacedByName(layout.sites);
   siteFolders.resize(frames.size());
-  tracked = isFile(tableBeside(cells_, "tracks"));
+  tracked = hasMovingTracks(cells_);
   rates = rowsBySite(hasRates ? folder / summaryName : Path(), columns.rates, layout.sites);
   calibrated.assign(frames.size(), findColumn(columns.cells, "x_um") != nullptr);
   if (findColumn(columns.cells, "area_px2") == nullptr || !calibrated.front()) return;
@@ -149,9 +155,20 @@ void StoredResults::requireOwnColumns() const {
     throw InputError(fmt::format("{} is no table of cells as Cellreel writes them.", inQuotes(cells_)));
 }
 
-void StoredResults::forEachSite(const std::vector<Column>& wanted,
+std::vector<Column> StoredResults::assayedTrackColumns() const {
+  std::vector<Column> assayed = columns.tracks;
+  for (const Calibration& calibration : {Calibration(), Calibration{1, {}}, Calibration{{}, 1}, Calibration{1, 1}}) {
+    MovieInfo movie;
+    movie.calibration = calibration;
+    for (const Column& own : trackColumns(movie))
+      std::erase_if(assayed, [&](const Column& column) { return column.name == own.name; });
+  }
+  return assayed;
+}
+
+void StoredResults::forEachSite(const std::vector<Column>& wanted, std::vector<Column> ofTracks,
                                 const std::function<void(int, const Table&, const Table&)>& take) const {
-  const std::vector<Column> ofTracks{"label", "parent"};
+  ofTracks.insert(ofTracks.begin(), {"label", "parent", "first_frame"});
   const auto count = static_cast<int>(layout.sites.size());
   if (joined_) {
     const std::vector<Table> cells = rowsBySite(cells_, wanted, layout.sites);

@@ -15,15 +15,19 @@ class StoredResults {
   /// `results` is a batch's folder, or a table of cells.
   explicit StoredResults(const Path& results);
 
-  /// Calls `take` for each site, from several threads. `tracks` has no rows unless its cells are tracked.
-  void forEachSite(const std::vector<Column>& wanted,
+  /// Calls `take` for each site, from several threads. `tracks` has no rows unless its cells keep their numbers.
+  void forEachSite(const std::vector<Column>& wanted, std::vector<Column> ofTracks,
                    const std::function<void(int site, const Table& cells, const Table& tracks)>& take) const;
+
+  /// Those of the tracks that say more than where and how fast they go.
+  std::vector<Column> assayedTrackColumns() const;
 
   Path folder;
   /// Only the sites with results.
   Layout layout;
   /// Those that any site has.
   StoredColumns columns;
+  /// Its cells were followed as they moved.
   bool tracked = false;
   /// By site. Its own folder is blank unless it is as the batch left it, and its rates are one row.
   std::vector<Path> siteFolders;

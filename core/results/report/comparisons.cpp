@@ -151,10 +151,11 @@ void addComparisons(const Study& study, Report& report) {
   for (const Measure& stored : study.measures) {
     const Chances chances = addStatistics(study, stored, report);
     const Measure measure = stored.shownIn(timeline.unit);
-    const Figure course{.name = measure.column.name + "-time",
-                        .title = measure.title() + " over time",
-                        .x = {timeline.axisTitle()},
-                        .y = {measure.title()}};
+    Figure course{.name = measure.column.name + "-time",
+                  .title = measure.title() + " over time",
+                  .x = {timeline.axisTitle()},
+                  .y = {measure.title()}};
+    for (const double time : study.results.columns.stimuli) course.stimuli.push_back(time / timeline.unit.seconds);
     for (const Panel& panel : panels) {
       if (measure.overTime.size() > 1)
         report.figures.push_back(

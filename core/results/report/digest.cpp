@@ -35,6 +35,30 @@ Spread spreadInFrame(int site, const Table& cells, const Column& column, int fra
   return spreadOf(byCut.at(mean.takesCutCells(column) ? 1 : 0));
 }
 
+Spread spreadOfTracks(int site, const Table& tracks, const Column& column) {
+  std::vector<std::pair<double, CellPlace>> cells;
+  const auto [label, first, place] =
+      std::array{tracks.indexOf("label"), tracks.indexOf("first_frame"), tracks.indexOf(column.name)};
+  for (std::size_t row = 0; row < tracks.rowCount(); ++row)
+    cells.emplace_back(tracks.at(row, place), CellPlace{site, static_cast<int>(std::fmax(0, tracks.at(row, first))),
+                                                        static_cast<u32>(std::fmax(0, tracks.at(row, label)))});
+  return spreadOf(cells);
+}
+
+TraceSheet sheetOf(const Table& cells, const Table& frames, const Column& column, bool timed) {
+  constexpr int mostSteps = 500;
+  constexpr std::size_t mostCells = 300;
+  std::map<int, double> times;
+  for (std::size_t row = 0; row < frames.rowCount(); ++row)
+    if (const double time = frames.at(row, frames.indexOf(timed ? "time_s" : "frame")); std::isfinite(time))
+      times[static_cast<int>(frames.at(row, frames.indexOf("frame")))] = time;
+  if (times.empty()) return {};
+  TraceSheet sheet(cells, column.name, times, mostSteps);
+  sheet.sortBy(sheet.onset());
+  sheet.rows = thinned(sheet.rows, mostCells);
+  return sheet;
+}
+
 Course courseOfLags(const std::vector<AtLag>& lags, double atZero) {
   Course course{{0}, {lags.empty() ? NAN : atZero}};
   for (const AtLag& each : lags) {
@@ -189,6 +213,8 @@ class TrackDigester {
 std::vector<Column> columnsToDigest(const DigestChoice& choice) {
   std::vector<Column> columns{"frame", "label", cutColumn, "x_" + lengthEnding(choice), "y_" + lengthEnding(choice)};
   columns.insert(columns.end(), choice.columns.begin(), choice.columns.end());
+  for (const Column& column : choice.traced)
+    if (findColumn(columns, column.name) == nullptr) columns.push_back(column);
   return columns;
 }
 
@@ -209,6 +235,9 @@ SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Tab
   for (const Column& column : choice.columns)
     digest.spreads[column.name] = spreadInFrame(site, cells, column, choice.frame);
   if (tracks.rowCount() == 0 || frames.rowCount() < 2) return digest;
+  for (const Column& column : choice.ofTracks) digest.spreads[column.name] = spreadOfTracks(site, tracks, column);
+  for (const Column& column : choice.traced) digest.traces[column.name] = sheetOf(cells, frames, column, choice.timed);
+  if (!choice.migrates) return digest;
 
   const TrackDigester digester(site, cells, frames, tracks, choice);
   digester.addMigration(digest, frames.rowCount());

@@ -5,6 +5,7 @@
 #include "core/base/table.hpp"
 #include "core/methods/tracking/migration.hpp"
 #include "core/results/experiment/course.hpp"
+#include "core/results/report/trace_sheet.hpp"
 
 namespace cellreel {
 
@@ -53,6 +54,8 @@ struct SiteDigest {
   std::vector<FamilyMember> family;
   /// By column: the mean of mothers before their division, and of their daughters from then on.
   std::map<std::string, Course> aroundDivision;
+  /// By column, with the cells that respond first at the top.
+  std::map<std::string, TraceSheet> traces;
 };
 
 struct DigestChoice {
@@ -63,6 +66,11 @@ struct DigestChoice {
   bool calibrated = false;
   bool timed = false;
   double directionDeg = 0;
+  /// The columns of the cells to follow one by one, and those of the tracks that are wanted.
+  std::vector<Column> traced{};
+  std::vector<Column> ofTracks{};
+  /// The tracks are of cells that move, and not only numbers that stay.
+  bool migrates = false;
 };
 
 /// The columns of the cells that `digestOf` needs.
@@ -81,7 +89,7 @@ struct TrackMeasures {
   Column cycle;
 };
 
-/// `tracks` has no rows unless the cells are tracked.
+/// `tracks` has no rows unless the cells keep their numbers.
 SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Table& tracks, const DigestChoice& choice);
 
 }  // namespace cellreel

@@ -56,6 +56,14 @@ struct Figure {
     std::vector<u8> pixels;
   };
 
+  /// Colours that fill the axes, row by row from the top.
+  struct Map {
+    std::vector<FigureColour> colours;
+    /// Where a click leads: by row, and by column.
+    std::vector<CellPlace> cells;
+    std::vector<int> frames;
+  };
+
   /// Its files' name, without an ending.
   std::string name;
   /// It stands above the plot, and `caption` below it.
@@ -66,6 +74,9 @@ struct Figure {
   std::vector<Series> series{};
   std::vector<std::pair<Point, std::string>> labels{};
   std::vector<Image> images{};
+  std::optional<Map> map{};
+  /// Places on the x axis.
+  std::vector<double> stimuli{};
   /// The colours of `rampColour`, with their title and range.
   std::optional<Axis> colourBar{};
   /// A unit is as long on both axes.

@@ -23,17 +23,6 @@ void addCurves(const Study& study, const Figure& blank, double perTime,
     report.figures.push_back(curveFigure(study, panel, blank, xs, perTime, values));
 }
 
-/// Those of the first groups only, since a plate may have hundreds.
-std::vector<Panel::Entry> groupsToShow(const Design& design) {
-  constexpr std::size_t mostGroups = 12;
-  std::vector<Panel::Entry> entries;
-  for (const Panel& panel : panelsOf(design))
-    for (const Panel::Entry& entry : panel.entries)
-      if (entries.size() < mostGroups && std::ranges::count(entries, entry.group, &Panel::Entry::group) == 0)
-        entries.push_back(entry);
-  return entries;
-}
-
 Figure originFigure(const Study& study, const Panel::Entry& entry) {
   constexpr std::size_t mostTracks = 40;
   Figure figure{

@@ -52,6 +52,16 @@ std::vector<Panel> panelsOf(const Design& design) {
   return panels;
 }
 
+std::vector<Panel::Entry> groupsToShow(const Design& design) {
+  constexpr std::size_t mostGroups = 12;
+  std::vector<Panel::Entry> entries;
+  for (const Panel& panel : panelsOf(design))
+    for (const Panel::Entry& entry : panel.entries)
+      if (entries.size() < mostGroups && std::ranges::count(entries, entry.group, &Panel::Entry::group) == 0)
+        entries.push_back(entry);
+  return entries;
+}
+
 std::string countText(const std::vector<int>& counts) {
   const auto [fewest, most] = counts.empty() ? std::ranges::min_max_result{0, 0} : std::ranges::minmax(counts);
   return fewest == most ? fmt::format("n = {}", most) : fmt::format("n = {} to {}", fewest, most);
@@ -86,6 +96,7 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
   figure.caption =
       fmt::format("{}; {}.", hasBands ? "Mean and 95% confidence interval" : "Too few replicates for an interval",
                   countText(counts, design));
+  if (!figure.stimuli.empty()) figure.caption += " Dashed lines are stimuli.";
   return figure;
 }
 

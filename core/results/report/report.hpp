@@ -43,6 +43,8 @@ struct Panel {
 
 /// Each has its groups' controls, and either one condition's doses or up to six other groups.
 std::vector<Panel> panelsOf(const Design& design);
+/// Those of the first groups only, since a plate may have hundreds.
+std::vector<Panel::Entry> groupsToShow(const Design& design);
 /// "n = 3", or "n = 2 to 3"
 std::string countText(const std::vector<int>& counts);
 /// The same, followed by what is counted.
@@ -62,6 +64,8 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
 /// The statistics, and for each measure its time course, its replicates and its plate.
 void addComparisons(const Study& study, Report& report);
 void addDoseResponses(const Study& study, Report& report);
+/// For each column that is a trace, a heat map and lines of one field of each group.
+void addTraces(const Study& study, Report& report);
 /// Tracks from one origin, displacement, direction, turns, families, and measures around division.
 void addMigration(const Study& study, Report& report);
 

@@ -30,7 +30,8 @@ class MeasureGatherer {
     const StoredColumns& columns = results_.columns;
     const std::vector<Column> ofTracks =
         results_.tracked ? TrackMeasures(study_.digested).all() : std::vector<Column>();
-    const Words known = namesOf(columns.frames) + namesOf(columns.cells) + namesOf(columns.rates) + namesOf(ofTracks);
+    const Words known = namesOf(columns.frames) + namesOf(columns.cells) + namesOf(columns.rates) + namesOf(ofTracks) +
+                        namesOf(results_.assayedTrackColumns());
     for (const std::string& name : choices_.measures)
       if (std::ranges::count(known, name) == 0)
         throw InputError(fmt::format("The tables have no measure '{}'. Their measures are: {}.", name,
@@ -40,6 +41,14 @@ class MeasureGatherer {
     for (Column& rate : rates) rate.usual = rate.usual || std::ranges::count(choices_.measures, rate.name) > 0;
     for (const Column& column : usualAmong(rates, choices_.everyMeasure)) addRate(column);
     study_.digested.columns = chosenAmong(columns.cells, false);
+    // The means of these are among the rates too, but without each cell's value.
+    study_.digested.ofTracks = chosenAmong(results_.assayedTrackColumns(), false);
+    std::erase_if(study_.measures, [&](const Measure& measure) {
+      return findColumn(study_.digested.ofTracks, measure.column.name) != nullptr;
+    });
+    for (const Column& column : choices_.everyMeasure ? std::vector<Column>() : columns.cells)
+      if (choices_.measures.empty() ? column.isTrace : std::ranges::count(choices_.measures, column.name) > 0)
+        study_.digested.traced.push_back(column);
     addOfCells(stop);
     // Without a value anywhere, as for a doubling time where nothing grows.
     if (!choices_.everyMeasure)
@@ -109,19 +118,20 @@ class MeasureGatherer {
   void addOfCells(const std::stop_token& stop) {
     const DigestChoice& wanted = study_.digested;
     study_.digests.resize(results_.frames.size());
-    if (wanted.columns.empty() && !results_.tracked) return;
-    results_.forEachSite(columnsToDigest(wanted), [&](int site, const Table& cells, const Table& tracks) {
-      throwIfStopped(stop);
-      const Table& frames = results_.frames[site];
-      const Course counts = courseOf(frames, "count", wanted.timed);
-      if (counts.times.empty()) return;
-      DigestChoice choice = wanted;
-      choice.frame = std::isfinite(counts.at(study_.timeline.end())) ? study_.lastFrameOf(site) : -1;
-      const Table none;
-      study_.digests[site] =
-          digestOf(site, cells, frames, results_.calibrated[site] == wanted.calibrated ? tracks : none, choice);
-    });
+    if (wanted.columns.empty() && wanted.ofTracks.empty() && wanted.traced.empty() && !results_.tracked) return;
+    results_.forEachSite(
+        columnsToDigest(wanted), wanted.ofTracks, [&](int site, const Table& cells, const Table& tracks) {
+          throwIfStopped(stop);
+          const Table& frames = results_.frames[site];
+          const Course counts = courseOf(frames, "count", wanted.timed);
+          if (counts.times.empty()) return;
+          DigestChoice choice = wanted;
+          choice.frame = std::isfinite(counts.at(study_.timeline.end())) ? study_.lastFrameOf(site) : -1;
+          choice.migrates = results_.tracked && results_.calibrated[site] == wanted.calibrated;
+          study_.digests[site] = digestOf(site, cells, frames, tracks, choice);
+        });
     for (const Column& column : wanted.columns) addDigested(column, study_.timeline.endText());
+    for (const Column& column : wanted.ofTracks) addDigested(column, {});
     if (results_.tracked)
       for (const Column& column : TrackMeasures(wanted).all()) addDigested(column, {});
   }
@@ -203,8 +213,8 @@ int Study::frameAt(int site, double time) const {
 
 Words Study::measureNames() const {
   Words names;
-  for (const std::vector<Column>* list : {&results.columns.frames, &results.columns.cells})
-    for (const Column& column : *list)
+  for (const std::vector<Column>& list : {results.columns.frames, results.columns.cells, results.assayedTrackColumns()})
+    for (const Column& column : list)
       if (column.kind == ColumnKind::Measure && std::ranges::count(names, column.name) == 0)
         names.push_back(column.name);
   return names;

@@ -19,7 +19,8 @@ Frame findMotion(const StageRun& run) {
   const OpticalFlow flow(run.arguments.number("scale"));
   const int first = run.frame + 1 < run.frameCount ? 1 : 0;
   return flow
-      .between(run.worker, flow.prepare(run.worker, run.window[first]), flow.prepare(run.worker, run.window[first + 1]))
+      .seenBetween(run.worker, flow.prepare(run.worker, run.window[first]),
+                   flow.prepare(run.worker, run.window[first + 1]))
       .values;
 }
 
@@ -58,14 +59,16 @@ std::vector<Arrow> arrowsOfMotion(Worker& worker, const Arguments& given, const 
   std::vector<Arrow> arrows;
   for (int y = 0; y < field.size().height; ++y)
     for (int x = 0; x < field.size().width; ++x)
-      arrows.push_back({{shifts.placeOf(x), shifts.placeOf(y)}, {shifts.grid(x, y).x, shifts.grid(x, y).y}});
+      if (std::isfinite(shifts.grid(x, y).x))
+        arrows.push_back({{shifts.placeOf(x), shifts.placeOf(y)}, {shifts.grid(x, y).x, shifts.grid(x, y).y}});
   return arrows;
 }
 
-ColumnLists flowColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
-  return {.frame = {lengths.speed("flow_speed", "flow speed").asUsual(), Column("flow_order", "flow order").asUsual(),
-                    lengths.length("flow_correlation_length", "flow correlation length").asUsual(),
-                    lengths.speed("flow_x", "flow in x"), lengths.speed("flow_y", "flow in y")}};
+ColumnLists flowColumns(const AssaySetting& setting) {
+  return {.frame = {setting.lengths.speed("flow_speed", "flow speed").asUsual(),
+                    Column("flow_order", "flow order").asUsual(),
+                    setting.lengths.length("flow_correlation_length", "flow correlation length").asUsual(),
+                    setting.lengths.speed("flow_x", "flow in x"), setting.lengths.speed("flow_y", "flow in y")}};
 }
 
 void leaveOutBeyond(Worker& worker, const Frame& mask, int spacing, std::vector<Point>& velocities) {
@@ -91,7 +94,8 @@ void measureFlow(const AssayRun& run, const std::vector<MeasuredChannel>& /*chan
 
   const FlowSummary flow({velocities.data(), field.size()}, run.lengths.of(Point{1, 1} * field.spacing));
   const std::array values{flow.speed, flow.order, flow.correlationLength, flow.velocity.x, flow.velocity.y};
-  for (std::size_t index = 0; const Column& column : flowColumns(run.id, run.lengths, run.findings).frame)
+  for (std::size_t index = 0;
+       const Column& column : flowColumns({run.id, run.arguments, run.findings, run.lengths}).frame)
     columns.frame[column.name] = values.at(index++);
 }
 
@@ -104,7 +108,8 @@ std::vector<StageType> flowStages() {
            .help = "Measures how a sheet or a tissue moves, without outlining any cell.",
            .definition =
                "The motion in pixels from this frame to the next; the last frame repeats the one before. It is Lucas "
-               "and Kanade's optical flow, from coarse to fine. Bare places take the motion around them. `vectors` "
+               "and Kanade's optical flow, from coarse to fine. Places that show only noise, or that are dark in "
+               "either frame, have no motion. `vectors` "
                "draws arrows over the movie, and gives the speed to exports and later stages. `y` counts downward, and "
                "`curl` clockwise. The stage can be measured: see [tissue flow](tissue.md#tissue-flow).",
            .accepts = {Kind::Grey},

@@ -15,7 +15,7 @@ Frame withoutGapAround(Worker& worker, const Frame& rings, const Frame& cells, c
   return worker.run(op::KeepWhere{rings, near, false});
 }
 
-ColumnLists ringColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
+ColumnLists ringColumns(const AssaySetting& /*setting*/) {
   const Column ratio{"ring_ratio", "nucleus over ring"};
   return {.cellsByChannel = {{"ring_mean", "mean of the ring", ColumnUnit::grey()}, ratio},
           .frameByChannel = {ratio.asUsual()}};
@@ -33,14 +33,18 @@ void measureRings(const AssayRun& run, const std::vector<MeasuredChannel>& chann
   const op::Cells rings = run.scene.cells.covering(run.worker, labels);
 
   for (const MeasuredChannel& channel : channels) {
-    const auto sums =
-        run.worker.readTable<op::IntensitySums>(run.worker.run(op::SumIntensities{rings, channel.values}));
-    const auto ringMean = [&](int rank) { return sums[rank].sum() / sums[rank].count; };
-    const std::vector<double> nuclei = columns.ofCells(ofChannel("corrected_mean", channel.number));
-    const std::string ratio = ofChannel("ring_ratio", channel.number);
-    columns.fill(ofChannel("ring_mean", channel.number), ringMean);
+    const auto sumsOf = [&](const Frame& values) {
+      return run.worker.readTable<op::IntensitySums>(run.worker.run(op::SumIntensities{rings, values}));
+    };
+    const auto recorded = sumsOf(channel.values);
+    const auto corrected = channel.isCorrected() ? sumsOf(channel.corrected) : recorded;
+    const std::vector<double> nuclei = columns.ofCells(channel.name.of("corrected_mean"));
+    const std::vector<double> backgrounds = columns.ofCells(channel.name.of("background"));
+    const std::string ratio = channel.name.of("ring_ratio");
+    columns.fill(channel.name.of("ring_mean"), [&](int rank) { return recorded[rank].sum() / recorded[rank].count; });
     columns.fill(ratio, [&](int rank) {
-      return ringMean(rank) > channel.background ? nuclei[rank - 1] / (ringMean(rank) - channel.background) : NAN;
+      const double ring = corrected[rank].sum() / corrected[rank].count - backgrounds[rank - 1];
+      return ring > 0 ? nuclei[rank - 1] / ring : NAN;
     });
     columns.frame[ratio] = columns.meanOf(ratio);
   }

@@ -1,3 +1,4 @@
+#include "core/base/disk.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/ops/spot_ops.hpp"
@@ -83,7 +84,7 @@ double parentRadius(const AnalysisRun& run) {
     for (const op::ShapeSums& sums :
          shapesOf(run.worker, run.worker.run(op::IndexCells{asLabels(run.worker, parents)})))
       if (sums.area > 0) areas.push_back(static_cast<double>(sums.area));
-  return areas.empty() ? HUGE_VAL : std::sqrt(median(areas) / std::numbers::pi);
+  return areas.empty() ? HUGE_VAL : diameterOfDisk(median(areas)) / 2;
 }
 
 /// A spot is highest when it is smoothed by its own sigma.
@@ -143,13 +144,13 @@ void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*chann
   columns.frame["mean_" + run.id + "_count"] = columns.meanOf(run.id + "_count");
 }
 
-ColumnLists spotColumns(const std::string& /*id*/, const Lengths& /*lengths*/, const Findings& /*findings*/) {
+ColumnLists spotColumns(const AssaySetting& /*setting*/) {
   return {.cells = {{"parent", "parent", {}, ColumnKind::Identifier}}};
 }
 
-ColumnLists parentColumns(const std::string& id, const Lengths& /*lengths*/, const Findings& /*findings*/) {
-  return {.cells = {Column(id + "_count", id + " in a cell").ofWholeCells().asUsual()},
-          .frame = {Column("mean_" + id + "_count", id + " per cell").asUsual()}};
+ColumnLists parentColumns(const AssaySetting& setting) {
+  return {.cells = {Column(setting.id + "_count", setting.id + " in a cell").ofWholeCells().asUsual()},
+          .frame = {Column("mean_" + setting.id + "_count", setting.id + " per cell").asUsual()}};
 }
 
 Parameter forAutoThreshold(const char* name, Value fallback, double least, double most, Unit unit, const char* help) {

@@ -100,8 +100,9 @@ Frame followWound(const StageRun& run) {
   return shifted && roughAreaOf(run.worker, shifted) > 2 * open ? shifted : inPlace;
 }
 
-ColumnLists woundColumns(const std::string& /*id*/, const Lengths& lengths, const Findings& /*findings*/) {
-  return {.frame = {lengths.area("wound_area", "wound area"), lengths.length("wound_width", "wound width"),
+ColumnLists woundColumns(const AssaySetting& setting) {
+  return {.frame = {setting.lengths.area("wound_area", "wound area"),
+                    setting.lengths.length("wound_width", "wound width"),
                     Column("wound_closure_percent", "wound closure", {"%"}).asUsual()}};
 }
 

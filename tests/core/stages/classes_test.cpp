@@ -35,6 +35,12 @@ TEST_P(Classes, StrokesTeachATextureThatHoldsInAnotherMovie) {
   EXPECT_EQ(std::ranges::count(taught.classes, 0), std::ranges::count(taught.classes, 1)) << "a stroke overrules";
   const Source other = sourceOf({roughUpTo(50, 2)});
   EXPECT_GT(equalShare(process(engine(), other, recipe)[0], smoothFrom(50)), 0.95);
+  for (const double gain : {1.0 / 12, 16.0}) {
+    const Frame rough = roughUpTo(50, 2);
+    const Frame exposed =
+        makeFrame(rough.size(), PixelType::U16, [&](int x, int y) { return std::round(gain * rough.floats()(x, y)); });
+    EXPECT_GT(equalShare(process(engine(), sourceOf({exposed}), recipe)[0], smoothFrom(50)), 0.95) << gain;
+  }
   recipe.apply("classify_pixels.class=Sheet");
   EXPECT_LT(equalShare(process(engine(), other, recipe)[0], smoothFrom(50)), 0.05);
   recipe.apply("classify_pixels.class=3");

@@ -3,6 +3,7 @@
 #include "core/formats/memory_movie.hpp"
 #include "core/methods/flow/flow_summary.hpp"
 #include "tests/support/known_motion.hpp"
+#include "tests/support/scenes.hpp"
 
 namespace cellreel::test {
 namespace {
@@ -77,6 +78,16 @@ TEST_P(Tissue, TheTableCountsOnlyWithinItsMaskAndSkipsBadFrames) {
   EXPECT_GT(tables.frames.column("flow_order")[0], 0.99);
   EXPECT_THAT(tables.frames.column("count"), testing::Each(IsNan()));
   EXPECT_EQ(tables.cells.rowCount(), 0);
+}
+
+TEST_P(Tissue, NoiseAndADarkFrameGiveNoSpeed) {
+  Chance chance(1);
+  const auto noise = [&] { return chance.photograph(Image(tissueSize.height, tissueSize.width, 20.0)); };
+  const auto sheet = [&](double shift) { return chance.photograph(toMat(tissueShiftedBy({shift, 0}))); };
+  const Source source = filmed({noise(), noise(), sheet(0), sheet(1), noise()});
+  EXPECT_THAT(tablesOf(source, chain(R"({"type": "flow"})")).front().frames.column("flow_speed_px_per_frame"),
+              testing::ElementsAre(testing::IsNan(), testing::IsNan(), testing::DoubleNear(1, 0.05), testing::IsNan(),
+                                   testing::IsNan()));
 }
 
 TEST(FlowSummaries, SwirlsHaveNoOrderAndTheLengthOfTheirWave) {
