@@ -86,50 +86,92 @@ bool showsStructure(Worker& worker, const Frame& frame) {
   return meanProductOf(worker, detail, detail, 1, 1) > 0.05 * meanProductOf(worker, detail, detail);
 }
 
-Findings followDrift(const AnalysisRun& run) {
-  const Size size = run.framing.size;
-  const AlignmentSettings settings = settingsOf(run.arguments, size);
-  const Aligner aligner(run.worker, settings);
-  const bool chained = run.arguments.is("reference", "previous");
-  // Later references are warped back first, so that a region stays on the same part of the sample.
-  const auto asReference = [&](const Frame& input, const Transform& drift) {
-    return aligner.prepare(run.worker.run(op::Warp{input, drift.map(), size}));
-  };
-  const bool regional = run.arguments.is("within", "region");
-  Aligner::Pyramid reference;
-  bool referenceIsSound = false;
-  Transform toReference;
-  Transform sinceReference;
-  std::vector<Pose> poses(1);
-  int unmatched = 0;
-  const auto follow = [&](int frame, const Frame& input, const Aligner::Pyramid& moving) {
-    if (frame == 0) {
-      reference = moving;
-      referenceIsSound = showsStructure(run.worker, input);
+/// Follows the drift of a movie, frame by frame.
+class DriftFollower {
+ public:
+  DriftFollower(const AnalysisRun& run, const AlignmentSettings& settings)
+      : worker_(run.worker),
+        size_(run.framing.size),
+        aligner_(run.worker, settings),
+        chained_(run.arguments.is("reference", "previous")),
+        regional_(run.arguments.is("within", "region")) {}
+
+  void follow(const Frame& input, const Aligner::Pyramid& moving) {
+    if (poses.empty()) {
+      poses.emplace_back();
+      reference_ = moving;
+      referenceIsSound_ = showsStructure(worker_, input);
       return;
     }
-    const auto found = aligner.align(reference, moving, sinceReference);
+    auto found = aligner_.align(reference_, moving, sinceReference_);
+    if (!chained_ && !regional_ && hasMovedOn(moving, found)) {
+      refer(*std::exchange(lastAlike_, {}), sinceReference_ * toReference_);
+      found = aligner_.align(reference_, moving, sinceReference_);
+      hasMovedOn(moving, found);
+    }
     unmatched += found ? 0 : 1;
-    sinceReference = found.value_or(sinceReference);
-    const Transform drift = sinceReference * toReference;
-    poses.push_back(Pose::of(drift, size));
-    const bool replaces = found ? chained : (chained || !referenceIsSound) && showsStructure(run.worker, input);
-    referenceIsSound = referenceIsSound || found || replaces;
-    if (replaces && regional)
-      reference = asReference(input, drift);
+    sinceReference_ = found.value_or(sinceReference_);
+    const Transform drift = sinceReference_ * toReference_;
+    poses.push_back(Pose::of(drift, size_));
+    const bool replaces = found ? chained_ : (chained_ || !referenceIsSound_) && showsStructure(worker_, input);
+    referenceIsSound_ = referenceIsSound_ || found || replaces;
+    // A later reference is warped back first, so that a region stays on the same part of the sample.
+    if (replaces && regional_)
+      reference_ = aligner_.prepare(worker_.run(op::Warp{input, drift.map(), size_}));
     else if (replaces)
-      std::tie(reference, toReference, sinceReference) = std::tuple(moving, drift, Transform());
-    run.report(static_cast<double>(frame) / run.frameCount);
-  };
+      refer(moving, drift);
+  }
+
+  std::vector<Pose> poses;
+  int unmatched = 0;
+
+ private:
+  void refer(const Aligner::Pyramid& pyramid, const Transform& drift) {
+    std::tie(reference_, toReference_, sinceReference_) = std::tuple(pyramid, drift, Transform());
+    bestLikeness_ = 0;
+  }
+
+  /// Once cells have wandered off their places in the reference, the best match is that of a few of them.
+  bool hasMovedOn(const Aligner::Pyramid& moving, const std::optional<Transform>& found) {
+    constexpr double leastShareOfLikeness = 0.6;
+    const double likeness = found ? aligner_.likenessOf(reference_, moving, *found) : 0;
+    if (lastAlike_ && likeness < leastShareOfLikeness * bestLikeness_) return true;
+    bestLikeness_ = greater(bestLikeness_, likeness);
+    lastAlike_ = found ? std::optional(moving) : std::nullopt;
+    return false;
+  }
+
+  Worker& worker_;
+  Size size_;
+  Aligner aligner_;
+  bool chained_;
+  bool regional_;
+  Aligner::Pyramid reference_;
+  bool referenceIsSound_ = false;
+  Transform toReference_;
+  Transform sinceReference_;
+  double bestLikeness_ = 0;
+  /// The frame before, if it matched.
+  std::optional<Aligner::Pyramid> lastAlike_;
+};
+
+Findings followDrift(const AnalysisRun& run) {
+  const AlignmentSettings settings = settingsOf(run.arguments, run.framing.size);
+  DriftFollower follower(run, settings);
   run.forEachInput(framesIn({0, run.frameCount - 1}), [&](Worker& worker, int frame, const Frame& given) -> Delivery {
     const Frame input = appearanceOf(worker, given);
-    return [&, frame, input, moving = Aligner(worker, settings).prepare(input)] { follow(frame, input, moving); };
+    return [&, frame, input, moving = Aligner(worker, settings).prepare(input)] {
+      follower.follow(input, moving);
+      run.report(static_cast<double>(frame) / run.frameCount);
+    };
   });
-  Findings findings = findingsOf(poses, settings.model);
-  if (unmatched > 0)
-    findings.notices.push_back(fmt::format(
-        "{} of {} frames matched nothing, and keep the shift of the frame before.{}", unmatched, run.frameCount,
-        chained || unmatched < 3 ? "" : " If the field changes over time, set reference to previous."));
+  Findings findings = findingsOf(follower.poses, settings.model);
+  if (const int unmatched = follower.unmatched; unmatched > 0)
+    findings.notices.push_back(fmt::format("{} of {} frames matched nothing, and keep the shift of the frame before.{}",
+                                           unmatched, run.frameCount,
+                                           run.arguments.is("reference", "previous") || unmatched < 3
+                                               ? ""
+                                               : " If the field changes over time, set reference to previous."));
   return findings;
 }
 
@@ -226,7 +268,8 @@ std::vector<StageType> registrationStages() {
            "Phase correlation of reduced frames, on the CPU, gives a first shift; with `phase` it is then refined at "
            "full size. `nmi` goes on to maximise normalised mutual information from coarse to fine. Frames are "
            "resampled bilinearly; masks and labels are matched by their shapes, and take the nearest pixel. Whatever a "
-           "later stage reads is moved alike. A frame that matches nothing keeps the transform before it. A channel "
+           "later stage reads is moved alike. Once the field no longer resembles the `first` frame, a later one takes "
+           "its place. A frame that matches nothing keeps the transform before it. A channel "
            "gets one transform for the whole movie. The series say how the content has moved: to the right, down, and "
            "clockwise about the centre. `elastic` goes by optical flow instead, and gives each frame the shape of the "
            "first; see [tissue](tissue.md#holding-a-tissue-still).",

@@ -16,10 +16,15 @@ namespace {
 std::vector<Detection> detectionsOf(Worker& worker, const op::Cells& labels) {
   std::vector<Detection> cells;
   for (const op::ShapeSums& sums : shapesOf(worker, labels))
-    if (const auto area = static_cast<double>(sums.area); area > 0)
-      cells.push_back({{static_cast<double>(sums.x) / area, static_cast<double>(sums.y) / area},
-                       sums.label,
-                       static_cast<u32>(sums.area)});
+    if (sums.area > 0) {
+      const auto mean = [&](u64 sum) { return static_cast<double>(sum) / static_cast<double>(sums.area); };
+      const Point centre{mean(sums.x), mean(sums.y)};
+      cells.push_back({.centre = centre,
+                       .label = sums.label,
+                       .area = static_cast<u32>(sums.area),
+                       .stretch = stretchOf(mean(sums.xx) - centre.x * centre.x, mean(sums.yy) - centre.y * centre.y,
+                                            mean(sums.xy) - centre.x * centre.y)});
+    }
   return cells;
 }
 
@@ -141,15 +146,17 @@ Linked detectAndLink(const AnalysisRun& run, const Contents& contents) {
   MovieDetections movie = detectAll(run, contents, detectingShare);
   const MotionModel motion = learnMotion(movie, run.framing.size);
   const Arguments& given = run.arguments;
-  const LinkSettings settings{.frame = run.framing.size,
-                              .motion = motion,
-                              .reach = given.numberOr("reach", motion.reach()),
-                              .gap = given.integer("gap"),
-                              .divisions = given.flag("divisions"),
-                              .minCycle = given.integer("min_cycle"),
-                              .fastCells = given.is("reach", "auto")};
+  const LinkSettings settings{
+      .frame = run.framing.size,
+      .motion = motion,
+      .reach = given.numberOr("reach", motion.reach()),
+      .gap = given.integer("gap"),
+      .divisions = given.flag("divisions"),
+      .minCycle = given.is("min_cycle", "auto") ? std::nullopt : std::optional(given.integer("min_cycle")),
+      .fastCells = given.is("reach", "auto"),
+      .times = run.source.info().timesOrFrames()};
   markDrawnSpots(run, movie);
-  noteFieldJumps(movie, run.source.info().timesOrFrames(), settings.frame, motion.diameter);
+  noteFieldJumps(movie, settings.times, settings.frame, motion.diameter);
   joinPieces(movie, settings.gap);
   Links links = linkCells(movie, settings, [&](double share) {
     throwIfStopped(run.worker.stopToken());
@@ -176,6 +183,7 @@ Findings followCells(const AnalysisRun& run) {
   Links links = linked->links;
   const std::vector<Edit> unapplied = applyTrackEdits(run, contents, linked->movie, links);
   Findings findings = Findings::of("reach", linked->reach);
+  findings.values["min_cycle"] = linked->links.shortestCycle;
   findings.notices = noticesOfJumps(linked->movie);
   findings.keep(Tracking{{linked->movie, links, run.framing}, unapplied}, linked->bytes());
   return findings;
@@ -230,23 +238,22 @@ std::vector<StageType> trackingStages() {
        .title = "Track",
        .family = "Cells",
        .help = "Follows each cell through time, and finds divisions. A cell keeps its number and its colour.",
-       .definition = "Pieces of a cell that is whole again within `gap` frames get one number. Each frame's cells are "
-                     "then assigned to the tracks so far at the least total cost, from the distance to the predicted "
-                     "place, the overlap and the change of area. A division is kept where it lowers that cost, the "
-                     "daughters are alike and last for three frames, and they are not two cells that had merged. The "
-                     "mother's track then ends, and each daughter starts one. Tracks are numbered in the order in "
-                     "which they start. `auto` reach is 1.5 cell diameters or 5 median steps, whichever is more, and 6 "
-                     "diameters for a cell that is steadily that fast. The other parts of each cell are renamed with "
-                     "it, and a part without a tracked cell gets a number above all tracks.",
+       .definition =
+           "Pieces of a cell that is whole again within `gap` frames get one number. The links are the likeliest under "
+           "a model of how this movie's cells move, change and divide; see [tracking](measuring.md#tracking). At a "
+           "division the mother's track ends, and each daughter starts one. Tracks are numbered in the order in which "
+           "they start. `auto` reach is 1.5 cell diameters or 5 median steps from where a cell is expected, whichever "
+           "is more, and 6 diameters for a cell that is steadily that fast. The other parts of each cell are renamed "
+           "with it, and a part without a tracked cell gets a number above all tracks.",
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
-       .parameters = {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels,
-                                        "The longest step between two frames."),
-                      Parameter::integer("gap", 2, 0, 20, Unit::Frames,
-                                         "How long a cell may be absent and keep its track."),
-                      Parameter::flag("divisions", true, "Cells may divide."),
-                      Parameter::integer("min_cycle", 4, 0, 100000, Unit::Frames,
-                                         "The least time from a cell's birth to its division.")},
+       .parameters =
+           {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels, "The longest step between two frames."),
+            Parameter::integer("gap", 2, 0, 20, Unit::Frames, "How long a cell may be absent and keep its track."),
+            Parameter::flag("divisions", true, "Cells may divide."),
+            Parameter::integer(
+                "min_cycle", "auto", 0, 100000, Unit::Frames,
+                "The least time from a cell's birth to its division. Auto is 4, or less if the cells grow fast.")},
        .run = numberByTrack,
        .analyses = {{"Tracking", Reading::WholeMovie, {"reach", "gap", "divisions", "min_cycle"}, always, followCells}},
        .role = Role::Tracks,

@@ -91,6 +91,33 @@ def test_divisions_of_real_cells_survive_mistakes(cli, data):
     assert score["true_divisions"] == 101 and score["division_f1"] >= 0.87
 
 
+def test_real_rods_get_their_lineage(cli, data, chance):
+    folder = data / "movies/bacteria-lineage"
+    truth = tifffile.imread(folder / "labels.tif")
+    Path("GT/TRA").mkdir(parents=True)
+    shutil.copy(folder / "tracks.txt", "GT/TRA/man_track.txt")
+    for frame, labels in enumerate(truth):
+        tifffile.imwrite(f"GT/TRA/man_track{frame:03}.tif", labels)
+    renumbered = [np.append(0, chance.permutation(truth.max()) + 1).astype("u2")[labels] for labels in truth]
+    tifffile.imwrite("in.tif", np.array(renumbered), compression="zstd")
+    cli("run", "in.tif", "--recipe", TRACKS, "--ctc", "RES")
+    assert json.loads(cli("score", "RES", "GT", "--json"))["division_f1"] >= 0.9
+
+
+def test_flecks_that_come_and_go_make_no_tracks(cli, data):
+    case = data / "cases/studies/flecks"
+    cli("run", case / "input.tif", "--recipe", case / "recipe.json", "--table", "t.csv")
+    lengths = pd.read_csv("t.csv").groupby("label").size()
+    assert lengths[lengths > 2].tolist() == 20 * [20]
+
+
+def test_wandering_cells_do_not_lead_the_registration_astray(cli, data):
+    case = data / "cases/studies/register-roaming"
+    cli("run", case / "input.tif", "--recipe", case / "recipe.json", "--series", "s.csv")
+    shifts = pd.read_csv("s.csv")[["register.shift_y_px", "register.shift_x_px"]].to_numpy()
+    assert np.hypot(*(shifts - json.loads((case / "truth.json").read_text())["shift_y_x"]).T).max() < 8
+
+
 def test_tra_is_that_of_the_challenge(cli, chance):
     truth = dividing(chance, 2, 2, 8)
     spoilt = np.array([with_mistakes(chance, with_mistakes(chance, frame)) for frame in truth])
@@ -116,5 +143,5 @@ def test_real_phase_contrast_gives_few_tracks_at_the_right_speed(cli, data):
     cli("run", folder / "auto-labels", "--recipe", LABELS, "--table", "auto.csv")
     steps = pd.read_csv("auto.csv").groupby("label")[["frame", "x_px", "y_px"]].diff()
     speed = np.hypot(steps.x_px, steps.y_px).sum() / steps.frame.sum()
-    assert len(tracks) <= 78 and tracks[tracks.parent > 0].parent.nunique() <= 5
+    assert len(tracks) <= 78 and tracks[tracks.parent > 0].parent.nunique() <= 4
     assert tracks.speed_px_per_frame.mean() == pytest.approx(speed, rel=0.06)

@@ -141,6 +141,10 @@ Transform Aligner::climb(const Pair& pair, Transform transform) const {
   return transform;
 }
 
+double Aligner::likenessOf(const Pyramid& reference, const Pyramid& moving, const Transform& transform) const {
+  return rate(pairAt(coarsest_, reference, moving), {transform}).front() - 1;
+}
+
 bool Aligner::standsOut(const Pair& pair, const Transform& transform) const {
   constexpr double leastLead = 1.5;
   const double away = lesser(settings_.region.width, settings_.region.height) / 8.0;

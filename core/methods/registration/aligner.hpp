@@ -37,6 +37,8 @@ class Aligner {
 
   /// Nothing if no transform stands out from its neighbours, as with an empty frame.
   std::optional<Transform> align(const Pyramid& reference, const Pyramid& moving, const Transform& guess) const;
+  /// From 0 up: how much the two tell of each other, once the transform is undone.
+  double likenessOf(const Pyramid& reference, const Pyramid& moving, const Transform& transform) const;
 
  private:
   /// What is compared at one level.

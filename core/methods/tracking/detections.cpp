@@ -25,18 +25,25 @@ DetectionIndex::DetectionIndex(const std::vector<Detection>& cells, Size frame)
 
 std::vector<int> DetectionIndex::within(Point centre, double radius) const {
   std::vector<int> found;
+  found.reserve(16);
   for (int y = cellOf(centre.y - radius, grid_.height); y <= cellOf(centre.y + radius, grid_.height); ++y)
     for (int x = cellOf(centre.x - radius, grid_.width); x <= cellOf(centre.x + radius, grid_.width); ++x)
       for (int index = first_[y * grid_.width + x]; index >= 0; index = next_[index])
-        if ((spots_[index].centre - centre).length() <= radius) found.push_back(index);
+        if (const Point way = spots_[index].centre - centre; way.dot(way) <= radius * radius) found.push_back(index);
   return found;
 }
 
-std::vector<int> DetectionIndex::nearestWithin(Point centre, double radius) const {
-  constexpr std::size_t enough = 24;
-  for (int rings = 4; rings * side_ < radius; rings *= 2)
-    if (std::vector<int> found = within(centre, rings * side_); found.size() >= enough) return found;
-  return within(centre, radius);
+std::vector<int> DetectionIndex::nearest(Point centre, std::size_t count, double radius) const {
+  std::vector<int> found;
+  for (double near = side_ * std::sqrt(count / 2.0), before = 0; found.size() < count && before < radius; near *= 2)
+    found = within(centre, before = lesser(near, radius));
+  const auto end = found.begin() + static_cast<std::ptrdiff_t>(lesser(count, found.size()));
+  std::ranges::partial_sort(found, end, {}, [&](int index) {
+    const Point way = spots_[index].centre - centre;
+    return std::pair(way.dot(way), index);
+  });
+  found.erase(end, found.end());
+  return found;
 }
 
 int DetectionIndex::nearest(Point centre) const {

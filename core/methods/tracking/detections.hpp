@@ -18,10 +18,22 @@ struct Detection {
   u32 area = 0;
   /// The user has corrected it, so it is no mistake.
   bool drawn = false;
+  /// Its length is the logarithm of the major over the minor axis, and its angle is twice that of the major one.
+  Point stretch{};
 
-  void serialize(auto& archive) { archive(centre, label, area, drawn); }
+  void serialize(auto& archive) { archive(centre, label, area, drawn, stretch); }
   double diameter() const { return diameterOfDisk(area); }
+  double length() const { return diameter() * std::exp(stretch.length() / 2); }
 };
+
+/// From the variances and the covariance of a cell's pixels.
+inline Point stretchOf(double xx, double yy, double xy) {
+  constexpr double withinAPixel = 1.0 / 12;
+  const Point unevenness{(xx - yy) / 2, xy};
+  const double mean = (xx + yy) / 2 + withinAPixel;
+  const double size = unevenness.length();
+  return size > 0 ? unevenness * (std::log((mean + size) / (mean - size)) / 2 / size) : Point();
+}
 
 /// The cells of one frame.
 struct Detections {
@@ -57,8 +69,8 @@ class DetectionIndex {
  public:
   DetectionIndex(const std::vector<Detection>& cells, Size frame);
   std::vector<int> within(Point centre, double radius) const;
-  /// The same, but only as far as it takes to find a few dozen.
-  std::vector<int> nearestWithin(Point centre, double radius) const;
+  /// At most `count` of those, the nearest first.
+  std::vector<int> nearest(Point centre, std::size_t count, double radius) const;
   /// -1 if there are none.
   int nearest(Point centre) const;
 

@@ -45,8 +45,6 @@ bool isPlausible(const LinkGraph& graph, Visit mother, Visit a, Visit b) {
 
   if (onlyMeets(graph, mother, a, b) || onlyMeets(graph, mother, b, a)) return false;
 
-  const Visit birth = graph.back(mother, greater(stepsOfALife, graph.settings.minCycle));
-  if (graph.linkTo(birth).daughter && a.frame - birth.frame < graph.settings.minCycle) return false;
   // What is seen only once may be two cells in one outline.
   constexpr std::size_t fewestForAUsualSize = 10;
   const bool outsize = graph.movie[mother.frame]->cells.size() >= fewestForAUsualSize &&
@@ -127,7 +125,7 @@ std::vector<Visit> mothersIn(const LinkGraph& graph, int frame) {
 
 }  // namespace
 
-void reviewDivisions(LinkGraph& graph) {
+void undoFleetingDivisions(LinkGraph& graph, int shortestCycle) {
   const OverlapGraph overlaps(graph.movie);
   // A daughter's life is cut short by a false division of her own, so fleeting ones go first, from the end.
   for (int frame = graph.lastFrame; frame >= 0; --frame)
@@ -140,6 +138,17 @@ void reviewDivisions(LinkGraph& graph) {
       };
       if (fades(a) || fades(b)) undoDivision(graph, mother, a, b);
     }
+  for (int frame = 0; frame < graph.lastFrame; ++frame)
+    for (const Visit mother : mothersIn(graph, frame)) {
+      const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
+      const Visit birth = graph.back(mother, shortestCycle);
+      const bool isEarly = graph.linkTo(birth).daughter && a.frame - birth.frame < shortestCycle;
+      if (isEarly && !(graph.cell(a).drawn && graph.cell(b).drawn)) undoDivision(graph, mother, a, b);
+    }
+}
+
+void reviewDivisions(LinkGraph& graph) {
+  const OverlapGraph overlaps(graph.movie);
   for (int frame = 0; frame < graph.lastFrame; ++frame)
     for (const Visit mother : mothersIn(graph, frame)) {
       const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());

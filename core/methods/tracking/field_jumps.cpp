@@ -28,6 +28,11 @@ class ShiftFinder {
     return clear ? meanOf(steps) : Point();
   }
 
+  /// The share of the cells that find one like themselves after this step.
+  double supportOf(Point shift) const {
+    return static_cast<double>(stepsNear(shift, tolerance_).size()) / static_cast<double>(samples_.size());
+  }
+
   /// The mean step of the cells that stay about where they were.
   Point creep() const { return meanOf(stepsNear({}, tolerance_)); }
 
@@ -106,12 +111,22 @@ void noteFieldJumps(MovieDetections& movie, const std::vector<double>& times, Si
     waits[index] = times[filled[index + 1]] - times[filled[index]];
     velocities[index] = (shifts[index] == Point() ? finder.creep() : shifts[index]) * (1 / waits[index]);
   });
+  const auto supportOf = [&](int index, Point shift) {
+    return ShiftFinder(*movie[filled[index]], *movie[filled[index + 1]], frame, tolerance).supportOf(shift);
+  };
+  // Where cells stream at many speeds, a shift fits some of them in every frame.
+  const auto standsOut = [&](int index) {
+    FiniteMean around;
+    for (const int other : {index - 1, index + 1})
+      if (other >= 0 && other < std::ssize(shifts)) around.add(supportOf(other, shifts[index]));
+    return !(supportOf(index, shifts[index]) < around.value() + 0.35);
+  };
   const double usualWait = median(waits);
 
   Point offset;
   for (int index = 0; index < std::ssize(shifts); ++index) {
     const Point excess = shifts[index] - usualShiftAt(shifts, index);
-    const bool jumps = shifts[index] != Point() && excess.length() > 1.5 * tolerance;
+    const bool jumps = shifts[index] != Point() && excess.length() > 1.5 * tolerance && standsOut(index);
     const Point migration = usualShiftAt(velocities, index) * waits[index];
     if (jumps && waits[index] < 1.5 * usualWait)
       offset = offset + excess;

@@ -24,15 +24,17 @@ struct Links {
     Visit before;
     /// It starts a track of its own, as a daughter of `before`.
     bool daughter = false;
-    /// From 0 to 1; at a half, another link would do as well.
+    /// The probability that it is wrong.
     float doubt = 0;
 
     void serialize(auto& archive) { archive(before, daughter, doubt); }
   };
   std::vector<std::vector<Link>> byFrame;
+  /// The fewest frames that were allowed from a birth to the next division.
+  int shortestCycle = 0;
 
   Link& operator[](Visit visit) { return byFrame[visit.frame][visit.cell]; }
-  void serialize(auto& archive) { archive(byFrame); }
+  void serialize(auto& archive) { archive(byFrame, shortestCycle); }
 };
 
 /// Applies the user's corrections to links.

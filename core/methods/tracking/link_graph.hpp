@@ -44,10 +44,14 @@ class LinkGraph {
   std::vector<std::vector<std::vector<Visit>>> after_;
 };
 
-/// Keeps the divisions that are plausible in size, in persistence and in the time since the last one.
+/// Undoes the divisions whose daughters do not last, or that come too soon after the last one.
+void undoFleetingDivisions(LinkGraph& graph, int shortestCycle);
+/// Undoes those whose daughters are unlike, or are two cells that had shared an outline.
 void reviewDivisions(LinkGraph& graph);
 /// Gives a mother a further daughter that started beside the others.
 void adoptThirdDaughters(LinkGraph& graph);
+/// In a movie of budding cells, gives each bud the mother that it touches.
+void adoptBuds(LinkGraph& graph);
 /// Resumes tracks that vanished briefly, or that left the field for a while.
 void closeGaps(LinkGraph& graph);
 /// Follows the few cells that outrun the rest.

@@ -15,13 +15,15 @@ struct LinkSettings {
   /// The most frames in a row from which a cell may be absent. Missing frames do not count.
   int gap = 2;
   bool divisions = true;
-  /// The fewest frames from a birth to the next division.
-  int minCycle = 0;
-  /// A few cells may go farther than `reach`.
+  /// The fewest frames from a birth to the next division; by default from how fast the cells grow.
+  std::optional<int> minCycle{};
+  /// Cells may go farther than `reach`, if their motion leads there.
   bool fastCells = true;
+  /// Of each frame, in any unit.
+  std::vector<double> times{};
 };
 
-/// Links each frame's cells to the tracks so far by optimal assignment, and then reviews the links with the frames
+/// Learns a model of the movie from trial links, links all frames by it, and then reviews the links with the frames
 /// around them. `report` may throw, to cancel.
 Links linkCells(const MovieDetections& movie, const LinkSettings& settings,
                 const std::function<void(double share)>& report = {});

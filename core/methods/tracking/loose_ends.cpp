@@ -44,10 +44,16 @@ void closeGaps(LinkGraph& graph) {
   const double reach = lesser(graph.settings.reach, graph.settings.motion.diameter);
   linkLooseEnds(graph, timesLongerOutside * gap + 1, reach, [&](Visit end, Visit start) {
     const double distance = (graph.place(start) - graph.place(end)).length() / reach;
+    // What streams out does not come back.
+    const double speed =
+        greater(graph.stepTo(graph.back(end, 1)).length(), graph.stepTo(graph.onward(start, 2)).length());
+    if (graph.atTheBorder(end) && speed > reach / 2) return 1.0;
     // The border cuts a cell to any size.
     if (graph.atTheBorder(end) && graph.atTheBorder(start)) return 2 * distance;
     if (start.frame - end.frame > gap + 1) return 1.0;
-    return distance + std::log2(ratioOf(graph.cell(end).area, graph.cell(start).area)) / 2;
+    // Flecks are not the same just because a cell could have gone that far.
+    const double ownReach = lesser(reach, 1.5 * graph.cell(end).diameter() + graph.settings.motion.step);
+    return distance * reach / ownReach + std::log2(ratioOf(graph.cell(end).area, graph.cell(start).area)) / 2;
   });
 }
 
@@ -66,15 +72,22 @@ void linkFastCells(LinkGraph& graph) {
     const double surprise = (graph.place(start) - graph.place(end) - graph.stepTo(end)).length() / reach;
     return change < 1 ? 0.3 * change + 0.6 * surprise : 1;
   });
-  // One leap may be between any two cells. A fast cell makes several of about one length.
+  // One leap may be between any two cells. A fast cell makes several of about one length, and among flecks that come
+  // and go, so does chance.
+  double flecks = 0;
+  for (int frame = 0; frame <= graph.lastFrame; ++frame)
+    for (const Visit visit : graph.visitsIn(frame))
+      flecks += !graph.linkTo(visit).before && graph.after(visit).empty() && !graph.atTheBorder(visit) ? 1 : 0;
+  const auto enough = static_cast<int>(lesser(8.0, 3 + 4 * std::log2(1 + flecks / (graph.lastFrame + 1))));
   std::vector<Visit> leaps;
   for (const Visit visit : linked) {
     const double length = graph.stepTo(visit).length();
     const auto alike = [&](Visit other) { return ratioOf(graph.stepTo(other).length(), length) < 2; };
     int run = 1;
-    for (Visit other = graph.previous(visit); run < 3 && other && alike(other); other = graph.previous(other)) ++run;
-    for (Visit other = graph.next(visit); run < 3 && other && alike(other); other = graph.next(other)) ++run;
-    if (run < 3) leaps.push_back(visit);
+    for (Visit other = graph.previous(visit); run < enough && other && alike(other); other = graph.previous(other))
+      ++run;
+    for (Visit other = graph.next(visit); run < enough && other && alike(other); other = graph.next(other)) ++run;
+    if (run < enough) leaps.push_back(visit);
   }
   for (const Visit visit : leaps) graph.unlink(visit);
 }

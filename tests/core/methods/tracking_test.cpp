@@ -88,7 +88,10 @@ TEST_P(Tracks, GapsCloseAndDistantDaughtersFindTheirMother) {
                                {{52, 40}, {97, 70}, {123, 70}}});
   const MovieMeasures measures = measure(source, following());
   EXPECT_THAT(measures.tracks.column("parent"), testing::ElementsAre(0, 0, 1, 1));
-  EXPECT_THAT(std::span(measures.tracks.values).subspan(8, 8), testing::ElementsAre(2, 0, 0, 4, 4, 12, 12, 3));
+  EXPECT_THAT(std::span(measures.tracks.values).subspan(measures.tracks.columns.size(), 8),
+              testing::ElementsAre(2, 0, 0, 4, 4, 12, 12, 3));
+  EXPECT_THAT(measures.tracks.column("family"), testing::ElementsAre(1, 2, 1, 1));
+  EXPECT_THAT(measures.tracks.column("generation"), testing::ElementsAre(0, 0, 1, 1));
   EXPECT_EQ(process(engine(), source, following()).back().floats()(52, 40), 2);
 
   Recipe strict = following();
@@ -116,9 +119,8 @@ TEST(DetectionIndex, AFarReachOffersOnlyTheNearestCells) {
   std::vector<Detection> cells;
   for (int y = 0; y < 2000; y += 20)
     for (int x = 0; x < 2000; x += 20) cells.push_back({{1.0 * x, 1.0 * y}, static_cast<u32>(cells.size() + 1), 50});
-  const std::vector<int> found = DetectionIndex(cells, {2000, 2000}).nearestWithin({1, 1}, 10000);
-  EXPECT_THAT(found, testing::Contains(0));
-  EXPECT_LT(found.size(), 200);
+  const std::vector<int> found = DetectionIndex(cells, {2000, 2000}).nearest({1, 2}, 4, 10000);
+  EXPECT_THAT(found, testing::ElementsAre(0, 100, 1, 101));
 }
 
 TEST_P(Tracks, OneCellMayLieOverManyAndFramesMayBeEmpty) {
