@@ -25,7 +25,7 @@ Exposure Exposure::of(Worker& worker, const std::vector<int>& frames, const std:
 GreyScaling GreyScaling::between(const Exposure& from, const Exposure& to) {
   const double ofNoise = to.noise / from.noise;
   const double ofSpan = to.span / from.span;
-  if (!(ofNoise > 0 && ofSpan > 0 && std::isfinite(ofNoise * ofSpan))) return {};
+  if (!std::isfinite(ofNoise * ofSpan) || ofNoise <= 0 || ofSpan <= 0) return {};
   const auto hasChangedBy = [&](double ratio, double least) { return ofNoise > 1 ? ratio > least : ratio < 1 / least; };
   const bool hasNoBackground = std::abs(from.background) < 3 * from.noise && std::abs(to.background) < 3 * to.noise;
   const bool backgroundFollows = hasNoBackground || hasChangedBy(to.background / from.background, 1.05);

@@ -109,7 +109,9 @@ Frame sharedBackgroundOf(Worker& worker, const std::vector<Frame>& frames) {
   const std::optional<Floor> floor = floorOf(usual, size);
   // In many positions, even cells that cover everything add up to an even picture.
   constexpr double mostScatter = 0.05;
-  if (!floor || !(floor->isPlain() || (floor->share > 0.6 && floor->spread < mostScatter * floor->level))) return {};
+  if (!floor) return {};
+  const bool isEven = floor->share > 0.6 && floor->spread < mostScatter * floor->level;
+  if (!isEven && !floor->isPlain()) return {};
   return keptOnHost(worker, floor->field.drawn(worker, size));
 }
 

@@ -110,11 +110,7 @@ class FrameLinker {
   void findLeads() {
     const std::vector<Detection> places = placesOf(tips_, [](const Tip& tip) { return tip.cell.centre; });
     const DetectionIndex index(places, settings_.frame);
-    double speeds = 0;
-    for (const Tip& tip : tips_) {
-      speeds += tip.velocity.length() / static_cast<double>(tips_.size());
-      drift_ = drift_ + tip.velocity * (1 / static_cast<double>(tips_.size()));
-    }
+    for (const Tip& tip : tips_) drift_ = drift_ + tip.velocity * (1 / static_cast<double>(tips_.size()));
     forEachTip([&](int number) {
       constexpr std::size_t mostNeighbours = 6;
       const Tip& tip = tips_[number];

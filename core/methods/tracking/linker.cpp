@@ -29,6 +29,7 @@ class TrackFollower {
 
     std::vector<Links::Link> links(cells.size());
     std::vector<Tip> next;
+    next.reserve(cells.size());
     for (int cell = 0; const Silhouette& own : cells) next.push_back({.visit = {frame, cell++}, .cell = own});
     for (std::size_t number = 0; number < tips_.size(); ++number) {
       Tip& tip = tips_[number];

@@ -37,6 +37,7 @@ Spread spreadInFrame(int site, const Table& cells, const Column& column, int fra
 
 Spread spreadOfTracks(int site, const Table& tracks, const Column& column) {
   std::vector<std::pair<double, CellPlace>> cells;
+  cells.reserve(tracks.rowCount());
   const auto [label, first, place] =
       std::array{tracks.indexOf("label"), tracks.indexOf("first_frame"), tracks.indexOf(column.name)};
   for (std::size_t row = 0; row < tracks.rowCount(); ++row)

@@ -26,7 +26,7 @@ std::string objectionToFormula(const Arguments& given) {
     return fmt::format("Its name '{}' must be up to 64 letters, digits and underscores, and start with no digit.",
                        name);
   try {
-    Expression{given.text("expression")};
+    const Expression checked(given.text("expression"));
     return {};
   } catch (const InputError& error) {
     return error.what();
