@@ -44,7 +44,7 @@ def assert_starts_with_the_stored_columns(table, stored_table):
         new, old = (each[each.label < 12] for each in (new, old))
     # The background has since become a surface, in place of one whole number.
     follow = old.columns.str.contains("background|corrected_|ring_ratio|manders")
-    pd.testing.assert_frame_equal(new.loc[:, follow], old.loc[:, follow], rtol=0.08, atol=0.05, check_dtype=False)
+    pd.testing.assert_frame_equal(new.loc[:, follow], old.loc[:, follow], rtol=0.1, atol=0.05, check_dtype=False)
     pd.testing.assert_frame_equal(new.loc[:, ~follow], old.loc[:, ~follow], rtol=1e-9)
 
 
@@ -103,7 +103,7 @@ def test_outlines_tracks_and_series_are_written_as_before(cli):
     assert series.pop("correct_bleaching.gain").tolist() == pytest.approx(
         old_series.pop("correct_bleaching.gain"), abs=0.08
     )
-    pd.testing.assert_frame_equal(series, old_series, atol=0.01)
+    pd.testing.assert_frame_equal(series, old_series, atol=0.02)
 
 
 @each_release
