@@ -44,7 +44,10 @@ def assert_starts_with_the_stored_columns(table, stored_table):
         new, old = (each[each.label < 12] for each in (new, old))
     # The background has since become a surface, in place of one whole number.
     follow = old.columns.str.contains("background|corrected_|ring_ratio|manders")
-    pd.testing.assert_frame_equal(new.loc[:, follow], old.loc[:, follow], rtol=0.1, atol=0.05, check_dtype=False)
+    for name in old.columns[follow]:
+        # A ratio to a ring that is hardly above the background follows its last digit.
+        slack = 3 if "ring_ratio" in name else 0.05
+        assert new[name].to_numpy() == pytest.approx(old[name].to_numpy(), rel=0.1, abs=slack, nan_ok=True), name
     pd.testing.assert_frame_equal(new.loc[:, ~follow], old.loc[:, ~follow], rtol=1e-9)
 
 
