@@ -44,10 +44,9 @@ def assert_starts_with_the_stored_columns(table, stored_table):
         new, old = (each[each.label < 12] for each in (new, old))
     # The background has since become a surface, in place of one whole number.
     follow = old.columns.str.contains("background|corrected_|ring_ratio|manders")
-    for name in old.columns[follow]:
-        # A ratio to a ring that is hardly above the background follows its last digit.
-        slack = 3 if "ring_ratio" in name else 0.05
-        assert new[name].to_numpy() == pytest.approx(old[name].to_numpy(), rel=0.1, abs=slack, nan_ok=True), name
+    # One painted patch has no light above it.
+    lit = ~(old.filter(like="corrected_mean_ch0").abs() < 1).any(axis=1)
+    pd.testing.assert_frame_equal(new.loc[lit, follow], old.loc[lit, follow], rtol=0.1, atol=0.05, check_dtype=False)
     pd.testing.assert_frame_equal(new.loc[:, ~follow], old.loc[:, ~follow], rtol=1e-9)
 
 
