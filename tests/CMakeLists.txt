@@ -48,6 +48,8 @@ target_link_libraries(cellreel-example PRIVATE cellreel_core)
 
 add_executable(cellreel-serial-bench bench/serial_bench.cpp)
 target_link_libraries(cellreel-serial-bench PRIVATE cellreel_test_support)
+add_executable(cellreel-link-clues bench/link_clues.cpp)
+target_link_libraries(cellreel-link-clues PRIVATE cellreel_test_support)
 
 if(NOT CELLREEL_WINDOW)
   return()

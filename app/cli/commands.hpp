@@ -27,6 +27,8 @@ struct RunArguments {
   std::string series;
   std::string table;
   std::string ctc;
+  std::string geff;
+  std::string trackMate;
   std::optional<FrameRange> fit;
   std::optional<FrameRange> frames;
   /// How long a recording may be quiet before it counts as finished.

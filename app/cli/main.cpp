@@ -65,7 +65,9 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    const auto lacksRecipe = [](const RecipeChoice& given) { return given.recipe.empty() && given.labels.empty(); };
+    const auto lacksRecipe = [](const RecipeChoice& given) {
+      return given.recipe.empty() && given.labels.empty() && given.tracks.empty();
+    };
     if (((run->parsed() || plan->parsed()) && lacksRecipe(running.recipe) &&
          extensionOf(running.movie.location) != projectExtension) ||
         (many->parsed() && lacksRecipe(batching.recipe)))

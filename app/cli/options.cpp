@@ -98,6 +98,10 @@ void addLabels(CLI::App& command, RecipeChoice& recipe) {
       .add_option("--labels", recipe.labels,
                   "Labels made elsewhere, to go before the recipe; {movie} is the movie's path without its ending")
       ->type_name("PATH");
+  command
+      .add_option("--tracks", recipe.tracks,
+                  "Tracks made elsewhere: GEFF, TrackMate's XML, or a Cell Tracking Challenge folder")
+      ->type_name("PATH");
 }
 
 void addMachine(CLI::App& command, BackendChoice& backend, Resources& resources) {
@@ -155,6 +159,8 @@ CLI::App* addRunCommand(CLI::App& app, RunArguments& arguments, Resources& resou
       ->type_name("CSV");
   addParsed(*run, "--fit", "FIRST:LAST", "The frames for the doubling time or closing rate", arguments.fit, parseRange);
   run->add_option("--ctc", arguments.ctc, "Write tracks in the Cell Tracking Challenge's format")->type_name("FOLDER");
+  run->add_option("--geff", arguments.geff, "Write tracks as GEFF")->type_name("PATH");
+  run->add_option("--trackmate", arguments.trackMate, "Write tracks as TrackMate's XML")->type_name("PATH");
   run->add_option("--timings", arguments.timings, "Write each stage's time to this file")->type_name("JSON");
   run->add_option("--series", arguments.series, "Write each frame's shifts, gains and thresholds to this file")
       ->type_name("CSV");

@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+
+#include <future>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
@@ -40,6 +43,8 @@ ExportRequest requestOf(const RunArguments& arguments, const Source& source, con
                         .overwrite = arguments.overwrite,
                         .table = arguments.table,
                         .ctc = arguments.ctc,
+                        .geff = arguments.geff,
+                        .trackMate = arguments.trackMate,
                         .stage = arguments.stage,
                         .allChannels = arguments.movie.allChannels,
                         .allSlices = arguments.movie.allSlices};
@@ -82,6 +87,9 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     refuseMistakes(Source(std::make_shared<MemoryMovie>(std::vector{Frame::onHost({1, 1}, PixelType::U16)}, 1)));
     followOnTheTerminal(engines, unfolded, recipe, refuseMistakes);
   }
+  // The driver takes a moment to start, and so does a long movie to open.
+  const auto starting =
+      std::async(std::launch::async, [&] { return arguments.backend == BackendChoice::Cpu ? nullptr : engines.gpu(); });
   const Source source = openSource(unfolded.movie, recipe.selection);
   const ExportRequest request = requestOf(arguments, source, recipe);
   requireFitWithin(arguments.fit, source.frameCount());
@@ -114,7 +122,7 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
     fmt::print("{}\n", jsonText(summary.rates));
   }
   std::vector<std::string> written;
-  for (const std::string& path : {arguments.out, arguments.table, arguments.ctc})
+  for (const std::string& path : {arguments.out, arguments.table, arguments.ctc, arguments.geff, arguments.trackMate})
     if (!path.empty()) written.push_back(inQuotes(path));
   printNotices(report.notices);
   for (const auto& [id, model] : report.models) fmt::print(stderr, "The model of {}: {}\n", id, model);

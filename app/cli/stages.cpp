@@ -24,10 +24,13 @@ void printStagePage() {
   fmt::print(
       "# Stages\n\n`cellreel-cli stages --markdown` writes this page from the stage descriptors. [Recipes](recipes.md) "
       "has the rules that all stages share.\n");
-  std::string family;
-  for (const StageType& type : stageTypes()) {
-    if (std::exchange(family, type.family) != type.family) fmt::print("\n## {}\n", family);
-    fmt::print("\n{}", markdownOf(type));
+  std::vector<std::string> families;
+  for (const StageType& type : stageTypes())
+    if (std::ranges::count(families, type.family) == 0) families.push_back(type.family);
+  for (const std::string& family : families) {
+    fmt::print("\n## {}\n", family);
+    for (const StageType& type : stageTypes())
+      if (type.family == family) fmt::print("\n{}", markdownOf(type));
   }
 }
 

@@ -45,6 +45,10 @@ void addOptions(CLI::App& app, Arguments& given) {
          },
          "Divide by each field's first value, or by the control's mean")
       ->check(CLI::IsMember({"none", "start", "control"}));
+  app.add_option("--family", given.options.families, "A cell whose family is drawn, as 12 or B02:12; may be repeated")
+      ->type_name("CELL")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   app.add_option("--direction", given.options.directionDeg,
                  "Of the forward migration index: degrees anticlockwise from the right")
       ->check(CLI::Range(-360.0, 360.0));

@@ -33,6 +33,22 @@ Column Column::ofWholeCells() const {
   return marked;
 }
 
+Column Column::ofOutlines() const {
+  Column marked = *this;
+  marked.needsOutline = true;
+  return marked;
+}
+
+Column Column::withWords(std::vector<std::string> all) const {
+  Column worded = *this;
+  worded.words = std::move(all);
+  return worded;
+}
+
+std::string Column::wordOf(double value) const {
+  return value >= 0 && value < static_cast<double>(words.size()) ? words[static_cast<std::size_t>(value)] : "";
+}
+
 Quantity Column::shownIn(const TimeUnit& time) const {
   const std::string sign = unit.text(time);
   return {sign.empty() ? title : title + ", " + sign, unit.inFrames ? 1 : std::pow(time.seconds, -unit.timePower)};

@@ -53,10 +53,16 @@ struct Column {
 
   Column asUsual(bool isUsual = true) const;
   Column ofWholeCells() const;
+  Column ofOutlines() const;
   Column asTrace() const;
+  Column withWords(std::vector<std::string> all) const;
+  /// That which a value stands for; nothing for a column of numbers.
+  std::string wordOf(double value) const;
   /// The only place where units are converted.
   Quantity shownIn(const TimeUnit& time) const;
-  void serialize(auto& archive) { archive(name, title, unit, kind, usual, needsWholeCell, isTrace); }
+  void serialize(auto& archive) {
+    archive(name, title, unit, kind, usual, needsWholeCell, needsOutline, isTrace, words);
+  }
 
   std::string name;
   /// Without the unit.
@@ -67,8 +73,12 @@ struct Column {
   bool usual = false;
   /// It is a size, a shape or a sum, which a cell that the frame cuts does not show.
   bool needsWholeCell = false;
+  /// It takes the true outline, which a cell that tracking fills in lacks.
+  bool needsOutline = false;
   /// A report shows each cell's course over time.
   bool isTrace = false;
+  /// If there are any, its values count them from 0, and files and tables show the words.
+  std::vector<std::string> words;
 };
 
 std::vector<std::string> namesOf(const std::vector<Column>& columns);

@@ -1,18 +1,38 @@
 #include "core/base/csv.hpp"
 
 #include <csv.h>
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <iconv.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <sstream>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
+namespace {
+
+constexpr int digitsWritten = 12;
+
+/// To `digitsWritten`, since a number's shortest text is far quicker to make than one of a given length. Nothing for
+/// numbers that need an exponent, or whose last digit is too close to call.
+std::optional<double> roundedQuickly(double value) {
+  constexpr double least = 1e11;
+  const double size = std::abs(value);
+  if (size < 1e-3 || size >= least) return {};
+  double factor = 1;
+  while (size * factor < least / 1000) factor *= 1000;
+  while (size * factor < least) factor *= 10;
+  const double digits = std::rint(value * factor);
+  return std::abs(value * factor - digits) < 0.499 ? std::optional(digits / factor) : std::nullopt;
+}
+
+}  // namespace
 
 std::string decodedText(std::string bytes) {
   // A spreadsheet's "Unicode text" starts with a mark of its byte order.
@@ -88,13 +108,16 @@ std::string numberText(double value) {
 
 void appendNumber(std::string& text, double value) {
   if (!std::isfinite(value)) return;
-  constexpr int digits = 12;
   std::array<char, 32> letters{};
+  char* end = letters.begin();
   // Half of a table's numbers are whole, and these are ten times as quick to write.
-  const bool whole = !std::signbit(value) && value < 1e12 && value == std::floor(value);
-  const auto written = whole ? std::to_chars(letters.begin(), letters.end(), static_cast<long long>(value))
-                             : std::to_chars(letters.begin(), letters.end(), value, std::chars_format::general, digits);
-  text.append(letters.begin(), written.ptr);
+  if (!std::signbit(value) && value < 1e12 && value == std::floor(value))
+    end = std::to_chars(end, letters.end(), static_cast<long long>(value)).ptr;
+  else if (const auto rounded = roundedQuickly(value))
+    end = fmt::format_to(end, FMT_COMPILE("{}"), *rounded);
+  else
+    end = std::to_chars(end, letters.end(), value, std::chars_format::general, digitsWritten).ptr;
+  text.append(letters.begin(), end);
 }
 
 std::string TextTable::csv() const {

@@ -47,17 +47,23 @@ std::string Table::csvHeader() const {
 }
 
 std::string Table::csvRows() const {
-  constexpr int rowsTogether = 256;
+  // Fewer rows are done before another thread would wake.
+  constexpr int rowsTogether = 1000;
   std::vector<std::string> parts(rowCount() / rowsTogether + 1);
   parallelInStretches(static_cast<int>(rowCount()), rowsTogether, [&](int first, int end) {
     std::string& text = parts[first / rowsTogether];
+    constexpr std::size_t usualLetters = 10;
+    text.reserve((end - first) * columns.size() * usualLetters);
     for (int row = first; row < end; ++row)
       for (std::size_t column = 0; column < columns.size(); ++column) {
-        appendNumber(text, at(row, column));
+        if (columns[column].words.empty())
+          appendNumber(text, at(row, column));
+        else
+          text += columns[column].wordOf(at(row, column));
         text += column + 1 == columns.size() ? '\n' : ',';
       }
   });
-  return joined(parts, "");
+  return parts.size() == 1 ? std::move(parts.front()) : joined(parts, "");
 }
 
 }  // namespace cellreel

@@ -7,6 +7,6 @@ namespace cellreel {
 
 /// Runs an analysis of the stage that comes after those of `plan`, and that reads `inputs`.
 Findings analyse(Lane& lane, const Plan& plan, const BoundStage& stage, const Analysis& analysis,
-                 const InputNodes& inputs, const std::vector<Edit>& edits, const Progress& progress);
+                 const InputNodes& inputs, const TrackingInput& tracking, const Progress& progress);
 
 }  // namespace cellreel

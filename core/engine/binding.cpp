@@ -8,6 +8,7 @@
 #include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/measuring/measured_input.hpp"
 #include "core/engine/plan_builder.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/engine/recipe/recipe_check.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
 #include "core/engine/valid_area.hpp"
@@ -46,6 +47,7 @@ class Binder {
   Binder(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress)
       : lane_(lane),
         engine_(lane.engine()),
+        source_(source),
         recipe_(recipe),
         steps_(lane, source, recipe),
         builder_(engine_.kind(), source.skipping(recipe.markup.badFrames), steps_.area(), firstStillStageOf(recipe),
@@ -55,9 +57,9 @@ class Binder {
     std::ranges::copy_if(recipe.markup.edits, std::back_inserter(trackEdits_), &Edit::changesTracks);
   }
 
-  Plan bind() {
+  Plan bind(int stageCount) {
     const int corrected = correctedStage(recipe_);
-    for (int index = 0; index < std::ssize(recipe_.stages); ++index) {
+    for (int index = 0; index < stageCount; ++index) {
       try {
         BoundStage bound = unsettled(recipe_, index);
         bound.provisional = plan_.provisional();
@@ -90,8 +92,9 @@ class Binder {
 
   /// Stands for all that a stage is given besides its inputs and its parameters' values.
   Key circumstancesOf(const BoundStage& stage, const Stage& listed) const {
-    Key key = keyOf(stage.type->name, stage.included ? plan_.regionsKey() : Key(),
-                    stage.has(Role::Tracks) ? keyOf(trackEdits_) : Key());
+    Key key =
+        keyOf(stage.type->name, stage.included ? plan_.regionsKey() : Key(),
+              stage.has(Role::Tracks) ? keyOf(keyOf(trackEdits_), mayFillIn(recipe_, plan_.stageCount())) : Key());
     // Imported labels are laid over as many frames as the movie has, which may be growing.
     if (stage.has(Role::ImportsNumbers)) key = keyOf(key, plan_.source().frameCount());
     if (const OutsideProgram* program = stage.type->program) key = keyOf(key, program->installation().string());
@@ -150,12 +153,24 @@ class Binder {
     if (stage.has(Role::SetsCellSize)) diameterPx_ = stage.arguments.number("diameter");
   }
 
+  /// For the stage that is being bound.
+  TrackingInput trackingInput() {
+    const int stage = plan_.stageCount();
+    TrackingInput input{.edits = recipe_.markup.edits, .mayFillIn = mayFillIn(recipe_, stage)};
+    if (input.edits.empty()) return input;
+    Recipe plain = recipe_;
+    plain.markup.edits.clear();
+    input.uncorrected = lineageOf(*Binder(lane_, source_, plain, passes_, progress_).bind(stage + 1).stages()[stage]);
+    return input;
+  }
+
   std::shared_ptr<const Findings> findingsOf(const BoundStage& stage, const Analysis& analysis,
                                              const InputNodes& inputs, Key key) {
     if (auto known = engine_.findings(key)) return known;
     const auto run = [&] {
       const Plan plan = builder_.build(stage.type->ports.tables ? std::vector{stage.wiring.input} : std::vector<int>());
-      return analyse(lane_, plan, stage, analysis, inputs, recipe_.markup.edits, progress_);
+      return analyse(lane_, plan, stage, analysis, inputs, stage.has(Role::Tracks) ? trackingInput() : TrackingInput(),
+                     progress_);
     };
     if (analysis.reading == Reading::FewFrames) return keep(key, run());
     if (const auto stored = findPersistent<Findings>(engine_.tables(), key)) {
@@ -184,6 +199,7 @@ class Binder {
 
   Lane& lane_;
   Engine& engine_;
+  const Source& source_;
   const Recipe& recipe_;
   ValidAreaSteps steps_;
   PlanBuilder builder_;
@@ -198,7 +214,7 @@ class Binder {
 
 Plan bindRecipe(Lane& lane, const Source& source, const Recipe& recipe, Passes passes, const Progress& progress) {
   requireSound(recipe);
-  return Binder(lane, source, recipe, passes, progress).bind();
+  return Binder(lane, source, recipe, passes, progress).bind(static_cast<int>(recipe.stages.size()));
 }
 
 Plan sketchRecipe(const Engine& engine, const Source& source, const Recipe& recipe) {

@@ -28,14 +28,30 @@ void FramesAhead::startAfter(Worker& worker, const Source& source, int frame) {
     if (frames.contains(next)) continue;
     Cache::Reservation room = engine_.hostCache().reserveIfSpare(source.size().pixels() * bytesPerPixel(source.type()));
     if (!room) return;
-    const auto read = [source, next, priority = priority_,
-                       host = worker.allocateForUpload(source.size(), source.type())] {
+    waiting_.emplace_back([source, next, host = worker.allocateForUpload(source.size(), source.type())] {
       const Stopwatch clock;
-      // The frames are the parallel work, so each keeps to its thread.
-      Arena(1, priority).execute([&] { source.read(next, host); });
+      source.read(next, host);
       return ReadFrame{host, clock.elapsedMs()};
-    };
-    frames[next] = {std::move(room), std::async(std::launch::async, read)};
+    });
+    frames[next] = {std::move(room), waiting_.back().get_future()};
+    if (waiting_.size() > idleReaders_ && readers_.size() < depth_ * bySource_.size())
+      readers_.emplace_back([this](const std::stop_token& stop) { readUntil(stop); });
+    hasWork_.notify_one();
+  }
+}
+
+void FramesAhead::readUntil(const std::stop_token& stop) {
+  // The frames are the parallel work, so each keeps to its thread.
+  Arena alone(1, priority_);
+  std::unique_lock lock(mutex_);
+  for (++idleReaders_; hasWork_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested();) {
+    std::packaged_task<ReadFrame()> read = std::move(waiting_.front());
+    waiting_.pop_front();
+    --idleReaders_;
+    lock.unlock();
+    alone.execute([&] { std::exchange(read, {})(); });
+    lock.lock();
+    ++idleReaders_;
   }
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <condition_variable>
+#include <deque>
 #include <future>
 #include <map>
+#include <thread>
 
 #include "core/engine/engine.hpp"
 
@@ -32,12 +35,19 @@ class FramesAhead {
     std::future<ReadFrame> result;
   };
 
+  void readUntil(const std::stop_token& stop);
+
   Engine& engine_;
   Priority priority_;
   int lastFrame_;
   std::mutex mutex_;
   int depth_ = 2;
   std::map<std::string, std::map<int, Coming>> bySource_;
+  std::deque<std::packaged_task<ReadFrame()>> waiting_;
+  std::condition_variable_any hasWork_;
+  std::size_t idleReaders_ = 0;
+  /// Starting a thread takes as long as reading a small frame, so they stay. Last, so that they are waited for first.
+  std::vector<std::jthread> readers_;
 };
 
 }  // namespace cellreel

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/formats/ctc_tracks.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/formats/roi/roi_movie.hpp"
+#include "core/formats/tracks/track_graph.hpp"
 
 namespace cellreel {
 namespace {
@@ -55,13 +57,15 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
     const auto rois = openRoiMovie(path, over.info());
     return std::make_shared<LabelMovie>(path, rois, over, single, rois->info().notices);
   }
+  if (isTrackFile(path)) return std::make_shared<LabelMovie>(path, openTrackMovie(path, over.info()), over, single);
   const MovieOptions first{.asLabels = true};
   MovieOptions options = first;
-  auto stored = openMovie(path.string(), options);
+  const std::string location = trackedFolderOf(path).string();
+  auto stored = openMovie(location, options);
   // One of a mask for each frame stands for them all.
   if (over.frameCount() > 1 && stored->info().sequenceLength >= over.frameCount() && over.info().files.size() > 1) {
     options.sequence = true;
-    stored = openMovie(path.string(), options);
+    stored = openMovie(location, options);
   }
   // A plain stack opens as time, and a movie of one time point has none.
   if (over.frameCount() == 1 && over.info().slices > 1) options.slicesAs = SlicesAs::Depth;
@@ -69,7 +73,7 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
   if (stored->info().frames == 1 && over.frameCount() > 1 && stored->info().channels == over.frameCount())
     options.stackChannels = 1;
   if (stored->info().positions > 1) options.position = over.info().position;
-  if (options != first) stored = openMovie(path.string(), options);
+  if (options != first) stored = openMovie(location, options);
   return std::make_shared<LabelMovie>(path, stored, over, single);
 }
 
@@ -78,7 +82,7 @@ std::shared_ptr<const Movie> labelMovieOf(std::shared_ptr<const Movie> labels, c
 }
 
 int positionsOfLabels(const Path& path) {
-  return isRoiSet(path) ? 1 : openMovie(path.string(), {.asLabels = true})->info().positions;
+  return isRoiSet(path) || isTrackFile(path) ? 1 : openMovie(path.string(), {.asLabels = true})->info().positions;
 }
 
 }  // namespace cellreel

@@ -49,6 +49,13 @@ void loadRows(const char* samples, const SampleGrid& grid, const Frame& frame, i
   }
 }
 
+template <class From>
+double loadOne(const char* sample, bool bigEndian) {
+  From value;
+  std::memcpy(&value, sample, sizeof value);
+  return static_cast<double>(bigEndian ? withBytesReversed(value) : value);
+}
+
 }  // namespace
 
 std::string nameOf(SampleType type) {
@@ -68,6 +75,13 @@ std::size_t bytesPerSample(SampleType type) {
 
 PixelType loadedType(SampleType type) {
   return type == SampleType::UInt8 || type == SampleType::UInt16 ? PixelType::U16 : PixelType::F32;
+}
+
+double sampleAt(const void* bytes, SampleType type, bool bigEndian) {
+  constexpr std::array loaders{loadOne<u8>,           loadOne<u16>,          loadOne<u32>,   loadOne<std::int8_t>,
+                               loadOne<std::int16_t>, loadOne<std::int32_t>, loadOne<float>, loadOne<double>,
+                               loadOne<u64>,          loadOne<i64>};
+  return loaders.at(static_cast<std::size_t>(type))(static_cast<const char*>(bytes), bigEndian);
 }
 
 void loadGrid(const void* samples, const SampleGrid& grid, const Frame& frame, int left, int top) {

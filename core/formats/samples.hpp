@@ -19,6 +19,9 @@ std::size_t bytesPerSample(SampleType type);
 /// Unsigned 8- and 16-bit samples load as U16 and all others as F32, with their values unchanged.
 PixelType loadedType(SampleType type);
 
+/// One sample, with all the digits that a frame of floats would lose.
+double sampleAt(const void* bytes, SampleType type, bool bigEndian);
+
 /// How a rectangle of samples lies in a run of bytes.
 struct SampleGrid {
   SampleType type = SampleType::UInt16;

@@ -5,8 +5,11 @@
 
 namespace cellreel {
 
-/// The doubtful events of the tracks, and then the cells whose size or shape is unlike the others'. The worst come
+/// Sets the doubtful events of the tracks, and then the cells whose size or shape is unlike the others'. The worst come
 /// first, and there are at most 10,000.
-std::vector<Doubt> doubtsOf(const MovieMeasures& measures, const Lengths& lengths);
+void findDoubts(MovieMeasures& measures, const Lengths& lengths);
+
+/// The user has accepted it or mended it, or has made it so on purpose.
+bool isSettled(const Doubt& doubt, const MovieMeasures& measures, const Markup& markup);
 
 }  // namespace cellreel

@@ -88,7 +88,7 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Prog
                       own.lineage, firstRows[index], check->unfit, plan.framing(), namesOf(columnsOf(subject, info))});
     stages.back().keepsNumbers = subject.numbers == Numbers::Kept || !subject.trackAssays.empty();
     stages.back().notices = measurer.notices();
-    if (subject.areCells) stages.back().doubts = doubtsOf(stages.back(), Lengths(info));
+    if (subject.areCells) findDoubts(stages.back(), Lengths(info));
   }
   return stages;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/binding.hpp"
+#include "core/methods/tracking/track_doubts.hpp"
 #include "core/methods/tracking/track_table.hpp"
 #include "core/results/movie_tables.hpp"
 
@@ -25,6 +26,8 @@ struct MovieMeasures {
   std::vector<std::string> columns{};
   /// The worst first.
   std::vector<Doubt> doubts{};
+  /// The errors to expect among the links that are not in `doubts`.
+  double unlistedErrors = 0;
   /// A label is the same cell in all frames.
   bool keepsNumbers = false;
   std::vector<std::string> notices{};

@@ -32,6 +32,21 @@ struct InputTables {
   Numbers numbers = Numbers::ByFrame;
   /// Measures the whole movie. Each trace has the frames in which the cell has all of these columns.
   std::function<std::vector<Traces>(const std::vector<std::string>& columns)> tracesOf{};
+  bool areTracked = false;
+};
+
+struct Lineage;
+
+/// What a stage that tracks is told, besides its cells.
+struct TrackingInput {
+  /// The user's corrections, in the movie's pixels.
+  std::vector<Edit> edits{};
+  /// The tracks without them, whose numbers are to stay; null if there are no corrections.
+  std::shared_ptr<const Lineage> uncorrected{};
+  /// It may draw a cell that was not found.
+  bool mayFillIn = false;
+  /// The true places of the objects with these centres, if their own stage can `locate` them.
+  std::function<std::vector<Point>(int frame, const std::vector<Point>& centres)> locate{};
 };
 
 struct AnalysisRun {
@@ -51,6 +66,11 @@ struct AnalysisRun {
   std::function<void(const std::vector<int>& frames,
                      const std::function<Delivery(Worker&, int frame, const Frame& input)>& prepare)>
       forEachInput;
+  /// The same, with the pixels of the input's channel too.
+  std::function<void(
+      const std::vector<int>& frames,
+      const std::function<Delivery(Worker&, int frame, const Frame& input, const Frame& movie)>& prepare)>
+      forEachInputOnTheMovie;
   /// As `input`, for a parameter that names a stage or a channel; nothing if it names none.
   std::function<Frame(const std::string& parameter, int frame)> named;
   /// Any channel's source frame, after earlier drift correction.
@@ -63,12 +83,9 @@ struct AnalysisRun {
   Cache& tables;
   /// For a stage that honours regions, the mask of the pixels that count; nothing means all.
   Frame included;
-  /// The user's corrections, in the movie's pixels, for a stage that tracks.
-  const std::vector<Edit>& edits;
+  TrackingInput tracking;
   /// No stage has filtered the input.
   bool inputIsRaw = false;
-  /// For a stage that tracks: the true places of the objects with these centres, if their own stage can `locate` them.
-  std::function<std::vector<Point>(int frame, const std::vector<Point>& centres)> locate{};
   /// The channel that its input was made from.
   int inputChannel = 0;
   InputTables measures{};

@@ -57,6 +57,7 @@ struct AssaySetting {
 };
 
 struct TrackRun {
+  const Arguments& arguments;
   const Findings& findings;
   const MovieInfo& movie;
   FrameRange range;
@@ -85,7 +86,7 @@ struct Assay {
   /// A mask or labels: pixels outside the cells that are no background either.
   std::function<Frame(const AssayRun&)> claim{};
   /// It comes after the usual measures, whose columns it may read and replace.
-  std::function<void(const AssayRun&, const std::vector<MeasuredChannel>&, Columns&)> measure;
+  std::function<void(const AssayRun&, const std::vector<MeasuredChannel>&, Columns&)> measure{};
   std::function<std::vector<Rate>(const Lengths&)> rates{};
   /// Its columns for cells depend on the measures of every channel, though their names tell none.
   bool usesAllChannels = false;

@@ -103,18 +103,43 @@ StageType evenOut() {
           }}};
 }
 
+/// Small objects make a long tail on their side of what is left without the slow changes.
+Findings findDarkObjects(const AnalysisRun& run) {
+  const auto darkLeadIn = [&](int frame) {
+    const Frame fine = gaussianBlur(run.worker, run.input(frame), 1.5);
+    const Histogram detail = histogramOf(run.worker, run.worker.run(op::Combine{fine, wideBlur(run.worker, fine, 8)}));
+    constexpr double tail = 0.0003;
+    return 2 * detail.quantile(0.5) - detail.quantile(tail) - detail.quantile(1 - tail);
+  };
+  return Findings::of("dark", medianOverSamples(run, darkLeadIn) > 0 ? 1 : 0);
+}
+
 StageType invert() {
-  return {.name = "invert",
-          .title = "Invert",
-          .family = "Contrast",
-          .help = "Swaps dark and bright.",
-          .definition = "65535 - value for integers, -value for floats, and the complement of a mask.",
-          .accepts = {Kind::Grey, Kind::Mask},
-          .run = [](const StageRun& run) {
+  return {
+      .name = "invert",
+      .title = "Invert",
+      .family = "Contrast",
+      .help = "Swaps dark and bright.",
+      .definition =
+          "65535 - value for integers, -value for floats, and the complement of a mask. With `dark`, the frames pass "
+          "unchanged unless their small objects are darker than their surroundings.",
+      .accepts = {Kind::Grey, Kind::Mask},
+      .parameters = {Parameter::choice("when", {"always", "dark"},
+                                       "Dark inverts only a movie of dark objects, so that all come out bright.")},
+      .run =
+          [](const StageRun& run) {
+            if (const auto dark = run.findings.values.find("dark");
+                dark != run.findings.values.end() && dark->second == 0)
+              return run.input();
             const PixelType type = run.input().type();
             const float white = type == PixelType::U8 ? maskOn : 65535;
             return run(op::Convert{run(op::Combine{run.input(), {}, -1, type == PixelType::F32 ? 0 : white}), type});
-          }};
+          },
+      .analyses = {{"Looking at the objects",
+                    Reading::FewFrames,
+                    {},
+                    [](const Arguments& given) { return given.is("when", "dark"); },
+                    findDarkObjects}}};
 }
 
 }  // namespace

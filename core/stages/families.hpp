@@ -39,6 +39,9 @@ std::vector<StageType> ratioStages();
 std::vector<StageType> formulaStages();
 std::vector<StageType> traceStages();
 std::vector<StageType> phaseStages();
+std::vector<StageType> rodStages();
+std::vector<StageType> growthStages();
+std::vector<StageType> diffusionStages();
 
 constexpr double largestSigma = 250;
 constexpr double largestArea = 1e9;

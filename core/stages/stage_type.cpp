@@ -27,7 +27,8 @@ const std::vector<StageType>& stageTypes() {
           contrastStages, featureStages,     morphologyStages, thresholdStages,   maskStages,         findingStages,
           cellposeStages, cellSizeStages,    watershedStages,  propagationStages, cellStages,         trackingStages,
           gatingStages,   classifyingStages, woundStages,      ringStages,        spotStages,         flowStages,
-          ratioStages,    formulaStages,     traceStages,      phaseStages})
+          ratioStages,    formulaStages,     traceStages,      phaseStages,       rodStages,          growthStages,
+          diffusionStages})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

@@ -7,15 +7,18 @@ import numpy as np
 
 Table = dict[str, np.ndarray]
 
-_WHOLE_NUMBERS = {"frame", "label", "parent", "first_frame", "last_frame", "pairs", "warning"}
+_WHOLE_NUMBERS = {"frame", "label", "parent", "family", "generation", "first_frame", "last_frame", "pairs", "warning"}
 
 
-def table_of(columns: list[str], rows: np.ndarray) -> Table:
+def _column_of(name: str, words: list[str], values: np.ndarray) -> np.ndarray:
+    if words:
+        return np.array([*words, ""])[np.nan_to_num(values, nan=len(words)).astype(np.int64)]
+    return values.astype(np.int64) if name in _WHOLE_NUMBERS and not np.isnan(values).any() else values
+
+
+def table_of(columns: list[str], words: list[list[str]], rows: np.ndarray) -> Table:
     rows[np.isinf(rows)] = np.nan
-    return {
-        name: values.astype(np.int64) if name in _WHOLE_NUMBERS and not np.isnan(values).any() else values
-        for name, values in zip(columns, rows.T, strict=True)
-    }
+    return {name: _column_of(name, own, values) for name, own, values in zip(columns, words, rows.T, strict=True)}
 
 
 @dataclass(repr=False, eq=False)

@@ -50,13 +50,15 @@ std::optional<FrameRange> rangeFrom(std::optional<std::pair<int, int>> ends) {
   return ends ? std::optional(FrameRange{ends->first, ends->second}) : std::nullopt;
 }
 
-/// The columns' names, and an array of rows that owns the values.
+/// The columns' names, their words, and an array of rows that owns the values.
 nb::tuple tableFrom(Table table) {
   const std::size_t rows = table.rowCount();
   auto owned = std::make_unique<Table::Values>(std::move(table.values));
   double* values = owned->data();
   const nb::capsule owner(owned.release(), [](void* held) noexcept { delete static_cast<Table::Values*>(held); });
-  return nb::make_tuple(textsFrom(namesOf(table.columns)),
+  nb::list words;
+  for (const Column& column : table.columns) words.append(textsFrom(column.words));
+  return nb::make_tuple(textsFrom(namesOf(table.columns)), words,
                         nb::ndarray<nb::numpy, double>(values, {rows, table.columns.size()}, owner));
 }
 

@@ -10,6 +10,7 @@
 #include "core/formats/roi/roi_movie.hpp"
 #include "core/formats/sequence/name_pattern.hpp"
 #include "core/formats/source.hpp"
+#include "core/formats/tracks/track_graph.hpp"
 #include "core/jobs/session/project.hpp"
 #include "core/methods/classifying/classifier.hpp"
 #include "core/methods/learning/model.hpp"
@@ -113,6 +114,30 @@ void fuzzRoi(const Path& path, std::string_view bytes) {
   openRoiMovie(path, over)->read({}, Frame::onHost(over.size, PixelType::F32));
 }
 
+void fuzzTracks(const Path& path) {
+  MovieInfo over;
+  over.size = {64, 48};
+  over.frames = 3;
+  over.calibration = {0.5, 60};
+  openTrackMovie(path, over)->read({}, Frame::onHost(over.size, PixelType::F32));
+}
+
+/// The files of a small store, with a form feed after each.
+void fuzzGeff(const Path& folder, std::string_view bytes) {
+  const auto take = [&] {
+    const std::string_view part = bytes.substr(0, bytes.find('\f'));
+    bytes.remove_prefix(lesser(bytes.size(), part.size() + 1));
+    return part;
+  };
+  put(folder / ".zattrs", take());
+  for (const std::string array : {"nodes/ids", "edges/ids", "nodes/props/t/values", "nodes/props/x/values",
+                                  "nodes/props/o/values", "nodes/props/o/data"}) {
+    put(folder / array / ".zarray", take());
+    for (const std::string_view chunk = take(); const char* name : {"0", "0.0"}) put(folder / array / name, chunk);
+  }
+  fuzzTracks(folder);
+}
+
 void fuzzExpression(std::string_view bytes) {
   const Expression expression{std::string(bytes)};
   for (const std::string& variable : expression.variables()) expression.placeOf(variable);
@@ -139,6 +164,7 @@ void fuzz(std::string_view bytes) {
   if (target == "expression") return fuzzExpression(bytes);
   if (target == "times") return fuzzMoments(bytes);
   if (target == "roi") return fuzzRoi(folder / "input.roi", bytes);
+  if (target == "geff") return fuzzGeff(folder, bytes);
   put(folder / "input", bytes);
   if (target == "recipe")
     findProblem(loadRecipe((folder / "input").string()));
@@ -146,6 +172,8 @@ void fuzz(std::string_view bytes) {
     decodeModel(bytes);
   else if (target == "classes")
     decodeClassifier(bytes, pixelClassifierType);
+  else if (target == "trackmate")
+    fuzzTracks(folder / "input");
   else if (target == "project")
     loadProject(folder / "input");
   else

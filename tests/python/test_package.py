@@ -117,7 +117,8 @@ def test_every_stage_gives_what_its_recipe_does(cli, movie, labels):
         "labels": ("labels.tif", [{"type": "as_labels", "id": "a"}], labels.astype("i4")),
     }
     for name, stage in cellreel.stages().items():
-        if not stage["input"] or name in ("combine", "propagate", "cellpose", "traces", "phases"):
+        needs_tracks = name in ("traces", "phases", "growth", "diffusion")
+        if not stage["input"] or needs_tracks or name in ("combine", "propagate", "cellpose"):
             continue
         file, before, array = starts[stage["input"][0]]
         recipe = json.dumps({"stages": [*before, {"type": name}]})

@@ -8,6 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import tifffile
@@ -28,6 +29,16 @@ def lines_of(name):
     return [json.loads(line) for line in Path(name).read_text().splitlines()]
 
 
+def stored_numbers(results):
+    """Corrections have since stopped renumbering the other tracks, so each is known by where it starts."""
+    new, old = (
+        pd.read_csv(path).drop_duplicates("label").round(6) for path in ("cells.csv", Path(results, "cells.csv"))
+    )
+    pairs = new.merge(old, on=["frame", *old.columns[old.columns.str.match("[xy]_")]])
+    assert len(pairs) == len(new) == len(old)
+    return {0: 0, **dict(zip(pairs.label_x, pairs.label_y, strict=True))}
+
+
 def assert_starts_with_the_stored_columns(table, stored_table):
     old = pd.read_csv(stored_table)
     if str(table).endswith("-frames.csv"):
@@ -37,6 +48,14 @@ def assert_starts_with_the_stored_columns(table, stored_table):
             old[name] = cells.groupby("frame")[name if name in cells else name.removeprefix("mean_")].mean()
     new = pd.read_csv(table).iloc[:, : old.shape[1]]
     assert list(new.columns) == list(old.columns)
+    if "label" in new:
+        numbers = stored_numbers(Path(stored_table).parent)
+        new = new.replace({"label": numbers, "parent": numbers})
+        new = new.sort_values(list(new.filter(["frame", "label"])), ignore_index=True)
+    if "first_frame" in old:
+        # One step no longer gives a speed.
+        sightings = pd.read_csv(Path(stored_table).with_name("cells.csv")).label.value_counts()
+        old.loc[old.label.map(sightings) < 3, "speed_um_per_s"] = None
     # Doubts have since become probabilities.
     new, old = (each.drop(columns="link_doubt", errors="ignore") for each in (new, old))
     if "label" in old and old.label.max() == 13:
@@ -59,7 +78,8 @@ def test_a_recipe_and_a_project_give_the_same_results(cli, words, results):
     assert "does not apply" not in cli.messages
     old_rates = json.loads(Path(results, "rates.json").read_text())
     assert dict(list(json.loads(rates).items())[: len(old_rates)]) == pytest.approx(old_rates)
-    assert (tifffile.imread("labels.tif").clip(0, 12) == tifffile.imread(f"{results}/labels.tif").clip(0, 12)).all()
+    labels = np.vectorize(stored_numbers(results).get)(tifffile.imread("labels.tif"))
+    assert (labels.clip(0, 12) == tifffile.imread(f"{results}/labels.tif").clip(0, 12)).all()
     for name in ("cells.csv", "cells-frames.csv", "cells-tracks.csv"):
         assert_starts_with_the_stored_columns(name, f"{results}/{name}")
 
@@ -128,8 +148,9 @@ def test_every_stage_keeps_its_parameters_defaults_and_choices(cli, release):
     for old in lines_of(release / "stages.jsonl"):
         parameters = {parameter["name"]: parameter for parameter in stages[old["type"]]["parameters"]}
         for parameter in old["parameters"]:
-            # The changelog tells why this one now follows from the movie.
-            default = "auto" if parameter["name"] == "min_cycle" else parameter["default"]
+            # The changelog tells of these two.
+            changed = {("track", "min_cycle"): "auto", ("track", "gap"): 5}
+            default = changed.get((old["type"], parameter["name"]), parameter["default"])
             assert parameters[parameter["name"]]["default"] == default
             assert set(parameter.get("choices", [])) <= set(parameters[parameter["name"]].get("choices", []))
 

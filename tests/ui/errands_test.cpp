@@ -138,19 +138,12 @@ TEST_F(Errand, TrackMendTheFiveMostDoubtfulLinksAndColourBySpeed) {
   press(Qt::Key_R);
   ASSERT_EQ(measured().tracks.rowCount(), 11);
 
+  press(Qt::Key_N);
   for (int mended = 0; mended < 5; ++mended) {
-    press(Qt::Key_N);
-    settle();
-    ASSERT_THAT(control<QLabel>("Hint").text().toStdString(), HasSubstr("ends mid-field"));
-    const Point end = measured().centreIn(results().selection().rowIn(document().frame()).value());
-    press(Qt::Key_F);
-    press(Qt::Key_J);
-    click(view(), pointOf(qRound(end.x), qRound(end.y)));
-    press(Qt::Key_Right);
-    settle();
-    click(view(), pointOf(qRound(end.x) + 114, qRound(end.y)));
-    EXPECT_EQ(measured().tracks.rowCount(), 10 - mended);
+    ASSERT_THAT(control<QLabel>("Hint").text().toStdString(), HasSubstr("starts nearby"));
+    press(Qt::Key_V);
   }
+  EXPECT_EQ(measured().tracks.rowCount(), 6);
 
   press(Qt::Key_Escape);
   press(Qt::Key_Home);

@@ -62,7 +62,7 @@ TEST_F(Layout, NothingIsClippedInASmallWindow) {
   for (const QSize size : {QSize(1366, 768), QSize(960, 540)}) {
     window().resize(size);
     for (const char* panel : {"Layers", "Movie", "Speed", "Plots", "Traces", "Explore", "Table", "Selected cell",
-                              "Regions", "Corrections"}) {
+                              "Regions", "Corrections", "Lineage", "Doubts"}) {
       showPanel(panel);
       settle();
       EXPECT_EQ(window().size(), size) << panel;

@@ -9,6 +9,7 @@
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/results/cell_plot.hpp"
+#include "ui/results/close_ups.hpp"
 #include "ui/results/lineage_view.hpp"
 
 namespace cellreel::test {
@@ -119,7 +120,7 @@ TEST_F(Cells, CellsAreDeletedMergedSplitAndPainted) {
   EXPECT_GT(std::ranges::max(measured().cells.column("area_px2")), 15 * 15 + 60);
 }
 
-TEST_F(Cells, ACellKeepsItsColourWhenOthersChange) {
+TEST_F(Cells, ACellKeepsItsColourAndItsNumberWhenOthersChange) {
   choose("Overlay style", "fill");
   document().setFrame(0);
   settle();
@@ -128,7 +129,7 @@ TEST_F(Cells, ACellKeepsItsColourWhenOthersChange) {
   EXPECT_NE(colourAt(20, 20), before);
   press(Qt::Key_D);
   clickCell(0, 20, 20);
-  EXPECT_NE(trackAt(0, 60, 60), number);
+  EXPECT_EQ(trackAt(0, 60, 60), number);
   EXPECT_EQ(colourAt(60, 60), before);
 }
 
@@ -196,15 +197,85 @@ TEST_F(Cells, TracksAreBrokenJoinedAndGivenParents) {
   results().selection().select(0, mother);
   auto& tree = control<ui::LineageView>("Lineage tree");
   ASSERT_EQ(tree.branches().size(), 3);
-  click(tree, tree.branches().at(daughters[0]).center().toPoint());
+  click(*tree.viewport(), tree.branches().at(daughters[0]).center().toPoint());
   EXPECT_EQ(results().selection().label(), daughters[0]);
 }
 
-TEST_F(Cells, AKeyStepsThroughDoubtfulEvents) {
+TEST_F(Cells, TracksAreMendedInTheirTrees) {
+  const u32 still = trackAt(0, 60, 60);
+  const u32 moving = trackAt(0, 20, 20);
+  const u32 late = trackAt(7, 100, 30);
+  showPanel("Lineage");
+  auto& trees = control<ui::LineageView>("All families");
+  const auto clickOn = [&](u32 id, double share) {
+    click(*trees.viewport(), trees.branches().at(id).pointAt(share).toPoint());
+  };
+  ASSERT_EQ(trees.branches().size(), 3);
+  clickOn(moving, 3 / 7.0);
+  click("Break");
+  EXPECT_THAT((std::array{trackAt(2, 24, 20), trackAt(3, 26, 20), trackAt(7, 100, 30)}),
+              testing::ElementsAre(moving, 4, late));
+  clickOn(moving, 0);
+  click("Join…");
+  clickOn(4, 1);
+  EXPECT_EQ(trackAt(7, 34, 20), moving);
+
+  clickOn(late, 0.5);
+  click("Set parent…");
+  clickOn(still, 0.2);
+  EXPECT_EQ(measured().lineage->track(late).parent, still);
+  clickOn(moving, 5 / 7.0);
+  click("It dies");
+  EXPECT_EQ(measured().lineage->track(moving).death.frame, 5);
+  click("It dies");
+  EXPECT_EQ(measured().lineage->track(moving).fate, Fate::Ends);
+
+  const QPoint onIt = trees.branches().at(moving).center().toPoint();
+  const QColor own = trees.viewport()->grab().toImage().pixelColor(onIt);
+  choose("Colour the trees by", "speed");
+  const QColor fastest = trees.viewport()->grab().toImage().pixelColor(onIt);
+  EXPECT_NE(fastest, own);
+  EXPECT_GT(fastest.green(), fastest.blue() + 100);
+}
+
+TEST_F(Cells, DoubtsAreShownSideBySideAndAcceptedForGood) {
   press(Qt::Key_N);
   EXPECT_EQ(document().frame(), 4);
   EXPECT_TRUE(control<QLabel>("Hint").text().contains("starts mid-field"));
   EXPECT_EQ(results().selection().label(), trackAt(4, 100, 30));
+  auto& pictures = control<ui::CloseUps>("Before and after");
+  waitUntil([&] { return pictures.frames() == std::vector{3, 4}; }, "the close-ups");
+  EXPECT_EQ(control<QLabel>("Errors left").text(), "About 1 error remains.");
+  press(Qt::Key_Y);
+  EXPECT_TRUE(results().current());
+  EXPECT_EQ(control<QListWidget>("Doubts").count(), 0);
+  EXPECT_EQ(control<QLabel>("Errors left").text(), "Probably no error remains.");
+  EXPECT_EQ(markupFromJson(toJson(document().recipe().markup)).accepted.size(), 1);
+  document().undo();
+  EXPECT_EQ(control<QListWidget>("Doubts").count(), 1);
+}
+
+TEST_F(Cells, TheirNumbersCanBeDrawn) {
+  const QColor plain = colourAt(60, 60);
+  press(QKeySequence("Shift+M"));
+  settle();
+  EXPECT_NE(colourAt(60, 60), plain);
+}
+
+TEST_F(Cells, TracksLeaveAsGeffAndComeBackByADrop) {
+  press(Qt::Key_K);
+  clickCell(3, 26, 20);
+  measured();
+  press(QKeySequence("Ctrl+E"));
+  choose("What", "Tracks");
+  fill("File", qt(folder_ / "tracks.geff"));
+  click("Export");
+  waitUntil([&] { return isThere(folder_ / "tracks.geff"); }, "the export");
+  document().undo();
+  EXPECT_EQ(measured().tracks.rowCount(), 3);
+  drop(folder_ / "tracks.geff");
+  waitUntil([&] { return !document().recipe().stages.back().arguments.is("from", "none"); }, "the tracks");
+  EXPECT_EQ(measured().tracks.rowCount(), 4);
 }
 
 TEST_F(Cells, RegionsAndBadFramesAreLeftOut) {

@@ -5,4 +5,6 @@ them, `stains` and `optics` make them visible, and `litter` adds what is no cell
 
 `cultures` lets cells move, divide and die, `camera` photographs them, `plates` draws whole experiments, and
 `instruments` writes these as microscopes do. `reporters` makes cells signal.
+
+`lineages` grows families of many kinds, `films` turns them into movies, and `scoring` counts a linker's errors.
 """

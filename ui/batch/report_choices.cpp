@@ -2,6 +2,7 @@
 
 #include <QFormLayout>
 
+#include "core/base/text.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {
@@ -27,6 +28,11 @@ ReportChoices::ReportChoices() {
   direction_->setToolTip(tr("For the forward migration index: 0° is to the right, and 90° is up."));
   form->addRow(tr("Forward"), direction_);
   connect(direction_, &QSpinBox::valueChanged, this, &ReportChoices::changed);
+  families_->setPlaceholderText(tr("the largest"));
+  families_->setToolTip(
+      tr("The families to draw, each by any of its cells: 12, or B02:12 for one movie. Part them with commas."));
+  form->addRow(tr("Families"), families_);
+  connect(families_, &QLineEdit::editingFinished, this, &ReportChoices::changed);
 }
 
 ReportOptions ReportChoices::options() const {
@@ -35,7 +41,8 @@ ReportOptions ReportChoices::options() const {
           .positive = choiceIn(*positive_),
           .normalisation = static_cast<Normalisation>(normalisation_->currentIndex()),
           .directionDeg = 1.0 * direction_->value(),
-          .conditions = {}};
+          .conditions = {},
+          .families = split(families_->text().trimmed().toStdString(), ",;")};
 }
 
 void ReportChoices::offer(const Study& study) {

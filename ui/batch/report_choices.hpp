@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QLineEdit>
+
 #include "core/results/report/study.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -25,6 +27,7 @@ class ReportChoices : public QWidget {
   QComboBox* measure_ = narrowChoice(tr("Measure"));
   QComboBox* normalisation_ = narrowChoice(tr("Normalise"));
   QSpinBox* direction_ = numberBox(tr("Forward direction"), 0, -180, 360, "°");
+  QLineEdit* families_ = named(new QLineEdit, tr("Families"));
 };
 
 }  // namespace cellreel::ui

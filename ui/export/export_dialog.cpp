@@ -32,14 +32,17 @@ constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"},
                              Format{ExportKind::Frames, "ImageJ outlines", ".zip"},
                              Format{ExportKind::Tables, "CSV", ".csv"},
                              Format{ExportKind::Tracks, "Cell Tracking Challenge folder", "_RES"},
+                             Format{ExportKind::Tracks, "GEFF", ".geff"},
+                             Format{ExportKind::Tracks, "TrackMate", ".xml"},
                              Format{ExportKind::Picture, "PNG", ".png"},
                              Format{ExportKind::Video, "MP4, H.264", ".mp4"},
                              Format{ExportKind::Video, "AVI, Motion JPEG", ".avi"}};
 
 /// The longest of the formats' endings that the name has.
 QString endingOf(const QString& name) {
-  static const QRegularExpression ending(R"((/t###\.(tif|png)|(\.ome)?\.(tiff?|zarr)|\.(png|mp4|avi|zip|csv)|_RES)$)",
-                                         QRegularExpression::CaseInsensitiveOption);
+  static const QRegularExpression ending(
+      R"((/t###\.(tif|png)|(\.ome)?\.(tiff?|zarr)|\.(png|mp4|avi|zip|csv|geff|xml)|_RES)$)",
+      QRegularExpression::CaseInsensitiveOption);
   return ending.match(name).captured();
 }
 
@@ -126,7 +129,7 @@ void ExportDialog::listContents() {
   }
   const auto all = static_cast<int>(recipe.stages.size());
   if (givesTables(recipe)) add(tr("Tables of measurements"), ExportKind::Tables, all);
-  if (trackedStage(recipe) >= 0) add(tr("Tracks, with their masks"), ExportKind::Tracks, all);
+  if (trackedStage(recipe) >= 0) add(tr("Tracks, with their outlines"), ExportKind::Tracks, all);
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   if (const MovieInfo& info = document_.source().info(); info.channels * info.slices > 1) {
     what_->setItemData(what_->count() - 1, true, allPlanesRole);
@@ -171,7 +174,10 @@ ExportJob ExportDialog::job() const {
   }
   request.allChannels = request.allSlices = allPlanes();
   if (kind() == ExportKind::Tables) request.path.swap(request.table);
-  if (kind() == ExportKind::Tracks) request.path.swap(request.ctc);
+  if (const QString ending = format_->currentData().toString(); kind() == ExportKind::Tracks) {
+    Path& ofAGraph = ending == ".geff" ? request.geff : request.trackMate;
+    request.path.swap(ending == "_RES" ? request.ctc : ofAGraph);
+  }
   return {kind(), request, static_cast<double>(rate_->value())};
 }
 

@@ -14,8 +14,9 @@ struct ExportJob {
 
   bool drawsTheView() const { return kind >= ExportKind::Picture; }
   Path path() const {
-    if (kind == ExportKind::Tracks) return request.ctc;
-    return kind == ExportKind::Tables ? request.table : request.path;
+    for (const Path& named : {request.ctc, request.geff, request.trackMate, request.table})
+      if (!named.empty()) return named;
+    return request.path;
   }
 };
 

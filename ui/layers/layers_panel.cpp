@@ -43,10 +43,13 @@ QWidget* makeLayersPanel(Document& document, LivePreview& preview) {
   QAction* shapes = addToggle(*panel, document, QObject::tr("Re&gions"), Qt::Key_H, &ViewSettings::shapes,
                               [](ViewSettings& view, bool on) { view.shapes = on; });
   shapes->setWhatsThis(QObject::tr("Show or hide the regions, lines and points."));
+  QAction* numbers = addToggle(*panel, document, QObject::tr("Cell &Numbers"), QKeySequence("Shift+M"),
+                               &ViewSettings::numbers, [](ViewSettings& view, bool on) { view.numbers = on; });
+  numbers->setWhatsThis(QObject::tr("Write each cell's number on it, where there is room. Zoom in for the others."));
 
   QVBoxLayout* layout = column({channels, makeCellLayers(document, preview)}, {.margins = {4, 4, 6, 4}, .spacing = 5});
   panel->setLayout(layout);
-  for (QAction* action : {scale, time, shapes}) {
+  for (QAction* action : {numbers, scale, time, shapes}) {
     QAbstractButton* box = checkBox(action->iconText(), [action](bool /*on*/) { action->trigger(); });
     box->setChecked(action->isChecked());
     QObject::connect(action, &QAction::toggled, box, &QAbstractButton::setChecked);

@@ -31,7 +31,8 @@ QWidget* makeCellPage(Document& document, Results& results) {
   auto* chart = new TimeChart(QObject::tr("The cell over time"));
   QLayout* side = column({measure, title, nullptr, chart->takeSaveRow()});
   QWidget* page =
-      widgetWith(row({side, {chart, 3}, {new LineageView(document, results), 2}}, {.margins = pageMargins}));
+      widgetWith(row({side, {chart, 3}, {new LineageView(document, results, LineageView::Scope::Selected), 2}},
+                     {.margins = pageMargins}));
 
   const auto draw = [=, &document, &results] {
     const std::string name = measure->currentText().toStdString();

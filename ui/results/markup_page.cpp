@@ -8,7 +8,7 @@
 namespace cellreel::ui {
 namespace {
 
-/// Regions come first, then bad frames, then edits.
+/// Regions come first, then bad frames, edits, and what was accepted.
 void listMarkup(QListWidget& list, const Markup& markup, const std::vector<Edit>& unapplied) {
   list.clear();
   const auto add = [&](const QString& text, int frame) {
@@ -28,6 +28,8 @@ void listMarkup(QListWidget& list, const Markup& markup, const std::vector<Edit>
       add(qt(textOf(edit)), edit.frame);
     else
       add(QObject::tr("%1: does not apply").arg(qt(textOf(edit))), edit.frame)->setForeground(theme::now().warning);
+  for (const auto& [frame, place] : markup.accepted)
+    add(QObject::tr("accepted in frame %1 at %2, %3").arg(frame).arg(qRound(place.x)).arg(qRound(place.y)), frame);
 }
 
 void removeFromMarkup(Markup& markup, std::ptrdiff_t row) {
@@ -39,6 +41,7 @@ void removeFromMarkup(Markup& markup, std::ptrdiff_t row) {
   removeFrom(markup.regions);
   removeFrom(markup.badFrames);
   removeFrom(markup.edits);
+  removeFrom(markup.accepted);
 }
 
 }  // namespace

@@ -31,13 +31,18 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
       explore_(makeExplorePage(workspace.document, results_)),
       table_(makeTablePage(workspace.document, results_)),
       cell_(makeCellPage(workspace.document, results_)),
+      lineage_(makeLineagePage(workspace.document, results_)),
+      doubts_(makeDoubtsPage(workspace)),
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
+  tabs_->setElideMode(Qt::ElideRight);
   tabs_->addTab(makePlotPage(workspace.document, results_), tr("Plots"));
   tabs_->addTab(traces_, tr("Traces"));
   tabs_->addTab(explore_, tr("Explore"));
   tabs_->addTab(table_, tr("Table"));
   tabs_->addTab(cell_, tr("Selected cell"));
+  tabs_->addTab(lineage_, tr("Lineage"));
+  tabs_->addTab(doubts_, tr("Doubts"));
   tabs_->addTab(regions_, tr("Regions"));
   tabs_->addTab(makeMarkupPage(workspace.document, results_), tr("Corrections"));
   connect(tabs_, &QTabWidget::currentChanged, this, &ResultsPanel::watch);
@@ -69,7 +74,9 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
 }
 
 void ResultsPanel::resizeEvent(QResizeEvent* /*event*/) {
-  const QSize tabs = tabs_->tabBar()->sizeHint();
+  constexpr int roomForTheCorner = 130;
+  tabs_->tabBar()->setMaximumWidth(greater(0, width() - roomForTheCorner));
+  const QSize tabs = tabs_->tabBar()->sizeHint().boundedTo(tabs_->tabBar()->maximumSize());
   corner_->setGeometry(tabs.width() + 12, 0, width() - tabs.width() - 16, tabs.height() - 2);
   corner_->raise();
 }

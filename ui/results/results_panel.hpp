@@ -15,6 +15,8 @@ class ResultsPanel : public QWidget {
   void showSelectedCell() { tabs_->setCurrentWidget(cell_); }
   void showPlots() { tabs_->setCurrentIndex(0); }
   void showExplore() { tabs_->setCurrentWidget(explore_); }
+  void showLineage() { tabs_->setCurrentWidget(lineage_); }
+  void showDoubts() { tabs_->setCurrentWidget(doubts_); }
   bool showsRegions() const { return tabs_->currentWidget() == regions_; }
   /// The page in front does not follow the selected cell.
   bool showsNoCell() const { return showsRegions() || tabs_->currentIndex() == 0; }
@@ -35,6 +37,8 @@ class ResultsPanel : public QWidget {
   QWidget* explore_;
   QWidget* table_;
   QWidget* cell_;
+  QWidget* lineage_;
+  QWidget* doubts_;
   QWidget* regions_;
   QWidget* corner_ = new QWidget;
 };
@@ -51,6 +55,10 @@ QWidget* makeTracesPage(Document& document, Results& results);
 QWidget* makeTablePage(Document& document, Results& results);
 /// The selected cell's curves and family.
 QWidget* makeCellPage(Document& document, Results& results);
+/// All families as trees, in which tracks are mended.
+QWidget* makeLineagePage(Document& document, Results& results);
+/// What most likely needs mending, with pictures.
+QWidget* makeDoubtsPage(Workspace& workspace);
 /// The shapes, with their traces, profiles and kymographs.
 QWidget* makeRegionsPage(Workspace& workspace);
 /// Included and excluded regions, bad frames and corrections.

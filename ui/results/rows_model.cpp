@@ -28,7 +28,9 @@ QVariant RowsModel::data(const QModelIndex& index, int role) const {
     return light;
   }
   const double value = table_->at(row, index.column());
-  return role == Qt::DisplayRole && std::isfinite(value) ? shortNumber(value, 4) : QVariant();
+  if (role != Qt::DisplayRole || !std::isfinite(value)) return {};
+  const Column& column = table_->columns[index.column()];
+  return column.words.empty() ? shortNumber(value, 4) : qt(column.wordOf(value));
 }
 
 QVariant RowsModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -2,7 +2,6 @@
 
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/methods/measuring/gate.hpp"
-#include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/results.hpp"
 
@@ -101,33 +100,6 @@ void CellSelection::markWithin(const std::vector<Point>& ring) {
   for (std::size_t row = measures()->firstRows[frame]; row < measures()->firstRows[frame + 1]; ++row)
     rows[row] = encloses(ring, measures()->centreIn(row));
   results_.mark(rows);
-}
-
-bool CellSelection::isMended(const Doubt& doubt) const {
-  const auto row = measures()->rowOf(doubt.frame, doubt.label);
-  const double reach = row && measures()->lineage ? radiusIn(*row) + 1 : 0;
-  // A break makes an end in the frame before it, and a start in its own.
-  return std::ranges::any_of(document_.recipe().markup.edits, [&](const Edit& edit) {
-    return edit.kind == EditKind::Break && (edit.frame == doubt.frame || edit.frame == doubt.frame + 1) &&
-           (edit.points.front() - doubt.place).length() < reach;
-  });
-}
-
-QString CellSelection::stepThroughDoubts(int direction) {
-  if (measures() == nullptr || !results_.current()) return tr("The movie is still being measured.");
-  std::vector<Doubt> doubts = measures()->doubts;
-  std::erase_if(doubts, [this](const Doubt& doubt) { return isMended(doubt); });
-  if (doubts.empty()) return tr("No link or cell looks doubtful.");
-  const auto next = direction > 0 ? std::ranges::upper_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin()
-                                  : std::ranges::lower_bound(doubts, lastDoubt_, {}, &Doubt::rank) - doubts.begin() - 1;
-  const auto index = (next + std::ssize(doubts)) % std::ssize(doubts);
-  const Doubt& doubt = doubts[index];
-  lastDoubt_ = doubt.rank();
-  select(doubt.frame, doubt.label);
-  emit picked();
-  return tr("%1 of %2: cell %3 %4. ").arg(index + 1).arg(doubts.size()).arg(doubt.label).arg(qt(doubt.reason)) +
-         (measures()->lineage ? tr("← → compare, K breaks, J joins, N leaves it.")
-                              : tr("X splits, G merges, D deletes, N leaves it."));
 }
 
 }  // namespace cellreel::ui

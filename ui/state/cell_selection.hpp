@@ -33,14 +33,12 @@ class CellSelection : public QObject {
   void selectAt(Point point);
   /// Marks the cells of the frame on view whose middles lie in a ring.
   void markWithin(const std::vector<Point>& ring);
-  /// Goes to the next doubtful link or cell, or the one before, and says what it is.
-  QString stepThroughDoubts(int direction);
   /// By its place, since new measures number the cells anew.
   void findAgain();
 
  signals:
   void changed();
-  /// The user has clicked a cell in the view, or gone to a doubtful one.
+  /// The user has clicked a cell in the view.
   void picked();
 
  private:
@@ -51,8 +49,6 @@ class CellSelection : public QObject {
   };
 
   const MovieMeasures* measures() const;
-  /// The user has broken a track there.
-  bool isMended(const Doubt& doubt) const;
   /// Centres a zoomed view on the cell, unless it is within so many screen pixels of the centre.
   void follow(double slack);
 
@@ -62,8 +58,6 @@ class CellSelection : public QObject {
   Selected selected_;
   MovieChoice awaitedMovie_;
   Selected awaited_;
-  /// The rank of the one that was shown last; at first, one before all.
-  Doubt::Rank lastDoubt_{-2, 0, 0, 0};
   Task picker_;
 };
 

@@ -6,7 +6,7 @@
 namespace cellreel::ui {
 
 Results::Results(Document& document, LivePreview& preview, MovieWatcher& watcher)
-    : document_(document), preview_(preview), selection_(document, preview, *this) {
+    : document_(document), preview_(preview), selection_(document, preview, *this), doubts_(document, *this) {
   connect(&task_, &Task::statusChanged, this, &Results::statusChanged);
   connect(&task_, &Task::noticed, this, &Results::noticed);
   connect(&task_, &Task::failed, this, [this] {
@@ -151,6 +151,7 @@ void Results::chooseStage(const std::string& id) {
     measures_ = {all_, found == all_->end() ? &all_->front() : &*found};
   }
   selection_.findAgain();
+  doubts_.refresh();
   emit changed();
   emit selection_.changed();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/state/cell_selection.hpp"
+#include "ui/state/doubt_queue.hpp"
 #include "ui/state/movie_watcher.hpp"
 
 namespace cellreel::ui {
@@ -29,6 +30,7 @@ class Results : public QObject {
   const std::shared_ptr<const std::vector<bool>>& marked() const { return marked_; }
   void mark(std::vector<bool> rows);
   CellSelection& selection() { return selection_; }
+  DoubtQueue& doubts() { return doubts_; }
 
  signals:
   void changed();
@@ -72,6 +74,7 @@ class Results : public QObject {
   /// The same from the running work. They hold even if its measuring fails.
   std::vector<Edit> found_;
   CellSelection selection_;
+  DoubtQueue doubts_;
   Task task_;
 };
 

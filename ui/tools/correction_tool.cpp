@@ -46,9 +46,9 @@ void CorrectionTool::release(const QMouseEvent& event) {
 const Track* CorrectionTool::trackAt(Point point) const {
   const auto row = results_.selection().rowAt(document_.frame(), point);
   if (!row || !results_.measures()->lineage) return nullptr;
-  const std::vector<Track>& tracks = results_.measures()->lineage->tracks;
+  const Lineage& lineage = *results_.measures()->lineage;
   const u32 label = results_.measures()->labelIn(*row);
-  return label <= tracks.size() ? &tracks[label - 1] : nullptr;
+  return lineage.has(label) ? &lineage.track(label) : nullptr;
 }
 
 void CorrectionTool::deleteTrackAt(Point point) {
@@ -60,20 +60,21 @@ void CorrectionTool::deleteTrackAt(Point point) {
   const Lineage& lineage = *results_.measures()->lineage;
   document_.edit([&](Recipe& recipe) {
     for (const Visit visit : track->visits)
-      recipe.markup.edits.push_back(
-          {EditKind::Delete, visit.frame, {lineage.framing.toMovie(lineage.cell(visit).centre)}});
+      if (!lineage.cell(visit).filledIn)
+        recipe.markup.edits.push_back({EditKind::Delete, visit.frame, {lineage.placeOf(visit)}});
   });
 }
 
 std::optional<Edit> CorrectionTool::editOf(const std::vector<Point>& stroke) {
-  static const std::map<Tool, EditKind> kinds{{Tool::Delete, EditKind::Delete}, {Tool::Merge, EditKind::Merge},
-                                              {Tool::Split, EditKind::Split},   {Tool::Paint, EditKind::Paint},
-                                              {Tool::Erase, EditKind::Erase},   {Tool::Break, EditKind::Break},
-                                              {Tool::Join, EditKind::Join},     {Tool::Parent, EditKind::Parent}};
+  static const std::map<Tool, EditKind> kinds{
+      {Tool::Delete, EditKind::Delete}, {Tool::Merge, EditKind::Merge},   {Tool::Split, EditKind::Split},
+      {Tool::Paint, EditKind::Paint},   {Tool::Erase, EditKind::Erase},   {Tool::Break, EditKind::Break},
+      {Tool::Join, EditKind::Join},     {Tool::Parent, EditKind::Parent}, {Tool::Death, EditKind::Death}};
   const EditKind kind = kinds.at(toolbox_.tool());
   const int frame = document_.frame();
   if (toolbox_.hasBrush()) return Edit{kind, frame, stroke, 0, toolbox_.brushRadius};
-  if (kind == EditKind::Delete || kind == EditKind::Break) return Edit{kind, frame, {stroke.front()}};
+  if (kind == EditKind::Delete || kind == EditKind::Break || kind == EditKind::Death)
+    return Edit{kind, frame, {stroke.front()}};
   if (kind == EditKind::Merge || kind == EditKind::Split)
     return stroke.size() > 1 ? std::optional(Edit{kind, frame, stroke}) : std::nullopt;
 

@@ -39,6 +39,7 @@ constexpr std::array toolTexts{
     ToolText{"Break a Track", "break", "K", "Click the cell where a new track should start."},
     ToolText{"Join Tracks", "join", "J", "Click the cell in one frame, and then in another."},
     ToolText{"Set a Parent", "parent", "A", "Click the daughter, and then her mother."},
+    ToolText{"Mark a Death", "death", "Shift+D", "Click the cell in the frame in which it dies."},
     ToolText{"Include a Region", "include", "Shift+E",
              "Only this counts in the results. Drag a rectangle, or draw around it."},
     ToolText{"Exclude a Region", "exclude", "E",
@@ -155,26 +156,35 @@ void ToolRow::addDoubtActions() {
   correcting_ << dressed(next, "doubt", tr("Goes through what most likely needs mending, the worst first."))
               << addAction(tr("Previous Doubtful Link or Cell"), QKeySequence("Shift+N"), this,
                            [this] { stepThroughDoubts(-1); });
+  DoubtQueue& doubts = workspace_.results.doubts();
+  QAction* accept = addAction(tr("Accept the Doubtful Link or Cell"), Qt::Key_Y, &doubts, &DoubtQueue::accept);
+  QAction* mend = addAction(tr("Mend the Doubtful Link"), Qt::Key_V, &doubts, &DoubtQueue::mend);
+  correcting_ << accept << mend;
+  connect(&doubts, &DoubtQueue::shown, this, &ToolRow::showDoubt);
   connect(&workspace_.results, &Results::changed, this, [this] {
-    if (workspace_.results.current() && waitingStep_ != 0) showDoubt(std::exchange(waitingStep_, 0));
+    if (workspace_.results.current() && waitingStep_ != 0) stepThroughDoubts(waitingStep_);
   });
 }
 
 void ToolRow::stepThroughDoubts(int direction) {
   if (!showResults_->isChecked()) showResults_->trigger();
-  workspace_.results.setWatched(true);
-  waitingStep_ = workspace_.results.current() ? 0 : direction;
-  showDoubt(direction);
+  Results& results = workspace_.results;
+  results.setWatched(true);
+  waitingStep_ = results.current() ? 0 : direction;
+  if (results.current())
+    results.doubts().step(direction);
+  else
+    hint_->setText(tr("The movie is still being measured."));
 }
 
-void ToolRow::showDoubt(int direction) {
+void ToolRow::showDoubt() {
   CellSelection& selection = workspace_.results.selection();
   document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
-  hint_->setText(selection.stepThroughDoubts(direction));
+  hint_->setText(workspace_.results.doubts().hint());
   hint_->setToolTip(hint_->text());
-  const auto row = selection.rowIn(document_.frame());
+  const auto row = workspace_.results.doubts().current() != nullptr ? selection.rowIn(document_.frame()) : std::nullopt;
   constexpr double radiusToJudge = 20;
-  if (!row || !workspace_.results.current() || document_.view().camera) return;
+  if (!row || document_.view().camera) return;
   const double zoom = radiusToJudge * devicePixelRatioF() / greater(1.0, selection.radiusIn(*row));
   const Point centre = workspace_.results.measures()->centreIn(*row);
   if (zoom > view_.placement().camera.zoom)

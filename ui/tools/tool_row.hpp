@@ -24,7 +24,7 @@ class ToolRow : public QWidget {
   void addFrameActions();
   void addDoubtActions();
   void stepThroughDoubts(int direction);
-  void showDoubt(int direction);
+  void showDoubt();
 
   Workspace& workspace_;
   Document& document_;

@@ -21,6 +21,7 @@ enum class Tool {
   Break,
   Join,
   Parent,
+  Death,
   Include,
   Exclude,
   Class
@@ -35,7 +36,7 @@ class Toolbox : public QObject {
 
   Tool tool() const { return tool_; }
   bool drawsShapes() const { return tool_ >= Tool::Ruler && tool_ <= Tool::Point; }
-  bool corrects() const { return tool_ >= Tool::Delete && tool_ <= Tool::Parent; }
+  bool corrects() const { return tool_ >= Tool::Delete && tool_ <= Tool::Death; }
   bool hasBrush() const { return tool_ == Tool::Paint || tool_ == Tool::Erase || tool_ == Tool::Class; }
   void choose(Tool tool) {
     tool_ = tool;

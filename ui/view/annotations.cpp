@@ -95,6 +95,31 @@ void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Place
   painter.drawLines(sample);
 }
 
+/// A number is left out where it would cover another.
+void drawNumbers(QPainter& painter, const std::vector<CellMark>& cells, const Placement& placement,
+                 const QRect& within) {
+  constexpr int grain = 4;
+  QImage taken(within.size() / grain + QSize(1, 1), QImage::Format_Grayscale8);
+  taken.fill(0);
+  const auto claim = [&](const QRect& box) {
+    const QRect part = QRect(box.topLeft() / grain, box.bottomRight() / grain) & taken.rect();
+    for (int y = part.top(); y <= part.bottom(); ++y)
+      if (std::ranges::count(std::span(taken.constScanLine(y) + part.left(), part.width()), 1) > 0) return false;
+    for (int y = part.top(); y <= part.bottom(); ++y) std::fill_n(taken.scanLine(y) + part.left(), part.width(), 1);
+    return true;
+  };
+  const int digitWidth = painter.fontMetrics().horizontalAdvance('0');
+  for (const CellMark& cell : cells) {
+    const QString text = QString::number(cell.number);
+    QRect box(0, 0, static_cast<int>(text.size()) * digitWidth + 2, painter.fontMetrics().ascent());
+    box.moveCenter(placement.onScreen(cell.centre).toPoint());
+    if (!within.contains(box.center()) || !claim(box)) continue;
+    painter.fillRect(box, QColor(0, 0, 0, 130));
+    painter.setPen(Qt::white);
+    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, text);
+  }
+}
+
 void drawColourBars(QPainter& painter, const Picture& picture, const Looks& looks, QRect within) {
   for (const Layer* layer : picture.overlays()) {
     if (looks.overlayOf(picture, *layer) == OverlayStyle::Hidden) continue;
@@ -154,6 +179,11 @@ void annotate(QPainter& painter, const Picture& picture, const Looks& looks, con
   if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
   if (!picture.arrows.empty() && !picture.missing && settings.overlay != OverlayStyle::Hidden)
     drawArrows(painter, picture.arrows, placement, within, annotations.calibration);
+  for (const Layer* layer : settings.numbers && !picture.missing ? picture.overlays() : std::vector<const Layer*>())
+    if (layer->cells && looks.overlayOf(picture, *layer) != OverlayStyle::Hidden) {
+      drawNumbers(painter, *layer->cells, placement, whole);
+      break;
+    }
   drawColourBars(painter, picture, looks, within);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"),

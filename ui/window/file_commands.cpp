@@ -38,6 +38,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                   window.addAction(tr("Cells with &Foci"), this, [this] { open("demo:foci"); }),
                   window.addAction(tr("Scratch &Wound"), this, [this] { open("demo:wound"); }),
                   window.addAction(tr("&Calcium"), this, [this] { open("demo:calcium"); }),
+                  window.addAction(tr("C&olony"), this, [this] { open("demo:colony"); }),
                   window.addAction(tr("Dose-Response &Plate"), this, [this] { open("demo:plate"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());
@@ -90,8 +91,15 @@ void FileCommands::fill(QMenu& menu) {
     askForPath(&window_, PathKind::ToOpen, tr("Open a label image or an ImageJ ROI set"), {}, {},
                [this](const QString& path) { labels_.layOver(path); });
   });
-  layOver->setEnabled(false);
-  connect(&document_, &Document::movieChanged, layOver, [layOver] { layOver->setEnabled(true); });
+  QAction* layTracks = menu.addAction(tr("Lay &Tracks Over the Movie…"), this, [this] {
+    askForPath(&window_, PathKind::ToOpen, tr("Tracks from TrackMate, GEFF or the Cell Tracking Challenge"),
+               tr("Tracks (*.xml *_track.txt zarr.json .zattrs);;All files (*)"), {},
+               [this](const QString& path) { labels_.layTracksOver(path); });
+  });
+  for (QAction* action : {layOver, layTracks}) {
+    action->setEnabled(false);
+    connect(&document_, &Document::movieChanged, action, [action] { action->setEnabled(true); });
+  }
   menu.addSeparator();
   dressed(menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); }), "save");
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });

@@ -4,6 +4,8 @@
 
 #include "core/formats/label_movie.hpp"
 #include "core/formats/roi/roi_movie.hpp"
+#include "core/formats/tracks/track_graph.hpp"
+#include "core/jobs/export/recipe_choice.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -25,7 +27,16 @@ LabelFiles::LabelFiles(Document& document, MessageBar& messages, Opener openAsMo
   connect(&task_, &Task::failed, this, [this](const QString& message) { messages_.say(message, Tone::Error); });
 }
 
+void LabelFiles::layTracksOver(const QString& path) {
+  // A file dialog gives one of the files in a folder of tracks.
+  const QFileInfo file(path);
+  const QString store = file.isDir() || isTrackFile(path.toStdString()) ? file.absoluteFilePath() : file.absolutePath();
+  document_.edit([&](Recipe& recipe) { recipe = withTracksFrom(recipe, store.toStdString()); });
+  document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
+}
+
 void LabelFiles::layOver(const QString& path) {
+  if (isTrackFile(path.toStdString())) return layTracksOver(path);
   int place = 0;
   document_.edit([&](Recipe& recipe) {
     Stage added = recipe.makeStage("labels_from");
@@ -55,7 +66,7 @@ void LabelFiles::takeDropped(const QString& path) {
       }
       const Recipe before = document_.recipe();
       layOver(path);
-      if (isRoiSet(path.toStdString())) return;
+      if (isRoiSet(path.toStdString()) || isTrackFile(path.toStdString())) return;
       messages_.offer(tr("The labels are laid over the movie."),
                       {tr("Open them as a movie instead"), [=, this] {
                          document_.edit([&](Recipe& recipe) { recipe = before; });

@@ -14,6 +14,7 @@ class LabelFiles : public QObject {
   LabelFiles(Document& document, MessageBar& messages, Opener openAsMovie);
 
   void layOver(const QString& path);
+  void layTracksOver(const QString& path);
   /// Looks at the file in the background.
   void takeDropped(const QString& path);
 

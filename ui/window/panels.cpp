@@ -98,6 +98,9 @@ void Panels::followTheResults(Workspace& workspace) {
           &ResultsPanel::showRegions);
   addPage(tr("Explore and Gate the Cells"), tr("A histogram and a scatter plot, on which to keep or drop cells."),
           &ResultsPanel::showExplore);
+  addPage(tr("Lineage Trees"), tr("All families over time. Break and join tracks, set parents, and mark deaths."),
+          &ResultsPanel::showLineage);
+  connect(&workspace.results.doubts(), &DoubtQueue::shown, this, [this] { openResults(&ResultsPanel::showDoubts); });
   connect(&workspace.document, &Document::followingChanged, this, [this, &workspace] {
     if (workspace.document.following()) openResults(&ResultsPanel::showPlots);
   });

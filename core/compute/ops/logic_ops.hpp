@@ -89,7 +89,7 @@ struct NewNumber {
   u32 to = 0;
 };
 
-/// Labels with other numbers. Those that are not listed are raised by `offset`.
+/// Labels with other numbers, of which 0 drops one. Those that are not listed are raised by `offset`.
 struct Renumber {
   Frame labels;
   /// In rising order of `from`.
@@ -105,15 +105,63 @@ struct Renumber {
     const auto* pairs = listed.data<const NewNumber>();
     if (listed)
       worker.forEachPixel({static_cast<int>(numbers.size()), 1},
-                          [=] CELLREEL_PORTABLE(int index, int) { byLabel[pairs[index].from] = pairs[index].to; });
+                          [=] CELLREEL_PORTABLE(int index, int) { byLabel[pairs[index].from] = pairs[index].to + 1; });
 
     const auto in = labels.view<const u32>();
     const u32 raise = offset;
     return filled<u32>(worker, labels.size(), [=] CELLREEL_PORTABLE(int x, int y) {
       const u32 label = in(x, y);
       const u32 given = label <= highest ? byLabel[label] : 0;
-      return given != 0 || label == 0 ? given : label + raise;
+      if (given != 0) return given - 1;
+      return label == 0 ? 0 : label + raise;
     });
+  }
+};
+
+struct Oval {
+  float x = 0;
+  float y = 0;
+  /// Of its longer axis.
+  float cosine = 1;
+  float sine = 0;
+  /// From its middle.
+  float length = 1;
+  float width = 1;
+  u32 label = 0;
+
+  CELLREEL_PORTABLE bool contains(int column, int row) const {
+    const float dx = static_cast<float>(column) - x;
+    const float dy = static_cast<float>(row) - y;
+    const float along = (dx * cosine + dy * sine) / length;
+    const float across = (dy * cosine - dx * sine) / width;
+    return along * along + across * across <= 1;
+  }
+};
+
+/// Labels the bare pixels within at least one oval, in place. Where ovals meet, the first wins.
+struct PaintOvals {
+  Frame labels;
+  std::vector<Oval> ovals;
+
+  template <class W>
+  Frame run(W& worker) const {
+    float longest = 0;
+    for (const Oval& oval : ovals) longest = greater(longest, oval.length);
+    const int reach = static_cast<int>(longest) + 1;
+    const int side = 2 * reach + 1;
+    const Frame listed = worker.uploadTable(ovals);
+    const auto* all = listed.data<const Oval>();
+    const auto out = labels.view<u32>();
+    worker.forEachPixel({side, side * static_cast<int>(ovals.size())}, [=] CELLREEL_PORTABLE(int column, int row) {
+      const int own = row / side;
+      const int x = static_cast<int>(all[own].x) + column - reach;
+      const int y = static_cast<int>(all[own].y) + row % side - reach;
+      if (!out.size.contains(x, y) || !all[own].contains(x, y)) return;
+      for (int other = 0; other < own; ++other)
+        if (all[other].contains(x, y)) return;
+      if (out(x, y) == 0) out(x, y) = all[own].label;
+    });
+    return labels;
   }
 };
 
@@ -133,6 +181,6 @@ struct Slope {
   }
 };
 
-using LogicOps = OpList<Arithmetic, Unite, Interiors, RepeatBeyond, Renumber, Slope>;
+using LogicOps = OpList<Arithmetic, Unite, Interiors, RepeatBeyond, Renumber, PaintOvals, Slope>;
 
 }  // namespace cellreel::op

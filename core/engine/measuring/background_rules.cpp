@@ -67,7 +67,7 @@ BackgroundRules backgroundRulesOf(Lane& lane, const Plan& plan, const std::vecto
   for (const auto& stage : plan.stages())
     if (stage->has(Role::SetsBackground))
       for (const auto& [channel, level] : *stage->findings.get<GivenBackgrounds>()) given[channel] = level;
-  BackgroundRules all;
+  BackgroundRules all{.floors = &lane.engine().tables()};
   for (std::size_t index = 0; const MeasuredPixels& pixels : measurer.pixels()) {
     BackgroundRule& rule = all.rules[pixels.name.ending] = found->at(index++);
     if (pixels.channel && given.contains(*pixels.channel))

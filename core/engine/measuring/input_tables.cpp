@@ -43,11 +43,14 @@ std::vector<int> stagesMeasuredWith(const Plan& plan, int input) {
 
 Measurer measurerOfColumns(Lane& lane, const Plan& plan, int input, const std::vector<std::string>& columns) {
   const bool all = needsAllChannels(plan, columns);
-  Measurer measurer(plan, stagesMeasuredWith(plan, input), [&](const MeasuredPixels& pixels) {
-    return all || std::ranges::any_of(columns, [word = pixels.name.of("") + "_"](const std::string& column) {
-             return (column + "_").find(word) != std::string::npos;
+  const auto mayNeed = [&](const std::string& word) {
+    return all || std::ranges::any_of(columns, [&](const std::string& column) {
+             return (column + "_").find(word + "_") != std::string::npos;
            });
-  });
+  };
+  Measurer measurer(plan, stagesMeasuredWith(plan, input),
+                    [&](const MeasuredPixels& pixels) { return mayNeed(pixels.name.of("")); });
+  if (!mayNeed("median") && !mayNeed("sd")) measurer.skipSpreads();
   if (!measurer.pixels().empty())
     measurer.setBackgrounds(backgroundRulesOf(lane, plan, stagesMeasuredWith(plan, input)));
   return measurer;

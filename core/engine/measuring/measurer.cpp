@@ -1,7 +1,6 @@
 #include "core/engine/measuring/measurer.hpp"
 
 #include "core/base/persistent.hpp"
-#include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/engine/measuring/background_rules.hpp"
 #include "core/methods/measuring/shapes.hpp"
@@ -28,6 +27,21 @@ std::vector<double> valuesFor(const std::vector<u32>& labels, const std::vector<
   std::ranges::transform(labels, found.begin(),
                          [&](u32 label) { return byLabel.contains(label) ? byLabel.at(label) : NAN; });
   return found;
+}
+
+void fillLinkColumns(Table& cells, const Lineage& lineage, int frame) {
+  std::vector<Visit> visits;
+  for (const double label : cells.column("label"))
+    visits.push_back(lineage.has(static_cast<u32>(label)) ? lineage.track(static_cast<u32>(label)).in(frame) : Visit());
+  cells.fill("link_doubt", [&](std::size_t row) {
+    return visits[row] ? std::round(1000.0 * lineage.linkDoubts[frame][visits[row].cell]) / 1000 : NAN;
+  });
+  const auto isFilledIn = [&](std::size_t row) { return visits[row] && lineage.cell(visits[row]).filledIn; };
+  cells.fill("filled_in", isFilledIn);
+  // The oval that stands for such a cell has its size and its axes, but not its outline.
+  for (std::size_t column = 0; column < cells.columns.size(); ++column)
+    for (std::size_t row = 0; cells.columns[column].needsOutline && row < visits.size(); ++row)
+      if (isFilledIn(row)) cells.values[row * cells.columns.size() + column] = NAN;
 }
 
 }  // namespace
@@ -79,7 +93,7 @@ FrameTables Measurer::measure(Worker& worker, int frame, std::span<const Frame> 
 }
 
 Key Measurer::key() const {
-  Key key = keyOf("tables", plan_.regionsKey(), listed_);
+  Key key = keyOf("tables", plan_.regionsKey(), listed_, wantsSpreads_);
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
     key = keyOf(key, subjects_[index].tracked);
     for (const PlacedAssay& assay : subjects_[index].assays) key = keyOf(key, index, assay.stage->id, assay.stage->key);
@@ -99,8 +113,7 @@ Key Measurer::keyAt(int frame) const {
 
 FrameTables Measurer::measure(Lane& lane, int frame) const {
   Key ofFrame = keyOf(keyAt(frame), backgrounds_.key);
-  for (const Subject& subject : subjects_)
-    for (const auto& [piece, whole] : subject.piecesIn(frame)) ofFrame = keyOf(ofFrame, subject.id, piece, whole);
+  for (const Subject& subject : subjects_) ofFrame = keyOf(ofFrame, subject.touchupsIn(frame).key());
   if (const auto known = findPersistent<FrameTables>(lane.engine().tables(), ofFrame))
     return renameByTrack(frame, *known);
 
@@ -122,10 +135,8 @@ std::shared_ptr<const Measurer::HeldCells> Measurer::heldCellsOf(std::size_t sub
 Scene Measurer::sceneOf(Worker& worker, const Subject& subject, int frame, const Look& look,
                         const Frame& included) const {
   if (!subject.hasObjects) return {{}, included, {}};
-  Frame labels = keptWithin(worker, asLabels(worker, look.byNode.at(subject.cells)), included);
-  std::vector<op::NewNumber> joins;
-  for (const auto& [piece, whole] : subject.piecesIn(frame)) joins.push_back({piece, whole});
-  if (!joins.empty()) labels = worker.run(op::Renumber{labels, joins});
+  const Frame labels = keptWithin(
+      worker, subject.touchupsIn(frame).appliedTo(worker, asLabels(worker, look.byNode.at(subject.cells))), included);
   return {worker.run(op::IndexCells{labels}), included,
           keptWithin(worker, look.byNode.at(subject.unfiltered), included)};
 }
@@ -164,8 +175,9 @@ std::vector<ChannelSurvey> Measurer::surveyChannels(Worker& worker, int frame, c
                                   .number = pixels.channel,
                                   .values = look.byNode.at(pixels.values),
                                   .corrected = look.byNode.at(pixels.corrected),
-                                  .limit = pixels.channel ? limitOf(plan_.source().info().sampleType) : HUGE_VALF};
-    surveys.emplace_back(worker, channel, look.bare, backgrounds_.rules.at(pixels.name.ending));
+                                  .limit = pixels.channel ? limitOf(plan_.source().info().sampleType) : HUGE_VALF,
+                                  .wantsSpreads = wantsSpreads_};
+    surveys.emplace_back(worker, channel, look.bare, backgrounds_.rules.at(pixels.name.ending), *backgrounds_.floors);
   }
   return surveys;
 }
@@ -248,10 +260,7 @@ FrameTables Measurer::renameByTrack(int frame, FrameTables tables) const {
       cells.fill("label", [&](std::size_t row) { return lineage->numberOf(frame, static_cast<u32>(labels[row])); });
       cells.sortBy("label");
     }
-    const std::vector<double> tracks = cells.column("label");
-    cells.fill("link_doubt", [&](std::size_t row) {
-      return std::round(1000 * subject.lineage->doubtOf(static_cast<u32>(tracks[row]), frame)) / 1000;
-    });
+    fillLinkColumns(cells, *subject.lineage, frame);
   }
   return tables;
 }

@@ -15,6 +15,8 @@ struct BackgroundRules {
   /// By `IntensityName::ending`.
   std::map<std::string, BackgroundRule> rules{};
   Key key{};
+  /// Keeps the fit of each frame.
+  Cache* floors = nullptr;
 };
 
 /// Measures the cells of a plan's measured stages in the registered pixels of every channel. Only tables leave the GPU.
@@ -28,6 +30,8 @@ class Measurer {
   Measurer(const Plan& plan, std::vector<int> stages, const std::function<bool(const MeasuredPixels&)>& wanted = {});
 
   void setBackgrounds(BackgroundRules rules) { backgrounds_ = std::move(rules); }
+  /// The columns of medians and deviations then stay blank.
+  void skipSpreads() { wantsSpreads_ = false; }
   std::vector<std::string> notices() const;
 
   /// Those that were asked for, and the tables' columns without rows.
@@ -87,6 +91,7 @@ class Measurer {
   FrameTables empty_;
   std::vector<MeasuredPixels> pixels_;
   BackgroundRules backgrounds_;
+  bool wantsSpreads_ = true;
   Plan plan_;
   Lengths lengths_;
   MeasuredArea area_;

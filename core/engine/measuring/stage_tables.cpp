@@ -58,9 +58,10 @@ ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
                     .frameByChannel = {mean, background, corrected}};
   if (lengths.unit != "px")
     append(lists.cells, {lengths.length("x", "x", Identifier), lengths.length("y", "y", Identifier)});
-  for (const Column& shape : {lengths.area("area", "area").asUsual(mayChange), lengths.length("perimeter", "perimeter"),
-                              lengths.length("major_axis", "major axis"), lengths.length("minor_axis", "minor axis"),
-                              Column("eccentricity"), Column("circularity")})
+  for (const Column& shape :
+       {lengths.area("area", "area").asUsual(mayChange), lengths.length("perimeter", "perimeter").ofOutlines(),
+        lengths.length("major_axis", "major axis"), lengths.length("minor_axis", "minor axis"), Column("eccentricity"),
+        Column("circularity").ofOutlines()})
     lists.cells.push_back(shape.ofWholeCells());
   lists.cells.push_back({cutColumn, "touches the border", {}, Diagnostic});
   return lists;
@@ -69,7 +70,7 @@ ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
 /// They come last, since scripts may count on the places of the others.
 void appendFurtherColumns(ColumnList& cells, const Subject& subject, const MovieInfo& movie) {
   for (const Column& shape :
-       {Column("solidity"), Column("orientation_deg", "orientation", {"°"}), Column("neighbours")})
+       {Column("solidity").ofOutlines(), Column("orientation_deg", "orientation", {"°"}), Column("neighbours")})
     cells.push_back(shape.ofWholeCells());
   appendForEachChannel(
       cells, {{"median", "median intensity", ColumnUnit::grey()}, {"sd", "SD of intensity", ColumnUnit::grey()}},
@@ -104,6 +105,7 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
   lists.frame.push_back({"warning", "warning", {}, Diagnostic});
   if (subject.tracked) {
     lists.cells.push_back({"link_doubt", "doubt of the link", {}, Diagnostic});
+    lists.cells.push_back({"filled_in", "filled in", {}, Diagnostic});
     append(lists.frame, {lengths.length("jump_x", "jumps of the field in x", Diagnostic),
                          lengths.length("jump_y", "jumps of the field in y", Diagnostic)});
   }

@@ -51,7 +51,7 @@ std::vector<PlacedAssay> assaysOf(const Plan& plan, int measured) {
   for (int stage = 0; stage < plan.stageCount(); ++stage)
     for (const Assay& assay : plan.stages()[stage]->type->assays) {
       const auto owner = stageAt(plan, stage, assay.tablesOf);
-      if (!plan.stages()[stage]->enabled || !owner || !leadsToIt(*owner)) continue;
+      if (!plan.stages()[stage]->enabled || !assay.measure || !owner || !leadsToIt(*owner)) continue;
       const PlacedAssay placed = placeAssay(plan, stage, assay);
       const auto firstColumnOf = [lengths = Lengths(plan.source().info())](const PlacedAssay& own) {
         const std::vector<Column> columns = own.columns(lengths).cells;

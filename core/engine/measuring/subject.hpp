@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/bound_stage.hpp"
-#include "core/methods/tracking/lineage.hpp"
+#include "core/methods/tracking/touchups.hpp"
 
 namespace cellreel {
 
@@ -56,10 +56,8 @@ struct Subject {
   /// Those with `Assay::ofTracks`, of all stages whose cells have its numbers.
   std::vector<PlacedAssay> trackAssays;
 
-  /// The labels of `cells` that tracking joins, as in `Detections`.
-  std::map<u32, u32> piecesIn(int frame) const {
-    return renaming && renaming->detections.at(frame) ? renaming->detections[frame]->pieces : std::map<u32, u32>();
-  }
+  /// What tracking changes in `cells`, besides their numbers.
+  Touchups touchupsIn(int frame) const { return renaming ? Touchups::keepingLabels(*renaming, frame) : Touchups(); }
 };
 
 /// Adds the nodes that it names. Nothing unless the stage can be measured.

@@ -42,7 +42,7 @@ TrackTables trackTablesOf(const Subject& subject, const Lineage* lineage, const 
   std::vector<TrackValues> assayed;
   std::vector<std::size_t> widths;
   for (const PlacedAssay& placed : subject.trackAssays) {
-    assayed.push_back(placed.assay->ofTracks({placed.stage->findings, movie, range, lineage}));
+    assayed.push_back(placed.assay->ofTracks({placed.stage->arguments, placed.stage->findings, movie, range, lineage}));
     widths.push_back(placed.columns(Lengths(movie)).tracks.size());
     if (!placed.assay->eventsName.empty()) tables.events = std::move(assayed.back().events);
   }

@@ -136,6 +136,19 @@ int trackedStage(const Recipe& recipe) {
   return -1;
 }
 
+bool mayFillIn(const Recipe& recipe, int tracker) {
+  const std::optional<int> numbering = numberingOf(recipe, tracker);
+  if (!numbering) return false;
+  const StageType& finder = *recipe.stages[*numbering].type;
+  const auto gates = [](const Stage& stage) { return stage.enabled && stage.type->role == Role::Gates; };
+  const auto isAnotherPart = [&](int stage) {
+    return stage < tracker && stage != wiringOf(recipe, tracker).input && numberingOf(recipe, stage) == numbering;
+  };
+  return finder.role != Role::ImportsNumbers && !finder.geometry.locate &&
+         std::none_of(recipe.stages.begin(), recipe.stages.begin() + tracker, gates) &&
+         std::ranges::none_of(measuredStages(recipe), isAnotherPart);
+}
+
 int correctedStage(const Recipe& recipe) {
   int stage = measuredStages(recipe).front();
   for (int tracker = 0; tracker <= lastStageOf(recipe); ++tracker) {

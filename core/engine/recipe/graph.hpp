@@ -51,4 +51,8 @@ int correctedStage(const Recipe& recipe);
 /// See `Display::stimuli`. Those that do not fit the movie are left out.
 std::vector<double> stimuliOf(const Recipe& recipe, const MovieInfo& movie);
 
+/// Whether the stage that tracks may draw a cell that was not found: not among imported labels or spots, after a gate,
+/// or where other parts of the cells are measured.
+bool mayFillIn(const Recipe& recipe, int tracker);
+
 }  // namespace cellreel

@@ -69,6 +69,7 @@ std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size, std::opti
   if (name == "demo:foci") return makeFociDemo(size);
   if (name == "demo:wound") return makeWoundDemo(size);
   if (name == "demo:calcium") return makeCalciumDemo(size);
+  if (name == "demo:colony") return makeColonyDemo(size);
   throw InputError(fmt::format("There is no demo '{}'. Choose {}.", name, demoNames));
 }
 

@@ -43,7 +43,8 @@ inline float scatter(u64 item, u64 trait) {
   return static_cast<float>(mixBits(mixBits(item + 1) + trait) >> 40U) / (1U << 23U) - 1;
 }
 
-constexpr const char* demoNames = "demo:sheet, demo:nuclei, demo:foci, demo:wound, demo:calcium or demo:plate";
+constexpr const char* demoNames =
+    "demo:sheet, demo:nuclei, demo:foci, demo:wound, demo:calcium, demo:colony or demo:plate";
 
 bool isDemoName(std::string_view location);
 std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize,
@@ -58,6 +59,11 @@ constexpr double calciumDemoStimulusS = 40;
 std::shared_ptr<const Demo> makeCalciumDemo(Size size);
 /// When the cell with this true label begins each of its peaks.
 std::vector<double> calciumDemoStartsS(u32 cell);
+
+/// Rods of this width, whose length doubles in this time.
+constexpr double colonyDemoWidthUm = 1;
+constexpr double colonyDemoDoublingS = 1800;
+std::shared_ptr<const Demo> makeColonyDemo(Size size);
 
 /// Thirty wells of growing nuclei. The count at the end falls with a drug's dose, by half of its range at this one.
 constexpr std::string_view plateDemoName = "demo:plate";

@@ -24,12 +24,12 @@ std::optional<SampleType> sampleTypeCoded(const std::string& code) {
 
 }  // namespace
 
-ZarrArray::ZarrArray(const Path& folder)
+ZarrArray::ZarrArray(const Path& folder, std::size_t fewestAxes)
     : folder_(folder),
       description_(folder / (std::filesystem::exists(folder / "zarr.json") ? "zarr.json" : ".zarray")) {
   const LooseJson json = LooseJson::inFile(description_.path());
   for (const LooseJson& length : json["shape"].items()) shape_.push_back(length.count());
-  if (shape_.size() < 2 || shape_.size() > 5) refuse(fmt::format("{} axes", shape_.size()));
+  if (shape_.size() < fewestAxes || shape_.size() > 5) refuse(fmt::format("{} axes", shape_.size()));
   order_.resize(shape_.size());
   std::iota(order_.begin(), order_.end(), 0);
   if (json["zarr_format"].count() == 3)
@@ -45,6 +45,7 @@ ZarrArray::ZarrArray(const Path& folder)
   if (bytes > maxUnpackedBytes) refuse("chunks over " + formatBytes(maxUnpackedBytes));
   chunkBytes_ = static_cast<u64>(bytes);
   const auto chunksAlong = [&](std::size_t fromEnd) {
+    if (fromEnd > shape_.size()) return 1.0;
     return static_cast<double>(shape_[shape_.size() - fromEnd]) /
            static_cast<double>(chunkShape_[shape_.size() - fromEnd]);
   };
@@ -185,6 +186,29 @@ std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
       bytes.resize(bytes.size() - lesser<u64>(bytes.size(), checksumBytes));
   if (bytes.size() != chunkBytes_) file.fail("it is cut short or damaged");
   return bytes;
+}
+
+std::vector<double> ZarrArray::allValues(std::size_t most) const {
+  if (shape_.size() > 2) refuse(fmt::format("{} axes", shape_.size()));
+  const bool isList = shape_.size() == 1;
+  const auto [rows, width] = std::pair(shape_[0], isList ? 1 : shape_[1]);
+  const auto [chunkRows, chunkWidth] = std::pair(chunkShape_[0], isList ? 1 : chunkShape_[1]);
+  if (static_cast<double>(rows) * static_cast<double>(greater<i64>(width, 1)) > static_cast<double>(most))
+    refuse(fmt::format("over {} values", most));
+  std::vector<double> values;
+  for (i64 top = 0; top < rows; top += chunkRows) {
+    for (i64 left = 0; left < width; left += chunkWidth) {
+      const auto bytes = chunkAt(isList ? Index{top / chunkRows} : Index{top / chunkRows, left / chunkWidth});
+      values.resize(lesser(rows, top + chunkRows) * width, fill_);
+      for (i64 row = 0; bytes && row < lesser(chunkRows, rows - top); ++row)
+        for (i64 column = 0; column < lesser(chunkWidth, width - left); ++column) {
+          const i64 place = order_[0] == 0 ? row * chunkWidth + column : column * chunkRows + row;
+          values[(top + row) * width + left + column] =
+              sampleAt(&bytes->at(place * bytesPerSample(type_)), type_, bigEndian_);
+        }
+    }
+  }
+  return values;
 }
 
 void ZarrArray::readPlane(const Index& index, const Frame& frame) const {

@@ -11,7 +11,7 @@ class ZarrArray {
  public:
   using Index = std::vector<i64>;
 
-  explicit ZarrArray(const Path& folder);
+  explicit ZarrArray(const Path& folder, std::size_t fewestAxes = 2);
 
   const Index& shape() const { return shape_; }
   SampleType type() const { return type_; }
@@ -19,6 +19,8 @@ class ZarrArray {
   /// `index` has an entry for each axis; those for y and x are ignored.
   void readPlane(const Index& index, const Frame& frame) const;
 
+  /// Row by row, for an array of one or two axes. Throws if they are more than `most`.
+  std::vector<double> allValues(std::size_t most) const;
   /// Whether any of the plane's chunks is not stored.
   bool lacksChunksOf(const Index& index) const;
 

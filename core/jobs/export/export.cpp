@@ -20,6 +20,7 @@
 #include "core/jobs/export/ctc_sink.hpp"
 #include "core/jobs/export/frame_output.hpp"
 #include "core/jobs/export/frame_writing.hpp"
+#include "core/jobs/export/graph_sink.hpp"
 #include "core/jobs/export/recording.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/export/table_files.hpp"
@@ -83,19 +84,23 @@ struct Outputs {
     else if (!request.path.empty())
       frames.emplace([&request](const SinkSpec& wanted) { return openSink(request.path, wanted, request.overwrite); },
                      spec);
-    if (!request.ctc.empty()) ctc = openCtcSink(request.ctc, ofTracks, lineage, request.overwrite);
+    if (!request.ctc.empty()) tracks.push_back(openCtcSink(request.ctc, ofTracks, lineage, request.overwrite));
+    for (const auto& [path, format] :
+         {std::pair(request.geff, GraphFormat::Geff), {request.trackMate, GraphFormat::TrackMate}})
+      if (!path.empty())
+        tracks.push_back(openGraphSink(path, format, ofTracks, request.source.info(), lineage, request.overwrite));
     if (!request.table.empty()) tables.emplace(TableNames(request.table, request.recipe), request.overwrite);
   }
 
   std::optional<WideningSink> frames;
-  std::unique_ptr<FrameSink> ctc;
+  std::vector<std::unique_ptr<FrameSink>> tracks;
   std::optional<TableFiles> tables;
 };
 
 void tryOutputs(ExportRequest request) {
   request.openFrames = {};
-  if (!request.ctc.empty() && trackedStage(request.recipe) < 0)
-    throw InputError("The Cell Tracking Challenge's format needs tracks. End the recipe with a track stage.");
+  if (request.writesTracks() && trackedStage(request.recipe) < 0)
+    throw InputError("A file of tracks needs tracks. End the recipe with a track stage.");
   refuseClashes(request);
   for (const Path& path : pathsWrittenBy(request)) refuseToReplace(request, path);
   const Kind kind = kindOf(request.recipe, writtenStage(request));
@@ -173,10 +178,10 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   report.models = modelsOf(plan);
   report.series = seriesOf(plan.stages(), range.first, range.last);
 
-  // The written stage comes first, and the tracked one last if the Cell Tracking Challenge's folder needs it.
+  // The written stage comes first, and the tracked one last if a file of tracks needs it.
   std::vector<int> results{writtenNode(plan, writtenStage(request))};
   const int tracked = trackedStage(request.recipe);
-  if (!request.ctc.empty() && writtenNode(plan, tracked) != results.front())
+  if (request.writesTracks() && writtenNode(plan, tracked) != results.front())
     results.push_back(writtenNode(plan, tracked));
   const auto lineage = tracked < 0 ? nullptr : lineageOf(*plan.stages()[trackerOf(plan, tracked)]);
 
@@ -199,11 +204,11 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
       report.tables[stage].add(frame, output.rows->tables[stage]);
     if (outputs.tables) outputs.tables->add(*output.rows);
     if (outputs.frames) outputs.frames->write(output.written);
-    if (outputs.ctc) outputs.ctc->write(output.tracked.data());
+    for (const auto& sink : outputs.tracks) sink->write(output.tracked.data());
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
   };
-  const WrittenNodes written{outputs.frames ? results.front() : -1, outputs.ctc ? results.back() : -1, spec.type,
-                             outputs.tables.has_value()};
+  const WrittenNodes written{outputs.frames ? results.front() : -1, request.writesTracks() ? results.back() : -1,
+                             spec.type, outputs.tables.has_value()};
   std::vector<int> targets = measurer ? measurer->allTargets() : std::vector<int>();
   targets.insert(targets.end(), results.begin(), results.end());
   report.pace = runPass(lane, {exportingTask, plan, targets, framesIn(range)}, [&](Lane& own, int frame) -> Delivery {
@@ -223,7 +228,7 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
     outputs.tables->finish(report.tables, movie, range, stimuliOf(request.recipe, movie), report.notices);
   if (request.beforeCommit) request.beforeCommit();
   if (outputs.frames) outputs.frames->commit();
-  if (outputs.ctc) outputs.ctc->commit();
+  for (const auto& sink : outputs.tracks) sink->commit();
   if (outputs.tables) outputs.tables->commit();
   return report;
 }
@@ -233,7 +238,7 @@ ExportRequest completed(ExportRequest request) {
   Recipe& recipe = request.recipe;
   requireSound(recipe);
   const int stage = writtenStage(request);
-  if (!request.measures() && request.ctc.empty() && std::ranges::count(measuredStages(recipe), stage) == 0) {
+  if (!request.measures() && !request.writesTracks() && std::ranges::count(measuredStages(recipe), stage) == 0) {
     recipe = recipe.upTo(stage + 1);
     request.stage.clear();
   }

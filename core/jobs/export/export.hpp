@@ -20,9 +20,11 @@ struct ExportRequest {
   Path path{};
   std::optional<FrameRange> range{};
   bool overwrite = false;
-  /// Where the measurements go, and the Cell Tracking Challenge's folder; empty for none.
+  /// Where the measurements go, and the tracks in each of their formats; empty for none.
   Path table{};
   Path ctc{};
+  Path geff{};
+  Path trackMate{};
   /// The id of the stage that goes to `path`; empty for the last. A measured stage has the places and the numbers that
   /// its table has.
   std::string stage{};
@@ -37,6 +39,7 @@ struct ExportRequest {
   std::function<void()> beforeCommit{};
 
   bool measures() const { return !table.empty() || reportsCells; }
+  bool writesTracks() const { return !ctc.empty() || !geff.empty() || !trackMate.empty(); }
 };
 
 struct ExportReport {

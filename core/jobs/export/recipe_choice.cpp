@@ -8,6 +8,24 @@
 
 namespace cellreel {
 
+Recipe withTracksFrom(Recipe recipe, const std::string& path) {
+  if (lastTracker(recipe) < 0) {
+    const int cells = measuredStages(recipe).front();
+    const Kind kind = kindOf(recipe, cells);
+    const std::string input = kind == Kind::Grey || cells + 1 == std::ssize(recipe.stages) ? "" : idOf(recipe, cells);
+    if (kind != Kind::Labels) {
+      recipe.stages.push_back(recipe.makeStage(kind == Kind::Mask ? "label" : "labels_from"));
+      recipe.stages.back().input = input;
+      if (kind == Kind::Grey) recipe.stages.back().set("path", path);
+      recipe.measure.clear();
+    }
+    recipe.stages.push_back(recipe.makeStage("track"));
+    if (kind == Kind::Labels) recipe.stages.back().input = input;
+  }
+  recipe.stages[lastTracker(recipe)].set("from", path);
+  return recipe;
+}
+
 Recipe RecipeChoice::load(const std::optional<Recipe>& otherwise) const {
   Recipe loaded = recipe.empty() ? otherwise.value_or(Recipe()) : loadRecipeOrResult(recipe);
   if (otherwise && std::ranges::count(builtInRecipes(), recipe, &Recipe::name) > 0)
@@ -17,6 +35,7 @@ Recipe RecipeChoice::load(const std::optional<Recipe>& otherwise) const {
     imported.set("path", labels);
     loaded.stages.insert(loaded.stages.begin(), imported);
   }
+  if (!tracks.empty()) loaded = withTracksFrom(std::move(loaded), tracks);
   if (otherwise && loaded.markup.empty()) loaded.markup = otherwise->markup;
   loaded.allPixels = loaded.allPixels || allPixels;
   for (const std::string& setting : settings) loaded.apply(setting);

@@ -7,7 +7,8 @@
 namespace cellreel {
 
 std::vector<Path> pathsWrittenBy(const ExportRequest& request) {
-  std::vector<Path> paths{request.path, request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
+  std::vector<Path> paths{request.path, request.geff, request.trackMate,
+                          request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
   if (!request.table.empty())
     std::ranges::copy(TableNames(request.table, request.recipe).all(), std::back_inserter(paths));
   return paths;

@@ -37,6 +37,7 @@ Report reportOf(const Study& study) {
   addComparisons(study, report);
   addDoseResponses(study, report);
   addMigration(study, report);
+  addLineages(study, report);
   std::ranges::stable_partition(report.findings,
                                 [](const std::string& finding) { return finding.starts_with("EC50"); });
   for (Figure& figure : report.figures) {

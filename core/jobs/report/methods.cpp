@@ -55,7 +55,9 @@ Words measureSentences(const Study& study) {
   say(std::ranges::any_of(study.digested.columns, has),
       "Cells were averaged within each field, without those that its edge cuts.");
   say(has("dff"), "ΔF/F is each cell's change over its resting level, and peaks are found by their prominence in it.");
-  say(has(tracks.speed), "Speed is a track's length over its duration, for tracks of three frames or more.");
+  say(has(tracks.speed),
+      "Speed is a track's length over its duration, for tracks of three frames or more, less the error of a place as "
+      "the covariance of steps shows it. Tracks count by their duration.");
   say(has(tracks.exponent),
       "Mean squared displacement was pooled over all pairs of points of each field, binned by the time between them, "
       "and its exponent is its slope on logarithmic axes.");
@@ -64,6 +66,9 @@ Words measureSentences(const Study& study) {
   say(has(tracks.forward),
       fmt::format("The forward migration index is the displacement toward {:g}° over the track's length.",
                   study.choices.directionDeg));
+  say(has(tracks.survival),
+      "Survival is the Kaplan-Meier estimate in each field, in which cells that divide, leave or are lost are "
+      "censored.");
   say(has(tracks.cycle), "Cycle lengths come from cells whose birth and division were both seen.");
   say(hasRate(1),
       "Doubling times come from a line through the logarithms of each field's counts. Unless frames were chosen for "

@@ -66,8 +66,11 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   if (request.range) add("--frames", fmt::format("{}:{}", request.range->first, request.range->last));
   if (!request.stage.empty()) add("--stage", request.stage);
   add("--backend", nameOf(backend));
-  for (const auto& [flag, path] :
-       {std::pair{"--out", request.path}, {"--table", request.table}, {"--ctc", request.ctc}})
+  for (const auto& [flag, path] : {std::pair{"--out", request.path},
+                                   {"--table", request.table},
+                                   {"--ctc", request.ctc},
+                                   {"--geff", request.geff},
+                                   {"--trackmate", request.trackMate}})
     if (!path.empty()) add(flag, path.string());
   std::ranges::transform(words, words.begin(), shellQuoted);
   return joined(words, " ");

@@ -137,7 +137,8 @@ void keepTracksOf(Layer& layer, const Layer& before) {
   auto cells = std::make_shared<std::vector<CellMark>>(*layer.cells);
   for (CellMark& cell : *cells)
     if (const auto same = byCentre.find({cell.centre.x, cell.centre.y}); same != byCentre.end())
-      std::tie(cell.anchor, cell.trail) = std::tie(same->second->anchor, same->second->trail);
+      std::tie(cell.anchor, cell.number, cell.trail) =
+          std::tie(same->second->anchor, same->second->number, same->second->trail);
   layer.cells = cells;
 }
 

@@ -8,8 +8,10 @@ namespace cellreel {
 struct CellMark {
   u32 label = 0;
   Point centre;
-  /// Decides its colour. Unlike its number, this stays when other cells change.
+  /// Decides its colour. It stays when other cells change.
   Point anchor;
+  /// The one that is drawn. It is its label, unless tracking is running again.
+  u32 number = label;
   /// Its recent path, from now back.
   std::vector<Point> trail{};
   /// From 0, in a layer that has classes.
@@ -98,7 +100,7 @@ std::string channelLayerName(int channel);
 std::string stageLayerName(const std::string& id);
 /// Shows the last stage of the plan.
 MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec);
-/// While tracking runs again, the cells that lie where they did in `before` keep their colours and trails.
+/// While tracking runs again, the cells that lie where they did in `before` keep their colours, numbers and trails.
 void keepTracks(Picture& picture, const Picture& before);
 
 /// One pixel's value. It waits for the backend, so it is not for the interface thread.

@@ -58,6 +58,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
   field("scale_bar", value.scaleBar);
   field("time_stamp", value.timeStamp);
   field("shapes", value.shapes);
+  field("numbers", value.numbers);
   field("tail_frames", value.tailFrames);
   field("camera", value.camera);
 }

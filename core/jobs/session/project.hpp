@@ -68,6 +68,8 @@ struct ViewSettings {
   std::optional<Camera> camera;
   /// The regions, lines and points that are drawn by hand.
   bool shapes = true;
+  /// Of the cells.
+  bool numbers = false;
   bool operator==(const ViewSettings&) const = default;
 };
 

@@ -216,6 +216,7 @@ Recipe Session::usableRecipe() const {
   const auto problem = findProblem(recipe());
   Recipe usable = problem ? recipe().upTo(problem->stage) : recipe();
   usable.markup.shapes.clear();
+  usable.markup.accepted.clear();
   return usable;
 }
 

@@ -46,7 +46,7 @@ class Session {
   void undo();
   void redo();
 
-  /// The stages before the first one that cannot run, without the shapes, which change no result.
+  /// The stages before the first one that cannot run, without the markup that changes no result.
   Recipe usableRecipe() const;
   /// -1 for the source.
   int selectedStage() const;

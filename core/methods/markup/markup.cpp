@@ -12,9 +12,9 @@
 namespace cellreel {
 namespace {
 
-constexpr std::array<std::string_view, 9> editNames{"delete", "merge", "split", "paint", "outline",
-                                                    "erase",  "break", "join",  "parent"};
-constexpr std::array<std::size_t, 9> fewestPoints{1, 2, 2, 1, 1, 1, 1, 2, 2};
+constexpr std::array<std::string_view, 11> editNames{"delete", "merge", "split",  "paint", "outline", "erase",
+                                                     "break",  "join",  "parent", "death", "alive"};
+constexpr std::array<std::size_t, 11> fewestPoints{1, 2, 2, 1, 1, 1, 1, 2, 2, 1, 1};
 constexpr std::array<std::string_view, 5> shapeNames{"rectangle", "ellipse", "polygon", "line", "point"};
 constexpr std::array<std::size_t, 5> fewestOfShapes{2, 2, 3, 2, 1};
 constexpr double farthestPoint = 1e5;
@@ -126,7 +126,7 @@ Json toJson(const Markup& markup) {
     Json entry{{"kind", editNames.at(static_cast<std::size_t>(edit.kind))},
                {"frame", edit.frame},
                {"points", jsonOf(edit.points)}};
-    if (edit.kind > EditKind::Break) entry["other_frame"] = edit.otherFrame;
+    if (edit.namesTwoFrames()) entry["other_frame"] = edit.otherFrame;
     if (edit.kind == EditKind::Paint || edit.kind == EditKind::Erase) entry["radius"] = edit.radius;
     json["edits"].push_back(entry);
   }
@@ -135,6 +135,8 @@ Json toJson(const Markup& markup) {
     if (shape.kind == ShapeKind::Line) entry["width"] = shape.width;
     json["shapes"].push_back(entry);
   }
+  for (const auto& [frame, place] : markup.accepted)
+    json["accepted"].push_back({{"frame", frame}, {"points", jsonOf({place})}});
   return json;
 }
 
@@ -148,10 +150,12 @@ Markup markupFromJson(const Json& json) {
     const Json shapes = json.value("shapes", Json::array());
     if (shapes.size() > mostShapes) throw InputError(fmt::format("Its markup has more than {} shapes.", mostShapes));
     for (const Json& shape : shapes) markup.add(shapeIn(shape));
+    for (const Json& cell : json.value("accepted", Json::array()))
+      markup.accepted.push_back({frameIn(cell.at("frame")), pointsIn(cell.at("points"), 1).front()});
     for (const auto& [key, value] : json.items())
-      if (key != "regions" && key != "bad_frames" && key != "edits" && key != "shapes")
-        throw InputError(
-            fmt::format("'{}' is not a part of markup. The parts are: regions, bad_frames, edits, shapes.", key));
+      if (key != "regions" && key != "bad_frames" && key != "edits" && key != "shapes" && key != "accepted")
+        throw InputError(fmt::format(
+            "'{}' is not a part of markup. The parts are: regions, bad_frames, edits, shapes, accepted.", key));
     return markup;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

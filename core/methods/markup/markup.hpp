@@ -18,7 +18,7 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
-enum class EditKind { Delete, Merge, Split, Paint, Outline, Erase, Break, Join, Parent };
+enum class EditKind { Delete, Merge, Split, Paint, Outline, Erase, Break, Join, Parent, Death, Alive };
 
 /// A correction. It names cells by where they are, so that it outlives a change of the labels.
 struct Edit {
@@ -33,7 +33,16 @@ struct Edit {
 
   bool removes() const { return kind == EditKind::Delete || kind == EditKind::Erase; }
   bool changesTracks() const { return kind >= EditKind::Break; }
+  bool namesTwoFrames() const { return kind == EditKind::Join || kind == EditKind::Parent; }
   bool operator==(const Edit&) const = default;
+};
+
+/// A place in one frame.
+struct Sighting {
+  int frame = 0;
+  Point place;
+
+  bool operator==(const Sighting&) const = default;
 };
 
 /// What the user has drawn on one movie, in that movie's pixels.
@@ -44,6 +53,8 @@ struct Markup {
   std::vector<Edit> edits;
   /// They change no result of the recipe.
   std::vector<Shape> shapes{};
+  /// The doubtful cells that the user has found to be right. They change no result either.
+  std::vector<Sighting> accepted{};
 
   /// Under a name that no other has.
   void add(Shape shape);

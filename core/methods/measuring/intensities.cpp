@@ -14,6 +14,15 @@ bool reachesItsLimit(const MeasuredChannel& channel, u32 pixelsAtHighest) {
   return usual || pilesUp || channel.highest >= channel.limit;
 }
 
+std::optional<Floor> keptFloorOf(Cache& floors, std::span<const op::BlockSample> blocks, Size size) {
+  const Key content = Key::of({reinterpret_cast<const char*>(blocks.data()), blocks.size_bytes()});
+  const Key key = keyOf("floor", content, size.width, size.height);
+  if (const auto kept = floors.find<std::optional<Floor>>(key)) return *kept;
+  const auto floor = std::make_shared<const std::optional<Floor>>(floorOf(blocks, size));
+  floors.keep(key, floor, 2 * sizeof(Floor));
+  return *floor;
+}
+
 }  // namespace
 
 float limitOf(SampleType type) {
@@ -21,17 +30,20 @@ float limitOf(SampleType type) {
   return type == SampleType::UInt16 ? UINT16_MAX : HUGE_VALF;
 }
 
-ChannelSurvey::ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule)
+ChannelSurvey::ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule,
+                             Cache& floors)
     : channel_(std::move(channel)),
       rangeTable_(worker.run(op::FindRange{channel_.values})),
       range_(worker.fetchTable<ValueRange>(rangeTable_)),
       blocks_(worker.fetchTable<op::BlockSample>(worker.run(op::SampleBlocks{channel_.corrected, bare}))),
-      rule_(&rule) {}
+      rule_(&rule),
+      floors_(&floors) {}
 
 const MeasuredChannel& ChannelSurvey::result() {
   if (rule_ == nullptr) return channel_;
   channel_.highest = range_[0].high();
-  channel_.background = std::exchange(rule_, nullptr)->from(floorOf(blocks_.values(), channel_.values.size()));
+  channel_.background =
+      std::exchange(rule_, nullptr)->from(keptFloorOf(*floors_, blocks_.values(), channel_.values.size()));
   return channel_;
 }
 
@@ -42,6 +54,7 @@ IntensityMeasures::IntensityMeasures(Worker& worker, const op::Cells& cells, Cha
   sums_ = worker.fetchTable<op::IntensitySums>(table);
   correctedTable_ = channel.isCorrected() ? worker.run(op::SumIntensities{cells, channel.corrected}) : table;
   correctedSums_ = channel.isCorrected() ? worker.fetchTable<op::IntensitySums>(correctedTable_) : sums_;
+  if (!channel.wantsSpreads) return;
   const op::Spreads spreads = worker_.run(op::FindSpreads{cells_, channel.values, table});
   medians_ = worker_.fetchTable<float>(spreads.medians);
   squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);
@@ -80,6 +93,11 @@ ColumnFill IntensityMeasures::fromSpreads() const {
             return {medians_[rank],
                     varies ? op::spanOf(cell) * std::sqrt(squares_[rank].total(cell.count) / cell.count) : 0};
           }};
+}
+
+std::vector<ColumnFill> IntensityMeasures::ofCells() const {
+  if (!survey_.channel().wantsSpreads) return {fromSums()};
+  return {fromSums(), fromSpreads()};
 }
 
 void IntensityMeasures::fillFrame(Columns& columns) const {

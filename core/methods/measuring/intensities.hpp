@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/cache.hpp"
 #include "core/compute/ops/cell_value_ops.hpp"
 #include "core/methods/measuring/scene.hpp"
 
@@ -17,10 +18,10 @@ inline std::string ofChannels(const std::string& name, int first, int second) {
 float limitOf(SampleType type);
 
 /// A channel's background under the mask `bare`, and its highest value. Making it starts the worker, which must finish
-/// before `result`. The rule must outlive it.
+/// before `result`. The rule must outlive it, and so must `floors`, which keeps a fit for the next pass over the movie.
 class ChannelSurvey {
  public:
-  ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule);
+  ChannelSurvey(Worker& worker, MeasuredChannel channel, const Frame& bare, const BackgroundRule& rule, Cache& floors);
   /// Without what `result` adds.
   const MeasuredChannel& channel() const { return channel_; }
   const Frame& rangeTable() const { return rangeTable_; }
@@ -33,6 +34,7 @@ class ChannelSurvey {
   HostTable<op::BlockSample> blocks_;
   /// Until its result is in `channel_`.
   const BackgroundRule* rule_;
+  Cache* floors_;
 };
 
 /// Each cell's statistics in one channel. Making it starts the worker, which must finish before the rest.
@@ -41,8 +43,7 @@ class IntensityMeasures {
   IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
   /// It comes before the rest, and needs the cells' places.
   void findBackgrounds(const Columns& columns);
-  ColumnFill fromSums() const;
-  ColumnFill fromSpreads() const;
+  std::vector<ColumnFill> ofCells() const;
   /// Once the cells are filled from the sums.
   void fillFrame(Columns& columns) const;
   /// Waits for the worker.
@@ -51,6 +52,8 @@ class IntensityMeasures {
 
  private:
   std::string own(const std::string& column) const { return survey_.channel().name.of(column); }
+  ColumnFill fromSums() const;
+  ColumnFill fromSpreads() const;
   op::PairedChannel paired(const Frame& backgrounds) const;
 
   Worker& worker_;

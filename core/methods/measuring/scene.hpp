@@ -84,6 +84,8 @@ struct MeasuredChannel {
   /// The most that its samples can hold, and the most that they do in this frame.
   float limit = HUGE_VALF;
   float highest = HUGE_VALF;
+  /// The cells' medians and deviations, which cost as much as all the rest.
+  bool wantsSpreads = true;
 
   bool isCorrected() const { return corrected.data() != values.data(); }
 };

@@ -9,13 +9,13 @@ namespace {
 using Vertex = std::pair<int, u32>;
 
 /// The tracks of one side, as far as the compared frames hold them.
-struct TrackGraph {
+struct ScoredGraph {
   struct Edge {
     Vertex from;
     bool fromParent = false;
   };
 
-  explicit TrackGraph(const TrackScore::Parents& listed) : parents(listed) {}
+  explicit ScoredGraph(const TrackScore::Parents& listed) : parents(listed) {}
 
   void add(int frame, u32 label) {
     const bool starts = first.try_emplace(label, frame).second;
@@ -33,7 +33,7 @@ struct TrackGraph {
 };
 
 /// The weighted number of changes that make the true graph of the found one.
-double costOfEdges(const TrackGraph& found, const TrackGraph& truth, const std::map<Vertex, Vertex>& trueOf) {
+double costOfEdges(const ScoredGraph& found, const ScoredGraph& truth, const std::map<Vertex, Vertex>& trueOf) {
   constexpr double costToAdd = 1.5;
   double cost = costToAdd * static_cast<double>(truth.edgeTo.size());
   for (const auto& [to, edge] : found.edgeTo) {
@@ -47,7 +47,8 @@ double costOfEdges(const TrackGraph& found, const TrackGraph& truth, const std::
 }
 
 /// The true mother whose division this one is, or 0.
-u32 trueMotherOf(u32 mother, const TrackGraph& found, const TrackGraph& truth, const std::map<Vertex, Vertex>& trueOf) {
+u32 trueMotherOf(u32 mother, const ScoredGraph& found, const ScoredGraph& truth,
+                 const std::map<Vertex, Vertex>& trueOf) {
   const auto trueLabelsNear = [&](int frame, u32 label) {
     std::set<u32> labels;
     for (int other = frame - 2; other <= frame + 2; ++other)
@@ -70,8 +71,8 @@ u32 trueMotherOf(u32 mother, const TrackGraph& found, const TrackGraph& truth, c
 TrackScore::TrackScore(const std::vector<Matching>& frames, const Parents& listedFound, const Parents& listedTrue) {
   constexpr double costOfAMiss = 10;
   constexpr double costToSplit = 5;
-  TrackGraph found(listedFound);
-  TrackGraph truth(listedTrue);
+  ScoredGraph found(listedFound);
+  ScoredGraph truth(listedTrue);
   // Only for the found objects that cover exactly one true one.
   std::map<Vertex, Vertex> trueOf;
   double cost = 0;
@@ -92,7 +93,7 @@ TrackScore::TrackScore(const std::vector<Matching>& frames, const Parents& liste
     }
   }
   cost += costOfEdges(found, truth, trueOf);
-  const double fromNothing = costOfAMiss * vertices + costOfEdges(TrackGraph(listedFound), truth, {});
+  const double fromNothing = costOfAMiss * vertices + costOfEdges(ScoredGraph(listedFound), truth, {});
   tra = fromNothing > 0 ? greater(0.0, 1 - cost / fromNothing) : 0;
 
   const auto onlyResumes = [](const auto& family) { return family.second.size() < 2; };

@@ -25,8 +25,7 @@ std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, c
   std::vector<std::string> names = places.names;
   std::vector<ColumnFill> fills;
   if (traced) std::ranges::copy(fills.emplace_back(traced->ofCells()).names, std::back_inserter(names));
-  for (const IntensityMeasures& channel : channels)
-    fills.insert(fills.end(), {channel.fromSums(), channel.fromSpreads()});
+  for (const IntensityMeasures& channel : channels) std::ranges::move(channel.ofCells(), std::back_inserter(fills));
   columns.fillSeveral(fills);
   columns.frame["count"] = scene.cells.count;
   columns.frame["mean_area_" + lengths.areaUnit()] = columns.meanOf("area_" + lengths.areaUnit());

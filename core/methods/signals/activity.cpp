@@ -118,13 +118,16 @@ void addSynchrony(ActiveCells& cells, std::size_t frameCount) {
   std::vector<FiniteMean> all(frameCount);
   for (const auto& [label, cell] : cells)
     forEachScore(cell.change, [&](int frame, double score) { all[frame].add(score); });
-  for (auto& [label, cell] : cells) {
+  std::vector<CellActivity*> listed;
+  for (auto& [label, cell] : cells) listed.push_back(&cell);
+  parallelFor(static_cast<int>(listed.size()), [&](int index) {
+    CellActivity& cell = *listed[index];
     FiniteMean products;
     forEachScore(cell.change, [&](int frame, double score) {
       products.add(score * (all[frame].sum - score) / (all[frame].count - 1));
     });
     cell.synchrony = products.value();
-  }
+  });
 }
 
 }  // namespace

@@ -28,15 +28,19 @@ SmoothField::SmoothField(const op::BlockGrid& grid, std::span<const op::BlockSam
   std::vector<std::pair<int, int>> degrees;
   for (int inY = 0; inY <= degree; ++inY)
     for (int inX = 0; inX + inY <= degree; ++inX) degrees.emplace_back(inX, inY);
-  using Vector = cv::Matx<double, highestDegree + 1, 1>;
-  using Matrix = cv::Matx<double, highestDegree + 1, highestDegree + 1>;
-  std::vector<Vector> columns;
-  std::vector<Matrix> products;
+  // For each column, its polynomials and then the products of each two, of which only half differ.
+  const auto productAt = [&](int a, int b) {
+    return degree + 1 + greater(a, b) * (greater(a, b) + 1) / 2 + lesser(a, b);
+  };
+  const int width = productAt(degree, degree) + 1;
+  cv::Mat1d ofColumns(grid.count.width, width);
   for (int column = 0; column < grid.count.width; ++column) {
-    columns.emplace_back(legendreAt(middleOfBlock(grid.left(column), grid), size_.width).data());
-    products.push_back(columns.back() * columns.back().t());
+    const Terms terms = legendreAt(middleOfBlock(grid.left(column), grid), size_.width);
+    for (int a = 0; a <= degree; ++a) {
+      ofColumns(column, a) = terms.at(a);
+      for (int b = 0; b <= a; ++b) ofColumns(column, productAt(a, b)) = terms.at(a) * terms.at(b);
+    }
   }
-
   // Around one block's level, an even field comes out exactly.
   const double origin = blocks[std::ranges::max_element(weights) - weights.begin()].mean;
   // Each term is a product of one in x and one in y, so a row is summed before it meets the terms in y.
@@ -44,18 +48,21 @@ SmoothField::SmoothField(const op::BlockGrid& grid, std::span<const op::BlockSam
   cv::Mat1d normal = cv::Mat1d::zeros(count, count);
   cv::Mat1d sums = cv::Mat1d::zeros(count, 1);
   for (int row = 0, block = 0; row < grid.count.height; ++row) {
-    Matrix ofRow;
-    Vector values;
+    std::array<double, (highestDegree + 1) * (highestDegree + 4) / 2> ofRow{};
     for (int column = 0; column < grid.count.width; ++column, ++block) {
-      if (weights[block] == 0) continue;
-      ofRow += products[column] * weights[block];
-      values += columns[column] * (weights[block] * (blocks[block].mean - origin));
+      const double weight = weights[block];
+      if (weight == 0) continue;
+      const double value = weight * (blocks[block].mean - origin);
+      const double* own = ofColumns[column];
+      for (int index = 0; index <= degree; ++index) ofRow[index] += own[index] * value;
+      for (int index = degree + 1; index < width; ++index) ofRow[index] += own[index] * weight;
     }
-    const Vector down(legendreAt(middleOfBlock(grid.top(row), grid), size_.height).data());
+    const Terms down = legendreAt(middleOfBlock(grid.top(row), grid), size_.height);
     for (int a = 0; a < count; ++a) {
       const auto [inX, inY] = degrees[a];
-      sums(a) += values(inX) * down(inY);
-      for (int b = 0; b <= a; ++b) normal(a, b) += ofRow(inX, degrees[b].first) * down(inY) * down(degrees[b].second);
+      sums(a) += ofRow[inX] * down[inY];
+      for (int b = 0; b <= a; ++b)
+        normal(a, b) += ofRow[productAt(inX, degrees[b].first)] * down[inY] * down[degrees[b].second];
     }
   }
   cv::completeSymm(normal, true);

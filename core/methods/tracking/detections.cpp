@@ -1,8 +1,19 @@
 #include "core/methods/tracking/detections.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace cellreel {
+
+std::array<bool, 2> Detection::cutsBy(Size frame) const {
+  const double size = stretch.length();
+  if (insetOf(centre, frame) > length()) return {false, false};
+  const auto isCut = [&](double coordinate, int side, double along) {
+    const double extent = diameter() * std::sqrt(std::cosh(size) + (size > 0 ? along / size : 0) * std::sinh(size));
+    return lesser(coordinate, side - 1 - coordinate) + 0.5 <= 0.48 * extent;
+  };
+  return {isCut(centre.x, frame.width, stretch.x), isCut(centre.y, frame.height, -stretch.x)};
+}
 
 int Detections::indexOf(u32 label) const {
   if (pieces.contains(label)) label = pieces.at(label);
@@ -37,12 +48,14 @@ std::vector<int> DetectionIndex::nearest(Point centre, std::size_t count, double
   std::vector<int> found;
   for (double near = side_ * std::sqrt(count / 2.0), before = 0; found.size() < count && before < radius; near *= 2)
     found = within(centre, before = lesser(near, radius));
-  const auto end = found.begin() + static_cast<std::ptrdiff_t>(lesser(count, found.size()));
-  std::ranges::partial_sort(found, end, {}, [&](int index) {
+  std::vector<std::pair<double, int>> byDistance(found.size());
+  std::ranges::transform(found, byDistance.begin(), [&](int index) {
     const Point way = spots_[index].centre - centre;
     return std::pair(way.dot(way), index);
   });
-  found.erase(end, found.end());
+  std::ranges::sort(byDistance);
+  found.resize(lesser(count, found.size()));
+  std::ranges::copy_n(std::views::values(byDistance).begin(), std::ssize(found), found.begin());
   return found;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <vector>
@@ -20,10 +21,17 @@ struct Detection {
   bool drawn = false;
   /// Its length is the logarithm of the major over the minor axis, and its angle is twice that of the major one.
   Point stretch{};
+  /// The mean of its pixels, if the movie is more than labels.
+  float brightness = NAN;
+  /// It was not found, and lies between where it was before and after.
+  bool filledIn = false;
 
-  void serialize(auto& archive) { archive(centre, label, area, drawn, stretch); }
+  void serialize(auto& archive) { archive(centre, label, area, drawn, stretch, brightness, filledIn); }
   double diameter() const { return diameterOfDisk(area); }
   double length() const { return diameter() * std::exp(stretch.length() / 2); }
+  /// Whether it touches the left or right edge of the frame, and the upper or lower one, as far as its ellipse tells.
+  std::array<bool, 2> cutsBy(Size frame) const;
+  bool isCutBy(Size frame) const { return cutsBy(frame) != std::array{false, false}; }
 };
 
 /// From the variances and the covariance of a cell's pixels.
@@ -58,6 +66,11 @@ struct Detections {
 
 /// Null for a missing frame.
 using MovieDetections = std::vector<std::shared_ptr<const Detections>>;
+
+/// How far a place lies from the frame's nearest edge; below 0 outside.
+inline double insetOf(Point place, Size frame) {
+  return std::min({place.x, place.y, frame.width - 1 - place.x, frame.height - 1 - place.y});
+}
 
 /// The larger area over the smaller.
 inline double ratioOf(double area, double other) {

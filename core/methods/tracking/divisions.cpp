@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <ranges>
 
 #include "core/methods/tracking/link_graph.hpp"
-#include "core/methods/tracking/overlaps.hpp"
 
 namespace cellreel {
 namespace {
@@ -59,10 +59,10 @@ bool isPlausible(const LinkGraph& graph, Visit mother, Visit a, Visit b) {
 }
 
 /// The end of a track that went on inside the mother's outline, which grew by it; nothing if there is none.
-Visit hiddenIn(const LinkGraph& graph, const OverlapGraph& overlaps, Visit mother) {
+Visit hiddenIn(const LinkGraph& graph, Visit mother) {
   constexpr int mostFrames = 30;
   for (Visit host = mother; host && mother.frame - host.frame < mostFrames; host = graph.previous(host))
-    for (const Visit guest : overlaps.mergingInto(host)) {
+    for (const Visit guest : graph.overlaps.mergingInto(host)) {
       if (!graph.after(guest).empty() || !graph.previous(guest)) continue;
       const double alone = graph.previous(host) ? graph.cell(graph.previous(host)).area : 0;
       const double added = graph.cell(guest).area;
@@ -85,12 +85,12 @@ void resume(LinkGraph& graph, Visit end, Visit daughter) {
 }
 
 /// A track that has just ended nearby, and explains one of the daughters better; nothing if there is none.
-std::pair<Visit, Visit> rivalLinkOf(const LinkGraph& graph, Visit mother) {
+std::pair<Visit, Visit> rivalLinkOf(const LinkGraph& graph, Visit mother, const std::vector<std::vector<Visit>>& ends) {
   const bool swollen = beforeSwelling(graph, mother) != mother;
   std::pair<Visit, Visit> link;
   double nearest = 1.5 * graph.settings.motion.diameter;
   for (int frame = greater(0, mother.frame - graph.settings.gap - 1); frame <= mother.frame; ++frame)
-    for (const Visit end : graph.visitsIn(frame)) {
+    for (const Visit end : ends[frame]) {
       if (!graph.after(end).empty()) continue;
       for (const Visit daughter : graph.after(mother)) {
         const Visit settled = graph.onward(daughter, 1);
@@ -117,65 +117,62 @@ void undoDivision(LinkGraph& graph, Visit mother, Visit a, Visit b) {
   graph.link(mother, kept, doubtOfARepair);
 }
 
-std::vector<Visit> mothersIn(const LinkGraph& graph, int frame) {
-  std::vector<Visit> mothers = graph.visitsIn(frame);
-  std::erase_if(mothers, [&](Visit visit) { return graph.after(visit).size() != 2; });
-  return mothers;
+/// The earliest first.
+std::vector<Visit> mothersIn(const LinkGraph& graph) {
+  const auto byFrame = graph.visitsWhere([&](Visit visit) { return graph.after(visit).size() == 2; });
+  const auto all = std::views::join(byFrame);
+  return {all.begin(), all.end()};
 }
 
 }  // namespace
 
 void undoFleetingDivisions(LinkGraph& graph, int shortestCycle) {
-  const OverlapGraph overlaps(graph.movie);
   // A daughter's life is cut short by a false division of her own, so fleeting ones go first, from the end.
-  for (int frame = graph.lastFrame; frame >= 0; --frame)
-    for (const Visit mother : mothersIn(graph, frame)) {
-      const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
-      const auto fades = [&](Visit visit) {
-        const Visit later = overlaps.later(visit);
-        const bool corrected = graph.cell(visit).drawn || (later && graph.cell(later).drawn);
-        return !persists(graph, visit) && !corrected;
-      };
-      if (fades(a) || fades(b)) undoDivision(graph, mother, a, b);
-    }
-  for (int frame = 0; frame < graph.lastFrame; ++frame)
-    for (const Visit mother : mothersIn(graph, frame)) {
-      const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
-      const Visit birth = graph.back(mother, shortestCycle);
-      const bool isEarly = graph.linkTo(birth).daughter && a.frame - birth.frame < shortestCycle;
-      if (isEarly && !(graph.cell(a).drawn && graph.cell(b).drawn)) undoDivision(graph, mother, a, b);
-    }
+  for (const std::vector<Visit> mothers = mothersIn(graph); const Visit mother : std::views::reverse(mothers)) {
+    const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
+    const auto fades = [&](Visit visit) {
+      const Visit later = graph.overlaps.later(visit);
+      const bool corrected = graph.cell(visit).drawn || (later && graph.cell(later).drawn);
+      return !persists(graph, visit) && !corrected;
+    };
+    if (fades(a) || fades(b)) undoDivision(graph, mother, a, b);
+  }
+  for (const Visit mother : mothersIn(graph)) {
+    const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
+    const Visit birth = graph.back(mother, shortestCycle);
+    const bool isEarly = graph.linkTo(birth).daughter && a.frame - birth.frame < shortestCycle;
+    if (isEarly && !(graph.cell(a).drawn && graph.cell(b).drawn)) undoDivision(graph, mother, a, b);
+  }
 }
 
 void reviewDivisions(LinkGraph& graph) {
-  const OverlapGraph overlaps(graph.movie);
-  for (int frame = 0; frame < graph.lastFrame; ++frame)
-    for (const Visit mother : mothersIn(graph, frame)) {
-      const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
-      const auto [end, heir] = rivalLinkOf(graph, mother);
-      if (const Visit guest = hiddenIn(graph, overlaps, mother))
-        resume(graph, guest, leavingOnItsSide(graph, mother, guest, a, b));
-      else if (end)
-        resume(graph, end, heir);
-      else if (!isPlausible(graph, mother, a, b))
-        undoDivision(graph, mother, a, b);
-    }
+  const auto ends = graph.visitsWhere([&](Visit visit) { return graph.after(visit).empty(); });
+  for (const Visit mother : mothersIn(graph)) {
+    const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
+    const auto [end, heir] = rivalLinkOf(graph, mother, ends);
+    if (const Visit guest = hiddenIn(graph, mother))
+      resume(graph, guest, leavingOnItsSide(graph, mother, guest, a, b));
+    else if (end)
+      resume(graph, end, heir);
+    else if (!isPlausible(graph, mother, a, b))
+      undoDivision(graph, mother, a, b);
+  }
 }
 
 void adoptThirdDaughters(LinkGraph& graph) {
-  for (int frame = 0; frame < graph.lastFrame; ++frame)
-    for (const Visit mother : mothersIn(graph, frame)) {
-      const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
-      const auto distanceOf = [&](Visit visit) { return (graph.place(visit) - graph.place(mother)).length(); };
-      const double reach = 1.3 * std::max({distanceOf(a), distanceOf(b), 0.6 * graph.cell(mother).diameter()});
-      const double area = (graph.cell(a).area + graph.cell(b).area) / 2.0;
-      for (const Visit third : graph.visitsIn(a.frame))
-        if (!graph.linkTo(third).before && distanceOf(third) < reach && ratioOf(graph.cell(third).area, area) < 2 &&
-            persists(graph, third) && !graph.atTheBorder(third)) {
-          graph.link(mother, third, doubtOfARepair);
-          break;
-        }
-    }
+  const auto starts = graph.visitsWhere([&](Visit visit) { return !graph.linkTo(visit).before; });
+  for (const Visit mother : mothersIn(graph)) {
+    const auto [a, b] = std::pair(graph.after(mother).front(), graph.after(mother).back());
+    const auto distanceOf = [&](Visit visit) { return (graph.place(visit) - graph.place(mother)).length(); };
+    const double reach = 1.3 * std::max({distanceOf(a), distanceOf(b), 0.6 * graph.cell(mother).diameter()});
+    const double area = (graph.cell(a).area + graph.cell(b).area) / 2.0;
+    for (const Visit third : starts[a.frame])
+      if (!graph.linkTo(third).before && distanceOf(third) < reach && ratioOf(graph.cell(third).area, area) < 2 &&
+          persists(graph, third) && !graph.atTheBorder(third)) {
+        graph.link(mother, third, doubtOfARepair);
+        break;
+      }
+  }
 }
 
 }  // namespace cellreel

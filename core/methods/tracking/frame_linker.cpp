@@ -33,6 +33,7 @@ class FrameLinker {
         neighbours_(tips.size()),
         leads_(tips.size()) {
     findLeads();
+    for (int cell = 0; cell < std::ssize(cells); ++cell) starts_.push_back(densityOfStarts(cell));
     choose(model.blind);
     constexpr int furtherLooks = 3;
     for (int look = 0; model.neighboursTell() && look < furtherLooks; ++look) {
@@ -56,12 +57,13 @@ class FrameLinker {
       if (tip.absences > 0 || isAtTheBorder(tip.cell, expected(number))) continue;
       evidence.sizes.push_back(tip.cell.logArea);
       evidence.stretches.push_back(tip.cell.stretch);
+      evidence.brightnesses.push_back(tip.cell.brightness);
       ++evidence.cells;
       if (onwards_[number].divides()) {
         evidence.cleavages.emplace_back(tip.cell, expected(number), cells_[cells[0]], cells_[cells[1]]);
       } else if (onwards_[number].goesOn()) {
         evidence.changes.emplace_back(tip.cell, cells_[cells[0]]);
-        evidence.steps.at(tip.hasMoved ? 1 : 0).push_back({leads_[number], step, tip.cell});
+        evidence.steps.at(tip.hasMoved() ? 1 : 0).push_back({leads_[number], step, tip.cell});
       } else {
         ++evidence.ends;
       }
@@ -108,21 +110,28 @@ class FrameLinker {
   }
 
   void findLeads() {
-    const std::vector<Detection> places = placesOf(tips_, [](const Tip& tip) { return tip.cell.centre; });
-    const DetectionIndex index(places, settings_.frame);
-    for (const Tip& tip : tips_) drift_ = drift_ + tip.velocity * (1 / static_cast<double>(tips_.size()));
+    // Where cells stream in, a newcomer's neighbours are as new as it is, and know no better.
+    constexpr int stepsOfExperience = 3;
+    const int mostSteps = lesser(stepsOfExperience, std::ranges::max(tips_, {}, &Tip::steps).steps);
+    std::vector<Detection> guides;
+    for (u32 number = 0; const Tip& tip : tips_) {
+      drift_ = drift_ + tip.velocity * (1 / static_cast<double>(tips_.size()));
+      if (tip.absences == 0 && tip.steps >= mostSteps) guides.push_back({tip.cell.centre, number});
+      ++number;
+    }
+    const DetectionIndex index(guides, settings_.frame);
     forEachTip([&](int number) {
       constexpr std::size_t mostNeighbours = 6;
       const Tip& tip = tips_[number];
-      for (const int other : index.nearest(tip.cell.centre, mostNeighbours + 1, 6 * tip.cell.length)) {
-        const Point way = (places[other].centre - tip.cell.centre) * (1 / settings_.motion.diameter);
-        if (other != number && tips_[other].absences == 0)
+      for (const int guide :
+           index.nearest(tip.cell.centre, mostNeighbours + 1, (tip.hasMoved() ? 6 : 12) * tip.cell.length)) {
+        const Point way = (guides[guide].centre - tip.cell.centre) * (1 / settings_.motion.diameter);
+        if (const auto other = static_cast<int>(guides[guide].label); other != number)
           neighbours_[number].push_back({other, 1 / (1 + way.dot(way))});
       }
       leads_[number].unit = settings_.motion.step + 0.3 * tip.velocity.length();
-      const Point around = consensusAround(
-          number, [&](int other) { return std::pair(tips_[other].velocity, tips_[other].hasMoved ? 1 : 0.01); });
-      leads_[number].steps = {tip.hasMoved ? tip.velocity : Point(),
+      const Point around = consensusAround(number, [&](int other) { return std::pair(tips_[other].velocity, 1); });
+      leads_[number].steps = {tip.hasMoved() ? tip.velocity : Point(),
                               neighbours_[number].empty() ? tip.velocity : around, Point()};
     });
   }
@@ -131,14 +140,14 @@ class FrameLinker {
     forEachTip([&](int number) {
       leads_[number].steps[2] = consensusAround(number, [&](int other) {
         const Onward& onward = onwards_[other];
-        const std::array<double, 3>& weights = model_.blind.at(tips_[other].hasMoved ? 1 : 0).weights;
+        const std::array<double, 3>& weights = model_.blind.at(tips_[other].hasMoved() ? 1 : 0).weights;
         const Point foreseen = leads_[other].steps[0] * weights[0] + leads_[other].steps[1] * weights[1];
         return std::pair(onward.step - foreseen, onward.goesOn() ? 1.01 - onward.doubt : 0);
       });
     });
   }
 
-  const Forecast& forecastOf(std::size_t tip) const { return forecasts_->at(tips_[tip].hasMoved ? 1 : 0); }
+  const Forecast& forecastOf(std::size_t tip) const { return forecasts_->at(tips_[tip].hasMoved() ? 1 : 0); }
   double unitOf(std::size_t tip) const { return leads_[tip].unit * std::sqrt(tips_[tip].elapsed); }
   Point expected(std::size_t tip) const {
     return tips_[tip].cell.centre + forecastOf(tip).stepOf(leads_[tip]) * tips_[tip].elapsed;
@@ -211,10 +220,12 @@ class FrameLinker {
     for (const int cell : near) {
       const Silhouette& own = cells_[cell];
       const Point miss = own.centre - place;
-      const double odds =
-          prior / starts_[cell] *
-          model_.oddsOf(ShapeChange(tip.cell, own), forecastOf(number).densityAt(miss, tip.cell, unitOf(number)),
-                        densityInAPlane(miss.length(), greater(slack, 0.15 * tip.cell.length)), mayBeCut);
+      const double ofItsPlace = forecastOf(number).densityAt(miss, tip.cell, unitOf(number));
+      const double ofAnyNear = densityInAPlane(miss.length(), greater(slack, 0.15 * tip.cell.length));
+      double odds = model_.oddsOf(ShapeChange(tip.cell, own), ofItsPlace, ofAnyNear, mayBeCut);
+      if (tip.formerly)
+        odds = std::midpoint(odds, model_.oddsOf(ShapeChange(*tip.formerly, own), ofAnyNear, ofAnyNear, mayBeCut));
+      odds *= prior / starts_[cell];
       const bool isTooFar = !settings_.fastCells && (own.centre - tip.cell.centre).length() > reach;
       candidates.push_back({cell, isTooFar ? 0 : odds});
     }
@@ -261,8 +272,6 @@ class FrameLinker {
   /// Divisions go by their beliefs, and the other cells by optimal assignment, which breaks ties that beliefs leave.
   void choose(const std::array<Forecast, 2>& forecasts) {
     forecasts_ = &forecasts;
-    starts_.resize(cells_.size());
-    for (int cell = 0; cell < std::ssize(cells_); ++cell) starts_[cell] = densityOfStarts(cell);
     const std::vector<Claim> claims = allClaims();
     const std::vector<double> beliefs = beliefsIn(claims, memberOf(static_cast<int>(cells_.size())));
 

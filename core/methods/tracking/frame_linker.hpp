@@ -11,11 +11,16 @@ struct Tip {
   Silhouette cell;
   /// For each frame. That of a new cell is a guess.
   Point velocity{};
-  bool hasMoved = false;
+  /// The steps that it and its ancestors have taken.
+  int steps = 0;
   int absences = 0;
   std::optional<int> bornAt{};
   /// Until the frame that it is linked into, in usual intervals.
   double elapsed = 1;
+  /// Its looks before a sudden change, which may have been a wrong outline.
+  std::optional<Silhouette> formerly{};
+
+  bool hasMoved() const { return steps > 0; }
 };
 
 /// What becomes of a tip.

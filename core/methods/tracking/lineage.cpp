@@ -5,61 +5,6 @@
 
 namespace cellreel {
 
-LinkEditor::LinkEditor(Links& links) : links_(links) {
-  for (int frame = 0; frame < std::ssize(links.byFrame); ++frame)
-    for (const Links::Link& each : links.byFrame[frame])
-      if (each.before) longest_ = greater(longest_, frame - each.before.frame);
-}
-
-void LinkEditor::link(Visit visit, Visit before, bool daughter) {
-  links_[visit] = {before, daughter};
-  longest_ = greater(longest_, visit.frame - before.frame);
-}
-
-std::vector<Visit> LinkEditor::after(Visit visit) const {
-  std::vector<Visit> found;
-  for (int frame = visit.frame + 1; frame < std::ssize(links_.byFrame) && frame <= visit.frame + longest_; ++frame)
-    for (int cell = 0; cell < std::ssize(links_.byFrame[frame]); ++cell) {
-      if (links_.byFrame[frame][cell].before != visit) continue;
-      found.push_back({frame, cell});
-      if (!links_.byFrame[frame][cell].daughter) return found;
-    }
-  return found;
-}
-
-void LinkEditor::cut(Visit visit) {
-  const Links::Link old = std::exchange(links_[visit], {});
-  if (!old.daughter) return;
-  // With one daughter left, there was no division.
-  if (const std::vector<Visit> sisters = after(old.before); sisters.size() == 1)
-    links_[sisters.front()].daughter = false;
-}
-
-bool LinkEditor::join(Visit a, Visit b) {
-  if (a.frame == b.frame) return false;
-  if (a.frame > b.frame) std::swap(a, b);
-  cut(b);
-  for (const Visit other : after(a)) links_[other] = {};
-  link(b, a, false);
-  return true;
-}
-
-bool LinkEditor::adopt(Visit daughter, Visit mother) {
-  const auto earlier = [&](Visit visit) { return links_[visit].daughter ? Visit() : links_[visit].before; };
-  const auto later = [&](Visit visit) {
-    const std::vector<Visit> next = after(visit);
-    return next.empty() || links_[next.front()].daughter ? Visit() : next.front();
-  };
-  while (earlier(daughter)) daughter = earlier(daughter);
-  while (mother && mother.frame >= daughter.frame) mother = earlier(mother);
-  if (!mother) return false;
-  for (Visit next = later(mother); next && next.frame < daughter.frame; next = later(mother)) mother = next;
-  cut(daughter);
-  for (const Visit sister : after(mother)) links_[sister].daughter = true;
-  link(daughter, mother, true);
-  return true;
-}
-
 Visit Track::in(int frame) const {
   const auto found = std::ranges::lower_bound(visits, frame, {}, &Visit::frame);
   return found != visits.end() && found->frame == frame ? *found : Visit();
@@ -79,16 +24,19 @@ Lineage::Lineage(MovieDetections found, const Links& links, const Framing& ofThe
       tracks[id - 1].visits.push_back({frame, static_cast<int>(ids[frame].size())});
       ids[frame].push_back(id);
     }
+  std::vector<u32> numbers;
+  u32 highest = 0;
+  for (const Track& each : tracks) {
+    const bool isFleck = each.parent == 0 && each.daughters.empty() &&
+                         std::ranges::all_of(each.visits, [&](Visit visit) { return links.flecks.contains(visit); });
+    numbers.push_back(isFleck ? 0 : ++highest);
+  }
+  if (highest < tracks.size()) renumber(numbers, highest);
 }
 
 u32 Lineage::numberOf(int frame, u32 label) const {
   const int found = detections.at(frame)->indexOf(label);
   return found >= 0 ? ids[frame][found] : label + static_cast<u32>(tracks.size());
-}
-
-double Lineage::doubtOf(u32 id, int frame) const {
-  const Visit visit = id >= 1 && id <= tracks.size() ? track(id).in(frame) : Visit();
-  return visit ? linkDoubts[frame][visit.cell] : NAN;
 }
 
 Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
@@ -107,41 +55,31 @@ Lineage Lineage::keeping(const std::map<int, std::vector<u32>>& kept) const {
   return rest;
 }
 
-std::vector<Doubt> Lineage::doubts() const {
-  const Size frame = framing.size;
-  constexpr double suddenRatio = 1.5;
-  constexpr double ofALooseEnd = 0.6;
-  constexpr double ofASuddenChange = 0.35;
-  constexpr double leastListed = 0.4;
-  const auto midField = [&](Visit visit) {
-    const auto [x, y] = cell(visit).centre;
-    return std::min({x, y, frame.width - 1 - x, frame.height - 1 - y}) > cell(visit).diameter();
-  };
-  const auto present = [](const auto& cells) { return cells != nullptr; };
-  const auto first = std::ranges::find_if(detections, present) - detections.begin();
-  const auto last = detections.rend() - std::find_if(detections.rbegin(), detections.rend(), present) - 1;
-
-  std::vector<Doubt> found;
-  for (u32 id = 1; id <= tracks.size(); ++id) {
-    const auto& [parent, daughters, visits, origin] = track(id);
-    if (visits.empty()) continue;
-    const auto note = [&](Visit visit, const std::string& reason, double weight) {
-      const Doubt doubt{visit.frame, id, framing.toMovie(cell(visit).centre), reason, weight};
-      found.push_back(doubt);
-    };
-    if (parent == 0 && visits.front().frame > first && midField(visits.front()))
-      note(visits.front(), "starts mid-field", ofALooseEnd);
-    for (std::size_t step = 1; step < visits.size(); ++step)
-      if (const double ratio = 1.0 * cell(visits[step]).area / cell(visits[step - 1]).area;
-          greater(ratio, 1 / ratio) > suddenRatio && midField(visits[step]) && midField(visits[step - 1]))
-        note(visits[step], ratio > 1 ? "grows suddenly" : "shrinks suddenly", ofASuddenChange);
-    for (const Visit visit : visits)
-      if (const double doubt = linkDoubts[visit.frame][visit.cell]; doubt > leastListed)
-        note(visit, "has a doubtful link to the frame before", doubt);
-    if (daughters.empty() && visits.back().frame < last && midField(visits.back()))
-      note(visits.back(), "ends mid-field", ofALooseEnd);
+std::vector<u32> Lineage::familyOf(u32 founder) const {
+  std::vector<u32> family;
+  for (std::vector<u32> waiting{founder}; !waiting.empty();) {
+    const std::vector<u32>& daughters = track(family.emplace_back(waiting.back())).daughters;
+    waiting.pop_back();
+    waiting.insert(waiting.end(), daughters.rbegin(), daughters.rend());
   }
+  return family;
+}
+
+std::vector<u32> Lineage::founders() const {
+  std::vector<u32> found;
+  for (u32 id = 1; id <= tracks.size(); ++id)
+    if (has(id) && track(id).parent == 0) found.push_back(id);
   return found;
+}
+
+void Lineage::renumber(const std::vector<u32>& numbers, u32 highest) {
+  const auto change = [&](u32& id) { id = id == 0 ? 0 : numbers[id - 1]; };
+  for (std::vector<u32>& ofFrame : ids) std::ranges::for_each(ofFrame, change);
+  for (std::size_t index = 0; Track & each : std::exchange(tracks, std::vector<Track>(highest))) {
+    change(each.parent);
+    std::ranges::for_each(each.daughters, change);
+    if (const u32 number = numbers[index++]; number != 0) tracks[number - 1] = std::move(each);
+  }
 }
 
 }  // namespace cellreel

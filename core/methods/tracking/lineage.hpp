@@ -6,65 +6,27 @@
 #include "core/compute/framing.hpp"
 #include "core/methods/markup/markup.hpp"
 #include "core/methods/tracking/detections.hpp"
+#include "core/methods/tracking/links.hpp"
 
 namespace cellreel {
 
-/// A cell, by its frame and its index there.
-struct Visit {
-  int frame = -1;
-  int cell = 0;
-  explicit operator bool() const { return frame >= 0; }
-  void serialize(auto& archive) { archive(frame, cell); }
-  bool operator==(const Visit&) const = default;
-};
-
-/// Where each cell came from.
-struct Links {
-  struct Link {
-    Visit before;
-    /// It starts a track of its own, as a daughter of `before`.
-    bool daughter = false;
-    /// The probability that it is wrong.
-    float doubt = 0;
-
-    void serialize(auto& archive) { archive(before, daughter, doubt); }
-  };
-  std::vector<std::vector<Link>> byFrame;
-  /// The fewest frames that were allowed from a birth to the next division.
-  int shortestCycle = 0;
-
-  Link& operator[](Visit visit) { return byFrame[visit.frame][visit.cell]; }
-  void serialize(auto& archive) { archive(byFrame, shortestCycle); }
-};
-
-/// Applies the user's corrections to links.
-class LinkEditor {
- public:
-  explicit LinkEditor(Links& links);
-
-  /// The track ends before this cell.
-  void cut(Visit visit);
-  /// One track runs through both. False if they lie in one frame.
-  bool join(Visit a, Visit b);
-  /// The track through `daughter` descends from that through `mother`. False unless that one starts earlier.
-  bool adopt(Visit daughter, Visit mother);
-
- private:
-  std::vector<Visit> after(Visit visit) const;
-  void link(Visit visit, Visit before, bool daughter);
-
-  Links& links_;
-  /// The most frames that any link spans.
-  int longest_ = 1;
-};
+/// How a track ends, in the order of `fateWords`.
+enum class Fate { Divides, Dies, Leaves, Lost, Ends, Fuses };
+inline constexpr std::array fateWords{"divides", "dies", "leaves", "lost", "ends", "fuses"};
 
 struct Track {
   /// 0 for none.
   u32 parent = 0;
-  std::vector<u32> daughters;
-  std::vector<Visit> visits;
-  /// Where it began, in the movie's pixels. Unlike its number, this stays when other tracks change.
+  std::vector<u32> daughters{};
+  /// None for a number that is out of use.
+  std::vector<Visit> visits{};
+  /// Where it began, in the movie's pixels.
   Point origin{};
+  Fate fate = Fate::Ends;
+  /// Where it is first seen dead, or last seen at all; nothing unless it dies.
+  Visit death{};
+  /// The user has said whether it dies.
+  bool isDeclared = false;
 
   int first() const { return visits.front().frame; }
   int last() const { return visits.back().frame; }
@@ -72,44 +34,37 @@ struct Track {
   Visit in(int frame) const;
 };
 
-/// Something that is more often a fault of the recipe than an event of the cells.
-struct Doubt {
-  int frame = 0;
-  u32 label = 0;
-  /// In the movie's pixels.
-  Point place;
-  std::string reason;
-  /// From 0 to 1.
-  double weight = 0;
-
-  /// The worst come first in this order.
-  using Rank = std::tuple<double, int, double, double>;
-  Rank rank() const { return {-weight, frame, place.y, place.x}; }
-};
-
-/// The tracks of a movie, numbered from 1 in the order in which they start.
+/// The tracks of a movie. At first they are numbered from 1 in the order in which they start.
 struct Lineage {
   Lineage(MovieDetections found, const Links& links, const Framing& ofTheCells);
 
+  bool has(u32 id) const { return id >= 1 && id <= tracks.size() && !track(id).visits.empty(); }
   const Track& track(u32 id) const { return tracks.at(id - 1); }
   const Detection& cell(Visit visit) const { return detections[visit.frame]->cells[visit.cell]; }
-  /// Doubtful links, tracks that start or end mid-field, and sudden changes of area.
-  std::vector<Doubt> doubts() const;
-
-  /// That of the link by which a track comes into a frame; NaN if there is none.
-  double doubtOf(u32 id, int frame) const;
-  /// The number that a label of a frame gets. A label that was not tracked gets one above all tracks.
+  u32 idOf(Visit visit) const { return ids[visit.frame][visit.cell]; }
+  /// In the movie's pixels.
+  Point placeOf(Visit visit) const { return framing.toMovie(cell(visit).centre); }
+  /// The number that a label of a frame gets: 0 for a fleck, and one above all tracks for a label that was not tracked.
   u32 numberOf(int frame, u32 label) const;
+  /// A track and all that descend from it. Each comes before its daughters, and those of one branch stand together.
+  std::vector<u32> familyOf(u32 founder) const;
+  /// The tracks without a mother.
+  std::vector<u32> founders() const;
   /// Without the visits that a later stage dropped. `kept` has the sorted track numbers of the frames that are known.
   /// A track may be left without visits, and is then nobody's relative.
   Lineage keeping(const std::map<int, std::vector<u32>>& kept) const;
+  /// Gives each track the number that `numbers` has at its index; 0 drops one without relatives.
+  void renumber(const std::vector<u32>& numbers, u32 highest);
 
   MovieDetections detections;
   Framing framing;
   /// By frame and cell.
   std::vector<std::vector<u32>> ids;
+  /// NaN for a cell without a link.
   std::vector<std::vector<float>> linkDoubts;
   std::vector<Track> tracks;
+  /// Its objects blink or drift out of focus, so it is no surprise when a track starts or ends.
+  bool ofSpots = false;
 };
 
 /// What a pass of tracking yields.

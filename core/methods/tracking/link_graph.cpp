@@ -2,16 +2,19 @@
 
 #include <algorithm>
 
+#include "core/base/parallel.hpp"
+
 namespace cellreel {
 
 LinkGraph::LinkGraph(const MovieDetections& detections, const LinkSettings& given, Links& links)
     : movie(detections),
       settings(given),
+      overlaps(detections),
       firstFrame(static_cast<int>(detections.size())),
       links_(links),
       after_(detections.size()) {
+  parallelFor(static_cast<int>(movie.size()), [&](int frame) { after_[frame].resize(links.byFrame[frame].size()); });
   for (int frame = 0; frame < std::ssize(movie); ++frame) {
-    after_[frame].resize(links.byFrame[frame].size());
     if (after_[frame].empty()) continue;
     firstFrame = lesser(firstFrame, frame);
     lastFrame = frame;
@@ -21,15 +24,24 @@ LinkGraph::LinkGraph(const MovieDetections& detections, const LinkSettings& give
 }
 
 bool LinkGraph::atTheBorder(Visit visit) const {
-  const auto [x, y] = cell(visit).centre;
-  return std::min({x, y, settings.frame.width - 1 - x, settings.frame.height - 1 - y}) <
-         greater(settings.motion.diameter, cell(visit).diameter());
+  return insetOf(cell(visit).centre, settings.frame) < greater(settings.motion.diameter, cell(visit).diameter());
+}
+
+bool LinkGraph::isCut(Visit visit) const {
+  return insetOf(cell(visit).centre, settings.frame) < cell(visit).diameter();
 }
 
 std::vector<Visit> LinkGraph::visitsIn(int frame) const {
   std::vector<Visit> visits(frame < std::ssize(after_) ? after_[frame].size() : 0);
   for (int cell = 0; cell < std::ssize(visits); ++cell) visits[cell] = {frame, cell};
   return visits;
+}
+
+std::vector<std::vector<Visit>> LinkGraph::visitsWhere(const std::function<bool(Visit)>& passes) const {
+  std::vector<std::vector<Visit>> found(after_.size());
+  parallelFor(static_cast<int>(found.size()),
+              [&](int frame) { std::ranges::copy_if(visitsIn(frame), std::back_inserter(found[frame]), passes); });
+  return found;
 }
 
 Point LinkGraph::stepTo(Visit visit) const {
@@ -47,6 +59,18 @@ Visit LinkGraph::onward(Visit visit, int steps) const {
   return visit;
 }
 
+void LinkGraph::review() {
+  undoFleetingDivisions(*this, links_.shortestCycle);
+  // The other reviews take a cell that swells for two in one outline, and any cell nearby for the same.
+  if (!links_.growVisibly) {
+    reviewDivisions(*this);
+    if (settings.fastCells) linkFastCells(*this);
+    closeGaps(*this);
+    adoptThirdDaughters(*this);
+  }
+  if (settings.divisions) adoptBuds(*this);
+}
+
 void LinkGraph::link(Visit earlier, Visit later, double doubt) {
   links_[later] = {earlier, false, static_cast<float>(doubt)};
   after_[earlier.frame][earlier.cell].push_back(later);
@@ -55,7 +79,8 @@ void LinkGraph::link(Visit earlier, Visit later, double doubt) {
 
 void LinkGraph::unlink(Visit later) {
   const Visit earlier = std::exchange(links_[later], {}).before;
-  std::erase(after_[earlier.frame][earlier.cell], later);
+  Heirs& heirs = after_[earlier.frame][earlier.cell];
+  heirs.erase(std::ranges::find(heirs, later));
   markDaughtersOf(earlier);
 }
 

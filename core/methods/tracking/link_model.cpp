@@ -28,6 +28,16 @@ std::vector<double> valuesOf(const std::vector<Item>& items, const auto& valueOf
   return values;
 }
 
+/// For values in a unit of which nothing is assumed. Nothing unless there are enough that differ.
+std::optional<Variation> spreadOf(std::vector<double> values) {
+  constexpr std::size_t fewest = 20;
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  const double middle = median(values);
+  for (double& value : values) value = std::abs(value - middle);
+  const double scale = median(values) / medianOfHalfT;
+  return values.size() >= fewest && scale > 0 ? std::optional(Variation{middle, scale}) : std::nullopt;
+}
+
 /// Against a cell that is drawn from all. Their tails are left out, lest rare cells link to anything like them.
 double oddsAgainst(const Variation& all, double density) {
   return density / all.densityAt(all.middle + all.scale / 2);
@@ -120,21 +130,35 @@ Variation Variation::refittedAroundZero(std::vector<double> values, double least
   return {0, greater(leastScale, std::lerp(scale, median(values) / medianOfHalfT, trustIn(values.size())))};
 }
 
-Silhouette::Silhouette(const Detection& cell)
+Silhouette::Silhouette(const Detection& cell, Size frame, double diameter)
     : centre(cell.centre),
       area(cell.area),
       logArea(std::log(area)),
       length(cell.length()),
-      stretch(cell.stretch.length()) {
+      stretch(cell.stretch.length()),
+      brightness(cell.brightness) {
   const double cosine = stretch > 0 ? clamped(cell.stretch.x / stretch, -1.0, 1.0) : 1;
   axis = {std::sqrt((1 + cosine) / 2), std::copysign(std::sqrt((1 - cosine) / 2), cell.stretch.y)};
+  const auto [inX, inY] = cell.cutsBy(frame);
+  const double hidden = 0.46 * diameter * greater(0.0, 1 - area / areaOfDisk(diameter));
+  if (inX) centre.x += 2 * centre.x < frame.width ? -hidden : hidden;
+  if (inY) centre.y += 2 * centre.y < frame.height ? -hidden : hidden;
+  isCut = inX || inY;
 }
 
 ShapeChange::ShapeChange(const Silhouette& from, const Silhouette& to)
     : growth(to.logArea - from.logArea),
       stretching(to.stretch - from.stretch),
+      brightening(to.brightness - from.brightness),
       turn(std::abs(from.axis.dot({-to.axis.y, to.axis.x}))),
-      stretch(std::sqrt(from.stretch * to.stretch)) {}
+      stretch(std::sqrt(from.stretch * to.stretch)) {
+  if (!(growth > 0 ? from : to).isCut) return;
+  // What the border hides may be any part of the cell.
+  growth *= 0.15;
+  stretching *= 0.2;
+  brightening *= 0.3;
+  stretch = 0;
+}
 
 Cleavage::Cleavage(const Silhouette& mother, Point expected, const Silhouette& first, const Silhouette& second)
     : centre((first.centre * first.area + second.centre * second.area) * (1 / (first.area + second.area))),
@@ -147,7 +171,14 @@ Cleavage::Cleavage(const Silhouette& mother, Point expected, const Silhouette& f
       distance(greater(1.0, (first.centre - second.centre).length())),
       alignments{ShapeChange(mother, lineBetween(first, second)), ShapeChange(first, lineBetween(first, second)),
                  ShapeChange(second, lineBetween(first, second))},
-      stretchings{first.stretch - mother.stretch, second.stretch - mother.stretch} {}
+      stretchings{first.stretch - mother.stretch, second.stretch - mother.stretch},
+      brightenings{(first.brightness + second.brightness) / 2 - mother.brightness,
+                   first.brightness - second.brightness} {
+  if (!first.isCut && !second.isCut) return;
+  // The border may hide much of a daughter.
+  growth = greater(growth, growth / 3);
+  if ((inequality < 0 ? first : second).isCut) inequality /= 3;
+}
 
 Point Forecast::stepOf(const Leads& leads) const {
   return leads.steps[0] * weights[0] + leads.steps[1] * weights[1] + leads.steps[2] * weights[2];
@@ -156,8 +187,7 @@ Point Forecast::stepOf(const Leads& leads) const {
 double Forecast::densityAt(Point miss, const Silhouette& cell, double unit) const {
   const double ofAlong = miss.dot(cell.axis) / (along * unit);
   const double ofAcross = miss.dot({-cell.axis.y, cell.axis.x}) / (across * unit);
-  const double tail = 1 + (ofAlong * ofAlong + ofAcross * ofAcross) / 3;
-  return 1 / (2 * std::numbers::pi * along * across * unit * unit * tail * tail * std::sqrt(tail));
+  return densityInAPlane(std::sqrt(ofAlong * ofAlong + ofAcross * ofAcross), 1) / (along * across * unit * unit);
 }
 
 double DivisionModel::oddsOf(const Cleavage& cleavage, const std::array<Variation, 2>& all, double slack) const {
@@ -202,11 +232,31 @@ DivisionModel DivisionModel::refitted(const std::vector<Cleavage>& cleavages, co
                                      trustIn(misses.size()))};
 }
 
+void LinkEvidence::add(const LinkEvidence& more) {
+  const auto append = [](auto& own, const auto& others) { own.insert(own.end(), others.begin(), others.end()); };
+  append(steps[0], more.steps[0]);
+  append(steps[1], more.steps[1]);
+  append(changes, more.changes);
+  append(cleavages, more.cleavages);
+  append(sizes, more.sizes);
+  append(stretches, more.stretches);
+  append(brightnesses, more.brightnesses);
+  cells += more.cells;
+  starts += more.starts;
+  ends += more.ends;
+}
+
 LinkModel::LinkModel(double diameter, double step, double persistence)
     : blind{{{{0, 1, 0}, step, step}, {{persistence / 2, 1 - persistence / 2, 0}, step, step}}},
       informed{{{{0, 1, 0.7}, 0.8 * step, 0.8 * step},
                 {{persistence / 2, 1 - persistence / 2, 0.5}, 0.8 * step, 0.8 * step}}},
       size{std::log(std::numbers::pi * diameter * diameter / 4), 0.4} {}
+
+double LinkModel::oddsOfBrightening(double change, double slack) const {
+  if (!brightness || !std::isfinite(change)) return 1;
+  const Variation usual{brightening.middle, lesser(slack * brightening.scale, brightness->scale)};
+  return std::lerp(oddsAgainst(*brightness, usual.densityAt(change)), 1, 0.1 * slack);
+}
 
 double LinkModel::oddsOfLooks(const ShapeChange& change) const {
   return oddsAgainst(size, growth.densityAt(change.growth)) *
@@ -218,7 +268,8 @@ double LinkModel::oddsOfAMistake(const ShapeChange& change) const {
 }
 
 double LinkModel::oddsOf(const ShapeChange& change, double ofItsPlace, double ofAnyPlaceNear, bool mayBeCut) const {
-  return std::lerp(ofItsPlace * oddsOfLooks(change), ofAnyPlaceNear * oddsOfAMistake(change),
+  return std::lerp(ofItsPlace * oddsOfLooks(change) * oddsOfBrightening(change.brightening, 1),
+                   ofAnyPlaceNear * oddsOfAMistake(change) * oddsOfBrightening(change.brightening, 3),
                    mayBeCut ? 0.4 : mistakeShare);
 }
 
@@ -226,15 +277,16 @@ double LinkModel::oddsOf(const ShapeChange& change, double ofItsPlace, double of
 double LinkModel::oddsOf(const Cleavage& cleavage, double slack) const {
   // It is favoured over a new cell, since the review can undo a division once the later frames are known.
   const double weightOfOtherKinds = 0.3 + 30 * startShare;
-  return divisionShare * division.oddsOf(cleavage, {size, stretch}, slack) +
-         weightOfOtherKinds * DivisionModel().oddsOf(cleavage, {size, stretch}, slack);
+  return (divisionShare * division.oddsOf(cleavage, {size, stretch}, slack) +
+          weightOfOtherKinds * DivisionModel().oddsOf(cleavage, {size, stretch}, slack)) *
+         oddsOfBrightening(cleavage.brightenings[0], 3) * oddsOfBrightening(cleavage.brightenings[1], 2);
 }
 
 double LinkModel::oddsOfASister(const Cleavage& cleavage) const {
   const DivisionModel vague;
   constexpr double favour = 20;
-  return favour * division.lopsidedShare * (divisionShare + startShare) *
-         oddsAgainst(size, vague.inequality.densityAt(cleavage.inequality)) *
+  return favour * oddsOfBrightening(cleavage.brightenings[1], 2) * division.lopsidedShare *
+         (divisionShare + startShare) * oddsAgainst(size, vague.inequality.densityAt(cleavage.inequality)) *
          vague.parting.densityAt(cleavage.parting) / (2 * std::numbers::pi * cleavage.distance * cleavage.distance);
 }
 
@@ -259,6 +311,11 @@ LinkModel LinkModel::refitted(const LinkEvidence& evidence) const {
   model.growth = growth.refitted(valuesOf(changes, &ShapeChange::growth), 0.02);
   model.stretching = stretching.refitted(valuesOf(changes, &ShapeChange::stretching), 0.04);
   model.turn = refittedTurns(turn, changes);
+  if (const auto all = spreadOf(evidence.brightnesses))
+    if (const auto change = spreadOf(valuesOf(changes, &ShapeChange::brightening))) {
+      model.brightness = all;
+      model.brightening = {change->middle, greater(change->scale, 0.05 * all->scale)};
+    }
 
   const std::vector<Cleavage>& cleavages = evidence.cleavages;
   model.division = division.refitted(cleavages, model.size);

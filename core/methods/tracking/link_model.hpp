@@ -24,15 +24,18 @@ double densityInAPlane(double distance, double scale);
 
 /// A detection in the terms in which it is compared.
 struct Silhouette {
-  explicit Silhouette(const Detection& cell);
+  /// The centre of a cell that the border cuts lies farther out, if the whole is of this diameter.
+  Silhouette(const Detection& cell, Size frame, double diameter);
 
   Point centre;
   double area;
   double logArea;
   double length;
   double stretch;
+  double brightness;
   /// Of length 1, along the major axis.
   Point axis;
+  bool isCut = false;
 };
 
 /// How a cell differs from one frame to the next.
@@ -41,6 +44,7 @@ struct ShapeChange {
 
   double growth;
   double stretching;
+  double brightening;
   /// The sine of the angle between the axes, and how well those are defined.
   double turn;
   double stretch;
@@ -63,6 +67,8 @@ struct Cleavage {
   /// From the mother, and then from each daughter, to the line between the daughters.
   std::array<ShapeChange, 3> alignments;
   std::array<double, 2> stretchings;
+  /// From her to their mean, and from one to the other.
+  std::array<double, 2> brightenings;
 };
 
 /// What is known of where a cell will be. Each is a step for one frame.
@@ -115,10 +121,13 @@ struct LinkEvidence {
   std::vector<Cleavage> cleavages;
   std::vector<double> sizes;
   std::vector<double> stretches;
+  std::vector<double> brightnesses;
   /// Away from the border: cells, those of them that are new, and those that are not in the next frame.
   double cells = 0;
   double starts = 0;
   double ends = 0;
+
+  void add(const LinkEvidence& more);
 };
 
 /// How the cells of one movie move, change, divide, come and go. It starts vague, and is refitted to the movie's links.
@@ -158,8 +167,13 @@ struct LinkModel {
   Variation turn{0, 0.3};
 
   DivisionModel division;
+  /// Nothing until they are learned, and for a movie of labels.
+  std::optional<Variation> brightness;
+  Variation brightening;
 
  private:
+  /// A cell may always flash or fade. `slack` widens what is usual.
+  double oddsOfBrightening(double change, double slack) const;
   double oddsOfLooks(const ShapeChange& change) const;
   double oddsOfAMistake(const ShapeChange& change) const;
 };

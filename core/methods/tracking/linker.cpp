@@ -1,9 +1,11 @@
 #include "core/methods/tracking/linker.hpp"
 
+#include <mutex>
+
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 #include "core/methods/tracking/first_steps.hpp"
 #include "core/methods/tracking/frame_linker.hpp"
-#include "core/methods/tracking/link_graph.hpp"
 
 namespace cellreel {
 namespace {
@@ -22,7 +24,10 @@ class TrackFollower {
 
   /// The link of each of the frame's cells.
   std::vector<Links::Link> advanceTo(int frame, const LinkModel& model, LinkEvidence* evidence) {
-    const std::vector<Silhouette> cells(movie_[frame]->cells.begin(), movie_[frame]->cells.end());
+    std::vector<Silhouette> cells;
+    cells.reserve(movie_[frame]->cells.size());
+    for (const Detection& cell : movie_[frame]->cells)
+      cells.emplace_back(cell, settings_.frame, settings_.motion.diameter);
     prepareTipsFor(frame);
     const std::vector<Onward> onwards =
         tips_.empty() ? std::vector<Onward>() : linkFrame(tips_, cells, frame, model, settings_, evidence);
@@ -38,8 +43,9 @@ class TrackFollower {
       for (const int cell : onward.cells) {
         if (cell < 0) continue;
         links[cell] = {tip.visit, onward.divides(), static_cast<float>(onward.doubt)};
-        next[cell].velocity = tip.hasMoved ? onward.step * 0.7 + tip.velocity * 0.3 : onward.step;
-        next[cell].hasMoved = true;
+        next[cell].velocity = tip.hasMoved() ? onward.step * 0.7 + tip.velocity * 0.3 : onward.step;
+        next[cell].steps = tip.steps + 1;
+        if (!onward.divides() && ratioOf(tip.cell.area, cells[cell].area) > 1.5) next[cell].formerly = tip.cell;
         next[cell].bornAt = onward.divides() ? frame : tip.bornAt;
       }
     }
@@ -101,21 +107,23 @@ std::vector<std::vector<int>> stretchesToLearnFrom(const MovieDetections& movie)
 }
 
 /// Links by the model and fits it to those links, in turn, until it no longer sharpens.
-LinkModel learnModel(TrackFollower& follower, const MovieDetections& movie, const LinkSettings& settings,
-                     const std::function<void()>& goOn) {
+LinkModel learnModel(const MovieDetections& movie, const LinkSettings& settings, const std::function<void()>& goOn) {
   constexpr int mostRounds = 8;
   const std::vector<std::vector<int>> stretches = stretchesToLearnFrom(movie);
+  std::vector<TrackFollower> followers(stretches.size(), TrackFollower(movie, settings));
   const LinkModel vague(settings.motion.diameter, 0.8, settings.motion.persistence);
   LinkModel model = vague;
   for (int round = 0; round < mostRounds; ++round) {
-    LinkEvidence evidence;
-    for (const std::vector<int>& frames : stretches) {
-      for (const int frame : frames) {
+    std::vector<LinkEvidence> byStretch(stretches.size());
+    parallelFor(static_cast<int>(stretches.size()), [&](int stretch) {
+      for (const int frame : stretches[stretch]) {
         goOn();
-        follower.advanceTo(frame, model, &evidence);
+        followers[stretch].advanceTo(frame, model, &byStretch[stretch]);
       }
-      follower.restart();
-    }
+      followers[stretch].restart();
+    });
+    LinkEvidence evidence;
+    for (const LinkEvidence& own : byStretch) evidence.add(own);
     const auto vaguenessOf = [](const LinkModel& own) {
       return own.informed[1].scale() * own.growth.scale * own.division.growth.scale;
     };
@@ -125,31 +133,66 @@ LinkModel learnModel(TrackFollower& follower, const MovieDetections& movie, cons
   return model;
 }
 
+/// Where the parts of a movie begin that are linked side by side, and then its end. They do not depend on the machine.
+std::vector<int> partsOf(const MovieDetections& movie) {
+  constexpr int fewestFrames = 20;
+  constexpr std::size_t fewestCells = 30'000;
+  std::vector<int> starts{0};
+  std::size_t cells = 0;
+  for (int frame = 0; frame < std::ssize(movie); ++frame) {
+    if (cells >= fewestCells && frame >= starts.back() + fewestFrames) {
+      starts.push_back(frame);
+      cells = 0;
+    }
+    cells += movie[frame] ? movie[frame]->cells.size() : 0;
+  }
+  starts.push_back(static_cast<int>(movie.size()));
+  return starts;
+}
+
+/// The earliest of the frames that a part runs through first, to know its cells' steps and which are absent.
+int runUpTo(int start, const MovieDetections& movie, int gap) {
+  for (int left = greater(gap + 1, 4); start > 0 && left > 0;) left -= movie[--start] ? 1 : 0;
+  return start;
+}
+
+/// A part's run-up may have left a cell free that the part before has linked on.
+void dropSecondClaims(Links& links, int runUp, int start, int end) {
+  std::set<Visit> taken;
+  for (int frame = runUp; frame < end; ++frame)
+    for (Links::Link& link : links.byFrame[frame])
+      if (frame < start && link.before)
+        taken.insert(link.before);
+      else if (link.before.frame < start && taken.contains(link.before))
+        link = {};
+}
+
 }  // namespace
 
 Links linkCells(const MovieDetections& movie, const LinkSettings& settings, const std::function<void(double)>& report) {
-  const auto reportAt = [&](int frame) {
-    if (report) report(static_cast<double>(frame) / static_cast<double>(movie.size()));
+  std::mutex reporting;
+  double linked = 0;
+  const auto advanceBy = [&](int frames) {
+    const std::scoped_lock lock(reporting);
+    if (report) report((linked += frames) / static_cast<double>(movie.size()));
   };
-  TrackFollower follower(movie, settings);
-  const LinkModel model = learnModel(follower, movie, settings, [&] { reportAt(0); });
+  const LinkModel model = learnModel(movie, settings, [&] { advanceBy(0); });
   Links links;
   links.byFrame.resize(movie.size());
-  for (int frame = 0; frame < std::ssize(movie); ++frame) {
-    reportAt(frame);
-    if (movie[frame]) links.byFrame[frame] = follower.advanceTo(frame, model, nullptr);
-  }
-  LinkGraph graph(movie, settings, links);
   links.shortestCycle = settings.minCycle.value_or(model.shortestCycle());
-  undoFleetingDivisions(graph, links.shortestCycle);
-  // The other reviews take a cell that swells for two in one outline, and any cell nearby for the same.
-  if (!model.growsVisibly()) {
-    reviewDivisions(graph);
-    if (settings.fastCells) linkFastCells(graph);
-    closeGaps(graph);
-    adoptThirdDaughters(graph);
-  }
-  if (settings.divisions) adoptBuds(graph);
+  links.growVisibly = model.growsVisibly();
+  const std::vector<int> parts = partsOf(movie);
+  parallelFor(static_cast<int>(parts.size()) - 1, [&](int part) {
+    TrackFollower follower(movie, settings);
+    for (int frame = runUpTo(parts[part], movie, settings.gap); frame < parts[part + 1]; ++frame) {
+      advanceBy(frame < parts[part] ? 0 : 1);
+      if (!movie[frame]) continue;
+      std::vector<Links::Link> found = follower.advanceTo(frame, model, nullptr);
+      if (frame >= parts[part]) links.byFrame[frame] = std::move(found);
+    }
+  });
+  for (std::size_t part = 1; part + 1 < parts.size(); ++part)
+    dropSecondClaims(links, runUpTo(parts[part], movie, settings.gap), parts[part], parts[part + 1]);
   return links;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "core/methods/tracking/lineage.hpp"
+#include "core/methods/tracking/links.hpp"
 #include "core/methods/tracking/motion_model.hpp"
 
 namespace cellreel {
+
+constexpr int usualGap = 5;
 
 struct LinkSettings {
   Size frame;
@@ -13,7 +16,7 @@ struct LinkSettings {
   /// The longest step between two frames.
   double reach = 1;
   /// The most frames in a row from which a cell may be absent. Missing frames do not count.
-  int gap = 2;
+  int gap = usualGap;
   bool divisions = true;
   /// The fewest frames from a birth to the next division; by default from how fast the cells grow.
   std::optional<int> minCycle{};
@@ -23,8 +26,8 @@ struct LinkSettings {
   std::vector<double> times{};
 };
 
-/// Learns a model of the movie from trial links, links all frames by it, and then reviews the links with the frames
-/// around them. `report` may throw, to cancel.
+/// Learns a model of the movie from trial links, and links all frames by it. The doubts are those of the model alone.
+/// `report` may throw, to cancel.
 Links linkCells(const MovieDetections& movie, const LinkSettings& settings,
                 const std::function<void(double share)>& report = {});
 

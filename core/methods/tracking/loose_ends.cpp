@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "core/methods/tracking/assignment.hpp"
 #include "core/methods/tracking/link_graph.hpp"
@@ -12,11 +13,12 @@ using Misfit = std::function<double(Visit end, Visit start)>;
 /// Links the tracks that start in a frame to those that ended up to `mostFrames` before it, and returns those starts.
 std::vector<Visit> linkLooseEnds(LinkGraph& graph, int mostFrames, double reach, const Misfit& misfitOf) {
   std::vector<Visit> linked;
+  const auto endsByFrame = graph.visitsWhere([&](Visit visit) { return graph.after(visit).empty(); });
+  const auto startsByFrame = graph.visitsWhere([&](Visit visit) { return !graph.linkTo(visit).before; });
   std::vector<Visit> ends;
   for (int frame = 0; frame <= graph.lastFrame; ++frame) {
     std::erase_if(ends, [&](Visit end) { return end.frame < frame - mostFrames || !graph.after(end).empty(); });
-    std::vector<Visit> starts = graph.visitsIn(frame);
-    std::erase_if(starts, [&](Visit visit) { return static_cast<bool>(graph.linkTo(visit).before); });
+    const std::vector<Visit>& starts = startsByFrame[frame];
     std::vector<Detection> places(ends.size());
     std::ranges::transform(ends, places.begin(), [&](Visit end) { return Detection{graph.place(end)}; });
     const DetectionIndex index(places, graph.settings.frame);
@@ -31,7 +33,7 @@ std::vector<Visit> linkLooseEnds(LinkGraph& graph, int mostFrames, double reach,
       graph.link(ends[chosen[row]], starts[row], std::lerp(0.3, 0.7, misfitOf(ends[chosen[row]], starts[row])));
       linked.push_back(starts[row]);
     }
-    std::ranges::copy(graph.visitsIn(frame), std::back_inserter(ends));
+    std::ranges::copy(endsByFrame[frame], std::back_inserter(ends));
   }
   return linked;
 }
@@ -62,11 +64,12 @@ void linkFastCells(LinkGraph& graph) {
   constexpr double mostChangeOfArea = 1.35;
   const double reach = diametersReached * graph.settings.motion.diameter;
   // A gap between two cells that are otherwise alone may be where the ways of two fast cells cross.
-  for (int frame = 0; frame <= graph.lastFrame; ++frame)
-    for (const Visit visit : graph.visitsIn(frame))
-      if (const Visit before = graph.previous(visit); before && before.frame + 1 < frame && graph.movie[frame - 1] &&
-                                                      !graph.linkTo(before).before && graph.after(visit).empty())
-        graph.unlink(visit);
+  const auto crossings = graph.visitsWhere([&](Visit visit) {
+    const Visit before = graph.previous(visit);
+    return before && before.frame + 1 < visit.frame && graph.movie[visit.frame - 1] && !graph.linkTo(before).before &&
+           graph.after(visit).empty();
+  });
+  for (const Visit visit : std::views::join(crossings)) graph.unlink(visit);
   const std::vector<Visit> linked = linkLooseEnds(graph, 1, reach, [&](Visit end, Visit start) {
     const double change = std::log(ratioOf(graph.cell(end).area, graph.cell(start).area)) / std::log(mostChangeOfArea);
     const double surprise = (graph.place(start) - graph.place(end) - graph.stepTo(end)).length() / reach;
@@ -74,10 +77,10 @@ void linkFastCells(LinkGraph& graph) {
   });
   // One leap may be between any two cells. A fast cell makes several of about one length, and among flecks that come
   // and go, so does chance.
-  double flecks = 0;
-  for (int frame = 0; frame <= graph.lastFrame; ++frame)
-    for (const Visit visit : graph.visitsIn(frame))
-      flecks += !graph.linkTo(visit).before && graph.after(visit).empty() && !graph.atTheBorder(visit) ? 1 : 0;
+  const auto lone = graph.visitsWhere([&](Visit visit) {
+    return !graph.linkTo(visit).before && graph.after(visit).empty() && !graph.atTheBorder(visit);
+  });
+  const auto flecks = static_cast<double>(std::ranges::distance(std::views::join(lone)));
   const auto enough = static_cast<int>(lesser(8.0, 3 + 4 * std::log2(1 + flecks / (graph.lastFrame + 1))));
   std::vector<Visit> leaps;
   for (const Visit visit : linked) {

@@ -64,9 +64,37 @@ std::vector<AtLag> squaredDisplacementOf(const std::vector<Walk>& walks, int mos
   return displacements.means();
 }
 
+/// The mean products of a step with itself, and with each of the next three.
+using StepProducts = std::array<FiniteMean, 4>;
+
+/// Only steps of about this interval count.
+void addProducts(const Walk& walk, double interval, StepProducts& products) {
+  const auto stepTo = [&](std::size_t index) { return walk[index].place - walk[index - 1].place; };
+  const auto isUsual = [&](std::size_t index) {
+    return index < walk.size() && std::abs(walk[index].time - walk[index - 1].time - interval) < interval / 4;
+  };
+  for (std::size_t first = 1; first < walk.size(); ++first)
+    for (std::size_t lag = 0; lag < products.size() && isUsual(first + lag); ++lag)
+      products.at(lag).add(stepTo(first).dot(stepTo(first + lag)));
+}
+
 }  // namespace
 
-Migration::Migration(const std::vector<Walk>& walks, int mostLags) {
+double jitterOf(const std::vector<Walk>& walks) {
+  constexpr double fewestSteps = 50;
+  StepProducts products;
+  for (const double interval = usualIntervalOf(walks); const Walk& walk : walks) addProducts(walk, interval, products);
+  if (products[2].count < fewestSteps) return 0;
+  const auto [own, next, second, third] = std::array{products[0].value(), products[1].value(), products[2].value(),
+                                                     products[products[3].count < fewestSteps ? 2 : 3].value()};
+  const double margin = 2 * own / std::sqrt(2 * products[2].count);
+  // Motion that is held back undoes its steps too, but over several of them.
+  const double expected = second < -margin ? 6 * second : second + clamped(second - third, 0.0, greater(0.0, second));
+  const bool zigzags = next < -0.5 * own - margin;
+  return expected - next < margin || zigzags ? 0 : lesser(2 * lesser(expected - next, (own - next) / 3), own);
+}
+
+Migration::Migration(const std::vector<Walk>& walks, int mostLags) : jitter(jitterOf(walks)) {
   LagBins directions(usualIntervalOf(walks), mostLags);
   double turned = 0;
   double turnCount = 0;
@@ -90,8 +118,8 @@ Migration::Migration(const std::vector<Walk>& walks, int mostLags) {
 double Migration::exponent() const {
   std::vector<Point> points;
   for (const AtLag& each : squaredDisplacement)
-    if (each.value > 0 && points.size() < clamped<std::size_t>(squaredDisplacement.size() / 4, 3, 10))
-      points.push_back({std::log(each.lag), std::log(each.value)});
+    if (each.value > 1.1 * jitter && points.size() < clamped<std::size_t>(squaredDisplacement.size() / 4, 3, 10))
+      points.push_back({std::log(each.lag), std::log(each.value - jitter)});
   return points.size() < 3 ? NAN : LineFit(points).slope;
 }
 
@@ -117,6 +145,38 @@ double lengthOf(const Walk& walk) {
   return length;
 }
 
+double speedOf(const Walk& walk, double jitter) {
+  if (walk.size() < 2) return NAN;
+  FiniteMean squares;
+  for (std::size_t step = 1; step < walk.size(); ++step)
+    squares.add(std::pow((walk[step].place - walk[step - 1].place).length(), 2));
+  const double trueShare =
+      jitter > 0 ? std::sqrt(1 - lesser(jitter, squares.value()) / greater(jitter, squares.value())) : 1;
+  return trueShare * lengthOf(walk) / (walk.back().time - walk.front().time);
+}
+
+double diffusionOf(const Walk& walk) {
+  constexpr double fewestSteps = 10;
+  StepProducts products;
+  const double interval = usualIntervalOf({walk});
+  addProducts(walk, interval, products);
+  if (products[1].count < fewestSteps) return NAN;
+  return (products[0].value() + 2 * products[1].value()) / (4 * interval);
+}
+
+std::vector<Walk> walksOf(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
+  const Lengths lengths(info, lineage.framing.step);
+  std::vector<Walk> walks;
+  for (const Track& track : lineage.tracks) {
+    Walk& walk = walks.emplace_back();
+    for (const Visit visit : track.visits)
+      if (range.contains(visit.frame) && (!track.death || visit.frame <= track.death.frame))
+        walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
+                        lengths.of(lineage.cell(visit).centre - lineage.detections[visit.frame]->offset)});
+  }
+  return walks;
+}
+
 double forwardIndexOf(const Walk& walk, double directionDeg) {
   const double angle = directionDeg * std::numbers::pi / 180;
   return (walk.back().place - walk.front().place).dot({std::cos(angle), -std::sin(angle)}) / lengthOf(walk);
@@ -125,19 +185,11 @@ double forwardIndexOf(const Walk& walk, double directionDeg) {
 Table msdTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
   constexpr int mostLags = 100;
   const Lengths lengths(info, lineage.framing.step);
-  std::vector<Walk> walks;
-  for (const Track& track : lineage.tracks) {
-    Walk& walk = walks.emplace_back();
-    for (const Visit visit : track.visits)
-      if (range.contains(visit.frame))
-        walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
-                        lengths.of(lineage.cell(visit).centre - lineage.detections[visit.frame]->offset)});
-  }
   Table table{{lengths.duration("lag", "lag", ColumnKind::Identifier),
                lengths.area("msd", "MSD"),
                {"pairs", "pairs", {}, ColumnKind::Diagnostic}},
               {}};
-  for (const auto [lag, value, pairs] : squaredDisplacementOf(walks, mostLags))
+  for (const auto [lag, value, pairs] : squaredDisplacementOf(walksOf(lineage, info, range), mostLags))
     table.values.insert(table.values.end(), {lag, value, pairs});
   return table;
 }

@@ -36,10 +36,13 @@ struct Migration {
 
   /// The slope of the squared displacement against the lag, both as logarithms: 1 for diffusion and 2 for straight
   /// motion. It is fitted over the first quarter of the lags, and at least 3 and at most 10. NaN with fewer.
+  /// It allows for the error of a place.
   double exponent() const;
   /// In which the direction's correlation falls by a factor of e. NaN unless it is seen to fall, over two lags or more.
   double persistenceTime() const;
 
+  /// See `jitterOf`.
+  double jitter;
   std::vector<AtLag> squaredDisplacement;
   /// The mean cosine of the angle between two steps of a cell.
   std::vector<AtLag> directionCorrelation;
@@ -48,7 +51,19 @@ struct Migration {
   double meanTurnDeg = NAN;
 };
 
+/// What errors of place add to the square of any displacement. Such an error makes one step undo the last, more than
+/// those before it would suggest.
+double jitterOf(const std::vector<Walk>& walks);
+
 double lengthOf(const Walk& walk);
+/// Its length over its duration, without what `jitter` adds.
+double speedOf(const Walk& walk, double jitter);
+/// By the covariance estimator of Vestergaard and others, which neither errors of place nor blur disturb. NaN for a
+/// short walk.
+double diffusionOf(const Walk& walk);
+
+/// By track, from number 1: its places within a range and before its death, in the movie's units.
+std::vector<Walk> walksOf(const Lineage& lineage, const MovieInfo& info, FrameRange range);
 /// The share of its path that takes a cell in a direction: anticlockwise from the right, as the frame is shown.
 double forwardIndexOf(const Walk& walk, double directionDeg);
 

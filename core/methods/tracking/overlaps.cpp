@@ -1,8 +1,11 @@
 #include "core/methods/tracking/overlaps.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
+
+#include "core/base/parallel.hpp"
 
 namespace cellreel {
 namespace {
@@ -14,8 +17,12 @@ class PieceFinder {
  public:
   PieceFinder(const MovieDetections& movie, int mostFrames)
       : movie_(movie), graph_(movie), mostFrames_(mostFrames), joins_(movie.size()) {
-    for (int frame = 0; frame < std::ssize(movie); ++frame)
-      for (int cell = 0; movie[frame] && cell < std::ssize(movie[frame]->cells); ++cell) lookBackFrom({frame, cell});
+    std::vector<std::vector<Visit>> wholes(movie.size());
+    parallelFor(static_cast<int>(movie.size()), [&](int frame) {
+      for (int cell = 0; movie[frame] && cell < std::ssize(movie[frame]->cells); ++cell)
+        if (graph_.mergingInto({frame, cell}).size() > 1) wholes[frame].push_back({frame, cell});
+    });
+    for (const Visit whole : std::views::join(wholes)) lookBackFrom(whole);
   }
 
   const Joins& joinsIn(int frame) const { return joins_[frame]; }
@@ -50,7 +57,7 @@ class PieceFinder {
 
   void lookBackFrom(Visit whole) {
     std::vector<std::vector<Visit>> byFrame{graph_.mergingInto(whole)};
-    if (byFrame.front().size() < 2 || spotAt(whole).drawn || !addUpTo(byFrame.front(), whole)) return;
+    if (spotAt(whole).drawn || !addUpTo(byFrame.front(), whole)) return;
     while (std::ssize(byFrame) <= mostFrames_) {
       std::vector<Visit> earlier;
       for (const Visit piece : byFrame.back())
@@ -119,6 +126,11 @@ OverlapGraph::OverlapGraph(const MovieDetections& movie) : movie_(movie), nodes_
   for (int frame = 0, before = -1; frame < std::ssize(movie); ++frame) {
     if (!movie[frame]) continue;
     nodes_[frame].resize(movie[frame]->cells.size());
+    before_[frame] = std::exchange(before, frame);
+  }
+  parallelFor(static_cast<int>(movie.size()), [&](int frame) {
+    if (!movie[frame]) return;
+    const int before = before_[frame];
     std::vector<Overlap> rising = movie[frame]->overlaps;
     std::ranges::stable_sort(rising, {}, &Overlap::pixels);
     for (const auto& [now, then, pixels] : rising) {
@@ -127,8 +139,7 @@ OverlapGraph::OverlapGraph(const MovieDetections& movie) : movie_(movie), nodes_
     }
     for (const Node& node : nodes_[frame])
       if (node.earlier) ++nodes_[before][node.earlier.cell].heirs;
-    before_[frame] = std::exchange(before, frame);
-  }
+  });
 }
 
 std::vector<Visit> OverlapGraph::mergingInto(Visit visit) const {
@@ -142,17 +153,17 @@ std::vector<Visit> OverlapGraph::mergingInto(Visit visit) const {
 void joinPieces(MovieDetections& movie, int mostFrames) {
   const MovieDetections found = movie;
   const PieceFinder finder(found, mostFrames);
-  std::vector<int> earlier;
-  bool earlierChanged = false;
-  for (int frame = 0; frame < std::ssize(movie); ++frame) {
-    if (!movie[frame]) continue;
-    const Joins& joins = finder.joinsIn(frame);
-    std::vector<int> own = indicesAfter(joins, movie[frame]->cells.size());
-    if (earlierChanged || !joins.empty())
-      movie[frame] = std::make_shared<const Detections>(withJoins(*movie[frame], joins, own, earlier));
-    earlier = std::move(own);
-    earlierChanged = !joins.empty();
-  }
+  const auto indicesIn = [&](int frame) {
+    return frame < 0 ? std::vector<int>() : indicesAfter(finder.joinsIn(frame), found[frame]->cells.size());
+  };
+  parallelFor(static_cast<int>(movie.size()), [&](int frame) {
+    if (!found[frame]) return;
+    int before = frame - 1;
+    while (before >= 0 && !found[before]) --before;
+    if (finder.joinsIn(frame).empty() && (before < 0 || finder.joinsIn(before).empty())) return;
+    movie[frame] = std::make_shared<const Detections>(
+        withJoins(*found[frame], finder.joinsIn(frame), indicesIn(frame), indicesIn(before)));
+  });
 }
 
 }  // namespace cellreel

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/methods/tracking/lineage.hpp"
+#include "core/methods/tracking/detections.hpp"
+#include "core/methods/tracking/links.hpp"
 
 namespace cellreel {
 

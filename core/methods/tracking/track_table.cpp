@@ -1,6 +1,7 @@
 #include "core/methods/tracking/track_table.hpp"
 
 #include "core/methods/measuring/scene.hpp"
+#include "core/methods/tracking/migration.hpp"
 
 namespace cellreel {
 
@@ -17,39 +18,40 @@ std::vector<Column> trackColumns(const MovieInfo& info) {
           lengths.speed("speed", "speed").asUsual(),
           {"family", "family", {}, Identifier},
           {"generation", "generation", {}, Identifier},
-          lengths.duration("cycle", "length of the cycle", Diagnostic)};
+          lengths.duration("cycle", "length of the cycle", Diagnostic),
+          Column("fate", "fate", {}, Identifier).withWords({fateWords.begin(), fateWords.end()}),
+          {"death_frame", "frame of death", {}, Identifier}};
 }
 
 Table trackTable(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
-  const Lengths lengths(info, lineage.framing.step);
+  // One step says little, and the shortest tracks are often flecks.
+  const auto fewestForASpeed = static_cast<std::size_t>(lesser(3, range.count()));
   Table table{trackColumns(info), {}};
   const auto timeOf = [&](int frame) { return info.timeOf(frame).value_or(frame); };
-  // By track: its earliest ancestor, and the divisions since. A mother's number is lower than her daughters'.
-  std::vector<std::pair<u32, int>> descents(1);
-  for (const Track& track : lineage.tracks) {
-    const auto [family, generation] = descents.at(track.parent);
-    descents.emplace_back(track.parent == 0 ? descents.size() : family, track.parent == 0 ? 0 : generation + 1);
-  }
+  // By track: its earliest ancestor, and the divisions since.
+  std::vector<std::pair<u32, int>> descents(lineage.tracks.size() + 1, {0, -1});
+  for (const u32 founder : lineage.founders())
+    for (const u32 id : lineage.familyOf(founder))
+      descents[id] = {founder, descents[lineage.track(id).parent].second + 1};
+  const std::vector<Walk> walks = walksOf(lineage, info, range);
+  const double jitter = jitterOf(walks);
   for (u32 id = 1; id <= lineage.tracks.size(); ++id) {
-    std::vector<Visit> visits = lineage.track(id).visits;
-    std::erase_if(visits, [&](Visit visit) { return !range.contains(visit.frame); });
-    if (visits.empty()) continue;
-    const auto distance = [&](Visit from, Visit to) {
-      const Point jumps = lineage.detections[to.frame]->offset - lineage.detections[from.frame]->offset;
-      return lengths.of(lineage.cell(to).centre - lineage.cell(from).centre - jumps).length();
-    };
-    double path = 0;
-    for (std::size_t step = 1; step < visits.size(); ++step) path += distance(visits[step - 1], visits[step]);
-    const int first = visits.front().frame;
-    const int last = visits.back().frame;
-    const double duration = timeOf(last) - timeOf(first);
     const Track& track = lineage.track(id);
+    const Walk& walk = walks[id - 1];
+    const auto first = std::ranges::lower_bound(track.visits, range.first, {}, &Visit::frame);
+    const auto end = std::ranges::upper_bound(track.visits, range.last, {}, &Visit::frame);
+    if (first == end) continue;
     const double cycle = track.parent == 0 || track.daughters.empty()
                              ? NAN
                              : timeOf(lineage.track(track.daughters.front()).first()) - timeOf(track.first());
-    table.values.insert(table.values.end(), {1.0 * id, 1.0 * lineage.track(id).parent, 1.0 * first, 1.0 * last,
-                                             duration, path, distance(visits.front(), visits.back()), path / duration,
-                                             1.0 * descents[id].first, 1.0 * descents[id].second, cycle});
+    const bool dies = track.death && track.death.frame <= range.last;
+    const Fate fate = end == track.visits.end() || dies ? track.fate : Fate::Ends;
+    table.values.insert(table.values.end(), {1.0 * id, 1.0 * track.parent, 1.0 * first->frame, 1.0 * end[-1].frame,
+                                             timeOf(end[-1].frame) - timeOf(first->frame), lengthOf(walk),
+                                             walk.empty() ? 0 : (walk.back().place - walk.front().place).length(),
+                                             walk.size() < fewestForASpeed ? NAN : speedOf(walk, jitter),
+                                             1.0 * descents[id].first, 1.0 * descents[id].second, cycle,
+                                             1.0 * static_cast<int>(fate), dies ? 1.0 * track.death.frame : NAN});
   }
   return table;
 }

@@ -168,7 +168,7 @@ std::vector<Column> StoredResults::assayedTrackColumns() const {
 
 void StoredResults::forEachSite(const std::vector<Column>& wanted, std::vector<Column> ofTracks,
                                 const std::function<void(int, const Table&, const Table&)>& take) const {
-  ofTracks.insert(ofTracks.begin(), {"label", "parent", "first_frame"});
+  ofTracks.insert(ofTracks.begin(), {"label", "parent", "first_frame", "death_frame"});
   const auto count = static_cast<int>(layout.sites.size());
   if (joined_) {
     const std::vector<Table> cells = rowsBySite(cells_, wanted, layout.sites);

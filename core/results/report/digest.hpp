@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/base/table.hpp"
 #include "core/methods/tracking/migration.hpp"
@@ -30,6 +31,9 @@ struct Spread {
   std::vector<std::pair<double, CellPlace>> samples{};
 };
 
+/// Of the finite values.
+Spread spreadOf(std::vector<std::pair<double, CellPlace>> cells);
+
 struct FamilyMember {
   u32 label = 0;
   /// Its mother's index in the family, or -1.
@@ -37,6 +41,7 @@ struct FamilyMember {
   int firstFrame = 0;
   double start = 0;
   double end = 0;
+  bool dies = false;
 };
 
 /// What a report keeps of one site's cells, so that a plate's need never be in memory together.
@@ -50,8 +55,12 @@ struct SiteDigest {
   Course turns;
   /// A few tracks, each from its own start.
   std::vector<std::pair<CellPlace, std::vector<Point>>> walks;
-  /// The largest family. Mothers come before their daughters.
-  std::vector<FamilyMember> family;
+  /// The chosen families, or else the largest. Mothers come before their daughters.
+  std::vector<std::vector<FamilyMember>> families;
+  /// In percent: the chance to be alive since the movie's start, and not to have divided since birth. Each is empty if
+  /// no cell is followed for it.
+  Course alive;
+  Course undivided;
   /// By column: the mean of mothers before their division, and of their daughters from then on.
   std::map<std::string, Course> aroundDivision;
   /// By column, with the cells that respond first at the top.
@@ -71,6 +80,10 @@ struct DigestChoice {
   std::vector<Column> ofTracks{};
   /// The tracks are of cells that move, and not only numbers that stay.
   bool migrates = false;
+  /// Any cell of each family to draw; nothing for the largest.
+  std::optional<std::set<u32>> families{};
+
+  std::string lengthEnding() const { return calibrated ? "um" : "px"; }
 };
 
 /// The columns of the cells that `digestOf` needs.
@@ -79,7 +92,7 @@ std::vector<Column> columnsToDigest(const DigestChoice& choice);
 /// What the tracks give.
 struct TrackMeasures {
   explicit TrackMeasures(const DigestChoice& choice);
-  std::vector<Column> all() const { return {speed, exponent, persistence, turning, forward, cycle}; }
+  std::vector<Column> all() const { return {speed, exponent, persistence, turning, forward, cycle, survival}; }
 
   Column speed;
   Column exponent;
@@ -87,9 +100,14 @@ struct TrackMeasures {
   Column turning;
   Column forward;
   Column cycle;
+  Column survival;
 };
 
 /// `tracks` has no rows unless the cells keep their numbers.
 SiteDigest digestOf(int site, const Table& cells, const Table& frames, const Table& tracks, const DigestChoice& choice);
+
+/// The part of that for cells that move.
+void digestTracks(int site, const Table& cells, const Table& frames, const Table& tracks, const DigestChoice& choice,
+                  SiteDigest& digest);
 
 }  // namespace cellreel

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/statistics.hpp"
 #include "core/results/report/condition_tables.hpp"
 
 namespace cellreel {
@@ -98,6 +99,18 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
                   countText(counts, design));
   if (!figure.stimuli.empty()) figure.caption += " Dashed lines are stimuli.";
   return figure;
+}
+
+void addCurves(const Study& study, const Figure& blank, double perTime,
+               const std::function<Course(const SiteDigest&)>& courseOfSite, Report& report) {
+  std::vector<Course> courses(study.digests.size());
+  std::ranges::transform(study.digests, courses.begin(), courseOfSite);
+  std::vector<double> xs = commonTimesOf(courses);
+  if (blank.x.logarithmic) std::erase(xs, 0);
+  const auto values = valuesAt(xs, courses);
+  if (std::ranges::count_if(values, [](const auto& bySite) { return std::isfinite(meanOfFinite(bySite)); }) < 2) return;
+  for (const Panel& panel : panelsOf(study.design))
+    report.figures.push_back(curveFigure(study, panel, blank, xs, perTime, values));
 }
 
 }  // namespace cellreel

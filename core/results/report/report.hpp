@@ -55,6 +55,10 @@ std::string countText(const std::vector<int>& counts, const Design& design);
 Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const std::vector<double>& xs, double xFactor,
                    const std::vector<std::vector<double>>& values);
 
+/// Such a figure for each panel, from one course of each site. `perTime` takes its times to the unit of the axis.
+void addCurves(const Study& study, const Figure& blank, double perTime,
+               const std::function<Course(const SiteDigest&)>& courseOfSite, Report& report);
+
 /// Each group's p after Holm's correction, over all groups of one measure.
 using Chances = std::map<const Design::Group*, double>;
 Chances addStatistics(const Study& study, const Measure& measure, Report& report);
@@ -66,7 +70,9 @@ void addComparisons(const Study& study, Report& report);
 void addDoseResponses(const Study& study, Report& report);
 /// For each column that is a trace, a heat map and lines of one field of each group.
 void addTraces(const Study& study, Report& report);
-/// Tracks from one origin, displacement, direction, turns, families, and measures around division.
+/// Tracks from one origin, displacement, direction and turns.
 void addMigration(const Study& study, Report& report);
+/// Families, survival, the time to division, and measures around it.
+void addLineages(const Study& study, Report& report);
 
 }  // namespace cellreel

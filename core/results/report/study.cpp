@@ -115,6 +115,20 @@ class MeasureGatherer {
       measure.bySite.push_back({rates.values.empty() ? NAN : rates.at(0, rates.indexOf(column.name))});
   }
 
+  std::set<u32> chosenCellsIn(int site) const {
+    std::set<u32> labels;
+    for (const std::string& name : choices_.families) {
+      const std::size_t colon = name.rfind(':');
+      const std::optional<int> label = parseInteger(trimmed(std::string_view(name).substr(colon + 1)));
+      if (!label || *label < 1)
+        throw InputError(fmt::format("'{}' names no cell. Give its number, as in 12 or B02:12.", name));
+      if (colon == std::string::npos ||
+          lowerCase(trimmed(name.substr(0, colon))) == lowerCase(study_.site(site).shortName()))
+        labels.insert(*label);
+    }
+    return labels;
+  }
+
   void addOfCells(const std::stop_token& stop) {
     const DigestChoice& wanted = study_.digested;
     study_.digests.resize(results_.frames.size());
@@ -128,12 +142,17 @@ class MeasureGatherer {
           DigestChoice choice = wanted;
           choice.frame = std::isfinite(counts.at(study_.timeline.end())) ? study_.lastFrameOf(site) : -1;
           choice.migrates = results_.tracked && results_.calibrated[site] == wanted.calibrated;
+          if (!choices_.families.empty()) choice.families = chosenCellsIn(site);
           study_.digests[site] = digestOf(site, cells, frames, tracks, choice);
         });
     for (const Column& column : wanted.columns) addDigested(column, study_.timeline.endText());
     for (const Column& column : wanted.ofTracks) addDigested(column, {});
     if (results_.tracked)
-      for (const Column& column : TrackMeasures(wanted).all()) addDigested(column, {});
+      for (const Column& column : TrackMeasures(wanted).all())
+        if (column.name != TrackMeasures(wanted).survival.name || study_.hasDeaths()) addDigested(column, {});
+    if (!choices_.families.empty() &&
+        std::ranges::all_of(study_.digests, [](const SiteDigest& own) { return own.families.empty(); }))
+      throw InputError(fmt::format("No movie has a tracked cell {}.", joined(choices_.families, " or ")));
   }
 
   void addDigested(const Column& column, const std::string& when) {
@@ -202,6 +221,11 @@ Study::Study(const Path& path, const ReportOptions& options, const std::stop_tok
   timeline = Timeline(results.layout.sites, design, results.frames);
   notices = results.notices + results.layout.notices + design.notices + timeline.notices;
   MeasureGatherer(*this).gather(stop);
+}
+
+bool Study::hasDeaths() const {
+  return std::ranges::any_of(
+      digests, [](const SiteDigest& own) { return !own.alive.values.empty() && own.alive.values.back() < 100; });
 }
 
 int Study::frameAt(int site, double time) const {

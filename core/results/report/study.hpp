@@ -23,6 +23,8 @@ struct ReportOptions {
   Conditions conditions{};
   /// Every measure of the frames and every rate, not only the usual ones.
   bool everyMeasure = false;
+  /// The families to draw, each by any of its cells: "12" in every movie, or "B02:12" in one. Empty for the largest.
+  Words families{};
 };
 
 /// One number for each site, in the unit of its column.
@@ -55,6 +57,7 @@ struct Study {
   /// Where a click on a replicate or a well leads.
   CellPlace placeOf(const std::vector<int>& sites) const { return {sites.front(), lastFrameOf(sites.front())}; }
   const Site& site(int index) const { return results.layout.sites[index]; }
+  bool hasDeaths() const;
   /// The names of the columns that could be compared.
   Words measureNames() const;
 

@@ -33,6 +33,18 @@ void requireKeptNumbers(const AnalysisRun& run) {
         "that finds them.");
 }
 
+Analysis checkingTracks() {
+  return {"Checking the cells",
+          Reading::FewFrames,
+          {},
+          [](const Arguments& /*given*/) { return true; },
+          [](const AnalysisRun& run) {
+            if (run.frameCount > 1 && !run.measures.areTracked)
+              throw InputError("Its cells are not tracked. Put track before it.");
+            return Findings();
+          }};
+}
+
 void requireColumn(const AnalysisRun& run, const std::string& column) {
   if (findColumn(run.measures.columns, column) == nullptr)
     throw InputError(fmt::format("The table of its input has no column '{}'. Its columns are: {}.", column,

@@ -10,4 +10,7 @@ void requireKeptNumbers(const AnalysisRun& run);
 /// Throws unless the input's table has it.
 void requireColumn(const AnalysisRun& run, const std::string& column);
 
+/// For a stage with `Ports::tables` that needs a lineage.
+Analysis checkingTracks();
+
 }  // namespace cellreel::stages

@@ -95,8 +95,7 @@ constexpr int unseenFrame = -1;
 
 /// The frames of a cell's birth and of its daughters'.
 std::pair<int, int> divisionsOf(const Lineage* lineage, u32 label) {
-  if (lineage == nullptr || label > lineage->tracks.size() || lineage->track(label).visits.empty())
-    return {unseenFrame, unseenFrame};
+  if (lineage == nullptr || !lineage->has(label)) return {unseenFrame, unseenFrame};
   const Track& track = lineage->track(label);
   return {track.parent != 0 ? track.first() : unseenFrame,
           track.daughters.empty() ? unseenFrame : lineage->track(track.daughters.front()).first()};

@@ -1,4 +1,7 @@
+#include <numeric>
+
 #include "core/base/statistics.hpp"
+#include "core/methods/tracking/linking.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace cellreel::test {
@@ -114,6 +117,27 @@ TEST_P(TrueLineages, BudsHaveTheirMothersAlsoAmongFlecks) {
   // Two flecks may fall near each other.
   EXPECT_LT(wrongShare(), 0.04);
   EXPECT_EQ(std::ranges::count(measures_.tracks.column("generation"), 1), 18);
+}
+
+TEST(LongMovies, AreLinkedInPartsWhoseSeamsDoNotShow) {
+  constexpr int frames = 50;
+  Chance chance(0);
+  MovieDetections movie;
+  for (const Places& places : chance.walks(chance.scattered(40, 40), frames, 0.4)) {
+    Detections found;
+    // Each frame lacks other cells, so gaps lie across every seam.
+    for (u32 label = 1; const Point place : places)
+      if ((label++ + movie.size()) % 97 > 1 || movie.size() < 3)
+        found.cells.push_back({place + Point{30, 30}, label, 200});
+    movie.push_back(std::make_shared<const Detections>(found));
+  }
+  std::vector<double> times(frames);
+  std::iota(times.begin(), times.end(), 0);
+  const Linked linked = linkMovie(movie, linkSettingsFor(movie, {1660, 1660}, times), {});
+  const Lineage lineage(linked.movie, linked.links, {{1660, 1660}});
+  ASSERT_EQ(lineage.tracks.size(), 1600);
+  for (const Track& track : lineage.tracks)
+    ASSERT_EQ(lineage.cell(track.visits.front()).label, lineage.cell(track.visits.back()).label);
 }
 
 }  // namespace

@@ -77,6 +77,40 @@ TEST_P(Walks, PersistentOnesGiveBackTheirTime) {
   EXPECT_NEAR(Migration(walks(stepOf), 20).persistenceTime(), persistence, 0.1 * persistence);
 }
 
+TEST_P(Walks, ErrorsOfPlaceAreNoSpeedAndNoDiffusion) {
+  const auto blurred = [&](std::vector<Walk> exact) {
+    for (Walk& walk : exact)
+      for (WalkPoint& point : walk) point.place = point.place + Point{normal(), normal()};
+    return exact;
+  };
+  const auto meanOver = [](const std::vector<Walk>& all, const auto& valueOf) {
+    double sum = 0;
+    for (const Walk& walk : all) sum += valueOf(walk);
+    return sum / static_cast<double>(all.size());
+  };
+  const auto straight = blurred(
+      walksOf([](double /*passed*/, double& heading) { return Point{std::cos(heading), std::sin(heading)} * 3; }));
+  EXPECT_NEAR(jitterOf(straight), 4, 0.3);
+  EXPECT_NEAR(meanOver(straight, [jitter = jitterOf(straight)](const Walk& walk) { return speedOf(walk, jitter); }),
+              0.05, 0.004);
+  const auto diffusing = blurred(
+      walks([&](double passed, double& /*heading*/) { return Point{normal(), normal()} * std::sqrt(0.04 * passed); }));
+  EXPECT_NEAR(Migration(diffusing, 20).exponent(), 1, 0.06);
+  EXPECT_NEAR(meanOver(diffusing, diffusionOf), 0.02, 0.002);
+}
+
+TEST_P(Walks, ATetherIsNoErrorOfPlace) {
+  Point stretch;
+  const auto pulledBack = [&](double /*passed*/, double& /*heading*/) {
+    const Point step = Point{normal(), normal()} - stretch * 0.4;
+    stretch = stretch + step;
+    return step;
+  };
+  const Migration migration(walksOf(pulledBack), 20);
+  EXPECT_EQ(migration.jitter, 0);
+  EXPECT_LT(migration.exponent(), 0.6);
+}
+
 TEST(ForwardIndex, IsTheShareOfThePathInADirectionAsTheFrameIsShown) {
   const Walk rightAndUp{{0, 0, {10, 10}}, {1, 1, {13, 10}}, {3, 3, {13, 9}}};
   EXPECT_DOUBLE_EQ(forwardIndexOf(rightAndUp, 0), 0.75);

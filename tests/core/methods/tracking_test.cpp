@@ -109,7 +109,7 @@ TEST_P(Tracks, ACorrectionReadsOnlyItsOwnFrames) {
     engine().cache().clear();
     engines().cpu().cache().clear();
     movie->reads = 0;
-    recipe.markup.edits.push_back({EditKind::Break, frame, {{40, 40}}});
+    recipe.markup.edits.push_back({EditKind::Break, frame, {{41, 40}}});
     bindRecipe(lane, source, recipe);
   }
   EXPECT_THAT(movie->reads.load(), testing::AnyOf(1, 2));

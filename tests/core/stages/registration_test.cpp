@@ -59,6 +59,18 @@ class Registration : public OnBackend {
 };
 CELLREEL_ON_BOTH_BACKENDS(Registration);
 
+TEST_P(Registration, AStillSampleThatFadesStaysInPlace) {
+  Frames frames;
+  for (int frame = 0; frame < 12; ++frame) {
+    const Frame noise = randomFrame(moved(scene_, {}).size(), PixelType::U16, frame, 40);
+    frames.push_back(makeFrame(noise.size(), PixelType::F32, [&, still = moved(scene_, {})](int x, int y) {
+      return still.floats()(x, y) * std::exp(-0.25 * frame) + noise.floats()(x, y);
+    }));
+  }
+  const Findings findings = driftOf(sourceOf(frames), R"("model": "translation")");
+  for (int frame = 0; frame < 12; ++frame) expectPose(findings, frame, {});
+}
+
 TEST_P(Registration, KnownTransformsAreRecoveredAlsoWithInvertedContrast) {
   expectRecovery(scene_);
 }
