@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-import tifffile
 from scenes import TRACKS, analyse, disks_at, scattered
 from simulator.films import UNSEEN
 from simulator.scoring import score
@@ -25,7 +24,7 @@ def test_unseen_kinds_keep_their_tracks_whole_and_their_errors_in_doubt(cli):
     print(tracks, deaths, doubt.sum(), wrong.sum(), wrong[: len(wrong) // 10].sum())
     assert tracks[0] <= 1.2 * tracks[1]
     assert wrong[: len(wrong) // 10].sum() >= 0.8 * wrong.sum()
-    assert wrong.sum() / 2.5 < doubt.sum() < 2.5 * wrong.sum()
+    assert wrong.sum() / 2 < doubt.sum() < 2 * wrong.sum()
     assert deaths[0] == pytest.approx(deaths[1], rel=0.3)
 
 

@@ -88,7 +88,7 @@ def test_divisions_of_real_cells_survive_mistakes(cli, data):
     cli("run", "in.tif", "--recipe", TRACKS, "--ctc", "RES")
     score = json.loads(cli("score", "RES", "GT", "--json"))
     print(score)
-    assert score["true_divisions"] == 101 and score["division_f1"] >= 0.87
+    assert score["true_divisions"] == 101 and score["division_f1"] >= 0.89
 
 
 def test_real_rods_get_their_lineage(cli, data, chance):

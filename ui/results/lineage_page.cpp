@@ -72,7 +72,8 @@ class LineagePage : public QWidget {
     const Edit edit{
         kind == EditKind::Death && track.death ? EditKind::Alive : kind, visit.frame, {lineage()->placeOf(visit)}};
     // The same button again takes it back.
-    begun_ = edit.namesTwoFrames() && !(begun_ && begun_->kind == kind) ? std::optional(edit) : std::nullopt;
+    const bool isRepeated = begun_ && begun_->kind == kind;
+    begun_ = edit.namesTwoFrames() && !isRepeated ? std::optional(edit) : std::nullopt;
     if (!edit.namesTwoFrames()) document_.edit([&](Recipe& recipe) { recipe.markup.edits.push_back(edit); });
     refresh();
   }

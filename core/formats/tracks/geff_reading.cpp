@@ -78,8 +78,8 @@ class GeffReader {
         const auto later = std::lower_bound(times.begin() + 1, times.end() - 1, value * unitS) - times.begin();
         value = static_cast<double>(later) - (times[later] - value * unitS) / (times[later] - times[later - 1]);
       }
-      if (!(std::abs(value - std::round(value)) < 0.3 && std::abs(value) < maxPlanes))
-        failToRead(folder_, "its times are not those of the movie's frames");
+      const bool isAFrame = std::abs(value - std::round(value)) < 0.3 && std::abs(value) < maxPlanes;
+      if (!isAFrame) failToRead(folder_, "its times are not those of the movie's frames");
       graph_.nodes[node++].frame = static_cast<int>(std::lround(value));
     }
   }
@@ -117,9 +117,9 @@ class GeffReader {
       const auto [first, corners, width] =
           std::array{stretches[3 * node], stretches[3 * node + 1], stretches[3 * node + 2]};
       if (width != 2 || !(corners >= 1)) continue;
-      if (!(first >= 0 && greater(first, used += 2 * corners) <= static_cast<double>(data.size()) &&
-            first + 2 * corners <= static_cast<double>(data.size())))
-        failToRead(folder_, "its outlines are damaged");
+      used += 2 * corners;
+      const bool fits = first >= 0 && greater(used, first + 2 * corners) <= static_cast<double>(data.size());
+      if (!fits) failToRead(folder_, "its outlines are damaged");
       for (std::size_t corner = 0, at = static_cast<std::size_t>(first); corner < static_cast<std::size_t>(corners);
            ++corner, at += 2)
         graph_.nodes[node].outline.push_back({data[at + x] / size.x, data[at + 1 - x] / size.y});
