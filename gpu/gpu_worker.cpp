@@ -49,7 +49,7 @@ Frame GpuWorker::allocateForUpload(Size size, PixelType type) {
   // Pinning is slow and tables differ in length from frame to frame, so they come in few sizes.
   constexpr std::size_t leastBytes = 1U << 16U;
   const std::size_t bytes = greater(size.pixels() * bytesPerPixel(type), leastBytes);
-  return {size, type, Memory::Host, device_->pinned->take(size.height == 1 ? std::bit_ceil(bytes) : bytes)};
+  return {size, type, Memory::Host, device_->pinned->take(size.rows() == 1 ? std::bit_ceil(bytes) : bytes)};
 }
 
 Frame GpuWorker::upload(const Frame& frame) {

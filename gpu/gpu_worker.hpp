@@ -18,7 +18,7 @@ __global__ void visitPixels(Size size, int rowsPerThread, Body body) {
   const auto top = static_cast<int>((blockIdx.y * blockDim.y + threadIdx.y) * rowsPerThread);
   if (x >= size.width) return;
 #pragma unroll 1
-  for (int y = top; y < lesser(top + rowsPerThread, size.height); ++y) body(x, y);
+  for (int y = top; y < lesser(top + rowsPerThread, size.rows()); ++y) body(x, y);
 }
 
 constexpr int rowsFilledTogether = 8;
@@ -30,10 +30,10 @@ __global__ void fillRows(View<T> out, Rule rule) {
   if (x >= out.size.width) return;
   T values[rowsFilledTogether];
 #pragma unroll
-  for (int i = 0; i < rowsFilledTogether; ++i) values[i] = rule(x, lesser(top + i, out.size.height - 1));
+  for (int i = 0; i < rowsFilledTogether; ++i) values[i] = rule(x, lesser(top + i, out.size.rows() - 1));
 #pragma unroll
   for (int i = 0; i < rowsFilledTogether; ++i)
-    if (top + i < out.size.height) out(x, top + i) = values[i];
+    if (top + i < out.size.rows()) out(x, top + i) = values[i];
 }
 #endif
 
@@ -76,8 +76,8 @@ class GpuWorker final : public Worker {
 
   template <class... Parameters, class... Values>
   void launch(void (*kernel)(Parameters...), Launch shape, Values... values) {
-    kernel<<<dim3(shape.blocks.width, shape.blocks.height), dim3(shape.threads.width, shape.threads.height),
-             shape.sharedBytes, stream()>>>(values...);
+    kernel<<<dim3(shape.blocks.width, shape.blocks.height, shape.blocks.depth),
+             dim3(shape.threads.width, shape.threads.height), shape.sharedBytes, stream()>>>(values...);
     check(cudaGetLastError());
   }
 
@@ -85,11 +85,13 @@ class GpuWorker final : public Worker {
   template <class Body>
   void forEachPixel(Size size, const Body& body) {
     if (size.pixels() == 0) return;
-    const Size threads = size.height == 1 ? Size{256, 1} : Size{64, 4};
+    const Size threads = size.rows() == 1 ? Size{256, 1} : Size{64, 4};
     // Starting a block takes longer than a simple pixel, so threads take more rows once there are blocks enough.
-    const auto rows = static_cast<int>(clamped<std::size_t>(size.pixels() / 4096 / multiprocessors(), 1, 4));
+    constexpr int mostBlocks = 65535;
+    const int rows = greater(static_cast<int>(clamped<std::size_t>(size.pixels() / 4096 / multiprocessors(), 1, 4)),
+                             divideUp(size.rows(), mostBlocks * threads.height));
     launch(visitPixels<Body>,
-           {{divideUp(size.width, threads.width), divideUp(size.height, threads.height * rows)}, threads}, size, rows,
+           {{divideUp(size.width, threads.width), divideUp(size.rows(), threads.height * rows)}, threads}, size, rows,
            body);
   }
 
@@ -98,7 +100,7 @@ class GpuWorker final : public Worker {
   void fill(View<T> out, const Rule& rule) {
     constexpr int threads = 128;
     launch(fillRows<T, Rule>,
-           {{divideUp(out.size.width, threads), divideUp(out.size.height, rowsFilledTogether)}, {threads, 1}}, out,
+           {{divideUp(out.size.width, threads), divideUp(out.size.rows(), rowsFilledTogether)}, {threads, 1}}, out,
            rule);
   }
 #endif
@@ -132,9 +134,9 @@ class GpuWorker final : public Worker {
   std::vector<std::pair<Frame, Frame>> resident_;
 };
 
-/// The number of blocks of `block` that cover `size`.
+/// The number of blocks of `block` that cover `size`. Each slice has its own.
 constexpr Size blocksOver(Size size, Size block) {
-  return {divideUp(size.width, block.width), divideUp(size.height, block.height)};
+  return {divideUp(size.width, block.width), divideUp(size.height, block.height), size.depth};
 }
 
 }  // namespace cellreel::gpu

@@ -10,7 +10,8 @@ from torch.nn import functional
 # Each level has two layers, given by their channels: in, between and out.
 ENCODER = [(16, 32, 32), (32, 64, 64), (64, 128, 128), (128, 256, 128)]
 DECODER = [(128, 128, 64), (64, 64, 32), (32, 32, 32)]
-# The input has two planes and room for two more. The outputs are foreground, the vector's x and y, and the size.
+# The inputs are the image, a nuclear channel, and for a volume how the slices to either side differ.
+# The outputs are foreground, the vector's x and y, and the size.
 PLANES = 4
 
 
@@ -45,7 +46,7 @@ class Network(nn.Module):
         return functional.pixel_shuffle(self.head(values), 2)
 
 
-def save(network: Network, path: Path, name: str) -> None:
+def save(network: Network, path: Path, name: str, sees_depth: bool) -> None:
     """Folds the normalisations into the weights, and stores them in half precision."""
     convolutions = [
         nn.utils.fuse_conv_bn_eval(layers[first], layers[first + 1])
@@ -56,4 +57,5 @@ def save(network: Network, path: Path, name: str) -> None:
     for index, convolution in enumerate([*convolutions, network.head]):
         tensors[f"layer{index}.weight"] = convolution.weight.detach().half().contiguous().cpu()
         tensors[f"layer{index}.bias"] = convolution.bias.detach().half().cpu()
-    save_file(tensors, path, {"format": "cellreel-cells", "version": "1", "name": name})
+    facts = {"format": "cellreel-cells", "version": "1", "name": name}
+    save_file(tensors, path, facts | {"sees": "depth"} if sees_depth else facts)

@@ -16,6 +16,7 @@ import torch
 from crops import Crops
 from network import save
 from samples import Sample, generate, read_sample, use_cuttings_from
+from slices import Slices
 from stock import Stock
 from trainer import Trainer
 
@@ -43,6 +44,7 @@ SHARES = {
     "yeast-phase": 0.1,
 }
 GENERATED_SHARE = 55
+VOLUMES_IN_A_ROUND = 5
 LEARNING_RATE = 4e-3
 
 
@@ -57,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--trial-seconds", type=float, default=70, help="how long those models slow down")
     parser.add_argument("--generated", type=int, default=16000, help="how many generated images the GPU holds")
+    parser.add_argument("--volumes", type=int, default=0, help="train for volumes, and hold so many simulated ones")
     parser.add_argument("--batch", type=int, default=64)
     return parser.parse_args()
 
@@ -65,18 +68,21 @@ class Course:
     """Feeds a trainer with the real sets and with generated samples as they come."""
 
     def __init__(
-        self, sets: dict[str, list[Sample]], generated: "IMapIterator[Sample]", places: int, batch: int
+        self, sets: dict[str, list[Sample]], generated: "IMapIterator[Sample]", places: int, batch: int, volumes: int
     ) -> None:
         # Images with more cells are drawn somewhat more often.
         self.weights = {name: [math.sqrt(1 + sample.cell_count()) for sample in own] for name, own in sets.items()}
         self.generated = generated
         self.stock = Stock([sample for own in sets.values() for sample in own], places, "cuda")
-        self.trainer = Trainer(Crops(self.stock, batch))
+        self.slices = Slices(Crops(self.stock, batch // 4), batch - batch // 4, volumes) if volumes else None
+        self.trainer = Trainer(self.slices or Crops(self.stock, batch))
 
     def restock(self, without: Collection[str]) -> None:
         with contextlib.suppress(multiprocessing.TimeoutError):
             while True:
                 self.stock.add_generated(self.generated.next(0))
+        if self.slices:
+            self.slices.draw(VOLUMES_IN_A_ROUND)
         shares = {name: 0 if name in without else SHARES[name] / sum(own) for name, own in self.weights.items()}
         self.stock.draw_by(
             [shares[name] * weight for name, own in self.weights.items() for weight in own], GENERATED_SHARE
@@ -97,7 +103,7 @@ class Course:
         """Slows down to a model, and goes back to where it began."""
         before = copy.deepcopy(self.trainer.network.state_dict())
         self.run(seconds, lambda done: 1 - done**0.7, without)
-        save(copy.deepcopy(self.trainer.network), path, name)
+        save(copy.deepcopy(self.trainer.network), path, name, self.slices is not None)
         self.trainer.network.load_state_dict(before)
 
 
@@ -116,9 +122,8 @@ def main() -> None:
         }
         generated = pool.imap_unordered(generate, range(200_000))
         torch.manual_seed(0)
-        course = Course(
-            {name: own.get() for name, own in reading.items()}, generated, arguments.generated, arguments.batch
-        )
+        sets = {name: own.get() for name, own in reading.items()}
+        course = Course(sets, generated, arguments.generated, arguments.batch, arguments.volumes)
         # All models share this part, so it leaves out what any of them must not see.
         held_out = {name for names in arguments.without for name in names}
         course.run(arguments.seconds[0], lambda done: min(1, done / 0.02), held_out)

@@ -4,6 +4,7 @@ import torch
 from crops import Crops
 from muon import Muon
 from network import Network
+from slices import Slices
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,7 +20,7 @@ def loss_of(outputs: Tensor, targets: Tensor) -> Tensor:
 
 
 class Trainer:
-    def __init__(self, crops: Crops) -> None:
+    def __init__(self, crops: Crops | Slices) -> None:
         self.device = crops.device
         self.network = Network().to(self.device, memory_format=torch.channels_last)
         self.rate = torch.tensor(0.0, device=self.device)

@@ -14,6 +14,7 @@ namespace cellreel::cli {
 namespace {
 
 constexpr const char* referenceRecipe = "spatiotemporal";
+constexpr const char* volumeDemo = "demo:embryo";
 constexpr int distinctFrames = 6;
 
 Json summaryOf(const Samples& samples) {
@@ -76,7 +77,10 @@ void addEverything(Json& backend, Engine& engine, const BenchArguments& argument
       entry["analysis_ms_per_frame"] = times.at("analysis_ms_per_frame");
   }
   for (const Recipe& recipe : builtInRecipes()) {
-    const Clip clip = recipe.branches() ? clipOf(sourceOr("demo:foci"), recipe, distinctFrames) : cells;
+    Clip clip = cells;
+    if (recipe.branches()) clip = clipOf(sourceOr("demo:foci"), recipe, distinctFrames);
+    if (recipe.selection.z == Selection::volume)
+      clip = clipOf(Source(makeDemo(volumeDemo, {})), recipe, distinctFrames);
     backend["every_recipe"][recipe.name] = timesOf(engine, clip, recipe, measuring);
   }
   Clip dyes = cells;
@@ -129,6 +133,7 @@ void bench(Engines& engines, const BenchArguments& arguments) {
   if (named.recipe.empty()) named.recipe = referenceRecipe;
   const Recipe recipe = named.load();
   const char* demo = recipe.branches() ? "demo:foci" : "demo:sheet";
+  if (recipe.selection.z == Selection::volume) demo = volumeDemo;
   const std::string movie = arguments.movie.empty() ? demo : arguments.movie;
   const Source source = benchSource(movie, arguments.side, recipe.selection);
   std::vector<Engine*> timed;

@@ -23,6 +23,7 @@ void showInfo(MovieArguments arguments, bool json) {
              {"channel_names", info.channelNames}};
   if (info.calibration.pixelAspect != 1) facts["pixel_aspect"] = info.calibration.pixelAspect;
   if (json || info.slices > 1) facts["z_step_um"] = jsonOrNull(info.calibration.zStepUm);
+  if (info.calibration.zStepPx) facts["z_step_px"] = *info.calibration.zStepPx;
   if (json || (!info.positionList.empty() && info.positions > 1))
     facts["position_names"] = info.positionList.empty() ? Json() : Json(info.positionNames());
   Json wells = Json::array();

@@ -13,6 +13,7 @@ void drawKymograph(Engines& engines, const KymographArguments& arguments) {
   MovieArguments movie = arguments.movie;
   const Recipe recipe = RecipeChoice{arguments.recipe}.load(unfoldProject(movie));
   const Source source = openSource(movie, recipe.selection);
+  if (source.isVolume()) throw InputError("A kymograph needs one slice or a projection. Choose it with --z.");
   const Size size = source.size();
   for (const Point point : arguments.line.points)
     if (point.length() > 2 * maxFrameSide || !pixelAt(point, size))

@@ -61,8 +61,8 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
   };
   addParsed(command, "--channel", takesAll ? "N|luminance|all" : "N|luminance", "The channel, from 0",
             movie.selection.channel, orAll(movie.allChannels, parseChannel));
-  addParsed(command, "--z", takesAll ? "N|max|mean|all" : "N|max|mean", "The slice, from 0, or a projection",
-            movie.selection.z, orAll(movie.allSlices, parseZ));
+  addParsed(command, "--z", takesAll ? "N|max|mean|volume|all" : "N|max|mean|volume",
+            "The slice, from 0, a projection, or the whole volume", movie.selection.z, orAll(movie.allSlices, parseZ));
   addParsed(command, "--slices-as", "time|depth", "What the planes of a plain stack are", movie.options.slicesAs,
             oneOf<SlicesAs>({{"time", SlicesAs::Time}, {"depth", SlicesAs::Depth}}));
   addParsed(command, "--stack-channels", "COUNT", "Deal the planes into this many channels",
@@ -73,6 +73,8 @@ void addMovieOptions(CLI::App& command, MovieArguments& movie) {
             movie.options.channelOrder, [](const std::string& text) { return split(text, ","); });
   addParsed(command, "--pixel-size", "UM", "Micrometres per pixel, such as 0.65 or 650nm",
             movie.options.calibration.pixelSizeUm, parseMicrometres);
+  addParsed(command, "--z-step", "UM", "Micrometres from one slice to the next", movie.options.calibration.zStepUm,
+            parseMicrometres);
   addParsed(command, "--interval", "S", "Seconds between frames, such as 2.5 or 10min",
             movie.options.calibration.frameIntervalS, parseSeconds);
 }

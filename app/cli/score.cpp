@@ -17,6 +17,10 @@ int firstFrameOf(const Source& source) {
   return factsIn(provenance) ? parseJson(provenance).value("first_frame", 0) : 0;
 }
 
+Source wholeOf(const Path& path, SlicesAs slicesAs) {
+  return Source(openMovie(path.string(), {.slicesAs = slicesAs})).with({{}, Selection::volume});
+}
+
 }  // namespace
 
 void showScore(const std::string& resultLocation, const std::string& truthLocation, bool json) {
@@ -24,8 +28,15 @@ void showScore(const std::string& resultLocation, const std::string& truthLocati
   const Path truthPath = trackedFolderOf(truthLocation);
   const auto foundParents = readParents(resultPath);
   const auto trueParents = readParents(truthPath);
-  const Source result(openMovie(resultPath.string()));
-  const Source truth(openMovie(truthPath.string()));
+  Source result = wholeOf(resultPath, SlicesAs::Unstated);
+  Source truth = wholeOf(truthPath, SlicesAs::Unstated);
+  // A plain stack may be either, and is what the other one is.
+  const auto asTheOther = [](Source& own, const Path& path, const Source& other) {
+    if (!own.isVolume() && other.frameCount() == 1 && own.frameCount() == other.size().depth)
+      own = wholeOf(path, SlicesAs::Depth);
+  };
+  asTheOther(truth, truthPath, result);
+  asTheOther(result, resultPath, truth);
   // A part of a movie lines up with the whole by the frame at which it starts.
   const int ahead = result.frameCount() == truth.frameCount() ? 0 : firstFrameOf(result) - firstFrameOf(truth);
   Score score;

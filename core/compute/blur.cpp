@@ -20,11 +20,13 @@ std::vector<float> gaussianWeights(double sigma) {
 }
 
 Frame gaussianBlur(Worker& worker, const Frame& input, double sigma) {
-  return worker.run(op::Separable{input, gaussianWeights(sigma)});
+  return worker.run(
+      op::Separable{input, gaussianWeights(sigma), gaussianWeights(input.isVolume() ? sigma / input.size().zStep : 0)});
 }
 
 Frame boxBlur(Worker& worker, const Frame& input, int radius) {
-  return worker.run(op::Separable{input, std::vector<float>(radius, 1.F / static_cast<float>(2 * radius + 1))});
+  const auto even = [](int reach) { return std::vector<float>(reach, 1.F / static_cast<float>(2 * reach + 1)); };
+  return worker.run(op::Separable{input, even(radius), even(input.size().slicesWithin(radius))});
 }
 
 Frame enlarged(Worker& worker, const Frame& shrunk, int factor, Size size) {
@@ -36,7 +38,7 @@ Frame enlarged(Worker& worker, const Frame& shrunk, int factor, Size size) {
 Frame wideBlur(Worker& worker, const Frame& input, double sigma) {
   constexpr int largestFactor = 16;  // each block is one thread's work
   const int factor = lesser(static_cast<int>(sigma / 3), largestFactor);
-  if (factor < 2) return gaussianBlur(worker, input, sigma);
+  if (factor < 2 || input.isVolume()) return gaussianBlur(worker, input, sigma);
   return enlarged(worker, gaussianBlur(worker, worker.run(op::Shrink{input, factor}), sigma / factor), factor,
                   input.size());
 }

@@ -6,6 +6,7 @@ namespace cellreel {
 
 /// The weights at distances 1 to round(4 sigma).
 std::vector<float> gaussianWeights(double sigma);
+/// A volume is blurred as far along z as along x.
 Frame gaussianBlur(Worker& worker, const Frame& input, double sigma);
 Frame boxBlur(Worker& worker, const Frame& input, int radius);
 

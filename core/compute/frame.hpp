@@ -23,7 +23,7 @@ constexpr Kind kindOf(PixelType type) {
   return type == PixelType::U32 ? Kind::Labels : Kind::Grey;
 }
 
-constexpr std::size_t bytesPerPixel(PixelType type) {
+CELLREEL_PORTABLE constexpr std::size_t bytesPerPixel(PixelType type) {
   if (type == PixelType::U8) return 1;
   return type == PixelType::U16 ? 2 : 4;
 }
@@ -43,13 +43,29 @@ decltype(auto) visitPixelType(PixelType type, Visitor&& visitor) {
   return visitor(u32{});
 }
 
+/// Of a frame, which may be a volume. A volume's rows run on from one slice to the next, so work on single pixels
+/// needs to know no depth.
 struct Size {
   int width = 0;
   int height = 0;
+  int depth = 1;
+  /// From one slice to the next, in widths of a pixel.
+  float zStep = 1;
 
-  CELLREEL_PORTABLE constexpr std::size_t pixels() const { return static_cast<std::size_t>(width) * height; }
+  CELLREEL_PORTABLE constexpr bool isVolume() const { return depth > 1; }
+  CELLREEL_PORTABLE constexpr int rows() const { return height * depth; }
+  CELLREEL_PORTABLE constexpr std::size_t pixels() const { return static_cast<std::size_t>(width) * rows(); }
+  CELLREEL_PORTABLE constexpr int sliceOfRow(int row) const { return isVolume() ? row / height : 0; }
   CELLREEL_PORTABLE constexpr bool contains(int x, int y) const { return x >= 0 && y >= 0 && x < width && y < height; }
+  CELLREEL_PORTABLE constexpr bool contains(int x, int y, int z) const { return contains(x, y) && z >= 0 && z < depth; }
+  CELLREEL_PORTABLE constexpr Size slice() const { return {width, height}; }
+  /// With slices of another size.
+  constexpr Size withSlices(Size each) const { return {each.width, each.height, depth, zStep}; }
   constexpr Size padded(int margin) const { return {width + 2 * margin, height + 2 * margin}; }
+  /// The slices that lie within a distance, to the nearest.
+  constexpr int slicesWithin(double distance) const {
+    return isVolume() ? static_cast<int>(distance / zStep + 0.5) : 0;
+  }
   bool operator==(const Size&) const = default;
 };
 
@@ -65,6 +81,9 @@ struct View {
   CELLREEL_PORTABLE T& nearest(int x, int y) const {
     return (*this)(clamped(x, 0, size.width - 1), clamped(y, 0, size.height - 1));
   }
+  CELLREEL_PORTABLE T& operator()(int x, int y, int z) const { return (*this)(x, z * size.height + y); }
+  CELLREEL_PORTABLE View slice(int z) const { return {row(z * size.height), size.slice()}; }
+  CELLREEL_PORTABLE T& nearest(int x, int y, int z) const { return slice(clamped(z, 0, size.depth - 1)).nearest(x, y); }
 };
 
 /// Reads any frame as floats, which hold every mask and grey value exactly.
@@ -83,6 +102,9 @@ struct FloatView {
   CELLREEL_PORTABLE float nearest(int x, int y) const {
     return (*this)(clamped(x, 0, size.width - 1), clamped(y, 0, size.height - 1));
   }
+  CELLREEL_PORTABLE FloatView slice(int z) const {
+    return {static_cast<const u8*>(data) + z * size.slice().pixels() * bytesPerPixel(type), type, size.slice()};
+  }
 };
 
 /// A shared handle to pixels. Only the code that allocated a frame writes to it, before handing it on.
@@ -99,6 +121,8 @@ class Frame {
   Size size() const { return size_; }
   int width() const { return size_.width; }
   int height() const { return size_.height; }
+  int depth() const { return size_.depth; }
+  bool isVolume() const { return size_.isVolume(); }
   PixelType type() const { return type_; }
   Kind kind() const { return kindOf(type_); }
   Memory memory() const { return memory_; }
@@ -118,8 +142,12 @@ class Frame {
   }
   FloatView floats() const { return {data(), type_, size_}; }
 
-  /// One pixel as a frame that shares this one's memory.
-  Frame pixel(int x, int y) const;
+  // These share this frame's memory.
+  Frame pixel(int x, int row) const;
+  Frame slices(int first, int count) const;
+  Frame slice(int z) const { return slices(z, 1); }
+  /// All slices below each other, as one flat frame.
+  Frame stacked() const { return {{size_.width, size_.rows()}, type_, memory_, pixels_}; }
 
  private:
   Size size_;

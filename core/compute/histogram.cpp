@@ -116,7 +116,7 @@ ValueRange rangeOf(Worker& worker, const Frame& frame) {
 
 double noiseOf(Worker& worker, const Frame& frame) {
   constexpr double meanOfHalfNormal = 0.7979;
-  const Histogram residue = histogramOf(worker, worker.run(op::NoiseResidue{frame}));
+  const Histogram residue = histogramOf(worker, worker.run(op::NoiseResidue{frame.stacked()}));
   // Dim or clipped frames are flat in most places, which puts the median at 0.
   const double middle = residue.quantile(0.5);
   return middle > 0 ? middle / medianOfHalfNormal : residue.mean() / meanOfHalfNormal;

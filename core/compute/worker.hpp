@@ -179,6 +179,22 @@ Frame filled(W& worker, Size size, const Rule& rule) {
   return result;
 }
 
+template <class Body>
+struct VoxelVisitor {
+  Size size;
+  Body body;
+  CELLREEL_PORTABLE auto operator()(int x, int row) const {
+    const int z = size.sliceOfRow(row);
+    return body(x, row - z * size.height, z);
+  }
+};
+
+/// Turns `body(x, y, z)` into one that `forEachPixel` and `filled` take.
+template <class Body>
+VoxelVisitor<Body> byVoxel(Size size, const Body& body) {
+  return {size, body};
+}
+
 /// A copy in ordinary host memory, which may be kept for long and written to.
 inline Frame keptOnHost(Worker& worker, const Frame& frame) {
   Frame copy = Frame::onHost(frame.size(), frame.type());

@@ -1,5 +1,6 @@
 #include "core/engine/analysing.hpp"
 
+#include "core/compute/slices.hpp"
 #include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/pass.hpp"
 #include "core/stages/amendments.hpp"
@@ -27,6 +28,35 @@ void forEachInput(Lane& lane, const Pass& pass,
     };
   });
   lane.worker().finish();
+}
+
+/// Shows an analysis one slice of each volume. The result refers to both arguments.
+AnalysisRun onSlice(const AnalysisRun& whole, const Source& flat) {
+  const auto cut = [z = flat.z()](Worker& worker, const Frame& volume) { return sliceOf(worker, volume, z); };
+  return {.worker = whole.worker,
+          .arguments = whole.arguments,
+          .known = whole.known,
+          .source = flat,
+          .frameCount = whole.frameCount,
+          .framing = {whole.framing.size.slice(), whole.framing.corner, whole.framing.step},
+          .input = [&, cut](int frame) { return cut(whole.worker, whole.input(frame)); },
+          .forEachInput =
+              [&, cut](const auto& frames, const auto& prepare) {
+                whole.forEachInput(frames, [&](Worker& worker, int frame, const Frame& input) {
+                  return prepare(worker, frame, cut(worker, input));
+                });
+              },
+          .forEachInputOnTheMovie = {},
+          .named = [&, cut](const std::string& port, int frame) { return cut(whole.worker, whole.named(port, frame)); },
+          .channel = [&, cut](int channel, int frame) { return cut(whole.worker, whole.channel(channel, frame)); },
+          .report = whole.report,
+          .has = whole.has,
+          .contentOf = whole.contentOf,
+          .tables = whole.tables,
+          .included = cut(whole.worker, whole.included),
+          .tracking = {},
+          .inputIsRaw = whole.inputIsRaw,
+          .inputChannel = whole.inputChannel};
 }
 
 }  // namespace
@@ -96,7 +126,11 @@ Findings analyse(Lane& lane, const Plan& plan, const BoundStage& stage, const An
       const Frame input = fetch(side, plan.finalOf(finder->wiring.input), frame);
       return finder->type->geometry.locate(lane.worker(), finder->arguments, input, centres);
     };
-  Findings findings = analysis.run(run);
+  const auto runOnASlice = [&] {
+    const int z = tellingSliceOf(run.worker, fetch(side, inputs.input, run.frameCount / 2));
+    return analysis.run(onSlice(run, source.with({{}, z})));
+  };
+  Findings findings = source.isVolume() && stage.worksBySlice() ? runOnASlice() : analysis.run(run);
   lane.worker().finish();
   return findings;
 }

@@ -82,7 +82,7 @@ class Binder {
   void followGeometry(const BoundStage& stage) {
     if (stage.motion() != Motion::AllChannels) return;
     if (stage.type->geometry.reframe) {
-      const Framing inner = stage.type->geometry.reframe(stage.arguments, stage.framing.size);
+      const Framing inner = stage.type->geometry.reframe(stage.arguments, stage.framing.size.slice());
       steps_.reframe(inner);
       diameterPx_ /= inner.step;
     }
@@ -115,11 +115,14 @@ class Binder {
   }
 
   void settle(BoundStage& stage, const Stage& listed) {
+    if (source_.isVolume() && stage.type->onVolumes(stage.arguments) == OnVolumes::Never)
+      throw InputError(fmt::format("Stage '{}' cannot take volumes. Choose a slice or a projection as z.", stage.id));
+    source_.requireZStep();
     if (stage.type->ports.regions) stage.included = plan_.included();
     for (const Parameter& parameter : stage.type->parameters) {
       Value& value = stage.arguments.values.at(parameter.name);
       if (const auto share = cellShareOf(value); share && parameter.scalesWithCells())
-        value = parameter.fromCells(*share, diameterPx_);
+        value = parameter.fromCells(*share, diameterPx_, source_.isVolume() && !stage.worksBySlice());
       if (!stage.type->ports.source && parameter.namesOne(ParameterType::Channel, stage.arguments))
         stage.channels[parameter.name] = channelNamed(plan_.source().info(), textOf(value));
     }

@@ -35,6 +35,7 @@ struct BoundStage {
   std::vector<int> parts{};
 
   bool has(Role role) const { return enabled && type->role == role; }
+  bool worksBySlice() const { return type->onVolumes(arguments) == OnVolumes::BySlice; }
   bool hasAssays() const { return enabled && !type->assays.empty(); }
   bool dropsCells() const { return has(Role::DropsCells) || has(Role::Gates); }
   Motion motion() const { return enabled && type->geometry.motion ? type->geometry.motion(arguments) : Motion::None; }

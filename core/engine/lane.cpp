@@ -28,10 +28,14 @@ StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, 
                .findings = node.stage->findings,
                .frame = frame,
                .frameCount = plan.source().frameCount()};
-  if (node.stage->included) run.included = worker.upload(node.stage->included);
   for (const int other : framesAround(frame, node.reach, plan.source().frameCount()))
     run.window.push_back(frameOf(node.input, other));
   for (const auto& [name, other] : node.named) run.named[name] = frameOf(other, frame);
+  return run;
+}
+
+StageRun withRegions(StageRun run, const Node& node) {
+  if (node.stage->included) run.included = run.worker.upload(node.stage->included);
   return run;
 }
 
@@ -74,7 +78,12 @@ void Lane::rest() {
 }
 
 void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
-  const std::size_t bytes = plan.workingSetBytes(targets);
+  blocks_.reset();
+  if (plan.source().isVolume() && !options_.optional) {
+    const Cache::Usage usage = engine_.cache().usage();
+    blocks_ = Blocks::fitting(plan, targets, usage.budgetBytes + reservedBytes_ - usage.reservedBytes);
+  }
+  const std::size_t bytes = blocks_ ? blocks_->workingSetBytes() : plan.workingSetBytes(targets);
   if (bytes == reservedBytes_) return;
   reservations_.clear();
   reservedBytes_ = 0;
@@ -84,7 +93,8 @@ void Lane::reserve(const Plan& plan, const std::vector<int>& targets) {
     const std::vector<int> reaches = plan.reaches(targets);
     std::size_t pinnedBytes = 0;
     for (std::size_t node = 0; node < reaches.size(); ++node)
-      if (const auto& source = plan.nodes()[node].source; source && reaches[node] >= 0)
+      if (const auto& source = plan.nodes()[node].source;
+          source && reaches[node] >= 0 && (!blocks_ || blocks_->holdsWhole(static_cast<int>(node))))
         pinnedBytes += lesser(2 * reaches[node] + 1, source->frameCount()) * source->size().pixels() *
                        bytesPerPixel(source->type());
     reservations_.push_back(engine_.hostCache().reserve(pinnedBytes));
@@ -158,24 +168,29 @@ std::map<int, ReadFrame> Lane::read(const Source& source, const std::map<int, Fr
   return frames;
 }
 
+Frame Lane::runStage(const Plan& plan, const Needs& needs, int node, int frame) {
+  const auto wholeOf = [&](int other, int time) { return needs[other].at(plan.nodes()[other].frameFor(time)); };
+  const auto runOf = [&](int own, int time, const auto& frameOf) {
+    return makeRun(*worker_, plan, plan.nodes()[own], time, frameOf);
+  };
+  if (blocks_ && blocks_->assembles(node)) return blocks_->assemble(*worker_, plan, node, frame, {wholeOf, runOf});
+  const Node& planned = plan.nodes()[node];
+  StageRun run = withRegions(runOf(node, frame, wholeOf), planned);
+  if (planned.stage->measured) run.measures = planned.stage->measured->tableFor(run);
+  return planned.stage->type->runOn(run);
+}
+
 void Lane::compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& steps) {
+  if (blocks_ && !blocks_->holdsWhole(node)) return;
   const Node& planned = plan.nodes()[node];
   const auto hostFrames = planned.source ? read(*planned.source, needs[node]) : std::map<int, ReadFrame>();
   for (auto& [frame, result] : needs[node]) {
     if (result) continue;
     throwIfStopped(worker_->stopToken());
     Step step{node, frame};
-    if (planned.source) {
-      step.readMs = hostFrames.at(frame).readMs;
-      step.startMark = worker_->mark();
-      result = worker_->upload(hostFrames.at(frame).pixels);
-    } else {
-      StageRun run = makeRun(*worker_, plan, planned, frame,
-                             [&](int other, int time) { return needs[other].at(plan.nodes()[other].frameFor(time)); });
-      step.startMark = worker_->mark();
-      if (planned.stage->measured) run.measures = planned.stage->measured->tableFor(run);
-      result = planned.stage->type->run(run);
-    }
+    if (planned.source) step.readMs = hostFrames.at(frame).readMs;
+    step.startMark = worker_->mark();
+    result = planned.source ? worker_->upload(hostFrames.at(frame).pixels) : runStage(plan, needs, node, frame);
     step.endMark = worker_->mark();
     // A short queue lets the view's work in between.
     if (options_.priority == Priority::Background) worker_->finish();
@@ -230,7 +245,7 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   for (const int target : targets) evaluation.frames.push_back(needs[target].at(plan.nodes()[target].frameFor(frame)));
   for (std::size_t node = 0; node < needs.size(); ++node)
     for (const auto& [time, found] : needs[node])
-      if (reaches[node] > 0 || plan.nodes()[node].held) window_[plan.nodes()[node].key.at(time)] = found;
+      if (found && (reaches[node] > 0 || plan.nodes()[node].held)) window_[plan.nodes()[node].key.at(time)] = found;
   keep(plan, needs, steps);
   time(plan, steps, evaluation);
   return evaluation;
@@ -274,8 +289,9 @@ void Lane::time(const Plan& plan, const std::vector<Step>& steps, Evaluation& ev
 StageRun Lane::runOf(const Plan& plan, int stage, int frame) {
   int node = plan.outputOf(stage);
   while (plan.nodes()[node].input != plan.inputOf(stage)) node = plan.nodes()[node].input;
-  return makeRun(*worker_, plan, plan.nodes()[node], frame,
-                 [&](int other, int time) { return frameOf(plan, other, time); });
+  const Node& first = plan.nodes()[node];
+  return withRegions(
+      makeRun(*worker_, plan, first, frame, [&](int other, int time) { return frameOf(plan, other, time); }), first);
 }
 
 }  // namespace cellreel

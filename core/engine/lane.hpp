@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/blocks.hpp"
 #include "core/engine/engine.hpp"
 #include "core/engine/frames_ahead.hpp"
 #include "core/engine/plan.hpp"
@@ -98,6 +99,7 @@ class Lane {
   /// The frames of a source that are not there yet.
   std::map<int, ReadFrame> read(const Source& source, const std::map<int, Frame>& needed);
   void compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& steps);
+  Frame runStage(const Plan& plan, const Needs& needs, int node, int frame);
   void keep(const Plan& plan, const Needs& needs, const std::vector<Step>& steps);
   void time(const Plan& plan, const std::vector<Step>& steps, Evaluation& evaluation);
 
@@ -111,6 +113,8 @@ class Lane {
   std::vector<std::shared_ptr<const void>> borrowed_;
   /// Frames that the next frame in order reads again, and those that are held.
   std::map<Key, Frame> window_;
+  /// For the plan that is reserved, unless it fits whole.
+  std::optional<Blocks> blocks_;
   std::size_t reservedBytes_ = 0;
   std::vector<Cache::Reservation> reservations_;
 };

@@ -8,6 +8,16 @@ Key Node::keyWithInputs(Key own, const std::function<Key(int)>& keyOfNode) const
   return own;
 }
 
+std::size_t Node::scratchBytes(Size size) const {
+  constexpr int bytesPerWindowPixel = 4;  // a median over time copies its window
+  if (!stage) return 0;
+  if (stage->worksBySlice()) size = size.slice();
+  const StageType& own = *stage->type;
+  const bool copies = own.window && own.window(stage->arguments).copied;
+  const int perPixel = greater(own.scratch.bytesPerPixel, bytesPerWindowPixel * (copies ? 2 * reach + 1 : 1));
+  return perPixel * size.pixels() + (own.scratch.furtherBytes ? own.scratch.furtherBytes(stage->arguments, size) : 0);
+}
+
 const Subject& Plan::subjectOf(int stage) const {
   if (!subjects_.contains(stage))
     throw InputError("Only a mask or labels can be measured, and the recipe ends in grey frames. Add a threshold.");
@@ -69,7 +79,6 @@ std::vector<int> Plan::reaches(const std::vector<int>& targets) const {
 
 std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
   constexpr std::size_t tableBytes = std::size_t{2} << 20U;
-  constexpr int bytesPerWindowPixel = 4;  // a median over time copies its window
   const std::vector<int> reach = reaches(targets);
   std::size_t held = 0;
   std::size_t scratch = 0;
@@ -77,14 +86,7 @@ std::size_t Plan::workingSetBytes(const std::vector<int>& targets) const {
     if (reach[index] < 0) continue;
     const Size size = nodes_[index].framing.size;
     held += lesser(2 * reach[index] + 1, source_.frameCount()) * size.pixels() * bytesPerPixel(nodes_[index].type);
-    const auto& stage = nodes_[index].stage;
-    if (!stage) continue;
-    const bool copies = stage->type->window && stage->type->window(stage->arguments).copied;
-    const int perPixel =
-        greater(stage->type->scratch.bytesPerPixel, bytesPerWindowPixel * (copies ? 2 * nodes_[index].reach + 1 : 1));
-    const std::size_t further =
-        stage->type->scratch.furtherBytes ? stage->type->scratch.furtherBytes(stage->arguments, size) : 0;
-    scratch = greater(scratch, perPixel * size.pixels() + further);
+    scratch = greater(scratch, nodes_[index].scratchBytes(size));
   }
   return held + scratch + tableBytes;
 }

@@ -18,6 +18,8 @@ struct Node {
   /// It is the same in all frames, so lanes compute only the first.
   bool held = false;
 
+  /// What its stage holds while it works on so many pixels, beyond its inputs and its result.
+  std::size_t scratchBytes(Size size) const;
   int frameFor(int frame) const { return held ? 0 : frame; }
   /// Of a node with a stage: `own` joined with what `keyOfNode` gives for each input.
   Key keyWithInputs(Key own, const std::function<Key(int)>& keyOfNode) const;

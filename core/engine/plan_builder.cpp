@@ -70,7 +70,7 @@ int PlanBuilder::addRuns(const std::shared_ptr<const BoundStage>& stage, InputNo
               .reach = window.reach,
               .named = inputs.named};
     if (type.geometry.reframe)
-      node.framing = node.framing.then(type.geometry.reframe(stage->arguments, node.framing.size));
+      node.framing = node.framing.then(type.geometry.reframe(stage->arguments, node.framing.size.slice()));
     const auto isHeld = [&](const auto& port) { return plan_.nodes_[port.second].held; };
     node.held = stage->has(Role::Holds)
                     ? stage->findings.hasProduct()

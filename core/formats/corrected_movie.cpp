@@ -19,12 +19,12 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
   settleTimes();
   nameChannels();
   orderChannels();
-  if (info_.slices == 1 && !slicesTakenForTime_) info_.calibration.zStepUm.reset();
 
   if (options.calibration.pixelSizeUm) {
     info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
     info_.calibration.pixelAspect = 1;
   }
+  settleZStep();
   if (const double aspect = info_.calibration.pixelAspect; std::abs(aspect - 1) > 0.02)
     info_.notices.push_back(
         fmt::format("The pixels are {:.4g} times as high as they are wide. All measures allow for that, but filters "
@@ -83,7 +83,11 @@ void CorrectedMovie::adoptProvenance() {
 
 void CorrectedMovie::correctAxes() {
   const bool restacks = options_.stackChannels || options_.stackSlices;
-  const bool mayBeTime = options_.slicesAs == SlicesAs::Unstated && !info_.slicesAreDepth;
+  const Calibration steps = options_.calibration.orElse(info_.calibration);
+  const bool isDepth = options_.opensFlat ? info_.slicesAre == Slices::Named
+                                          : info_.slicesAre != Slices::Bare || steps.zStepUm || steps.zStepPx;
+  const bool mayBeTime = options_.slicesAs == SlicesAs::Unstated && !isDepth;
+  if (options_.opensFlat) info_.usualSlice = 0;
   slicesTakenForTime_ = !restacks && info_.frames == 1 && info_.slices > 1 && mayBeTime;
   if (restacks) restack(options_.stackChannels.value_or(info_.channels), options_.stackSlices.value_or(1));
   if (slicesTakenForTime_)
@@ -97,6 +101,22 @@ void CorrectedMovie::correctAxes() {
     info_.frames *= std::exchange(info_.slices, 1);
   else if (options_.slicesAs == SlicesAs::Depth && info_.slices == 1)
     std::swap(info_.frames, info_.slices);
+}
+
+void CorrectedMovie::settleZStep() {
+  Calibration& own = info_.calibration;
+  if (const auto given = options_.calibration.zStepUm) {
+    own.forgetZStep();
+    (own.pixelSizeUm ? own.zStepUm : own.zStepPx) = given;
+    if (!own.pixelSizeUm && info_.slices > 1)
+      info_.notices.push_back(
+          fmt::format("The pixels have no size, so the z step is taken as {:.4g} times their width. If it is in µm, "
+                      "give the pixel size too.",
+                      *given));
+  }
+  if (own.zStepPx && own.pixelSizeUm) own.zStepUm = own.zStepUm.value_or(*own.zStepPx * *own.pixelSizeUm);
+  if (own.pixelSizeUm) own.zStepPx.reset();
+  if (info_.slices == 1 && !slicesTakenForTime_) own.forgetZStep();
 }
 
 void CorrectedMovie::restack(int channels, int slices) {

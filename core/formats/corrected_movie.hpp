@@ -27,6 +27,7 @@ class CorrectedMovie final : public Movie {
   void adoptProvenance();
   void correctAxes();
   void restack(int channels, int slices);
+  void settleZStep();
   void settleTimes();
   void nameChannels();
   void orderChannels();

@@ -34,6 +34,7 @@ std::unique_ptr<FrameSink> openSink(const Path& path, const SinkSpec& spec, bool
     case OutputFormat::OmeZarr:
       return openZarrSink(withoutFinalSlash(path), spec, overwrite);
     case OutputFormat::RoiSet:
+      if (spec.slices > 1) failToWrite(path, "outlines are flat, and these cells are volumes. Write labels instead");
       return openRoiSink(path, spec, overwrite);
     case OutputFormat::NumberedFrames:
       break;

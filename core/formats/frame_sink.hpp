@@ -18,7 +18,7 @@ struct SinkSpec {
   std::string channelName{};
   /// One line of JSON that says how the frames were made.
   std::string provenance{};
-  /// Planes come with channels fastest, then slices, then time. Only TIFF and Zarr stores take several.
+  /// Planes come with channels fastest, then slices, then time. Only TIFF and Zarr stores take several channels.
   std::vector<std::string> furtherChannelNames{};
   int slices = 1;
 

@@ -71,8 +71,9 @@ Patches::Patches(const Frame& frame, float background) : labels(Frame::onHost(fr
   std::memset(labels.data(), 0, labels.bytes());
   const FloatView pixels = frame.floats();
   const View<u32> numbers = labels.view<u32>();
+  const Size size = frame.size();
   std::vector<std::pair<int, int>> open;
-  for (int top = 0; top < frame.height(); ++top)
+  for (int top = 0; top < size.rows(); ++top)
     for (int left = 0; left < frame.width(); ++left) {
       const float value = pixels(left, top);
       if (value == background || std::isnan(value) || numbers(left, top) != 0) continue;
@@ -82,12 +83,14 @@ Patches::Patches(const Frame& frame, float background) : labels(Frame::onHost(fr
       for (open.emplace_back(left, top); !open.empty(); ++area) {
         const auto [column, row] = open.back();
         open.pop_back();
-        for (int y = greater(0, row - 1); y <= lesser(row + 1, frame.height() - 1); ++y)
-          for (int x = greater(0, column - 1); x <= lesser(column + 1, frame.width() - 1); ++x)
-            if (numbers(x, y) == 0 && pixels(x, y) == value) {
-              numbers(x, y) = number;
-              open.emplace_back(x, y);
-            }
+        const int slice = size.sliceOfRow(row);
+        for (int tap = 0; tap < 27; ++tap) {
+          const auto [x, y, z] =
+              std::array{column + tap % 3 - 1, row % size.height + tap / 3 % 3 - 1, slice + tap / 9 - 1};
+          if (!size.contains(x, y, z) || numbers(x, y, z) != 0 || pixels.slice(z)(x, y) != value) continue;
+          numbers(x, y, z) = number;
+          open.emplace_back(x, z * size.height + y);
+        }
       }
     }
 }
@@ -104,7 +107,8 @@ LabelLook lookOf(int frameCount, const std::function<Frame(int)>& read) {
   const char* const ofAMask = "The file is a mask, so each of its separate objects is taken as a cell.";
   ValueSurvey survey;
   std::vector<Frame> frames;
-  for (const int time : std::set{0, frameCount / 2, frameCount - 1}) survey.add(frames.emplace_back(read(time)));
+  for (const int time : std::set{0, frameCount / 2, frameCount - 1})
+    survey.add(frames.emplace_back(read(time)).stacked());
   const std::set<float>& values = survey.values;
   if (survey.flat < leastFlatShare * survey.marked || (!survey.whole && values.size() > mostClasses)) return greyLook();
   if (survey.hasZero && (values == std::set{1.F} || values == std::set{255.F} || values == std::set{65535.F}))

@@ -19,17 +19,22 @@ class LabelMovie final : public Movie {
     const auto refuse = [&](const std::string& cause) {
       throw InputError(fmt::format("The labels {} do not fit the movie: {}.", inQuotes(path), cause));
     };
-    if (labels.size != over_.size())
+    if (labels.size != over_.size().slice())
       refuse(fmt::format("they are {} × {} pixels, and it is {} × {}", labels.size.width, labels.size.height,
                          over_.size().width, over_.size().height));
     if (labels.channels > 1) refuse(fmt::format("they have {} channels, and labels have one", labels.channels));
     if ((labels.frames != 1 || single == SingleFrame::IsRefused) && labels.frames != over_.frameCount())
       refuse(fmt::format("they have {} frames, and it has {}", labels.frames, over_.frameCount()));
-    if (labels.slices > 1 && (labels.slices != over_.info().slices || over_.z() < 0))
-      refuse(fmt::format("they have {} slices, so one of as many must be chosen", labels.slices));
+    if (over_.isVolume() && labels.slices != over_.info().slices)
+      refuse(fmt::format("they have {} slices, and its volumes have {}", labels.slices, over_.info().slices));
+    if (!over_.isVolume() && labels.slices > 1 && (labels.slices != over_.info().slices || over_.z() < 0))
+      refuse(fmt::format("they have {} slices, so one of as many must be chosen, or the volume", labels.slices));
 
     info_.size = labels.size;
     info_.frames = over_.frameCount();
+    info_.slices = over_.size().depth;
+    info_.usualSlice = Selection::volume;
+    info_.calibration = over_.info().calibration;
     info_.sampleType = labels.sampleType;
     info_.numberedByColour = labels.numberedByColour;
     info_.files = labels.allFiles();
@@ -43,7 +48,8 @@ class LabelMovie final : public Movie {
 
  private:
   Plane storedAs(Plane plane) const {
-    return {stored_->info().frames > 1 ? plane.time : 0, 0, stored_->info().slices > 1 ? over_.z() : 0};
+    const int slice = over_.isVolume() ? plane.slice : over_.z();
+    return {stored_->info().frames > 1 ? plane.time : 0, 0, stored_->info().slices > 1 ? slice : 0};
   }
 
   std::shared_ptr<const Movie> stored_;
@@ -69,6 +75,11 @@ std::shared_ptr<const Movie> openLabelMovie(const Path& path, const Source& over
   }
   // A plain stack opens as time, and a movie of one time point has none.
   if (over.frameCount() == 1 && over.info().slices > 1) options.slicesAs = SlicesAs::Depth;
+  if (over.frameCount() > 1 && stored->info().frames == 1 && stored->info().slices > 1 && !over.isVolume())
+    options.slicesAs = stored->info().slices == over.frameCount() ? SlicesAs::Time : SlicesAs::Unstated;
+  if (over.isVolume() && over.frameCount() > 1 && stored->info().slices == 1 &&
+      stored->info().frames == over.frameCount() * over.info().slices)
+    options.stackSlices = over.info().slices;
   // Python's tifffile stores a plain stack of three or four frames as the colours of one.
   if (stored->info().frames == 1 && over.frameCount() > 1 && stored->info().channels == over.frameCount())
     options.stackChannels = 1;

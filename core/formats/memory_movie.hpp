@@ -6,7 +6,7 @@
 
 namespace cellreel {
 
-/// Grey host frames as a movie. Beyond their number it plays them back and forth.
+/// Grey host frames, flat or volumes, as a movie. Beyond their number it plays them back and forth.
 class MemoryMovie final : public Movie {
  public:
   /// With several `channelNames`, the frames take turns among the channels.
@@ -14,14 +14,19 @@ class MemoryMovie final : public Movie {
       : frames_(std::move(frames)) {
     info_.channels = static_cast<int>(channelNames.size());
     info_.channelNames = std::move(channelNames);
-    info_.size = frames_.front().size();
+    const Size size = frames_.front().size();
+    info_.size = size.slice();
+    info_.slices = size.depth;
+    info_.usualSlice = Selection::volume;
+    if (size.depth > 1) info_.calibration.zStepPx = size.zStep;
     info_.frames = length > 0 ? length : heldFrames();
     info_.sampleType = frames_.front().type() == PixelType::F32 ? SampleType::Float32 : SampleType::UInt16;
   }
 
   void read(Plane plane, const Frame& frame) const override {
     plane.time = mirrored(plane.time, heldFrames());
-    std::memcpy(frame.data(), frames_[info_.numberOf(plane)].data(), frame.bytes());
+    const Frame& held = frames_[plane.time * info_.channels + plane.channel];
+    std::memcpy(frame.data(), held.slice(plane.slice).data(), frame.bytes());
   }
 
  private:

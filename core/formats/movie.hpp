@@ -25,6 +25,14 @@ struct Calibration {
   double pixelAspect = 1;
   /// From one slice to the next.
   std::optional<double> zStepUm{};
+  /// The same in widths of a pixel, where those have no size.
+  std::optional<double> zStepPx{};
+
+  /// From either.
+  std::optional<double> zStepInPixels() const {
+    return zStepUm && pixelSizeUm ? std::optional(*zStepUm / *pixelSizeUm) : zStepPx;
+  }
+  void forgetZStep() { zStepUm = zStepPx = {}; }
 
   /// Sets `pixelAspect`, unless the two differ by no more than rounding would give.
   void setPixelHeight(std::optional<double> heightUm) {
@@ -34,11 +42,13 @@ struct Calibration {
   /// With what it leaves open taken from `fallback`.
   Calibration orElse(const Calibration& fallback) const {
     return {pixelSizeUm ? pixelSizeUm : fallback.pixelSizeUm, frameIntervalS ? frameIntervalS : fallback.frameIntervalS,
-            pixelSizeUm ? pixelAspect : fallback.pixelAspect, zStepUm ? zStepUm : fallback.zStepUm};
+            pixelSizeUm ? pixelAspect : fallback.pixelAspect, zStepUm ? zStepUm : fallback.zStepUm,
+            zStepPx ? zStepPx : fallback.zStepPx};
   }
   /// For pixels whose sides are `step` times as long.
   Calibration resampled(double step) const {
-    return {pixelSizeUm ? std::optional(*pixelSizeUm * step) : std::nullopt, frameIntervalS, pixelAspect, zStepUm};
+    return {pixelSizeUm ? std::optional(*pixelSizeUm * step) : std::nullopt, frameIntervalS, pixelAspect, zStepUm,
+            zStepPx ? std::optional(*zStepPx / step) : std::nullopt};
   }
   bool operator==(const Calibration&) const = default;
 };
@@ -47,6 +57,16 @@ struct Plane {
   int time = 0;
   int channel = 0;
   int slice = 0;
+};
+
+/// How surely a movie's slices are depth.
+enum class Slices {
+  /// ImageJ calls the planes of any stack slices, so movies are saved as such too.
+  Bare,
+  /// The format has an axis for time beside that for z.
+  OnAnAxis,
+  /// An instrument or a pattern names them in the files' names.
+  Named
 };
 
 struct MovieInfo {
@@ -64,8 +84,11 @@ struct MovieInfo {
   bool colour = false;
   /// Those are stored one after another, as some programs also store a stack of three frames.
   bool coloursApart = false;
-  /// An instrument or a pattern names its slices as such, so they are no time points.
-  bool slicesAreDepth = false;
+  Slices slicesAre = Slices::OnAnAxis;
+  /// Set by a `Source` that reads the slices together.
+  bool isVolume = false;
+  /// As `Selection::z`, unless that is given. Without it, a telling one is looked for.
+  std::optional<int> usualSlice;
   /// Its values number the patches of a picture in colour.
   bool numberedByColour = false;
   Calibration calibration;

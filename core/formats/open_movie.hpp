@@ -24,6 +24,9 @@ struct MovieOptions {
   std::vector<std::string> channelOrder{};
   /// It holds labels: colours are then numbers, and in a folder the masks count, not the frames beside them.
   bool asLabels = false;
+  /// For older projects and batches, whose corrections were made on the first slice, or on a lone stack's slices as
+  /// time.
+  bool opensFlat = false;
   bool operator==(const MovieOptions&) const = default;
 };
 

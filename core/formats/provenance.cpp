@@ -27,6 +27,7 @@ void addFacts(Json& provenance, const FrameFacts& facts) {
   if (facts.calibration.pixelSizeUm) provenance["pixel_size_um"] = *facts.calibration.pixelSizeUm;
   if (facts.calibration.pixelAspect != 1) provenance["pixel_aspect"] = facts.calibration.pixelAspect;
   if (facts.calibration.zStepUm) provenance["z_step_um"] = *facts.calibration.zStepUm;
+  if (facts.calibration.zStepPx) provenance["z_step_px"] = *facts.calibration.zStepPx;
   if (facts.calibration.frameIntervalS) provenance["frame_interval_s"] = *facts.calibration.frameIntervalS;
   if (!facts.timesS.empty()) provenance["times_s"] = facts.timesS;
   if (!facts.missingFrames.empty()) provenance["missing_frames"] = facts.missingFrames;
@@ -49,7 +50,8 @@ std::optional<FrameFacts> factsIn(const std::string& provenance) {
     return FrameFacts{
         json.value("frames", 0),
         {toMicrometres(json.value("pixel_size_um", 0.0), "um"), toSeconds(json.value("frame_interval_s", 0.0), "s"),
-         clamped(json.value("pixel_aspect", 1.0), 1e-3, 1e3), toMicrometres(json.value("z_step_um", 0.0), "um")},
+         clamped(json.value("pixel_aspect", 1.0), 1e-3, 1e3), toMicrometres(json.value("z_step_um", 0.0), "um"),
+         json.value("z_step_px", 0.0) > 0 ? std::optional(json.value("z_step_px", 0.0)) : std::nullopt},
         json.value("times_s", std::vector<double>()),
         json.value("missing_frames", std::vector<int>())};
   } catch (const std::exception&) {

@@ -16,9 +16,10 @@ int parseChannel(std::string_view text) {
 int parseZ(std::string_view text) {
   const std::string word = lowerCase(trimmed(text));
   if (word == "max") return Selection::maxProjection;
+  if (word == "volume") return Selection::volume;
   if (word == "mean") return Selection::meanProjection;
   if (const auto index = parseInteger(text); index && *index >= 0) return *index;
-  throw InputError(fmt::format("z must be a number from 0, 'max' or 'mean', not '{}'.", text));
+  throw InputError(fmt::format("z must be a number from 0, 'max', 'mean' or 'volume', not '{}'.", text));
 }
 
 std::string channelText(int channel) {
@@ -27,6 +28,7 @@ std::string channelText(int channel) {
 
 std::string zText(int z) {
   if (z >= 0) return std::to_string(z);
+  if (z == Selection::volume) return "volume";
   return z == Selection::maxProjection ? "max" : "mean";
 }
 

@@ -11,6 +11,8 @@ struct Selection {
   static constexpr int luminance = -1;
   static constexpr int maxProjection = -1;
   static constexpr int meanProjection = -2;
+  /// All slices, as one frame.
+  static constexpr int volume = -3;
 
   std::optional<int> channel;
   std::optional<int> z;

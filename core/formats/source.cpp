@@ -8,6 +8,9 @@
 #include <random>
 
 #include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "core/compute/slices.hpp"
+#include "core/formats/volumes.hpp"
 
 namespace cellreel {
 namespace {
@@ -23,11 +26,11 @@ void forEachValue(const Frame& frame, const Visit& visit) {
 }  // namespace
 
 Source::Source(std::shared_ptr<const Movie> movie, Selection selection, Key opening)
-    : movie_(std::move(movie)), shared_(std::make_shared<Shared>()) {
+    : shared_(std::make_shared<Shared>()) {
   // To choose among slices says that they are no time points. The first may only be a default.
-  if (const auto stack = selection.z ? movie_->asStack() : nullptr;
-      stack && (selection.z != 0 || stack->info().calibration.zStepUm))
-    movie_ = stack;
+  const auto stack = selection.z ? movie->asStack() : nullptr;
+  takeMovie(stack && (selection.z != 0 || stack->info().calibration.zStepUm) ? stack : std::move(movie));
+  if (!selection.z) shared_->usualSlice = tellingSliceOf(*movie_);
   std::random_device random;
   shared_->lasts = static_cast<bool>(opening);
   shared_->origin = opening ? keyOf(opening, info().slices, stampsOf(info().ownFiles()))
@@ -35,10 +38,19 @@ Source::Source(std::shared_ptr<const Movie> movie, Selection selection, Key open
   select(selection);
 }
 
+void Source::takeMovie(std::shared_ptr<const Movie> movie) {
+  movie_ = std::move(movie);
+  if (movie_->info().slices == 1) return;
+  const auto copy = std::make_shared<MovieInfo>(movie_->info());
+  copy->isVolume = true;
+  asVolumes_ = copy;
+}
+
 void Source::select(Selection selection) {
   chosen_ = selection;
   channel_ = selection.channel.value_or(0);
-  z_ = selection.z.value_or(0);
+  z_ = selection.z.value_or(shared_->usualSlice);
+  if (z_ < 0 && movie_->info().slices == 1) z_ = 0;
   if (channel_ == Selection::luminance && !info().colour)
     throw InputError("The movie is not in colour, so it has no luminance. Choose a channel by number.");
   if (channel_ >= info().channels)
@@ -46,7 +58,17 @@ void Source::select(Selection selection) {
         fmt::format("There is no channel {}: the movie has channels 0 to {}.", channel_, info().channels - 1));
   if (z_ >= info().slices)
     throw InputError(fmt::format("There is no slice {}: the movie has slices 0 to {}.", z_, info().slices - 1));
-  if (info().slices == 1) z_ = 0;
+  if (isVolume()) requireWithinLimits(size());
+}
+
+Size Source::size() const {
+  if (!isVolume()) return info().size;
+  const double step = clamped(info().calibration.zStepInPixels().value_or(1), leastZStep, greatestZStep);
+  return {info().size.width, info().size.height, info().slices, static_cast<float>(step)};
+}
+
+void Source::requireZStep() const {
+  if (isVolume()) cellreel::requireZStep(info().calibration);
 }
 
 Source Source::with(Selection selection) const {
@@ -62,7 +84,7 @@ std::optional<Source> Source::atPosition(int position) const {
 
 Source Source::continuedBy(std::shared_ptr<const Movie> longer) const {
   Source other = *this;
-  other.movie_ = std::move(longer);
+  other.takeMovie(std::move(longer));
   return other;
 }
 
@@ -90,17 +112,21 @@ PixelType Source::type() const {
 }
 
 std::string Source::identity() const {
-  return fmt::format("movie {} {} {} {} {}", shared_->origin, channel_, z_, keepNonFinite_, fmt::join(skipped_, ","));
+  return fmt::format("movie {} {} {} {} {} {}", shared_->origin, channel_, z_, size().zStep, keepNonFinite_,
+                     fmt::join(skipped_, ","));
 }
 
 std::vector<std::string> Source::notices() const {
   std::vector<std::string> notices = info().notices;
   if (!chosen_.channel && info().channels > 1)
     notices.push_back(fmt::format("The movie has {} channels; the first is used for the recipe.", info().channels));
-  if (!chosen_.z && info().slices > 1)
-    notices.push_back(fmt::format("The movie has {} z slices; the first is used.", info().slices));
+  if (!chosen_.z && info().slices > 1 && !isVolume())
+    notices.push_back(fmt::format(
+        "The movie has {} z slices; slice {} is used. To work in 3-D, choose the volume as z.", info().slices, z_));
 
-  if (chosen_.z.value_or(0) < 0 && info().slices == 1 && info().frames > 1 && !info().timeOf(0))
+  if (chosen_.z == Selection::volume && info().slices == 1)
+    notices.emplace_back("The movie has no z slices, so its frames are flat. If they are slices, read them as depth.");
+  else if (chosen_.z.value_or(0) < 0 && info().slices == 1 && info().frames > 1 && !info().timeOf(0))
     notices.emplace_back("The movie has no z slices to project. If its frames are slices, read them as depth.");
   if (shared_->sawNonFinite)
     notices.emplace_back("Some pixels are NaN or infinite; they enter the recipe as their frame's lowest value.");
@@ -120,8 +146,11 @@ Frame Source::read(int time) const {
 }
 
 Frame Source::readOnDevice(Worker& worker, int time) const {
-  const bool onePlane = channel_ >= 0 && z_ >= 0 && !skipped_.contains(time);
-  return onePlane ? movie_->readOnDevice(worker, {time, channel_, z_}) : Frame();
+  if (channel_ < 0 || skipped_.contains(time) || (z_ < 0 && !isVolume())) return {};
+  Frame first = movie_->readOnDevice(worker, {time, channel_, greater(z_, 0)});
+  if (!first) return {};
+  return fromSlices(worker, size(),
+                    [&](int z) { return z == 0 ? first : movie_->readOnDevice(worker, {time, channel_, z}); });
 }
 
 bool Source::hasSlice(int time, int slice) const {
@@ -136,6 +165,13 @@ bool Source::has(int time) const {
   for (int slice = 0; slice < info().slices; ++slice)
     if (hasSlice(time, slice)) return true;
   return false;
+}
+
+int Source::nearestSlice(int time, int slice) const {
+  for (int distance = 0; distance < info().slices; ++distance)
+    for (const int other : {slice - distance, slice + distance})
+      if (other >= 0 && other < info().slices && hasSlice(time, other)) return other;
+  return slice;
 }
 
 int Source::nearestTo(int time) const {
@@ -154,10 +190,22 @@ void Source::read(int time, const Frame& frame) const {
   time = nearestTo(time);
   if (z_ >= 0)
     readSlice(time, z_, frame);
+  else if (isVolume())
+    readSlices(time, 0, frame);
   else
     project(time, frame);
-  if (frame.type() == PixelType::F32 && !keepNonFinite_) replaceNonFinite(frame);
+  if (!isVolume()) replaceNonFinite(frame);
   if (watcher_) watcher_(*this, time, frame);
+}
+
+void Source::readSlices(int time, int first, const Frame& frame) const {
+  time = nearestTo(time);
+  parallelInStretches(frame.depth(), info().readsInTurn ? frame.depth() : 1, [&](int begin, int end) {
+    for (int z = begin; z < end; ++z) {
+      readSlice(time, nearestSlice(time, first + z), frame.slice(z));
+      replaceNonFinite(frame.slice(z));
+    }
+  });
 }
 
 void Source::readSlice(int time, int slice, const Frame& frame) const {
@@ -196,6 +244,7 @@ void Source::project(int time, const Frame& frame) const {
 }
 
 void Source::replaceNonFinite(const Frame& frame) const {
+  if (frame.type() != PixelType::F32 || keepNonFinite_) return;
   const auto values = frame.values<float>();
   const auto broken = [](float value) { return !std::isfinite(value); };
   if (std::ranges::count_if(values, broken) == 0) return;

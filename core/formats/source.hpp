@@ -11,15 +11,19 @@
 
 namespace cellreel {
 
-/// What a recipe reads: one channel of a movie, as one slice or a projection. Copies share their identity.
+/// What a recipe reads: one channel of a movie, as one slice, a projection or a volume. Copies share their identity.
 class Source {
  public:
   /// `opening` stands for how the movie was opened. With it, the identity lasts as long as the movie's files stay as
   /// they are, also from one run of the program to the next.
   explicit Source(std::shared_ptr<const Movie> movie, Selection selection = {}, Key opening = {});
 
-  const MovieInfo& info() const { return movie_->info(); }
-  Size size() const { return info().size; }
+  const MovieInfo& info() const { return isVolume() ? *asVolumes_ : movie_->info(); }
+  bool isVolume() const { return z_ == Selection::volume; }
+  /// Without a z step, a volume's slices lie one pixel apart.
+  Size size() const;
+  /// Throws unless a volume has a z step that can be worked with.
+  void requireZStep() const;
   int frameCount() const { return info().frames; }
   int channel() const { return channel_; }
   int z() const { return z_; }
@@ -50,6 +54,8 @@ class Source {
   /// one, as at the movie's ends, so that filters over time see no darkness.
   void read(int time, const Frame& frame) const;
   Frame read(int time) const;
+  /// Some slices of a volume, from `first` on. No watcher sees them.
+  void readSlices(int time, int first, const Frame& frame) const;
   /// See `Movie::readOnDevice`. Mixtures of planes, and frames that are skipped, give nothing.
   Frame readOnDevice(Worker& worker, int time) const;
   /// Throws if the files behind a frame have changed or vanished since they were opened.
@@ -59,17 +65,21 @@ class Source {
   struct Shared {
     Key origin;
     bool lasts = false;
+    int usualSlice = 0;
     std::atomic<bool> sawNonFinite = false;
   };
 
+  void takeMovie(std::shared_ptr<const Movie> movie);
   void select(Selection selection);
   bool hasSlice(int time, int slice) const;
+  int nearestSlice(int time, int slice) const;
   int nearestTo(int time) const;
   void readSlice(int time, int slice, const Frame& frame) const;
   void project(int time, const Frame& frame) const;
   void replaceNonFinite(const Frame& frame) const;
 
   std::shared_ptr<const Movie> movie_;
+  std::shared_ptr<const MovieInfo> asVolumes_;
   std::shared_ptr<Shared> shared_;
   Selection chosen_;
   int channel_ = 0;

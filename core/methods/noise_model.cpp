@@ -4,6 +4,7 @@
 #include "core/compute/blur.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/spot_ops.hpp"
+#include "core/compute/slices.hpp"
 
 namespace cellreel {
 namespace {
@@ -64,6 +65,7 @@ Band darkBandOf(const std::vector<NoiseSample>& samples) {
 }  // namespace
 
 NoiseModel noiseModelOf(Worker& worker, const Frame& frame) {
+  if (frame.isVolume()) return noiseModelOf(worker, sliceOf(worker, frame, tellingSliceOf(worker, frame)));
   constexpr int bandCount = 16;
   constexpr int fewestSamples = 60;
   const std::vector<NoiseSample> samples = sampleNoise(worker, frame, 1);

@@ -12,8 +12,8 @@ void addDoubtfulCells(const MovieMeasures& measures, const Lengths& lengths, std
   constexpr double deepDent = 0.15;
   // Below that of any event of a track.
   constexpr double heaviest = 0.15;
-  const std::vector<double> areas = measures.cells.column("area_" + lengths.areaUnit());
-  const std::vector<double> solidities = measures.cells.column("solidity");
+  const std::vector<double> areas = measures.cells.column(lengths.size().name);
+  const std::vector<double> solidities = measures.cells.column(lengths.ofVolumes() ? "sphericity" : "solidity");
   const std::vector<double> atTheBorder = measures.cells.column("touches_border");
   std::map<u32, std::size_t> listed;
   for (int frame = 0; frame + 1 < std::ssize(measures.firstRows); ++frame) {

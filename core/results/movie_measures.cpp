@@ -54,9 +54,12 @@ std::vector<bool> MovieMeasures::cellsOf(const std::vector<bool>& chosenTracks) 
 
 std::optional<std::size_t> MovieMeasures::rowNearest(int frame, Point point) const {
   if (frame < 0 || frame + 1 >= std::ssize(firstRows)) return {};
+  const auto distanceOf = [&](std::size_t row) {
+    return (framing.fromMovie(centreIn(row)) - framing.fromMovie(point)).length();
+  };
   std::optional<std::size_t> nearest;
   for (std::size_t row = firstRows[frame]; row < firstRows[frame + 1]; ++row)
-    if (!nearest || (centreIn(row) - point).length() < (centreIn(*nearest) - point).length()) nearest = row;
+    if (!nearest || distanceOf(row) < distanceOf(*nearest)) nearest = row;
   return nearest;
 }
 

@@ -42,7 +42,8 @@ struct MovieMeasures {
   u32 labelIn(std::size_t row) const { return static_cast<u32>(cells.at(row, cells.indexOf("label"))); }
   int frameIn(std::size_t row) const { return static_cast<int>(cells.at(row, 0)); }
   Point centreIn(std::size_t row) const {
-    return framing.toMovie({cells.at(row, cells.indexOf("x_px")), cells.at(row, cells.indexOf("y_px"))});
+    const auto at = [&](const char* column) { return cells.at(row, cells.indexOf(column)); };
+    return framing.toMovie({at("x_px"), at("y_px"), framing.size.isVolume() ? at("z_px") : 0});
   }
   const Column& described(std::string_view column) const {
     return (cells.has(column) ? cells : tracks).described(column);

@@ -40,8 +40,12 @@ const StageType& mending() {
 }
 
 const StageType& exclusion() {
-  static const StageType type =
-      unlistedStep("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });
+  static const StageType type = [] {
+    StageType step =
+        unlistedStep("exclusion", [](const StageRun& run) { return run(op::KeepWhere{run.input(), run.included}); });
+    step.volumes.reach = onePixel;
+    return step;
+  }();
   return type;
 }
 

@@ -13,14 +13,18 @@ StageType label() {
           .title = "Label",
           .family = "Cells",
           .help = "Makes each separate object of a mask a cell.",
-          .definition = "Connected components, numbered in raster order of their first pixel.",
+          .definition =
+              "Connected components, numbered in raster order of their first pixel. In a volume, 8 stands for 26 "
+              "neighbours and 4 for 6.",
           .accepts = {Kind::Mask},
           .output = PixelType::U32,
           .parameters = {Parameter::choice("connectivity", {"8", "4"},
                                            "With 8, pixels that meet at a corner belong together.")},
-          .run = [](const StageRun& run) {
-            return run(op::LabelComponents{run.input(), run.arguments.is("connectivity", "4") ? 4 : 8});
-          }};
+          .run =
+              [](const StageRun& run) {
+                return run(op::LabelComponents{run.input(), run.arguments.is("connectivity", "4") ? 4 : 8});
+              },
+          .volumes = {OnVolumes::Whole}};
 }
 
 Findings lookAtLabels(const AnalysisRun& run) {
@@ -50,7 +54,8 @@ StageType movieAsLabels() {
                 return cellsOfFile(run, look ? *look : LabelLook());
               },
           .analyses = {{"Looking at the labels", Reading::FewFrames, {}, always, lookAtLabels}},
-          .role = Role::ImportsNumbers};
+          .role = Role::ImportsNumbers,
+          .volumes = {OnVolumes::Whole}};
 }
 
 Frame dropCells(const StageRun& run) {
@@ -71,7 +76,8 @@ Frame dropCells(const StageRun& run) {
   std::vector<u32> labels(shapes.size());
   for (std::size_t rank = 1; rank < shapes.size(); ++rank) {
     const auto area = static_cast<double>(shapes[rank].area);
-    if (areaFits(area) && intensityFits(intensities[rank].sum() / area) && (!dropBorder || shapes[rank].onBorder == 0))
+    if (areaFits(area * run.input().size().zStep) && intensityFits(intensities[rank].sum() / area) &&
+        (!dropBorder || shapes[rank].onBorder == 0))
       labels[rank] = shapes[rank].label;
   }
   return run(op::Relabel{cells, run.worker.uploadTable(labels)});
@@ -102,7 +108,8 @@ StageType filterCells() {
                     return fmt::format("Its min_{0} must not exceed its max_{0}.", what);
                 return std::string();
               },
-          .role = Role::DropsCells};
+          .role = Role::DropsCells,
+          .volumes = {OnVolumes::Whole}};
 }
 
 StageType growCells() {
@@ -117,7 +124,8 @@ StageType growCells() {
           .output = PixelType::U32,
           .parameters = {Parameter::number("distance", 3.0, 0, 1000, Unit::Pixels, "How far the cells grow.")},
           .run = [](const StageRun& run) { return run(op::GrowLabels{run.input(), run.arguments.number("distance")}); },
-          .scratch = {.bytesPerPixel = 12}};
+          .scratch = {.bytesPerPixel = 12},
+          .volumes = {OnVolumes::Whole, [](const Arguments& given) { return given.numberOr("distance", 0); }}};
 }
 
 }  // namespace

@@ -127,7 +127,8 @@ std::vector<StageType> classifyingStages() {
        .run = markPixelsOfClass,
        .scratch = {.bytesPerPixel = 60},
        .analyses = {openingOfClassifier(pixelClassifierType)},
-       .display = {.learnsFrom = Examples::Strokes}},
+       .display = {.learnsFrom = Examples::Strokes},
+       .volumes = {OnVolumes::Never}},
       {.name = std::string(cellClassifierType),
        .title = "Classify cells",
        .family = "Classes",
@@ -141,7 +142,8 @@ std::vector<StageType> classifyingStages() {
        .parameters = {classifierParameter()},
        .analyses = {openingOfClassifier(cellClassifierType)},
        .assays = {{.columns = classColumns, .measure = classifyCells, .usesAllChannels = true}},
-       .display = {.learnsFrom = Examples::Cells}}};
+       .display = {.learnsFrom = Examples::Cells},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

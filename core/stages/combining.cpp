@@ -55,7 +55,8 @@ std::vector<StageType> combiningStages() {
                                         {"add", "subtract", "multiply", "divide", "min", "max", "and", "or", "without"},
                                         "The last three are for masks and labels.")},
        .run = combineInputs,
-       .ports = {.keepsKind = true, .objection = objectToKinds}}};
+       .ports = {.keepsKind = true, .objection = objectToKinds},
+       .volumes = {OnVolumes::Whole, onePixel}}};
 }
 
 }  // namespace cellreel::stages

@@ -35,7 +35,8 @@ StageType equalize() {
           .definition = "round(65535 × the share of the frame that is no brighter than the pixel).",
           .accepts = {Kind::Grey},
           .output = PixelType::U16,
-          .run = [](const StageRun& run) { return run(op::Equalize{levelsOf(run)}); }};
+          .run = [](const StageRun& run) { return run(op::Equalize{levelsOf(run)}); },
+          .volumes = {OnVolumes::Whole}};
 }
 
 StageType clahe() {
@@ -139,7 +140,8 @@ StageType invert() {
                     Reading::FewFrames,
                     {},
                     [](const Arguments& given) { return given.is("when", "dark"); },
-                    findDarkObjects}}};
+                    findDarkObjects}},
+      .volumes = {OnVolumes::Whole, onePixel}};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/stages/detecting.hpp"
 
 #include "core/base/persistent.hpp"
+#include "core/methods/measuring/cell_shape.hpp"
 #include "core/methods/measuring/shapes.hpp"
 
 namespace cellreel::stages {
@@ -13,7 +14,8 @@ std::vector<Detection> detectionsOf(Worker& worker, const op::Cells& labels, con
     const op::IntensitySums& own = light[rank++];
     if (sums.area == 0) continue;
     const auto mean = [&](u64 sum) { return static_cast<double>(sum) / static_cast<double>(sums.area); };
-    const Point centre{mean(sums.x), mean(sums.y)};
+    const Size size = labels.labels.size();
+    const Point centre = centreIn(size, sums);
     // Where the movie is itself labels, a cell's one value is only its number.
     const bool isLit = own.count > 0 && own.range.high() > own.range.low();
     cells.push_back({.centre = centre,
@@ -21,7 +23,8 @@ std::vector<Detection> detectionsOf(Worker& worker, const op::Cells& labels, con
                      .area = static_cast<u32>(sums.area),
                      .stretch = stretchOf(mean(sums.xx) - centre.x * centre.x, mean(sums.yy) - centre.y * centre.y,
                                           mean(sums.xy) - centre.x * centre.y),
-                     .brightness = isLit ? static_cast<float>(own.sum() / own.count) : NAN});
+                     .brightness = isLit ? static_cast<float>(own.sum() / own.count) : NAN,
+                     .zStep = size.isVolume() ? size.zStep : 0});
   }
   return cells;
 }

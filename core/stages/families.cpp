@@ -13,7 +13,7 @@ Frame applyStage(Worker& worker, std::string_view type, const Frame& input,
   const StageType& stage = *findStageType(type);
   Arguments arguments = stage.defaults();
   for (const auto& [name, value] : values) arguments.values.at(name) = value;
-  return stage.run({.worker = worker, .arguments = arguments, .findings = {}, .window = {input}});
+  return stage.runOn({.worker = worker, .arguments = arguments, .findings = {}, .window = {input}});
 }
 
 Frame inputBeyondRegions(const StageRun& run, int reach) {
@@ -47,12 +47,14 @@ StageType unlistedStep(const char* name, std::function<Frame(const StageRun&)> r
   type.name = name;
   type.run = std::move(run);
   type.reuse.keyAt = std::move(keyAt);
+  type.volumes.runs = OnVolumes::Whole;
   return type;
 }
 
 StageType correctingStep(const char* name, std::function<Frame(const StageRun&)> run) {
   StageType type = unlistedStep(name, std::move(run));
   type.output = PixelType::F32;
+  type.volumes.runs = OnVolumes::BySlice;
   return type;
 }
 

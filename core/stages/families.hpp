@@ -54,6 +54,11 @@ inline Parameter sigmaParameter(std::string name, double fallback, std::string h
   return Parameter::number(std::move(name), fallback, 0, largestSigma, Unit::Pixels, std::move(help));
 }
 
+/// For `VolumeForm::reach`.
+inline double onePixel(const Arguments& /*arguments*/) {
+  return 0;
+}
+
 inline bool always(const Arguments& /*arguments*/) {
   return true;
 }

@@ -33,7 +33,8 @@ StageType bandpass() {
                 return given.numberOr("small", -1) >= given.numberOr("large", HUGE_VAL)
                            ? "Its small must be less than its large."
                            : "";
-              }};
+              },
+          .volumes = {OnVolumes::Either, [](const Arguments& given) { return 4 * given.numberOr("large", 0); }}};
 }
 
 /// The variance within rows plus that between their means. Mean square less squared mean would cancel on bright cells.

@@ -1,8 +1,11 @@
 #include "core/stages/find_cells.hpp"
 
 #include "core/base/statistics.hpp"
+#include "core/compute/slices.hpp"
 #include "core/methods/learning/diameter.hpp"
+#include "core/methods/learning/size_trial.hpp"
 #include "core/methods/learning/trust.hpp"
+#include "core/methods/learning/volume_finder.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -14,7 +17,7 @@ constexpr const char* changingDiameter = "diameter_px";
 
 Findings openModel(const AnalysisRun& run) {
   const std::string name = run.arguments.text("model");
-  const Model model = loadModel(pathFor(name, run.source.info()).string());
+  const Model model = loadModel(pathFor(name, run.source.info()).string(), run.source.isVolume());
   Findings findings;
   findings.model = model.identity();
   findings.keep(model, model.weights.bytes());
@@ -28,6 +31,25 @@ Findings measureSpan(const AnalysisRun& run) {
 
 CellPicture pictureAt(const AnalysisRun& run, int frame) {
   return pictureOf(run.input(frame), run.named("second", frame), run.known);
+}
+
+CellPicture flatPictureOf(Worker& worker, const CellPicture& picture, int slice) {
+  return {sliceOf(worker, picture.cells, slice), sliceOf(worker, picture.nuclei, slice), picture.leastSpan};
+}
+
+/// A slice cuts most cells off their middles, so a volume's are measured again, whole.
+PictureSize sizeIn(Worker& worker, const Model& model, const CellPicture& picture) {
+  const Frame weights = worker.uploadOnce(model.weights);
+  const int slice = tellingSliceOf(worker, picture.cells);
+  const CellPicture flat = flatPictureOf(worker, picture, slice);
+  PictureSize size = chooseSize(worker, weights, flat, model.diameter);
+  if (!picture.cells.isVolume() || size.diameter == 0) return size;
+  Point middle = busiestPlace(worker, flat.cells, 6 * size.diameter);
+  middle.z = 1.0 * slice * picture.cells.size().zStep;
+  const double width =
+      widthOfCellsAround(worker, weights, picture, middle, {.diameter = size.diameter, .seesDepth = model.seesDepth});
+  if (width > 0) size.diameter = width;
+  return size;
 }
 
 double diameterAt(const Arguments& given, const Findings& findings, int frame) {
@@ -45,8 +67,7 @@ Findings measureDiameter(const AnalysisRun& run) {
   const auto model = run.known.get<Model>();
   std::map<int, double> byFrame;
   const auto sizeAt = [&](int frame) {
-    const PictureSize size =
-        chooseSize(run.worker, run.worker.uploadOnce(model->weights), pictureAt(run, frame), model->diameter);
+    const PictureSize size = sizeIn(run.worker, *model, pictureAt(run, frame));
     run.worker.finish();  // the picture may belong to another lane
     if (size.diameter > 0) byFrame[frame] = size.diameter;
     return size;
@@ -83,8 +104,9 @@ Findings checkOutlines(const AnalysisRun& run) {
   Trust trust;
   for (const int frame : frames) {
     const double diameter = diameterAt(run.arguments, run.known, frame);
-    trust.add(run.worker, run.worker.uploadOnce(run.known.get<Model>()->weights), pictureAt(run, frame), diameter,
-              frames.size());
+    const CellPicture picture = pictureAt(run, frame);
+    trust.add(run.worker, run.worker.uploadOnce(run.known.get<Model>()->weights),
+              flatPictureOf(run.worker, picture, tellingSliceOf(run.worker, picture.cells)), diameter, frames.size());
     run.worker.finish();
   }
   Findings findings;
@@ -98,9 +120,11 @@ Findings checkOutlines(const AnalysisRun& run) {
 
 Frame labelCells(const StageRun& run) {
   const Frame second = run.at("second");
-  return findCells(run.worker, run.worker.uploadOnce(run.findings.get<Model>()->weights),
-                   pictureOf(run.input(), second, run.findings),
-                   {diameterAt(run.arguments, run.findings, run.frame), run.arguments.number("sensitivity")})
+  const auto model = run.findings.get<Model>();
+  return findCells(run.worker, run.worker.uploadOnce(model->weights), pictureOf(run.input(), second, run.findings),
+                   {.diameter = diameterAt(run.arguments, run.findings, run.frame),
+                    .sensitivity = run.arguments.number("sensitivity"),
+                    .seesDepth = model->seesDepth})
       .labels;
 }
 
@@ -128,7 +152,8 @@ std::vector<StageType> findingStages() {
        .definition = "The frame is scaled so that its cells are about 32 px wide. A small U-Net gives each pixel a "
                      "vector toward its cell's middle, and the pixels that lead to one place are one cell. `auto` "
                      "tries the network at a ladder of sizes on a few fixed frames. Later sizes in cells follow the "
-                     "diameter. See [the model](model.md).",
+                     "diameter. In a volume the network runs along all three axes, and its vectors are joined. See "
+                     "[the model](model.md).",
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
        .parameters = {Parameter::model(builtInModelNames(), "A built-in model, or one that was taught."),
@@ -147,7 +172,8 @@ std::vector<StageType> findingStages() {
                     {"Measuring the contrast", Reading::FewFrames, {}, always, measureSpan},
                     settling("Measuring the cells", "diameter", {"model"}, measureDiameter),
                     {"Checking the outlines", Reading::FewFrames, {"model", "diameter"}, always, checkOutlines}},
-       .role = Role::SetsCellSize}};
+       .role = Role::SetsCellSize,
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

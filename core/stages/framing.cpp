@@ -86,6 +86,7 @@ const StageType& resamplingToNearest() {
       return run(op::Reframe{run.input(), resampledFraming(run.arguments, run.input().size())});
     });
     type.geometry.reframe = resampledFraming;
+    type.volumes.runs = OnVolumes::BySlice;
     return type;
   }();
   return step;

@@ -75,9 +75,8 @@ Frame dropContents(const StageRun& run) {
   std::vector<op::Pixel> middles;
   for (const op::ShapeSums& object : shapesOf(run.worker, run(op::IndexCells{run.input()}))) {
     if (object.area == 0) continue;
-    const Point centre = Ellipse(object).centre;
     labels.push_back(object.label);
-    middles.push_back({static_cast<int>(std::lround(centre.x)), static_cast<int>(std::lround(centre.y))});
+    middles.push_back(pixelNear(Ellipse(object).centre));
   }
   if (labels.empty()) return run.input();
   const std::vector<float> under = run.worker.readTable<float>(run(op::ReadPixels{droppedByTheGate(run), middles}));
@@ -135,7 +134,8 @@ std::vector<StageType> gatingStages() {
            .scratch = {.bytesPerPixel = 24},
            .objection = objectionToGate,
            .role = Role::Gates,
-           .ports = {.columns = gatedColumns}}};
+           .ports = {.columns = gatedColumns},
+           .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

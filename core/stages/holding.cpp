@@ -72,7 +72,8 @@ std::vector<StageType> holdingStages() {
        .scratch = {.bytesPerPixel = 24},
        .analyses = {{"Holding a frame", Reading::FewFrames, {"from"}, holdsOneFrame, holdOneFrame},
                     {"Summing up the movie", Reading::WholeMovie, {"from"}, std::not_fn(holdsOneFrame), holdAllFrames}},
-       .role = Role::Holds}};
+       .role = Role::Holds,
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

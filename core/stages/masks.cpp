@@ -65,10 +65,12 @@ StageType fillHoles() {
                                            "Larger holes stay open.")},
           .run =
               [](const StageRun& run) {
-                return run(op::FillHoles{
-                    run.input(), static_cast<u32>(run.arguments.numberOr("max_area", op::FillHoles::reachesEdge - 1))});
+                const double pixels = run.arguments.numberOr("max_area", HUGE_VAL) / run.input().size().zStep;
+                return run(op::FillHoles{run.input(),
+                                         static_cast<u32>(lesser<double>(pixels, op::FillHoles::reachesEdge - 1))});
               },
-          .scratch = {.bytesPerPixel = 12}};
+          .scratch = {.bytesPerPixel = 12},
+          .volumes = {OnVolumes::Either}};
 }
 
 StageType distance() {
@@ -81,7 +83,8 @@ StageType distance() {
           "The exact Euclidean distance in pixels to the nearest background pixel. Without one, the frame's diagonal.",
       .accepts = {Kind::Mask},
       .output = PixelType::F32,
-      .run = [](const StageRun& run) { return run(op::Distance{run.input()}); }};
+      .run = [](const StageRun& run) { return run(op::Distance{run.input()}); },
+      .volumes = {OnVolumes::Either}};
 }
 
 }  // namespace

@@ -15,6 +15,11 @@ StructuringElement elementOf(const Arguments& given) {
   return given.is("shape", "disk") ? StructuringElement::disk(radius) : StructuringElement::cross(radius);
 }
 
+/// Two operations, each of which may round up to a whole slice.
+double reachOfShape(const Arguments& given) {
+  return 4 * given.numberOr("radius", 0);
+}
+
 enum class Operation { Erode, Dilate };
 
 Frame applyInTurn(const StageRun& run, const std::vector<Operation>& operations) {
@@ -42,7 +47,8 @@ StageType shaped(std::string name, std::string title, std::string help, std::str
                          .onlyWhen("shape", {"drawn"})},
       .run = [operations](const StageRun& run) { return applyInTurn(run, operations); },
       .scratch = {.bytesPerPixel = elementScratchBytes},
-      .ports = {.regions = true}};
+      .ports = {.regions = true},
+      .volumes = {OnVolumes::Either, reachOfShape}};
 }
 
 StageType subtractBackground() {
@@ -64,7 +70,8 @@ StageType subtractBackground() {
             const Frame background = applyInTurn(run, {dark ? Dilate : Erode, dark ? Erode : Dilate});
             return run(op::Convert{run(op::Combine{run.input(), background, dark ? -1.F : 1.F}), run.input().type()});
           },
-      .scratch = {.bytesPerPixel = elementScratchBytes}};
+      .scratch = {.bytesPerPixel = elementScratchBytes},
+      .volumes = {OnVolumes::Either, reachOfShape}};
 }
 
 StageType reconstruct() {
@@ -89,9 +96,10 @@ StageType reconstruct() {
                                        run.arguments.is("by", "dilation")});
           },
       .scratch = {.bytesPerPixel = 28},
-      .analyses = {measuring("Measuring noise", "h", {}, [](const AnalysisRun& run, const Frame& input) {
-        return 5 * noiseOf(run.worker, input);
-      })}};
+      .analyses = {measuring(
+          "Measuring noise", "h", {},
+          [](const AnalysisRun& run, const Frame& input) { return 5 * noiseOf(run.worker, input); })},
+      .volumes = {OnVolumes::Either}};
 }
 
 }  // namespace
@@ -99,7 +107,9 @@ StageType reconstruct() {
 std::vector<StageType> morphologyStages() {
   using enum Operation;
   return {shaped("erode", "Erode", "Shrinks bright objects.",
-                 "The least value under the shape. A disk is x² + y² ≤ radius².", {Erode}),
+                 "The least value under the shape. A disk is x² + y² ≤ radius². In a volume it is a ball, a square is "
+                 "a box, and a drawn shape stays flat.",
+                 {Erode}),
           shaped("dilate", "Dilate", "Grows bright objects.", "The greatest value under the mirrored shape.", {Dilate}),
           shaped("open", "Open", "Removes bright details that are smaller than the shape.", "Erosion, then dilation.",
                  {Erode, Dilate}),

@@ -13,10 +13,10 @@ namespace cellreel::stages {
 namespace {
 
 /// One lies mostly within the other, or around it, as a cytoplasm does that leaves out its nucleus.
-bool belongTogether(const op::ShapeSums& own, const op::ShapeSums& partner, u32 shared) {
-  const double radius = diameterOfDisk(static_cast<double>(greater(own.area, partner.area))) / 2;
+bool belongTogether(const op::ShapeSums& own, const op::ShapeSums& partner, u32 shared, Size frame) {
+  const double radius = diameterIn(frame, static_cast<double>(greater(own.area, partner.area))) / 2;
   return 2 * u64{shared} >= lesser(own.area, partner.area) ||
-         (Ellipse(own).centre - Ellipse(partner).centre).length() < radius;
+         (centreIn(frame, own) - centreIn(frame, partner)).length() < radius;
 }
 
 Frame takePartnersNumbers(const StageRun& run) {
@@ -31,7 +31,7 @@ Frame takePartnersNumbers(const StageRun& run) {
     return own[each.later + 1].label == theirs[each.earlier + 1].label;
   };
   std::erase_if(overlaps, [&](const Overlap& each) {
-    return !belongTogether(own[each.later + 1], theirs[each.earlier + 1], each.pixels);
+    return !belongTogether(own[each.later + 1], theirs[each.earlier + 1], each.pixels, run.input().size());
   });
   // Files that already agree keep their numbers.
   std::ranges::stable_sort(overlaps, std::greater(),

@@ -232,8 +232,9 @@ std::optional<Value> Parameter::accept(const Value& value) const {
   return *amount;
 }
 
-double Parameter::fromCells(double share, double diameterPx) const {
-  const double amount = share * (unit == Unit::Pixels ? diameterPx : areaOfDisk(diameterPx));
+double Parameter::fromCells(double share, double diameterPx, bool ofVolumes) const {
+  const double size = ofVolumes ? volumeOfBall(diameterPx) : areaOfDisk(diameterPx);
+  const double amount = share * (unit == Unit::Pixels ? diameterPx : size);
   return std::clamp(type == ParameterType::Integer ? std::round(amount) : amount, least, most);
 }
 

@@ -129,8 +129,8 @@ struct Parameter {
   std::string expectation() const;
   /// The value in its one stored form, or nothing if it is not allowed.
   std::optional<Value> accept(const Value& value) const;
-  /// A share of a cell's diameter or area in this parameter's unit and range.
-  double fromCells(double share, double diameterPx) const;
+  /// A share of a cell's diameter, and of its area or volume, in this parameter's unit and range.
+  double fromCells(double share, double diameterPx, bool ofVolumes = false) const;
 };
 
 /// The 0.2 of "0.2 cell".

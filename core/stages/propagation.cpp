@@ -61,7 +61,8 @@ std::vector<StageType> propagationStages() {
        .run = growSeeds,
        .scratch = {.bytesPerPixel = 32},
        .analyses = {settling("Measuring edges", "steepness", {"smooth"}, measureSteepness)},
-       .ports = {.regions = true, .numbersFrom = "seeds"}}};
+       .ports = {.regions = true, .numbersFrom = "seeds"},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -6,9 +6,11 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/logic_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/volume_ops.hpp"
 #include "core/formats/frame_range.hpp"
 #include "core/methods/registration/aligner.hpp"
 #include "core/methods/registration/deformation.hpp"
+#include "core/methods/registration/depth_drift.hpp"
 #include "core/methods/registration/drift.hpp"
 #include "core/stages/families.hpp"
 
@@ -26,7 +28,8 @@ constexpr std::array poseFields{PoseField{"shift_x_px", &Pose::shiftX, Alignment
                                 PoseField{"angle_deg", &Pose::angleDeg, AlignmentModel::Rigid},
                                 PoseField{"scale_x", &Pose::scaleX, AlignmentModel::Affine},
                                 PoseField{"scale_y", &Pose::scaleY, AlignmentModel::Affine},
-                                PoseField{"shear", &Pose::shear, AlignmentModel::Affine}};
+                                PoseField{"shear", &Pose::shear, AlignmentModel::Affine},
+                                PoseField{"shift_z_slices", &Pose::shiftZ, AlignmentModel::Translation}};
 
 bool correctsDrift(const Arguments& given) {
   return given.is("reference", "first") || given.is("reference", "previous");
@@ -37,7 +40,7 @@ bool isElastic(const Arguments& given) {
 }
 
 AlignmentSettings settingsOf(const Arguments& given, Size frame) {
-  AlignmentSettings settings{.byPhaseAlone = given.is("metric", "phase"), .region = frame};
+  AlignmentSettings settings{.byPhaseAlone = given.is("metric", "phase"), .region = frame.slice()};
   if (!given.is("model", "translation"))
     settings.model = given.is("model", "rigid") ? AlignmentModel::Rigid : AlignmentModel::Affine;
   if (given.is("within", "region")) {
@@ -65,11 +68,12 @@ void keepDrift(Findings& findings) {
   findings.keep(drift, drift.poses.size() * sizeof(Pose));
 }
 
-Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
+Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model, bool inDepth) {
   Findings findings;
-  for (const PoseField& field : poseFields)
-    for (std::size_t frame = 0; model >= field.simplestModel && frame < poses.size(); ++frame)
-      findings.series[field.name].push_back(poses[frame].*field.value);
+  for (const PoseField& field : poseFields) {
+    if (model < field.simplestModel || (field.value == &Pose::shiftZ && !inDepth)) continue;
+    for (const Pose& pose : poses) findings.series[field.name].push_back(pose.*field.value);
+  }
   keepDrift(findings);
   return findings;
 }
@@ -78,6 +82,11 @@ Findings findingsOf(const std::vector<Pose>& poses, AlignmentModel model) {
 Frame appearanceOf(Worker& worker, const Frame& input) {
   constexpr double softening = 1.5;
   return input.kind() == Kind::Grey ? input : gaussianBlur(worker, worker.run(op::Interiors{input}), softening);
+}
+
+/// A volume's drift in x and y is that of its projection.
+Frame projectionOf(Worker& worker, const Frame& input) {
+  return input.isVolume() ? worker.run(op::ProjectDepth{input}) : input;
 }
 
 /// In mere noise, a pixel says nothing about its diagonal neighbour.
@@ -91,7 +100,7 @@ class DriftFollower {
  public:
   DriftFollower(const AnalysisRun& run, const AlignmentSettings& settings)
       : worker_(run.worker),
-        size_(run.framing.size),
+        size_(run.framing.size.slice()),
         aligner_(run.worker, settings),
         chained_(run.arguments.is("reference", "previous")),
         regional_(run.arguments.is("within", "region")) {}
@@ -158,14 +167,17 @@ class DriftFollower {
 Findings followDrift(const AnalysisRun& run) {
   const AlignmentSettings settings = settingsOf(run.arguments, run.framing.size);
   DriftFollower follower(run, settings);
+  DepthFollower inDepth(run.arguments.is("reference", "previous"));
   run.forEachInput(framesIn({0, run.frameCount - 1}), [&](Worker& worker, int frame, const Frame& given) -> Delivery {
-    const Frame input = appearanceOf(worker, given);
-    return [&, frame, input, moving = Aligner(worker, settings).prepare(input)] {
+    const Frame whole = appearanceOf(worker, given);
+    const Frame input = projectionOf(worker, whole);
+    return [&, frame, whole, input, moving = Aligner(worker, settings).prepare(input)] {
       follower.follow(input, moving);
+      if (Pose& pose = follower.poses.back(); whole.isVolume()) pose.shiftZ = inDepth.follow({run.worker, whole, pose});
       run.report(static_cast<double>(frame) / run.frameCount);
     };
   });
-  Findings findings = findingsOf(follower.poses, settings.model);
+  Findings findings = findingsOf(follower.poses, settings.model, run.framing.size.isVolume());
   if (const int unmatched = follower.unmatched; unmatched > 0)
     findings.notices.push_back(fmt::format("{} of {} frames matched nothing, and keep the shift of the frame before.{}",
                                            unmatched, run.frameCount,
@@ -189,6 +201,7 @@ void addSeriesOf(const op::ShiftField& field, Findings& findings) {
 }
 
 Findings followDeformation(const AnalysisRun& run) {
+  if (run.framing.size.isVolume()) throw InputError("Elastic registration cannot take volumes. Choose another model.");
   const OpticalFlow flow(run.arguments.number("scale"));
   DeformationFollower follower(run.worker, flow, run.framing.size, run.frameCount,
                                run.arguments.is("reference", "first"));
@@ -223,15 +236,19 @@ Findings alignChannels(const AnalysisRun& run) {
   const Aligner aligner(run.worker, settings);
   std::vector<Pose> samples;
   for (const int frame : run.sampleFrames()) {
-    const Aligner::Pyramid reference = aligner.prepare(run.channel(channel, frame));
-    if (const auto found = aligner.align(reference, aligner.prepare(appearanceOf(run.worker, run.input(frame))), {}))
-      samples.push_back(Pose::of(*found, size));
+    const Frame reference = run.channel(channel, frame);
+    const Frame moving = appearanceOf(run.worker, run.input(frame));
+    const auto found = aligner.align(aligner.prepare(projectionOf(run.worker, reference)),
+                                     aligner.prepare(projectionOf(run.worker, moving)), {});
+    if (!found) continue;
+    Pose& pose = samples.emplace_back(Pose::of(*found, size));
+    if (size.isVolume()) pose.shiftZ = matchInDepth({run.worker, reference, {}}, {run.worker, moving, pose}).shift;
   }
   Pose pose;
-  const Findings sampled = findingsOf(samples, AlignmentModel::Affine);
+  const Findings sampled = findingsOf(samples, AlignmentModel::Affine, true);
   for (const PoseField& field : poseFields)
     if (!samples.empty()) pose.*field.value = median(sampled.series.at(field.name));
-  Findings findings = findingsOf({pose}, settings.model);
+  Findings findings = findingsOf({pose}, settings.model, size.isVolume());
   for (auto& [name, values] : findings.series) values = std::vector(run.frameCount, values.front());
   if (samples.empty())
     findings.notices.emplace_back("The two channels have nothing in common to align, so nothing is moved.");
@@ -271,7 +288,8 @@ std::vector<StageType> registrationStages() {
            "later stage reads is moved alike. Once the field no longer resembles the `first` frame, a later one takes "
            "its place. A frame that matches nothing keeps the transform before it. A channel "
            "gets one transform for the whole movie. The series say how the content has moved: to the right, down, and "
-           "clockwise about the centre. `elastic` goes by optical flow instead, and gives each frame the shape of the "
+           "clockwise about the centre. A volume is matched by its projection, and then along z by correlation. "
+           "`elastic` goes by optical flow instead, and gives each frame the shape of the "
            "first; see [tissue](tissue.md#holding-a-tissue-still).",
        .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
        .output = PixelType::F32,
@@ -297,9 +315,11 @@ std::vector<StageType> registrationStages() {
             {"Aligning the channels", Reading::FewFrames, all, std::not_fn(correctsDrift), alignChannels}},
        .objection = objectionToRegistering,
        .ports = {.keepsKind = true},
-       .geometry = {.motion = [](const Arguments& given) {
-         return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel;
-       }}}};
+       .geometry = {.motion =
+                        [](const Arguments& given) {
+                          return correctsDrift(given) ? Motion::AllChannels : Motion::OwnChannel;
+                        }},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

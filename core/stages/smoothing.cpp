@@ -5,31 +5,49 @@
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
+#include "core/compute/slices.hpp"
 #include "core/methods/texture.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
 namespace {
 
+Frame medianOf(Worker& worker, const Frame& input, int radius) {
+  const int slices = input.size().slicesWithin(radius);
+  return fromSlices(worker, input.size(), [&](int z) {
+    std::vector<Frame> window;
+    for (int other = z - slices; other <= z + slices; ++other) window.push_back(sliceOf(worker, input, other));
+    return worker.run(op::Median{window, radius});
+  });
+}
+
+Frame takeMedians(const StageRun& run) {
+  const int radius = run.arguments.integer("radius");
+  const int repeat = run.arguments.integer("repeat");
+  Frame result = inputBeyondRegions(run, radius * repeat);
+  if (radius == 1 && result.size().slicesWithin(radius) == 0)
+    return fromSlices(run.worker, result.size(),
+                      [&](int z) { return run(op::RepeatedMedian3{sliceOf(run.worker, result, z), repeat}); });
+  for (int pass = 0; radius > 0 && pass < repeat; ++pass) result = medianOf(run.worker, result, radius);
+  return result;
+}
+
 StageType squareMedian() {
   return {.name = "median",
           .title = "Median",
           .family = "Smoothing",
           .help = "Removes specks and keeps edges; repeated, it rounds outlines.",
-          .definition = "The exact median of the square around each pixel.",
+          .definition =
+              "The exact median of the square around each pixel. In a volume it is a box, which reaches `radius` along "
+              "z to the nearest slice.",
           .accepts = {Kind::Grey, Kind::Mask},
           .parameters = {Parameter::integer("radius", 1, 0, 15, Unit::Pixels, "Reach of the square."),
                          repeatParameter(1, 100)},
-          .run =
-              [](const StageRun& run) {
-                const int radius = run.arguments.integer("radius");
-                const int repeat = run.arguments.integer("repeat");
-                Frame result = inputBeyondRegions(run, radius * repeat);
-                if (radius == 1) return run(op::RepeatedMedian3{result, repeat});
-                for (int pass = 0; radius > 0 && pass < repeat; ++pass) result = run(op::Median{{result}, radius});
-                return result;
-              },
-          .ports = {.regions = true}};
+          .run = takeMedians,
+          .ports = {.regions = true},
+          .volumes = {OnVolumes::Either, [](const Arguments& given) {
+                        return 2 * given.numberOr("radius", 0) * given.numberOr("repeat", 0);
+                      }}};
 }
 
 Findings measureNoise(const AnalysisRun& run) {
@@ -86,7 +104,8 @@ StageType gaussian() {
       .accepts = {Kind::Grey, Kind::Mask},
       .output = PixelType::F32,
       .parameters = {sigmaParameter("sigma", 2, "Standard deviation of the Gaussian.")},
-      .run = [](const StageRun& run) { return gaussianBlur(run.worker, run.input(), run.arguments.number("sigma")); }};
+      .run = [](const StageRun& run) { return gaussianBlur(run.worker, run.input(), run.arguments.number("sigma")); },
+      .volumes = {OnVolumes::Either, [](const Arguments& given) { return 4 * given.numberOr("sigma", 0); }}};
 }
 
 /// For a kernel that is the product of one symmetric row of positive weights with itself, as the default is.

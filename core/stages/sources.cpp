@@ -16,7 +16,10 @@ Source chosenChannel(const Source& movie, const Arguments& given, const Findings
   else if (!given.is("channel", "same") && !given.is("channel", "auto"))
     selection.channel = channelNamed(movie.info(), given.text("channel"));
   if (!given.is("z", "same")) selection.z = parseZ(given.text("z"));
-  return movie.with(selection);
+  Source chosen = movie.with(selection);
+  if (chosen.size() != movie.size())
+    throw InputError("A recipe works on volumes throughout, or on none. Set its z to same.");
+  return chosen;
 }
 
 /// The share of the frame that stands out from its darkest part, beyond noise and by a fifth of what its brightest
@@ -62,7 +65,8 @@ StageType channelStage() {
                Parameter::integer("z", "same", 0, maxPlanes, Unit::None, "A slice, a projection, or the recipe's own.")
                    .orWords({"same", "max", "mean"})},
           .analyses = {settling("Comparing the channels", "channel", {}, findCellBodies)},
-          .ports = {.source = chosenChannel}};
+          .ports = {.source = chosenChannel},
+          .volumes = {OnVolumes::Whole}};
 }
 
 struct ImportedLabels {
@@ -110,7 +114,8 @@ StageType labelsFrom() {
           .run = numberImported,
           .analyses = {{"Opening the labels", Reading::FewFrames, {"path"}, always, openLabels}},
           .role = Role::ImportsNumbers,
-          .ports = {.source = importedSource}};
+          .ports = {.source = importedSource},
+          .volumes = {OnVolumes::Whole}};
 }
 
 }  // namespace

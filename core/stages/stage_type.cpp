@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compute/slices.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel {
@@ -9,6 +10,28 @@ namespace cellreel {
 const Parameter* StageType::parameter(std::string_view parameterName) const {
   const auto found = std::ranges::find(parameters, parameterName, &Parameter::name);
   return found == parameters.end() ? nullptr : &*found;
+}
+
+StageRun StageRun::onSlice(int z) const {
+  StageRun flat = *this;
+  for (Frame& each : flat.window) each = sliceOf(worker, each, z);
+  for (auto& [port, each] : flat.named) each = sliceOf(worker, each, z);
+  flat.included = sliceOf(worker, included, z);
+  return flat;
+}
+
+OnVolumes StageType::onVolumes(const Arguments& arguments) const {
+  if (volumes.runs == OnVolumes::Either)
+    return arguments.is(acrossParameter, "slices") ? OnVolumes::BySlice : OnVolumes::Whole;
+  const bool filters = output != PixelType::U32 && assays.empty();
+  return volumes.runs.value_or(filters ? OnVolumes::BySlice : OnVolumes::Never);
+}
+
+Frame StageType::runOn(const StageRun& whole) const {
+  if (!whole.input().isVolume() || onVolumes(whole.arguments) == OnVolumes::Whole) return run(whole);
+  Size like = whole.input().size();
+  if (geometry.reframe) like = Framing{like}.then(geometry.reframe(whole.arguments, like.slice())).size;
+  return fromSlices(whole.worker, like, [&](int z) { return run(whole.onSlice(z)); });
 }
 
 Arguments StageType::defaults() const {
@@ -30,6 +53,10 @@ const std::vector<StageType>& stageTypes() {
           ratioStages,    formulaStages,     traceStages,      phaseStages,       rodStages,          growthStages,
           diffusionStages})
       std::ranges::move(family(), std::back_inserter(all));
+    for (StageType& type : all)
+      if (type.volumes.runs == OnVolumes::Either)
+        type.parameters.push_back(Parameter::choice(acrossParameter, {"volume", "slices"},
+                                                    "For volumes: work in 3-D, or on each slice alone."));
     return all;
   }();
   return types;

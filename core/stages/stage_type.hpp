@@ -27,6 +27,8 @@ struct StageRun {
   /// Nothing where the parameter names none.
   Frame at(const std::string& parameter) const { return named.contains(parameter) ? named.at(parameter) : Frame(); }
   const Frame& input() const { return window[window.size() / 2]; }
+  /// The same for one slice of its volumes.
+  StageRun onSlice(int z) const;
   template <class Op>
   auto operator()(const Op& op) const {
     return worker.run(op);
@@ -132,6 +134,25 @@ struct Correction {
   bool ofAllChannels = false;
 };
 
+/// How a stage works on a volume.
+enum class OnVolumes {
+  /// It runs on each slice, and its analyses see a telling one.
+  BySlice,
+  Whole,
+  /// It gains the parameter `acrossParameter`, by which the user chooses.
+  Either,
+  Never
+};
+constexpr const char* acrossParameter = "across";
+
+struct VolumeForm {
+  /// By default a filter works slice by slice, and a stage that numbers cells or has assays refuses volumes.
+  std::optional<OnVolumes> runs{};
+  /// For a stage that takes the whole volume: in pixels, how far away the voxels lie that one result depends on. It can
+  /// then run in blocks.
+  std::function<double(const Arguments&)> reach{};
+};
+
 /// What the window offers for a stage, besides its controls and its result.
 struct Display {
   /// The grey values to mark on the input's histogram.
@@ -185,7 +206,12 @@ struct StageType {
   Reuse reuse{};
   /// For a stage that leaves its work to a program of the user's.
   const OutsideProgram* program = nullptr;
+  VolumeForm volumes{};
 
+  /// Never `Either`.
+  OnVolumes onVolumes(const Arguments& arguments) const;
+  /// `run`, for each slice if need be.
+  Frame runOn(const StageRun& whole) const;
   /// It reads a source of its own, and nothing of the stages before it.
   bool readsOnlyItsSource() const { return ports.source && !ports.allChannels; }
   bool classifies() const { return display.learnsFrom == Examples::Strokes || display.learnsFrom == Examples::Cells; }

@@ -5,7 +5,7 @@
 
 namespace cellreel::stages {
 
-/// A flat shape around a pixel, and erosion and dilation by it.
+/// A shape around a pixel, and erosion and dilation by it. In a volume it reaches as far along z, unless it is drawn.
 class StructuringElement {
  public:
   static StructuringElement square(int radius);
@@ -19,9 +19,15 @@ class StructuringElement {
   Frame dilate(Worker& worker, const Frame& input) const { return extreme(worker, input, true); }
 
  private:
+  enum class Form { Square, Disk, Cross, Drawn };
+
+  StructuringElement(Form form, int radius) : form_(form), radius_(radius) {}
+  static StructuringElement diskWithin(double squaredRadius);
+  Frame withinSlices(Worker& worker, const Frame& input, bool greatest) const;
   Frame extreme(Worker& worker, const Frame& input, bool greatest) const;
 
-  int radius_ = 0;
+  Form form_;
+  int radius_;
   std::vector<op::ShapeRun> runs_;
 };
 

@@ -198,7 +198,8 @@ StageType threshold() {
                         given.values["method"] = "manual";
                         given.values["value"] = value;
                       }},
-      .reuse = {.freeze = freezeThreshold}};
+      .reuse = {.freeze = freezeThreshold},
+      .volumes = {OnVolumes::Either}};
 }
 
 }  // namespace

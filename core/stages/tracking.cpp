@@ -227,7 +227,8 @@ std::vector<StageType> trackingStages() {
                      always,
                      followCells}},
        .role = Role::Tracks,
-       .display = {.overlay = drawTrails}}};
+       .display = {.overlay = drawTrails},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -14,7 +14,7 @@ Frame seedsOfLargeBasins(const StageRun& run, const Frame& seeds, const Frame& b
   const op::Cells cells = run(op::IndexCells{seeds});
   std::vector<u32> labels;
   for (u32 kept = 0; const op::ShapeSums& basin : shapesOf(run.worker, cells.covering(run.worker, basins))) {
-    const bool large = static_cast<double>(basin.area) >= run.arguments.number("min_area");
+    const bool large = static_cast<double>(basin.area) * seeds.size().zStep >= run.arguments.number("min_area");
     const u32 label = keepLabels ? basin.label : kept + 1;
     labels.push_back(large ? label : 0);
     kept += large ? 1 : 0;
@@ -75,7 +75,8 @@ std::vector<StageType> watershedStages() {
                                         "Smaller cells go to their neighbours.")},
        .run = splitIntoBasins,
        .scratch = {.bytesPerPixel = 44},
-       .ports = {.numbersFrom = "seeds"}}};
+       .ports = {.numbersFrom = "seeds"},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

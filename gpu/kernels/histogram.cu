@@ -16,7 +16,7 @@ constexpr int rangeThreads = 256;
 template <class Sum, class SumOfPixel>
 __device__ Sum sumOfBlocksRows(Size size, const SumOfPixel& sumOfPixel) {
   Sum seen;
-  for (int y = blockX(); y < size.height; y += static_cast<int>(gridDim.x))
+  for (int y = blockX(); y < size.rows(); y += static_cast<int>(gridDim.x))
 #pragma unroll 8
     for (int x = threadX(); x < size.width; x += rangeThreads) seen = seen.with(sumOfPixel(x, y));
   using Reduce = cub::BlockReduce<Sum, rangeThreads>;
@@ -37,7 +37,7 @@ __global__ void raiseExtent(FloatView in, FloatView mask, op::Extent* extent) {
 }
 
 GpuWorker::Launch overRows(const GpuWorker& worker, const Frame& frame) {
-  return {{lesser(frame.height(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}};
+  return {{lesser(frame.size().rows(), 8 * worker.multiprocessors()), 1}, {rangeThreads, 1}};
 }
 
 constexpr int countThreads = 1024;

@@ -15,6 +15,9 @@ __device__ inline int blockX() {
 __device__ inline int blockY() {
   return static_cast<int>(blockIdx.y);
 }
+__device__ inline int blockZ() {
+  return static_cast<int>(blockIdx.z);
+}
 __device__ inline int gridX() {
   return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
 }

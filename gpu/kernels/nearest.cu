@@ -9,11 +9,12 @@ constexpr u16 noRow = 0xFFFF;
 /// One word for each 32 pixels of a column.
 __global__ void packColumns(View<const u8> mask, u8 feature, View<u32> words) {
   if (!words.size.contains(gridX(), gridY())) return;
+  mask = mask.slice(blockZ());
   u32 bits = 0;
 #pragma unroll
   for (int bit = 0; bit < 32; ++bit)
     if (const int y = 32 * gridY() + bit; y < mask.size.height && mask(gridX(), y) == feature) bits |= 1U << bit;
-  words(gridX(), gridY()) = bits;
+  words(gridX(), gridY(), blockZ()) = bits;
 }
 
 __global__ void findRows(View<const u32> words, View<u16> rows) {
@@ -21,6 +22,8 @@ __global__ void findRows(View<const u32> words, View<u16> rows) {
   const int x = gridX();
   const int top = 32 * gridY();
   if (!rows.size.contains(x, top)) return;
+  words = words.slice(blockZ());
+  rows = rows.slice(blockZ());
   int above = -far;
   for (int word = gridY() - 1; word >= 0 && above < 0; --word)
     if (words(x, word) != 0) above = 32 * word + highestBit(words(x, word));
@@ -41,7 +44,7 @@ __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u3
   const int x = gridX();
   const int y = bandTop + gridY();
   if (!out.size.contains(x, y)) return;
-  const u16* row = rows.row(y);
+  const u16* row = rows.slice(blockZ()).row(y);
   const auto squaredDistance = [&](int column) {
     const int dy = row[column] - y;
     return row[column] == noRow ? ~0U : static_cast<u32>((column - x) * (column - x) + dy * dy);
@@ -59,7 +62,7 @@ __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u3
     found = toRight < best ? right : found;
     best = lesser(best, toRight);
   }
-  out(x, y) = best == ~0U ? op::FindNearest::none : op::FindNearest::placeOf(found, row[found]);
+  out(x, y, blockZ()) = best == ~0U ? op::FindNearest::none : op::FindNearest::placeOf(found, row[found]);
 }
 
 }  // namespace
@@ -67,16 +70,17 @@ __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u3
 Frame findNearest(GpuWorker& worker, const op::FindNearest& op) {
   const Size size = op.mask.size();
   const Size threads{warpLanes, 4};
-  const Frame words = worker.allocate({size.width, divideUp(size.height, 32)}, PixelType::U32);
+  const Frame words = worker.allocate(size.withSlices({size.width, divideUp(size.height, 32)}), PixelType::U32);
   const Frame rows = worker.allocate(size, PixelType::U16);
   Frame result = worker.allocate(size, PixelType::U32);
   worker.launch(packColumns, {blocksOver(words.size(), threads), threads}, op.mask.view<const u8>(), op.feature,
                 words.view<u32>());
   worker.launch(findRows, {blocksOver(words.size(), threads), threads}, words.view<const u32>(), rows.view<u16>());
-  worker.forEachBand(size, 12.0 * lesser(op.reach + 1, size.width), threads.height, [&](int top, int count) {
-    worker.launch(searchRows, {blocksOver({size.width, count}, threads), threads}, rows.view<const u16>(), op.reach,
-                  top, result.view<u32>());
-  });
+  worker.forEachBand(size, 12.0 * size.depth * lesser(op.reach + 1, size.width), threads.height,
+                     [&](int top, int count) {
+                       worker.launch(searchRows, {blocksOver(size.withSlices({size.width, count}), threads), threads},
+                                     rows.view<const u16>(), op.reach, top, result.view<u32>());
+                     });
   return result;
 }
 

@@ -9,6 +9,7 @@ constexpr int runLength = 256;
 /// Each block filters one run of a row from shared memory.
 __global__ void convolveRows(FloatView in, const float* __restrict__ weights, int radius, View<float> out) {
   extern __shared__ float line[];
+  in = in.slice(blockZ());
   const int left = blockX() * runLength;
   for (int x = threadX(); x < runLength + 2 * radius; x += runLength) line[x] = in.nearest(left + x - radius, blockY());
   __syncthreads();
@@ -16,7 +17,7 @@ __global__ void convolveRows(FloatView in, const float* __restrict__ weights, in
   const float centre = *at;
   float sum = 0;
   for (int k = 1; k <= radius; ++k) sum = fmaf(weights[k - 1], (at[-k] - centre) + (at[k] - centre), sum);
-  if (gridX() < out.size.width) out(gridX(), blockY()) = centre + sum;
+  if (gridX() < out.size.width) out(gridX(), blockY(), blockZ()) = centre + sum;
 }
 
 constexpr int columnRows = 8;
@@ -26,6 +27,8 @@ __global__ void convolveColumns(View<const float> in, const float* __restrict__ 
   const int x = gridX();
   const int top = gridY() * columnRows;
   if (!out.size.contains(x, top)) return;
+  in = in.slice(blockZ());
+  out = out.slice(blockZ());
   float centres[columnRows];
   float above[columnRows];
   float below[columnRows];
@@ -56,14 +59,21 @@ Frame separable(GpuWorker& worker, const op::Separable& op) {
   const Size size = op.input.size();
   const auto radius = static_cast<int>(op.weights.size());
   const Frame weights = radius > 0 ? worker.uploadTable(op.weights) : Frame();
-  const Frame rows = worker.allocate(size, PixelType::F32);
+  Frame rows = worker.allocate(size, PixelType::F32);
   Frame result = worker.allocate(size, PixelType::F32);
   worker.launch(convolveRows,
                 {blocksOver(size, {runLength, 1}), {runLength, 1}, (runLength + 2 * radius) * sizeof(float)},
                 op.input.floats(), weights.data<const float>(), radius, rows.view<float>());
   worker.launch(convolveColumns, {blocksOver(size, {warpLanes, 4 * columnRows}), {warpLanes, 4}},
                 rows.view<const float>(), weights.data<const float>(), radius, result.view<float>());
-  return result;
+  if (op.depthWeights.empty()) return result;
+  // With each slice as one long row, the way through the slices is a column.
+  const Size slicesAsRows{static_cast<int>(size.slice().pixels()), size.depth};
+  const Frame depthWeights = worker.uploadTable(op.depthWeights);
+  worker.launch(convolveColumns, {blocksOver(slicesAsRows, {warpLanes, 4 * columnRows}), {warpLanes, 4}},
+                View<const float>{result.data<float>(), slicesAsRows}, depthWeights.data<const float>(),
+                static_cast<int>(op.depthWeights.size()), View<float>{rows.data<float>(), slicesAsRows});
+  return rows;
 }
 
 }  // namespace cellreel::gpu

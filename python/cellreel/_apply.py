@@ -8,7 +8,7 @@ import array_api_compat
 from . import _arrays, _native, _reference
 from ._arrays import Array
 from ._native import Error, Kind
-from ._values import text_of
+from ._values import optional_text_of, text_of
 from ._waiting import Progress, tell, wait_for
 
 
@@ -55,6 +55,7 @@ def apply(
     *,
     holds: str | None = None,
     axes: str | None = None,
+    z_step: float | None = None,
     backend: str = "auto",
     threads: int | None = None,
     progress: Progress = True,
@@ -66,6 +67,7 @@ def apply(
     array gives one of its kind on its device, and on a GPU the pixels stay there.
 
     image: (y, x), (t, y, x) or (t, c, y, x), unless `axes` has other letters for it, such as "cyx".
+    z_step: with z among the axes, the image is a volume whose slices lie so many pixels apart. The result has z too.
     holds: "grey", "mask" or "labels". By default, bool and uint8 of only 0 and 1 or 255 are masks. Anything else is
         grey for a stage that takes grey, or if it has no flat patches.
     parameters: one that names another stage in a recipe takes an array here, as in seeds=nuclei. Write with_ for with.
@@ -92,7 +94,7 @@ def apply(
     inputs = {}
     for port, array in arrays.items():
         movie = _arrays.movie_of(array, axes if array.ndim == len(axes) else _arrays.axes_of(array, None))
-        inputs[port] = (movie.calibrated(None, None), kinds[port])
+        inputs[port] = (movie.calibrated(None if z_step is None else "1", None, optional_text_of(z_step)), kinds[port])
     application = _native.Application(stage, inputs, {name: text_of(value) for name, value in values.items()})
 
     card = _arrays.common_card(arrays.values())

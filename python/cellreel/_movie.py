@@ -19,7 +19,8 @@ class Movie:
     Index it like an array, and only those planes are read. Samples other than 8- and 16-bit unsigned ones come as
     float32. A plane that was never acquired is 0, or NaN in floats.
 
-    It also has pixel_size_um, frame_interval_s, frame_times_s, channel_names, positions, position_names and notices.
+    It also has pixel_size_um, z_step_um, frame_interval_s, frame_times_s, channel_names, positions, position_names
+    and notices.
     """
 
     ndim = 5
@@ -30,6 +31,7 @@ class Movie:
         self.shape: tuple[int, int, int, int, int] = facts["shape"]
         self.dtype: np.dtype[Any] = np.dtype(facts["dtype"])
         self.pixel_size_um: float | None = facts["pixel_size_um"]
+        self.z_step_um: float | None = facts["z_step_um"]
         self.frame_interval_s: float | None = facts["frame_interval_s"]
         self.frame_times_s: list[float] | None = facts["frame_times_s"] or None
         self.channel_names: list[str] = facts["channel_names"]
@@ -81,6 +83,7 @@ def open(
     *,
     pixel_size: float | str | None = None,
     interval: float | str | None = None,
+    z_step: float | str | None = None,
     slices_as: str | None = None,
     stack_channels: int | None = None,
     stack_slices: int | None = None,
@@ -89,13 +92,15 @@ def open(
 ) -> Movie:
     """Opens a file, a folder of frames, a project, or a demo such as "demo:nuclei".
 
-    The options are those of `cellreel-cli`, and `position` may be a name. `pixel_size` is in micrometres and `interval`
-    in seconds, unless they name their unit, as "10min" does.
+    The options are those of `cellreel-cli`, and `position` may be a name. `pixel_size` and `z_step` are in micrometres
+    and `interval` in seconds, unless they name their unit, as "10min" does.
     """
 
     def opened(number: int | None) -> _native.Movie:
         whole_path = os.path.expanduser(path)
-        return _native.open_path(whole_path, number, slices_as, stack_channels, stack_slices, sequence, pattern)
+        # A z step says that bare slices are depth.
+        step = optional_text_of(z_step)
+        return _native.open_path(whole_path, number, slices_as, stack_channels, stack_slices, sequence, pattern, step)
 
     if isinstance(position, str):
         names = opened(None).facts()["position_names"]
@@ -103,8 +108,8 @@ def open(
             raise Error(f"No position is named '{position}'. The names are: {', '.join(names) or 'none'}.")
         position = names.index(position)
     native = opened(position)
-    if pixel_size is not None or interval is not None:
-        native = native.calibrated(optional_text_of(pixel_size), optional_text_of(interval))
+    if (pixel_size, interval, z_step) != (None, None, None):
+        native = native.calibrated(optional_text_of(pixel_size), optional_text_of(interval), optional_text_of(z_step))
     movie = Movie(native)
     tell(movie.notices)
     return movie

@@ -40,7 +40,7 @@ class Tables:
 class Result(Tables):
     """The frames, and the first measured stage's tables, which are empty if the recipe only filters.
 
-    frames: (t, y, x). Masks are uint8 of 0 and 255, and labels uint32.
+    frames: (t, y, x), or (t, z, y, x) for volumes. Masks are uint8 of 0 and 255, and labels uint32.
     tables: those of every measured stage, by its id.
     series: each frame's shifts, gains and thresholds.
     rates: doubling times and closing rates, as `cellreel-cli run` prints them.

@@ -58,13 +58,20 @@ def _native_movie(given: Movie | Array, axes: str | None) -> _native.Movie:
     return _arrays.movie_of(array, _arrays.axes_of(array, axes))
 
 
-def _native_labels(given: Movie | Array, movie_axes: str | None) -> _native.Movie:
+def _native_labels(given: Movie | Array, movie_axes: str | None, movie: _native.Movie) -> _native.Movie:
     """Their axes are in the order of the movie's."""
-    if isinstance(given, Movie) or movie_axes is None:
-        return _native_movie(given, None)
+    if isinstance(given, Movie):
+        return given._native
     array = _arrays.as_array(given)
-    axes = "".join(axis for axis in movie_axes.lower() if axis in ("yx" if array.ndim == 2 else "tyx"))
-    return _native_movie(array, axes if len(axes) == array.ndim else None)
+    frames, _, slices, *_ = movie.facts()["shape"]
+    has_depth = slices > 1 and (array.ndim == 4 or (array.ndim == 3 and frames == 1 and slices in array.shape))
+    wanted = ("tzyx" if has_depth else "tyx")[-array.ndim :]
+    if movie_axes is None and not has_depth:
+        return _native_movie(array, None)
+    axes = "".join(axis for axis in (movie_axes or wanted).lower() if axis in wanted)
+    if len(axes) != array.ndim:
+        return _native_movie(array, wanted if has_depth else None)
+    return _native_movie(array, axes)
 
 
 def _first_and_last(name: str, given: object) -> tuple[int, int] | None:
@@ -86,6 +93,7 @@ def run(
     axes: str | None = None,
     pixel_size: float | str | None = None,
     interval: float | str | None = None,
+    z_step: float | str | None = None,
     stage: str | None = None,
     frames: tuple[int, int] | None = None,
     fit: tuple[int, int] | None = None,
@@ -102,9 +110,10 @@ def run(
         A project brings its own, and `labels` need none.
     settings: changed parameters, such as {"track.gap": 3}.
     labels: labels made elsewhere, which go before the recipe: a path, or an array of (t, y, x) or (y, x).
-    channel, z: a number, a channel's name, or "max" or "mean" for a projection.
+        Those of volumes have z too.
+    channel, z: a number, a channel's name, "max" or "mean" for a projection, or "volume" to work in 3-D.
     axes: the letters of an array's axes, where they differ from the above, such as "tyxc".
-    pixel_size, interval: as for `open`.
+    pixel_size, interval, z_step: as for `open`.
     stage: the id of the stage that gives the frames; by default the last.
     frames, fit: the first and last frame to compute, and to fit rates through. Both ends are included.
     all_pixels: keep borders, scale bars and specks that look like no specimen.
@@ -113,12 +122,13 @@ def run(
     progress: whether a long call shows a bar, or a function that takes a step's name and the share that is done.
     """
     if isinstance(movie, str | os.PathLike):
-        movie = _movie.open(movie)
+        movie = _movie.open(movie, pixel_size=pixel_size, interval=interval, z_step=z_step)
+        pixel_size = interval = z_step = None
     if isinstance(movie, Movie) and axes is not None:
         raise Error("axes is for arrays. To correct a file's axes, see cellreel.open.")
     native = _native_movie(movie, axes)
-    if not isinstance(movie, Movie) or pixel_size is not None or interval is not None:
-        native = native.calibrated(optional_text_of(pixel_size), optional_text_of(interval))
+    if not isinstance(movie, Movie) or (pixel_size, interval, z_step) != (None, None, None):
+        native = native.calibrated(optional_text_of(pixel_size), optional_text_of(interval), optional_text_of(z_step))
 
     job = _native.Job()
     job.recipe = "" if recipe is None else _recipe_text(recipe)
@@ -126,7 +136,7 @@ def run(
     if isinstance(labels, str | os.PathLike):
         job.labels_path = os.path.expanduser(labels)
     elif labels is not None:
-        job.labels = _native_labels(labels, axes)
+        job.labels = _native_labels(labels, axes, native)
     job.channel, job.z = optional_text_of(channel), optional_text_of(z)
     job.frames, job.fit = _first_and_last("frames", frames), _first_and_last("fit", fit)
     job.stage, job.all_pixels = stage or "", bool(all_pixels)

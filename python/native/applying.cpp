@@ -10,7 +10,11 @@ using Inputs = std::map<std::string, std::pair<OpenMovie, Kind>>;
 std::map<std::string, StageCall::Input> sourcesOf(const Inputs& inputs) {
   std::map<std::string, StageCall::Input> sources;
   for (const auto& [port, input] : inputs)
-    sources.emplace(port, StageCall::Input{Source(input.first.movie), input.second});
+    sources.emplace(
+        port, StageCall::Input{
+                  Source(input.first.movie,
+                         {{}, input.first.movie->info().slices > 1 ? std::optional(Selection::volume) : std::nullopt}),
+                  input.second});
   return sources;
 }
 
@@ -29,7 +33,7 @@ class Application {
     bytes_ = call_.source().frameCount() * size.pixels() * bytesPerPixel(result->type);
     const std::map<PixelType, std::string> names{
         {PixelType::U8, "uint8"}, {PixelType::U16, "uint16"}, {PixelType::F32, "float32"}, {PixelType::U32, "uint32"}};
-    return {{call_.source().frameCount(), size.height, size.width}, names.at(result->type)};
+    return {shapeOf(call_.source().frameCount(), size.depth, size), names.at(result->type)};
   }
 
   nb::list write(const nb::ndarray<nb::c_contig>& target, Task& task) {

@@ -12,9 +12,12 @@ namespace {
 
 using Text = std::optional<std::string>;
 
-Calibration calibrationOf(const Text& pixelSize, const Text& interval) {
-  const Calibration given{pixelSize ? parseMicrometres(*pixelSize) : std::nullopt,
-                          interval ? parseSeconds(*interval) : std::nullopt};
+Calibration calibrationOf(const Text& pixelSize, const Text& interval, const Text& zStep) {
+  const Calibration given{.pixelSizeUm = pixelSize ? parseMicrometres(*pixelSize) : std::nullopt,
+                          .frameIntervalS = interval ? parseSeconds(*interval) : std::nullopt,
+                          .zStepUm = zStep ? parseMicrometres(*zStep) : std::nullopt};
+  if (zStep && !given.zStepUm)
+    throw InputError(fmt::format("z_step must be a length such as 1.5 or '400nm', not '{}'.", *zStep));
   if (pixelSize && !given.pixelSizeUm)
     throw InputError(fmt::format("pixel_size must be a length such as 0.65 or '650nm', not '{}'.", *pixelSize));
   if (interval && !given.frameIntervalS)
@@ -30,8 +33,9 @@ SlicesAs slicesNamed(const Text& word) {
 }
 
 OpenMovie openPath(const Path& path, std::optional<int> position, const Text& slicesAs, std::optional<int> channels,
-                   std::optional<int> slices, bool sequence, const std::string& pattern) {
-  const MovieOptions options{position, slicesNamed(slicesAs), channels, slices, {}, sequence, pattern};
+                   std::optional<int> slices, bool sequence, const std::string& pattern, const Text& zStep) {
+  const MovieOptions options{position, slicesNamed(slicesAs), channels, slices, calibrationOf({}, {}, zStep), sequence,
+                             pattern};
   if (extensionOf(path) != projectExtension) return {openMovie(path.string(), options)};
   const Project project = overridden(loadProject(path), options);
   return {openMovie(project.movie.location, project.movie.options), project.recipe};
@@ -51,12 +55,12 @@ OpenMovie wrapArray(const nb::ndarray<nb::ro, nb::ndim<5>>& array, const std::st
 }
 
 /// It also names the channels of an array.
-OpenMovie calibrated(const OpenMovie& open, const Text& pixelSize, const Text& interval) {
+OpenMovie calibrated(const OpenMovie& open, const Text& pixelSize, const Text& interval, const Text& zStep) {
   const MovieInfo& info = open.movie->info();
   MovieOptions options{.position = info.position,
                        .stackChannels = {},
                        .stackSlices = {},
-                       .calibration = calibrationOf(pixelSize, interval)};
+                       .calibration = calibrationOf(pixelSize, interval, zStep)};
   if (info.slices > 1) options.slicesAs = SlicesAs::Depth;
   return {std::make_shared<CorrectedMovie>(open.movie, info.location, options, info.sequenceLength), open.recipe};
 }
@@ -69,6 +73,7 @@ nb::dict factsOf(const OpenMovie& open) {
       nameOf(info.sampleType == SampleType::UInt8 || info.sampleType == SampleType::UInt16 ? info.sampleType
                                                                                            : SampleType::Float32);
   facts["pixel_size_um"] = info.calibration.pixelSizeUm;
+  facts["z_step_um"] = info.calibration.zStepUm;
   facts["frame_interval_s"] = info.calibration.frameIntervalS;
   facts["frame_times_s"] = info.timesS;
   facts["positions"] = info.positions;
@@ -95,10 +100,11 @@ void addMovies(nb::module_& module) {
   nb::class_<OpenMovie>(module, "Movie")
       .def("facts", factsOf)
       .def("read", readPlane)
-      .def("calibrated", calibrated, nb::arg("pixel_size").none(), nb::arg("interval").none());
+      .def("calibrated", calibrated, nb::arg("pixel_size").none(), nb::arg("interval").none(),
+           nb::arg("z_step").none());
   module.def("open_path", openPath, nb::arg("path"), nb::arg("position").none(), nb::arg("slices_as").none(),
              nb::arg("channels").none(), nb::arg("slices").none(), nb::arg("sequence"), nb::arg("pattern"),
-             ReleasingGil());
+             nb::arg("z_step").none(), ReleasingGil());
   module.def("wrap_array", wrapArray);
 }
 

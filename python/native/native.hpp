@@ -58,6 +58,12 @@ struct OpenMovie {
   std::optional<Recipe> recipe{};
 };
 
+/// NumPy's, with z only for volumes.
+inline std::vector<int> shapeOf(int frames, int slices, Size size) {
+  if (slices == 1) return {frames, size.height, size.width};
+  return {frames, slices, size.height, size.width};
+}
+
 /// Text that may quote a file's name in any encoding.
 nb::str textFrom(std::string_view text);
 nb::list textsFrom(const std::vector<std::string>& texts);

@@ -32,7 +32,7 @@ struct Job {
 class ArraySink final : public FrameSink {
  public:
   ArraySink(const SinkSpec& spec, const Allocator& allocate)
-      : array_(allocate({spec.facts.frames, spec.size.height, spec.size.width}, nameOf(spec.type))),
+      : array_(allocate(shapeOf(spec.facts.frames, spec.slices, spec.size), nameOf(spec.type))),
         frameBytes_(spec.size.pixels() * bytesPerSample(spec.type)) {}
 
   void write(const void* samples) override {
@@ -99,7 +99,7 @@ Outcome compute(Machine& machine, const OpenMovie& open, const Job& job, const A
         outcome.report = exportMovie(engine, request, task.progress(), task.stopToken());
       }))
     outcome.report.notices.emplace_back(fellBackNotice);
-  const MovieInfo& info = open.movie->info();
+  const MovieInfo& info = request.source.info();
   const FrameRange range = request.range.value_or(FrameRange{0, info.frames - 1});
   for (const MovieTables& own : outcome.report.tables)
     outcome.squaredDisplacements.push_back(own.lineage ? msdTable(*own.lineage, info, range) : Table());

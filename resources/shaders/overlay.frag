@@ -1,9 +1,6 @@
 #version 330 core
 
 uniform usampler2D pixels;
-uniform usampler2D cells;     // rising labels, each with its colour as ARGB; A is 0 unless it is marked
-uniform int cellCount;
-uniform vec3 usualColour;     // of a mask, and of a label that `cells` lacks
 uniform vec2 origin;
 uniform float texelsPerPixel;
 uniform float outlineTexels;
@@ -17,21 +14,7 @@ uint labelAt(vec2 texel) {
   return texelFetch(pixels, clamp(ivec2(floor(texel)), ivec2(0), textureSize(pixels, 0) - 1), 0).r;
 }
 
-uvec2 cellAt(int index) {
-  int width = textureSize(cells, 0).x;
-  return texelFetch(cells, ivec2(index % width, index / width), 0).rg;
-}
-
-vec4 lookOf(uint label) {
-  int low = 0;
-  for (int high = cellCount; low < high;) {
-    int middle = (low + high) / 2;
-    if (cellAt(middle).r < label) low = middle + 1;
-    else high = middle;
-  }
-  if (low == cellCount || cellAt(low).r != label) return vec4(usualColour, 0.0);
-  return vec4((uvec4(cellAt(low).g) >> uvec4(16, 8, 0, 24)) & 255u) / 255.0;
-}
+vec4 lookOf(uint label);
 
 bool liesInside(vec2 texel, uint label, float depth) {
   vec2 reach = vec2(depth, 0.0);

@@ -1,5 +1,5 @@
 // Drives the real window through playback, edits and seeks, on a movie in the page cache.
-// Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes]]]
+// Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes|turn]]]
 
 #include <fmt/format.h>
 
@@ -249,21 +249,60 @@ void explore(Engines& engines, const std::string& movie) {
   time("sorting the table", [&](int step) { table.sortByColumn(10 + step, Qt::AscendingOrder); });
 }
 
+/// `slices` of the demo's last embryo, repeated to fill the sides.
+void turnVolume(Engines& engines, const std::string& movie, int side, int slices) {
+  const Frame embryo = Source(makeEmbryoDemo()).read(23);
+  const Size size{side, side, slices, embryo.size().zStep};
+  const Frame volume = makeFrame(size, PixelType::U16, [&](int x, int row) {
+    return embryo.view<u16>()(mirrored(x, embryo.width()), mirrored(row % side, embryo.height()),
+                              mirrored(row / side, embryo.depth()));
+  });
+  exportMovie(engines.cpu(), {sourceOf({volume}), {}, movie});
+  Driver driver(engines, {1280, 800});
+  driver.open(movie, loadRecipe("cells-3d"));
+  fmt::print("{}\n", driver.control<QLabel>("Display path").text().toStdString());
+  auto& view = driver.part<ui::VolumeView>();
+  int swaps = 0;
+  QObject::connect(&view, &ui::VolumeView::frameSwapped, [&] { ++swaps; });
+  for (const VolumeLayout layout : {VolumeLayout::All, VolumeLayout::Rendered})
+    for (const bool shaded : {false, true}) {
+      driver.document().changeView([=](ViewSettings& settings) {
+        std::tie(settings.volume.layout, settings.volume.shaded) = std::tie(layout, shaded);
+      });
+      driver.settle();
+      std::vector<double> ms;
+      QTest::mousePress(&view, Qt::LeftButton, {}, {10, 10});
+      for (int step = 1; step <= 120; ++step) {
+        const Stopwatch clock;
+        const int before = swaps;
+        QMouseEvent move(QEvent::MouseMove, QPointF(10 + 6 * step, 10), QPointF(), Qt::NoButton, Qt::LeftButton, {});
+        QApplication::sendEvent(&view, &move);
+        while (swaps == before) QApplication::processEvents();
+        ms.push_back(clock.elapsedMs());
+      }
+      QTest::mouseRelease(&view, Qt::LeftButton, {}, {730, 10});
+      report(fmt::format("turning {} × {}, {}", view.width(), view.height(), shaded ? "shaded" : "maximum"), ms);
+    }
+  QObject::disconnect(&view, &ui::VolumeView::frameSwapped, nullptr, nullptr);
+}
+
 void run(int argc, char** argv) {
   const int side = argc > 1 ? parseInteger(argv[1]).value_or(0) : 2048;
   const int length = argc > 2 ? parseInteger(argv[2]).value_or(0) : 400;
   if (side < 1 || length < 2)
-    throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes]]]");
+    throw InputError("Usage: cellreel-window-bench [SIDE [FRAMES [memory|correct|explore|classes|turn]]]");
   const PrivateHome home;
   Engines engines(probeGpu);
   const std::string mode = argc > 3 ? argv[3] : "";
-  (mode == "correct" || mode == "explore" ? writeGridOfCells : writeMovie)(engines.cpu(), home / "movie.tif", side,
-                                                                           length);
+  if (mode != "turn")
+    (mode == "correct" || mode == "explore" ? writeGridOfCells : writeMovie)(engines.cpu(), home / "movie.tif", side,
+                                                                             length);
   ui::MovieView::chooseSurfaceFormat(0);
   const QApplication application(argc, argv);
   ui::theme::apply();
   if (mode == "correct") return correct(engines, home / "movie.tif", side);
   if (mode == "explore") return explore(engines, home / "movie.tif");
+  if (mode == "turn") return turnVolume(engines, home / "movie.tif", side, length);
   if (mode == "classes") return teachClasses(engines, home / "movie.tif", side);
   if (argc > 3) return wander(home / "movie.tif");
   Bench bench(engines, home / "movie.tif");

@@ -8,6 +8,8 @@ from scipy import ndimage
 
 H = 300
 STRENGTH = 40
+# Of the volume, in pixels along z, y and x.
+SPACING = (2, 1, 1)
 DISK = (np.hypot(*np.mgrid[-7:8, -7:8]) <= 7).astype("u1")
 MASK = [{"type": "gaussian", "sigma": 2}, {"type": "threshold"}]
 SPECTRA = np.array([[9, 5, 2, 1], [2, 9, 6, 2], [1, 3, 9, 7]]) / 9
@@ -87,4 +89,9 @@ CASES = [
     Case("classify_pixels", "forest", [{"type": "classify_pixels", "class": 2}], equal_masks, taught=True),
     Case("FIR baseline", "baseline", [{"type": "subtract_baseline", "method": "fir", "window": 1}], temporal=True),
     Case("reference chain after its temporal median", "chain", CHAIN[1:], equal_masks, CHAIN[:1], "demo:sheet"),
+    Case("volume: gaussian", "gaussian_3d", [{"type": "gaussian", "sigma": 4}], demo="volume"),
+    Case("volume: median 3×3×3", "median_3d", [{"type": "median", "radius": 1}], demo="volume"),
+    Case("volume: median 5×5×3", "wide_median_3d", [{"type": "median", "radius": 2}], demo="volume"),
+    Case("volume: label", "label_3d", [{"type": "label"}], equal_objects, MASK, "volume"),
+    Case("volume: distance", "distance_3d", [{"type": "distance"}], before=MASK, demo="volume"),
 ]

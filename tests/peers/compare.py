@@ -18,10 +18,15 @@ import cases
 import numpy as np
 import peers
 import tifffile
+from scipy import ndimage
 
 SIDE = 2048
 FRAMES = 5
 MIDDLE = FRAMES // 2
+
+
+def recipe_of(movie, stages):
+    return json.dumps({"stages": stages} | ({"z": "volume"} if Path(movie).stem in ("volume", "demo:embryo") else {}))
 
 
 class Cellreel:
@@ -33,7 +38,7 @@ class Cellreel:
 
     def result(self, movie, stages, frames):
         out, timings = self.folder / "result.tif", self.folder / "timings.json"
-        recipe = json.dumps({"stages": stages})
+        recipe = recipe_of(movie, stages)
         self("run", movie, "--recipe", recipe, "--frames", frames, "--out", out, "--timings", timings, "--overwrite")
         self.derived = json.loads(timings.read_text())["derived"]
         return tifffile.imread(out)
@@ -43,6 +48,14 @@ class Cellreel:
         grown = np.pad(frames, [(0, 0), (0, SIDE - frames.shape[1]), (0, SIDE - frames.shape[2])], "symmetric")
         path = self.folder / f"{demo.removeprefix('demo:')}.tif"
         tifffile.imwrite(path, grown, imagej=True, metadata={"axes": "TYX"})
+        return path
+
+    def volume(self):
+        """512 × 512 × 64 voxels, with nuclei of 30 px."""
+        embryo = ndimage.zoom(self.result("demo:embryo", [], "23:23"), 1.5, order=1)[4:68]
+        grown = np.pad(embryo, [(0, 0), (0, 320), (0, 320)], "symmetric")
+        path, facts = self.folder / "volume.tif", {"axes": "ZYX", "spacing": cases.SPACING[0], "unit": "um"}
+        tifffile.imwrite(path, grown, imagej=True, resolution=(1, 1), metadata=facts)
         return path
 
     def dyes(self, movie):
@@ -62,7 +75,7 @@ class Cellreel:
         return str(model), strokes
 
     def times(self, movie, stages, timed):
-        recipe = json.dumps({"stages": stages})
+        recipe = recipe_of(movie, stages)
         report = json.loads(
             self("bench", "--json", "--host-clock", "--frames", 9, "--movie", movie, "--recipe", recipe)
         )
@@ -94,6 +107,7 @@ def main(program, *words):
         cellreel = Cellreel(program, folder)
         movies = {demo: cellreel.movie(demo) for demo in ("demo:sheet", "demo:nuclei")}
         movies["dyes"] = cellreel.dyes(movies["demo:nuclei"])
+        movies["volume"] = cellreel.volume()
         for case in cases.CASES:
             if words and not any(word in case.name for word in words):
                 continue
@@ -104,7 +118,7 @@ def main(program, *words):
             if case.demo == "dyes":
                 frame, given = "0:0", tifffile.imread(movie)
             else:
-                frame = f"{MIDDLE}:{MIDDLE}"
+                frame = "0:0" if case.demo == "volume" else f"{MIDDLE}:{MIDDLE}"
                 given = cellreel.result(movie, case.before, f"0:{FRAMES - 1}" if case.temporal else frame)
             ours = cellreel.result(movie, stages, frame)
             own_ms = cellreel.times(movie, stages, len(case.stages))
@@ -131,6 +145,9 @@ def main(program, *words):
                     "Cellreel" if own_ms[library.backend] < ms / case.peer_frames else library.name,
                 )
                 print("|", " | ".join(cells), "|", flush=True)
+        if not words or "volume" in words:
+            for backend, ms in cellreel.times(movies["volume"], [{"type": "find_cells", "diameter": 30}], 1).items():
+                print(f"| volume: find_cells | | {backend.upper()} | | {ms:.3f} | | |")
     return 0 if agreed else 1
 
 

@@ -9,7 +9,7 @@ import importlib
 import sys
 
 import numpy as np
-from cases import DISK, SPECTRA, STRENGTH, H
+from cases import DISK, SPACING, SPECTRA, STRENGTH, H
 
 
 def repeated(step, image, times):
@@ -73,13 +73,27 @@ class NdImage(Library):
         return lambda: self.nd.grey_erosion(image, footprint=disk, mode="nearest")
 
     def label(self, mask):
-        return lambda: self.nd.label(mask, np.ones((3, 3)))[0]
+        return lambda: self.nd.label(mask, np.ones((3,) * mask.ndim))[0]
 
     def distance(self, mask):
         return lambda: self.nd.distance_transform_edt(mask)
 
     def fill_holes(self, mask):
         return lambda: self.nd.binary_fill_holes(mask)
+
+    label_3d = label
+
+    def gaussian_3d(self, volume):
+        return lambda: self.nd.gaussian_filter(volume, (2, 4, 4), output="f4", mode="nearest")
+
+    def median_3d(self, volume):
+        return lambda: self.nd.median_filter(volume, 3, mode="nearest")
+
+    def wide_median_3d(self, volume):
+        return lambda: self.nd.median_filter(volume, (3, 5, 5), mode="nearest")
+
+    def distance_3d(self, mask):
+        return lambda: self.nd.distance_transform_edt(mask, SPACING)
 
 
 class SkImage(Library):
@@ -93,6 +107,8 @@ class SkImage(Library):
             self.local_equalize = None
         if module != "skimage":
             self.forest = None
+        else:
+            self.distance_3d = None
 
     def local_equalize(self, image):
         levels = as_bytes(image)
@@ -130,6 +146,23 @@ class SkImage(Library):
 
     def label(self, mask):
         return lambda: self.measure.label(mask)
+
+    label_3d = label
+
+    def gaussian_3d(self, volume):
+        values = volume.astype("f4")
+        return lambda: self.filters.gaussian(values, (2, 4, 4), mode="nearest", preserve_range=True)
+
+    def median_3d(self, volume, shape=(3, 3, 3)):
+        box = self.upload(np.ones(shape, bool))
+        return lambda: self.filters.median(volume, box, mode="nearest")
+
+    def wide_median_3d(self, volume):
+        return self.median_3d(volume, (3, 5, 5))
+
+    def distance_3d(self, mask):
+        transform = importlib.import_module("cucim.core.operations.morphology").distance_transform_edt
+        return lambda: transform(mask, SPACING)
 
     def reconstruct(self, image):
         marker = image.clip(H) - H
@@ -329,6 +362,17 @@ class Clesperanto(Library):
 
     def label(self, mask):
         return lambda: self.cle.connected_component_labeling(mask, connectivity="box")
+
+    label_3d = label
+
+    def gaussian_3d(self, volume):
+        return lambda: self.cle.gaussian_blur(volume, sigma_x=4, sigma_y=4, sigma_z=2)
+
+    def median_3d(self, volume, radius=1):
+        return lambda: self.cle.median(volume, radius_x=radius, radius_y=radius, radius_z=1)
+
+    def wide_median_3d(self, volume):
+        return self.median_3d(volume, 2)
 
 
 def load():

@@ -56,7 +56,7 @@ PrivateHome::PrivateHome() {
 Frame makeFrame(Size size, PixelType type, const PixelRule& rule) {
   Frame frame = Frame::onHost(size, type);
   visitPixelType(type, [&]<class T>(T) {
-    for (int y = 0; y < size.height; ++y)
+    for (int y = 0; y < size.rows(); ++y)
       for (int x = 0; x < size.width; ++x) frame.view<T>()(x, y) = static_cast<T>(rule(x, y));
   });
   return frame;
@@ -115,7 +115,7 @@ Frames process(Engine& engine, const Source& source, const Recipe& recipe) {
 }
 
 testing::AssertionResult matches(const Frame& actual, const PixelRule& expected, double tolerance) {
-  for (int y = 0; y < actual.height(); ++y)
+  for (int y = 0; y < actual.size().rows(); ++y)
     for (int x = 0; x < actual.width(); ++x)
       if (const double wanted = expected(x, y); !(std::abs(actual.floats()(x, y) - wanted) <= tolerance))
         return testing::AssertionFailure()
@@ -144,7 +144,7 @@ double equalShare(const Frame& a, const Frame& b) {
 
 double meanOf(const Frame& frame) {
   double sum = 0;
-  for (int y = 0; y < frame.height(); ++y)
+  for (int y = 0; y < frame.size().rows(); ++y)
     for (int x = 0; x < frame.width(); ++x) sum += frame.floats()(x, y);
   return sum / static_cast<double>(frame.size().pixels());
 }

@@ -27,6 +27,7 @@
 namespace cellreel::test {
 
 using Frames = std::vector<Frame>;
+/// In a volume, y counts the rows of all slices.
 using PixelRule = std::function<double(int x, int y)>;
 
 Engines& engines();

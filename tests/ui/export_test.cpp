@@ -26,7 +26,7 @@ TEST_F(Window, TheExportEqualsThePreviewAndTheCopiedCommand) {
   document().setFrame(3);
   preview().setLimits({});
   settle();
-  EXPECT_TRUE(matches(exported[0], preview().picture()->result.value_or(Layer()).shown));
+  EXPECT_TRUE(matches(exported[0], preview().picture()->result.value_or(Layer()).shown[0]));
   std::filesystem::remove(folder_ / "masks.tif");
   const Outcome outcome = shell(QApplication::clipboard()->text().toStdString());
   ASSERT_EQ(outcome.status, 0) << outcome.messages;

@@ -125,7 +125,7 @@ TEST_F(Layout, ShapesAreMovedReshapedCroppedToAndDeleted) {
   press(Qt::Key_Escape);
   drag(view(), pointOf(15, 25), pointOf(18, 24));
   EXPECT_EQ(shapes[0].points[0], (drawn[0] + Point{3, -1}));
-  const QPoint corner = view().placement().onScreen(shapes[0].points[1]).toPoint();
+  const QPoint corner = view().sight().onScreen(shapes[0].points[1]).toPoint();
   drag(view(), corner, corner + pointOf(4, 0) - pointOf(0, 0));
   EXPECT_EQ(shapes[0].points[1], (drawn[1] + Point{7, -1}));
 

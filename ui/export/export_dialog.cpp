@@ -18,18 +18,20 @@ namespace {
 
 constexpr int kindRole = Qt::UserRole + 1;
 constexpr int allPlanesRole = Qt::UserRole + 2;
+constexpr int shotRole = Qt::UserRole + 3;
 
 struct Format {
   ExportKind kind;
   const char* title;
   const char* ending;
+  bool holdsVolumes = true;
 };
 constexpr std::array formats{Format{ExportKind::Frames, "ImageJ TIFF", ".tif"},
                              Format{ExportKind::Frames, "OME-TIFF", ".ome.tif"},
                              Format{ExportKind::Frames, "OME-Zarr", ".ome.zarr"},
                              Format{ExportKind::Frames, "A folder of TIFF frames", "/t###.tif"},
-                             Format{ExportKind::Frames, "A folder of PNG frames", "/t###.png"},
-                             Format{ExportKind::Frames, "ImageJ outlines", ".zip"},
+                             Format{ExportKind::Frames, "A folder of PNG frames", "/t###.png", false},
+                             Format{ExportKind::Frames, "ImageJ outlines", ".zip", false},
                              Format{ExportKind::Tables, "CSV", ".csv"},
                              Format{ExportKind::Tracks, "Cell Tracking Challenge folder", "_RES"},
                              Format{ExportKind::Tracks, "GEFF", ".geff"},
@@ -114,9 +116,10 @@ ExportDialog::ExportDialog(QWidget* parent, Document& document, LivePreview& pre
 }
 
 void ExportDialog::listContents() {
-  const auto add = [this](const QString& text, ExportKind kind, int stages) {
+  const auto add = [this](const QString& text, ExportKind kind, int stages, Shot shot = Shot::Flat) {
     what_->addItem(text, stages);
     what_->setItemData(what_->count() - 1, static_cast<int>(kind), kindRole);
+    what_->setItemData(what_->count() - 1, static_cast<int>(shot), shotRole);
   };
   const Recipe recipe = document_.usableRecipe();
   for (auto count = static_cast<int>(recipe.stages.size()); count > 0; --count) {
@@ -133,10 +136,16 @@ void ExportDialog::listContents() {
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   if (const MovieInfo& info = document_.source().info(); info.channels * info.slices > 1) {
     what_->setItemData(what_->count() - 1, true, allPlanesRole);
-    add(tr("Only this channel and slice, as recorded"), ExportKind::Frames, 0);
+    add(document_.source().isVolume() ? tr("Only this channel, as recorded")
+                                      : tr("Only this channel and slice, as recorded"),
+        ExportKind::Frames, 0);
   }
   add(tr("A picture of the view"), ExportKind::Picture, document_.shownStages());
   add(tr("A video of the view"), ExportKind::Video, document_.shownStages());
+  if (!document_.source().isVolume()) return;
+  add(tr("A picture of the 3-D view"), ExportKind::Picture, document_.shownStages(), Shot::Rendered);
+  add(tr("A video of the 3-D view"), ExportKind::Video, document_.shownStages(), Shot::Rendered);
+  add(tr("A turning video of the 3-D view"), ExportKind::Video, document_.shownStages(), Shot::Turning);
 }
 
 ExportKind ExportDialog::kind() const {
@@ -178,13 +187,15 @@ ExportJob ExportDialog::job() const {
     Path& ofAGraph = ending == ".geff" ? request.geff : request.trackMate;
     request.path.swap(ending == "_RES" ? request.ctc : ofAGraph);
   }
-  return {kind(), request, static_cast<double>(rate_->value())};
+  return {kind(), request, static_cast<double>(rate_->value()),
+          static_cast<Shot>(what_->currentData(shotRole).toInt())};
 }
 
 void ExportDialog::listFormats() {
   format_->clear();
   for (const Format& format : formats)
-    if (format.kind == kind() && !(allPlanes() && QString(format.ending).contains('#')) &&
+    if (format.kind == kind() && (format.holdsVolumes || !document_.source().isVolume()) &&
+        !(allPlanes() && QString(format.ending).contains('#')) &&
         (QString(format.ending) != ".zip" || kindOf(document_.recipe(), stageCount() - 1) != Kind::Grey))
       format_->addItem(QString("%1 (%2)").arg(format.title, format.ending), format.ending);
   format_->setCurrentIndex(greater(0, format_->findData(usualEndingOf(file_->text()))));

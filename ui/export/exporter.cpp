@@ -5,8 +5,8 @@
 
 namespace cellreel::ui {
 
-Exporter::Exporter(Document& document, LivePreview& preview, MovieView& view)
-    : document_(document), preview_(preview), view_(view) {
+Exporter::Exporter(Document& document, LivePreview& preview, const Views& views)
+    : document_(document), preview_(preview), views_(views) {
   connect(&task_, &Task::progressed, this, &Exporter::showProgress);
   connect(&task_, &Task::noticed, this, &Exporter::noticed);
   connect(&task_, &Task::failed, this,
@@ -31,8 +31,8 @@ void Exporter::start(const ExportJob& job) {
   if (running()) return;
   path_ = job.path();
   activity_ = {};
-  const auto work = [this, job, view = ViewExport(document_, preview_, view_)](const Task::Run& run, Lane& lane,
-                                                                               const Snapshot& /*now*/) {
+  const auto work = [this, job, view = ViewExport(document_, preview_, views_, job.shot)](
+                        const Task::Run& run, Lane& lane, const Snapshot& /*now*/) {
     try {
       if (job.drawsTheView())
         view.write(lane, job.request, job.kind == ExportKind::Video ? std::optional(job.framesPerSecond) : std::nullopt,

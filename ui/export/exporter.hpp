@@ -11,6 +11,7 @@ struct ExportJob {
   ExportKind kind = ExportKind::Frames;
   ExportRequest request;
   double framesPerSecond = 15;
+  Shot shot = Shot::Flat;
 
   bool drawsTheView() const { return kind >= ExportKind::Picture; }
   Path path() const {
@@ -25,7 +26,7 @@ class Exporter : public QObject {
   Q_OBJECT
 
  public:
-  Exporter(Document& document, LivePreview& preview, MovieView& view);
+  Exporter(Document& document, LivePreview& preview, const Views& views);
 
   bool running() const { return task_.running(); }
   void start(const ExportJob& job);
@@ -49,7 +50,7 @@ class Exporter : public QObject {
 
   Document& document_;
   LivePreview& preview_;
-  MovieView& view_;
+  const Views& views_;
   Path path_;
   Activity activity_;
   Task task_;

@@ -28,27 +28,39 @@ Placement placementToSave(const MovieView& view, bool partOnView) {
   return placement;
 }
 
-ViewExport::ViewExport(const Document& document, LivePreview& preview, MovieView& view)
-    : view_(view),
+ViewExport::ViewExport(const Document& document, LivePreview& preview, const Views& views, Shot shot)
+    : views_(views),
+      shot_(shot),
       looks_(preview.looks()),
       clock_(document.clock()),
-      placement_(placementToSave(view, document.view().camera.has_value())),
+      placement_(placementToSave(views.main(), document.view().camera.has_value())),
+      orbit_(views.rendered().orbit()),
       spec_(preview.spec()),
-      shown_(document.shownStages()) {}
+      shown_(document.shownStages()) {
+  constexpr int side = 900;
+  std::tie(orbit_.viewport, orbit_.pixelRatio) = std::pair(QSize(side, side), 1.3);
+  spec_.withSolids = shot != Shot::Flat;
+}
 
 /// Only the interface thread may draw.
-QImage ViewExport::render(const Picture& picture, const MovieInfo& info, const std::stop_token& stop) const {
+QImage ViewExport::render(const Picture& picture, const MovieInfo& info, double turnedDeg,
+                          const std::stop_token& stop) const {
   const auto drawn = std::make_shared<BoundedQueue<std::pair<QImage, std::string>>>(1, stop);
-  post(&view_, [self = *this, drawn, picture,
-                annotations = Annotations{info.calibration, info.frames > 1 ? clock_.text(picture.frame) : QString()}] {
-    std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
-    try {
-      outcome.first = self.view_.renderImage(picture, self.looks_, self.placement_, annotations);
-    } catch (const Error& error) {
-      outcome.second = error.what();
-    }
-    drawn->push(outcome);
-  });
+  Orbit orbit = orbit_;
+  orbit.settings.turnDeg += turnedDeg;
+  post(&views_.main(),
+       [self = *this, drawn, picture, orbit,
+        annotations = Annotations{info.calibration, info.frames > 1 ? clock_.text(picture.frame) : QString()}] {
+         std::pair<QImage, std::string> outcome{{}, "The view cannot be drawn."};
+         try {
+           outcome.first = self.shot_ == Shot::Flat
+                               ? self.views_.main().renderImage(picture, self.looks_, self.placement_, annotations)
+                               : self.views_.rendered().renderImage(picture, self.looks_, orbit, annotations);
+         } catch (const Error& error) {
+           outcome.second = error.what();
+         }
+         drawn->push(outcome);
+       });
   const auto [image, failure] = drawn->pop();
   if (image.isNull()) throw DeviceError(failure);
   return image;
@@ -60,23 +72,28 @@ void ViewExport::write(Lane& lane, const ExportRequest& request, std::optional<d
   PendingFile file(request.path, request.overwrite);
   const std::stop_token stop = lane.worker().stopToken();
   const Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(shown_), Passes::Finish, progress);
-  const auto imageOf = [&](int frame) {
+  const auto imageOf = [&](int frame, double turnedDeg) {
     PictureSpec spec = spec_;
     spec.frame = frame;
-    return render(makePicture(lane, plan, spec).picture, request.source.info(), stop);
+    return render(makePicture(lane, plan, spec).picture, request.source.info(), turnedDeg, stop);
   };
   const FrameRange range = request.range.value_or(FrameRange{0, request.source.frameCount() - 1});
   if (!framesPerSecond) {
-    if (!imageOf(range.first).save(qt(file.temporary().string()), "PNG"))
+    if (!imageOf(range.first, 0).save(qt(file.temporary().string()), "PNG"))
       throw IoError("Cannot write " + inQuotes(request.path) + ".");
   } else {
     // Video codecs need even sides.
-    const Size size{placement_.viewport.width() / 2 * 2, placement_.viewport.height() / 2 * 2};
+    const QSize viewport = shot_ == Shot::Flat ? placement_.viewport : orbit_.viewport;
+    const Size size{viewport.width() / 2 * 2, viewport.height() / 2 * 2};
+    constexpr int secondsOfATurn = 6;
+    const int count =
+        shot_ == Shot::Turning ? greater(range.count(), qRound(secondsOfATurn * *framesPerSecond)) : range.count();
     const auto video = codecs().startVideo(file.temporary().string(), size, qRound(*framesPerSecond));
-    for (int frame = range.first; frame <= range.last; ++frame) {
-      video->write(
-          imageOf(frame).copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
-      progress(exportingTask, (frame - range.first + 1.0) / range.count());
+    for (int index = 0; index < count; ++index) {
+      const QImage image = imageOf(range.first + static_cast<int>(1.0 * index * range.count() / count),
+                                   shot_ == Shot::Turning ? 360.0 * index / count : 0);
+      video->write(image.copy(0, 0, size.width, size.height).convertToFormat(QImage::Format_RGBX8888).constBits());
+      progress(exportingTask, (index + 1.0) / count);
     }
     video->finish();
   }

@@ -21,6 +21,7 @@ MoviePanel::MoviePanel(Document& document) : document_(document) {
     document_.edit([this](Recipe& recipe) { recipe.selection.channel = channel_->currentData().toInt(); });
   });
   pixelSize_ = addCalibration(tr("Pixel size, µm"), &Calibration::pixelSizeUm);
+  zStep_ = addCalibration(tr("z step, µm"), &Calibration::zStepUm);
   interval_ = addCalibration(tr("Interval, s"), &Calibration::frameIntervalS);
   form_->addRow(complaint_);
   slicesAs_ = addField(tr("Planes are"), new QComboBox);
@@ -66,7 +67,7 @@ QLineEdit* MoviePanel::addCalibration(const QString& name, std::optional<double>
   field->setToolTip(tr("Leave it empty to use the file's value."));
   connect(field, &QLineEdit::editingFinished, this, [=, this] {
     if (!field->isModified()) return;
-    const auto parse = value == &Calibration::pixelSizeUm ? parseMicrometres : parseSeconds;
+    const auto parse = value == &Calibration::frameIntervalS ? parseSeconds : parseMicrometres;
     const auto number = parse(field->text().toStdString());
     const bool usable = number > 0 || field->text().trimmed().isEmpty();
     showText(
@@ -103,12 +104,14 @@ void MoviePanel::showMovie() {
   for (int channel = 0; channel < info.channels; ++channel) channel_->addItem(channelTitle(info, channel), channel);
   pattern_->setText(qt(options.pattern));
   form_->setRowVisible(pattern_, info.allFiles().size() > 1 || !options.pattern.empty());
+  form_->setRowVisible(zStep_, info.slices > 1);
   form_->setRowVisible(channel_, info.channels > 1);
-  for (const auto& [field, value] :
-       {std::pair{pixelSize_, &Calibration::pixelSizeUm}, {interval_, &Calibration::frameIntervalS}}) {
+  for (const auto& [field, value] : {std::pair{pixelSize_, &Calibration::pixelSizeUm},
+                                     {zStep_, &Calibration::zStepUm},
+                                     {interval_, &Calibration::frameIntervalS}}) {
     const auto known = info.calibration.*value;
-    const bool typed = (options.calibration.*value).has_value();
-    if (!field->isModified()) field->setText(known && typed ? QString::number(*known, 'g', 10) : QString());
+    const auto typed = options.calibration.*value;
+    if (!field->isModified()) field->setText(typed ? QString::number(*typed, 'g', 10) : QString());
     field->setPlaceholderText(known && !typed ? tr("%1 (file)").arg(shortNumber(*known, 5)) : tr("unknown"));
   }
   slicesAs_->setCurrentIndex(static_cast<int>(options.slicesAs));

@@ -28,6 +28,7 @@ class MoviePanel : public QWidget {
   QLabel* complaint_ = wrappedLabel({}, Tone::Error);
   QComboBox* channel_ = nullptr;
   QLineEdit* pixelSize_ = nullptr;
+  QLineEdit* zStep_ = nullptr;
   QLineEdit* pattern_ = nullptr;
   QLineEdit* interval_ = nullptr;
   QComboBox* slicesAs_ = nullptr;

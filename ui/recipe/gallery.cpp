@@ -85,12 +85,18 @@ void Gallery::refreshIfDue() {
 }
 
 Task::Work Gallery::thumbnailOf(int index) {
-  const auto work = [this, index, frame = document_.frame()](const Task::Run& run, Lane& lane, const Snapshot& now) {
+  const Recipe& recipe = builtInRecipes()[index];
+  Source source = document_.source();
+  const Point cursor{0, 0, source.z() >= 0 ? source.z() : document_.cursor().z};
+  // A slice must stand for the volume, or so many recipes would take minutes.
+  if (recipe.selection.z || source.isVolume())
+    source = source.with({{}, recipe.selection.z.value_or(qRound(cursor.z))});
+  const auto work = [this, index, spec = PictureSpec{.frame = document_.frame(), .cursor = cursor}](
+                        const Task::Run& run, Lane& lane, const Snapshot& now) {
     const Plan plan = bindRecipe(lane, now.source, now.recipe, Passes::UseFinished);
-    run.deliver(
-        [this, index, picture = makePicture(lane, plan, {.frame = frame}).picture] { showThumbnail(index, picture); });
+    run.deliver([this, index, picture = makePicture(lane, plan, spec).picture] { showThumbnail(index, picture); });
   };
-  return Task::onLane({preview_.engines(), preview_.backend(), document_.source(), builtInRecipes()[index]}, work,
+  return Task::onLane({preview_.engines(), preview_.backend(), source, recipe}, work,
                       {.priority = Priority::Background, .optional = true});
 }
 

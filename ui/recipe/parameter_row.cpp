@@ -170,7 +170,8 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
 
 void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast greys) {
   calibration_ = document_.calibration().resampled(bound != nullptr ? bound->framing.step : 1);
-  setVisible(parameter_.appliesTo(stage.arguments));
+  const bool isVolume = document_.hasMovie() && document_.source().isVolume();
+  setVisible(parameter_.appliesTo(stage.arguments) && (isVolume || parameter_.name != acrossParameter));
   shown_ = stage.arguments.values.at(parameter_.name);
   const QString text = qt(textOf(shown_));
   reset_->setEnabled(shown_ != parameter_.fallback);

@@ -29,6 +29,7 @@ Camera cameraOnCells(const Picture& picture, double diameter) {
   const double zoom = std::max({sizePictureSize.width() / extent.x, sizePictureSize.height() / extent.y,
                                 sizePictureSize.height() / (cellsHigh * diameter)});
   Point centre = framing.corner + extent * 0.5;
+  centre.z = picture.cursor.z;
   if (picture.result && picture.result->cells && !picture.result->cells->empty())
     centre = std::ranges::min(*picture.result->cells, {}, [&](const CellMark& cell) {
                return (cell.centre - centre).length();
@@ -122,11 +123,11 @@ void SizeQuestion::drawIfDue() {
     return;
   askedFrame_ = frame;
   const int stage = document_.recipe().indexOf(doubt_->stageId).value();
-  const auto work = [this, frame, stage, rival = doubt_->diameters[1]](const Task::Run& run, Lane& lane,
-                                                                       const Snapshot& now) {
+  const auto work = [this, spec = PictureSpec{.frame = frame, .cursor = document_.cursor()}, stage,
+                     rival = doubt_->diameters[1]](const Task::Run& run, Lane& lane, const Snapshot& now) {
     Recipe recipe = recipeToJudgeSize(now.recipe, stage);
     const auto outlined = [&] {
-      return makePicture(lane, bindRecipe(lane, now.source, recipe, Passes::UseFinished), {.frame = frame}).picture;
+      return makePicture(lane, bindRecipe(lane, now.source, recipe, Passes::UseFinished), spec).picture;
     };
     std::vector pictures{outlined()};
     recipe.stages[stage].set("diameter", rival);

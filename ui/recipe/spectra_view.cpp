@@ -49,17 +49,17 @@ void SpectraView::takeFromRegions() {
   if (!document_.hasMovie()) return;
   const int stage = document_.selectedStage();
   showText(complaint_, {});
-  task_.restart(Task::onLane(
-      preview_.snapshot(),
-      [this, stage, taken = document_.recipe().stages.at(stage), shapes = document_.recipe().markup.shapes,
-       frame = document_.frame()](const Task::Run& run, Lane& lane, const Snapshot& now) {
-        RawFrames frames(lane, now.source, now.recipe.upTo(stage));
-        run.deliver([=, this, spectra = spectraOfRegions(frames, shapes, frame)] {
-          const auto index = document_.recipe().indexOf(taken.id);
-          if (!index || document_.recipe().stages[*index].type != taken.type) return;
-          document_.edit([&](Recipe& changed) { stages::setSpectra(changed.stages[*index].arguments, spectra); });
-        });
-      }));
+  task_.restart(Task::onLane(preview_.snapshot(), [this, stage, taken = document_.recipe().stages.at(stage),
+                                                   shapes = document_.recipe().markup.shapes, frame = document_.frame(),
+                                                   slice = qRound(document_.cursor().z)](
+                                                      const Task::Run& run, Lane& lane, const Snapshot& now) {
+    RawFrames frames(lane, now.source, now.recipe.upTo(stage), {}, slice);
+    run.deliver([=, this, spectra = spectraOfRegions(frames, shapes, frame)] {
+      const auto index = document_.recipe().indexOf(taken.id);
+      if (!index || document_.recipe().stages[*index].type != taken.type) return;
+      document_.edit([&](Recipe& changed) { stages::setSpectra(changed.stages[*index].arguments, spectra); });
+    });
+  }));
 }
 
 }  // namespace cellreel::ui

@@ -4,6 +4,7 @@
 #include <QPainter>
 
 #include "core/base/statistics.hpp"
+#include "core/compute/slices.hpp"
 #include "core/formats/roi/outlines.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/view/annotations.hpp"
@@ -37,7 +38,7 @@ std::map<u32, QPainterPath> pathsOf(const std::vector<double>& values, int side)
   for (const auto& [label, rings] : outlinesOf({labels.data(), {side, side}}))
     for (const Outline& ring : rings) {
       QPolygonF corners;
-      for (const auto [x, y] : ring) corners << QPointF(x, y);
+      for (const auto corner : ring) corners << QPointF(corner.x, corner.y);
       paths[label].addPolygon(corners);
       paths[label].closeSubpath();
     }
@@ -67,9 +68,12 @@ std::vector<CloseUps::Side> CloseUps::sidesOf(Lane& lane, const Snapshot& now, c
   std::vector<std::vector<double>> greys;
   for (const Sighting& own : std::span(doubt.sides).first(doubt.sides[0] == doubt.sides[1] ? 1 : 2)) {
     const std::vector<Frame> made = lane.evaluate(plan, targets, own.frame).frames;
-    greys.push_back(valuesWithin(lane.worker().download(made[0]), part));
+    const auto valuesOf = [&](const Frame& frame) {
+      return valuesWithin(lane.worker().download(sliceOf(lane.worker(), frame, qRound(own.place.z))), part);
+    };
+    greys.push_back(valuesOf(made[0]));
     Side& side = sides.emplace_back(Side{own.frame, {}, {}});
-    for (const auto& [label, path] : pathsOf(valuesWithin(lane.worker().download(made[1]), part), part.width())) {
+    for (const auto& [label, path] : pathsOf(valuesOf(made[1]), part.width())) {
       Outlined& cell = side.cells.emplace_back(Outlined{path, theme::dark.quiet, {}});
       for (const auto& [named, colour] :
            {std::pair(doubt.other.value_or(Sighting{-1, {}}), theme::dark.gpu), {own, theme::dark.warning}}) {

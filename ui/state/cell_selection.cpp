@@ -1,7 +1,6 @@
 #include "ui/state/cell_selection.hpp"
 
 #include "core/methods/markup/cell_edits.hpp"
-#include "core/methods/measuring/gate.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/state/results.hpp"
 
@@ -37,7 +36,9 @@ std::optional<std::size_t> CellSelection::rowIn(int frame) const {
 std::optional<std::size_t> CellSelection::rowAt(int frame, Point point) const {
   if (measures() == nullptr || !results_.current()) return {};
   const auto row = measures()->rowNearest(frame, point);
-  return row && (measures()->centreIn(*row) - point).length() <= radiusIn(*row) + 1 ? row : std::nullopt;
+  if (!row) return {};
+  const Point apart = Framing{document_.source().size()}.fromMovie(measures()->centreIn(*row) - point);
+  return apart.length() <= radiusIn(*row) + 1 ? row : std::nullopt;
 }
 
 void CellSelection::select(int frame, u32 label) {
@@ -80,9 +81,10 @@ void CellSelection::selectAt(Point point) {
 void CellSelection::follow(double slack) {
   const auto row = rowIn(document_.frame());
   if (!row) return;
-  document_.changeView([slack, centre = measures()->centreIn(*row)](ViewSettings& view) {
+  document_.changeView([this, slack, centre = measures()->centreIn(*row)](ViewSettings& view) {
+    if (measures()->framing.size.isVolume()) view.volume.cursor = centre;
     if (view.camera &&
-        (centre - Point{view.camera->centreX, view.camera->centreY}).length() * view.camera->zoom >= slack)
+        (centre - Point{view.camera->centreX, view.camera->centreY, centre.z}).length() * view.camera->zoom >= slack)
       view.camera = Camera{view.camera->zoom, centre.x + 0.5, centre.y + 0.5};
   });
 }
@@ -93,12 +95,12 @@ double CellSelection::radiusIn(std::size_t row) const {
   return cells.at(row, cells.indexOf("major_axis_um")) / document_.calibration().pixelSizeUm.value_or(1) / 2;
 }
 
-void CellSelection::markWithin(const std::vector<Point>& ring) {
+void CellSelection::markWhere(const std::function<bool(Point, double)>& isMeant) {
   const auto frame = static_cast<std::size_t>(document_.frame());
   if (measures() == nullptr || frame + 1 >= measures()->firstRows.size()) return;
   std::vector<bool> rows(measures()->cells.rowCount());
   for (std::size_t row = measures()->firstRows[frame]; row < measures()->firstRows[frame + 1]; ++row)
-    rows[row] = encloses(ring, measures()->centreIn(row));
+    rows[row] = isMeant(measures()->centreIn(row), radiusIn(row));
   results_.mark(rows);
 }
 

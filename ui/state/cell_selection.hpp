@@ -31,8 +31,8 @@ class CellSelection : public QObject {
   }
   /// Selects the cell on view at a point, or none.
   void selectAt(Point point);
-  /// Marks the cells of the frame on view whose middles lie in a ring.
-  void markWithin(const std::vector<Point>& ring);
+  /// Marks some cells of the frame on view.
+  void markWhere(const std::function<bool(Point middle, double radius)>& isMeant);
   /// By its place, since new measures number the cells anew.
   void findAgain();
 
@@ -49,7 +49,8 @@ class CellSelection : public QObject {
   };
 
   const MovieMeasures* measures() const;
-  /// Centres a zoomed view on the cell, unless it is within so many screen pixels of the centre.
+  /// Centres a zoomed view on the cell, unless it is within so many screen pixels of the centre. A volume's crosshair
+  /// goes there too.
   void follow(double slack);
 
   Document& document_;

@@ -28,9 +28,9 @@ void CellTeaching::cancel() {
   task_.cancel();
 }
 
-void CellTeaching::addCell(int frame, const std::vector<Point>& stroke) {
+void CellTeaching::addCell(int frame, const std::vector<Point>& stroke, Axis across) {
   const auto outline = [=, this](const Task::Run& run, Lane& lane, const Snapshot& now) {
-    run.deliver([this, edit = outlineAt(lane, now.source, now.recipe, frame, stroke)] {
+    run.deliver([this, edit = outlineAt(lane, now.source, now.recipe, frame, stroke, across)] {
       document_.edit([&](Recipe& changed) { changed.markup.edits.push_back(edit); });
     });
   };

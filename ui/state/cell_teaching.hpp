@@ -12,7 +12,7 @@ class CellTeaching : public QObject {
  public:
   CellTeaching(Document& document, LivePreview& preview);
 
-  void addCell(int frame, const std::vector<Point>& stroke);
+  void addCell(int frame, const std::vector<Point>& stroke, Axis across);
   void teach();
   void cancel();
   bool teaching() const { return task_.running(); }

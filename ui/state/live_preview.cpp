@@ -63,7 +63,9 @@ PictureSpec LivePreview::spec() const {
   return {.frame = document_.frame(),
           .channels = looks().compositeChannels(),
           .limits = limits(),
-          .trailFrames = document_.view().tailFrames};
+          .trailFrames = document_.view().tailFrames,
+          .cursor = document_.cursor(),
+          .withSolids = document_.volumeLayout() != VolumeLayout::Slice};
 }
 
 void LivePreview::setMeasured(std::map<std::string, MeasuredLayer> measured) {

@@ -14,14 +14,14 @@ PixelProbe::PixelProbe(Document& document, LivePreview& preview) : document_(doc
   });
 }
 
-void PixelProbe::pointAt(std::optional<QPoint> pixel) {
+void PixelProbe::pointAt(std::optional<Point> pixel) {
+  if (pixel) pixel = {std::round(pixel->x), std::round(pixel->y), std::round(pixel->z)};
   if (std::exchange(pixel_, pixel) != pixel) fetch();
 }
 
 void PixelProbe::fetch() {
   const Picture* picture = preview_.picture();
-  if (picture == nullptr || !pixel_ ||
-      !pixelAt(picture->framing.fromMovie({1.0 * pixel_->x(), 1.0 * pixel_->y()}), picture->framing.size)) {
+  if (picture == nullptr || !pixel_ || !pixelAt(picture->framing.fromMovie(*pixel_), picture->framing.size)) {
     emit described({});
     return;
   }
@@ -34,18 +34,18 @@ void PixelProbe::fetch() {
       });
 }
 
-QString PixelProbe::describe(const Picture& picture, QPoint inTheMovie, Calibration calibration) {
+QString PixelProbe::describe(const Picture& picture, Point inTheMovie, Calibration calibration) {
   // Places count as the tables' do.
-  const auto [x, y] =
-      *pixelAt(picture.framing.fromMovie({1.0 * inTheMovie.x(), 1.0 * inTheMovie.y()}), picture.framing.size);
-  const QPoint pixel(x, y);
+  const auto [x, row] = *pixelAt(picture.framing.fromMovie(inTheMovie), picture.framing.size);
+  const QPoint pixel(x, row % picture.framing.size.height);
   auto& worker = workers_[picture.engine];
   if (!worker) worker = picture.engine->backend().makeWorker(Priority::Interactive);
-  const auto valueOf = [&](const Layer& layer) { return valueAt(*worker, layer.frame, pixel.x(), pixel.y()); };
+  const auto valueOf = [&](const Layer& layer) { return valueAt(*worker, layer.frame, x, row); };
   QString text = tr("x %1, y %2").arg(pixel.x()).arg(pixel.y());
   if (const auto size = calibration.resampled(picture.framing.step).pixelSizeUm)
     text += tr(" (%1, %2 µm)")
                 .arg(shortNumber(pixel.x() * *size, 4), shortNumber(pixel.y() * *size * calibration.pixelAspect, 4));
+  if (picture.framing.size.isVolume()) text += tr(", slice %1").arg(inTheMovie.z);
   QStringList raw;
   for (const Layer& layer : picture.raw) raw << (layer.missing ? tr("missing") : shortNumber(valueOf(layer), 6));
   text += tr("    raw %1").arg(raw.join(" / "));

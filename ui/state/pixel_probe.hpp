@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QPoint>
-
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -12,18 +10,18 @@ class PixelProbe : public QObject {
 
  public:
   PixelProbe(Document& document, LivePreview& preview);
-  void pointAt(std::optional<QPoint> pixel);
+  void pointAt(std::optional<Point> pixel);
 
  signals:
   void described(const QString& text);
 
  private:
   void fetch();
-  QString describe(const Picture& picture, QPoint inTheMovie, Calibration calibration);
+  QString describe(const Picture& picture, Point inTheMovie, Calibration calibration);
 
   Document& document_;
   LivePreview& preview_;
-  std::optional<QPoint> pixel_;
+  std::optional<Point> pixel_;
   u64 describedSequence_ = 0;
   std::map<Engine*, std::unique_ptr<Worker>> workers_;
   Task task_;

@@ -30,7 +30,7 @@ Picture pictureOfStill(Worker& worker, const StillImage& still, const Framing& f
     picture.raw.push_back({.name = channelLayerName(still.channels[index]),
                            .content = {},
                            .frame = plane,
-                           .shown = shown,
+                           .shown = {shown},
                            .shrink = shrink,
                            .distribution = distributionOfPixels({shown, {}}),
                            .channel = still.channels[index]});

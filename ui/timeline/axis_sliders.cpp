@@ -12,12 +12,24 @@ namespace {
 class AxisSliders : public QWidget {
  public:
   AxisSliders(QWidget& commands, Document& document, LivePreview& preview) : document_(document) {
-    named(projection_, tr("Depth"))->addItems({tr("z slice"), tr("z max"), tr("z mean")});
-    projection_->setToolTip(tr("One slice, or the maximum or mean of all. The recipe works on this too."));
+    named(projection_, tr("Depth"))->addItems({tr("z slice"), tr("z max"), tr("z mean"), tr("volume")});
+    projection_->setToolTip(
+        tr("One slice, the maximum or mean of all, or the volume in 3-D. The recipe works on this too."));
     connect(projection_, &QComboBox::activated, this, &AxisSliders::takeDepth);
     connect(named(z_, tr("Slice")), &QSlider::valueChanged, this, [this] {
+      if (document_.source().isVolume()) {
+        document_.changeView([this](ViewSettings& view) {
+          view.volume.cursor = Point{document_.cursor().x, document_.cursor().y, 1.0 * z_->value()};
+        });
+        return;
+      }
       projection_->setCurrentIndex(0);
       takeDepth();
+    });
+    // In the order of `VolumeLayout`.
+    named(layout_, tr("Views of the volume"))->addItems({tr("all views"), tr("slice only"), tr("3-D only")});
+    connect(layout_, &QComboBox::activated, this, [this](int index) {
+      document_.changeView([=](ViewSettings& view) { view.volume.layout = static_cast<VolumeLayout>(index); });
     });
     connect(z_, &QSlider::sliderPressed, &document, &Document::beginGesture);
     connect(z_, &QSlider::sliderReleased, &document, &Document::endGesture);
@@ -36,26 +48,30 @@ class AxisSliders : public QWidget {
                                 [this, &preview] { showPlateDialog(*window(), document_, preview); });
     dressed(plate_, "plate", tr("Choose a well or position by its picture."));
 
-    depthPart_->setLayout(row({projection_, z_, zText_}));
+    depthPart_->setLayout(row({projection_, layout_, z_, zText_}));
     positionPart_->setLayout(row({actionButton(plate_), position_, positionText_}));
     setLayout(row({depthPart_, positionPart_}));
     hide();
     connect(&document, &Document::movieChanged, this, &AxisSliders::showMovie);
-    connect(&document, &Document::recipeChanged, this, &AxisSliders::showDepth);
+    for (const auto change : {&Document::recipeChanged, &Document::viewChanged})
+      connect(&document, change, this, &AxisSliders::showDepth);
   }
 
  private:
   void takeDepth() {
-    const std::array choices{z_->value(), Selection::maxProjection, Selection::meanProjection};
+    const std::array choices{z_->value(), Selection::maxProjection, Selection::meanProjection, Selection::volume};
     document_.edit([&](Recipe& recipe) { recipe.selection.z = choices.at(projection_->currentIndex()); });
   }
 
   void showDepth() {
     if (!document_.hasMovie()) return;
-    const int z = document_.source().z();
+    const int chosen = document_.source().z();
+    const int z = chosen == Selection::volume ? qRound(document_.cursor().z) : chosen;
     const QSignalBlocker quiet(z_);
     if (z >= 0) z_->setValue(z);
-    projection_->setCurrentIndex(z >= 0 ? 0 : -z);
+    projection_->setCurrentIndex(greater(0, -chosen));
+    layout_->setVisible(chosen == Selection::volume);
+    layout_->setCurrentIndex(static_cast<int>(document_.view().volume.layout));
     zText_->setText(z >= 0 ? QString("%1 / %2").arg(z).arg(z_->maximum()) : tr("all"));
   }
 
@@ -83,6 +99,7 @@ class AxisSliders : public QWidget {
   Document& document_;
   QWidget* depthPart_ = new QWidget;
   QComboBox* projection_ = new QComboBox;
+  QComboBox* layout_ = new QComboBox;
   QSlider* z_ = new QSlider(Qt::Horizontal);
   QLabel* zText_ = plainLabel();
   QWidget* positionPart_ = new QWidget;

@@ -82,7 +82,8 @@ class PlateDialog : public QDialog {
         throwIfStopped(run.stop);
         movie.options.position = position;
         try {
-          const Source source(openMovie(movie.location, movie.options), {open.channel(), open.z()});
+          const Source source(openMovie(movie.location, movie.options),
+                              {open.channel(), open.isVolume() ? Selection::maxProjection : open.z()});
           run.deliver(
               [this, position, image = thumbnailOf(*worker, source, frame, channels, positions > 100 ? 48 : 160)] {
                 map_->setPicture(position, image);

@@ -22,7 +22,7 @@ void selectSilently(QComboBox& choice, const QString& name) {
 
 }  // namespace
 
-ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QComboBox& choice)
+ClassTool::ClassTool(Workspace& workspace, Toolbox& toolbox, PictureView& view, QComboBox& choice)
     : ViewTool(workspace.document, toolbox, view),
       teaching_(workspace.classTeaching),
       preview_(workspace.preview),
@@ -112,11 +112,13 @@ void ClassTool::release(const QMouseEvent& /*event*/) {
 }
 
 void ClassTool::paintExamples(QPainter& painter, const Classifier& classifier, int frame) const {
-  const Placement placement = view_.placement();
+  const Sight sight = view_.sight();
+  const Size size = document_.source().size();
   std::vector<QPolygonF> byClass(classifier.classNames.size());
   for (int example = 0; const Classifier::Place& place : classifier.places)
-    if (const int own = classifier.classes[example++]; place.movie == movieNumber_ && place.frame == frame)
-      byClass[own] << placement.onScreen({1.0 * place.x, 1.0 * place.y});
+    if (const int own = classifier.classes[example++];
+        place.movie == movieNumber_ && place.frame == frame && sight.shows(place.inMovie(size), 0.5))
+      byClass[own] << sight.onScreen(place.inMovie(size));
   const double width = marksCells() ? 7 : greater(2.5, scale());
   for (int index = 0; const QPolygonF& points : byClass) {
     painter.setPen(QPen(Qt::black, width + 2, Qt::SolidLine, Qt::SquareCap));
@@ -131,7 +133,7 @@ void ClassTool::paintLeastCertain(QPainter& painter) const {
   for (const Layer* layer : preview_.picture()->overlays()) {
     if (layer->classNames.size() < 2 || layer->cells->empty()) continue;
     const QPointF centre =
-        view_.placement().onScreen(std::ranges::min_element(*layer->cells, {}, &CellMark::certainty)->centre);
+        view_.sight().onScreen(std::ranges::min_element(*layer->cells, {}, &CellMark::certainty)->centre);
     constexpr int radius = 22;
     painter.setPen(QPen(Qt::white, 2, Qt::DashLine));
     painter.drawEllipse(centre, radius, radius);
@@ -146,7 +148,7 @@ void ClassTool::paint(QPainter& painter, int frame) const {
   if (marksCells()) paintLeastCertain(painter);
   painter.setPen(QPen(QColor(255, 255, 255, 190), marksCells() ? 2 : 2 * toolbox_.brushRadius * scale(), Qt::SolidLine,
                       Qt::RoundCap, Qt::RoundJoin));
-  painter.drawPolyline(view_.placement().onScreen(stroke_));
+  painter.drawPolyline(view_.sight().onScreen(stroke_));
 }
 
 }  // namespace cellreel::ui

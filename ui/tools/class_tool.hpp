@@ -11,7 +11,7 @@ namespace cellreel::ui {
 class ClassTool : public ViewTool {
  public:
   /// It keeps `choice` filled with the classes, and takes the one that is typed there.
-  ClassTool(Workspace& workspace, Toolbox& toolbox, MovieView& view, QComboBox& choice);
+  ClassTool(Workspace& workspace, Toolbox& toolbox, PictureView& view, QComboBox& choice);
 
  protected:
   bool press(const QMouseEvent& event) override;

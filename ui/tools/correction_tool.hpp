@@ -9,8 +9,9 @@ namespace cellreel::ui {
 /// Turns strokes into corrections of cells and tracks, and into the regions that count.
 class CorrectionTool : public ViewTool {
  public:
-  CorrectionTool(Document& document, Toolbox& toolbox, MovieView& view, CellTeaching& teaching, Results& results)
-      : ViewTool(document, toolbox, view), teaching_(teaching), results_(results) {}
+  CorrectionTool(Document& document, Toolbox& toolbox, PictureView& view, CellTeaching& teaching, Results& results,
+                 bool drawsRegions)
+      : ViewTool(document, toolbox, view), teaching_(teaching), results_(results), drawsRegions_(drawsRegions) {}
 
  protected:
   bool press(const QMouseEvent& event) override;
@@ -22,15 +23,16 @@ class CorrectionTool : public ViewTool {
  private:
   /// Null unless the cell there is known to be tracked.
   const Track* trackAt(Point point) const;
+  /// A drawn correction, in one section of a volume.
+  Edit drawn(EditKind kind, const std::vector<Point>& stroke) const;
   void deleteTrackAt(Point point);
   /// Nothing while it lacks a second cell.
   std::optional<Edit> editOf(const std::vector<Point>& stroke);
 
   CellTeaching& teaching_;
   Results& results_;
+  bool drawsRegions_;
   std::vector<Point> stroke_;
-  /// The first of two cells, with its frame.
-  std::optional<std::pair<int, Point>> first_;
 };
 
 }  // namespace cellreel::ui

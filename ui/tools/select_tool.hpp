@@ -8,11 +8,11 @@ namespace cellreel::ui {
 /// A click selects a cell, and a drag with Shift marks those that it goes around. It draws both.
 class SelectTool : public ViewTool {
  public:
-  SelectTool(Document& document, Toolbox& toolbox, MovieView& view, Results& results);
+  SelectTool(Document& document, Toolbox& toolbox, PictureView& view, Results& results);
 
  protected:
   bool press(const QMouseEvent& event) override;
-  void drag(const QMouseEvent& event) override { lasso_.push_back(placeOf(event)); }
+  void drag(const QMouseEvent& event) override { lasso_.push_back({event.position().x(), event.position().y()}); }
   void release(const QMouseEvent& event) override;
   void releaseUntaken(const QMouseEvent& event) override;
   void reset() override { lasso_.clear(); }
@@ -21,6 +21,7 @@ class SelectTool : public ViewTool {
  private:
   Results& results_;
   std::optional<QPointF> pressedAt_;
+  /// On the screen.
   std::vector<Point> lasso_;
 };
 

@@ -40,7 +40,7 @@ double distanceToSegment(Point point, Point from, Point to) {
 
 }  // namespace
 
-ShapeTool::ShapeTool(Document& document, Toolbox& toolbox, MovieView& view, ShapeSelection& shapes)
+ShapeTool::ShapeTool(Document& document, Toolbox& toolbox, PictureView& view, ShapeSelection& shapes)
     : ViewTool(document, toolbox, view), shapes_(shapes) {
   connect(&shapes, &ShapeSelection::changed, this, [this] {
     if (!shapes_.all().empty() || shapes_.ruler() || painted_) view_.redraw();
@@ -100,7 +100,7 @@ bool ShapeTool::grab(Point place) {
 
 bool ShapeTool::press(const QMouseEvent& event) {
   if (toolbox_.tool() != Tool::Select && !toolbox_.drawsShapes()) return false;
-  pressedAt_ = cursor_ = placeOf(event);
+  pressedAt_ = cursor_ = flatPlaceOf(event);
   if (drawn_) {
     const bool closes = (pressedAt_ - drawn_->points.front()).length() * scale() < gripReach;
     if (closes || event.type() == QEvent::MouseButtonDblClick)
@@ -124,7 +124,7 @@ void ShapeTool::startDrawing(Point place) {
 }
 
 void ShapeTool::drag(const QMouseEvent& event) {
-  cursor_ = placeOf(event);
+  cursor_ = flatPlaceOf(event);
   if (grip_) {
     shapes_.change([&](Shape& shape) {
       const Point way = cursor_ - grip_->start;
@@ -148,7 +148,7 @@ void ShapeTool::drag(const QMouseEvent& event) {
 }
 
 void ShapeTool::hover(const QMouseEvent& event) {
-  cursor_ = placeOf(event);
+  cursor_ = flatPlaceOf(event);
   if (drawn_) view_.redraw();
 }
 
@@ -179,8 +179,8 @@ void ShapeTool::finishPolygon() {
 }
 
 void ShapeTool::paintShape(QPainter& painter, const Shape& shape, QColor colour, bool selected) const {
-  const Placement placement = view_.placement();
-  const QPolygonF outline = placement.onScreen(shape.outline());
+  const Sight sight = view_.sight();
+  const QPolygonF outline = sight.onScreen(shape.outline());
   if (shape.width > 1) {
     painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 70), shape.width * scale(), Qt::SolidLine,
                         Qt::FlatCap));
@@ -192,7 +192,7 @@ void ShapeTool::paintShape(QPainter& painter, const Shape& shape, QColor colour,
     if (shape.kind == ShapeKind::Point) painter.drawEllipse(outline.front(), 6, 6);
     shape.hasArea() ? painter.drawPolygon(outline) : painter.drawPolyline(outline);
   }
-  for (const QPointF handle : placement.onScreen(selected ? handlesOf(shape) : std::vector<Point>()))
+  for (const QPointF handle : sight.onScreen(selected ? handlesOf(shape) : std::vector<Point>()))
     painter.fillRect(QRectF(handle - QPointF(3, 3), QSizeF(6, 6)), Qt::white);
 
   constexpr std::size_t mostNamed = 50;

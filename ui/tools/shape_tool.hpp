@@ -8,7 +8,7 @@ namespace cellreel::ui {
 /// Draws, moves and reshapes what is measured by hand.
 class ShapeTool : public ViewTool {
  public:
-  ShapeTool(Document& document, Toolbox& toolbox, MovieView& view, ShapeSelection& shapes);
+  ShapeTool(Document& document, Toolbox& toolbox, PictureView& view, ShapeSelection& shapes);
 
   bool eventFilter(QObject* target, QEvent* event) override;
 

@@ -5,7 +5,7 @@
 
 namespace cellreel::ui {
 
-SizeTool::SizeTool(Document& document, LivePreview& preview, Toolbox& toolbox, MovieView& view, QAction* wanted)
+SizeTool::SizeTool(Document& document, LivePreview& preview, Toolbox& toolbox, PictureView& view, QAction* wanted)
     : ViewTool(document, toolbox, view), preview_(preview), wanted_(wanted) {
   connect(wanted, &QAction::toggled, this, &SizeTool::takeUp);
   connect(&document, &Document::movieChanged, &task_, &Task::cancel);
@@ -26,12 +26,12 @@ void SizeTool::reset() {
 }
 
 bool SizeTool::press(const QMouseEvent& event) {
-  if (inHand_) line_ = {placeOf(event), placeOf(event)};
+  if (inHand_) line_ = {flatPlaceOf(event), flatPlaceOf(event)};
   return inHand_;
 }
 
 void SizeTool::drag(const QMouseEvent& event) {
-  if (!line_.empty()) line_.back() = placeOf(event);
+  if (!line_.empty()) line_.back() = flatPlaceOf(event);
 }
 
 void SizeTool::release(const QMouseEvent& /*event*/) {
@@ -70,7 +70,7 @@ void SizeTool::setDiameter(double moviePixels) {
 
 void SizeTool::paint(QPainter& painter, int /*frame*/) const {
   if (line_.empty()) return;
-  const QPolygonF ends = view_.placement().onScreen(line_);
+  const QPolygonF ends = view_.sight().onScreen(line_);
   const QLineF line(ends.front(), ends.back());
   // The diameter is that of a disk with the cell's area, so the disk shows too.
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 4), QPen(Qt::white, 2)}) {

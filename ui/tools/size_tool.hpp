@@ -10,7 +10,7 @@ namespace cellreel::ui {
 class SizeTool : public ViewTool {
  public:
   /// It takes the mouse while `wanted` is checked, and unchecks it afterwards.
-  SizeTool(Document& document, LivePreview& preview, Toolbox& toolbox, MovieView& view, QAction* wanted);
+  SizeTool(Document& document, LivePreview& preview, Toolbox& toolbox, PictureView& view, QAction* wanted);
 
  private:
   bool press(const QMouseEvent& event) override;

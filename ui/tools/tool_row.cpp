@@ -48,14 +48,16 @@ constexpr std::array toolTexts{
 
 }  // namespace
 
-ToolRow::ToolRow(Workspace& workspace, MovieView& view, QAction* showResults, QAction* dragSize)
-    : workspace_(workspace), document_(workspace.document), view_(view), showResults_(showResults) {
-  new SelectTool(document_, *toolbox_, view, workspace.results);
-  new CorrectionTool(document_, *toolbox_, view, workspace.teaching, workspace.results);
-  new ShapeTool(document_, *toolbox_, view, workspace.shapes);
+ToolRow::ToolRow(Workspace& workspace, const Views& views, QAction* showResults, QAction* dragSize)
+    : workspace_(workspace), document_(workspace.document), view_(views.main()), showResults_(showResults) {
+  for (PictureView* view : views.all()) {
+    new SelectTool(document_, *toolbox_, *view, workspace.results);
+    new CorrectionTool(document_, *toolbox_, *view, workspace.teaching, workspace.results, view == &view_);
+  }
+  new ShapeTool(document_, *toolbox_, view_, workspace.shapes);
   auto* classes = named(new QComboBox, tr("Class to mark"));
-  new ClassTool(workspace, *toolbox_, view, *classes);
-  new SizeTool(document_, workspace.preview, *toolbox_, view, dragSize);
+  new ClassTool(workspace, *toolbox_, view_, *classes);
+  new SizeTool(document_, workspace.preview, *toolbox_, view_, dragSize);
   addTools();
   QAction* teach = addTeachAction();
   correcting_ << separator() << teach;

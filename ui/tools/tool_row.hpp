@@ -3,7 +3,7 @@
 #include "ui/common/widgets.hpp"
 #include "ui/state/workspace.hpp"
 #include "ui/tools/toolbox.hpp"
-#include "ui/view/movie_view.hpp"
+#include "ui/view/views.hpp"
 
 namespace cellreel::ui {
 
@@ -11,7 +11,7 @@ namespace cellreel::ui {
 class ToolRow : public QWidget {
  public:
   /// `showResults` is the checkable action of their panel, and `dragSize` that of the `SizeTool`.
-  ToolRow(Workspace& workspace, MovieView& view, QAction* showResults, QAction* dragSize);
+  ToolRow(Workspace& workspace, const Views& views, QAction* showResults, QAction* dragSize);
 
   /// Each has separators. Those with an icon belong on the toolbar too.
   const QList<QAction*>& measuring() const { return measuring_; }

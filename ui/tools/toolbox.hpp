@@ -1,6 +1,9 @@
 #pragma once
 
 #include <QObject>
+#include <optional>
+
+#include "core/base/point.hpp"
 
 namespace cellreel::ui {
 
@@ -44,6 +47,8 @@ class Toolbox : public QObject {
   }
 
   double brushRadius = 3;
+  /// The first of two cells, with its frame. The second may be clicked in another view.
+  std::optional<std::pair<int, Point>> firstCell;
 
  signals:
   void chosen();

@@ -2,10 +2,10 @@
 
 namespace cellreel::ui {
 
-ViewTool::ViewTool(Document& document, Toolbox& toolbox, MovieView& view)
+ViewTool::ViewTool(Document& document, Toolbox& toolbox, PictureView& view)
     : QObject(&view), document_(document), toolbox_(toolbox), view_(view) {
   view.installEventFilter(this);
-  connect(&view, &MovieView::overpainting, this, [this](QPainter& painter, int frame) {
+  connect(&view, &PictureView::overpainting, this, [this](QPainter& painter, int frame) {
     painter.setBrush(Qt::NoBrush);
     paint(painter, frame);
   });
@@ -34,12 +34,12 @@ bool ViewTool::eventFilter(QObject* /*target*/, QEvent* event) {
 }
 
 Point ViewTool::placeOf(const QMouseEvent& event) const {
-  const Point exact = view_.placement().under(event.position());
+  const Point exact = view_.under(event.position());
   const Size size = document_.source().size();
   const auto tidy = [](double value, int side) {
     return std::round(10 * clamped<double>(value, -side, 2 * side)) / 10;
   };
-  return {tidy(exact.x, size.width), tidy(exact.y, size.height)};
+  return {tidy(exact.x, size.width), tidy(exact.y, size.height), tidy(exact.z, size.depth)};
 }
 
 }  // namespace cellreel::ui

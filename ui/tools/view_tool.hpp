@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 
 #include "ui/tools/toolbox.hpp"
-#include "ui/view/movie_view.hpp"
+#include "ui/view/picture_view.hpp"
 
 namespace cellreel::ui {
 
@@ -11,7 +11,7 @@ namespace cellreel::ui {
 /// made last is asked first.
 class ViewTool : public QObject {
  public:
-  ViewTool(Document& document, Toolbox& toolbox, MovieView& view);
+  ViewTool(Document& document, Toolbox& toolbox, PictureView& view);
 
   bool eventFilter(QObject* target, QEvent* event) override;
 
@@ -27,14 +27,19 @@ class ViewTool : public QObject {
   virtual void reset() = 0;
   virtual void paint(QPainter& painter, int frame) const = 0;
 
-  /// In the movie's pixels, to a tenth, and not far outside them.
+  /// In the movie's pixels and slices, to a tenth, and not far outside them.
   Point placeOf(const QMouseEvent& event) const;
+  /// For what holds in all slices.
+  Point flatPlaceOf(const QMouseEvent& event) const {
+    const Point place = placeOf(event);
+    return {place.x, place.y};
+  }
   /// Logical pixels for each of the movie's.
-  double scale() const { return view_.placement().camera.zoom / view_.placement().pixelRatio; }
+  double scale() const { return view_.sight().scale; }
 
   Document& document_;
   Toolbox& toolbox_;
-  MovieView& view_;
+  PictureView& view_;
 
  private:
   bool dragging_ = false;

@@ -37,10 +37,10 @@ void drawSplit(QPainter& painter, QSize size, double share) {
   drawTag(painter, QRect(x + 8, middle - 20, 200, 40), Qt::AlignLeft | Qt::AlignVCenter, QObject::tr("after"));
 }
 
-void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings, const Placement& placement) {
+void drawLeftOut(QPainter& painter, const std::vector<std::vector<Point>>& rings, const Sight& sight) {
   QPainterPath path;
   for (const std::vector<Point>& ring : rings) {
-    path.addPolygon(placement.onScreen(ring));
+    path.addPolygon(sight.onScreen(ring));
     path.closeSubpath();
   }
   painter.fillPath(path, backing);
@@ -66,7 +66,7 @@ void addArrow(QList<QLineF>& lines, QPointF from, QPointF way) {
 }
 
 /// Their colours tell their directions. A key in the lower left corner gives their scale.
-void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Placement& placement, const QRect& within,
+void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Sight& sight, const QRect& within,
                 const Calibration& calibration) {
   constexpr int hues = 24;
   const double unitsPerPixel = calibration.pixelSizeUm.value_or(1);
@@ -76,11 +76,11 @@ void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Place
   // Round, so that the scale holds from frame to frame. Noise is not blown up.
   const double usual = roundLengthBelow(greater(1.5 * quantile(speeds, 0.9), 0.2 * unitsPerPixel));
   const double room =
-      arrows.size() < 2 ? 30 : QLineF(placement.onScreen(arrows[0].from), placement.onScreen(arrows[1].from)).length();
+      arrows.size() < 2 ? 30 : QLineF(sight.onScreen(arrows[0].from), sight.onScreen(arrows[1].from)).length();
   std::array<QList<QLineF>, hues> byHue;
   for (const auto& [from, way] : arrows)
     addArrow(byHue.at(static_cast<int>(hues * (std::atan2(way.y, way.x) / (2 * std::numbers::pi) + 1)) % hues),
-             placement.onScreen(from), QPointF(way.x, way.y) * (room * unitsPerPixel / usual));
+             sight.onScreen(from), QPointF(way.x, way.y) * (room * unitsPerPixel / usual));
   for (int hue = 0; hue < hues; ++hue) {
     painter.setPen(QPen(QColor::fromHsv(360 * hue / hues, 170, 255), 1.5));
     painter.drawLines(byHue.at(hue));
@@ -96,8 +96,7 @@ void drawArrows(QPainter& painter, const std::vector<Arrow>& arrows, const Place
 }
 
 /// A number is left out where it would cover another.
-void drawNumbers(QPainter& painter, const std::vector<CellMark>& cells, const Placement& placement,
-                 const QRect& within) {
+void drawNumbers(QPainter& painter, const std::vector<CellMark>& cells, const Sight& sight, const QRect& within) {
   constexpr int grain = 4;
   QImage taken(within.size() / grain + QSize(1, 1), QImage::Format_Grayscale8);
   taken.fill(0);
@@ -112,8 +111,8 @@ void drawNumbers(QPainter& painter, const std::vector<CellMark>& cells, const Pl
   for (const CellMark& cell : cells) {
     const QString text = QString::number(cell.number);
     QRect box(0, 0, static_cast<int>(text.size()) * digitWidth + 2, painter.fontMetrics().ascent());
-    box.moveCenter(placement.onScreen(cell.centre).toPoint());
-    if (!within.contains(box.center()) || !claim(box)) continue;
+    box.moveCenter(sight.onScreen(cell.centre).toPoint());
+    if (!sight.shows(cell.centre, cell.radius) || !within.contains(box.center()) || !claim(box)) continue;
     painter.fillRect(box, QColor(0, 0, 0, 130));
     painter.setPen(Qt::white);
     painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, text);
@@ -167,36 +166,52 @@ double roundLengthBelow(double limit) {
   return limit >= 2 * power ? 2 * power : power;
 }
 
-void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
+void drawCrosshair(QPainter& painter, QPointF middle, double reach) {
+  constexpr double gap = 4;
+  painter.setPen(QColor(255, 235, 130, 170));
+  for (const QPointF way : {QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)})
+    painter.drawLine(middle + way * gap, middle + way * reach);
+}
+
+void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Sight& sight, QRect frame,
               const Annotations& annotations) {
   const ViewSettings& settings = looks.settings;
-  const double ratio = placement.pixelRatio;
-  const QRect whole({}, placement.viewport / ratio);
-  const QRect covered = placement.within(picture.framing).covered(picture.framing.size);
-  const QRect frame(covered.topLeft() / ratio, covered.size() / ratio);
-  const QRect within =
-      (frame.width() > 240 && frame.height() > 100 ? frame : whole).adjusted(margin, margin, -margin, -margin);
-  if (picture.leftOut && settings.overlay != OverlayStyle::Hidden) drawLeftOut(painter, *picture.leftOut, placement);
-  if (!picture.arrows.empty() && !picture.missing && settings.overlay != OverlayStyle::Hidden)
-    drawArrows(painter, picture.arrows, placement, within, annotations.calibration);
+  const QRect within = frame.adjusted(margin, margin, -margin, -margin);
   for (const Layer* layer : settings.numbers && !picture.missing ? picture.overlays() : std::vector<const Layer*>())
     if (layer->cells && looks.overlayOf(picture, *layer) != OverlayStyle::Hidden) {
-      drawNumbers(painter, *layer->cells, placement, whole);
+      drawNumbers(painter, *layer->cells, sight, QRect({}, sight.viewport / sight.pixelRatio));
       break;
     }
+  if (annotations.onlyNumbers) return;
   drawColourBars(painter, picture, looks, within);
   if (picture.bad)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("Marked as bad: left out of all results"),
             theme::dark.warning);
   if (settings.scaleBar && within.width() > 0)
-    drawScaleBar(painter, within, placement.camera.zoom / ratio, annotations.calibration.pixelSizeUm);
+    drawScaleBar(painter, within, sight.scale, annotations.calibration.pixelSizeUm);
   if (settings.timeStamp && !annotations.time.isEmpty())
     drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop, annotations.time);
   if (picture.missing)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("This frame was not acquired"), theme::dark.warning);
-  if (settings.split) drawSplit(painter, whole.size(), *settings.split);
   if (!annotations.badge.isEmpty())
     drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::dark.warning);
+}
+
+void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
+              const Annotations& annotations) {
+  const Sight sight = placement.sight();
+  const QRect whole({}, sight.viewport / sight.pixelRatio);
+  const QRect covered = placement.within(picture.framing).covered(picture.framing.size);
+  QRect frame(covered.topLeft() / sight.pixelRatio, covered.size() / sight.pixelRatio);
+  if (frame.width() <= 240 || frame.height() <= 100) frame = whole;
+  if (looks.settings.overlay != OverlayStyle::Hidden && placement.section.across == Axis::Z) {
+    if (picture.leftOut) drawLeftOut(painter, *picture.leftOut, sight);
+    if (!picture.arrows.empty() && !picture.missing)
+      drawArrows(painter, picture.arrows, sight, frame.adjusted(margin, margin, -margin, -margin),
+                 annotations.calibration);
+  }
+  annotate(painter, picture, looks, sight, frame, annotations);
+  if (looks.settings.split) drawSplit(painter, whole.size(), *looks.settings.split);
 }
 
 }  // namespace cellreel::ui

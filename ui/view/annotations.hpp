@@ -13,6 +13,8 @@ struct Annotations {
   QString time{};
   /// Says why the picture is not the final one.
   QString badge{};
+  /// A side view leaves the rest to the slice beside it.
+  bool onlyNumbers = false;
 };
 
 /// The longest of 1, 2 and 5 times a power of ten that is at most `limit`.
@@ -25,7 +27,12 @@ void drawTag(QPainter& painter, const QRect& within, Qt::Alignment corner, const
 int drawColourBar(QPainter& painter, const QRect& within, const QString& colourMap, const QString& title,
                   Contrast ends);
 
-/// Draws the colour bars, scale bar, time stamp, split line and badge, in logical pixels.
+/// Its lines leave the middle free, and end `reach` from it.
+void drawCrosshair(QPainter& painter, QPointF middle, double reach);
+/// Draws the cells' numbers, and within `frame` the colour bars, scale bar, time stamp and badge, in logical pixels.
+void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Sight& sight, QRect frame,
+              const Annotations& annotations);
+/// The same, with what only a flat view has: arrows, what is left out, and the split line.
 void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,
               const Annotations& annotations);
 

@@ -3,11 +3,15 @@
 #include <QOpenGLFunctions>
 #include <QOpenGLPaintDevice>
 
+#include "core/base/error.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
-GlCanvas::GlCanvas() {
+GlCanvas::GlCanvas(Pace pace) {
+  QSurfaceFormat format = QSurfaceFormat::defaultFormat();
+  if (pace == Pace::Free) format.setSwapInterval(0);
+  surface_->setFormat(format);
   surface_->setSurfaceType(QSurface::OpenGLSurface);
   // The mouse and drops then reach the widget below, like any other's.
   surface_->setFlag(Qt::WindowTransparentForInput);
@@ -44,19 +48,30 @@ bool GlCanvas::makeCurrent() {
   return context_.isValid() && context_.makeCurrent(surface_);
 }
 
-void GlCanvas::start() {
-  if (std::exchange(started_, true)) return;
-  if (context_.create() && makeCurrent())
+bool GlCanvas::prepare() {
+  if (std::exchange(started_, true)) return usable_ && makeCurrent();
+  try {
+    surface_->create();
+    if (!context_.create() || !makeCurrent())
+      throw Error("The view needs OpenGL 3.3, which this display does not offer.");
     initializeGl();
-  else
-    emit failed(tr("The view needs OpenGL 3.3, which this display does not offer."));
+    usable_ = true;
+  } catch (const Error& error) {
+    emit failed(error.what());
+  }
+  return usable_;
+}
+
+void GlCanvas::clear(QColor colour) {
+  QOpenGLFunctions& gl = *context_.functions();
+  gl.glDisable(GL_SCISSOR_TEST);
+  gl.glClearColor(colour.redF(), colour.greenF(), colour.blueF(), 1);
+  gl.glClear(GL_COLOR_BUFFER_BIT);
 }
 
 void GlCanvas::present() {
   redrawWaits_ = false;
-  if (!surface_->isExposed()) return;
-  start();
-  if (!makeCurrent()) return;
+  if (!surface_->isExposed() || !prepare()) return;
   paintGl();
   context_.swapBuffers(surface_);
   emit frameSwapped();
@@ -74,7 +89,7 @@ void GlCanvas::overpaint(const std::function<void(QPainter&)>& paint) {
 }
 
 QImage GlCanvas::grabFramebuffer() {
-  if (!makeCurrent()) return {};
+  if (!prepare()) return {};
   paintGl();
   QImage image(size() * devicePixelRatioF(), QImage::Format_RGBX8888);
   context_.functions()->glReadPixels(0, 0, image.width(), image.height(), GL_RGBA, GL_UNSIGNED_BYTE, image.bits());

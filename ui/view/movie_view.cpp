@@ -1,33 +1,17 @@
 #include "ui/view/movie_view.hpp"
 
 #include <QMouseEvent>
-#include <QOpenGLFramebufferObject>
 #include <cmath>
 
+#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace cellreel::ui {
 
-MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* presenter)
-    : document_(document), preview_(preview), presenter_(presenter) {
-  setAccessibleName(tr("Movie view"));
-  setMouseTracking(true);
-  setFocusPolicy(Qt::ClickFocus);
-  setMinimumSize(280, 120);
-  connect(&preview, &LivePreview::pictureChanged, this, &MovieView::redraw);
-  connect(&document, &Document::viewChanged, this, &MovieView::redraw);
-  connect(&preview, &LivePreview::looksChanged, this, &MovieView::redraw);
-  connect(&preview, &LivePreview::failed, this, &MovieView::redraw);
+MovieView::MovieView(Document& document, LivePreview& preview, FramePresenter* presenter, Axis across)
+    : PictureView(document, preview, presenter, across == Axis::Z ? Pace::OfTheScreen : Pace::Free), across_(across) {
+  setAccessibleName(QStringList{tr("Movie view"), tr("Side view xz"), tr("Side view zy")}[static_cast<int>(across)]);
   connect(&preview, &LivePreview::machineChanged, this, &MovieView::findLimits);
-  // A result that comes within a blink needs no mark on the one that it replaces.
-  badgeTimer_.setSingleShot(true);
-  badgeTimer_.setInterval(30);
-  connect(&document, &Document::recipeChanged, this, [this] {
-    if (!badgeTimer_.isActive()) badgeTimer_.start();
-  });
-  connect(&badgeTimer_, &QTimer::timeout, this, [this] {
-    if (badge() != paintedBadge_) redraw();
-  });
 }
 
 MovieView::~MovieView() {
@@ -36,16 +20,12 @@ MovieView::~MovieView() {
 }
 
 void MovieView::initializeGl() {
-  try {
-    onScreen_ = std::make_unique<Renderer>(presenter_);
-  } catch (const Error& error) {
-    emit failed(error.what());
-  }
+  onScreen_ = std::make_unique<Renderer>(presenter_);
   post(this, [this] { findLimits(); });
 }
 
 void MovieView::findLimits() {
-  if (!onScreen_) return;
+  if (!onScreen_ || across_ != Axis::Z) return;
   makeCurrent();
   DisplayLimits limits{
       presenter_ != nullptr && !interopFailed_ && preview_.gpu() != nullptr && presenter_->reachesDisplay(), 0};
@@ -53,50 +33,50 @@ void MovieView::findLimits() {
   preview_.setLimits(limits);
 }
 
-Framing MovieView::framing() const {
-  return preview_.picture() != nullptr ? preview_.picture()->framing : Framing{document_.source().size()};
+Camera MovieView::sliceCamera() const {
+  if (document_.view().camera || !document_.hasMovie()) return document_.view().camera.value_or(Camera());
+  const QSize viewport = size() * devicePixelRatioF();
+  Camera fitted = Placement::fitting(framing(), viewport);
+  if (document_.volumeLayout() == VolumeLayout::All)
+    fitted.zoom = lesser(fitted.zoom, 1.0 * lesser(viewport.width(), viewport.height()) /
+                                          Section{document_.source().size(), Axis::X}.size().width);
+  return fitted;
 }
 
 Placement MovieView::placement() const {
-  const QSize viewport = size() * devicePixelRatioF();
-  const Camera fitted = document_.hasMovie() ? Placement::fitting(framing(), viewport) : Camera();
-  return {viewport, document_.view().camera.value_or(fitted), devicePixelRatioF()};
-}
-
-QString MovieView::badge() const {
-  const Picture* picture = preview_.picture();
-  if (picture == nullptr) return {};
-  if (preview_.stale()) return tr("The movie has changed: open it again");
-  if (!picture->complete) return document_.shownStages() > 0 ? tr("Raw frame: computing…") : QString();
-  if (preview_.outdated()) return tr("Older parameters: computing…");
-  if (!picture->provisional) return {};
-  return document_.following() ? tr("Provisional until you stop following")
-                               : tr("Provisional: reading the whole movie…");
+  Placement now{size() * devicePixelRatioF(), sliceCamera(), devicePixelRatioF(), {{}, across_}};
+  if (!document_.hasMovie() || !document_.source().isVolume()) return now;
+  const Size volume = document_.source().size();
+  const Point cursor = Framing{volume}.fromMovie(document_.cursor());
+  now.section = Section::through(cursor, across_, volume);
+  if (across_ == Axis::Z) return now;
+  const double middle = volume.depth * volume.zStep / 2.0;
+  const double reach = (across_ == Axis::Y ? now.viewport.height() : now.viewport.width()) / now.camera.zoom / 2;
+  const double crosshair = cursor.z + volume.zStep / 2;
+  // The crosshair stays in sight.
+  (across_ == Axis::Y ? now.camera.centreY : now.camera.centreX) =
+      clamped(document_.view().camera ? pannedDepth_.value_or(middle) : middle, crosshair - reach, crosshair + reach);
+  return now;
 }
 
 void MovieView::paintGl() {
-  if (!onScreen_) return;
   const Picture* picture = preview_.picture();
-  if (picture == nullptr) {
-    onScreen_->clear();
+  if (picture == nullptr || !picture->raw.front().shown.at(static_cast<std::size_t>(across_))) {
+    clear(theme::now().canvas);
     return;
   }
   const Stopwatch clock;
   const Looks looks = preview_.looks();
-  try {
-    onScreen_->draw(*picture, looks, placement(), preview_.outdated() ? 0.6 : 1);
-  } catch (const Error& error) {
-    if (std::exchange(interopFailed_, true)) return;
-    post(this, [this, message = tr("Frames now reach the screen through the host. %1").arg(error.what())] {
-      findLimits();
-      emit failed(message);
-    });
-    return;
-  }
-  paintedBadge_ = badge();
+  if (!tryToDraw([&] { onScreen_->draw(*picture, looks, placement(), preview_.outdated() ? 0.6 : 1); })) return;
   overpaint([&](QPainter& painter) {
-    const QString time = document_.frameCount() > 1 ? document_.clock().text(picture->frame) : QString();
-    annotate(painter, *picture, looks, placement(), {document_.calibration(), time, paintedBadge_});
+    Annotations annotations = annotationsOf(*picture);
+    annotations.onlyNumbers = across_ != Axis::Z;
+    if (document_.volumeLayout() == VolumeLayout::All) {
+      drawCrosshair(painter, sight().onScreen(document_.cursor()), greater(width(), height()));
+      drawTag(painter, rect(), Qt::AlignLeft | Qt::AlignBottom,
+              QStringList{"xy", "xz", "zy"}[static_cast<int>(across_)], theme::dark.quiet);
+    }
+    annotate(painter, *picture, looks, placement(), annotations);
     emit overpainting(painter, picture->frame);
   });
   preview_.notePainted(clock.elapsedMs());
@@ -104,20 +84,27 @@ void MovieView::paintGl() {
 
 QImage MovieView::renderImage(const Picture& picture, const Looks& looks, const Placement& placement,
                               const Annotations& annotations) {
-  if (!onScreen_) return {};
-  makeCurrent();
+  Placement ofTheSlice = placement;
+  if (const Framing& own = picture.framing; own.size.isVolume()) {
+    ofTheSlice.section = {own.size, Axis::Z, qRound(picture.cursor.z)};
+    ofTheSlice.section.volume.zStep *= static_cast<float>(own.step);
+  }
+  const auto draw = [&] {
+    if (!offScreen_) offScreen_ = std::make_unique<Renderer>(presenter_);
+    offScreen_->draw(picture, looks, ofTheSlice);
+  };
+  return imageOf(placement.sight(), draw,
+                 [&](QPainter& painter) { annotate(painter, picture, looks, ofTheSlice, annotations); });
+}
 
-  if (!offScreen_) offScreen_ = std::make_unique<Renderer>(presenter_);
-  QOpenGLFramebufferObject target(placement.viewport);
-  target.bind();
-  offScreen_->draw(picture, looks, placement);
-  QImage image = target.toImage().convertToFormat(QImage::Format_RGB32);
-  target.release();
-  image.setDevicePixelRatio(placement.pixelRatio);
-  QPainter painter(&image);
-  painter.setFont(font());
-  annotate(painter, picture, looks, placement, annotations);
-  return image;
+void MovieView::lookAt(QPointF centre, double zoom) {
+  Camera camera = sliceCamera();
+  camera.zoom = zoom;
+  if (across_ != Axis::X) camera.centreX = centre.x();
+  if (across_ != Axis::Y) camera.centreY = centre.y();
+  if (across_ != Axis::Z) pannedDepth_ = across_ == Axis::Y ? centre.y() : centre.x();
+  document_.changeView([&](ViewSettings& view) { view.camera = camera; });
+  redraw();
 }
 
 void MovieView::zoomTo(double zoom, std::optional<QPointF> anchor) {
@@ -125,50 +112,59 @@ void MovieView::zoomTo(double zoom, std::optional<QPointF> anchor) {
   const Placement now = placement();
   const QPointF fromMiddle = anchor ? (*anchor - QRectF(rect()).center()) * now.pixelRatio : QPointF();
   const double next = clamped(zoom, 1.0 / 128, 128.0);
-  const QPointF centre =
-      QPointF(now.camera.centreX, now.camera.centreY) + fromMiddle / now.camera.zoom - fromMiddle / next;
-  document_.changeView([&](ViewSettings& view) { view.camera = Camera{next, centre.x(), centre.y()}; });
-}
-
-void MovieView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) redraw();
+  lookAt(QPointF(now.camera.centreX, now.camera.centreY) + fromMiddle / now.camera.zoom - fromMiddle / next, next);
 }
 
 void MovieView::wheelEvent(QWheelEvent* event) {
-  zoomTo(placement().camera.zoom * std::pow(1.25, event->angleDelta().y() / 120.0), event->position());
+  constexpr int notch = 120;
+  if (!event->modifiers().testFlag(Qt::ShiftModifier) || !document_.hasMovie() || !framing().size.isVolume()) {
+    zoomTo(placement().camera.zoom * std::pow(1.25, 1.0 * event->angleDelta().y() / notch), event->position());
+    return;
+  }
+  // A touchpad turns by less than a notch.
+  const auto [steps, rest] = std::div(wheelTurned_ + event->angleDelta().x() + event->angleDelta().y(), notch);
+  wheelTurned_ = rest;
+  Point cursor = document_.cursor();
+  along(across_, cursor) += steps;
+  moveCursorTo(cursor);
 }
 
-bool MovieView::nearSplit(QPointF point) const {
-  const auto split = document_.view().split;
-  return split && std::abs(point.x() - *split * width()) < 8;
+MovieView::Drag MovieView::dragFrom(QPointF point) const {
+  constexpr double reach = 8;
+  if (const auto split = document_.view().split; split && std::abs(point.x() - *split * width()) < reach)
+    return Drag::Split;
+  const bool onCrosshair = document_.volumeLayout() == VolumeLayout::All &&
+                           QLineF(point, sight().onScreen(document_.cursor())).length() < reach;
+  return onCrosshair ? Drag::Crosshair : Drag::Pan;
 }
 
 void MovieView::mousePressEvent(QMouseEvent* event) {
   if (!document_.hasMovie()) return;
-  drag_ = nearSplit(event->position()) ? Drag::Split : Drag::Pan;
-  lastPoint_ = event->position();
+  drag_ = dragFrom(event->position());
+  pressedAt_ = lastPoint_ = event->position();
 }
 
 void MovieView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF point = event->position();
   const Placement now = placement();
   if (drag_ == Drag::Split) document_.changeView([&](ViewSettings& view) { view.split = point.x() / width(); });
+  if (drag_ == Drag::Crosshair) moveCursorTo(under(point));
   if (drag_ == Drag::Pan) {
     const QPointF moved = (point - std::exchange(lastPoint_, point)) * now.pixelRatio / now.camera.zoom;
-    const Size frame = document_.source().size();
+    const Size frame = Section{document_.source().size(), across_}.size();
     // The middle of the view stays on the frame, so that it cannot be lost.
-    document_.changeView([&](ViewSettings& view) {
-      view.camera = Camera{now.camera.zoom, clamped<double>(now.camera.centreX - moved.x(), 0, frame.width),
-                           clamped<double>(now.camera.centreY - moved.y(), 0, frame.height)};
-    });
+    lookAt({clamped<double>(now.camera.centreX - moved.x(), 0, frame.width),
+            clamped<double>(now.camera.centreY - moved.y(), 0, frame.height)},
+           now.camera.zoom);
   }
-  setCursor(nearSplit(point) ? Qt::SplitHCursor : Qt::CrossCursor);
-  const QPointF pixel = placement().toFrame(point * now.pixelRatio + QPointF(0.5, 0.5));
-  emit hovered(QPoint(qFloor(pixel.x()), qFloor(pixel.y())));
+  setCursor(std::array{Qt::CrossCursor, Qt::CrossCursor, Qt::SplitHCursor, Qt::SizeAllCursor}.at(
+      static_cast<std::size_t>(dragFrom(point))));
+  emit hovered(under(point + QPointF(0.5, 0.5) / now.pixelRatio));
 }
 
-void MovieView::mouseReleaseEvent(QMouseEvent* /*event*/) {
-  drag_ = Drag::None;
+void MovieView::mouseReleaseEvent(QMouseEvent* event) {
+  if (std::exchange(drag_, Drag::None) == Drag::Pan && framing().size.isVolume() && isClick(pressedAt_, *event))
+    moveCursorTo(under(event->position()));
 }
 
 void MovieView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {

@@ -1,43 +1,35 @@
 #pragma once
 
-#include "ui/state/live_preview.hpp"
-#include "ui/view/annotations.hpp"
-#include "ui/view/gl_canvas.hpp"
+#include "ui/view/picture_view.hpp"
 
 namespace cellreel::ui {
 
-/// The OpenGL view, with zoom, pan and the before/after split.
-class MovieView : public GlCanvas {
+/// The view of a flat frame, or of one section through a volume, with zoom, pan and the before/after split.
+class MovieView : public PictureView {
   Q_OBJECT
 
  public:
-  /// Without a presenter, every frame is uploaded from the host.
-  MovieView(Document& document, LivePreview& preview, FramePresenter* presenter);
+  MovieView(Document& document, LivePreview& preview, FramePresenter* presenter, Axis across);
   MovieView(const MovieView&) = delete;
   MovieView& operator=(const MovieView&) = delete;
   ~MovieView() override;
 
-  /// Of the picture on view. There must be a movie.
-  Framing framing() const;
   Placement placement() const;
+  Sight sight() const override { return placement().sight(); }
+  Point under(QPointF point) override { return placement().under(point); }
+  Axis across() const override { return across_; }
   /// `zoom` is in device pixels for each frame pixel; the frame point under `anchor` stays there.
   void zoomTo(double zoom, std::optional<QPointF> anchor = {});
-  /// Why the picture is not the final one, or nothing.
-  QString badge() const;
-
-  /// Draws any picture off screen. Null until the view has been shown.
+  /// Draws any picture off screen. Null if the display cannot.
   QImage renderImage(const Picture& picture, const Looks& looks, const Placement& placement,
                      const Annotations& annotations);
 
  signals:
-  void hovered(std::optional<QPoint> pixel);
-  /// For marks that belong on the screen but not in an exported picture.
-  void overpainting(QPainter& painter, int frame);
+  void hovered(std::optional<Point> place);
 
  protected:
   void initializeGl() override;
   void paintGl() override;
-  void changeEvent(QEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -46,21 +38,24 @@ class MovieView : public GlCanvas {
   void leaveEvent(QEvent* event) override;
 
  private:
-  enum class Drag { None, Pan, Split };
+  enum class Drag { None, Pan, Split, Crosshair };
 
   void findLimits();
-  bool nearSplit(QPointF point) const;
+  /// That of the slice, whose zoom all sections share.
+  Camera sliceCamera() const;
+  /// `centre` is in this section's picture.
+  void lookAt(QPointF centre, double zoom);
+  Drag dragFrom(QPointF point) const;
 
-  Document& document_;
-  LivePreview& preview_;
-  FramePresenter* presenter_;
-  bool interopFailed_ = false;
+  Axis across_;
   std::unique_ptr<Renderer> onScreen_;
   std::unique_ptr<Renderer> offScreen_;
   Drag drag_ = Drag::None;
+  QPointF pressedAt_;
   QPointF lastPoint_;
-  QString paintedBadge_;
-  QTimer badgeTimer_;
+  /// Where a side view has been panned to along z.
+  std::optional<double> pannedDepth_;
+  int wheelTurned_ = 0;
 };
 
 }  // namespace cellreel::ui

@@ -1,17 +1,22 @@
 #pragma once
 
-#include <QPolygonF>
 #include <QRect>
 
+#include "core/compute/framing.hpp"
+#include "core/compute/section.hpp"
 #include "core/jobs/session/project.hpp"
+#include "ui/view/sight.hpp"
 
 namespace cellreel::ui {
 
-/// Where the movie lies in a viewport, in device pixels.
+/// Where the movie, or one section of its volume, lies in a viewport, in device pixels.
 struct Placement {
   QSize viewport;
+  /// In the section's picture.
   Camera camera;
   double pixelRatio = 1;
+  /// Of the movie's own volume.
+  Section section{};
 
   static Camera fitting(const Framing& framing, QSize viewport) {
     const Point extent = Point{1.0 * framing.size.width, 1.0 * framing.size.height} * framing.step;
@@ -20,10 +25,13 @@ struct Placement {
   }
   /// The same for the pixels of a cropped or resampled frame.
   Placement within(const Framing& framing) const {
+    const Point corner{section.across == Axis::X ? 0 : framing.corner.x,
+                       section.across == Axis::Y ? 0 : framing.corner.y};
     return {viewport,
-            {camera.zoom * framing.step, (camera.centreX - framing.corner.x) / framing.step,
-             (camera.centreY - framing.corner.y) / framing.step},
-            pixelRatio};
+            {camera.zoom * framing.step, (camera.centreX - corner.x) / framing.step,
+             (camera.centreY - corner.y) / framing.step},
+            pixelRatio,
+            {framing.size, section.across}};
   }
   /// On whole pixels, which keeps magnified pixels even.
   QPoint origin() const {
@@ -31,21 +39,23 @@ struct Placement {
             qRound(viewport.height() / 2.0 - camera.centreY * camera.zoom)};
   }
   QPointF toFrame(QPointF point) const { return (point - origin()) / camera.zoom; }
-  /// Between the places of cells and markup, and logical pixels.
-  QPointF onScreen(Point point) const {
-    return (QPointF(point.x + 0.5, point.y + 0.5) * camera.zoom + origin()) / pixelRatio;
+  Sight sight() const {
+    const double scale = camera.zoom / pixelRatio;
+    return {viewport, pixelRatio, scale, [scale, own = section, corner = QPointF(origin()) / pixelRatio](Point place) {
+              const Point flat = own.flatten({place.x, place.y, place.z * own.volume.zStep});
+              return Point{(flat.x + 0.5) * scale + corner.x(), (flat.y + 0.5) * scale + corner.y(), flat.z};
+            }};
   }
-  QPolygonF onScreen(const std::vector<Point>& points) const {
-    QPolygonF line;
-    for (const Point point : points) line << onScreen(point);
-    return line;
-  }
+  /// The movie's place under a logical pixel.
   Point under(QPointF point) const {
-    return {toFrame(point * pixelRatio).x() - 0.5, toFrame(point * pixelRatio).y() - 0.5};
+    const QPointF flat = toFrame(point * pixelRatio);
+    const Point place = section.placeOf({flat.x() - 0.5, flat.y() - 0.5});
+    return {place.x, place.y, place.z / section.volume.zStep};
   }
   /// The part of the viewport that the frame covers.
   QRect covered(Size frame) const {
-    return QRect(origin(), QSize(qRound(frame.width * camera.zoom), qRound(frame.height * camera.zoom))) &
+    const Size flat = Section{frame, section.across}.size();
+    return QRect(origin(), QSize(qRound(flat.width * camera.zoom), qRound(flat.height * camera.zoom))) &
            QRect({}, viewport);
   }
 };

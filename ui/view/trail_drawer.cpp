@@ -10,15 +10,18 @@ struct TrailStep {
 
 }  // namespace
 
-void buildShaders(QOpenGLShaderProgram& program, const QString& vertex, const QString& fragment) {
-  if (!program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/" + vertex) ||
-      !program.addShaderFromSourceFile(QOpenGLShader::Fragment, ":/shaders/" + fragment) || !program.link())
+void buildShaders(QOpenGLShaderProgram& program, const QStringList& names) {
+  const auto add = [&](const QString& name) {
+    return program.addShaderFromSourceFile(name.endsWith(".vert") ? QOpenGLShader::Vertex : QOpenGLShader::Fragment,
+                                           ":/shaders/" + name);
+  };
+  if (!std::ranges::all_of(names, add) || !program.link())
     throw Error("The view needs OpenGL 3.3, and this display refused its shaders: " + program.log().toStdString());
 }
 
 TrailDrawer::TrailDrawer() {
   initializeOpenGLFunctions();
-  buildShaders(program_, "trail.vert", "trail.frag");
+  buildShaders(program_, {"trail.vert", "trail.frag"});
   const QOpenGLVertexArrayObject::Binder binder(&layout_);
   steps_.create();
   steps_.setUsagePattern(QOpenGLBuffer::StreamDraw);
@@ -32,16 +35,15 @@ TrailDrawer::TrailDrawer() {
   steps_.release();
 }
 
-void TrailDrawer::draw(const std::vector<CellMark>& cells, const std::vector<CellLook>& looks,
-                       const Placement& placement) {
+void TrailDrawer::draw(const std::vector<CellMark>& cells, const std::vector<CellLook>& looks, const Sight& sight) {
   std::vector<TrailStep> steps;
   for (std::size_t index = 0; index < cells.size(); ++index) {
-    if (cells[index].trail.size() < 2) continue;
+    if (cells[index].trail.size() < 2 || !sight.shows(cells[index].centre, cells[index].radius)) continue;
     const QColor colour = looks[index].colour;
-    const QPolygonF line = placement.onScreen(cells[index].trail);
+    const QPolygonF line = sight.onScreen(cells[index].trail);
     for (int step = 1; step < line.size(); ++step) {
-      const QVector2D from(line[step - 1] * placement.pixelRatio);
-      const QVector2D to(line[step] * placement.pixelRatio);
+      const QVector2D from(line[step - 1] * sight.pixelRatio);
+      const QVector2D to(line[step] * sight.pixelRatio);
       steps.push_back({{from.x(), from.y(), to.x(), to.y()}, {colour.redF(), colour.greenF(), colour.blueF()}});
     }
   }
@@ -51,8 +53,8 @@ void TrailDrawer::draw(const std::vector<CellMark>& cells, const std::vector<Cel
   steps_.allocate(steps.data(), static_cast<int>(steps.size() * sizeof(TrailStep)));
   steps_.release();
   program_.bind();
-  program_.setUniformValue("viewport", QSizeF(placement.viewport));
-  program_.setUniformValue("width", static_cast<float>(1.5 * placement.pixelRatio));
+  program_.setUniformValue("viewport", QSizeF(sight.viewport));
+  program_.setUniformValue("width", static_cast<float>(1.5 * sight.pixelRatio));
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<int>(steps.size()));
 }
 

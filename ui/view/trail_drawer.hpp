@@ -6,7 +6,7 @@
 #include <QOpenGLVertexArrayObject>
 
 #include "ui/state/looks.hpp"
-#include "ui/view/placement.hpp"
+#include "ui/view/sight.hpp"
 
 namespace cellreel::ui {
 
@@ -15,7 +15,7 @@ class TrailDrawer : protected QOpenGLExtraFunctions {
  public:
   TrailDrawer();
 
-  void draw(const std::vector<CellMark>& cells, const std::vector<CellLook>& looks, const Placement& placement);
+  void draw(const std::vector<CellMark>& cells, const std::vector<CellLook>& looks, const Sight& sight);
 
  private:
   QOpenGLShaderProgram program_;
@@ -24,6 +24,6 @@ class TrailDrawer : protected QOpenGLExtraFunctions {
 };
 
 /// By their names in `resources/shaders`. Throws an Error if the display refuses them.
-void buildShaders(QOpenGLShaderProgram& program, const QString& vertex, const QString& fragment);
+void buildShaders(QOpenGLShaderProgram& program, const QStringList& names);
 
 }  // namespace cellreel::ui

@@ -39,6 +39,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                   window.addAction(tr("Scratch &Wound"), this, [this] { open("demo:wound"); }),
                   window.addAction(tr("&Calcium"), this, [this] { open("demo:calcium"); }),
                   window.addAction(tr("C&olony"), this, [this] { open("demo:colony"); }),
+                  window.addAction(tr("&Embryo in 3-D"), this, [this] { open("demo:embryo"); }),
                   window.addAction(tr("Dose-Response &Plate"), this, [this] { open("demo:plate"); })};
   connect(&document, &Document::movieChanged, this, [this] {
     remember(document_.projectPath().empty() ? document_.movie().location : document_.projectPath().string());

@@ -14,6 +14,7 @@
 #include "core/jobs/session/recipe_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/export_dialog.hpp"
+#include "ui/panels/z_step_question.hpp"
 #include "ui/recipe/size_question.hpp"
 #include "ui/stills/still_dialog.hpp"
 #include "ui/timeline/timeline.hpp"
@@ -30,16 +31,16 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
     : workspace_(workspace),
       document_(workspace.document),
       preview_(workspace.preview),
-      view_(new MovieView(document_, preview_, presenter)),
-      panels_(new Panels(*this, workspace, *view_)),
+      views_(new Views(document_, preview_, presenter)),
+      panels_(new Panels(*this, workspace, views_->main())),
       files_(*this, document_, *messages_),
-      exporter_(document_, preview_, *view_),
+      exporter_(document_, preview_, *views_),
       recovery_(document_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player, workspace.inspector);
-  auto* tools = new ToolRow(workspace, *view_, panels_->showResults(), panels_->recipePanel().dragSize());
+  auto* tools = new ToolRow(workspace, *views_, panels_->showResults(), panels_->recipePanel().dragSize());
   setCentralWidget(makeCentre(tools, timeline));
-  setStatusBar(makeStatusBar(document_, preview_, *view_, exporter_));
+  setStatusBar(makeStatusBar(document_, preview_, *views_, exporter_));
   QMenu* fileMenu = menuBar()->addMenu(tr("&File"));
   addFileCommands(*fileMenu);
   QMenu* editMenu = menuBar()->addMenu(tr("&Edit"));
@@ -70,16 +71,17 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
 QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
   auto* pages = new QStackedLayout;
   pages->addWidget(makeWelcome(files_.openActions(), files_.demoActions()));
-  pages->addWidget(view_);
+  pages->addWidget(views_);
   connect(&document_, &Document::movieChanged, this, [this, pages] {
-    if (pages->currentWidget() == view_) return;
+    if (pages->currentWidget() == views_) return;
     // It would keep the window from becoming as small as the view allows.
     pages->currentWidget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    pages->setCurrentWidget(view_);
-    view_->setFocus();
+    pages->setCurrentWidget(views_);
+    views_->main().setFocus();
   });
-  auto* sizes = new SizeQuestion(document_, preview_, *view_);
-  return widgetWith(column({tools, messages_, sizes, {pages, 1}, timeline}, {.spacing = 0}));
+  auto* sizes = new SizeQuestion(document_, preview_, views_->main());
+  return widgetWith(
+      column({tools, messages_, makeZStepQuestion(document_), sizes, {pages, 1}, timeline}, {.spacing = 0}));
 }
 
 /// It has the menus' actions that have an icon, and the export at its end.
@@ -117,7 +119,7 @@ void MainWindow::addMeasuringCommands(QMenu& menu) {
   const auto addStill = [&](const QString& text, const char* key, auto* showDialog) {
     QAction* action = menu.addAction(text, QKeySequence(key), this, [this, showDialog] {
       workspace_.player.setPlaying(false);
-      showDialog(*this, document_, preview_, *view_);
+      showDialog(*this, document_, preview_, views_->main());
     });
     action->setEnabled(false);
     connect(&document_, &Document::movieChanged, action, [action] { action->setEnabled(true); });
@@ -178,12 +180,13 @@ void MainWindow::addUndoCommands(QMenu& menu) {
 }
 
 void MainWindow::addZoomCommands(QMenu& menu) {
-  menu.addAction(tr("Zoom &In"), this, [this] { view_->zoomTo(view_->placement().camera.zoom * 1.5); })
+  menu.addAction(tr("Zoom &In"), this, [this] { views_->main().zoomTo(views_->main().placement().camera.zoom * 1.5); })
       ->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
-  menu.addAction(tr("Zoom O&ut"), Qt::Key_Minus, this, [this] { view_->zoomTo(view_->placement().camera.zoom / 1.5); });
+  menu.addAction(tr("Zoom O&ut"), Qt::Key_Minus, this,
+                 [this] { views_->main().zoomTo(views_->main().placement().camera.zoom / 1.5); });
   menu.addAction(tr("&Fit"), Qt::Key_F, this,
                  [this] { document_.changeView([](ViewSettings& view) { view.camera.reset(); }); });
-  menu.addAction(tr("Actual &Pixels"), Qt::Key_1, this, [this] { view_->zoomTo(1); });
+  menu.addAction(tr("Actual &Pixels"), Qt::Key_1, this, [this] { views_->main().zoomTo(1); });
   menu.addSeparator();
 }
 
@@ -204,7 +207,7 @@ void MainWindow::routeMessages() {
   connect(&workspace_.teaching, &CellTeaching::told, this, as(Tone::Normal));
   connect(&workspace_.teaching, &CellTeaching::failed, this, as(Tone::Error));
   connect(&workspace_.shapes, &ShapeSelection::refused, this, as(Tone::Error));
-  connect(view_, &MovieView::failed, this, as(Tone::Error));
+  for (const PictureView* view : views_->all()) connect(view, &PictureView::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::failed, this, as(Tone::Error));
   connect(&exporter_, &Exporter::noticed, this, as(Tone::Warning));
   connect(&exporter_, &Exporter::ended, this, as(Tone::Normal));

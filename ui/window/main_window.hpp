@@ -42,7 +42,7 @@ class MainWindow : public QMainWindow {
   Document& document_;
   LivePreview& preview_;
   MessageBar* messages_ = new MessageBar;
-  MovieView* view_;
+  Views* views_;
   Panels* panels_;
   FileCommands files_;
   Exporter exporter_;

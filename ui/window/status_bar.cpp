@@ -12,8 +12,8 @@ namespace {
 QString pathText(const Picture* picture) {
   if (picture == nullptr || !picture->complete) return {};
   if (picture->engine->kind() == BackendKind::Cpu) return QObject::tr("CPU, uploaded to the screen");
-  return picture->raw.front().shown.memory() == Memory::Device ? QObject::tr("GPU, CUDA-GL interop")
-                                                               : QObject::tr("GPU, shown through the host");
+  return picture->raw.front().shown.front().memory() == Memory::Device ? QObject::tr("GPU, CUDA-GL interop")
+                                                                       : QObject::tr("GPU, shown through the host");
 }
 
 QString timesText(const Recipe& recipe, LivePreview& preview) {
@@ -44,7 +44,7 @@ QWidget* makeExportGauge(Exporter& exporter) {
 
 }  // namespace
 
-QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& view, Exporter& exporter) {
+QStatusBar* makeStatusBar(Document& document, LivePreview& preview, const Views& views, Exporter& exporter) {
   auto* bar = new QStatusBar;
   bar->setSizeGripEnabled(false);
   bar->setContentsMargins(4, 0, 8, 0);
@@ -65,14 +65,15 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, MovieView& v
 
   auto* probe = new PixelProbe(document, preview);
   probe->setParent(bar);
-  QObject::connect(&view, &MovieView::hovered, probe, &PixelProbe::pointAt);
+  for (const MovieView* view : views.sections())
+    QObject::connect(view, &MovieView::hovered, probe, &PixelProbe::pointAt);
   QObject::connect(probe, &PixelProbe::described, pixel, &QLabel::setText);
   QObject::connect(&document, &Document::statusChanged, task,
                    [task, &document] { task->setText(document.opening() ? QObject::tr("Opening…") : QString()); });
   QObject::connect(&preview, &LivePreview::passMoved, task, [task](const QString& name, int percent) {
     task->setText(name.isEmpty() ? name : QString("%1: %2%").arg(name).arg(percent));
   });
-  QObject::connect(&preview, &LivePreview::ticked, path, [=, &document, &preview, &view] {
+  QObject::connect(&preview, &LivePreview::ticked, path, [=, &document, &preview, &view = views.main()] {
     times->setText(timesText(document.recipe(), preview));
     if (const QString text = pathText(preview.picture()); !text.isEmpty()) path->setText(text);
     if (preview.picture() != nullptr) zoom->setText(shortNumber(100 * view.placement().camera.zoom, 2) + "%  ");

@@ -30,11 +30,11 @@ int CpuWorker::mark() {
 void CpuWorker::forEachTile(Size size, Size tileSize, const std::function<void(Tile)>& body) const {
   if (size.pixels() == 0) return;
   const int across = divideUp(size.width, tileSize.width);
-  parallelFor(across * divideUp(size.height, tileSize.height), [&](int index) {
+  parallelFor(across * divideUp(size.rows(), tileSize.height), [&](int index) {
     throwIfStopped(stopToken());
     const int left = index % across * tileSize.width;
     const int top = index / across * tileSize.height;
-    body({left, top, lesser(tileSize.width, size.width - left), lesser(tileSize.height, size.height - top)});
+    body({left, top, lesser(tileSize.width, size.width - left), lesser(tileSize.height, size.rows() - top)});
   });
 }
 

@@ -59,7 +59,7 @@ class CpuWorker final : public Worker {
   /// Tiles of whole rows.
   void forEachBand(Size size, const std::function<void(Tile)>& body) const;
 
-  /// Calls `body(x, y)` for each pixel. The calls may meet only through atomics, so that they can be vectorised.
+  /// Calls `body(x, row)` for each pixel. The calls may meet only through atomics, so that they can be vectorised.
   template <class Body>
   void forEachPixel(Size size, const Body& body) const {
     forEachBand(size, [&](Tile band) {

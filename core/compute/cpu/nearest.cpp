@@ -7,9 +7,7 @@ namespace {
 /// So far above the frame that any real row is nearer.
 constexpr int noRow = -(1 << 20);
 
-void findRows(const op::FindNearest& op, View<int> rows, Tile strip) {
-  const auto mask = op.mask.view<const u8>();
-  const u8 feature = op.feature;
+void findRows(View<const u8> mask, u8 feature, View<int> rows, Tile strip) {
   const std::vector<int> outside(strip.width, noRow);
   for (int y = 0; y < strip.height; ++y) {
     const int* above = y > 0 ? &rows(strip.left, y - 1) : outside.data();
@@ -58,13 +56,16 @@ Frame findNearest(CpuWorker& worker, const op::FindNearest& op) {
   const Size size = op.mask.size();
   const Frame nearestRows = worker.allocate(size, PixelType::U32);
   Frame result = worker.allocate(size, PixelType::U32);
-  worker.forEachTile(size, {greater(64, divideUp(size.width, worker.threads())), size.height},
-                     [&](Tile strip) { findRows(op, nearestRows.view<int>(), strip); });
+  worker.forEachTile(size, {greater(64, divideUp(size.width, worker.threads())), size.height}, [&](Tile strip) {
+    const int z = size.sliceOfRow(strip.top);
+    findRows(op.mask.view<const u8>().slice(z), op.feature, nearestRows.view<int>().slice(z), strip);
+  });
   worker.forEachBand(size, [&](Tile band) {
     std::vector<Parabola> envelope;
-    for (int y = band.top; y < band.top + band.height; ++y) {
-      const int* rows = nearestRows.view<int>().row(y);
-      u32* out = result.view<u32>().row(y);
+    for (int row = band.top; row < band.top + band.height; ++row) {
+      const int y = row % size.height;
+      const int* rows = nearestRows.view<int>().row(row);
+      u32* out = result.view<u32>().row(row);
       for (int x = 0; x < size.width;) {
         for (; x < size.width && rows[x] == y; ++x) out[x] = op::FindNearest::placeOf(x, y);
         const int first = x;

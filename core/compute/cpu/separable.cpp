@@ -37,12 +37,11 @@ void convolveRun(const float* in, std::ptrdiff_t step, const std::vector<float>&
   }
 }
 
-void separableTile(const op::Separable& op, View<float> out, Tile tile) {
-  const int radius = static_cast<int>(op.weights.size());
+void separableTile(const FloatView& in, const std::vector<float>& weights, View<float> out, Tile tile) {
+  const int radius = static_cast<int>(weights.size());
   const std::ptrdiff_t stride = divideUp(tile.width, vectorSlack) * vectorSlack + 16;
   std::vector<float> line(stride + 2L * radius);
   std::vector<float> rows(stride * (tile.height + 2 * radius));
-  const FloatView in = op.input.floats();
   const int left = tile.left - radius;
   const int begin = greater(0, -left);
   const int end = lesser(tile.width + 2 * radius, in.size.width - left);
@@ -51,11 +50,26 @@ void separableTile(const op::Separable& op, View<float> out, Tile tile) {
     std::fill_n(line.begin(), begin, in(0, row));
     for (int x = begin; x < end; ++x) line[x] = in(left + x, row);
     std::fill(line.begin() + end, line.end(), in(in.size.width - 1, row));
-    convolveRun(&line[radius], 1, op.weights, tile.width, &rows[y * stride]);
+    convolveRun(&line[radius], 1, weights, tile.width, &rows[y * stride]);
   }
   for (int y = 0; y < tile.height; ++y) {
-    convolveRun(&rows[(y + radius) * stride], stride, op.weights, tile.width, line.data());
+    convolveRun(&rows[(y + radius) * stride], stride, weights, tile.width, line.data());
     std::copy_n(line.begin(), tile.width, &out(tile.left, tile.top + y));
+  }
+}
+
+/// In place, for `count` pixels of each slice from `first` on.
+void convolveDepth(const std::vector<float>& weights, View<float> volume, std::size_t first, int count) {
+  const int radius = static_cast<int>(weights.size());
+  const int depth = volume.size.depth;
+  const std::ptrdiff_t stride = divideUp(count, vectorSlack) * vectorSlack + 16;
+  std::vector<float> line(stride);
+  std::vector<float> rows(stride * (depth + 2 * radius));
+  for (int z = -radius; z < depth + radius; ++z)
+    std::copy_n(volume.slice(clamped(z, 0, depth - 1)).data + first, count, &rows[(z + radius) * stride]);
+  for (int z = 0; z < depth; ++z) {
+    convolveRun(&rows[(z + radius) * stride], stride, weights, count, line.data());
+    std::copy_n(line.begin(), count, volume.slice(z).data + first);
   }
 }
 
@@ -67,6 +81,7 @@ namespace cellreel::cpu {
 namespace {
 
 HWY_EXPORT(separableTile);
+HWY_EXPORT(convolveDepth);
 
 }  // namespace
 
@@ -76,8 +91,15 @@ Frame separable(CpuWorker& worker, const op::Separable& op) {
   // Wide ones otherwise, since memory gives long rows faster.
   const auto radius = static_cast<int>(op.weights.size());
   const Size tileSize = radius <= 16 && result.width() > 1024 ? Size{512, 128} : Size{128, greater(256, 16 * radius)};
-  worker.forEachTile(result.size(), tileSize,
-                     [&](Tile tile) { HWY_DYNAMIC_DISPATCH(separableTile)(op, result.view<float>(), tile); });
+  parallelFor(result.depth(), [&](int z) {
+    worker.forEachTile(result.size().slice(), tileSize, [&](Tile tile) {
+      HWY_DYNAMIC_DISPATCH(separableTile)(op.input.floats().slice(z), op.weights, result.view<float>().slice(z), tile);
+    });
+  });
+  if (op.depthWeights.empty()) return result;
+  worker.forEachTile({static_cast<int>(result.size().slice().pixels()), 1}, {1024, 1}, [&](Tile tile) {
+    HWY_DYNAMIC_DISPATCH(convolveDepth)(op.depthWeights, result.view<float>(), tile.left, tile.width);
+  });
   return result;
 }
 

@@ -41,6 +41,8 @@ struct ShapeSums {
   u64 xx = 0;
   u64 yy = 0;
   u64 xy = 0;
+  /// In slices.
+  u64 z = 0;
   u32 label = 0;
   u32 onBorder = 0;
 };
@@ -58,7 +60,8 @@ struct SumShapes {
     forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
       ShapeSums& cell = sums[ranks[run.label]];
       const u64 x = run.x;
-      const u64 y = run.y;
+      const int z = size.sliceOfRow(run.y);
+      const u64 y = run.y - z * size.height;
       const u64 count = run.length;
       const u64 sumOfX = count * x + count * (count - 1) / 2;
       addAtomically(&cell.area, count);
@@ -68,7 +71,9 @@ struct SumShapes {
       addAtomically(&cell.yy, count * y * y);
       addAtomically(&cell.xy, sumOfX * y);
       storeShared(cell.label, run.label);
-      if (x == 0 || y == 0 || run.x + run.length == size.width || run.y + 1 == size.height)
+      if (z > 0) addAtomically(&cell.z, count * z);
+      const bool onAFace = size.isVolume() && (z == 0 || z + 1 == size.depth);
+      if (x == 0 || y == 0 || run.x + run.length == size.width || run.y + 1 == (z + 1) * size.height || onAFace)
         storeShared(cell.onBorder, 1);
     });
     return table;

@@ -90,8 +90,8 @@ struct FindRowSpans {
     const Frame rowTable = worker.template allocateTable<Rows>(entries);
     auto* rows = rowTable.data<Rows>();
     forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      raiseAtomically(&rows[ranks[run.label]].invertedTop, ~u32{run.y});
-      raiseAtomically(&rows[ranks[run.label]].bottom, u32{run.y});
+      raiseAtomically(&rows[ranks[run.label]].invertedTop, ~static_cast<u32>(run.y));
+      raiseAtomically(&rows[ranks[run.label]].bottom, static_cast<u32>(run.y));
     });
 
     const Frame heightTable = worker.template allocateUnsetTable<u32>(entries);

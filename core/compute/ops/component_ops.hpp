@@ -21,8 +21,8 @@ struct RunForest {
   View<u32> words;
   View<u32> parents;
 
-  CELLREEL_PORTABLE u32 wordAt(int column, int y) const {
-    return words.size.contains(column, y) ? words(column, y) : 0;
+  CELLREEL_PORTABLE u32 wordAt(int column, int row) const {
+    return column >= 0 && column < words.size.width ? words(column, row) : 0;
   }
   CELLREEL_PORTABLE u32 startsAt(int column, int y) const { return words(column, y) & ~(words(column, y) << 1U); }
   CELLREEL_PORTABLE u32 indexOf(int x, int y) const { return static_cast<u32>(y) * parents.size.width + x; }
@@ -45,17 +45,32 @@ struct RunForest {
     }
   }
 
-  CELLREEL_PORTABLE void joinWord(int column, int y, bool diagonals) const {
-    const u32 own = words(column, y);
-    if (own == 0) return;
-    const u32 above = wordAt(column, y - 1);
-    const auto toTheLeft = [&](int row) { return wordAt(column, row) << 1U | wordAt(column - 1, row) >> 31U; };
-    const auto toTheRight = [&](int row) { return wordAt(column, row) >> 1U | wordAt(column + 1, row) << 31U; };
-    join(column, y, own & toTheLeft(y) & 1U, -1, 0);
-    join(column, y, own & above & ~(toTheLeft(y) & toTheLeft(y - 1)), 0, -1);
+  CELLREEL_PORTABLE u32 toTheLeft(int column, int row) const {
+    return words(column, row) << 1U | wordAt(column - 1, row) >> 31U;
+  }
+  CELLREEL_PORTABLE u32 toTheRight(int column, int row) const {
+    return words(column, row) >> 1U | wordAt(column + 1, row) << 31U;
+  }
+  /// Joins a word to the row that lies `dy` rows from its own.
+  CELLREEL_PORTABLE void joinRows(int column, int row, int dy, bool diagonals) const {
+    const u32 own = words(column, row);
+    const u32 other = words(column, row + dy);
+    join(column, row, own & other & ~(toTheLeft(column, row) & toTheLeft(column, row + dy)), 0, dy);
     if (!diagonals) return;
-    join(column, y, own & ~above & toTheLeft(y - 1) & ~toTheLeft(y), -1, -1);
-    join(column, y, own & ~above & toTheRight(y - 1) & ~toTheRight(y), 1, -1);
+    join(column, row, own & ~other & toTheLeft(column, row + dy) & ~toTheLeft(column, row), -1, dy);
+    join(column, row, own & ~other & toTheRight(column, row + dy) & ~toTheRight(column, row), 1, dy);
+  }
+  CELLREEL_PORTABLE void joinWord(int column, int row, bool diagonals) const {
+    if (words(column, row) == 0) return;
+    const int height = words.size.height;
+    const int z = words.size.sliceOfRow(row);
+    const int y = row - z * height;
+    join(column, row, words(column, row) & toTheLeft(column, row) & 1U, -1, 0);
+    if (y > 0) joinRows(column, row, -1, diagonals);
+    if (z == 0) return;
+    joinRows(column, row, -height, diagonals);
+    if (diagonals && y > 0) joinRows(column, row, -height - 1, true);
+    if (diagonals && y + 1 < height) joinRows(column, row, -height + 1, true);
   }
 };
 
@@ -75,12 +90,13 @@ CELLREEL_PORTABLE inline u32 lowestBitsOf(const u8* bytes, int count) {
 /// Numbers the components of a mask, or of its background, in raster order of their first pixel.
 struct LabelComponents {
   Frame mask;
+  /// In a volume, 8 stands for 26 and 4 for 6.
   int connectivity = 8;
   bool background = false;
 
   template <class W>
   Frame run(W& worker) const {
-    const Size inWords{divideUp(mask.width(), 32), mask.height()};
+    const Size inWords = mask.size().withSlices({divideUp(mask.width(), 32), mask.height()});
     const Frame words = worker.allocate(inWords, PixelType::U32);
     const Frame parents = worker.allocate(mask.size(), PixelType::U32);
     const RunForest forest{words.view<u32>(), parents.view<u32>()};
@@ -192,14 +208,22 @@ struct FillHoles {
     const auto out = result.view<u8>();
     auto* areas = table.data<u32>();
     const u32 largest = largestArea;
-    worker.forEachPixel({greater(out.size.width, out.size.height), 1}, [=] CELLREEL_PORTABLE(int along, int) {
-      const u32 edges[]{labels.nearest(along, 0), labels.nearest(along, out.size.height), labels.nearest(0, along),
-                        labels.nearest(out.size.width, along)};
+    const Size rim = out.size.withSlices({greater(out.size.width, out.size.height), 1});
+    worker.forEachPixel(rim, [=] CELLREEL_PORTABLE(int along, int z) {
+      const auto slice = labels.slice(z);
+      const u32 edges[]{slice.nearest(along, 0), slice.nearest(along, out.size.height), slice.nearest(0, along),
+                        slice.nearest(out.size.width, along)};
       for (const u32 label : edges)
         if (label != 0) storeShared(areas[label], reachesEdge);
     });
+    if (mask.isVolume())
+      worker.forEachPixel(out.size.slice(), [=] CELLREEL_PORTABLE(int x, int y) {
+        const u32 ends[]{labels(x, y, 0), labels(x, y, out.size.depth - 1)};
+        for (const u32 label : ends)
+          if (label != 0) storeShared(areas[label], reachesEdge);
+      });
     if (largest < mask.size().pixels())
-      worker.forEachPixel({divideUp(out.size.width, pixelsTogether), out.size.height},
+      worker.forEachPixel({divideUp(out.size.width, pixelsTogether), out.size.rows()},
                           [=] CELLREEL_PORTABLE(int piece, int y) {
                             const int end = lesser(out.size.width, (piece + 1) * pixelsTogether);
                             for (int first = piece * pixelsTogether, x = first; first < end; first = x) {

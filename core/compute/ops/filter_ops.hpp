@@ -24,6 +24,8 @@ struct RepeatedMedian3 {
 struct Separable {
   Frame input;
   std::vector<float> weights;
+  /// For a volume, a last pass through its slices.
+  std::vector<float> depthWeights{};
 };
 
 constexpr int maxPatchRadius = 7;

@@ -2,85 +2,10 @@
 
 #include "core/compute/ops/component_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/spreading.hpp"
 
 // Reconstruction, the watershed and propagation, which are each one flood.
 namespace cellreel::op {
-
-/// Lowers `levels` in place until none exceeds max(its floor, an 8-neighbour's level + `step`). They start at or above
-/// their floors. That state is unique, so each backend may reach it in any order with its own code.
-struct Flood {
-  /// As a floor, a wall; as a level, not reached.
-  static constexpr u32 dry = ~0U;
-
-  Frame levels;
-  Frame floors;
-  u32 step = 0;
-
-  struct Rule {
-    u32 step = 0;
-
-    /// From the lowest level among the neighbours at a pixel's sides, and among those at its corners.
-    CELLREEL_PORTABLE u32 reached(u32 side, u32 corner, u32 floor) const {
-      return greater(floor, sum(lesser(side, corner), step));
-    }
-  };
-  Rule rule() const { return {step}; }
-
-  /// It stops at `dry`.
-  CELLREEL_PORTABLE static u32 sum(u32 a, u32 b) { return lesser(a, dry - b) + b; }
-};
-
-/// Lowers `levels` in place to the least cost of a path from a pixel at 0. Each backend floods with this rule too.
-struct Travel {
-  /// Costs are multiples of this, so that a diagonal step is a whole number too.
-  static constexpr u32 unitCost = 32;
-
-  Frame levels;
-  /// What a step onto each pixel costs; `Flood::dry` is a wall.
-  Frame floors;
-
-  struct Rule {
-    CELLREEL_PORTABLE static u32 reached(u32 side, u32 corner, u32 cost) {
-      return Flood::sum(lesser(side, Flood::sum(corner, cost / unitCost * 13)), cost);
-    }
-  };
-  static Rule rule() { return {}; }
-};
-
-template <class Rule>
-CELLREEL_PORTABLE u32 reachedFromOne(Rule rule, u32 neighbour, bool diagonal, u32 floor) {
-  return rule.reached(diagonal ? Flood::dry : neighbour, diagonal ? neighbour : Flood::dry, floor);
-}
-
-/// Gives each pixel that a flood has reached the label of the seed that its best neighbours lead to, in place of its
-/// level. `rank(level, diagonal, floor)` is lowest for the best one. Among equals, the first of above, left, right,
-/// below, and then the corners in raster order wins. `floors` is overwritten.
-template <class W, class Rank>
-void labelByDescent(W& worker, View<u32> levels, View<u32> floors, View<const u32> seeds, Rank rank) {
-  const Size size = levels.size;
-  const auto parents = floors;
-  worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
-    constexpr int order[]{1, 3, 5, 7, 0, 2, 6, 8};
-    u32 best = Flood::dry;
-    int parent = y * size.width + x;
-    if (levels(x, y) != Flood::dry && seeds(x, y) == 0) {
-      CELLREEL_UNROLL
-      for (const int tap : order) {
-        const int column = x + tap % 3 - 1;
-        const int row = y + tap / 3 - 1;
-        if (!size.contains(column, row) || levels(column, row) >= levels(x, y)) continue;
-        const u32 own = rank(levels(column, row), tap % 2 == 0, floors(x, y));
-        if (own >= best) continue;
-        best = own;
-        parent = row * size.width + column;
-      }
-    }
-    parents(x, y) = parent;
-  });
-  worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
-    levels(x, y) = levels(x, y) == Flood::dry ? 0 : seeds.data[rootOf(parents.data, y * size.width + x)];
-  });
-}
 
 /// Grey reconstruction of `marker`, which is first clipped to `input`. Without a marker, it is `input` moved by `h`.
 struct Reconstruct {
@@ -108,7 +33,7 @@ struct Reconstruct {
       floors(x, y) = floor;
       levels(x, y) = greater(floor, orderedKey(clamped(seeds(x, y) + shift, lowest, highest)) ^ flip);
     });
-    worker.run(flood);
+    spread(worker, flood);
     const Frame result = worker.allocate(in.size, PixelType::F32);
     const auto out = result.view<float>();
     worker.forEachPixel(in.size,
@@ -150,20 +75,22 @@ struct FindBasins {
       floors(x, y) = terrain.heights(x, y) | wall;
       levels(x, y) = (terrain.heights(x, y) + *rise + 1) | wall;
     });
-    worker.run(flood);
+    spread(worker, flood);
 
     // A lake that nothing has lowered is a regional minimum.
     const Frame flat = worker.allocate(size, PixelType::U8);
     const Frame deep = worker.allocate(size, PixelType::U8);
     const auto flatOut = flat.view<u8>();
     const auto deepOut = deep.view<u8>();
-    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
-      const u32 own = levels(x, y);
-      bool lowest = own != Flood::dry;
-      for (int tap = 0; lowest && tap < 9; ++tap) lowest = levels.nearest(x + tap % 3 - 1, y + tap / 3 - 1) >= own;
-      flatOut(x, y) = lowest ? maskOn : 0;
-      deepOut(x, y) = own - floors(x, y) > *rise ? maskOn : 0;
-    });
+    worker.forEachPixel(size, byVoxel(size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                          const u32 own = levels(x, y, z);
+                          bool lowest = own != Flood::dry;
+                          for (int other = greater(0, z - 1); lowest && other < lesser(z + 2, size.depth); ++other)
+                            for (int tap = 0; lowest && tap < 9; ++tap)
+                              lowest = levels.slice(other).nearest(x + tap % 3 - 1, y + tap / 3 - 1) >= own;
+                          flatOut(x, y, z) = lowest ? maskOn : 0;
+                          deepOut(x, y, z) = own - floors(x, y, z) > *rise ? maskOn : 0;
+                        }));
     return worker.run(LabelComponents{worker.run(KeepMarked{flat, deep})});
   }
 };
@@ -172,7 +99,7 @@ struct FindBasins {
 /// has taken at that height. A pixel takes the label of its lowest neighbour.
 struct Watershed {
   struct ByLevel {
-    CELLREEL_PORTABLE u32 operator()(u32 level, bool /*diagonal*/, u32 /*floor*/) const { return level; }
+    CELLREEL_PORTABLE u32 operator()(u32 level, u32 /*length*/, u32 /*floor*/) const { return level; }
   };
 
   Frame heights;
@@ -191,7 +118,7 @@ struct Watershed {
       floors(x, y) = static_cast<u32>(terrain.heights(x, y)) << 16U | (terrain.open(x, y) ? 0 : Flood::dry);
       levels(x, y) = floors(x, y) | (labels(x, y) != 0 ? 0 : Flood::dry);
     });
-    worker.run(flood);
+    spread(worker, flood);
 
     labelByDescent(worker, levels, floors, labels, ByLevel());
     return flood.levels;
@@ -202,8 +129,8 @@ struct Watershed {
 /// 1 + `edgeCost` on an edge.
 struct Propagate {
   struct ByCost {
-    CELLREEL_PORTABLE u32 operator()(u32 level, bool diagonal, u32 cost) const {
-      return reachedFromOne(Travel::Rule(), level, diagonal, cost);
+    CELLREEL_PORTABLE u32 operator()(u32 level, u32 length, u32 cost) const {
+      return Travel::Rule::over(length, level, cost);
     }
   };
 
@@ -237,7 +164,7 @@ struct Propagate {
       costs(x, y) = wall ? Flood::dry : Travel::unitCost * (1 + static_cast<u32>(most * share));
       levels(x, y) = labels(x, y) != 0 ? 0 : Flood::dry;
     });
-    worker.run(travel);
+    spread(worker, travel);
     labelByDescent(worker, levels, costs, labels, ByCost());
     return travel.levels;
   }

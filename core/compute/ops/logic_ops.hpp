@@ -53,13 +53,14 @@ struct Interiors {
 
   template <class W>
   Frame run(W& worker) const {
-    const auto in = objects.floats();
-    return filled<u8>(worker, objects.size(), [=] CELLREEL_PORTABLE(int x, int y) {
-      const float own = in(x, y);
-      const bool inner = own != 0 && in.nearest(x - 1, y) == own && in.nearest(x + 1, y) == own &&
-                         in.nearest(x, y - 1) == own && in.nearest(x, y + 1) == own;
-      return static_cast<u8>(inner ? maskOn : 0);
-    });
+    const auto all = objects.floats();
+    return filled<u8>(worker, all.size, byVoxel(all.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                        const FloatView in = all.slice(z);
+                        const float own = in(x, y);
+                        const bool inner = own != 0 && in.nearest(x - 1, y) == own && in.nearest(x + 1, y) == own &&
+                                           in.nearest(x, y - 1) == own && in.nearest(x, y + 1) == own;
+                        return static_cast<u8>(inner ? maskOn : 0);
+                      }));
   }
 };
 
@@ -76,11 +77,12 @@ struct RepeatBeyond {
     const auto nearest = places.view<const u32>();
     const auto in = mask.view<const u8>();
     const int limit = reach * reach;
-    return filled<u8>(worker, mask.size(), [=] CELLREEL_PORTABLE(int x, int y) {
-      const u32 place = nearest(x, y);
-      const bool near = place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
-      return near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place)) : in(x, y);
-    });
+    return filled<u8>(worker, in.size, byVoxel(in.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                        const u32 place = nearest(x, y, z);
+                        const bool near =
+                            place != FindNearest::none && FindNearest::squaredDistance(place, x, y) <= limit;
+                        return near ? in(FindNearest::columnOf(place), FindNearest::rowOf(place), z) : in(x, y, z);
+                      }));
   }
 };
 
@@ -121,20 +123,24 @@ struct Renumber {
 struct Oval {
   float x = 0;
   float y = 0;
+  /// In slices, as is its `thickness`.
+  float z = 0;
   /// Of its longer axis.
   float cosine = 1;
   float sine = 0;
   /// From its middle.
   float length = 1;
   float width = 1;
+  float thickness = 1;
   u32 label = 0;
 
-  CELLREEL_PORTABLE bool contains(int column, int row) const {
+  CELLREEL_PORTABLE bool contains(int column, int row, int slice) const {
     const float dx = static_cast<float>(column) - x;
     const float dy = static_cast<float>(row) - y;
     const float along = (dx * cosine + dy * sine) / length;
     const float across = (dy * cosine - dx * sine) / width;
-    return along * along + across * across <= 1;
+    const float deep = (static_cast<float>(slice) - z) / thickness;
+    return along * along + across * across + deep * deep <= 1;
   }
 };
 
@@ -156,10 +162,11 @@ struct PaintOvals {
       const int own = row / side;
       const int x = static_cast<int>(all[own].x) + column - reach;
       const int y = static_cast<int>(all[own].y) + row % side - reach;
-      if (!out.size.contains(x, y) || !all[own].contains(x, y)) return;
-      for (int other = 0; other < own; ++other)
-        if (all[other].contains(x, y)) return;
-      if (out(x, y) == 0) out(x, y) = all[own].label;
+      for (int z = 0; out.size.contains(x, y, z); ++z) {
+        bool isOwn = all[own].contains(x, y, z);
+        for (int other = 0; isOwn && other < own; ++other) isOwn = !all[other].contains(x, y, z);
+        if (isOwn && out(x, y, z) == 0) out(x, y, z) = all[own].label;
+      }
     });
     return labels;
   }
@@ -171,13 +178,17 @@ struct Slope {
 
   template <class W>
   Frame run(W& worker) const {
-    const auto in = input.view<const float>();
-    return filled<float>(worker, input.size(), [=] CELLREEL_PORTABLE(int x, int y) {
-      constexpr float steepest = 1e18F;  // its square is still finite
-      const float across = lesser(fabsf(in.nearest(x + 1, y) - in.nearest(x - 1, y)), steepest);
-      const float down = lesser(fabsf(in.nearest(x, y + 1) - in.nearest(x, y - 1)), steepest);
-      return sqrtf(across * across + down * down) / 2;
-    });
+    const auto all = input.view<const float>();
+    return filled<float>(worker, all.size, byVoxel(all.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                           const auto in = all.slice(z);
+                           constexpr float steepest = 1e18F;  // its square is still finite
+                           const float across = lesser(fabsf(in.nearest(x + 1, y) - in.nearest(x - 1, y)), steepest);
+                           const float down = lesser(fabsf(in.nearest(x, y + 1) - in.nearest(x, y - 1)), steepest);
+                           const float rise =
+                               all.size.isVolume() ? fabsf(all.nearest(x, y, z + 1) - all.nearest(x, y, z - 1)) : 0;
+                           const float deep = lesser(rise / all.size.zStep, steepest);
+                           return sqrtf(across * across + down * down + deep * deep) / 2;
+                         }));
   }
 };
 

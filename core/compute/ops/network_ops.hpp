@@ -28,7 +28,7 @@ struct SampleScattered {
   Frame run(W& worker) const {
     Frame table = worker.template allocateUnsetTable<PixelSample>(count);
     auto* samples = table.data<PixelSample>();
-    const auto in = input.floats();
+    const auto in = input.stacked().floats();
     worker.forEachPixel({count, 1}, [=] CELLREEL_PORTABLE(int index, int) {
       const u64 bits = mixBits(index + 1);
       const auto x = static_cast<int>((bits >> 32U) % in.size.width);
@@ -51,7 +51,9 @@ struct NetworkPlane {
   CELLREEL_PORTABLE float at(float x, float y) const {
     if (frame.data == nullptr) return 0;
     const float raw = interpolate(frame, toFrame.mapX(x, y), toFrame.mapY(x, y));
-    if (gain == 0) return raw;
+    return gain == 0 ? raw : curved(raw);
+  }
+  CELLREEL_PORTABLE float curved(float raw) const {
     // The curve, asinh, keeps a few very bright cells within the range that the network knows.
     const float value = (raw - centre) * gain;
     const float size = lesser(fabsf(value), 1e3F);

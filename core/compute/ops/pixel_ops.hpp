@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include <cmath>
 
 #include "core/compute/worker.hpp"
@@ -9,6 +11,7 @@ namespace cellreel::op {
 
 template <class W, class In, class T>
 void padInto(W& worker, In in, View<T> out, int margin) {
+  if (in.size.isVolume()) throw std::logic_error("A filter for slices was given a volume.");
   if (W::isGpu) {
     worker.fill(out, [=] CELLREEL_PORTABLE(int x, int y) { return in.nearest(x - margin, y - margin); });
     return;
@@ -225,11 +228,11 @@ struct MeanProduct {
   template <class W>
   Frame run(W& worker) const {
     constexpr int rowsPerSum = 128;
-    const Size parts{a.width(), divideUp(a.height(), rowsPerSum)};
+    const Size parts{a.width(), divideUp(a.size().rows(), rowsPerSum)};
     Frame table = worker.template allocateTable<double>(static_cast<int>(parts.pixels()));
     const View<double> sums{table.data<double>(), parts};
-    const auto left = a.floats();
-    const auto right = b.floats();
+    const auto left = a.stacked().floats();
+    const auto right = b.stacked().floats();
     const int across = dx;
     const int down = dy;
     worker.forEachPixel(parts, [=] CELLREEL_PORTABLE(int x, int part) {
@@ -256,8 +259,8 @@ struct Compare {
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<Disagreement>(1);
     auto* found = table.data<Disagreement>();
-    const auto left = a.floats();
-    const auto right = b.floats();
+    const auto left = a.stacked().floats();
+    const auto right = b.stacked().floats();
     const bool labels = a.kind() == Kind::Labels;
     worker.forEachPixel(left.size, [=] CELLREEL_PORTABLE(int x, int y) {
       const auto trait = [&](const FloatView& in) {

@@ -19,11 +19,14 @@
 #include "core/compute/ops/network_ops.hpp"
 #include "core/compute/ops/pixel_feature_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/section_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/compute/ops/signal_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
+#include "core/compute/ops/solid_ops.hpp"
 #include "core/compute/ops/spot_ops.hpp"
 #include "core/compute/ops/tap_ops.hpp"
+#include "core/compute/ops/volume_ops.hpp"
 #include "core/compute/ops/warp_ops.hpp"
 
 namespace cellreel {
@@ -57,6 +60,9 @@ void addPortableOps(KernelTable& table) {
   table.addPortable<BackendWorker>(TensorOps{});
   table.addPortable<BackendWorker>(NetworkOps{});
   table.addPortable<BackendWorker>(LossOps{});
+  table.addPortable<BackendWorker>(VolumeOps{});
+  table.addPortable<BackendWorker>(SectionOps{});
+  table.addPortable<BackendWorker>(OpList<SumSolids>{});
 }
 
 }  // namespace cellreel

@@ -13,10 +13,11 @@ struct Run {
   /// Runs also end at each multiple of this, which keeps the threads' work even.
   static constexpr int longest = 32;
 
-  u16 x;
-  u16 y;
-  u32 label : 24;
-  u32 length : 8;
+  u64 x : 15;
+  /// The row, which in a volume counts on through the slices.
+  u64 y : 19;
+  u64 label : 24;
+  u64 length : 6;
 };
 
 struct Runs {
@@ -61,7 +62,7 @@ struct ListRuns {
   template <class W>
   Runs run(W& worker) const {
     const auto in = labels.view<const u32>();
-    const Size pieces{divideUp(in.size.width, Run::longest), in.size.height};
+    const Size pieces{divideUp(in.size.width, Run::longest), in.size.rows()};
     const Frame changeBits = worker.allocate(pieces, PixelType::U32);
     const Frame runCounts = worker.allocate(pieces, PixelType::U32);
     const auto changes = changeBits.view<u32>();
@@ -96,7 +97,7 @@ struct ListRuns {
       int end = lesser(in.size.width, (piece + 1) * Run::longest);
       for (u32 bits = changes(piece, y); bits != 0; bits ^= 1U << highestBit(bits)) {
         const int x = piece * Run::longest + highestBit(bits);
-        if (in(x, y) != 0) *--next = {static_cast<u16>(x), static_cast<u16>(y), in(x, y), static_cast<u32>(end - x)};
+        if (in(x, y) != 0) *--next = {static_cast<u64>(x), static_cast<u64>(y), in(x, y), static_cast<u64>(end - x)};
         end = x;
       }
     });

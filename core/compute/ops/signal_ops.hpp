@@ -15,6 +15,9 @@ struct BlockGrid {
   CELLREEL_PORTABLE int left(int column) const { return column * (frame.width - side) / greater(1, count.width - 1); }
   CELLREEL_PORTABLE int top(int row) const { return row * (frame.height - side) / greater(1, count.height - 1); }
 
+  /// Neighbouring squares lie far apart in a volume.
+  CELLREEL_PORTABLE int slice(int column, int row) const { return (column * 11 + row * 23) % 61 * frame.depth / 61; }
+
   static constexpr int mostAlong = 40;
   Size frame;
   int side;
@@ -45,7 +48,8 @@ struct SampleBlocks {
       double squares = 0;
       double before = 0;
       int pixels = 0;
-      for (int y = grid.top(row), left = grid.left(column); y < grid.top(row) + grid.side; ++y)
+      const int top = grid.slice(column, row) * grid.frame.height + grid.top(row);
+      for (int y = top, left = grid.left(column); y < top + grid.side; ++y)
         for (int x = left; x < left + grid.side; ++x) {
           const double value = in(x, y);
           if (!(fabs(value) < HUGE_VAL) || (counted.data != nullptr && counted(x, y) == 0)) continue;
@@ -85,7 +89,7 @@ struct AddToHistory {
 
   template <class W>
   Frame run(W& worker) const {
-    const auto in = input.floats();
+    const auto in = input.stacked().floats();
     const View<PixelHistory> pixels{table.data<PixelHistory>(), in.size};
     const int before = count;
     const float share = 1 / static_cast<float>(count + 1);
@@ -117,7 +121,7 @@ struct ReadHistory {
 
   template <class W>
   Frame run(W& worker) const {
-    const View<const PixelHistory> pixels{table.data<const PixelHistory>(), size};
+    const View<const PixelHistory> pixels{table.data<const PixelHistory>(), {size.width, size.rows()}};
     const Picture wanted = picture;
     const float steps = stepsOfNoise;
     return filled<float>(worker, size, [=] CELLREEL_PORTABLE(int x, int y) {

@@ -8,8 +8,10 @@ namespace cellreel::op {
 struct Pixel {
   int x = 0;
   int y = 0;
+  int slice = 0;
 };
 
+/// Of one slice.
 struct SpotLandscape {
   View<const float> smooth;
   float sigma = 1;
@@ -67,6 +69,20 @@ struct SpotLandscape {
   }
 };
 
+/// Whether no pixel of the slices nearby is more peaked. A microscope draws a spot about three times as long along z.
+CELLREEL_PORTABLE inline bool isPeakInDepth(View<const float> smooth, float sigma, int x, int y, int z) {
+  const float own = SpotLandscape{smooth.slice(z), sigma}.peakedness(x, y);
+  const int slices = greater(1, static_cast<int>(2.5F * sigma / smooth.size.zStep));
+  const int reach = greater(1, static_cast<int>(sigma));
+  for (int other = greater(0, z - slices); other <= lesser(z + slices, smooth.size.depth - 1); ++other)
+    for (int dy = -reach; other != z && dy <= reach; ++dy)
+      for (int dx = -reach; dx <= reach; ++dx) {
+        const float rival = SpotLandscape{smooth.slice(other), sigma}.peakedness(x + dx, y + dy);
+        if (rival > own || (rival == own && other < z)) return false;
+      }
+  return true;
+}
+
 /// The least height of a spot: the root of `floorSquared` + `gain` × light, or `contrast` × light if that is more.
 /// The light is what lies under the spot, above `background`.
 struct SpotThreshold {
@@ -92,25 +108,30 @@ struct FindSpots {
   template <class W>
   Frame run(W& worker) const {
     Frame result = worker.allocate(smooth.size(), PixelType::U8);
-    const SpotLandscape land{smooth.view<const float>(), sigma};
+    const auto all = smooth.view<const float>();
+    const float width = sigma;
     const SpotThreshold least = threshold;
     const float lowest = sqrtf(threshold.floorSquared);
     const auto where = within.floats();
     const auto out = result.view<u8>();
-    worker.forEachPixel(out.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      out(x, y) = 0;
-      if (!(land.peakedness(x, y) > lowest) || (where.data != nullptr && !(where(x, y) > 0))) return;
-      const float height = land.height(x, y);
-      // Smoothing has halved the spot.
-      const float needed = least.at(land.smooth(x, y) - height / 2);
-      // A Gaussian spot's prominence is 0.4 of its height.
-      if (height > needed && land.prominence(x, y) > 0.2F * needed && land.isPeak(x, y)) out(x, y) = maskOn;
-    });
+    worker.forEachPixel(
+        out.size, byVoxel(out.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+          const SpotLandscape land{all.slice(z), width};
+          out(x, y, z) = 0;
+          if (!(land.peakedness(x, y) > lowest) || (where.data != nullptr && !(where.slice(z)(x, y) > 0))) return;
+          const float height = land.height(x, y);
+          // Smoothing has halved the spot.
+          const float needed = least.at(land.smooth(x, y) - height / 2);
+          // A Gaussian spot's prominence is 0.4 of its height.
+          if (height > needed && land.prominence(x, y) > 0.2F * needed && land.isPeak(x, y) &&
+              isPeakInDepth(all, width, x, y, z))
+            out(x, y, z) = maskOn;
+        }));
     return result;
   }
 };
 
-/// Widens labels of single pixels to disks. Where disks meet, the nearer middle wins.
+/// Widens labels of single pixels to disks or balls. Where they meet, the nearer middle wins.
 struct PaintDisks {
   Frame points;
   float radius = 1;
@@ -124,16 +145,20 @@ struct PaintDisks {
     const auto reach = static_cast<int>(radius);
     const auto limit = static_cast<int>(radius * radius);
     // The highest byte holds the nearness, so that one maximum settles each pixel in any order of work.
-    worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) {
-      if (in(x, y) == 0) return;
-      for (int dy = -reach; dy <= reach; ++dy)
-        for (int dx = -reach; dx <= reach; ++dx) {
-          const int squared = dx * dx + dy * dy;
-          if (squared > limit || !in.size.contains(x + dx, y + dy)) continue;
-          const auto nearness = static_cast<u32>(255 - divideUp(255 * squared, greater(limit, 1)));
-          raiseAtomically(&out(x + dx, y + dy), nearness << 24U | in(x, y));
-        }
-    });
+    const int slices = in.size.slicesWithin(radius);
+    worker.forEachPixel(in.size, byVoxel(in.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                          if (in(x, y, z) == 0) return;
+                          for (int dz = -slices; dz <= slices; ++dz)
+                            for (int dy = -reach; dy <= reach; ++dy)
+                              for (int dx = -reach; dx <= reach; ++dx) {
+                                const float deep = static_cast<float>(dz) * in.size.zStep;
+                                const int squared = dx * dx + dy * dy + static_cast<int>(deep * deep);
+                                if (squared > limit || !in.size.contains(x + dx, y + dy, z + dz)) continue;
+                                const auto nearness =
+                                    static_cast<u32>(255 - divideUp(255 * squared, greater(limit, 1)));
+                                raiseAtomically(&out(x + dx, y + dy, z + dz), nearness << 24U | in(x, y, z));
+                              }
+                        }));
     worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) &= highestLabel; });
     return result;
   }
@@ -142,6 +167,7 @@ struct PaintDisks {
 struct LocatedSpot {
   float x = 0;
   float y = 0;
+  float slice = 0;
   float height = 0;
 };
 
@@ -157,11 +183,15 @@ struct LocateSpots {
     return bend > 0 ? clamped((after - before) / (2 * bend), -0.5F, 0.5F) : 0;
   }
 
-  CELLREEL_PORTABLE static Pixel uphillFrom(const SpotLandscape& land, Pixel from) {
+  CELLREEL_PORTABLE static Pixel uphillFrom(View<const float> smooth, float sigma, Pixel from) {
+    const auto at = [&](Pixel pixel) {
+      return SpotLandscape{smooth.slice(pixel.slice), sigma}.peakedness(pixel.x, pixel.y);
+    };
     Pixel best = from;
-    for (int y = from.y - 1; y <= from.y + 1; ++y)
-      for (int x = from.x - 1; x <= from.x + 1; ++x)
-        if (land.smooth.size.contains(x, y) && land.peakedness(x, y) > land.peakedness(best.x, best.y)) best = {x, y};
+    for (int z = from.slice - 1; z <= from.slice + 1; ++z)
+      for (int y = from.y - 1; y <= from.y + 1; ++y)
+        for (int x = from.x - 1; x <= from.x + 1; ++x)
+          if (smooth.size.contains(x, y, z) && at({x, y, z}) > at(best)) best = {x, y, z};
     return best;
   }
 
@@ -172,14 +202,20 @@ struct LocateSpots {
     Frame table = worker.template allocateUnsetTable<LocatedSpot>(count);
     const auto* from = listed.data<const Pixel>();
     auto* found = table.data<LocatedSpot>();
-    const SpotLandscape land{smooth.view<const float>(), sigma};
+    const auto all = smooth.view<const float>();
+    const float width = sigma;
     worker.forEachPixel({count, 1}, [=] CELLREEL_PORTABLE(int index, int) {
       Pixel peak = from[index];
-      for (int step = 0; step <= static_cast<int>(land.sigma); ++step) peak = uphillFrom(land, peak);
-      const auto at = [&](int dx, int dy) { return land.peakedness(peak.x + dx, peak.y + dy); };
-      found[index] = {static_cast<float>(peak.x) + vertexOf(at(-1, 0), at(0, 0), at(1, 0)),
-                      static_cast<float>(peak.y) + vertexOf(at(0, -1), at(0, 0), at(0, 1)),
-                      land.height(peak.x, peak.y)};
+      for (int step = 0; step <= static_cast<int>(width); ++step) peak = uphillFrom(all, width, peak);
+      const auto land = [&](int dz) {
+        return SpotLandscape{all.slice(clamped(peak.slice + dz, 0, all.size.depth - 1)), width};
+      };
+      const auto at = [&](int dx, int dy, int dz) { return land(dz).peakedness(peak.x + dx, peak.y + dy); };
+      const float own = at(0, 0, 0);
+      found[index] = {static_cast<float>(peak.x) + vertexOf(at(-1, 0, 0), own, at(1, 0, 0)),
+                      static_cast<float>(peak.y) + vertexOf(at(0, -1, 0), own, at(0, 1, 0)),
+                      static_cast<float>(peak.slice) + vertexOf(at(0, 0, -1), own, at(0, 0, 1)),
+                      land(0).height(peak.x, peak.y)};
     });
     return table;
   }
@@ -198,8 +234,9 @@ struct ReadPixels {
     const auto* at = listed.data<const Pixel>();
     auto* values = table.data<float>();
     const auto in = input.floats();
-    worker.forEachPixel(
-        {count, 1}, [=] CELLREEL_PORTABLE(int index, int) { values[index] = in.nearest(at[index].x, at[index].y); });
+    worker.forEachPixel({count, 1}, [=] CELLREEL_PORTABLE(int index, int) {
+      values[index] = in.slice(clamped(at[index].slice, 0, in.size.depth - 1)).nearest(at[index].x, at[index].y);
+    });
     return table;
   }
 };

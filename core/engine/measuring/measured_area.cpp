@@ -2,6 +2,7 @@
 
 #include "core/compute/ops/measure_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/slices.hpp"
 #include "core/methods/measuring/shapes.hpp"
 
 namespace cellreel {
@@ -18,10 +19,12 @@ Frame MeasuredArea::recordedAt(Worker& worker, int frame) const {
   // Labels are the kind that is empty beyond the frame.
   Frame recorded = worker.run(op::OneObject{moves_.front()->framing.size});
   for (const auto& stage : moves_) {
-    const auto drift = stage->findings.get<Drift>();
-    recorded =
-        drift ? drift->undo(worker, frame, recorded)
-              : worker.run(op::Reframe{recorded, stage->type->geometry.reframe(stage->arguments, recorded.size())});
+    if (const auto drift = stage->findings.get<Drift>()) {
+      recorded = drift->undo(worker, frame, recorded);
+      continue;
+    }
+    const Framing inner = stage->type->geometry.reframe(stage->arguments, recorded.size().slice());
+    recorded = reframed(worker, recorded, inner);
   }
   return worker.run(op::Convert{recorded, PixelType::U8});
 }

@@ -252,6 +252,8 @@ FrameTables Measurer::renameByTrack(int frame, FrameTables tables) const {
       const Point jumps = lengths_.of(found->offset);
       tables[index].frame.fill("jump_x_" + lengths_.unit, [&](std::size_t /*row*/) { return jumps.x; });
       tables[index].frame.fill("jump_y_" + lengths_.unit, [&](std::size_t /*row*/) { return jumps.y; });
+      if (lengths_.ofVolumes())
+        tables[index].frame.fill("jump_z_" + lengths_.unit, [&](std::size_t /*row*/) { return jumps.z; });
     }
     if (const auto& lineage = subject.renaming) {
       // Another branch may lack the frame, and leave nothing to track in it.

@@ -32,6 +32,21 @@ void requireDistinct(const ColumnList& columns) {
           fmt::format("Two columns would be named '{}'. Give the stage or the formula another name.", column.name));
 }
 
+ColumnList shapeColumns(const Lengths& lengths, bool mayChange) {
+  const Column size = lengths.size().asUsual(mayChange);
+  const Column major = lengths.length("major_axis", "major axis");
+  const Column minor = lengths.length("minor_axis", "minor axis");
+  if (lengths.ofVolumes())
+    return {size,  lengths.area("surface", "surface").ofOutlines(), Column("sphericity").ofOutlines(),
+            major, lengths.length("middle_axis", "middle axis"),    minor};
+  return {size,
+          lengths.length("perimeter", "perimeter").ofOutlines(),
+          major,
+          minor,
+          Column("eccentricity"),
+          Column("circularity").ofOutlines()};
+}
+
 /// Only cells that may change are worth a figure of their number and size.
 ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
   using enum ColumnKind;
@@ -39,30 +54,30 @@ ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
   const Column mean{"mean", "mean intensity", grey};
   const Column background{"background", "background", grey, Diagnostic};
   const Column corrected{"corrected_mean", "mean above background", grey};
-  ColumnLists lists{.cells = {frameColumn(),
-                              timeColumn(),
-                              {"label", "label", {}, Identifier},
-                              {"x_px", "x", {"px"}, Identifier},
-                              {"y_px", "y", {"px"}, Identifier}},
-                    .frame = {frameColumn(), timeColumn(), Column("count", "cells per field").asUsual(mayChange),
-                              Column("confluence_percent", "confluence", {"%"}).asUsual(mayChange),
-                              lengths.area("mean_area", "mean area")},
-                    .cellsByChannel = {mean,
-                                       Column("sum", "summed intensity", grey).ofWholeCells(),
-                                       {"min", "lowest intensity", grey},
-                                       {"max", "highest intensity", grey},
-                                       background,
-                                       corrected,
-                                       Column("corrected_sum", "sum above background", grey).ofWholeCells(),
-                                       {"saturated_pixels", "saturated pixels", {}, Diagnostic}},
-                    .frameByChannel = {mean, background, corrected}};
+  ColumnLists lists{
+      .cells = {frameColumn(),
+                timeColumn(),
+                {"label", "label", {}, Identifier},
+                {"x_px", "x", {"px"}, Identifier},
+                {"y_px", "y", {"px"}, Identifier}},
+      .frame = {frameColumn(), timeColumn(), Column("count", "cells per field").asUsual(mayChange),
+                Column("confluence_percent", lengths.ofVolumes() ? "share of the volume" : "confluence", {"%"})
+                    .asUsual(mayChange && !lengths.ofVolumes()),
+                lengths.size("mean_", "mean ")},
+      .cellsByChannel = {mean,
+                         Column("sum", "summed intensity", grey).ofWholeCells(),
+                         {"min", "lowest intensity", grey},
+                         {"max", "highest intensity", grey},
+                         background,
+                         corrected,
+                         Column("corrected_sum", "sum above background", grey).ofWholeCells(),
+                         {"saturated_pixels", "saturated pixels", {}, Diagnostic}},
+      .frameByChannel = {mean, background, corrected}};
+  if (lengths.ofVolumes()) append(lists.cells, {{"z_px", "z", {"px"}, Identifier}, {"slice", "slice", {}, Identifier}});
   if (lengths.unit != "px")
     append(lists.cells, {lengths.length("x", "x", Identifier), lengths.length("y", "y", Identifier)});
-  for (const Column& shape :
-       {lengths.area("area", "area").asUsual(mayChange), lengths.length("perimeter", "perimeter").ofOutlines(),
-        lengths.length("major_axis", "major axis"), lengths.length("minor_axis", "minor axis"), Column("eccentricity"),
-        Column("circularity").ofOutlines()})
-    lists.cells.push_back(shape.ofWholeCells());
+  if (lengths.unit != "px" && lengths.ofVolumes()) lists.cells.push_back(lengths.length("z", "z", Identifier));
+  for (const Column& shape : shapeColumns(lengths, mayChange)) lists.cells.push_back(shape.ofWholeCells());
   lists.cells.push_back({cutColumn, "touches the border", {}, Diagnostic});
   return lists;
 }
@@ -71,7 +86,7 @@ ColumnLists usualColumns(const Lengths& lengths, bool mayChange) {
 void appendFurtherColumns(ColumnList& cells, const Subject& subject, const MovieInfo& movie) {
   for (const Column& shape :
        {Column("solidity").ofOutlines(), Column("orientation_deg", "orientation", {"°"}), Column("neighbours")})
-    cells.push_back(shape.ofWholeCells());
+    if (!movie.isVolume) cells.push_back(shape.ofWholeCells());
   appendForEachChannel(
       cells, {{"median", "median intensity", ColumnUnit::grey()}, {"sd", "SD of intensity", ColumnUnit::grey()}},
       subject);
@@ -108,6 +123,7 @@ StageTables emptyTablesOf(const Subject& subject, const MovieInfo& movie) {
     lists.cells.push_back({"filled_in", "filled in", {}, Diagnostic});
     append(lists.frame, {lengths.length("jump_x", "jumps of the field in x", Diagnostic),
                          lengths.length("jump_y", "jumps of the field in y", Diagnostic)});
+    if (movie.isVolume) lists.frame.push_back(lengths.length("jump_z", "jumps of the field in z", Diagnostic));
   }
   requireDistinct(lists.cells);
   requireDistinct(lists.frame);

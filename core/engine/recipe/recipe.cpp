@@ -41,6 +41,12 @@ std::optional<int> Recipe::indexOf(std::string_view id) const {
   return found == stages.end() ? std::nullopt : std::optional(static_cast<int>(found - stages.begin()));
 }
 
+bool Recipe::takesVolumes() const {
+  return std::ranges::none_of(stages, [](const Stage& stage) {
+    return stage.enabled && stage.type->onVolumes(stage.arguments) == OnVolumes::Never;
+  });
+}
+
 bool Recipe::branches() const {
   for (const Stage& stage : stages) {
     const auto namesAChannel = [&](const Parameter& parameter) {

@@ -43,6 +43,8 @@ struct Recipe {
   std::optional<int> indexOf(std::string_view id) const;
   /// A stage that is switched on reads a channel or a file of its own choice.
   bool branches() const;
+  /// No stage that is switched on refuses them.
+  bool takesVolumes() const;
   /// No stage is switched on.
   bool converts() const { return std::ranges::none_of(stages, &Stage::enabled); }
   /// `wanted`, numbered if a stage already has it.

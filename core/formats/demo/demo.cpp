@@ -36,7 +36,11 @@ std::pair<Frame, Frame> Demo::scene(Plane plane) const {
 }
 
 Frame Demo::trueLabels(int time, int channel) const {
-  return scene({time, channel}).second;
+  const auto zStep = static_cast<float>(info_.calibration.zStepInPixels().value_or(1));
+  Frame labels = Frame::onHost({info_.size.width, info_.size.height, info_.slices, zStep}, PixelType::U32);
+  for (int z = 0; z < info_.slices; ++z)
+    std::memcpy(labels.slice(z).data(), scene({time, channel, z}).second.data(), labels.slice(z).bytes());
+  return labels;
 }
 
 void Demo::read(Plane plane, const Frame& frame) const {
@@ -70,6 +74,7 @@ std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size, std::opti
   if (name == "demo:wound") return makeWoundDemo(size);
   if (name == "demo:calcium") return makeCalciumDemo(size);
   if (name == "demo:colony") return makeColonyDemo(size);
+  if (name == "demo:embryo") return makeEmbryoDemo();
   throw InputError(fmt::format("There is no demo '{}'. Choose {}.", name, demoNames));
 }
 

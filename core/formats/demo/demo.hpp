@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "core/formats/movie.hpp"
@@ -14,7 +15,7 @@ class Demo : public Movie {
   static constexpr int length = 60;
 
   void read(Plane plane, const Frame& frame) const override;
-  /// The objects that a channel shows.
+  /// The objects that a channel shows, in all slices.
   Frame trueLabels(int time, int channel = 0) const;
 
  protected:
@@ -44,7 +45,7 @@ inline float scatter(u64 item, u64 trait) {
 }
 
 constexpr const char* demoNames =
-    "demo:sheet, demo:nuclei, demo:foci, demo:wound, demo:calcium, demo:colony or demo:plate";
+    "demo:sheet, demo:nuclei, demo:foci, demo:wound, demo:calcium, demo:colony, demo:embryo or demo:plate";
 
 bool isDemoName(std::string_view location);
 std::shared_ptr<const Demo> makeDemo(std::string_view name, Size size = Demo::defaultSize,
@@ -65,6 +66,10 @@ constexpr double colonyDemoWidthUm = 1;
 constexpr double colonyDemoDoublingS = 1800;
 std::shared_ptr<const Demo> makeColonyDemo(Size size);
 
+/// Volumes of nuclei that divide, from four to about thirty.
+std::shared_ptr<const Demo> makeEmbryoDemo();
+/// The true label of each cell's mother, by its own.
+std::map<u32, u32> embryoDemoMothers();
 /// Thirty wells of growing nuclei. The count at the end falls with a drug's dose, by half of its range at this one.
 constexpr std::string_view plateDemoName = "demo:plate";
 constexpr double plateDemoEc50Nm = 100;

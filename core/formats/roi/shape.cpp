@@ -21,7 +21,7 @@ Shape Shape::within(const Framing& framing) const {
 std::pair<Point, Point> boundsOf(const std::vector<Point>& points) {
   Point low = points.front();
   Point high = low;
-  for (const auto [x, y] : points) {
+  for (const auto [x, y, z] : points) {
     low = {lesser(low.x, x), lesser(low.y, y)};
     high = {greater(high.x, x), greater(high.y, y)};
   }

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/formats/binary_file.hpp"
 #include "core/formats/image/image_codecs.hpp"
+#include "core/formats/open_movie.hpp"
 #include "core/formats/sinks.hpp"
 
 namespace cellreel {
@@ -27,29 +27,38 @@ class NumberedSink final : public FrameSink {
     if (png_ && bytesPerSample(spec.type) > 2)
       failToWrite(name_.folder / name_.of(spec.firstFrame),
                   "PNG holds only whole numbers up to 65,535. Write TIFF frames instead");
+    if (png_ && spec.slices > 1)
+      failToWrite(name_.folder / name_.of(spec.firstFrame), "PNG holds no volume. Write TIFF frames instead");
     refuseToReplace();
   }
 
   void write(const void* samples) override {
-    const std::string name = name_.of(spec_.firstFrame + written_++);
+    const std::string name = name_.of(spec_.firstFrame + written_);
     if (png_) {
       staged_.writeMember(name, encodePng(samples, spec_.size, spec_.type));
+      ++written_;
       return;
     }
-    TiffWriter writer(staged_.temporary() / name, name_.folder / name,
+    if (!writer_)
+      writer_.emplace(staged_.temporary() / name, name_.folder / name,
                       imageJStack({.size = spec_.size,
                                    .type = spec_.type,
                                    .kind = spec_.kind,
-                                   .facts = {.frames = 1, .calibration = spec_.facts.calibration}}));
-    writer.write(samples);
-    writer.close();
+                                   .facts = {.frames = 1, .calibration = spec_.facts.calibration},
+                                   .slices = spec_.slices}));
+    writer_->write(samples);
+    if (++planes_ % spec_.slices != 0) return;
+    writer_->close();
+    writer_.reset();
+    ++written_;
   }
 
+  // PNG is never widened.
   void readBack(int plane, void* samples) override {
-    // A TIFF of one page ends with its pixels, and PNG is never widened.
-    const BinaryFile file(staged_.temporary() / name_.of(spec_.firstFrame + plane));
-    const std::size_t bytes = spec_.size.pixels() * bytesPerSample(spec_.type);
-    file.read(file.size() - bytes, samples, bytes);
+    const Path file = staged_.temporary() / name_.of(spec_.firstFrame + plane / spec_.slices);
+    openStored(file.string(), {})
+        ->read({0, 0, plane % spec_.slices},
+               {spec_.size, PixelType::U16, Memory::Host, {std::shared_ptr<void>(), samples}});
   }
 
   void commit() override {
@@ -82,6 +91,8 @@ class NumberedSink final : public FrameSink {
   bool intoExisting_;
   PendingFile staged_;
   bool png_;
+  std::optional<TiffWriter> writer_;
+  int planes_ = 0;
   int written_ = 0;
 };
 

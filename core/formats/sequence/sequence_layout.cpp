@@ -185,8 +185,9 @@ SequenceLayout layOutSequence(const Path& member, std::optional<int> position, c
   info.setPosition(position, std::ssize(plate->positions), plate->ownPosition);
   info.positionList = plate->places;
   info.calibration = plate->reading->calibration;
-  info.slicesAreDepth =
+  const bool named =
       !plate->reading->guessed && (plate->reading->filesHoldSlices || !plate->reading->names.front().slice.empty());
+  info.slicesAre = named ? Slices::Named : Slices::Bare;
   layout.filesHoldSlices = plate->reading->filesHoldSlices;
   info.filesOfAllPositions = plate->files;
   const FrameNames& names = plate->positions.at(info.position);

@@ -96,6 +96,10 @@ std::optional<TiffLayout> imageJLayout(const std::shared_ptr<const TiffFile>& fi
       toMicrometres(file->pixelHeight(), inCentimetres ? unit : description.text("yunit", unit)));
   info.calibration.zStepUm = toMicrometres(std::abs(description.number("spacing").value_or(0)),
                                            description.text("zunit", description.text("unit")));
+  if (const double spacing = std::abs(description.number("spacing").value_or(0));
+      spacing > 0 && description.text("unit").starts_with("pixel"))
+    info.calibration.zStepPx = spacing;
+  info.slicesAre = Slices::Bare;
   if (description.text("cf") == "0" && description.number("c0") == -32768)
     info.notices.emplace_back(
         "ImageJ shows these signed values 32768 lower than they are stored. The stored ones are used.");

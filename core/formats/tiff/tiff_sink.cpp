@@ -47,6 +47,8 @@ TiffStack imageJStack(const SinkSpec& spec) {
     stack.pixelsPerUnit = 1 / *calibration.pixelSizeUm;
     stack.pixelAspect = calibration.pixelAspect;
     if (calibration.zStepUm) stack.description += fmt::format("spacing={}\n", *calibration.zStepUm);
+  } else if (calibration.zStepPx) {
+    stack.description += fmt::format("unit=pixel\nspacing={}\n", *calibration.zStepPx);
   }
   if (calibration.frameIntervalS) stack.description += fmt::format("finterval={}\n", *calibration.frameIntervalS);
 

@@ -64,7 +64,7 @@ class GeffReader {
       if (const std::string name = lowerCase(space_[index]["name"].text());
           name == std::string(1, letter) || name.ends_with(std::string{'_', letter}))
         return index;
-    return space_.size() - (letter == 'x' ? 1 : 2);
+    return space_.size() - (1 + letter - 'x');
   }
 
   void readFrames() {
@@ -84,25 +84,29 @@ class GeffReader {
     }
   }
 
-  /// The file's units in a pixel's width and height.
+  /// The file's units in a pixel's width, height and z step.
   Point pixel() const {
     const auto unitUm = toMicrometres(1, space_[placeOfAxis('x')]["unit"].text());
-    if (!unitUm) return {1, 1};
+    if (!unitUm) return {1, 1, 1};
     if (!over_.calibration.pixelSizeUm)
       failToRead(folder_, "its places are lengths, and the movie has no pixel size. Give one");
-    return Point{1, over_.calibration.pixelAspect} * (*over_.calibration.pixelSizeUm / *unitUm);
+    return Point{1, over_.calibration.pixelAspect, over_.calibration.zStepInPixels().value_or(1)} *
+           (*over_.calibration.pixelSizeUm / *unitUm);
   }
 
   void readPlaces() {
     const Point size = pixel();
     const std::vector<double> xs = property(space_[placeOfAxis('x')]["name"].text());
     const std::vector<double> ys = property(space_[placeOfAxis('y')]["name"].text());
+    if (over_.isVolume && space_.size() < 3) failToRead(folder_, "its points have no z, and the cells are volumes");
+    const std::vector<double> zs =
+        over_.isVolume ? property(space_[placeOfAxis('z')]["name"].text()) : std::vector<double>(xs.size());
     // TrackMate's converter names neither its radii nor its outlines.
     const std::string sphere = about_["sphere"] ? about_["sphere"].text() : "RADIUS";
     const std::string polygon = about_["polygon"] ? about_["polygon"].text() : "ROI_coords";
     const std::vector<double> radii = has(sphere) ? property(sphere) : std::vector<double>(xs.size());
     for (std::size_t index = 0; TrackGraph::Node & node : graph_.nodes) {
-      node.centre = {xs[index] / size.x, ys[index] / size.y};
+      node.centre = {xs[index] / size.x, ys[index] / size.y, zs[index] / size.z};
       node.radius = radii[index++] / size.x;
     }
     if (has(polygon) && isFolder(folder_ / "nodes/props" / polygon / "data")) readOutlines(polygon, size);

@@ -83,7 +83,8 @@ void addOutlines(GeffWriter& writer, const TrackGraph& graph) {
   std::vector<float> data;
   for (const TrackGraph::Node& node : graph.nodes) {
     stretches.insert(stretches.end(), {data.size(), node.outline.size(), 2});
-    for (const auto [x, y] : node.outline) data.insert(data.end(), {static_cast<float>(y), static_cast<float>(x)});
+    for (const Point corner : node.outline)
+      data.insert(data.end(), {static_cast<float>(corner.y), static_cast<float>(corner.x)});
   }
   const Path group = writer.declare<float>("node", "outline", true);
   writer.addArray(group / "values", std::move(stretches), 3);
@@ -98,9 +99,11 @@ Json axesOf(const MovieInfo& movie) {
   };
   const Calibration& calibration = movie.calibration;
   const double width = calibration.pixelSizeUm.value_or(0);
-  return Json::array({axis("t", "time", "frame", calibration.frameIntervalS.value_or(0), "second"),
-                      axis("y", "space", "pixel", width * calibration.pixelAspect, "micrometer"),
-                      axis("x", "space", "pixel", width, "micrometer")});
+  Json axes = Json::array({axis("t", "time", "frame", calibration.frameIntervalS.value_or(0), "second")});
+  if (movie.isVolume) axes.push_back(axis("z", "space", "pixel", calibration.zStepUm.value_or(0), "micrometer"));
+  axes.push_back(axis("y", "space", "pixel", width * calibration.pixelAspect, "micrometer"));
+  axes.push_back(axis("x", "space", "pixel", width, "micrometer"));
+  return axes;
 }
 
 }  // namespace
@@ -116,22 +119,25 @@ void writeGeff(const TrackGraph& graph, const MovieInfo& movie, const PendingFil
   for (const TrackGraph::Edge& edge : graph.edges) ends.insert(ends.end(), {edge.from, edge.to});
   writer.addArray("edges/ids", std::move(ends), 2);
   writer.addProperty<i64>("node", "t", graph.nodes, &Node::frame);
+  if (movie.isVolume)
+    writer.addProperty<double>("node", "z", graph.nodes, [](const Node& node) { return node.centre.z; });
   writer.addProperty<double>("node", "y", graph.nodes, [](const Node& node) { return node.centre.y; });
   writer.addProperty<double>("node", "x", graph.nodes, [](const Node& node) { return node.centre.x; });
   writer.addProperty<double>("node", "radius", graph.nodes, &Node::radius);
   writer.addProperty<i64>("node", "label", graph.nodes, &Node::track);
   writer.addProperty<i64>("node", "family", graph.nodes, &Node::family);
   writer.addProperty<double>("edge", "link_doubt", graph.edges, &TrackGraph::Edge::doubt);
-  addOutlines(writer, graph);
-  const Json about{{"geff_version", "1.3"},
-                   {"directed", true},
-                   {"axes", axesOf(movie)},
-                   {"node_props_metadata", writer.properties["node"]},
-                   {"edge_props_metadata", writer.properties["edge"]},
-                   {"sphere", "radius"},
-                   {"polygon", "outline"},
-                   {"track_node_props", {{"tracklet", "label"}, {"lineage", "family"}}},
-                   {"extra", {{"program", "Cellreel " CELLREEL_VERSION}}}};
+  if (!movie.isVolume) addOutlines(writer, graph);
+  Json about{{"geff_version", "1.3"},
+             {"directed", true},
+             {"axes", axesOf(movie)},
+             {"node_props_metadata", writer.properties["node"]},
+             {"edge_props_metadata", writer.properties["edge"]},
+             {"sphere", "radius"},
+
+             {"track_node_props", {{"tracklet", "label"}, {"lineage", "family"}}},
+             {"extra", {{"program", "Cellreel " CELLREEL_VERSION}}}};
+  if (!movie.isVolume) about["polygon"] = "outline";
   folder.writeMember(".zattrs", jsonText({{"geff", about}}));
 }
 

@@ -15,8 +15,9 @@ namespace {
 TrackGraph readChallengeFolder(const Path& folder, const MovieInfo& over) {
   const auto parents = readParents(folder);
   if (!parents) failToRead(folder, "it is no GEFF, and has neither man_track.txt nor res_track.txt");
-  const Source masks(openMovie(folder.string(), {.asLabels = true}));
-  if (masks.size() != over.size)
+  const Source masks(openMovie(folder.string(), {.asLabels = true}),
+                     {{}, over.isVolume ? std::optional(Selection::volume) : std::nullopt});
+  if (masks.size().slice() != over.size)
     failToRead(folder, fmt::format("its masks are {} × {} pixels, and the movie is {} × {}", masks.size().width,
                                    masks.size().height, over.size.width, over.size.height));
   TrackGraph graph;
@@ -26,11 +27,11 @@ TrackGraph readChallengeFolder(const Path& folder, const MovieInfo& over) {
     const Frame frame = masks.read(time);
     const auto labels = frame.floats();
     std::map<u32, std::pair<Point, double>> sums;
-    for (int y = 0; y < frame.height(); ++y)
+    for (int y = 0; y < frame.size().rows(); ++y)
       for (int x = 0; x < frame.width(); ++x)
         if (const float label = labels(x, y); label >= 1) {
           auto& [places, area] = sums[static_cast<u32>(lesser(label, 1e9F))];
-          places = places + Point{1.0 * x, 1.0 * y};
+          places = places + Point{1.0 * x, 1.0 * (y % frame.height()), 1.0 * frame.size().sliceOfRow(y)};
           ++area;
         }
     for (const auto& [label, sum] : sums) {
@@ -129,6 +130,7 @@ TrackGraph readTrackGraph(const Path& path, const MovieInfo& over) {
 }
 
 std::shared_ptr<const Movie> openTrackMovie(const Path& path, const MovieInfo& over) {
+  if (over.isVolume) failToRead(path, "tracks alone give flat cells. For volumes, give a recipe or labels with them");
   return std::make_shared<TrackMovie>(path, over);
 }
 

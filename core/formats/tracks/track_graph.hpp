@@ -9,7 +9,7 @@ namespace cellreel {
 constexpr std::size_t mostTrackNodes = 20'000'000;
 
 struct TrackGraph {
-  /// In the movie's pixels.
+  /// In the movie's pixels and slices.
   struct Node {
     int frame = 0;
     Point centre{};

@@ -10,7 +10,12 @@
 namespace cellreel {
 namespace {
 
-/// The file's units in a pixel's width and height.
+/// Its z is 0 unless the movie is read as volumes.
+Point shapeOfAPixel(const MovieInfo& movie) {
+  return {1, movie.calibration.pixelAspect, movie.isVolume ? movie.calibration.zStepInPixels().value_or(1) : 0};
+}
+
+/// The file's units in a pixel's width, height and z step.
 Point pixelOf(const Path& path, pugi::xml_node root, const MovieInfo& over) {
   const pugi::xml_node image = root.child("Settings").child("ImageData");
   const Point size{numberIn(image, "width").value_or(0), numberIn(image, "height").value_or(0)};
@@ -18,12 +23,13 @@ Point pixelOf(const Path& path, pugi::xml_node root, const MovieInfo& over) {
     failToRead(path, fmt::format("its movie is {} × {} pixels, and this one is {} × {}", size.x, size.y,
                                  over.size.width, over.size.height));
   if (const double width = numberIn(image, "pixelwidth").value_or(0); width > 0)
-    return {width, numberIn(image, "pixelheight").value_or(width)};
+    return {width, numberIn(image, "pixelheight").value_or(width),
+            over.isVolume ? numberIn(image, "voxeldepth").value_or(width) : 0};
   const auto unitUm = toMicrometres(1, root.child("Model").attribute("spatialunits").value());
   if (!unitUm) return {1, 1};
   if (!over.calibration.pixelSizeUm)
     failToRead(path, "its places are lengths, and the movie has no pixel size. Give one");
-  return Point{1, over.calibration.pixelAspect} * (*over.calibration.pixelSizeUm / *unitUm);
+  return shapeOfAPixel(over) * (*over.calibration.pixelSizeUm / *unitUm);
 }
 
 TrackGraph::Node nodeOf(const Path& path, pugi::xml_node spot, Point pixel) {
@@ -33,7 +39,8 @@ TrackGraph::Node nodeOf(const Path& path, pugi::xml_node spot, Point pixel) {
     return *value;
   };
   TrackGraph::Node node{.frame = static_cast<int>(clamped<double>(numberAt("FRAME"), -1, maxPlanes)),
-                        .centre = {numberAt("POSITION_X") / pixel.x, numberAt("POSITION_Y") / pixel.y},
+                        .centre = {numberAt("POSITION_X") / pixel.x, numberAt("POSITION_Y") / pixel.y,
+                                   pixel.z > 0 ? numberAt("POSITION_Z") / pixel.z : 0},
                         .radius = numberIn(spot, "RADIUS").value_or(0) / pixel.x,
                         .track = static_cast<u32>(clamped(numberIn(spot, "CELLREEL_LABEL").value_or(0), 0.0, 1e9))};
   const std::vector<std::string> words = split(spot.child_value(), " \t\r\n");
@@ -90,10 +97,10 @@ void writeSpots(std::ostream& stream, const TrackGraph& graph, const MovieInfo& 
     fmt::print(
         stream,
         R"(<Spot ID="{0}" name="{1}" CELLREEL_LABEL="{1}" QUALITY="1" VISIBILITY="1" FRAME="{2}" POSITION_T="{3}" )"
-        R"(POSITION_X="{4}" POSITION_Y="{5}" POSITION_Z="0" RADIUS="{6}" ROI_N_POINTS="{7}">)",
+        R"(POSITION_X="{4}" POSITION_Y="{5}" POSITION_Z="{8}" RADIUS="{6}" ROI_N_POINTS="{7}">)",
         index, track, frame, movie.timeOf(frame).value_or(frame), centre.x * pixel.x, centre.y * pixel.y,
-        radius * pixel.x, outline.size());
-    for (const char* gap = ""; const auto [x, y] : outline)
+        radius * pixel.x, outline.size(), centre.z * pixel.z);
+    for (const char* gap = ""; const auto [x, y, z] : outline)
       fmt::print(stream, "{}{:.6g} {:.6g}", std::exchange(gap, " "), x * pixel.x, y * pixel.y);
     stream << "</Spot>\n";
     if (index + 1 == graph.nodes.size() || graph.nodes[index + 1].frame != frame) stream << "</SpotsInFrame>\n";
@@ -136,11 +143,11 @@ void writeSettings(std::ostream& stream, const MovieInfo& movie, Point pixel) {
       movie.frames > 1 ? movie.timeOf(movie.frames - 1).value_or(movie.frames - 1) / (movie.frames - 1) : 1;
   pugi::xml_node image = add("ImageData", {{"width", movie.size.width},
                                            {"height", movie.size.height},
-                                           {"nslices", 1},
+                                           {"nslices", movie.isVolume ? movie.slices : 1},
                                            {"nframes", movie.frames},
                                            {"pixelwidth", pixel.x},
                                            {"pixelheight", pixel.y},
-                                           {"voxeldepth", pixel.x},
+                                           {"voxeldepth", movie.isVolume ? pixel.z : pixel.x},
                                            {"timeinterval", interval}});
   image.append_attribute("filename") = validUtf8(file.filename().string()).c_str();
   image.append_attribute("folder") = validUtf8((file.parent_path() / "").string()).c_str();
@@ -203,7 +210,7 @@ TrackGraph readTrackMate(const Path& path, const MovieInfo& over) {
 }
 
 void writeTrackMate(const TrackGraph& graph, const MovieInfo& movie, const PendingFile& file) {
-  const Point pixel = Point{1, movie.calibration.pixelAspect} * movie.calibration.pixelSizeUm.value_or(1);
+  const Point pixel = shapeOfAPixel(movie) * movie.calibration.pixelSizeUm.value_or(1);
   // A tree of all spots would take many times the file's size.
   std::ofstream stream(file.temporary(), std::ios::binary);
   fmt::print(

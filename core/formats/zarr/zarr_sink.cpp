@@ -94,17 +94,17 @@ class ZarrSink final : public FrameSink {
   }
 
   Json attributes() const {
-    const auto [pixelSize, interval, aspect, zStep] = spec_.facts.calibration;
+    const auto [pixelSize, interval, aspect, zStep, zStepPx] = spec_.facts.calibration;
     const auto axis = [](const char* name, const char* type, const char* unit) {
       Json json{{"name", name}, {"type", type}};
       if (unit != nullptr) json["unit"] = unit;
       return json;
     };
     const char* length = pixelSize ? "micrometer" : nullptr;
-    const Json scale{
-        {"type", "scale"},
-        {"scale",
-         {interval.value_or(1), 1.0, zStep.value_or(1), pixelSize.value_or(1) * aspect, pixelSize.value_or(1)}}};
+    const Json scale{{"type", "scale"},
+                     {"scale",
+                      {interval.value_or(1), 1.0, zStep.value_or(zStepPx.value_or(1)), pixelSize.value_or(1) * aspect,
+                       pixelSize.value_or(1)}}};
     const Json scales{
         {"version", "0.4"},
         {"name", spec_.channelName},

@@ -14,14 +14,16 @@ namespace cellreel {
 namespace {
 
 Frame mirroredOut(const Frame& frame, int side) {
-  Frame result = Frame::onHost({side, side}, frame.type());
+  Frame result = Frame::onHost(frame.size().withSlices({side, side}), frame.type());
   // A small square comes from the middle, where the cells are most likely.
   const int left = greater(0, (frame.width() - side) / 2);
   const int top = greater(0, (frame.height() - side) / 2);
   visitPixelType(frame.type(), [&]<class T>(T) {
-    for (int y = 0; y < side; ++y)
-      for (int x = 0; x < side; ++x)
-        result.view<T>()(x, y) = frame.view<T>()(mirrored(left + x, frame.width()), mirrored(top + y, frame.height()));
+    for (int z = 0; z < frame.depth(); ++z)
+      for (int y = 0; y < side; ++y)
+        for (int x = 0; x < side; ++x)
+          result.view<T>()(x, y, z) =
+              frame.view<T>()(mirrored(left + x, frame.width()), mirrored(top + y, frame.height()), z);
   });
   return result;
 }
@@ -56,6 +58,8 @@ Sweep runSweep(Engines& engines, const Source& source, const Recipe& recipe, con
               .gpuName = engines.gpu() != nullptr ? engines.gpu()->backend().hardwareName() : ""};
   const Clip clip = clipOf(source, recipe, distinctFrames);
   for (const int side : extents.sides) {
+    // A volume grows to no more voxels than the largest flat frame has pixels.
+    if (side * std::sqrt(source.size().depth) > std::ranges::max(extents.sides)) break;
     Clip resized = clip;
     for (Frame& frame : resized.frames) frame = mirroredOut(frame, side);
     sweep.bySide.push_back(measure(

@@ -11,7 +11,11 @@ namespace {
 class CtcSink final : public FrameSink {
  public:
   CtcSink(const Path& folder, SinkSpec spec, std::shared_ptr<const Lineage> lineage, bool overwrite)
-      : folder_(folder), list_(folder / "res_track.txt"), lineage_(std::move(lineage)), labels_(spec.size.pixels()) {
+      : folder_(folder),
+        list_(folder / "res_track.txt"),
+        lineage_(std::move(lineage)),
+        labels_(spec.size.pixels()),
+        slices_(spec.slices) {
     if (!overwrite && std::filesystem::exists(list_)) failAsExisting(list_);
     spec.type = SampleType::UInt16;
     spec.kind = Kind::Labels;
@@ -25,7 +29,7 @@ class CtcSink final : public FrameSink {
     for (std::size_t pixel = 0; pixel < labels_.size(); ++pixel)
       labels_[pixel] = pixel > 0 && tracks[pixel] == tracks[pixel - 1] ? labels_[pixel - 1] : labelOf(tracks[pixel]);
     masks_->write(labels_.data());
-    ++frame_;
+    frame_ = ++planes_ / slices_;
   }
 
   void commit() override { masks_->commit(); }
@@ -62,6 +66,8 @@ class CtcSink final : public FrameSink {
   Path list_;
   std::shared_ptr<const Lineage> lineage_;
   std::vector<u16> labels_;
+  int slices_;
+  int planes_ = 0;
   std::unique_ptr<FrameSink> masks_;
   std::map<u32, u16> latest_;
   std::vector<Piece> pieces_;

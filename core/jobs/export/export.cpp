@@ -67,7 +67,7 @@ SampleType storedType(const Node& node, bool wideLabels) {
 FrameFacts factsOf(const Plan& plan, int node, FrameRange range) {
   const MovieInfo& info = plan.source().info();
   FrameFacts facts{range.count(), info.calibration.resampled(plan.nodes()[node].framing.step), {}, {}};
-  facts.calibration.zStepUm.reset();
+  if (!plan.source().isVolume()) facts.calibration.forgetZStep();
   for (int frame = range.first; frame <= range.last; ++frame) {
     if (!info.timesS.empty() && info.timeOf(frame)) facts.timesS.push_back(info.timesS[frame]);
     if (!plan.has(node, frame)) facts.missingFrames.push_back(frame - range.first);
@@ -104,7 +104,8 @@ void tryOutputs(ExportRequest request) {
   refuseClashes(request);
   for (const Path& path : pathsWrittenBy(request)) refuseToReplace(request, path);
   const Kind kind = kindOf(request.recipe, writtenStage(request));
-  const SinkSpec spec{.size = request.source.size(), .type = SampleType::UInt8, .kind = kind};
+  const Size size = request.source.size();
+  const SinkSpec spec{.size = size.slice(), .type = SampleType::UInt8, .kind = kind, .slices = size.depth};
   const Outputs tried(request, spec, spec, nullptr);
 }
 
@@ -114,7 +115,8 @@ void refuseWithoutMemory(Engine& engine, const ExportRequest& request, Plan sket
   std::vector<int> targets = sketch.ends();
   for (int channel = 0; request.measures() && channel < request.source.info().channels; ++channel)
     targets.push_back(sketch.channel(channel).measured);
-  engine.cache().reserve(sketch.workingSetBytes(targets));
+  const auto blocks = Blocks::fitting(sketch, targets, engine.cache().usage().budgetBytes);
+  engine.cache().reserve(blocks ? blocks->workingSetBytes() : sketch.workingSetBytes(targets));
 }
 
 /// Hands each frame to the checker when a pass reads it.
@@ -142,13 +144,14 @@ SinkSpec specOf(const Plan& plan, int node, const ExportRequest& request, FrameR
 
   const int channel = plan.channelOf(writtenStage(request)).value_or(-1);
   const bool named = channel >= 0 && channel < std::ssize(source.info().channelNames);
-  return {.size = plan.nodes()[node].framing.size,
+  return {.size = plan.nodes()[node].framing.size.slice(),
           .type = storedType(plan.nodes()[node], writesOutlines(request) || request.openFrames),
           .kind = kindOf(plan.nodes()[node].type),
           .firstFrame = range.first,
           .facts = facts,
           .channelName = named ? source.info().channelNames[channel] : "",
-          .provenance = jsonText(provenance, -1)};
+          .provenance = jsonText(provenance, -1),
+          .slices = source.size().depth};
 }
 
 void addTimes(ExportReport& report, const FrameOutput& output) {
@@ -204,7 +207,8 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
       report.tables[stage].add(frame, output.rows->tables[stage]);
     if (outputs.tables) outputs.tables->add(*output.rows);
     if (outputs.frames) outputs.frames->write(output.written);
-    for (const auto& sink : outputs.tracks) sink->write(output.tracked.data());
+    for (const auto& sink : outputs.tracks)
+      for (int z = 0; z < output.tracked.depth(); ++z) sink->write(output.tracked.slice(z).data());
     if (progress) progress(exportingTask, static_cast<double>(frame - range.first + 1) / range.count());
   };
   const WrittenNodes written{outputs.frames ? results.front() : -1, request.writesTracks() ? results.back() : -1,

@@ -17,8 +17,7 @@ void WideningSink::write(const Frame& frame) {
       writeFrame(*sink_, earlier, spec_.type);
     }
   }
-  writeFrame(*sink_, frame, spec_.type);
-  ++written_;
+  for (int z = 0; z < frame.depth(); ++z, ++written_) writeFrame(*sink_, frame.slice(z), spec_.type);
 }
 
 Frame fetchToWrite(Worker& worker, const Frame& result, SampleType type) {

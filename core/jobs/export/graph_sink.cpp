@@ -14,6 +14,7 @@ class GraphSink final : public FrameSink {
       : file_(path, overwrite, format == GraphFormat::Geff ? PendingFile::Shape::Folder : PendingFile::Shape::File),
         format_(format),
         size_(spec.size),
+        slices_(spec.slices),
         frame_(spec.firstFrame),
         movie_(std::move(movie)),
         lineage_(std::move(lineage)) {
@@ -24,8 +25,11 @@ class GraphSink final : public FrameSink {
 
   void write(const void* samples) override {
     for (const auto& [label, rings] : outlinesOf({static_cast<const u32*>(samples), size_}))
+      outlines_[label] = slices_ > 1 ? Outline() : std::ranges::max(rings, {}, &Outline::size);
+    if (++planes_ % slices_ != 0) return;
+    for (const auto& [label, outline] : std::exchange(outlines_, {}))
       if (const Visit visit = lineage_->has(label) ? lineage_->track(label).in(frame_) : Visit())
-        add(label, visit, std::ranges::max(rings, {}, &Outline::size));
+        add(label, visit, outline);
     ++frame_;
   }
 
@@ -61,6 +65,10 @@ class GraphSink final : public FrameSink {
   PendingFile file_;
   GraphFormat format_;
   Size size_;
+  int slices_;
+  int planes_ = 0;
+  /// Of the frame so far, by label. A volume's cells have none.
+  std::map<u32, Outline> outlines_;
   int frame_;
   MovieInfo movie_;
   std::shared_ptr<const Lineage> lineage_;

@@ -38,7 +38,7 @@ SinkSpec specOfRecording(const ExportRequest& request, const std::vector<Source>
   if (sources.front().channel() >= 0) spec.channelName = info.channelNames.at(sources.front().channel());
   if (request.allChannels) spec.furtherChannelNames.assign(info.channelNames.begin() + 1, info.channelNames.end());
   if (request.allSlices) spec.slices = info.slices;
-  if (spec.slices == 1) spec.facts.calibration.zStepUm.reset();
+  if (spec.slices == 1) spec.facts.calibration.forgetZStep();
 
   Json provenance{
       {"program", "Cellreel " CELLREEL_VERSION}, {"first_frame", range.first}, {"recipe", toJson(Recipe())}};

@@ -66,7 +66,7 @@ Kymograph::Kymograph(RawFrames& frames, Shape along, int ofChannel, FrameRange o
 void Kymograph::save(const Path& path, const MovieInfo& movie, bool overwrite) const {
   if (extensionOf(path) != ".csv") {
     Json how{{"channel", channel}, {"width", line.width}, {"first_frame", range.first}};
-    for (const auto [x, y] : line.points) how["line"].push_back({x, y});
+    for (const auto [x, y, z] : line.points) how["line"].push_back({x, y});
     for (int frame = range.first; frame <= range.last; ++frame)
       if (const auto time = movie.timeOf(frame)) how["times_s"].push_back(*time);
     const auto spacing = movie.calibration.pixelSizeUm ? std::optional(profile.distances()[1]) : std::nullopt;

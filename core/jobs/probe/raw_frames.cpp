@@ -1,5 +1,7 @@
 #include "core/jobs/probe/raw_frames.hpp"
 
+#include "core/compute/slices.hpp"
+
 namespace cellreel {
 
 Recipe upToTheLastMove(const Recipe& recipe) {
@@ -21,20 +23,22 @@ double RawFrame::at(Point point) const {
   return std::lerp(alongRow(std::floor(y)), alongRow(std::ceil(y)), y - std::floor(y));
 }
 
-RawFrames::RawFrames(Lane& lane, const Source& source, const Recipe& recipe, Progress progress)
+RawFrames::RawFrames(Lane& lane, const Source& source, const Recipe& recipe, Progress progress, int slice)
     : lane_(lane),
       progress_(std::move(progress)),
+      slice_(slice),
       plan_(bindRecipe(lane, source, upToTheLastMove(recipe), Passes::Finish, progress_)),
       area_(plan_) {}
 
 RawFrame RawFrames::at(int channel, int frame) {
   const Source source = plan_.source().with({channel, {}}).keepingNonFinite();
   if (!source.has(frame)) return {};
-  if (plan_.stageCount() == 0) return {source.read(frame), {}};
+  if (plan_.stageCount() == 0) return {(source.isVolume() ? source.with({{}, slice_}) : source).read(frame), {}};
   Worker& worker = lane_.worker();
   const Frame values = lane_.frameOf(plan_, plan_.channel(channel).exact, frame);
   const Frame recorded = area_.recordedAt(worker, frame);
-  return {worker.download(values), recorded ? worker.download(recorded) : Frame()};
+  return {worker.download(sliceOf(worker, values, slice_)),
+          recorded ? worker.download(sliceOf(worker, recorded, slice_)) : Frame()};
 }
 
 void RawFrames::forEach(int channel, FrameRange range, const std::string& task,

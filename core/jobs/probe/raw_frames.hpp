@@ -28,10 +28,15 @@ Recipe upToTheLastMove(const Recipe& recipe);
 /// The pixels that tables measure: unfiltered, but registered, cropped and resampled as the recipe says.
 class RawFrames {
  public:
-  RawFrames(Lane& lane, const Source& source, const Recipe& recipe, Progress progress = {});
+  /// Of a volume, they are those of `slice`.
+  RawFrames(Lane& lane, const Source& source, const Recipe& recipe, Progress progress = {}, int slice = 0);
 
   const MovieInfo& info() const { return plan_.source().info(); }
-  Framing framing() const { return plan_.framing(); }
+  Framing framing() const {
+    Framing flat = plan_.framing();
+    flat.size = flat.size.slice();
+    return flat;
+  }
   RawFrame at(int channel, int frame);
   /// Calls `take` for each frame of the range, and reports that as `task`.
   void forEach(int channel, FrameRange range, const std::string& task,
@@ -40,6 +45,7 @@ class RawFrames {
  private:
   Lane& lane_;
   Progress progress_;
+  int slice_;
   Plan plan_;
   MeasuredArea area_;
 };

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/slices.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/graph.hpp"
 #include "core/jobs/report/make_report.hpp"
@@ -23,7 +24,9 @@ OutlinedFrame outlinedFrameOf(Engines& engines, const SiteRecord& record, int fr
   const bool moves = std::ranges::any_of(
       recipe.stages, [](const Stage& stage) { return stage.enabled && stage.type->geometry.motion; });
   if (!moves && measured + 1 == std::ssize(recipe.stages) && std::filesystem::exists(record.frames))
-    return {source.read(frame), Source(openMovie(record.frames.string())).read(frame)};
+    return {source.read(frame), Source(openMovie(record.frames.string()),
+                                       {{}, source.isVolume() ? std::optional(Selection::volume) : std::nullopt})
+                                    .read(frame)};
   // The stored frames would not lie on the movie's, so this one is computed again, without a pass over the movie.
   OutlinedFrame outlined;
   runOrFallBack(engines, BackendChoice::Auto, recipe, source.size(), [&](Engine& engine) {
@@ -37,7 +40,9 @@ OutlinedFrame outlinedFrameOf(Engines& engines, const SiteRecord& record, int fr
 }
 
 /// The middle square, reduced no further than leaves the outlines fit to judge.
-Figure::Image tileOf(Worker& worker, const OutlinedFrame& frame, Point at) {
+Figure::Image tileOf(Worker& worker, const OutlinedFrame& whole, Point at) {
+  const int z = tellingSliceOf(worker, whole.raw);
+  const OutlinedFrame frame{sliceOf(worker, whole.raw, z), sliceOf(worker, whole.cells, z)};
   constexpr int mostPixels = 320;
   const int shorter = lesser(frame.raw.width(), frame.raw.height());
   const int shrink = lesser(4, divideUp(shorter, mostPixels));

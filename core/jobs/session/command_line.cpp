@@ -56,9 +56,13 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
   if (movie.options.slicesAs != SlicesAs::Unstated)
     add("--slices-as", movie.options.slicesAs == SlicesAs::Time ? "time" : "depth");
   addIfSet("--stack-channels", movie.options.stackChannels);
+  if (movie.options.opensFlat && movie.options.slicesAs == SlicesAs::Unstated && request.source.info().slices == 1 &&
+      request.source.info().calibration.zStepInPixels())
+    add("--slices-as", "time");
   addIfSet("--stack-slices", movie.options.stackSlices);
   if (!movie.options.channelOrder.empty()) add("--channel-order", joined(movie.options.channelOrder, ","));
   addIfSet("--pixel-size", movie.options.calibration.pixelSizeUm);
+  addIfSet("--z-step", movie.options.calibration.zStepUm);
   addIfSet("--interval", movie.options.calibration.frameIntervalS);
   if (request.source.info().channels > 1)
     add("--channel", request.allChannels ? "all" : channelText(request.source.channel()));

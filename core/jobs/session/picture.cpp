@@ -2,6 +2,8 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
+#include "core/compute/ops/volume_ops.hpp"
+#include "core/compute/slices.hpp"
 #include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/methods/measuring/cell_shape.hpp"
@@ -11,20 +13,69 @@
 namespace cellreel {
 namespace {
 
-Layer makeLayer(Worker& worker, std::string name, Key content, const Frame& frame, const PictureSpec& spec,
-                std::optional<double>& downloadMs) {
+/// Finished, and where the display can take it.
+Frame forTheDisplay(Worker& worker, const Frame& frame, const PictureSpec& spec, std::optional<double>& downloadMs) {
+  worker.finish();
+  if (frame.memory() == Memory::Host || spec.limits.takesDeviceFrames) return frame;
+  const Stopwatch downloading;
+  Frame onHost = worker.download(frame);
+  downloadMs = downloadMs.value_or(0) + downloading.elapsedMs();
+  return onHost;
+}
+
+/// Small enough for any display's 3-D textures.
+Frame reducedForRendering(Worker& worker, const Frame& volume) {
+  constexpr int longestSide = 1024;
+  constexpr std::size_t mostVoxels = std::size_t{1} << 25U;
+  const Size size = volume.size();
+  for (int stride = 1;; ++stride) {
+    const int sliceStride =
+        std::max({1, static_cast<int>(static_cast<float>(stride) / size.zStep), divideUp(size.depth, longestSide)});
+    const Size reduced{divideUp(size.width, stride), divideUp(size.height, stride),
+                       greater(2, divideUp(size.depth, sliceStride)), size.zStep};
+    if (reduced.pixels() > mostVoxels || greater(reduced.width, reduced.height) > longestSide) continue;
+    return reduced == size ? volume : worker.run(op::CutBox{volume, reduced, 0, 0, 0, stride, sliceStride});
+  }
+}
+
+/// What a volume's layer needs whatever its crosshair, which must move without delay.
+struct WholeOfALayer {
+  std::shared_ptr<const Distribution> distribution;
+  Frame solid;
+};
+
+void addWhole(Lane& lane, Layer& layer, const PictureSpec& spec, std::optional<double>& downloadMs) {
+  const Key key =
+      keyOf("whole of a layer", layer.content, spec.withSolids, spec.limits.takesDeviceFrames).at(spec.frame);
+  auto whole = lane.engine().cache().find<WholeOfALayer>(key);
+  if (!whole) {
+    const auto made = std::make_shared<WholeOfALayer>();
+    if (layer.frame.kind() == Kind::Grey) made->distribution = distributionOf(lane.worker(), layer.frame);
+    if (spec.withSolids)
+      made->solid = forTheDisplay(lane.worker(), reducedForRendering(lane.worker(), layer.frame), spec, downloadMs);
+    lane.engine().cache().keep(key, whole = made, made->solid.bytes() + 1);
+  }
+  std::tie(layer.distribution, layer.solid) = std::tie(whole->distribution, whole->solid);
+}
+
+Layer makeLayer(Lane& lane, std::string name, Key content, const Frame& frame, const PictureSpec& spec,
+                MadePicture& made) {
+  Worker& worker = lane.worker();
+  const Size size = frame.size();
+  const int longest = std::max({size.width, size.height, Section{size, Axis::X}.size().width});
   Layer layer{.name = std::move(name),
               .content = content,
               .frame = frame,
-              .shown = frame,
-              .shrink = divideUp(greater(frame.width(), frame.height()), spec.limits.largestSide)};
-  if (layer.shrink > 1) layer.shown = worker.run(op::Shrink{frame, layer.shrink});
-  if (spec.withDistributions && frame.kind() == Kind::Grey) layer.distribution = distributionOf(worker, frame);
-  worker.finish();
-  if (layer.shown.memory() == Memory::Device && !spec.limits.takesDeviceFrames) {
-    const Stopwatch downloading;
-    layer.shown = worker.download(layer.shown);
-    downloadMs = downloadMs.value_or(0) + downloading.elapsedMs();
+              .shrink = divideUp(longest, spec.limits.largestSide)};
+  if (frame.isVolume())
+    addWhole(lane, layer, spec, made.downloadMs);
+  else if (spec.withDistributions && frame.kind() == Kind::Grey)
+    layer.distribution = distributionOf(worker, frame);
+  const Point cursor = made.picture.framing.fromMovie(spec.cursor);
+  for (int axis = 0; axis < (frame.isVolume() ? 3 : 1); ++axis) {
+    const Frame section = sectionOf(worker, frame, Section::through(cursor, static_cast<Axis>(axis), size));
+    layer.shown.at(axis) = forTheDisplay(
+        worker, layer.shrink > 1 ? worker.run(op::Shrink{section, layer.shrink}) : section, spec, made.downloadMs);
   }
   return layer;
 }
@@ -35,8 +86,10 @@ std::vector<CellMark> cellsOf(Lane& lane, const Layer& layer, const Picture& pic
   std::vector<CellMark> cells;
   for (const op::ShapeSums& sums : shapesOf(lane.worker(), lane.worker().run(op::IndexCells{layer.frame}))) {
     if (sums.area == 0) continue;
-    const Point centre = picture.framing.toMovie(Ellipse(sums).centre);
+    const Point centre = picture.framing.toMovie(centreIn(layer.frame.size(), sums));
     cells.push_back({sums.label, centre, centre});
+    if (layer.frame.isVolume())
+      cells.back().radius = picture.framing.step * diameterIn(layer.frame.size(), static_cast<double>(sums.area)) / 2;
   }
   lane.engine().cache().keep(key, std::make_shared<const std::vector<CellMark>>(cells),
                              cells.size() * sizeof(CellMark));
@@ -110,7 +163,7 @@ class OverlayMaker {
       }
       if (!overlay.outlines) continue;
       drawn.push_back(
-          makeLayer(lane_.worker(), "overlay " + bound.id, bound.key, overlay.outlines, spec_, made_.downloadMs));
+          makeLayer(lane_, "overlay " + bound.id, keyOf(bound.key, layer.content), overlay.outlines, spec_, made_));
       drawn.back().cells = cells;
     }
     return drawn;
@@ -189,12 +242,13 @@ MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec) {
 
   MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
   const auto layerOf = [&](std::size_t index, std::string name) {
-    return makeLayer(lane.worker(), std::move(name), plan.nodes()[targets[index]].key, made.evaluation.frames[index],
-                     spec, made.downloadMs);
+    return makeLayer(lane, std::move(name), plan.nodes()[targets[index]].key, made.evaluation.frames[index], spec,
+                     made);
   };
   Picture& picture = made.picture;
   picture.frame = spec.frame;
   picture.framing = plan.framingAt(shown);
+  picture.cursor = spec.cursor;
   picture.missing = hasResult ? !plan.has(targets.back(), spec.frame) : !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();

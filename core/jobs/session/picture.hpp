@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/section.hpp"
 #include "core/jobs/session/distribution.hpp"
 
 namespace cellreel {
@@ -17,6 +18,8 @@ struct CellMark {
   /// From 0, in a layer that has classes.
   std::optional<int> ofClass{};
   double certainty = 1;
+  /// That of a ball with its volume; 0 in a flat frame.
+  double radius = 0;
 };
 
 struct Layer {
@@ -25,9 +28,12 @@ struct Layer {
   /// Changes with anything but the frame that changes the pixels.
   Key content;
   Frame frame;
-  /// What goes into the texture: `frame`, shrunk or downloaded if the display needs that.
-  Frame shown;
+  /// What goes into the textures: the sections of `frame` by `Axis`, shrunk or downloaded if the display needs that. A
+  /// flat frame has only the first.
+  std::array<Frame, 3> shown{};
   int shrink = 1;
+  /// A volume for the rendered view, likewise.
+  Frame solid{};
   std::shared_ptr<const Distribution> distribution{};
   /// A channel that this frame lacks.
   bool missing = false;
@@ -45,6 +51,8 @@ struct Picture {
   int frame = 0;
   /// Where its pixels lie in the movie's.
   Framing framing;
+  /// As in `PictureSpec`.
+  Point cursor;
   /// The channel that the shown stage was made from, and the others of a composite.
   std::vector<Layer> raw;
   /// The index in `raw` of that channel.
@@ -87,6 +95,9 @@ struct PictureSpec {
   /// Only the source frames, as the stages move them.
   bool rawOnly = false;
   int trailFrames = 0;
+  /// Of a volume: where its sections meet, in the movie's pixels and slices, and whether it is rendered too.
+  Point cursor{};
+  bool withSolids = false;
   bool operator==(const PictureSpec&) const = default;
 };
 

@@ -26,7 +26,10 @@ void addDistributions(Lane lane, const Plan& plan, const PreviewRequest& request
   const StageRun run = lane.runOf(plan, request.selected, request.spec.frame);
   details.selectedInput = distributionOf(lane.worker(), run.input());
   details.selectedId = plan.stages()[request.selected]->id;
-  if (type.display.marks) details.marks = type.display.marks(run);
+  if (type.display.marks)
+    details.marks = type.display.marks(type.onVolumes(run.arguments) == OnVolumes::BySlice
+                                           ? run.onSlice(static_cast<int>(request.spec.cursor.z))
+                                           : run);
 }
 
 Recipe stagesOfRawFrame(const PreviewRequest& request) {

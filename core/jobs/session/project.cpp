@@ -45,6 +45,23 @@ void fieldsOf(LayerStyle& value, const auto& field) {
   field("colour_by", value.colourBy);
 }
 
+void fieldsOf(Point& value, const auto& field) {
+  field("x", value.x);
+  field("y", value.y);
+  field("z", value.z);
+}
+
+void fieldsOf(VolumeSettings& value, const auto& field) {
+  field("layout", value.layout);
+  field("cursor", value.cursor);
+  field("turn_deg", value.turnDeg);
+  field("tilt_deg", value.tiltDeg);
+  field("zoom", value.zoom);
+  field("shaded", value.shaded);
+  field("surfaces", value.surfaces);
+  field("clipped", value.clipped);
+}
+
 void fieldsOf(ViewSettings& value, const auto& field) {
   field("frame", value.frame);
   field("range", value.range);
@@ -61,6 +78,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
   field("numbers", value.numbers);
   field("tail_frames", value.tailFrames);
   field("camera", value.camera);
+  field("volume", value.volume);
 }
 
 void fieldsOf(MovieChoice& value, const auto& field) {
@@ -73,6 +91,8 @@ void fieldsOf(MovieChoice& value, const auto& field) {
   field("stack_slices", value.options.stackSlices);
   field("channel_order", value.options.channelOrder);
   field("pixel_size_um", value.options.calibration.pixelSizeUm);
+  field("z_step_um", value.options.calibration.zStepUm);
+  field("opens_flat", value.options.opensFlat);
   field("frame_interval_s", value.options.calibration.frameIntervalS);
 }
 
@@ -80,7 +100,8 @@ template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
 
 template <class T>
-concept HasFields = OneOf<T, Contrast, FrameRange, Camera, LayerStyle, ViewSettings, MovieChoice>;
+concept HasFields =
+    OneOf<T, Contrast, FrameRange, Camera, LayerStyle, Point, VolumeSettings, ViewSettings, MovieChoice>;
 
 }  // namespace
 
@@ -88,6 +109,9 @@ concept HasFields = OneOf<T, Contrast, FrameRange, Camera, LayerStyle, ViewSetti
 NLOHMANN_JSON_SERIALIZE_ENUM(OverlayStyle, {{OverlayStyle::Outline, "outline"},
                                             {OverlayStyle::Fill, "fill"},
                                             {OverlayStyle::Hidden, "hidden"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(VolumeLayout, {{VolumeLayout::All, "all"},
+                                            {VolumeLayout::Slice, "slice"},
+                                            {VolumeLayout::Rendered, "rendered"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(SlicesAs,
                              {{SlicesAs::Unstated, nullptr}, {SlicesAs::Time, "time"}, {SlicesAs::Depth, "depth"}})
 
@@ -125,7 +149,10 @@ Json toJson(const MovieChoice& movie) {
 }
 
 MovieChoice movieFromJson(const Json& json) {
-  return json.get<MovieChoice>();
+  auto movie = json.get<MovieChoice>();
+  // What was stored before stacks opened as depth has no word on it.
+  if (!json.contains("opens_flat")) movie.options.opensFlat = true;
+  return movie;
 }
 
 void saveProject(const Project& project, const Path& path) {
@@ -165,6 +192,7 @@ Project overridden(Project project, const MovieOptions& given) {
   if (given.stackChannels) options.stackChannels = given.stackChannels;
   if (given.stackSlices) options.stackSlices = given.stackSlices;
   if (given.calibration.pixelSizeUm) options.calibration.pixelSizeUm = given.calibration.pixelSizeUm;
+  if (given.calibration.zStepUm) options.calibration.zStepUm = given.calibration.zStepUm;
   if (given.calibration.frameIntervalS) options.calibration.frameIntervalS = given.calibration.frameIntervalS;
   return project;
 }
@@ -175,7 +203,7 @@ Project loadProject(const Path& path) {
     const Json json = parseJson(text);
     requireVersion(json, projectVersion);
     if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
-    Project project{json.at("movie").get<MovieChoice>(), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
+    Project project{movieFromJson(json.at("movie")), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
                     json.value("view", Json::object()).get<ViewSettings>()};
     const Json others = json.value("other_positions", Json::object());
     for (const auto& [position, markup] : others.items()) {
@@ -185,8 +213,8 @@ Project loadProject(const Path& path) {
       project.otherPositions[*number] = markupFromJson(markup);
     }
     const Calibration& typed = project.movie.options.calibration;
-    if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0)
-      throw InputError("Its pixel_size_um and frame_interval_s must be above 0.");
+    if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0 || typed.zStepUm.value_or(1) <= 0)
+      throw InputError("Its pixel_size_um, z_step_um and frame_interval_s must be above 0.");
     if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
       const Path beside =
           (std::filesystem::absolute(path).parent_path() / movie.at("relative").get<std::string>()).lexically_normal();

@@ -46,6 +46,28 @@ struct Camera {
   bool operator==(const Camera&) const = default;
 };
 
+/// What the window shows of a volume.
+enum class VolumeLayout { All, Slice, Rendered };
+
+/// How a volume is seen in its three sections and in the rendered view.
+struct VolumeSettings {
+  VolumeLayout layout = VolumeLayout::All;
+  /// The crosshair, in the movie's pixels and slices. Nothing for the middle of a telling slice.
+  std::optional<Point> cursor;
+  /// About the screen's upright axis, and then its level one. At 0, the view is along z.
+  double turnDeg = 25;
+  double tiltDeg = 20;
+  /// At 1 the volume fits at any angle.
+  double zoom = 1;
+  /// Otherwise the brightest voxel along each ray shows.
+  bool shaded = false;
+  bool surfaces = true;
+  /// The share of the volume that a plane facing the viewer cuts away.
+  double clipped = 0;
+
+  bool operator==(const VolumeSettings&) const = default;
+};
+
 struct ViewSettings {
   int frame = 0;
   std::optional<FrameRange> range;
@@ -70,6 +92,7 @@ struct ViewSettings {
   bool shapes = true;
   /// Of the cells.
   bool numbers = false;
+  VolumeSettings volume{};
   bool operator==(const ViewSettings&) const = default;
 };
 

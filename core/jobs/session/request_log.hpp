@@ -11,8 +11,8 @@ class RequestLog {
                     of.shown, of.backend);
   }
   static auto mannerOf(const PreviewRequest& of) {
-    return std::tie(of.spec.frame, of.spec.channels, of.spec.limits, of.spec.trailFrames, of.selected, of.compare,
-                    of.playing, of.workAhead, of.passes);
+    return std::tie(of.spec.frame, of.spec.channels, of.spec.limits, of.spec.trailFrames, of.spec.cursor,
+                    of.spec.withSolids, of.selected, of.compare, of.playing, of.workAhead, of.passes);
   }
 
  public:

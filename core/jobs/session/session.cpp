@@ -145,6 +145,8 @@ void Session::fitViewToMovie() {
   view_.opacity = clamped(view_.opacity, 0.0, 1.0);
   if (view_.split) view_.split = clamped(*view_.split, 0.01, 0.99);
   if (view_.camera) view_.camera->zoom = clamped(view_.camera->zoom, 1.0 / 128, 128.0);
+  view_.volume.zoom = clamped(view_.volume.zoom, 0.25, 32.0);
+  view_.volume.clipped = clamped(view_.volume.clipped, 0.0, 1.0);
   for (auto& [name, style] : view_.layers) {
     style.gamma = clamped(style.gamma, 0.1, 10.0);
     if (style.opacity) style.opacity = clamped(*style.opacity, 0.0, 1.0);
@@ -170,6 +172,15 @@ Source Session::source() const {
   return source_->with(fitted(recipe().selection));
 }
 
+Point Session::cursor() const {
+  if (!source_ || !source().isVolume()) return {};
+  const Size size = source().size();
+  const Point place = view_.volume.cursor.value_or(
+      Point{size.width / 2.0, size.height / 2.0, source_->z() < 0 ? size.depth / 2.0 : source_->z()});
+  const auto within = [](double own, int count) { return clamped<double>(std::round(own), 0, count - 1); };
+  return {within(place.x, size.width), within(place.y, size.height), within(place.z, size.depth)};
+}
+
 void Session::edit(const std::function<void(Recipe&)>& change) {
   Recipe changed = recipe();
   change(changed);
@@ -179,7 +190,10 @@ void Session::edit(const std::function<void(Recipe&)>& change) {
 }
 
 void Session::useRecipe(Recipe recipe) {
-  recipe.selection = recipe.selection.orElse(fitted(this->recipe().selection));
+  Selection before = fitted(this->recipe().selection);
+  if (before.z == Selection::volume && source_ && source().isVolume() && !recipe.takesVolumes())
+    before.z = static_cast<int>(cursor().z);
+  recipe.selection = recipe.selection.orElse(before);
   if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
   recipe.allPixels = recipe.allPixels || this->recipe().allPixels;
   view_.selectedStage.clear();

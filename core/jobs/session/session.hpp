@@ -31,6 +31,12 @@ class Session {
   }
   /// With the recipe's channel and z, as far as the movie has them. Throws without a movie.
   Source source() const;
+  /// The voxel under a volume's crosshair.
+  Point cursor() const;
+  /// A flat movie is one slice.
+  VolumeLayout volumeLayout() const {
+    return source_ && source().isVolume() ? view_.volume.layout : VolumeLayout::Slice;
+  }
   int frameCount() const { return source_ ? source_->frameCount() : 0; }
   Calibration calibration() const { return source_ ? source_->info().calibration : Calibration(); }
 

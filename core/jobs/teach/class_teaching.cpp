@@ -8,6 +8,7 @@
 #include "core/formats/open_movie.hpp"
 #include "core/methods/classifying/pixel_classes.hpp"
 #include "core/methods/learning/tensor_file.hpp"
+#include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/classifying.hpp"
 
 namespace cellreel {
@@ -23,7 +24,7 @@ void addPixelExamples(Worker& worker, Classifier& classifier, const Frame& frame
   std::ranges::partial_sort(pixels, end, {}, chanceOf);
   pixels.erase(end, pixels.end());
   const std::vector<float> values = featuresAt(worker, frame, pixels);
-  for (std::span<const float> rest = values; const auto [x, y] : pixels) {
+  for (std::span<const float> rest = values; const auto [x, y, z] : pixels) {
     const Point inMovie = framing.toMovie({1.0 * x, 1.0 * y});
     place.x = static_cast<int>(std::lround(inMovie.x));
     place.y = static_cast<int>(std::lround(inMovie.y));
@@ -65,14 +66,15 @@ class ClassTeacher {
   Classifier withCells() {
     const Table cells = cellTableOf(lane_, plan_, stage_, mark_.frame);
     const Frame labels = lane_.worker().download(lane_.frameOf(plan_, plan_.output(), mark_.frame));
+    const int slice = clamped(cvRound(mark_.points.front().z), 0, labels.depth() - 1);
     std::map<u32, op::Pixel> marked;
     for (const op::Pixel pixel : pixelsUnder(paintedWith(0)))
-      marked.try_emplace(labels.view<u32>()(pixel.x, pixel.y), pixel);
+      marked.try_emplace(labels.view<u32>()(pixel.x, pixel.y, slice), pixel);
     marked.erase(0);
     if (marked.empty()) throw InputError("There is no cell under the click.");
     if (classifier_.features.empty()) classifier_ = cellClassifierFor(plan_.source().info(), cells);
     const int ofClass = classifier_.classNamed(mark_.className);
-    overrule([&](int x, int y) { return marked.contains(labels.view<u32>()(x, y)); });
+    overrule([&](int x, int row) { return marked.contains(labels.view<u32>()(x, row)); });
     for (std::size_t row = 0; row < cells.rowCount(); ++row) {
       const auto cell = marked.find(static_cast<u32>(cells.at(row, cells.indexOf("label"))));
       if (cell == marked.end()) continue;
@@ -80,7 +82,9 @@ class ClassTeacher {
       std::ranges::transform(classifier_.features, values.begin(),
                              [&](const std::string& feature) { return cells.at(row, cells.indexOf(feature)); });
       const Point inMovie = plan_.framing().toMovie({1.0 * cell->second.x, 1.0 * cell->second.y});
-      classifier_.add(values, ofClass, {place_.movie, place_.frame, cvRound(inMovie.x), cvRound(inMovie.y)});
+      classifier_.add(
+          values, ofClass,
+          {place_.movie, place_.frame, cvRound(inMovie.x), cvRound(inMovie.y) + slice * plan_.source().size().height});
     }
     if (classifier_.exampleCount() > mostCellExamples)
       throw InputError(fmt::format("A model holds at most {} cells.", mostCellExamples));
@@ -109,13 +113,12 @@ class ClassTeacher {
     return pixels;
   }
 
-  void overrule(const std::function<bool(int x, int y)>& isMarked) {
+  void overrule(const std::function<bool(int x, int row)>& isMarked) {
     const Framing framing = plan_.framing();
     classifier_.dropWhere([&](int example) {
       const Classifier::Place own = classifier_.places[example];
-      const Point point = framing.fromMovie({1.0 * own.x, 1.0 * own.y});
-      return own.movie == place_.movie && own.frame == place_.frame &&
-             framing.size.contains(cvRound(point.x), cvRound(point.y)) && isMarked(cvRound(point.x), cvRound(point.y));
+      const auto pixel = pixelAt(framing.fromMovie(own.inMovie(plan_.source().size())), framing.size);
+      return own.movie == place_.movie && own.frame == place_.frame && pixel && isMarked(pixel->first, pixel->second);
     });
   }
 

@@ -2,9 +2,11 @@
 
 #include "core/base/disk.hpp"
 #include "core/base/statistics.hpp"
+#include "core/compute/slices.hpp"
 #include "core/engine/corrections.hpp"
 #include "core/methods/learning/carrying.hpp"
 #include "core/methods/learning/outliner.hpp"
+#include "core/methods/learning/volume_finder.hpp"
 #include "core/methods/markup/cell_edits.hpp"
 #include "core/stages/find_cells.hpp"
 
@@ -35,8 +37,14 @@ class TaughtView {
     return stages::pictureOf(frameOf(plan_.finalOf(stage_->wiring.input)), second, stage_->findings);
   }
 
-  CellPicture pictureOnHostAt(int frame) const {
-    CellPicture picture = pictureAt(frame);
+  CellPicture pictureAt(int frame, const Section& section) const {
+    const CellPicture whole = pictureAt(frame);
+    return {sectionOf(lane_.worker(), whole.cells, section), sectionOf(lane_.worker(), whole.nuclei, section),
+            whole.leastSpan};
+  }
+
+  CellPicture pictureOnHostAt(int frame, const Section& section = {}) const {
+    CellPicture picture = pictureAt(frame, section);
     picture.cells = keptOnHost(lane_.worker(), picture.cells);
     if (picture.nuclei) picture.nuclei = keptOnHost(lane_.worker(), picture.nuclei);
     return picture;
@@ -63,8 +71,62 @@ bool isLoop(const std::vector<Point>& stroke) {
 double diameterOfOutlines(const Markup& markup) {
   std::vector<double> diameters;
   for (const Edit& edit : markup.edits)
-    if (edit.kind == EditKind::Outline) diameters.push_back(diameterOfDisk(areaOf(edit.points)));
+    if (edit.kind == EditKind::Outline && !edit.across) diameters.push_back(diameterOfDisk(areaOf(edit.points)));
   return median(diameters);
+}
+
+/// One for each section that was drawn on. What a cell looks like elsewhere, the user has not seen.
+std::vector<Example> examplesOfSections(Worker& worker, const TaughtView& view, int frame, const Frame& found,
+                                        const std::vector<Edit>& edits) {
+  std::map<std::pair<Axis, int>, std::vector<Edit>> bySection;
+  for (const Edit& edit : edits) {
+    const Section section =
+        Section::through(edit.points[edit.points.size() / 2], edit.across.value_or(Axis::Z), found.size());
+    bySection[{section.across, section.index}].push_back(edit);
+  }
+  std::vector<Example> examples;
+  for (const auto& [place, own] : bySection) {
+    const Section section{found.size(), place.first, place.second};
+    const DrawnCells drawn = drawnCellsOf(found, own);
+    const auto cut = [&](const Frame& volume) {
+      return keptOnHost(worker, sectionOf(worker, worker.upload(volume), section));
+    };
+    examples.push_back({view.pictureOnHostAt(frame, section), cut(drawn.labels), true, cut(drawn.deleted)});
+  }
+  return examples;
+}
+
+Example exampleWithNeighbours(const TaughtView& view, int frame, const DrawnCells& drawn,
+                              const std::function<bool(int)>& takes) {
+  Example example{view.pictureOnHostAt(frame), drawn.labels, true, drawn.deleted};
+  for (const int beside : {frame - 1, frame + 1})
+    if (takes(beside) && view.has(beside))
+      if (auto carried = carriedTo(view.pictureOnHostAt(beside), example)) example.carried.push_back(*carried);
+  return example;
+}
+
+/// The corners, slice by slice, of the cell that the network sees at a place when it is asked generously; or none.
+std::vector<Point> solidCellAt(Worker& worker, const Model& model, const CellPicture& volume, Point place,
+                               double diameter) {
+  constexpr double generous = 0.75;
+  const VolumePart part(worker, volume, place, 5 * diameter);
+  const Frame labels =
+      worker.download(findCells(worker, worker.uploadOnce(model.weights), part.picture,
+                                {.diameter = diameter, .sensitivity = generous, .seesDepth = model.seesDepth})
+                          .labels);
+  const auto pixel = pixelAt(place - part.corner, labels.size());
+  const u32 label = pixel ? labels.view<u32>()(pixel->first, pixel->second) : 0;
+  std::vector<Point> corners = label == 0 ? std::vector<Point>() : cornersOf(labels, label);
+  for (Point& corner : corners) corner = corner + part.corner;
+  return corners;
+}
+
+/// In a volume, its cell is as thick as the outline is wide.
+Edit outlineOf(int frame, const std::vector<Point>& corners, Size movie, Axis across) {
+  if (!movie.isVolume()) return {EditKind::Outline, frame, corners};
+  std::vector<Point> flat = corners;
+  for (Point& corner : flat) corner = Section{movie, across}.flatten(Framing{movie}.fromMovie(corner));
+  return {EditKind::Outline, frame, corners, 0, greater(1.0, diameterOfDisk(areaOf(flat)) / 2), across};
 }
 
 }  // namespace
@@ -88,7 +150,7 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
     const bool teaches = !edit.changesTracks() && view.has(edit.frame);
     (teaches ? byFrame[edit.frame] : corrections.restated).push_back(edit);
   }
-  const auto pixels = static_cast<double>(byFrame.size() * view.plan().framing().size.pixels());
+  const auto pixels = static_cast<double>(byFrame.size() * view.plan().framing().size.slice().pixels());
   requireTeachable(pixels);
   const bool carries = 3 * pixels <= mostTaughtPixels;
 
@@ -98,20 +160,20 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
     std::vector<Edit> inTheFrame = edits;
     for (Edit& edit : inTheFrame) edit = framed(edit, view.plan().framing());
     const DrawnCells drawn = drawnCellsOf(found, inTheFrame);
-    Example example{view.pictureOnHostAt(frame), drawn.labels, true, drawn.deleted};
-    for (const int beside : {frame - 1, frame + 1}) {
-      // In a corrected frame, what the user says holds.
-      if (!carries || byFrame.contains(beside) || !view.has(beside)) continue;
-      if (auto carried = carriedTo(view.pictureOnHostAt(beside), example)) example.carried.push_back(*carried);
-    }
-    corrections.examples.push_back(std::move(example));
-
+    // In a corrected frame, what the user says holds.
+    const auto takesCarried = [&](int beside) { return carries && !byFrame.contains(beside); };
+    if (found.isVolume())
+      std::ranges::move(examplesOfSections(worker, view, frame, found, inTheFrame),
+                        std::back_inserter(corrections.examples));
+    else
+      corrections.examples.push_back(exampleWithNeighbours(view, frame, drawn, takesCarried));
     std::ranges::copy_if(edits, std::back_inserter(corrections.restated), &Edit::removes);
     std::set<u32> labels;
     for (const u32 label : drawn.labels.values<u32>())
       if (label != 0) labels.insert(label);
     for (const u32 label : labels)
-      corrections.restated.push_back({EditKind::Outline, frame, view.inTheMovie(cornersOf(drawn.labels, label))});
+      corrections.restated.push_back({EditKind::Outline, frame, view.inTheMovie(cornersOf(drawn.labels, label)), 0, 0,
+                                      found.isVolume() ? std::optional(Axis::Z) : std::nullopt});
   }
   return corrections;
 }
@@ -129,19 +191,29 @@ std::map<int, Corrections> correctionsOfOtherPositions(Lane& lane, const Project
   return byPosition;
 }
 
-Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke) {
-  if (isLoop(stroke)) return {EditKind::Outline, frame, stroke};
+Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke,
+               Axis across) {
+  if (isLoop(stroke)) return outlineOf(frame, stroke, source.size(), across);
   if (teachableStage(recipe) < 0)
     throw InputError(
         "Only a recipe with the stage find_cells can outline a cell from a click. Draw a loop around the cell.");
   const TaughtView view(lane, source, recipe, {});
-  const double drawn = diameterOfOutlines(recipe.markup) / view.plan().framing().step;
-  const Edit seen = framed({EditKind::Outline, frame, stroke}, view.plan().framing());
-  const Frame weights = lane.worker().uploadOnce(view.stage().findings.get<Model>()->weights);
+  Worker& worker = lane.worker();
+  const Framing framing = view.plan().framing();
+  const Model& model = *view.stage().findings.get<Model>();
   constexpr double narrowest = 4;
-  return {EditKind::Outline, frame,
-          view.inTheMovie(outlineCellAt(lane.worker(), weights, view.pictureAt(frame), seen.points,
-                                        drawn > narrowest ? drawn : view.stage().arguments.number("diameter")))};
+  const double drawn = diameterOfOutlines(recipe.markup) / framing.step;
+  const double diameter = drawn > narrowest ? drawn : view.stage().arguments.number("diameter");
+  std::vector<Point> points = framed({EditKind::Outline, frame, stroke}, framing).points;
+  if (source.isVolume())
+    if (const auto corners = solidCellAt(worker, model, view.pictureAt(frame), points[points.size() / 2], diameter);
+        !corners.empty())
+      return {EditKind::Outline, frame, view.inTheMovie(corners), 0, 0, Axis::Z};
+  const Section section = Section::through(points.front(), across, framing.size);
+  for (Point& point : points) point = {section.flatten(point).x, section.flatten(point).y};
+  points = outlineCellAt(worker, worker.uploadOnce(model.weights), view.pictureAt(frame, section), points, diameter);
+  for (Point& point : points) point = section.placeOf(point);
+  return outlineOf(frame, view.inTheMovie(points), source.size(), across);
 }
 
 }  // namespace cellreel

@@ -30,7 +30,9 @@ Corrections correctionsOf(Lane& lane, const Source& source, const Recipe& recipe
 std::map<int, Corrections> correctionsOfOtherPositions(Lane& lane, const Project& project,
                                                        const Progress& progress = {});
 
-/// The correction that adds the cell under a click or a stroke. A loop is taken as it is.
-Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke);
+/// The correction that adds the cell under a click or a stroke. A loop is taken as it is. In a volume, the stroke lies
+/// in the section `across` an axis.
+Edit outlineAt(Lane& lane, const Source& source, const Recipe& recipe, int frame, const std::vector<Point>& stroke,
+               Axis across = Axis::Z);
 
 }  // namespace cellreel

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/base/files.hpp"
+#include "core/base/point.hpp"
 #include "core/compute/ops/forest_ops.hpp"
 #include "core/methods/classifying/exposure.hpp"
 
@@ -22,7 +23,10 @@ struct Classifier {
     int movie = 0;
     int frame = 0;
     int x = 0;
+    /// In a volume, the rows of all slices are counted through.
     int y = 0;
+
+    Point inMovie(Size movie) const { return {1.0 * x, 1.0 * (y % movie.height), 1.0 * movie.sliceOfRow(y)}; }
   };
 
   /// The type of the stage.

@@ -38,12 +38,11 @@ int takeCheapest(const std::vector<float>& costs, std::vector<bool>& taken) {
 
 std::vector<std::string> cellFeatureNames(const MovieInfo& movie) {
   const Lengths lengths(movie);
-  std::vector<std::string> names{"area_" + lengths.areaUnit(),
-                                 "major_axis_" + lengths.unit,
-                                 "minor_axis_" + lengths.unit,
-                                 "eccentricity",
-                                 "circularity",
-                                 "solidity"};
+  std::vector<std::string> names{lengths.size().name, "major_axis_" + lengths.unit, "minor_axis_" + lengths.unit};
+  if (movie.isVolume)
+    names.insert(names.end(), {"middle_axis_" + lengths.unit, "sphericity"});
+  else
+    names.insert(names.end(), {"eccentricity", "circularity", "solidity"});
   for (const int channel : movie.allChannels())
     for (const char* name : {"corrected_mean", "corrected_sum", "median", "max", "sd"})
       names.push_back(ofChannel(name, channel));

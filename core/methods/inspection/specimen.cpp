@@ -95,7 +95,7 @@ Frame unlessDamaged(const Source& source, int time) {
 
 Specimen findSpecimen(const Source& source) {
   constexpr int smallestSide = 64;
-  if (lesser(source.size().width, source.size().height) < smallestSide) return {};
+  if (lesser(source.size().width, source.size().height) < smallestSide || source.isVolume()) return {};
   const std::set distinct{0, source.frameCount() / 2, source.frameCount() - 1};
   const std::vector<int> times(distinct.begin(), distinct.end());
   std::vector<Frame> frames(times.size());

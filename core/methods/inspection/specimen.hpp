@@ -15,7 +15,8 @@ struct Specimen {
   std::vector<std::string> notices;
 };
 
-/// Judged by the first, the middle and the last frame. Frames under 64 px are too small to judge.
+/// Judged by the first, the middle and the last frame. Frames under 64 px are too small to judge, and volumes are taken
+/// whole.
 Specimen findSpecimen(const Source& source);
 
 /// The rings around the pixels that a mask in host memory leaves out.

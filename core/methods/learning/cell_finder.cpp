@@ -5,6 +5,7 @@
 #include "core/compute/ops/pixel_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/methods/learning/network.hpp"
+#include "core/methods/learning/volume_finder.hpp"
 
 namespace cellreel {
 namespace {
@@ -32,12 +33,8 @@ std::vector<Stretch> stretchesOver(int frameLength, int workingLength, double sc
   return stretches;
 }
 
-Size paddedForNetwork(Size size) {
-  return {divideUp(size.width, networkGrain) * networkGrain, divideUp(size.height, networkGrain) * networkGrain};
-}
-
 op::Sinks findSinks(Worker& worker, const Frame& weights, const WorkingPlane& cells, const WorkingPlane& nuclei,
-                    Size size, const FindingSettings& settings) {
+                    Size size, const FindingSettings& settings, float leastForeground) {
   const double scale = workingScaleFor(settings.diameter, size);
   const Size working = workingSizeOf(size, scale);
 
@@ -45,7 +42,6 @@ op::Sinks findSinks(Worker& worker, const Frame& weights, const WorkingPlane& ce
                   worker.allocate({divideUp(working.width, 2), divideUp(working.height, 2)}, PixelType::U32)};
   worker.clear(sinks.reached);
 
-  const auto leastForeground = static_cast<float>(std::lerp(2.0, -2.6, settings.sensitivity));
   for (const Stretch& rows : stretchesOver(size.height, working.height, scale, settings.largestTile))
     for (const Stretch& columns : stretchesOver(size.width, working.width, scale, settings.largestTile)) {
       const op::Box tile{columns.first, rows.first, {columns.length, rows.length}};
@@ -63,19 +59,24 @@ op::Sinks findSinks(Worker& worker, const Frame& weights, const WorkingPlane& ce
 
 FoundCells findCells(Worker& worker, const Frame& weights, const CellPicture& picture,
                      const FindingSettings& settings) {
-  const double scale = workingScaleFor(settings.diameter, picture.cells.size());
+  const Size size = picture.cells.size();
+  const double scale =
+      size.isVolume() ? volumeScaleFor(settings.diameter, size) : workingScaleFor(settings.diameter, size);
   const WorkingPlane cells(worker, picture.cells, scale, picture.leastSpan);
   const WorkingPlane nuclei(worker, picture.nuclei, scale, 0);
-  const op::Sinks sinks = findSinks(worker, weights, cells, nuclei, picture.cells.size(), settings);
+  const auto leastForeground = static_cast<float>(std::lerp(2.0, -2.6, settings.sensitivity));
+  const op::Sinks sinks = size.isVolume() ? findVolumeSinks(worker, weights, cells, nuclei, settings, leastForeground)
+                                          : findSinks(worker, weights, cells, nuclei, size, settings, leastForeground);
   // The pixels of one cell end up near each other, but not all in one place.
-  const Frame middles =
-      worker.run(op::ExtremeUnder{worker.run(op::Convert{sinks.reached, PixelType::U8}), 1, {}, true});
+  Frame middles = worker.run(op::Convert{sinks.reached, PixelType::U8});
+  if (!size.isVolume()) middles = worker.run(op::ExtremeUnder{middles, 1, {}, true});
   const op::Cells candidates =
       worker.run(op::IndexCells{worker.run(op::LabelBySink{sinks.ofPixels, worker.run(op::LabelComponents{middles})})});
 
   // In noise, a speck cannot be told from chance.
   const double smallestShare = cells.mostlyNoise ? 0.2 : 0.05;
-  const double usualArea = areaOfDisk(settings.diameter);
+  const double usualArea =
+      size.isVolume() ? volumeOfBall(settings.diameter) / size.zStep : areaOfDisk(settings.diameter);
   const double leastConfidence = std::lerp(0.85, 0.2, settings.sensitivity);
   FoundCells found;
   std::vector<u32> numbers;
@@ -100,6 +101,8 @@ std::size_t networkBytesFor(Size size, double diameter) {
   // Three tensors of the first level, in floats, and one of the second.
   constexpr std::size_t bytesPerPixel = 112;
   constexpr std::size_t weightBytes = std::size_t{16} << 20U;
+  if (size.isVolume())
+    return weightBytes + bytesPerPixel * sectionPixelsAtOnce(size, diameter) + verdictBytesFor(size, diameter);
   const Size working = workingSizeOf(size, workingScaleFor(diameter, size));
   const int side = FindingSettings().largestTile;
   const Size tile = paddedForNetwork({lesser(working.width, side), lesser(working.height, side)});

@@ -107,6 +107,7 @@ Model decodeModel(std::string_view bytes) {
   if (diameter < 0 || diameter > widestCell) throw InputError("It is damaged: its diameter is none.");
   Model model(card.name, weightsIn(file), diameter);
   model.picture = card.picture;
+  model.seesDepth = file.fact("sees", "slices") == "depth";
   if (file.fact("checksum", model.checksum) != model.checksum)
     throw InputError("It is damaged: its weights do not match their checksum.");
   return model;
@@ -117,6 +118,7 @@ std::string encodeModel(const Model& model) {
   file.setFact("name", model.name);
   file.setFact("diameter", fmt::format("{}", model.diameter));
   file.setFact("checksum", model.checksum);
+  if (model.seesDepth) file.setFact("sees", "depth");
   if (model.picture) file.setFact("picture", fmt::format("{:02x}", fmt::join(model.picture.values<u8>(), "")));
   for (const auto& [name, shape, places] : storedArrays()) {
     std::vector<Half> halves(places.size());

@@ -34,6 +34,8 @@ struct Model {
   Frame weights;
   /// Of the cells that it was taught with, in pixels; 0 if it was not.
   double diameter = 0;
+  /// It was trained on volumes, and is shown the sections beside each one too.
+  bool seesDepth = false;
   /// Of the weights alone.
   std::string checksum;
   /// Some of the cells that it was taught with, in 8 bits and host memory; or nothing.
@@ -55,9 +57,10 @@ Model decodeModel(std::string_view bytes);
 ModelCard decodeModelCard(std::string_view bytes);
 std::string encodeModel(const Model& model);
 
-/// The names of the built-in models. The first stands for the best that this release has, and the others never change.
+/// The names of the built-in models. The first stands for the best that this release has for flat frames or for
+/// volumes, and the others never change.
 const std::vector<std::string>& builtInModelNames();
 /// A built-in name or a file. Throws an error that names it.
-Model loadModel(const std::string& nameOrPath);
+Model loadModel(const std::string& nameOrPath, bool forVolumes = false);
 
 }  // namespace cellreel

@@ -10,6 +10,10 @@ namespace cellreel {
 /// The sides of its input, in pixels, are multiples of this.
 constexpr int networkGrain = 16;
 
+inline Size paddedForNetwork(Size size) {
+  return {divideUp(size.width, networkGrain) * networkGrain, divideUp(size.height, networkGrain) * networkGrain};
+}
+
 /// In the order in which they run.
 const std::vector<op::ConvolutionLayer>& networkLayers();
 /// Of a frame of floats that holds all weights.

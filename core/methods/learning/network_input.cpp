@@ -4,6 +4,7 @@
 
 #include "core/compute/blur.hpp"
 #include "core/compute/histogram.hpp"
+#include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/pixel_ops.hpp"
 
 namespace cellreel {
@@ -42,10 +43,15 @@ op::PixelMap scaledBy(double scale) {
 WorkingPlane::WorkingPlane(Worker& worker, const Frame& frame, double scale, double leastSpan) : reduced(frame) {
   if (!frame) return;
   // Every pixel must count towards the reduced ones, or their noise would stay.
-  const int binning = greater(1, static_cast<int>(1 / scale));
+  const int binning = frame.isVolume() ? 1 : greater(1, static_cast<int>(1 / scale));
   const double step = 1 / (scale * binning);
   if (binning > 1) reduced = worker.run(op::Shrink{frame, binning});
-  if (step > 1.2) reduced = gaussianBlur(worker, reduced, 0.35 * std::sqrt(step * step - 1));
+  const auto weightsFor = [](double pixels) {
+    return gaussianWeights(pixels > 1.2 ? 0.35 * std::sqrt(pixels * pixels - 1) : 0);
+  };
+  if (step > 1.2)
+    reduced = worker.run(
+        op::Separable{reduced, weightsFor(step), weightsFor(frame.isVolume() ? step / frame.size().zStep : 0)});
 
   constexpr double noisesInASpan = 8;
   const GreyLevels levels(worker, reduced);

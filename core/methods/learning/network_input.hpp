@@ -35,6 +35,7 @@ struct GreyLevels {
 /// A frame at the working scale, with its median at 0 and its span near 1.
 struct WorkingPlane {
   /// `frame` may be empty, which gives zeros.
+  /// A volume keeps its size, and is only smoothed.
   WorkingPlane(Worker& worker, const Frame& frame, double scale, double leastSpan);
 
   /// It owns the pixels that `plane` points to.

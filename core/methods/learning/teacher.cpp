@@ -134,6 +134,7 @@ Lesson teach(Worker& worker, const Model& start, const std::vector<Example>& exa
   }
   const std::string name = start.diameter > 0 ? start.name : "taught from " + start.name;
   lesson.model = Model(name, blended(start.weights, practice.weights(), share), diameter);
+  lesson.model.seesDepth = start.seesDepth;
   lesson.model.picture = pictureOfDrawnCells(examples);
   return lesson;
 }

@@ -5,7 +5,8 @@
 
 namespace cellreel {
 
-/// The pixel that holds a point; nothing outside the frame.
+/// The column and the row of the pixel that holds a point; nothing outside the frame. A volume's rows are counted
+/// through all slices.
 std::optional<std::pair<int, int>> pixelAt(Point point, Size size);
 
 /// Applies corrections of cells to labels in host memory. Each touches only the pixels around its cells.
@@ -35,7 +36,7 @@ class CellEditor {
   u32 unusedLabel();
   void relabel(u32 from, u32 to);
   bool relabelAll(const std::vector<Point>& points, u32 label);
-  bool split(Point from, Point to);
+  bool split(Point from, Point to, Axis across);
   void paint(const Edit& edit, u32 label);
   void outline(const Edit& edit);
 
@@ -45,7 +46,7 @@ class CellEditor {
   u32 leastNew_ = 1;
 };
 
-/// The corners of an outline that gives back a label's largest piece.
+/// The corners of an outline that gives back a label's largest piece. In a volume, those of each slice in turn.
 std::vector<Point> cornersOf(const Frame& labels, u32 label);
 
 /// What corrections say about one frame, in host memory.

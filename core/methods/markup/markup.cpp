@@ -17,18 +17,20 @@ constexpr std::array<std::string_view, 11> editNames{"delete", "merge", "split",
 constexpr std::array<std::size_t, 11> fewestPoints{1, 2, 2, 1, 1, 1, 1, 2, 2, 1, 1};
 constexpr std::array<std::string_view, 5> shapeNames{"rectangle", "ellipse", "polygon", "line", "point"};
 constexpr std::array<std::size_t, 5> fewestOfShapes{2, 2, 3, 2, 1};
+constexpr std::array<std::string_view, 3> axisNames{"z", "y", "x"};
 constexpr double farthestPoint = 1e5;
 constexpr double widestBrush = 500;
 
 Json jsonOf(const std::vector<Point>& points) {
   Json json = Json::array();
-  for (const auto [x, y] : points) json.push_back({x, y});
+  for (const auto [x, y, z] : points) json.push_back(z == 0 ? Json{x, y} : Json{x, y, z});
   return json;
 }
 
 std::vector<Point> pointsIn(const Json& json, std::size_t fewest) {
   std::vector<Point> points;
-  for (const auto [x, y] : json.get<std::vector<std::array<double, 2>>>()) points.push_back({x, y});
+  for (const auto& own : json.get<std::vector<Json>>())
+    points.push_back({own.at(0).get<double>(), own.at(1).get<double>(), own.size() > 2 ? own.at(2).get<double>() : 0});
   if (points.size() < fewest || std::ranges::any_of(points, [](Point point) { return point.length() > farthestPoint; }))
     throw InputError("Its markup has a shape with too few points, or with one far outside any frame.");
   return points;
@@ -44,13 +46,25 @@ int frameIn(const Json& json) {
   return json.get<int>();
 }
 
+std::optional<Axis> axisIn(const Json& edit) {
+  if (!edit.contains("across")) return {};
+  const auto* name = std::ranges::find(axisNames, edit.at("across").get<std::string>());
+  if (name == axisNames.end())
+    throw InputError(fmt::format("Its markup has the unknown axis {}.", edit.at("across").dump()));
+  return static_cast<Axis>(name - axisNames.begin());
+}
+
 Edit editIn(const Json& json) {
   const auto* name = std::ranges::find(editNames, json.at("kind").get<std::string>());
   if (name == editNames.end())
     throw InputError(fmt::format("Its markup has the unknown edit {}.", json.at("kind").dump()));
   const auto kind = name - editNames.begin();
-  return {static_cast<EditKind>(kind), frameIn(json.at("frame")), pointsIn(json.at("points"), fewestPoints.at(kind)),
-          frameIn(json.value("other_frame", Json(0))), clamped(json.value("radius", 0.0), 0.0, widestBrush)};
+  return {static_cast<EditKind>(kind),
+          frameIn(json.at("frame")),
+          pointsIn(json.at("points"), fewestPoints.at(kind)),
+          frameIn(json.value("other_frame", Json(0))),
+          clamped(json.value("radius", 0.0), 0.0, widestBrush),
+          axisIn(json)};
 }
 
 Shape shapeIn(const Json& json) {
@@ -86,7 +100,7 @@ Edit framed(Edit edit, const Framing& framing) {
 
 Frame includedPixels(const std::vector<Region>& regions, const Framing& framing) {
   Frame mask = Frame::onHost(framing.size, PixelType::U8);
-  cv::Mat pixels = matOf(mask);
+  cv::Mat pixels = matOf(mask.slice(0));
   pixels = std::ranges::any_of(regions, &Region::includes) ? 0 : maskOn;
   for (const bool includes : {true, false})
     for (const Region& region : regions) {
@@ -97,6 +111,7 @@ Frame includedPixels(const std::vector<Region>& regions, const Framing& framing)
       if (region.includes == includes)
         cv::fillPoly(pixels, std::vector<std::vector<cv::Point>>{corners}, includes ? maskOn : 0);
     }
+  for (int z = 1; z < mask.depth(); ++z) pixels.copyTo(matOf(mask.slice(z)));
   return mask;
 }
 
@@ -109,7 +124,8 @@ Key keyOf(const std::vector<Region>& regions) {
 Key keyOf(const std::vector<Edit>& edits) {
   Key key;
   for (const Edit& edit : edits)
-    key = keyOf(key, static_cast<int>(edit.kind), edit.frame, bytesOf(edit.points), edit.otherFrame, edit.radius);
+    key = keyOf(key, static_cast<int>(edit.kind), edit.frame, bytesOf(edit.points), edit.otherFrame, edit.radius,
+                edit.across ? static_cast<int>(*edit.across) : -1);
   return key;
 }
 
@@ -127,7 +143,8 @@ Json toJson(const Markup& markup) {
                {"frame", edit.frame},
                {"points", jsonOf(edit.points)}};
     if (edit.namesTwoFrames()) entry["other_frame"] = edit.otherFrame;
-    if (edit.kind == EditKind::Paint || edit.kind == EditKind::Erase) entry["radius"] = edit.radius;
+    if (edit.kind == EditKind::Paint || edit.kind == EditKind::Erase || edit.radius > 0) entry["radius"] = edit.radius;
+    if (edit.across) entry["across"] = axisNames.at(static_cast<std::size_t>(*edit.across));
     json["edits"].push_back(entry);
   }
   for (const Shape& shape : markup.shapes) {

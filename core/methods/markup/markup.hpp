@@ -7,6 +7,7 @@
 #include "core/base/key.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/frame.hpp"
+#include "core/compute/section.hpp"
 #include "core/formats/roi/shape.hpp"
 
 namespace cellreel {
@@ -28,10 +29,13 @@ struct Edit {
   /// `frame` and one in `otherFrame`; the first is the daughter.
   std::vector<Point> points;
   int otherFrame = 0;
-  /// Of the brush or the eraser.
+  /// Of the brush or the eraser. In a volume, an outline's cell reaches so far to either side of it.
   double radius = 0;
+  /// For what was drawn in a volume: the axis across its section. An outline may have corners in several sections.
+  std::optional<Axis> across{};
 
   bool removes() const { return kind == EditKind::Delete || kind == EditKind::Erase; }
+  bool isDrawn() const { return kind >= EditKind::Split && kind <= EditKind::Erase; }
   bool changesTracks() const { return kind >= EditKind::Break; }
   bool namesTwoFrames() const { return kind == EditKind::Join || kind == EditKind::Parent; }
   bool operator==(const Edit&) const = default;

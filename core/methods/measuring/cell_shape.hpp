@@ -2,19 +2,21 @@
 
 #include <numbers>
 
+#include "core/base/disk.hpp"
 #include "core/base/point.hpp"
 #include "core/compute/ops/measure_ops.hpp"
+#include "core/compute/ops/spot_ops.hpp"
 
 namespace cellreel {
 
-/// The ellipse with a cell's second moments, in pixels.
+/// The ellipse with a cell's second moments, in pixels. That of a volume's cell is seen along z, and has z in slices.
 struct Ellipse {
   /// With an `aspect`, its axes are in pixels' widths.
   explicit Ellipse(const op::ShapeSums& sums, double aspect = 1) {
     const auto mean = [&](u64 sum) {
       return static_cast<double>(static_cast<i64>(sum)) / static_cast<double>(sums.area);
     };
-    centre = {mean(sums.x), mean(sums.y)};
+    centre = {mean(sums.x), mean(sums.y), mean(sums.z)};
     // Moments about the pixel at the centre are exact integers, so a cell has the same ellipse wherever it lies.
     const auto column = static_cast<u64>(sums.area > 0 ? centre.x : 0);
     const auto row = static_cast<u64>(sums.area > 0 ? centre.y : 0);
@@ -47,6 +49,22 @@ struct Ellipse {
   /// Of the major axis, anticlockwise from the horizontal as the frame is shown.
   double angleDeg = 0;
 };
+
+inline Point centreIn(Size frame, const op::ShapeSums& sums) {
+  const auto mean = [&](u64 sum) { return static_cast<double>(sum) / static_cast<double>(sums.area); };
+  return {mean(sums.x), mean(sums.y), mean(sums.z) * frame.zStep};
+}
+
+/// Of the disk with so many pixels, or in a volume of the ball.
+inline double diameterIn(Size frame, double pixels) {
+  return frame.isVolume() ? diameterOfBall(pixels * frame.zStep) : diameterOfDisk(pixels);
+}
+
+/// Its z is in slices.
+inline op::Pixel pixelNear(Point place) {
+  return {static_cast<int>(std::lround(place.x)), static_cast<int>(std::lround(place.y)),
+          static_cast<int>(std::lround(place.z))};
+}
 
 inline double perimeterOf(const op::EdgeCounts& edge) {
   return edge.straight + std::numbers::sqrt2 * edge.diagonal + (1 + std::numbers::sqrt2) / 2 * edge.bent;

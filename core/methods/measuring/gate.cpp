@@ -64,7 +64,7 @@ std::optional<std::vector<Point>> parsePolygon(std::string_view text) {
 std::string textOf(const std::vector<Point>& polygon) {
   std::vector<std::string> corners;
   corners.reserve(polygon.size());
-  for (const auto [x, y] : polygon) corners.push_back(fmt::format("{} {}", x, y));
+  for (const auto [x, y, z] : polygon) corners.push_back(fmt::format("{} {}", x, y));
   return joined(corners, " / ");
 }
 

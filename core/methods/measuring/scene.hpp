@@ -20,13 +20,21 @@ struct Lengths {
       : perPixel(info.calibration.resampled(step).pixelSizeUm.value_or(1)),
         aspect(info.calibration.pixelAspect),
         moviePixel(1 / step),
+        zStep(info.isVolume ? info.calibration.zStepInPixels().value_or(1) / step : 0),
         unit(info.calibration.pixelSizeUm ? "um" : "px"),
         sign(info.calibration.pixelSizeUm ? "µm" : "px"),
         timed(info.timeOf(0).has_value()) {}
 
   double areaPerPixel() const { return perPixel * perPixel * aspect; }
-  Point of(Point pixels) const { return Point{pixels.x, pixels.y * aspect} * perPixel; }
+  Point of(Point pixels) const { return Point{pixels.x, pixels.y * aspect, pixels.z} * perPixel; }
   std::string areaUnit() const { return unit + "2"; }
+  bool ofVolumes() const { return zStep > 0; }
+  /// A cell's size is its area, or in a volume its volume.
+  double sizePerPixel() const { return ofVolumes() ? areaPerPixel() * perPixel * zStep : areaPerPixel(); }
+  Column size(const std::string& prefix = {}, const std::string& before = {}, const std::string& after = {}) const {
+    if (!ofVolumes()) return area(prefix + "area", before + "area" + after);
+    return {prefix + "volume_" + unit + "3", before + "volume" + after, {sign + "³"}};
+  }
 
   /// Columns whose names are `stem` and the unit.
   Column length(const std::string& stem, const std::string& title, ColumnKind kind = ColumnKind::Measure) const {
@@ -48,6 +56,8 @@ struct Lengths {
   double aspect;
   /// The width of the movie's own pixels, in these.
   double moviePixel;
+  /// In these pixels; 0 for flat frames.
+  double zStep;
   /// As names have it, and as people read it.
   std::string unit;
   std::string sign;

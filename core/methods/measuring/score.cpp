@@ -9,11 +9,13 @@
 namespace cellreel {
 
 Matching Score::add(const Frame& found, const Frame& truth) {
-  if (found.size() != truth.size())
+  if (found.depth() != truth.depth())
+    throw InputError(fmt::format("The result has {} slices, but the truth has {}.", found.depth(), truth.depth()));
+  if (found.size().slice() != truth.size().slice())
     throw InputError(fmt::format("The result is {} × {} pixels, but the truth is {} × {}.", found.width(),
                                  found.height(), truth.width(), truth.height()));
   std::map<std::pair<float, float>, double> overlaps;
-  for (int y = 0; y < found.height(); ++y)
+  for (int y = 0; y < found.size().rows(); ++y)
     for (int x = 0; x < found.width();) {
       const auto pairAt = [&](int column) { return std::pair(found.floats()(column, y), truth.floats()(column, y)); };
       const int first = x++;

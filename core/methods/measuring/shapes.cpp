@@ -28,6 +28,20 @@ Frame asLabels(Worker& worker, const Frame& objects) {
   return objects.kind() == Kind::Mask ? worker.run(op::LabelComponents{objects}) : objects;
 }
 
+ColumnFill placesOf(const Lengths& lengths, const std::function<Point(int)>& centreOf) {
+  const std::string& unit = lengths.unit;
+  if (!lengths.ofVolumes())
+    return {{"x_px", "y_px", "x_" + unit, "y_" + unit}, [=](int rank) {
+              const Point centre = centreOf(rank);
+              return std::array{centre.x, centre.y, lengths.of(centre).x, lengths.of(centre).y};
+            }};
+  return {{"x_px", "y_px", "z_px", "slice", "x_" + unit, "y_" + unit, "z_" + unit}, [=](int rank) {
+            const Point centre = centreOf(rank);
+            const Point place = lengths.of(centre);
+            return std::array{centre.x, centre.y, centre.z, centre.z / lengths.zStep, place.x, place.y, place.z};
+          }};
+}
+
 ShapeMeasures::ShapeMeasures(Worker& worker, const op::Cells& cells)
     : table(worker.run(op::SumShapes{cells})),
       sums(worker.fetchTable<op::ShapeSums>(table)),

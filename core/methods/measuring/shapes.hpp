@@ -16,6 +16,9 @@ Frame keptWithin(Worker& worker, const Frame& objects, const Frame& included);
 /// Labels as they are, and a mask's separate objects numbered.
 Frame asLabels(Worker& worker, const Frame& objects);
 
+/// The columns of the cells' places, from those in the frame by rank.
+ColumnFill placesOf(const Lengths& lengths, const std::function<Point(int rank)>& centreOf);
+
 /// Each cell's label, place and ellipse. Making it starts the worker, which must finish before `ofCells`.
 struct ShapeMeasures {
   ShapeMeasures(Worker& worker, const op::Cells& cells);

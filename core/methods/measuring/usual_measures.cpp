@@ -1,6 +1,7 @@
 #include "core/methods/measuring/usual_measures.hpp"
 
 #include "core/methods/measuring/shapes.hpp"
+#include "core/methods/measuring/solids.hpp"
 
 namespace cellreel {
 
@@ -9,7 +10,7 @@ std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, c
                                            std::vector<ChannelSurvey>& surveys, const Table* outlines,
                                            Columns& columns) {
   std::optional<ShapeMeasures> shapes;
-  if (outlines == nullptr) shapes.emplace(worker, scene.cells);
+  if (outlines == nullptr && !lengths.ofVolumes()) shapes.emplace(worker, scene.cells);
   worker.finish();
 
   std::optional<OutlineMeasures> traced;
@@ -17,18 +18,23 @@ std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, c
   std::vector<IntensityMeasures> channels;
   channels.reserve(surveys.size());
   for (ChannelSurvey& survey : surveys) channels.emplace_back(worker, scene.cells, survey);
-  const ColumnFill places = shapes ? shapes->ofCells(lengths) : ColumnFill(*outlines);
-  columns.addCells(scene.cells.count, {places});
+  std::vector<ColumnFill> places;
+  if (outlines != nullptr)
+    places.emplace_back(*outlines);
+  else
+    places = shapes ? std::vector{shapes->ofCells(lengths)} : measureSolids(worker, scene, lengths);
+  columns.addCells(scene.cells.count, places);
   for (IntensityMeasures& channel : channels) channel.findBackgrounds(columns);
   worker.finish();
 
-  std::vector<std::string> names = places.names;
+  std::vector<std::string> names;
+  for (const ColumnFill& fill : places) std::ranges::copy(fill.names, std::back_inserter(names));
   std::vector<ColumnFill> fills;
   if (traced) std::ranges::copy(fills.emplace_back(traced->ofCells()).names, std::back_inserter(names));
   for (const IntensityMeasures& channel : channels) std::ranges::move(channel.ofCells(), std::back_inserter(fills));
   columns.fillSeveral(fills);
   columns.frame["count"] = scene.cells.count;
-  columns.frame["mean_area_" + lengths.areaUnit()] = columns.meanOf("area_" + lengths.areaUnit());
+  columns.frame[lengths.size("mean_").name] = columns.meanOf(lengths.size().name);
   for (const IntensityMeasures& channel : channels) channel.fillFrame(columns);
   for (std::size_t later = 1; later < channels.size() && channels[later].isPaired(); ++later)
     for (std::size_t earlier = 0; earlier < later; ++earlier)

@@ -1,5 +1,8 @@
 #include "core/methods/registration/drift.hpp"
 
+#include "core/compute/ops/volume_ops.hpp"
+#include "core/compute/slices.hpp"
+
 namespace cellreel {
 
 Frame Drift::undo(Worker& worker, int frame, const Frame& input) const {
@@ -7,9 +10,14 @@ Frame Drift::undo(Worker& worker, int frame, const Frame& input) const {
     const op::ShiftField& field = deformations.at(frame);
     return worker.run(op::WarpByShifts{input, {worker.upload(field.values), field.spacing}});
   }
-  const op::PixelMap map = poses.at(isSteady() ? 0 : frame).transform(input.size()).map();
-  return input.kind() == Kind::Grey ? worker.run(op::Warp{input, map, input.size()})
-                                    : worker.run(op::WarpToNearest{input, map});
+  const Pose& pose = poses.at(isSteady() ? 0 : frame);
+  const op::PixelMap map = pose.transform(input.size()).map();
+  Frame level = fromSlices(worker, input.size(), [&](int z) {
+    const Frame slice = input.slice(z);
+    return input.kind() == Kind::Grey ? worker.run(op::Warp{slice, map, slice.size()})
+                                      : worker.run(op::WarpToNearest{slice, map});
+  });
+  return pose.shiftZ == 0 ? level : worker.run(op::ShiftInDepth{level, static_cast<float>(pose.shiftZ)});
 }
 
 }  // namespace cellreel

@@ -54,7 +54,8 @@ Spectrum::Spectrum(Worker& worker, const Frame& frame)
 }
 
 Point correlatePhases(const Spectrum& reference, const Spectrum& moving) {
-  const auto [width, height] = moving.size;
+  const int width = moving.size.width;
+  const int height = moving.size.height;
   const auto across = lowPassOver(width);
   const auto down = lowPassOver(height);
   // The inverse transform to real numbers reads only the left half of each row.

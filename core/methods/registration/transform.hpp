@@ -59,6 +59,8 @@ struct Pose {
   double scaleX = 1;
   double scaleY = 1;
   double shear = 0;
+  /// In slices.
+  double shiftZ = 0;
 
   static Pose of(const Transform& transform, Size size) {
     const Point centre = centreOf(size);

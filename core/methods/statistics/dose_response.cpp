@@ -21,7 +21,7 @@ DoseCurve curveOf(const double* values) {
 
 double squaredErrorOf(const DoseCurve& curve, const std::vector<Point>& points) {
   double sum = 0;
-  for (const auto [dose, response] : points) sum += std::pow(curve.at(dose) - response, 2);
+  for (const auto [dose, response, unused] : points) sum += std::pow(curve.at(dose) - response, 2);
   return sum;
 }
 
@@ -44,7 +44,7 @@ CurveValues improved(CurveValues values, std::vector<Point>& points) {
 /// That of the logarithm of the EC50, for errors with a variance of 1. NaN if the points do not fix it.
 double varianceOfMidpoint(const DoseCurve& curve, const std::vector<Point>& points) {
   cv::Matx44d information = cv::Matx44d::zeros();
-  for (const auto [dose, response] : points) {
+  for (const auto [dose, response, unused] : points) {
     const double left = dose > 0 ? 1 / (1 + std::pow(dose / curve.ec50, curve.hill)) : 1;
     const double bend = (curve.start - curve.end) * left * (1 - left) * curve.hill;
     const cv::Vec4d slopes(left, 1 - left, bend, dose > 0 ? -bend * std::log(dose / curve.ec50) : 0);
@@ -65,7 +65,7 @@ DoseFit fitDoseResponse(std::vector<Point> points) {
   std::erase_if(points, [](Point point) { return !std::isfinite(point.x + point.y) || point.x < 0; });
   std::set<double> doses;
   std::vector<double> responses;
-  for (const auto [dose, response] : points) {
+  for (const auto [dose, response, unused] : points) {
     doses.insert(dose);
     responses.push_back(response);
   }

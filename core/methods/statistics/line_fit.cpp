@@ -40,7 +40,7 @@ LineFit::LineFit(std::span<const Point> points) : count_(static_cast<double>(poi
   double xy = 0;
   double yy = 0;
   for (const Point point : points) {
-    const auto [x, y] = point - points.front() - mean;
+    const auto [x, y, z] = point - points.front() - mean;
     std::tie(xx, xy, yy) = std::tuple(xx + x * x, xy + x * y, yy + y * y);
   }
   mean = mean + points.front();
@@ -50,7 +50,7 @@ LineFit::LineFit(std::span<const Point> points) : count_(static_cast<double>(poi
 
   double squares = 0;
   double products = 0;
-  for (double last = 0; const auto [x, y] : points) {
+  for (double last = 0; const auto [x, y, z] : points) {
     const double residual = y - intercept - slope * x;
     squares += residual * residual;
     products += residual * std::exchange(last, residual);

@@ -15,6 +15,10 @@ std::array<bool, 2> Detection::cutsBy(Size frame) const {
   return {isCut(centre.x, frame.width, stretch.x), isCut(centre.y, frame.height, -stretch.x)};
 }
 
+bool Detection::isCutInDepth(Size frame) const {
+  return depthInsetOf(centre, frame) < 0.45 * diameter();
+}
+
 int Detections::indexOf(u32 label) const {
   if (pieces.contains(label)) label = pieces.at(label);
   const auto found = std::ranges::lower_bound(cells, label, {}, &Detection::label);
@@ -23,7 +27,7 @@ int Detections::indexOf(u32 label) const {
 
 DetectionIndex::DetectionIndex(const std::vector<Detection>& cells, Size frame)
     : spots_(cells),
-      side_(std::ceil(std::sqrt(static_cast<double>(frame.pixels()) / static_cast<double>(cells.size() + 1)))),
+      side_(std::ceil(std::sqrt(static_cast<double>(frame.slice().pixels()) / static_cast<double>(cells.size() + 1)))),
       grid_{divideUp(frame.width, static_cast<int>(side_)), divideUp(frame.height, static_cast<int>(side_))},
       first_(grid_.pixels(), -1),
       next_(cells.size()) {

@@ -16,6 +16,7 @@ namespace cellreel {
 struct Detection {
   Point centre;
   u32 label = 0;
+  /// Its pixels, or voxels.
   u32 area = 0;
   /// The user has corrected it, so it is no mistake.
   bool drawn = false;
@@ -25,13 +26,17 @@ struct Detection {
   float brightness = NAN;
   /// It was not found, and lies between where it was before and after.
   bool filledIn = false;
+  /// That of its volume; 0 in a flat frame.
+  float zStep = 0;
 
-  void serialize(auto& archive) { archive(centre, label, area, drawn, stretch, brightness, filledIn); }
-  double diameter() const { return diameterOfDisk(area); }
+  void serialize(auto& archive) { archive(centre, label, area, drawn, stretch, brightness, filledIn, zStep); }
+  double diameter() const { return zStep > 0 ? diameterOfBall(1.0 * area * zStep) : diameterOfDisk(area); }
   double length() const { return diameter() * std::exp(stretch.length() / 2); }
   /// Whether it touches the left or right edge of the frame, and the upper or lower one, as far as its ellipse tells.
   std::array<bool, 2> cutsBy(Size frame) const;
-  bool isCutBy(Size frame) const { return cutsBy(frame) != std::array{false, false}; }
+  /// Whether it reaches the first or the last slice of a volume.
+  bool isCutInDepth(Size frame) const;
+  bool isCutBy(Size frame) const { return cutsBy(frame) != std::array{false, false} || isCutInDepth(frame); }
 };
 
 /// From the variances and the covariance of a cell's pixels.
@@ -67,9 +72,21 @@ struct Detections {
 /// Null for a missing frame.
 using MovieDetections = std::vector<std::shared_ptr<const Detections>>;
 
-/// How far a place lies from the frame's nearest edge; below 0 outside.
+/// How far a place lies from the first or the last slice; infinity in a flat frame.
+inline double depthInsetOf(Point place, Size frame) {
+  return frame.isVolume() ? lesser(place.z, (frame.depth - 1.0) * frame.zStep - place.z) : HUGE_VAL;
+}
+
+/// How far a place lies from the frame's nearest edge; below 0 outside. Stacks are taken with little room above and
+/// below their cells, so the way there counts double.
 inline double insetOf(Point place, Size frame) {
-  return std::min({place.x, place.y, frame.width - 1 - place.x, frame.height - 1 - place.y});
+  return std::min(
+      {place.x, place.y, frame.width - 1 - place.x, frame.height - 1 - place.y, 2 * depthInsetOf(place, frame)});
+}
+
+/// Those of a disk, or in a volume of a ball.
+inline double pixelsOfACell(Size frame, double diameter) {
+  return frame.isVolume() ? volumeOfBall(diameter) / frame.zStep : areaOfDisk(diameter);
 }
 
 /// The larger area over the smaller.

@@ -58,20 +58,23 @@ class ShiftFinder {
 
   Point mostCommonStep() const {
     constexpr double mostNeighbours = 100;
-    const double spacing = std::sqrt(static_cast<double>(frame_.pixels()) / static_cast<double>(later_.size() + 1));
+    const double spacing =
+        std::sqrt(static_cast<double>(frame_.slice().pixels()) / static_cast<double>(later_.size() + 1));
     const double farthest = lesser(greater(frame_.width, frame_.height) / 2.0, spacing * std::sqrt(mostNeighbours / 3));
-    // Each step votes for the four nearest places of a grid, and the shorter of two equal ones wins.
-    std::map<std::pair<double, double>, double> votes;
+    // Each step votes for the nearest places of a grid, and the shorter of two equal ones wins.
+    std::map<std::array<double, 3>, double> votes;
     for (const Detection& sample : samples_)
       for (const int cell : index_.within(sample.centre, farthest)) {
         if (!alike(sample, cell)) continue;
         const Point step = (later_[cell].centre - sample.centre) * (1 / tolerance_);
         for (const double x : {std::floor(step.x), std::floor(step.x) + 1})
-          for (const double y : {std::floor(step.y), std::floor(step.y) + 1}) votes[{x, y}] += 1 - 1e-4 * step.length();
+          for (const double y : {std::floor(step.y), std::floor(step.y) + 1})
+            for (int layer = 0; layer < lesser(2, frame_.depth); ++layer)
+              votes[{x, y, std::floor(step.z) + layer}] += 1 - 1e-4 * step.length();
       }
     if (votes.empty()) return {};
-    const auto [x, y] = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
-    return Point{x, y} * tolerance_;
+    const auto [x, y, z] = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
+    return Point{x, y, z} * tolerance_;
   }
 
   std::vector<Detection> samples_;
@@ -83,15 +86,14 @@ class ShiftFinder {
 
 /// The median of the shifts around one, in which those beyond a very short movie count as none.
 Point usualShiftAt(const std::vector<Point>& shifts, int index) {
-  std::vector<double> across;
-  std::vector<double> down;
-  for (int other = greater(0, index - 2); other < lesser<int>(static_cast<int>(shifts.size()), index + 3); ++other) {
-    across.push_back(shifts[other].x);
-    down.push_back(shifts[other].y);
-  }
-  across.resize(greater<std::size_t>(3, across.size()));
-  down.resize(across.size());
-  return {median(across), median(down)};
+  const auto usual = [&](double Point::* part) {
+    std::vector<double> values;
+    for (int other = greater(0, index - 2); other < lesser<int>(static_cast<int>(shifts.size()), index + 3); ++other)
+      values.push_back(shifts[other].*part);
+    values.resize(greater<std::size_t>(3, values.size()));
+    return median(values);
+  };
+  return {usual(&Point::x), usual(&Point::y), usual(&Point::z)};
 }
 
 }  // namespace

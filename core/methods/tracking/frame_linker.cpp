@@ -154,22 +154,28 @@ class FrameLinker {
   }
 
   bool isAtTheBorder(const Silhouette& cell, Point place) const {
-    const double width = cell.area / cell.length;
+    const double width = (settings_.frame.isVolume() ? areaOfDisk(cell.diameter) : cell.area) / cell.length;
     const double margin = settings_.motion.step;
     const auto isNear = [&](double coordinate, int side, double alongAxis) {
       return lesser(coordinate, side - 1 - coordinate) <
              margin + 0.6 * greater(width, cell.length * std::abs(alongAxis));
     };
-    return isNear(place.x, settings_.frame.width, cell.axis.x) || isNear(place.y, settings_.frame.height, cell.axis.y);
+    return isNear(place.x, settings_.frame.width, cell.axis.x) ||
+           isNear(place.y, settings_.frame.height, cell.axis.y) ||
+           depthInsetOf(place, settings_.frame) < margin + 0.4 * cell.diameter;
   }
   bool mayHaveEntered(const Silhouette& cell) const {
     return isAtTheBorder(cell, cell.centre) || isAtTheBorder(cell, cell.centre - drift_);
   }
 
-  /// How many new cells there are for each px² around this one.
+  /// How many new cells there are for each px² around this one. In a volume, only those near its own depth count.
   double densityOfStarts(int cell) const {
     const double share = greater(model_.startShare, mayHaveEntered(cells_[cell]) ? shareAtTheBorder : 0);
-    return share * greater(10.0, static_cast<double>(cells_.size())) / static_cast<double>(settings_.frame.pixels());
+    const Size frame = settings_.frame;
+    const double layers =
+        frame.isVolume() ? greater(1.0, 2.0 * frame.depth * frame.zStep / settings_.motion.diameter) : 1;
+    return share * greater(10.0, static_cast<double>(cells_.size())) /
+           (layers * static_cast<double>(frame.slice().pixels()));
   }
 
   double oddsOfGoingOn(int number) const {

@@ -22,7 +22,8 @@ Detection cellWithin(const MovieDetections& movie, Gap gap, int frame) {
       .centre = (from.centre - first.offset) * (1 - share) + (to.centre - last.offset) * share + movie[frame]->offset,
       .area = static_cast<u32>(std::lerp(1.0 * from.area, 1.0 * to.area, share)),
       .stretch = from.stretch * (1 - share) + to.stretch * share,
-      .filledIn = true};
+      .filledIn = true,
+      .zStep = from.zStep};
 }
 
 /// By frame.
@@ -99,7 +100,7 @@ void fillGaps(MovieDetections& movie, Links& links, Size frame, const std::multi
           first, end, [&](const auto& entry) { return (entry.second - cell.centre).length() < cell.length(); });
       const bool isTaken = std::ranges::any_of(found.cells, [&](const Detection& other) {
         const Point way = other.centre - cell.centre;
-        return way.dot(way) < 4.0 * (other.area + cell.area) &&
+        return way.dot(way) < 4.0 * (other.area + cell.area) * greater(1.F, cell.zStep) &&
                way.length() < 0.375 * (other.length() + cell.diameter()) &&
                !links.flecks.contains({time, static_cast<int>(&other - found.cells.data())});
       });

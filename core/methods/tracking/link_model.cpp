@@ -97,6 +97,7 @@ Forecast refittedForecast(const Forecast& assumed, const std::vector<LinkEvidenc
       }
       along.push_back(miss.dot(cell.axis) / leads.unit);
       across.push_back(miss.dot({-cell.axis.y, cell.axis.x}) / leads.unit);
+      if (miss.z != 0) across.push_back(miss.z / leads.unit);
     }
     std::ranges::copy(normal.solve(sums, cv::DECOMP_CHOLESKY).val, forecast.weights.begin());
     constexpr double leastScale = 0.1;
@@ -130,20 +131,21 @@ Variation Variation::refittedAroundZero(std::vector<double> values, double least
   return {0, greater(leastScale, std::lerp(scale, median(values) / medianOfHalfT, trustIn(values.size())))};
 }
 
-Silhouette::Silhouette(const Detection& cell, Size frame, double diameter)
+Silhouette::Silhouette(const Detection& cell, Size frame, double usualDiameter)
     : centre(cell.centre),
       area(cell.area),
       logArea(std::log(area)),
+      diameter(cell.diameter()),
       length(cell.length()),
       stretch(cell.stretch.length()),
       brightness(cell.brightness) {
   const double cosine = stretch > 0 ? clamped(cell.stretch.x / stretch, -1.0, 1.0) : 1;
   axis = {std::sqrt((1 + cosine) / 2), std::copysign(std::sqrt((1 - cosine) / 2), cell.stretch.y)};
   const auto [inX, inY] = cell.cutsBy(frame);
-  const double hidden = 0.46 * diameter * greater(0.0, 1 - area / areaOfDisk(diameter));
+  const double hidden = 0.46 * usualDiameter * greater(0.0, 1 - area / pixelsOfACell(frame, usualDiameter));
   if (inX) centre.x += 2 * centre.x < frame.width ? -hidden : hidden;
   if (inY) centre.y += 2 * centre.y < frame.height ? -hidden : hidden;
-  isCut = inX || inY;
+  isCut = inX || inY || cell.isCutInDepth(frame);
 }
 
 ShapeChange::ShapeChange(const Silhouette& from, const Silhouette& to)
@@ -163,7 +165,7 @@ ShapeChange::ShapeChange(const Silhouette& from, const Silhouette& to)
 Cleavage::Cleavage(const Silhouette& mother, Point expected, const Silhouette& first, const Silhouette& second)
     : centre((first.centre * first.area + second.centre * second.area) * (1 / (first.area + second.area))),
       miss((centre - expected).length()),
-      diameter(diameterOfDisk(mother.area)),
+      diameter(mother.diameter),
       motherSize(mother.logArea),
       growth(std::log(first.area + second.area) - mother.logArea),
       inequality(first.logArea - second.logArea),
@@ -187,7 +189,9 @@ Point Forecast::stepOf(const Leads& leads) const {
 double Forecast::densityAt(Point miss, const Silhouette& cell, double unit) const {
   const double ofAlong = miss.dot(cell.axis) / (along * unit);
   const double ofAcross = miss.dot({-cell.axis.y, cell.axis.x}) / (across * unit);
-  return densityInAPlane(std::sqrt(ofAlong * ofAlong + ofAcross * ofAcross), 1) / (along * across * unit * unit);
+  const double ofDepth = miss.z / (across * unit);
+  return densityInAPlane(std::sqrt(ofAlong * ofAlong + ofAcross * ofAcross + ofDepth * ofDepth), 1) /
+         (along * across * unit * unit);
 }
 
 double DivisionModel::oddsOf(const Cleavage& cleavage, const std::array<Variation, 2>& all, double slack) const {
@@ -246,11 +250,11 @@ void LinkEvidence::add(const LinkEvidence& more) {
   ends += more.ends;
 }
 
-LinkModel::LinkModel(double diameter, double step, double persistence)
+LinkModel::LinkModel(double area, double step, double persistence)
     : blind{{{{0, 1, 0}, step, step}, {{persistence / 2, 1 - persistence / 2, 0}, step, step}}},
       informed{{{{0, 1, 0.7}, 0.8 * step, 0.8 * step},
                 {{persistence / 2, 1 - persistence / 2, 0.5}, 0.8 * step, 0.8 * step}}},
-      size{std::log(std::numbers::pi * diameter * diameter / 4), 0.4} {}
+      size{std::log(area), 0.4} {}
 
 double LinkModel::oddsOfBrightening(double change, double slack) const {
   if (!brightness || !std::isfinite(change)) return 1;

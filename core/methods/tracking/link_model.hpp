@@ -25,11 +25,12 @@ double densityInAPlane(double distance, double scale);
 /// A detection in the terms in which it is compared.
 struct Silhouette {
   /// The centre of a cell that the border cuts lies farther out, if the whole is of this diameter.
-  Silhouette(const Detection& cell, Size frame, double diameter);
+  Silhouette(const Detection& cell, Size frame, double usualDiameter);
 
   Point centre;
   double area;
   double logArea;
+  double diameter;
   double length;
   double stretch;
   double brightness;
@@ -133,7 +134,7 @@ struct LinkEvidence {
 /// How the cells of one movie move, change, divide, come and go. It starts vague, and is refitted to the movie's links.
 struct LinkModel {
   /// `step` is the cells' usual one, in the units of `Leads`.
-  LinkModel(double diameter, double step, double persistence);
+  LinkModel(double area, double step, double persistence);
 
   /// The density of a cell's place, times how much likelier its looks are for this link than for a new cell. A wrong
   /// outline, or one that the border cuts, may have any shape, and its centre is less sure.

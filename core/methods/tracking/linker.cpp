@@ -111,7 +111,7 @@ LinkModel learnModel(const MovieDetections& movie, const LinkSettings& settings,
   constexpr int mostRounds = 8;
   const std::vector<std::vector<int>> stretches = stretchesToLearnFrom(movie);
   std::vector<TrackFollower> followers(stretches.size(), TrackFollower(movie, settings));
-  const LinkModel vague(settings.motion.diameter, 0.8, settings.motion.persistence);
+  const LinkModel vague(pixelsOfACell(settings.frame, settings.motion.diameter), 0.8, settings.motion.persistence);
   LinkModel model = vague;
   for (int round = 0; round < mostRounds; ++round) {
     std::vector<LinkEvidence> byStretch(stretches.size());

@@ -155,13 +155,13 @@ double speedOf(const Walk& walk, double jitter) {
   return trueShare * lengthOf(walk) / (walk.back().time - walk.front().time);
 }
 
-double diffusionOf(const Walk& walk) {
+double diffusionOf(const Walk& walk, int dimensions) {
   constexpr double fewestSteps = 10;
   StepProducts products;
   const double interval = usualIntervalOf({walk});
   addProducts(walk, interval, products);
   if (products[1].count < fewestSteps) return NAN;
-  return (products[0].value() + 2 * products[1].value()) / (4 * interval);
+  return (products[0].value() + 2 * products[1].value()) / (2 * dimensions * interval);
 }
 
 std::vector<Walk> walksOf(const Lineage& lineage, const MovieInfo& info, FrameRange range) {

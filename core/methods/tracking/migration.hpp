@@ -60,7 +60,7 @@ double lengthOf(const Walk& walk);
 double speedOf(const Walk& walk, double jitter);
 /// By the covariance estimator of Vestergaard and others, which neither errors of place nor blur disturb. NaN for a
 /// short walk.
-double diffusionOf(const Walk& walk);
+double diffusionOf(const Walk& walk, int dimensions = 2);
 
 /// By track, from number 1: its places within a range and before its death, in the movie's units.
 std::vector<Walk> walksOf(const Lineage& lineage, const MovieInfo& info, FrameRange range);

@@ -33,13 +33,16 @@ Touchups Touchups::numbering(const Lineage& lineage, int frame) {
 void Touchups::addOval(const Detection& cell, u32 number) {
   const double angle = std::atan2(cell.stretch.y, cell.stretch.x) / 2;
   const double length = cell.length() / 2;
-  ovals_.push_back({.x = static_cast<float>(cell.centre.x),
-                    .y = static_cast<float>(cell.centre.y),
-                    .cosine = static_cast<float>(std::cos(angle)),
-                    .sine = static_cast<float>(std::sin(angle)),
-                    .length = static_cast<float>(length),
-                    .width = static_cast<float>(length * std::exp(-cell.stretch.length())),
-                    .label = number});
+  ovals_.push_back(
+      {.x = static_cast<float>(cell.centre.x),
+       .y = static_cast<float>(cell.centre.y),
+       .z = cell.zStep > 0 ? static_cast<float>(cell.centre.z / cell.zStep) : 0,
+       .cosine = static_cast<float>(std::cos(angle)),
+       .sine = static_cast<float>(std::sin(angle)),
+       .length = static_cast<float>(length),
+       .width = static_cast<float>(length * std::exp(-cell.stretch.length())),
+       .thickness = cell.zStep > 0 ? greater(0.6F, static_cast<float>(cell.diameter() / 2 / cell.zStep)) : 1,
+       .label = number});
 }
 
 Frame Touchups::appliedTo(Worker& worker, const Frame& labels) const {
@@ -52,7 +55,7 @@ Key Touchups::key() const {
   Key key;
   for (const auto [from, to] : numbers_) key = keyOf(key, from, to);
   for (const op::Oval& oval : ovals_)
-    key = keyOf(key, oval.label, oval.x, oval.y, oval.length, oval.width, oval.cosine);
+    key = keyOf(key, oval.label, oval.x, oval.y, oval.z, oval.length, oval.width, oval.cosine);
   return key;
 }
 

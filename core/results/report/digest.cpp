@@ -59,7 +59,12 @@ Spread spreadOf(std::vector<std::pair<double, CellPlace>> cells) {
 }
 
 std::vector<Column> columnsToDigest(const DigestChoice& choice) {
-  std::vector<Column> columns{"frame", "label", cutColumn, "x_" + choice.lengthEnding(), "y_" + choice.lengthEnding()};
+  std::vector<Column> columns{"frame",
+                              "label",
+                              cutColumn,
+                              "x_" + choice.lengthEnding(),
+                              "y_" + choice.lengthEnding(),
+                              "z_" + choice.lengthEnding()};
   columns.insert(columns.end(), choice.columns.begin(), choice.columns.end());
   for (const Column& column : choice.traced)
     if (findColumn(columns, column.name) == nullptr) columns.push_back(column);

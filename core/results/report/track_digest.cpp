@@ -40,19 +40,24 @@ class TrackDigester {
     std::map<double, Point> jumps;
     const std::string jumpX = "jump_x_" + choice.lengthEnding();
     const std::string jumpY = "jump_y_" + choice.lengthEnding();
+    const std::string jumpZ = "jump_z_" + choice.lengthEnding();
     for (std::size_t row = 0; frames.has(jumpX) && row < frames.rowCount(); ++row)
       if (const double x = frames.at(row, frames.indexOf(jumpX)); std::isfinite(x))
-        jumps[frames.at(row, frames.indexOf("frame"))] = {x, frames.at(row, frames.indexOf(jumpY))};
+        jumps[frames.at(row, frames.indexOf("frame"))] = {
+            x, frames.at(row, frames.indexOf(jumpY)), frames.has(jumpZ) ? frames.at(row, frames.indexOf(jumpZ)) : 0};
 
     walks_.resize(labels_.size());
     rows_.resize(labels_.size());
     const auto [frame, label, x, y] =
         std::array{cells.indexOf("frame"), cells.indexOf("label"), cells.indexOf("x_" + choice.lengthEnding()),
                    cells.indexOf("y_" + choice.lengthEnding())};
+    const std::string zName = "z_" + choice.lengthEnding();
+    const std::vector<double> depths = cells.has(zName) ? cells.column(zName) : std::vector<double>(cells.rowCount());
     for (std::size_t row = 0; row < cells.rowCount(); ++row) {
       const auto track = indices.find(cells.at(row, label));
       const auto time = times.find(cells.at(row, frame));
-      const Point place = Point{cells.at(row, x), cells.at(row, y)} - jumps[cells.at(row, frame)];
+      const Point place = Point{cells.at(row, x), cells.at(row, y), std::isnan(depths[row]) ? 0 : depths[row]} -
+                          jumps[cells.at(row, frame)];
       if (track == indices.end() || time == times.end() ||
           !std::isfinite(place.x + place.y + cells.at(row, frame) + time->second) ||
           cells.at(row, frame) > deaths_[track->second])

@@ -16,7 +16,7 @@ TrackValues tabulateDiffusion(const TrackRun& run) {
   TrackValues values;
   for (u32 id = 1;
        const Walk& walk : run.lineage != nullptr ? walksOf(*run.lineage, run.movie, run.range) : std::vector<Walk>())
-    values.rows[id++] = {diffusionOf(walk)};
+    values.rows[id++] = {diffusionOf(walk, run.movie.isVolume ? 3 : 2)};
   return values;
 }
 
@@ -31,13 +31,15 @@ std::vector<StageType> diffusionStages() {
        .definition =
            "The labels pass unchanged. D is (the mean square of a step + 2 × the mean product of each step with the "
            "next) / "
-           "(4 × the interval), which errors of place and blur leave unchanged. It takes about a dozen frames. A short "
+           "(4 × the interval), or 6 × in a volume, which errors of place and blur leave unchanged. It takes about a "
+           "dozen frames. A short "
            "track's value may be below 0, and the mean of many is right.",
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
        .analyses = {checkingTracks()},
        .assays = {{.columns = diffusionColumns, .ofTracks = tabulateDiffusion}},
-       .ports = {.tables = true}}};
+       .ports = {.tables = true},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -103,7 +103,8 @@ std::vector<StageType> formulaStages() {
        .analyses = {{"Reading the formula", Reading::FewFrames, {"name", "expression", "unit"}, always, readFormula}},
        .objection = objectionToFormula,
        .assays = {{.columns = formulaColumns, .measure = fillFormula, .usesAllChannels = true}},
-       .ports = {.tables = true, .parts = partsOfFormula}}};
+       .ports = {.tables = true, .parts = partsOfFormula},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

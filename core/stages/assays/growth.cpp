@@ -11,7 +11,7 @@ ColumnLists growthColumns(const AssaySetting& setting) {
   const Lengths& lengths = setting.lengths;
   const auto sizeAt = [&](const std::string& moment) {
     return setting.arguments.is("of", "length") ? lengths.length(moment + "_length", "length at " + moment)
-                                                : lengths.area(moment + "_area", "area at " + moment);
+                                                : lengths.size(moment + "_", "", " at " + moment);
   };
   return {.tracks = {Column(lengths.timed ? "growth_rate_per_s" : "growth_rate_per_frame", "growth rate",
                             ColumnUnit::rate("1", lengths.timed))
@@ -30,8 +30,11 @@ TrackValues tabulateGrowth(const TrackRun& run) {
     if (!run.range.contains(visit.frame) || cell.filledIn || cell.isCutBy(lineage.framing.size)) return NAN;
     // The moments of a rod are those of a slightly larger ellipse.
     constexpr double excessOfARod = 1.015;
-    return run.arguments.is("of", "length") ? lengths.perPixel * RodSize(cell.area, excessOfARod * cell.length()).length
-                                            : lengths.areaPerPixel() * cell.area;
+    if (!run.arguments.is("of", "length")) return lengths.sizePerPixel() * cell.area;
+    if (lengths.ofVolumes())
+      throw InputError(
+          "Growth in length is for flat rods. In a volume, let it be of the area, which is then the volume.");
+    return lengths.perPixel * RodSize(cell.area, excessOfARod * cell.length()).length;
   };
   for (u32 id = 1; id <= lineage.tracks.size(); ++id) {
     if (!lineage.has(id)) continue;
@@ -63,7 +66,8 @@ std::vector<StageType> growthStages() {
        .parameters = {Parameter::choice("of", {"area", "length"}, "The size that grows. The length is that of a rod.")},
        .analyses = {checkingTracks()},
        .assays = {{.columns = growthColumns, .ofTracks = tabulateGrowth}},
-       .ports = {.tables = true}}};
+       .ports = {.tables = true},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

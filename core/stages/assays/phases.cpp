@@ -151,7 +151,8 @@ std::vector<StageType> phaseStages() {
                      always,
                      followPhases}},
        .assays = {{.columns = phaseColumns, .measure = fillPhases, .ofTracks = tabulatePhases}},
-       .ports = {.tables = true}}};
+       .ports = {.tables = true},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -57,7 +57,8 @@ std::vector<StageType> ratioStages() {
                           Parameter::number("bleed_through", 0.0, 0, 3, Unit::None,
                                             "The ratio of cells that have only the donor.")},
            .analyses = {{"Naming the ratio", Reading::FewFrames, {"over", "under"}, always, nameRatio}},
-           .assays = {{.columns = ratioColumns, .measure = fillRatios, .usesAllChannels = true}}}};
+           .assays = {{.columns = ratioColumns, .measure = fillRatios, .usesAllChannels = true}},
+           .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

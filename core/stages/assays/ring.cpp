@@ -73,7 +73,8 @@ std::vector<StageType> ringStages() {
        .parameters = {Parameter::number("gap", 2.0, 0, 100, Unit::Pixels, "Left out between the nucleus and its ring."),
                       Parameter::number("width", 4.0, 1, 200, Unit::Pixels, "Of the ring.")},
        .assays = {{.columns = ringColumns, .claim = claimRings, .measure = measureRings}},
-       .display = {.overlay = drawRings}}};
+       .display = {.overlay = drawRings},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -12,11 +12,18 @@ namespace {
 
 constexpr double usualSpotSigma = 1.5;
 
-op::SpotThreshold spotThresholdOf(const Arguments& given, double sigma) {
+op::SpotThreshold spotThresholdOf(const Arguments& given, double sigma, Size size) {
   if (!given.is("threshold", "auto")) return {static_cast<float>(std::pow(given.number("threshold"), 2))};
   // What white noise of standard deviation 1 adds to a spot's height.
   const double scatter = 2 / (std::sqrt(2 * std::numbers::pi) * sigma);
-  const double factor = std::pow(given.number("strictness") * scatter, 2);
+  // Smoothing through the slices leaves this share of its variance.
+  double centre = 1;
+  double squares = 0;
+  for (const double weight : gaussianWeights(size.isVolume() ? sigma / size.zStep : 0)) {
+    centre -= 2 * weight;
+    squares += 2 * weight * weight;
+  }
+  const double factor = std::pow(given.number("strictness") * scatter, 2) * (centre * centre + squares);
   return {static_cast<float>(factor * std::pow(given.number("noise"), 2)),
           static_cast<float>(factor * given.number("gain")), static_cast<float>(given.number("contrast")),
           static_cast<float>(given.number("background"))};
@@ -25,7 +32,7 @@ op::SpotThreshold spotThresholdOf(const Arguments& given, double sigma) {
 /// Labels of one pixel each.
 Frame findPeaks(Worker& worker, const Frame& input, const Frame& parents, const Arguments& given, double sigma) {
   const Frame peaks = worker.run(op::FindSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma),
-                                               spotThresholdOf(given, sigma), parents});
+                                               spotThresholdOf(given, sigma, input.size()), parents});
   return worker.run(op::LabelComponents{peaks});
 }
 
@@ -40,7 +47,7 @@ Frame markSpots(const StageRun& run) {
 std::vector<Point> middlesOf(Worker& worker, const op::Cells& spots) {
   std::vector<Point> middles;
   for (const op::ShapeSums& sums : shapesOf(worker, spots))
-    if (sums.area > 0) middles.push_back(Ellipse(sums).centre);
+    if (sums.area > 0) middles.push_back(centreIn(spots.labels.size(), sums));
   return middles;
 }
 
@@ -48,9 +55,8 @@ std::vector<op::LocatedSpot> locate(Worker& worker, const Frame& input, double s
                                     const std::vector<Point>& middles) {
   if (middles.empty()) return {};
   std::vector<op::Pixel> starts(middles.size());
-  std::ranges::transform(middles, starts.begin(), [](Point middle) {
-    return op::Pixel{static_cast<int>(std::lround(middle.x)), static_cast<int>(std::lround(middle.y))};
-  });
+  std::ranges::transform(middles, starts.begin(),
+                         [&](Point middle) { return pixelNear({middle.x, middle.y, middle.z / input.size().zStep}); });
   return worker.readTable<op::LocatedSpot>(
       worker.run(op::LocateSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma), starts}));
 }
@@ -59,7 +65,7 @@ std::vector<Point> placesNear(Worker& worker, const Arguments& given, const Fram
                               const std::vector<Point>& middles) {
   std::vector<Point> places;
   for (const op::LocatedSpot& spot : locate(worker, input, given.number("sigma"), middles))
-    places.push_back({spot.x, spot.y});
+    places.push_back({spot.x, spot.y, 1.0 * spot.slice * input.size().zStep});
   return places;
 }
 
@@ -84,7 +90,7 @@ double parentRadius(const AnalysisRun& run) {
     for (const op::ShapeSums& sums :
          shapesOf(run.worker, run.worker.run(op::IndexCells{asLabels(run.worker, parents)})))
       if (sums.area > 0) areas.push_back(static_cast<double>(sums.area));
-  return areas.empty() ? HUGE_VAL : diameterOfDisk(median(areas)) / 2;
+  return areas.empty() ? HUGE_VAL : diameterIn(parents.size(), median(areas)) / 2;
 }
 
 /// A spot is highest when it is smoothed by its own sigma.
@@ -118,17 +124,15 @@ std::vector<float> labelsUnder(Worker& worker, const Frame& labels, const std::v
   // A centre lies at most half a pixel from its peak, and on a tie the peak is the earlier pixel.
   const auto nearest = [](double place) { return static_cast<int>(std::ceil(place - 0.5)); };
   std::vector<op::Pixel> pixels(centres.size());
-  std::ranges::transform(centres, pixels.begin(), [&](Point at) { return op::Pixel{nearest(at.x), nearest(at.y)}; });
+  std::ranges::transform(centres, pixels.begin(), [&](Point at) {
+    return op::Pixel{nearest(at.x), nearest(at.y), nearest(at.z / labels.size().zStep)};
+  });
   return worker.readTable<float>(worker.run(op::ReadPixels{labels, pixels}));
 }
 
 void placeSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const std::vector<Point> centres = centresOf(run, run.scene.cells);
-  const auto placeOf = [&](int rank) {
-    const Point place = run.lengths.of(centres[rank - 1]);
-    return std::array{centres[rank - 1].x, centres[rank - 1].y, place.x, place.y};
-  };
-  columns.fillSeveral({ColumnFill({"x_px", "y_px", "x_" + run.lengths.unit, "y_" + run.lengths.unit}, placeOf)});
+  columns.fillSeveral({placesOf(run.lengths, [&](int rank) { return centres[rank - 1]; })});
   if (!run.frames.contains("parents")) return;
   const Frame cells = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
   const std::vector<float> parents = labelsUnder(run.worker, cells, centres);
@@ -176,7 +180,8 @@ std::vector<StageType> spotStages() {
            "With `auto`, its height must exceed `strictness` standard deviations of the noise at the spot's own "
            "brightness, and `contrast` times the light under it. The noise's variance is `noise`² + `gain` × (level - "
            "`background`). Each spot is a disk of radius 1.5 sigma. Its table has its place to a fraction of a pixel "
-           "and its `parent`, and the parents' table gains `ID_count`.",
+           "and its `parent`, and the parents' table gains `ID_count`. In a volume it is a ball, and the highest "
+           "within 2.5 sigma along z.",
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
        .parameters =
@@ -196,7 +201,8 @@ std::vector<StageType> spotStages() {
        .assays =
            {{.reads = {inputPort, "parents"}, .columns = spotColumns, .measure = placeSpots},
             {.tablesOf = "parents", .reads = {inputPort, resultPort}, .columns = parentColumns, .measure = countSpots}},
-       .geometry = {.locate = placesNear}}};
+       .geometry = {.locate = placesNear},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

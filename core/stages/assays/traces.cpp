@@ -189,7 +189,8 @@ std::vector<StageType> traceStages() {
            .assays =
                {{.columns = traceColumns, .measure = fillChanges, .ofTracks = tabulateActivity, .eventsName = "peaks"}},
            .ports = {.tables = true},
-           .display = {.stimuli = stimuliOf}}};
+           .display = {.stimuli = stimuliOf},
+           .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

@@ -30,7 +30,7 @@ class Previews : public OnBackend {
   Picture awaitLatest() {
     return await([&](const Picture& picture) { return picture.complete && picture.sequence == sequence_; });
   }
-  static Frame resultOf(const Picture& picture) { return picture.result.value_or(Layer()).shown; }
+  static Frame resultOf(const Picture& picture) { return picture.result.value_or(Layer()).shown[0]; }
 
   Source source_ = sourceOf(randomFrames(12, {90, 70}, PixelType::U16, 4000));
   u64 sequence_ = 0;
@@ -55,7 +55,7 @@ TEST_P(Previews, AStormOfRequestsEndsOnTheLastOne) {
   }
   const Picture picture = awaitLatest();
   EXPECT_TRUE(matches(resultOf(picture), process(engine(), source_, recipe)[picture.frame]));
-  EXPECT_TRUE(matches(picture.raw.front().shown, source_.read(picture.frame)));
+  EXPECT_TRUE(matches(picture.raw.front().shown[0], source_.read(picture.frame)));
 }
 
 TEST_P(Previews, TheRawFrameDoesNotWaitForASlowChain) {
@@ -68,7 +68,7 @@ TEST_P(Previews, TheRawFrameDoesNotWaitForASlowChain) {
   preview_.request(requestFor({{}, {}, {}, {{&held, "held", held.defaults(), true}}}, 5));
   const Picture first = pictures_.pop();
   EXPECT_FALSE(first.complete || first.result);
-  EXPECT_TRUE(matches(first.raw.front().shown, source_.read(5)));
+  EXPECT_TRUE(matches(first.raw.front().shown[0], source_.read(5)));
   release.count_down();
   EXPECT_EQ(awaitLatest().frame, 5);
   preview_.cancel();
@@ -92,8 +92,8 @@ TEST_P(Previews, FramesBeyondTheLargestTextureAreShrunk) {
   request.spec.limits.largestSide = 50;
   preview_.request(request);
   const Layer layer = awaitLatest().raw.front();
-  EXPECT_EQ(layer.shown.size(), (Size{45, 35}));
-  EXPECT_NEAR(meanOf(layer.shown), meanOf(source_.read(0)), 0.01);
+  EXPECT_EQ(layer.shown[0].size(), (Size{45, 35}));
+  EXPECT_NEAR(meanOf(layer.shown[0]), meanOf(source_.read(0)), 0.01);
 }
 
 TEST_P(Previews, CompareModeTimesTheOtherBackend) {

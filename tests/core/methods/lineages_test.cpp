@@ -33,7 +33,7 @@ class TrueLineages : public testing::TestWithParam<int> {
     for (const Track& track : lineage.tracks) {
       u32 before = track.parent == 0 ? 0 : lineage.cell(lineage.track(track.parent).visits.back()).label;
       for (const Visit visit : track.visits) {
-        const auto [x, y] = lineage.cell(visit).centre;
+        const auto [x, y, z] = lineage.cell(visit).centre;
         const u32 label = lineage.cell(visit).label;
         const u32 wanted = births[label] < visit.frame ? label : mothers_[label];
         if (visit.frame > 0 && std::min({x, y, movie_[0].cols - x, movie_[0].rows - y}) > 15)

@@ -96,7 +96,7 @@ TEST_P(Walks, ErrorsOfPlaceAreNoSpeedAndNoDiffusion) {
   const auto diffusing = blurred(
       walks([&](double passed, double& /*heading*/) { return Point{normal(), normal()} * std::sqrt(0.04 * passed); }));
   EXPECT_NEAR(Migration(diffusing, 20).exponent(), 1, 0.06);
-  EXPECT_NEAR(meanOver(diffusing, diffusionOf), 0.02, 0.002);
+  EXPECT_NEAR(meanOver(diffusing, [](const Walk& walk) { return diffusionOf(walk); }), 0.02, 0.002);
 }
 
 TEST_P(Walks, ATetherIsNoErrorOfPlace) {
