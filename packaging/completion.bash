@@ -4,7 +4,7 @@ _cellreel() {
   local program=$1 word=$2 before=$3 words='' subcommand=()
   [[ $program == *-cli ]] && ((COMP_CWORD > 1)) && subcommand=("${COMP_WORDS[1]}")
   if [[ $before == --recipe ]]; then
-    words=$("${program%-cli}-cli" stages | sed -n '/^Built-in recipes/,$s/^\([a-z-]*\): .*/\1/p')
+    words=$("${program%-cli}-cli" stages | sed -n '/^Built-in recipes/,$s/^\([a-z0-9-]*\): .*/\1/p')
     compopt -o filenames
     mapfile -t COMPREPLY < <(compgen -f -W "$words" -- "$word")
     return

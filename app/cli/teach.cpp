@@ -5,6 +5,7 @@
 #include "core/jobs/session/project.hpp"
 #include "core/jobs/teach/class_teaching.hpp"
 #include "core/jobs/teach/recipe_teaching.hpp"
+#include "core/jobs/teach/volume_examples.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -50,7 +51,7 @@ Lesson teachOn(Engines& engines, Engine& engine, const TeachArguments& arguments
     for (auto& [position, other] : correctionsOfOtherPositions(lane, project, progress))
       std::ranges::move(other.examples, std::back_inserter(examples));
   }
-  return teach(lane.worker(), start ? *start : loadModel(builtInModelNames().front()), examples,
+  return teach(lane.worker(), start ? *start : modelToStartFrom(examples), examples,
                [&](double share) { progress(teachingTask, share); });
 }
 

@@ -181,7 +181,14 @@ StageType threshold() {
                .orWords({"auto", "off"})
                .onlyWhen("method", {"midrange"})},
       .run = applyThreshold,
-      .scratch = {.bytesPerPixel = 24},
+      .scratch = {.bytesPerPixel = 4,
+                  .furtherBytes =
+                      [](const Arguments& given, Size size) {
+                        return given.is("method", "local") || given.is("method", "midrange") ||
+                                       given.is("method", "gradient")
+                                   ? 20 * size.pixels()
+                                   : 0;
+                      }},
       .analyses =
           {{"Measuring the background", Reading::FewFrames, {"dark", "method"}, needsObjectLevels, measureObjectLevels},
            {"Smoothing thresholds", Reading::WholeMovie, {"method", "window"}, scoped("smoothed"), smoothThresholds},

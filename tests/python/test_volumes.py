@@ -87,6 +87,14 @@ def test_spots_above_each_other_are_counted_once_each():
     assert found[np.argsort(found[:, 0])] == pytest.approx(np.array(sorted(middles)), abs=0.6)
 
 
+def test_single_photons_are_no_spots():
+    light = 0.15 + 8 * np.exp(-(distances() ** 2) / 8).sum(0)
+    chance = np.random.default_rng(3)
+    volume = chance.normal(800 + 3000 * chance.poisson(light), 150)
+    spots = cellreel.run(volume, [{"type": "spots"}], axes="zyx", z="volume", pixel_size=1, z_step=Z_STEP).cells
+    assert len(spots["label"]) == 3
+
+
 def test_a_stack_opens_as_depth_and_bare_slices_as_time(cli):
     assert cli.shape(save("stack.tif", balls())) == (1, 1, 1, 20)
     assert cli.info("stack.tif")["z_step_um"] == 1
@@ -145,6 +153,19 @@ def test_a_batch_of_volumes_is_gated_and_reported(cli):
     assert len(pd.read_csv("results/cells.csv")) == 12
     cli.report("results", "--out", "report")
     assert "volume" in (cli.folder / "report/statistics.csv").read_text()
+
+
+def test_cells_drawn_on_a_few_slices_teach(cli):
+    middles = [(z, y, x) for z in (12, 34) for y in (12, 34, 56) for x in (12, 34, 56)]
+    apart = distances(middles, (24, 68, 68))
+    # Only the cores are wanted, which no untaught model can know.
+    truth = np.where(apart.min(0) < 6, apart.argmin(0) + 1, 0).astype("u2")
+    save("stack.tif", balls(middles, 9, truth.shape))
+    save("truth.tif", truth)
+    save("drawn.tif", truth * np.isin(np.arange(24), [6, 8, 16]).astype("u2")[:, None, None])
+    cli("teach", "--images", "stack.tif", "--labels", "drawn.tif", "--z", "volume", "--out", "cores.safetensors")
+    assert f1_of(cli, "stack.tif", "truth.tif") < 0.1
+    assert f1_of(cli, "stack.tif", "truth.tif", "--set", "find_cells.model=cores.safetensors") > 0.9
 
 
 def f1_of(cli, image, labels, *words):

@@ -98,6 +98,19 @@ TEST_F(VolumeWindow, CellsAreCorrectedInEveryView) {
   }
 }
 
+TEST_F(VolumeWindow, AClickInASideViewAddsAWholeCell) {
+  openBalls();
+  document().useRecipe(chain(R"({"type": "find_cells", "diameter": 18})"));
+  document().edit([](Recipe& recipe) { recipe.markup.edits = {{EditKind::Delete, 0, {farBall}}}; });
+  moveCrosshair(farBall);
+  ASSERT_EQ(cellCount(), 1);
+  press(QKeySequence("W"));
+  click(*views().sections()[1], spotOf(*views().sections()[1], farBall));
+  waitUntil([&] { return document().recipe().markup.edits.size() == 2; }, "the outline");
+  ASSERT_EQ(cellCount(), 2);
+  EXPECT_NEAR(preview().picture()->result.value_or(Layer()).cells->back().radius, 9, 1);
+}
+
 TEST_F(VolumeWindow, ATurningViewIsSavedAsAVideo) {
   openBalls();
   press(QKeySequence("Ctrl+E"));

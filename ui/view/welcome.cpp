@@ -25,7 +25,8 @@ QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& 
              {.margins = usualMargins, .spacing = 12});
   layout->addSpacing(16);
   layout->addWidget(plainLabel(QObject::tr("or try a demo"), Tone::Quiet), 0, Qt::AlignCenter);
-  layout->addLayout(buttonsFor(demoActions));
+  layout->addLayout(buttonsFor(demoActions.first(demoActions.size() / 2)));
+  layout->addLayout(buttonsFor(demoActions.sliced(demoActions.size() / 2)));
   layout->addStretch();
   return named(widgetWith(layout), QObject::tr("Welcome"));
 }

@@ -136,6 +136,7 @@ void forEachLabelled(const LabelledImages& given,
                      const std::function<void(const Source& image, int frame, const Frame& labels)>& take) {
   for (const auto& [imagePath, labelPath] : pairsOf(given)) {
     const Source image(openMovie(imagePath.string()), given.selection);
+    if (image.isVolume()) throw InputError("Classes of pixels are taught on slices. Choose one with --z.");
     const Source labels(openLabelMovie(labelPath, image, SingleFrame::IsRefused));
     if (labels.info().numberedByColour)
       throw InputError(

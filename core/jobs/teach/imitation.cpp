@@ -1,6 +1,7 @@
 #include "core/jobs/teach/imitation.hpp"
 
 #include "core/jobs/teach/recipe_teaching.hpp"
+#include "core/jobs/teach/volume_examples.hpp"
 #include "core/stages/find_cells.hpp"
 
 namespace cellreel {
@@ -31,15 +32,16 @@ std::vector<Example> examplesOfStage(Lane& lane, const Source& source, const Rec
   for (const int earlier : plan.pathTo(stage))
     if (earlier != sourceStage && plan.stages()[earlier]->channels.contains("second"))
       second = plan.channel(plan.stages()[earlier]->channels.at("second")).mended;
-  requireTeachable(static_cast<double>(frames.size() * plan.framing().size.pixels()));
+  requireTeachable(static_cast<double>(frames.size() * plan.framing().size.slice().pixels()));
 
   std::vector<Example> examples;
   for (int done = 0; const int frame : frames) {
     progress("Finding the cells to learn from", done++ / static_cast<double>(frames.size()));
     if (!plan.has(plan.output(), frame)) continue;
     const auto kept = [&](int node) { return keptOnHost(lane.worker(), lane.frameOf(plan, node, frame)); };
-    examples.push_back(
-        {.picture = {kept(shown), second ? kept(*second) : Frame()}, .labels = kept(plan.output()), .partial = false});
+    const Example whole{
+        .picture = {kept(shown), second ? kept(*second) : Frame()}, .labels = kept(plan.output()), .partial = false};
+    std::ranges::move(flatExamplesOf(lane.worker(), whole), std::back_inserter(examples));
   }
   return examples;
 }

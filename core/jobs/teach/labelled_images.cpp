@@ -4,6 +4,7 @@
 #include "core/formats/label_movie.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/formats/readers.hpp"
+#include "core/jobs/teach/volume_examples.hpp"
 #include "core/methods/learning/teacher.hpp"
 #include "core/stages/families.hpp"
 
@@ -41,8 +42,9 @@ void addExamples(Worker& worker, const LabelledImages& given, const std::pair<Pa
                  std::vector<Example>& examples) {
   const auto movie = openMovie(files.first.string());
   const Source image(movie, given.selection);
+  image.requireZStep();
   const auto stored = openLabelMovie(files.second, image, SingleFrame::IsRefused);
-  const Source labels(stored);
+  const Source labels(stored, {{}, image.isVolume() ? std::optional(Selection::volume) : std::nullopt});
   const LabelLook look = lookOf(labels);
   if (look.is == LabelLook::Is::Grey)
     throw InputError(fmt::format("{} looks like a grey image, not like labels. Are images and labels swapped?",
@@ -52,10 +54,12 @@ void addExamples(Worker& worker, const LabelledImages& given, const std::pair<Pa
     if (!labels.has(frame)) continue;
     const Frame cells = stages::cellsOfFile({worker, {}, {}, {labels.read(frame)}, {}, frame}, look);
     if (given.partial && std::ranges::max(cells.values<u32>()) == 0) continue;
-    requireTeachable(pixels += static_cast<double>(cells.size().pixels()));
     const Frame nuclei =
         given.second.empty() ? Frame() : image.with({channelNamed(image.info(), given.second), {}}).read(frame);
-    examples.push_back({{image.read(frame), nuclei}, cells, given.partial});
+    for (const Example& flat : flatExamplesOf(worker, {{image.read(frame), nuclei}, cells, given.partial})) {
+      requireTeachable(pixels += static_cast<double>(flat.labels.size().pixels()));
+      examples.push_back(flat);
+    }
   }
 }
 

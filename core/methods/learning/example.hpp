@@ -18,6 +18,8 @@ struct Example {
   Frame wrong{};
   /// The same cells in the frames before and after, where nobody has checked them.
   std::vector<Example> carried{};
+  /// It was cut from a volume.
+  bool isSection = false;
 };
 
 /// An example at the working scale, as teaching draws its crops from it.
