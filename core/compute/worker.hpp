@@ -195,6 +195,21 @@ VoxelVisitor<Body> byVoxel(Size size, const Body& body) {
   return {size, body};
 }
 
+template <class Body>
+struct FlatVisitor {
+  Body body;
+  CELLREEL_PORTABLE void operator()(int x, int y) const { body(x, y, 0); }
+};
+
+/// Calls `body(x, y, z)`. A flat frame gets code of its own, in which z costs nothing.
+template <class W, class Body>
+void forEachVoxel(W& worker, Size size, const Body& body) {
+  if (size.isVolume())
+    worker.forEachPixel(size, byVoxel(size, body));
+  else
+    worker.forEachPixel(size, FlatVisitor<Body>{body});
+}
+
 /// A copy in ordinary host memory, which may be kept for long and written to.
 inline Frame keptOnHost(Worker& worker, const Frame& frame) {
   Frame copy = Frame::onHost(frame.size(), frame.type());

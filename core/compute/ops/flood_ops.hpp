@@ -82,15 +82,22 @@ struct FindBasins {
     const Frame deep = worker.allocate(size, PixelType::U8);
     const auto flatOut = flat.view<u8>();
     const auto deepOut = deep.view<u8>();
-    worker.forEachPixel(size, byVoxel(size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
-                          const u32 own = levels(x, y, z);
-                          bool lowest = own != Flood::dry;
-                          for (int other = greater(0, z - 1); lowest && other < lesser(z + 2, size.depth); ++other)
-                            for (int tap = 0; lowest && tap < 9; ++tap)
-                              lowest = levels.slice(other).nearest(x + tap % 3 - 1, y + tap / 3 - 1) >= own;
-                          flatOut(x, y, z) = lowest ? maskOn : 0;
-                          deepOut(x, y, z) = own - floors(x, y, z) > *rise ? maskOn : 0;
-                        }));
+    forEachVoxel(worker, size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+      const u32 own = levels(x, y, z);
+      bool lowest = own != Flood::dry;
+      for (int tap = 0; lowest && tap < 9; ++tap)
+        lowest = levels.slice(z).nearest(x + tap % 3 - 1, y + tap / 3 - 1) >= own;
+
+      flatOut(x, y, z) = lowest ? maskOn : 0;
+      deepOut(x, y, z) = own - floors(x, y, z) > *rise ? maskOn : 0;
+    });
+    if (size.isVolume())
+      worker.forEachPixel(
+          size, byVoxel(size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+            for (int tap = 0; flatOut(x, y, z) != 0 && tap < 18; ++tap)
+              if (levels.nearest(x + tap % 3 - 1, y + tap / 3 % 3 - 1, z + tap / 9 * 2 - 1) < levels(x, y, z))
+                flatOut(x, y, z) = 0;
+          }));
     return worker.run(LabelComponents{worker.run(KeepMarked{flat, deep})});
   }
 };

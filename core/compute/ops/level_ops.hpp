@@ -93,17 +93,16 @@ struct SumLaplacianByLevel {
     auto* sums = table.data<u64>();
     const auto all = levels.view<const u16>();
     const auto counted = included.view<const u8>();
-    worker.forEachPixel(all.size, byVoxel(all.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
-                          const auto in = all.slice(z);
-                          int laplacian = -9 * in(x, y);
-                          for (int dy = -1; dy <= 1; ++dy)
-                            for (int dx = -1; dx <= 1; ++dx) {
-                              if (counted.data != nullptr && counted.nearest(x + dx, y + dy, z) == 0) return;
-                              laplacian += in.nearest(x + dx, y + dy);
-                            }
-                          if (laplacian != 0)
-                            addAtomically(sums + in(x, y), static_cast<u64>(greater(laplacian, -laplacian)));
-                        }));
+    forEachVoxel(worker, all.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+      const auto in = all.slice(z);
+      int laplacian = -9 * in(x, y);
+      for (int dy = -1; dy <= 1; ++dy)
+        for (int dx = -1; dx <= 1; ++dx) {
+          if (counted.data != nullptr && counted.nearest(x + dx, y + dy, z) == 0) return;
+          laplacian += in.nearest(x + dx, y + dy);
+        }
+      if (laplacian != 0) addAtomically(sums + in(x, y), static_cast<u64>(greater(laplacian, -laplacian)));
+    });
     return table;
   }
 };

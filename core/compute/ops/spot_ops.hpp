@@ -114,19 +114,20 @@ struct FindSpots {
     const float lowest = sqrtf(threshold.floorSquared);
     const auto where = within.floats();
     const auto out = result.view<u8>();
-    worker.forEachPixel(
-        out.size, byVoxel(out.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
-          const SpotLandscape land{all.slice(z), width};
-          out(x, y, z) = 0;
-          if (!(land.peakedness(x, y) > lowest) || (where.data != nullptr && !(where.slice(z)(x, y) > 0))) return;
-          const float height = land.height(x, y);
-          // Smoothing has halved the spot.
-          const float needed = least.at(land.smooth(x, y) - height / 2);
-          // A Gaussian spot's prominence is 0.4 of its height.
-          if (height > needed && land.prominence(x, y) > 0.2F * needed && land.isPeak(x, y) &&
-              isPeakInDepth(all, width, x, y, z))
-            out(x, y, z) = maskOn;
-        }));
+    forEachVoxel(worker, out.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+      const SpotLandscape land{all.slice(z), width};
+      out(x, y, z) = 0;
+      if (!(land.peakedness(x, y) > lowest) || (where.data != nullptr && !(where.slice(z)(x, y) > 0))) return;
+      const float height = land.height(x, y);
+      // Smoothing has halved the spot.
+      const float needed = least.at(land.smooth(x, y) - height / 2);
+      // A Gaussian spot's prominence is 0.4 of its height.
+      if (height > needed && land.prominence(x, y) > 0.2F * needed && land.isPeak(x, y)) out(x, y, z) = maskOn;
+    });
+    if (out.size.isVolume())
+      worker.forEachPixel(out.size, byVoxel(out.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                            if (out(x, y, z) != 0 && !isPeakInDepth(all, width, x, y, z)) out(x, y, z) = 0;
+                          }));
     return result;
   }
 };
@@ -146,19 +147,18 @@ struct PaintDisks {
     const auto limit = static_cast<int>(radius * radius);
     // The highest byte holds the nearness, so that one maximum settles each pixel in any order of work.
     const int slices = in.size.slicesWithin(radius);
-    worker.forEachPixel(in.size, byVoxel(in.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
-                          if (in(x, y, z) == 0) return;
-                          for (int dz = -slices; dz <= slices; ++dz)
-                            for (int dy = -reach; dy <= reach; ++dy)
-                              for (int dx = -reach; dx <= reach; ++dx) {
-                                const float deep = static_cast<float>(dz) * in.size.zStep;
-                                const int squared = dx * dx + dy * dy + static_cast<int>(deep * deep);
-                                if (squared > limit || !in.size.contains(x + dx, y + dy, z + dz)) continue;
-                                const auto nearness =
-                                    static_cast<u32>(255 - divideUp(255 * squared, greater(limit, 1)));
-                                raiseAtomically(&out(x + dx, y + dy, z + dz), nearness << 24U | in(x, y, z));
-                              }
-                        }));
+    forEachVoxel(worker, in.size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+      if (in(x, y, z) == 0) return;
+      for (int dz = -slices; dz <= slices; ++dz)
+        for (int dy = -reach; dy <= reach; ++dy)
+          for (int dx = -reach; dx <= reach; ++dx) {
+            const float deep = static_cast<float>(dz) * in.size.zStep;
+            const int squared = dx * dx + dy * dy + static_cast<int>(deep * deep);
+            if (squared > limit || !in.size.contains(x + dx, y + dy, z + dz)) continue;
+            const auto nearness = static_cast<u32>(255 - divideUp(255 * squared, greater(limit, 1)));
+            raiseAtomically(&out(x + dx, y + dy, z + dz), nearness << 24U | in(x, y, z));
+          }
+    });
     worker.forEachPixel(in.size, [=] CELLREEL_PORTABLE(int x, int y) { out(x, y) &= highestLabel; });
     return result;
   }

@@ -129,6 +129,35 @@ void spread(W& worker, const Op& op) {
   worker.fill(out, byVoxel(out.size, [=] CELLREEL_PORTABLE(int x, int y, int z) { return in(x, y, z); }));
 }
 
+/// The index of a pixel's best neighbour, or its own if none is lower.
+template <bool InAVolume, class Rank>
+CELLREEL_PORTABLE u32 bestNeighbourOf(View<u32> levels, int x, int y, int z, u32 floor, const StepLengths& lengths,
+                                      Rank rank) {
+  constexpr int order[]{1, 3, 5, 7, 0, 2, 6, 8};
+  const Size size = levels.size;
+  const auto indexOf = [&](int column, int row, int slice) {
+    return static_cast<u32>((slice * size.height + row) * size.width + column);
+  };
+  const u32 level = levels(x, y, z);
+  u32 best = Flood::dry;
+  u32 parent = indexOf(x, y, z);
+  const auto consider = [&](int tap, int slice, u32 length) {
+    const int column = x + tap % 3 - 1;
+    const int row = y + tap / 3 - 1;
+    if (!size.contains(column, row) || levels(column, row, slice) >= level) return;
+    const u32 own = rank(levels(column, row, slice), length, floor);
+    if (own >= best) return;
+    best = own;
+    parent = indexOf(column, row, slice);
+  };
+  CELLREEL_UNROLL
+  for (const int tap : order) consider(tap, z, StepLengths::withinSlice(tap));
+  if constexpr (InAVolume)
+    for (int slice = z > 0 ? z - 1 : 1; slice < lesser(z + 2, size.depth); slice += 2)
+      for (int tap = 0; tap < 9; ++tap) consider(tap, slice, lengths.acrossSlices(tap));
+  return parent;
+}
+
 /// Gives each pixel that a flood has reached the label of the seed that its best neighbours lead to, in place of its
 /// level. `rank(level, length, floor)` is lowest for the best one. Among equals, the first of above, left, right,
 /// below, the corners, and then the slices before and after in raster order wins. `floors` is overwritten.
@@ -137,28 +166,19 @@ void labelByDescent(W& worker, View<u32> levels, View<u32> floors, View<const u3
   const Size size = levels.size;
   const auto parents = floors;
   const StepLengths lengths(size);
-  worker.forEachPixel(size, byVoxel(size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
-                        constexpr int order[]{1, 3, 5, 7, 0, 2, 6, 8};
-                        const u32 level = levels(x, y, z);
-                        u32 best = Flood::dry;
-                        auto parent = static_cast<u32>(&levels(x, y, z) - levels.data);
-                        const auto consider = [&](int tap, int slice, u32 length) {
-                          const int column = x + tap % 3 - 1;
-                          const int row = y + tap / 3 - 1;
-                          if (!size.contains(column, row) || levels(column, row, slice) >= level) return;
-                          const u32 own = rank(levels(column, row, slice), length, floors(x, y, z));
-                          if (own >= best) return;
-                          best = own;
-                          parent = static_cast<u32>(&levels(column, row, slice) - levels.data);
-                        };
-                        if (level != Flood::dry && seeds(x, y, z) == 0) {
-                          CELLREEL_UNROLL
-                          for (const int tap : order) consider(tap, z, StepLengths::withinSlice(tap));
-                          for (int slice = z > 0 ? z - 1 : 1; slice < lesser(z + 2, size.depth); slice += 2)
-                            for (int tap = 0; tap < 9; ++tap) consider(tap, slice, lengths.acrossSlices(tap));
-                        }
-                        parents(x, y, z) = parent;
-                      }));
+  if (size.isVolume())
+    worker.forEachPixel(size, byVoxel(size, [=] CELLREEL_PORTABLE(int x, int y, int z) {
+                          const bool descends = levels(x, y, z) != Flood::dry && seeds(x, y, z) == 0;
+                          parents(x, y, z) =
+                              descends ? bestNeighbourOf<true>(levels, x, y, z, floors(x, y, z), lengths, rank)
+                                       : (z * size.height + y) * size.width + x;
+                        }));
+  else
+    worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
+      const bool descends = levels(x, y) != Flood::dry && seeds(x, y) == 0;
+      parents(x, y) =
+          descends ? bestNeighbourOf<false>(levels, x, y, 0, floors(x, y), lengths, rank) : y * size.width + x;
+    });
   worker.forEachPixel(size, [=] CELLREEL_PORTABLE(int x, int y) {
     levels(x, y) = levels(x, y) == Flood::dry ? 0 : seeds.data[rootOf(parents.data, y * size.width + x)];
   });
