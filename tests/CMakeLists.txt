@@ -59,6 +59,7 @@ target_link_libraries(cellreel_window_driver PUBLIC cellreel_test_support cellre
 
 file(GLOB sources CONFIGURE_DEPENDS ui/*_test.cpp)
 add_executable(cellreel-window-tests ${sources} ui/main.cpp)
+add_dependencies(cellreel-window-tests cellreel-report)
 find_package(QCustomPlotQt6 REQUIRED)
 target_link_libraries(cellreel-window-tests PRIVATE cellreel_window_driver cellreel_opencv QCustomPlotQt6::QCustomPlotQt6
   Qt6::PrintSupport)

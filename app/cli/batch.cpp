@@ -23,7 +23,7 @@ Experiment experimentOf(const BatchArguments& arguments) {
       arguments.conditions.empty() ? knownConditions(experiment) : readConditions(arguments.conditions);
   if (!arguments.conditions.empty()) refuseToReplaceConditions(experiment, arguments.conditions);
   if (extensionOf(arguments.recipe.recipe) == projectExtension)
-    experiment.project = loadProject(arguments.recipe.recipe);
+    experiment.projects = {loadProject(arguments.recipe.recipe)};
   experiment.recipe.markup = {};  // a recipe given as JSON may hold one movie's corrections
   if (arguments.freezeFrom.empty() && !arguments.freezePosition) return experiment;
   MovieArguments ruler = arguments.each;

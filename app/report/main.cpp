@@ -19,12 +19,12 @@ struct Arguments {
   std::string out;
   std::string conditions;
   ReportOptions options;
-  double widthMm = ui::usualFigureWidthMm;
+  std::string figures;
 };
 
 void addOptions(CLI::App& app, Arguments& given) {
   app.set_version_flag("--version", "Cellreel " CELLREEL_VERSION);
-  app.add_option("RESULTS", given.results, "A batch's folder, or a table of cells")->required();
+  app.add_option("RESULTS", given.results, "A batch's folder, a table of cells, or a project")->required();
   app.add_option("--out", given.out, "The folder to write; a report that it holds is replaced")
       ->required()
       ->type_name("FOLDER");
@@ -40,6 +40,7 @@ void addOptions(CLI::App& app, Arguments& given) {
   app.add_option_function<std::string>(
          "--normalise,--normalize",
          [&](const std::string& to) {
+           if (to == "none") given.options.normalisation = Normalisation::None;
            if (to == "start") given.options.normalisation = Normalisation::Start;
            if (to == "control") given.options.normalisation = Normalisation::Control;
          },
@@ -49,12 +50,32 @@ void addOptions(CLI::App& app, Arguments& given) {
       ->type_name("CELL")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app.add_flag("--paired", given.options.paired, "Test replicates of the same name as pairs");
+  app.add_option("--figures", given.figures, "The choices of figures that a project or a figures.json holds")
+      ->type_name("FILE");
   app.add_option("--direction", given.options.directionDeg,
                  "Of the forward migration index: degrees anticlockwise from the right")
       ->check(CLI::Range(-360.0, 360.0));
-  app.add_option("--width", given.widthMm, "Of each figure, in mm")
+  app.add_option("--width", given.options.widthMm, "Of each figure, in mm")
       ->capture_default_str()
-      ->check(CLI::Range(1.0 * ui::narrowestFigureMm, 1.0 * ui::widestFigureMm));
+      ->check(CLI::Range(1.0 * narrowestFigureMm, 1.0 * widestFigureMm));
+}
+
+ReportOptions savedChoicesFor(const Arguments& given) {
+  if (!given.figures.empty()) return loadFigureChoices(given.figures);
+  if (extensionOf(given.results) == projectExtension) return loadProject(given.results).figures;
+  const Path beside = Path(given.results) / figureChoicesName;
+  return isFile(beside) ? loadFigureChoices(beside) : ReportOptions();
+}
+
+Study studyOf(Engines& engines, const Arguments& given, cli::TerminalProgress& progress) {
+  if (extensionOf(given.results) != projectExtension)
+    return {StoredResults(given.results), given.options, progress.stopToken()};
+  Project project = loadProject(given.results);
+  project.figures = given.options;
+  return studyOfProject(
+      engines, BackendChoice::Auto, project, [&](const std::string& task, double share) { progress.show(task, share); },
+      progress.stopToken());
 }
 
 int run(int argc, char** argv) {
@@ -63,29 +84,31 @@ int run(int argc, char** argv) {
   addOptions(app, given);
   try {
     app.parse(argc, argv);
+    // The line is read again over the saved choices, so that it goes before them.
+    given.options = savedChoicesFor(given);
+    app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrongUsage;
   }
   if (!given.conditions.empty()) given.options.conditions = readConditions(given.conditions);
 
   cli::TerminalProgress progress;
-  const Study study(given.results, given.options, progress.stopToken());
-  Report report = reportOf(study);
   Engines engines(probeGpu, {});
-  std::ranges::move(contactSheetsOf(engines, study, progress.stopToken()), std::back_inserter(report.figures));
+  const Study study = studyOf(engines, given, progress);
+  const Report report = reportOf(study, picturesOf(engines, study, progress.stopToken()));
 
   qputenv("QT_QPA_PLATFORM", "offscreen");
   // Qt would complain of a missing desktop.
   QLoggingCategory::setFilterRules("default.warning=false");
   int onlyTheName = 1;
   const QApplication application(onlyTheName, argv);
-  ui::writeReport(report, given.out, given.widthMm, [&](double share) {
+  ui::writeReport(report, given.out, [&](double share) {
     throwIfStopped(progress.stopToken());
     progress.show("Figures", share);
   });
   progress.erase();
   cli::printNotices(report.warnings);
-  for (const std::string& finding : report.findings) std::cout << finding << '\n';
+  for (const std::string& finding : report.answers + report.findings) std::cout << finding << '\n';
   std::cout << "The report is " << inQuotes(Path(given.out) / "report.pdf") << ".\n";
   return 0;
 }

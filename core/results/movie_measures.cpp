@@ -88,7 +88,7 @@ std::vector<MovieMeasures> measureMovie(Lane& lane, const Plan& plan, const Prog
     const Subject& subject = measurer.subjects()[index];
     own.finish(*check, info, {0, info.frames - 1});
     stages.push_back({own.id, own.rates, std::move(own.cells), std::move(own.frames), std::move(own.ofTracks.tracks),
-                      own.lineage, firstRows[index], check->unfit, plan.framing(), namesOf(columnsOf(subject, info))});
+                      own.lineage, firstRows[index], check->unfit, plan.framing(), columnsOf(subject, info)});
     stages.back().keepsNumbers = subject.numbers == Numbers::Kept || !subject.trackAssays.empty();
     stages.back().notices = measurer.notices();
     if (subject.areCells) findDoubts(stages.back(), Lengths(info));

@@ -23,7 +23,7 @@ struct MovieMeasures {
   /// Of the pixels that the tables count in.
   Framing framing{};
   /// See `columnsOf`.
-  std::vector<std::string> columns{};
+  std::vector<Column> columns{};
   /// The worst first.
   std::vector<Doubt> doubts{};
   /// The errors to expect among the links that are not in `doubts`.

@@ -90,6 +90,7 @@ StoredColumns StoredColumns::readBeside(const Path& cells) {
       for (const Json& column : json.at(name)) (stored.*list).push_back(columnFromJson(column));
     stored.stimuli = json.value("stimuli", stored.stimuli);
     stored.notices = json.value("notices", stored.notices);
+    stored.answer = answerFromJson(json.value("answer", Json::object()));
   } catch (const std::exception& error) {
     throw InputError(fmt::format("Cannot read {}, which describes the columns. {}", inQuotes(path), error.what()));
   }
@@ -104,6 +105,7 @@ std::string StoredColumns::json() const {
   }
   json["stimuli"] = stimuli;
   json["notices"] = notices;
+  json["answer"] = toJson(answer);
   return jsonText(json) + "\n";
 }
 
@@ -125,13 +127,15 @@ StoredColumns StoredColumns::describing(const std::vector<std::string>& ofCells,
           tracks,
           describe(&StoredColumns::rates, ofRates),
           stimuli,
-          notices};
+          notices,
+          answer};
 }
 
 void StoredColumns::add(const StoredColumns& more) {
   for (const auto& [name, list] : storedLists)
     for (const Column& column : more.*list)
       if (findColumn(this->*list, column.name) == nullptr) (this->*list).push_back(column);
+  if (answer == Answer()) answer = more.answer;
   for (const double time : more.stimuli)
     if (std::ranges::count(stimuli, time) == 0) stimuli.push_back(time);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/column.hpp"
 #include "core/base/files.hpp"
+#include "core/engine/recipe/answer.hpp"
 
 namespace cellreel {
 
@@ -15,6 +16,8 @@ struct StoredColumns {
   std::vector<double> stimuli{};
   /// What the run that made the tables had to say.
   std::vector<std::string> notices{};
+  /// That of their recipe.
+  Answer answer{};
 
   /// "T-columns.json" for "T.csv".
   static Path pathBeside(const Path& cells);

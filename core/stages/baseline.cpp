@@ -61,6 +61,7 @@ std::vector<StageType> baselineStages() {
                           Parameter::integer("window", 10, 1, 100, Unit::Frames,
                                              "Frames to each side. Briefer events than this are kept."),
                           Parameter::flag("dff", false, "Divide by the baseline less the background, for ΔF/F.")
+                              .called("as ΔF/F")
                               .onlyWhen("method", {"fir", "iir", "wavelet"}),
                           Parameter::number("background", 0.0, -anyGrey, anyGrey, Unit::Grey,
                                             "The camera's offset, for ΔF/F.")

@@ -230,10 +230,11 @@ std::vector<StageType> cellSizeStages() {
            "`texture` it is 40, or for coarser texture ten times the width of its lines.",
        .accepts = {Kind::Grey},
        .parameters = {Parameter::number("diameter", "auto", smallestDiameter, largestDiameter, Unit::Pixels,
-                                        "Width of a disk with a typical cell's area."),
-                      Parameter::choice(
-                          "look", {"bright", "sheet", "phase", "texture"},
-                          "Bright objects, a sheet with visible borders, phase contrast, or any texture.")},
+                                        "Width of a disk with a typical cell's area.")
+                          .called("cell diameter"),
+                      Parameter::choice("look", {"bright", "sheet", "phase", "texture"},
+                                        "Bright objects, a sheet with visible borders, phase contrast, or any texture.")
+                          .called("cells look like")},
        .run = [](const StageRun& run) { return run.input(); },
        .scratch = {.bytesPerPixel = 64},
        .analyses = {settling("Measuring the cells", "diameter", {"look"}, measureCells)},

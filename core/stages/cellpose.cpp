@@ -43,7 +43,8 @@ Frame labelWithCellpose(const StageRun& run) {
 }  // namespace
 
 std::vector<StageType> cellposeStages() {
-  Parameter second = Parameter::channel("second", "A nuclear channel, if the model was trained with one.");
+  Parameter second =
+      Parameter::channel("second", "A nuclear channel, if the model was trained with one.").called("nuclear channel");
   second.fallback = "none";
   static const OutsideProgram program{.title = "Cellpose",
                                       .modelParameter = "model",
@@ -62,7 +63,8 @@ std::vector<StageType> cellposeStages() {
            .output = PixelType::U32,
            .parameters = {cellposeModelParameter(),
                           Parameter::number("diameter", "trained", 4, 1000, Unit::Pixels,
-                                            "Width of a typical cell, as in Cellpose."),
+                                            "Width of a typical cell, as in Cellpose.")
+                              .called("cell diameter"),
                           second.orWords({"none"})},
            .run = labelWithCellpose,
            .scratch = {.bytesPerPixel = 16},

@@ -19,7 +19,8 @@ StageType label() {
           .accepts = {Kind::Mask},
           .output = PixelType::U32,
           .parameters = {Parameter::choice("connectivity", {"8", "4"},
-                                           "With 8, pixels that meet at a corner belong together.")},
+                                           "With 8, pixels that meet at a corner belong together.")
+                             .called("neighbours of a pixel")},
           .run =
               [](const StageRun& run) {
                 return run(op::LabelComponents{run.input(), run.arguments.is("connectivity", "4") ? 4 : 8});
@@ -94,12 +95,15 @@ StageType filterCells() {
           .accepts = {Kind::Labels},
           .output = PixelType::U32,
           .parameters =
-              {Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels, "Smaller cells are dropped."),
-               Parameter::number("max_area", "any", 0, largestArea, Unit::SquarePixels, "Larger cells are dropped."),
+              {Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels, "Smaller cells are dropped.")
+                   .called("smallest cell"),
+               Parameter::number("max_area", "any", 0, largestArea, Unit::SquarePixels, "Larger cells are dropped.")
+                   .called("largest cell"),
                Parameter::number("min_intensity", "any", -anyGrey, anyGrey, Unit::Grey, "Dimmer cells are dropped."),
                Parameter::number("max_intensity", "any", -anyGrey, anyGrey, Unit::Grey, "Brighter cells are dropped."),
                Parameter::stage("intensity", std::string(sourceId), {Kind::Grey}, "Where the intensity is measured."),
-               Parameter::flag("border", false, "Drop the cells that touch the frame's edge.")},
+               Parameter::flag("border", false, "Drop the cells that touch the frame's edge.")
+                   .called("drop cells at the edge")},
           .run = dropCells,
           .objection =
               [](const Arguments& given) {

@@ -50,7 +50,8 @@ std::vector<StageType> combiningStages() {
        .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
        .output = PixelType::F32,
        .parameters = {Parameter::stage("with", std::string(sourceId), {Kind::Grey, Kind::Mask, Kind::Labels},
-                                       "The other stage."),
+                                       "The other stage.")
+                          .called("second picture"),
                       Parameter::choice("operation",
                                         {"add", "subtract", "multiply", "divide", "min", "max", "and", "or", "without"},
                                         "The last three are for masks and labels.")},

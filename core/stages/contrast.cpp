@@ -40,24 +40,26 @@ StageType equalize() {
 }
 
 StageType clahe() {
-  return {.name = "clahe",
-          .title = "CLAHE",
-          .family = "Contrast",
-          .help = "Raises local contrast without blowing up the noise.",
-          .definition =
-              "Each tile's histogram has 256 bins over the frame's range. It is cut at `clip` times the mean bin, and "
-              "what is cut off is spread over all bins. A pixel becomes 65535 × the cumulative share at its value, "
-              "interpolated between bins and between the four nearest tiles.",
-          .accepts = {Kind::Grey},
-          .output = PixelType::U16,
-          .parameters = {Parameter::integer("tile", 64, 8, 4096, Unit::Pixels, "Side of the tiles."),
-                         Parameter::number("clip", 3.0, 0, 256, Unit::None, "The most that contrast is raised.")},
-          .run =
-              [](const StageRun& run) {
-                return run(op::Clahe{run.input(), run.arguments.integer("tile"),
-                                     static_cast<float>(run.arguments.number("clip"))});
-              },
-          .scratch = {.bytesPerPixel = 32}};
+  return {
+      .name = "clahe",
+      .title = "CLAHE",
+      .family = "Contrast",
+      .help = "Raises local contrast without blowing up the noise.",
+      .definition =
+          "Each tile's histogram has 256 bins over the frame's range. It is cut at `clip` times the mean bin, and "
+          "what is cut off is spread over all bins. A pixel becomes 65535 × the cumulative share at its value, "
+          "interpolated between bins and between the four nearest tiles.",
+      .accepts = {Kind::Grey},
+      .output = PixelType::U16,
+      .parameters = {Parameter::integer("tile", 64, 8, 4096, Unit::Pixels, "Side of the tiles.").called("tile size"),
+                     Parameter::number("clip", 3.0, 0, 256, Unit::None, "The most that contrast is raised.")
+                         .called("most contrast")},
+      .run =
+          [](const StageRun& run) {
+            return run(op::Clahe{run.input(), run.arguments.integer("tile"),
+                                 static_cast<float>(run.arguments.number("clip"))});
+          },
+      .scratch = {.bytesPerPixel = 32}};
 }
 
 Frame standardised(Worker& worker, const Frame& input, double sigma) {
@@ -126,7 +128,8 @@ StageType invert() {
           "unchanged unless their small objects are darker than their surroundings.",
       .accepts = {Kind::Grey, Kind::Mask},
       .parameters = {Parameter::choice("when", {"always", "dark"},
-                                       "Dark inverts only a movie of dark objects, so that all come out bright.")},
+                                       "Dark inverts only a movie of dark objects, so that all come out bright.")
+                         .called("invert when")},
       .run =
           [](const StageRun& run) {
             if (const auto dark = run.findings.values.find("dark");

@@ -187,6 +187,7 @@ std::vector<StageType> fadingStages() {
                           .onlyWhen("method", {"ratio"}),
                       Parameter::integer("until", "end", 1, maxPlanes, Unit::None,
                                          "The last frame to fit, so that a later response is not taken for fading.")
+                          .called("fit up to frame")
                           .onlyWhen("method", {"exponential"}),
                       Parameter::number("background", "auto", -anyGrey, anyGrey, Unit::Grey,
                                         "The level that does not fade, such as the camera's offset.")},

@@ -89,33 +89,35 @@ double measureTextureUnit(const AnalysisRun& run, const Frame& input) {
 }
 
 StageType texture() {
-  return {.name = "texture",
-          .title = "Texture over noise",
-          .family = "Features",
-          .help = "Says how much more texture there is than noise alone would give: bare plastic reads about 1.",
-          .definition =
-              "The local root mean square of the band-pass from sigma `fine` to twice that, over what white noise of "
-              "the given standard deviation leaves in that band. `auto` measures the noise in the flattest places, so "
-              "it needs no empty area, and allows for JPEG and enlargement. It is at least `faintest` times the "
-              "texture's 99th percentile.",
-          .accepts = {Kind::Grey},
-          .output = PixelType::F32,
-          .parameters =
-              {sigmaParameter("sigma", 2, "Reach of the surroundings."),
-               Parameter::number("noise", "auto", 0, anyGrey, Unit::Grey, "Standard deviation of the noise."),
-               Parameter::number("fine", 1.0, 0.5, 50, Unit::Pixels, "Finer detail is no texture."),
-               Parameter::number(
-                   "faintest", 0.0, 0, 1, Unit::None,
-                   "Texture below this share of the strongest counts as noise, such as debris and the fringe of halos.")
-                   .onlyWhen("noise", {"auto"})},
-          .run =
-              [](const StageRun& run) {
-                const Arguments& given = run.arguments;
-                return textureOf(run.worker, run.input(), given.number("fine"), given.number("sigma"),
-                                 given.number("noise"));
-              },
-          .scratch = {.bytesPerPixel = 16},
-          .analyses = {measuring("Measuring noise", "noise", {"sigma", "fine", "faintest"}, measureTextureUnit)}};
+  return {
+      .name = "texture",
+      .title = "Texture over noise",
+      .family = "Features",
+      .help = "Says how much more texture there is than noise alone would give: bare plastic reads about 1.",
+      .definition =
+          "The local root mean square of the band-pass from sigma `fine` to twice that, over what white noise of "
+          "the given standard deviation leaves in that band. `auto` measures the noise in the flattest places, so "
+          "it needs no empty area, and allows for JPEG and enlargement. It is at least `faintest` times the "
+          "texture's 99th percentile.",
+      .accepts = {Kind::Grey},
+      .output = PixelType::F32,
+      .parameters =
+          {sigmaParameter("sigma", 2, "Reach of the surroundings."),
+           Parameter::number("noise", "auto", 0, anyGrey, Unit::Grey, "Standard deviation of the noise."),
+           Parameter::number("fine", 1.0, 0.5, 50, Unit::Pixels, "Finer detail is no texture.").called("finest detail"),
+           Parameter::number(
+               "faintest", 0.0, 0, 1, Unit::None,
+               "Texture below this share of the strongest counts as noise, such as debris and the fringe of halos.")
+               .called("faintest texture")
+               .onlyWhen("noise", {"auto"})},
+      .run =
+          [](const StageRun& run) {
+            const Arguments& given = run.arguments;
+            return textureOf(run.worker, run.input(), given.number("fine"), given.number("sigma"),
+                             given.number("noise"));
+          },
+      .scratch = {.bytesPerPixel = 16},
+      .analyses = {measuring("Measuring noise", "noise", {"sigma", "fine", "faintest"}, measureTextureUnit)}};
 }
 
 StageType phaseCells() {

@@ -129,7 +129,8 @@ Frame labelCells(const StageRun& run) {
 }
 
 Parameter secondParameter() {
-  Parameter second = Parameter::channel("second", "A nuclear channel, which helps to tell whole cells apart.");
+  Parameter second = Parameter::channel("second", "A nuclear channel, which helps to tell whole cells apart.")
+                         .called("nuclear channel");
   second.fallback = "none";
   return second.orWords({"none"});
 }
@@ -158,7 +159,8 @@ std::vector<StageType> findingStages() {
        .output = PixelType::U32,
        .parameters = {Parameter::model(builtInModelNames(), "A built-in model, or one that was taught."),
                       Parameter::number("diameter", "auto", narrowestCell, widestCell, Unit::Pixels,
-                                        "Width of a disk with a typical cell's area."),
+                                        "Width of a disk with a typical cell's area.")
+                          .called("cell diameter"),
                       Parameter::number("sensitivity", 0.5, 0, 1, Unit::None,
                                         "Higher values keep more doubtful cells, and draw them wider."),
                       secondParameter()},

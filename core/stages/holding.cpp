@@ -67,6 +67,7 @@ std::vector<StageType> holdingStages() {
        .output = PixelType::F32,
        .parameters = {Parameter::integer("from", "activity", 0, maxPlanes, Unit::None,
                                          "A frame's number, or a picture of all frames.")
+                          .called("picture to hold")
                           .orWords({"activity", "mean", "max"})},
        .run = giveHeldPicture,
        .scratch = {.bytesPerPixel = 24},

@@ -44,6 +44,8 @@ StageType shaped(std::string name, std::string title, std::string help, std::str
                          .onlyWhen("shape", {"disk", "square", "cross"}),
                      Parameter::choice("shape", {"disk", "square", "cross", "drawn"}, "The structuring element."),
                      Parameter::grid("element", "0 1 0 / 1 1 1 / 0 1 0", "The shape, row by row, centred on the pixel.")
+                         .called("drawn shape")
+                         .rarely()
                          .onlyWhen("shape", {"drawn"})},
       .run = [operations](const StageRun& run) { return applyInTurn(run, operations); },
       .scratch = {.bytesPerPixel = elementScratchBytes},
@@ -88,8 +90,10 @@ StageType reconstruct() {
       .accepts = {Kind::Grey, Kind::Mask},
       .parameters = {Parameter::stage("marker", "h", {}, "Where the reconstruction starts."),
                      Parameter::number("h", "auto", 0, anyGrey, Unit::Grey, "Height of the peaks or pits that go.")
+                         .called("height")
                          .onlyWhen("marker", {"h"}),
-                     Parameter::choice("by", {"dilation", "erosion"}, "Dilation flattens peaks, and erosion pits.")},
+                     Parameter::choice("by", {"dilation", "erosion"}, "Dilation flattens peaks, and erosion pits.")
+                         .called("flatten by")},
       .run =
           [](const StageRun& run) {
             return run(op::Reconstruct{run.input(), run.at("marker"), static_cast<float>(run.arguments.number("h")),

@@ -145,6 +145,22 @@ Parameter Parameter::orWords(std::vector<std::string> allowed) const {
   return copy;
 }
 
+Parameter Parameter::called(std::string title) const {
+  Parameter copy = *this;
+  copy.ownTitle = std::move(title);
+  return copy;
+}
+
+Parameter Parameter::rarely() const {
+  Parameter copy = *this;
+  copy.isRare = true;
+  return copy;
+}
+
+std::string Parameter::title() const {
+  return ownTitle.empty() ? replaced(name, "_", " ") : ownTitle;
+}
+
 Parameter Parameter::onlyWhen(std::string other, std::vector<std::string> allowed) const {
   Parameter copy = *this;
   copy.governor = std::move(other);

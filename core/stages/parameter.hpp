@@ -92,6 +92,10 @@ struct Parameter {
   std::vector<Kind> kinds{};
   /// The file that it names is copied along when its recipe or project is saved.
   bool travels = false;
+  /// What people see. Empty for the name with spaces.
+  std::string ownTitle{};
+  /// The window folds it away while it has its default.
+  bool isRare = false;
 
   static Parameter integer(std::string name, int fallback, int least, int most, Unit unit, std::string help);
   /// A whole number, or the word that is its default.
@@ -120,6 +124,10 @@ struct Parameter {
   Parameter orWords(std::vector<std::string> allowed) const;
   Parameter onlyWhen(std::string other, std::vector<std::string> allowed) const;
 
+  Parameter called(std::string title) const;
+  Parameter rarely() const;
+
+  std::string title() const;
   bool isNumeric() const { return type == ParameterType::Integer || type == ParameterType::Number; }
   bool scalesWithCells() const { return unit == Unit::Pixels || unit == Unit::SquarePixels; }
   /// Its value is a stage's id or a path, and not one of its words.

@@ -51,13 +51,18 @@ std::vector<StageType> propagationStages() {
        .output = PixelType::U32,
        .parameters = {Parameter::stage("seeds", std::string(sourceId), {Kind::Labels, Kind::Mask},
                                        "One cell grows from each object of this stage."),
-                      Parameter::stage("within", "all", {Kind::Mask, Kind::Labels}, "The area that cells may cover."),
+                      Parameter::stage("within", "all", {Kind::Mask, Kind::Labels}, "The area that cells may cover.")
+                          .called("grow within"),
                       Parameter::number("edges", 30.0, 0, 1000, Unit::None,
-                                        "How much edges count against distance; 0 divides by distance alone."),
-                      Parameter::number("smooth", 1.0, 0, 50, Unit::Pixels,
-                                        "Sigma of the blur before edges are found."),
+                                        "How much edges count against distance; 0 divides by distance alone.")
+                          .called("cost of crossing an edge"),
+                      Parameter::number("smooth", 1.0, 0, 50, Unit::Pixels, "Sigma of the blur before edges are found.")
+                          .called("smoothing")
+                          .rarely(),
                       Parameter::number("steepness", "auto", 0, anyGrey, Unit::Grey,
-                                        "The gradient of a clear edge, in grey levels per pixel.")},
+                                        "The gradient of a clear edge, in grey levels per pixel.")
+                          .called("steepness of an edge")
+                          .rarely()},
        .run = growSeeds,
        .scratch = {.bytesPerPixel = 32},
        .analyses = {settling("Measuring edges", "steepness", {"smooth"}, measureSteepness)},

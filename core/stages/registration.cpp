@@ -294,17 +294,23 @@ std::vector<StageType> registrationStages() {
        .accepts = {Kind::Grey, Kind::Mask, Kind::Labels},
        .output = PixelType::F32,
        .parameters = {Parameter::choice("metric", {"nmi", "phase"},
-                                        "Mutual information is exact for any contrast; phase correlation is fast."),
+                                        "Mutual information is exact for any contrast; phase correlation is fast.")
+                          .called("match by")
+                          .rarely(),
                       Parameter::choice("model", {"translation", "rigid", "affine", "elastic"},
-                                        "Shift; also turn; also stretch and shear; any smooth deformation."),
+                                        "Shift; also turn; also stretch and shear; any smooth deformation.")
+                          .called("kind of motion"),
                       Parameter::integer("reference", "first", 0, 63, Unit::None,
                                          "The first frame, the previous one, or the number of a channel to align to.")
+                          .called("reference frame")
                           .orWords({"first", "previous"}),
                       Parameter::choice("within", {"frame", "region"},
-                                        "Compare only a region that stands still, if the cells migrate together."),
+                                        "Compare only a region that stands still, if the cells migrate together.")
+                          .called("compare within"),
                       edge("left", 0, "The region's first column."), edge("top", 0, "The region's first row."),
                       edge("width", 256, "The region's width."), edge("height", 256, "The region's height."),
                       Parameter::number("scale", 12.0, 3, 200, Unit::Pixels, "Finer motion than this stays.")
+                          .called("finest motion")
                           .onlyWhen("model", {"elastic"})},
        .run = undoDrift,
        .scratch = {.bytesPerPixel = 28},

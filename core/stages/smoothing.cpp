@@ -78,7 +78,8 @@ StageType nonLocalMeans() {
                                         "Reach of the patches that are compared."),
                      Parameter::integer("search_radius", 10, 0, op::maxSearchRadius, Unit::Pixels,
                                         "How far to look for similar patches."),
-                     Parameter::number("h", "auto", 0, anyGrey, Unit::Grey, "Strength: larger values smooth more."),
+                     Parameter::number("h", "auto", 0, anyGrey, Unit::Grey, "Strength: larger values smooth more.")
+                         .called("strength"),
                      Parameter::number("sigma", "auto", 0, anyGrey, Unit::Grey, "Standard deviation of the noise.")},
       .run =
           [](const StageRun& run) {

@@ -56,7 +56,8 @@ const std::vector<StageType>& stageTypes() {
     for (StageType& type : all)
       if (type.volumes.runs == OnVolumes::Either)
         type.parameters.push_back(Parameter::choice(acrossParameter, {"volume", "slices"},
-                                                    "For volumes: work in 3-D, or on each slice alone."));
+                                                    "For volumes: work in 3-D, or on each slice alone.")
+                                      .called("work on"));
     return all;
   }();
   return types;

@@ -155,29 +155,39 @@ StageType threshold() {
                              "How the threshold is chosen."),
            Parameter::choice("scope", {"frame", "smoothed", "movie"},
                              "One threshold for each frame, smoothed over time against flicker, or one for the movie.")
+               .called("one threshold for")
                .onlyWhen("method", histogramMethods()),
            Parameter::integer("window", 5, 1, 100, Unit::Frames, "Frames to each side that are smoothed over.")
+               .called("frames to smooth over")
                .onlyWhen("scope", {"smoothed"}),
            Parameter::number("value", 0.0, -anyGrey, anyGrey, Unit::Grey, "The threshold.")
                .onlyWhen("method", {"manual"}),
            Parameter::integer("radius", 25, 1, 255, Unit::Pixels, "Reach of the surroundings.")
                .onlyWhen("method", {"local", "midrange"}),
            Parameter::number("level", 0.4, 0, 1, Unit::None, "The share of its own height at which an object is cut.")
+               .called("share of the height")
                .onlyWhen("method", {"midrange"}),
            Parameter::number("faintest", 0.35, 0, 2, Unit::None,
                              "The least threshold, from 0 at the darkest pixel to 1 at Otsu's.")
+               .called("faintest object")
                .onlyWhen("method", {"midrange"}),
            Parameter::number("offset", 0.0, -anyGrey, anyGrey, Unit::Grey,
                              "How far a pixel must stand out from its surroundings.")
+               .rarely()
                .onlyWhen("method", {"local"}),
            Parameter::number("factor", 1.0, 0, 10, Unit::None, "Multiplies the chosen threshold.")
+               .rarely()
                .onlyWhen("method", {"otsu", "triangle", "li", "gradient", "local"}),
            Parameter::number("floor", "off", -anyGrey, anyGrey, Unit::Grey,
                              "The least threshold, which keeps an empty frame empty; with dark, the greatest.")
+               .called("lowest threshold")
+               .rarely()
                .orWords({"off", "auto"}),
-           Parameter::flag("dark", false, "Cells are darker than the background."),
+           Parameter::flag("dark", false, "Cells are darker than the background.").called("objects are dark"),
            Parameter::number("ceiling", "auto", -anyGrey, anyGrey, Unit::Grey,
                              "What stands out farther counts as this level in Otsu's threshold.")
+               .called("highest threshold")
+               .rarely()
                .orWords({"auto", "off"})
                .onlyWhen("method", {"midrange"})},
       .run = applyThreshold,

@@ -206,19 +206,27 @@ std::vector<StageType> trackingStages() {
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
        .parameters =
-           {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels, "The longest step between two frames."),
+           {Parameter::number("reach", "auto", 0, 10000, Unit::Pixels, "The longest step between two frames.")
+                .called("longest step"),
             Parameter::integer("gap", usualGap, 0, 20, Unit::Frames,
-                               "How long a cell may be absent and keep its track."),
-            Parameter::flag("divisions", true, "Cells may divide."),
+                               "How long a cell may be absent and keep its track.")
+                .called("frames a cell may be missed"),
+            Parameter::flag("divisions", true, "Cells may divide.").called("cells divide"),
             Parameter::integer(
                 "min_cycle", "auto", 0, 100000, Unit::Frames,
-                "The least time from a cell's birth to its division. Auto is 4, or less if the cells grow fast."),
+                "The least time from a cell's birth to its division. Auto is 4, or less if the cells grow fast.")
+                .called("shortest cell cycle"),
             Parameter::flag("settle", true,
-                            "Drop flecks that come and go, and fill in a cell that is there before and after."),
-            Parameter::flag("drift", false, "Take the motion that all objects share out of paths and speeds."),
+                            "Drop flecks that come and go, and fill in a cell that is there before and after.")
+                .called("drop flecks, fill in cells"),
+            Parameter::flag("drift", false, "Take the motion that all objects share out of paths and speeds.")
+                .called("take out shared drift")
+                .rarely(),
             Parameter::file("from", "none",
                             "Tracks made elsewhere, in place of linking: GEFF, TrackMate's XML, or a Cell Tracking "
                             "Challenge folder.")
+                .called("tracks from a file")
+                .rarely()
                 .orWords({"none"})},
        .run = numberByTrack,
        .analyses = {{"Tracking",

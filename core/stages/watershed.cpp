@@ -60,19 +60,24 @@ std::vector<StageType> watershedStages() {
        .accepts = {Kind::Mask, Kind::Grey, Kind::Labels},
        .output = PixelType::U32,
        .parameters = {Parameter::stage("landscape", "input", {Kind::Grey},
-                                       "Split a mask by its own shape, or by a stage's intensity."),
+                                       "Split a mask by its own shape, or by a stage's intensity.")
+                          .called("split along")
+                          .rarely(),
                       Parameter::stage("seeds", "auto", {Kind::Mask, Kind::Labels},
                                        "One cell grows from each object of this stage."),
                       sigmaParameter("smooth", 1, "Sigma of the blur on the landscape."),
                       Parameter::number("neck", 0.5, 0, 250, Unit::Pixels,
                                         "By shape: how much narrower than both cells their neck must be, in radius.")
+                          .called("shallowest neck")
                           .onlyWhen("seeds", {"auto"}),
                       Parameter::number(
                           "depth", 0.4, 0, 10, Unit::None,
                           "By intensity: the least depth of a cell, in standard deviations of the landscape.")
+                          .called("faintest border")
                           .onlyWhen("seeds", {"auto"}),
                       Parameter::number("min_area", 0.0, 0, largestArea, Unit::SquarePixels,
-                                        "Smaller cells go to their neighbours.")},
+                                        "Smaller cells go to their neighbours.")
+                          .called("smallest cell")},
        .run = splitIntoBasins,
        .scratch = {.bytesPerPixel = 44},
        .ports = {.numbersFrom = "seeds"},

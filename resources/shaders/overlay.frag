@@ -6,13 +6,15 @@ uniform float texelsPerPixel;
 uniform float outlineTexels;
 uniform float fill;           // the strength within the outline
 uniform float markedFill;
-uniform float rim;            // darkens the pixels just within an outline, which a bright composite would drown
 uniform float opacity;
 out vec4 colour;              // premultiplied
 
 uint labelAt(vec2 texel) {
   return texelFetch(pixels, clamp(ivec2(floor(texel)), ivec2(0), textureSize(pixels, 0) - 1), 0).r;
 }
+
+// Darkens the pixels just within an outline, which a bright field or composite would drown.
+const float rim = 0.8;
 
 vec4 lookOf(uint label);
 
@@ -27,7 +29,7 @@ vec4 shade(vec2 texel) {
   if (label == 0u) return vec4(0.0);
   bool inside = liesInside(texel, label, outlineTexels);
   if (inside && fill + markedFill == 0.0)
-    return vec4(0.0, 0.0, 0.0, rim > 0.0 && !liesInside(texel, label, 2.0 * outlineTexels) ? rim : 0.0);
+    return vec4(0.0, 0.0, 0.0, liesInside(texel, label, 2.0 * outlineTexels) ? 0.0 : rim);
   vec4 look = lookOf(label);
   if (look.a > 0.0) return inside ? vec4(look.rgb, 1.0) * max(fill, markedFill) : vec4(1.0);
   return vec4(look.rgb, 1.0) * (inside ? fill : 1.0);

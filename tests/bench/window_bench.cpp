@@ -219,6 +219,7 @@ void explore(Engines& engines, const std::string& movie) {
   Driver driver(engines, {1280, 800});
   driver.open(movie, trackedSquares());
   driver.press(Qt::Key_R);
+  driver.showPanel("Plots");
   waitUntil([&] { return driver.results().current() && driver.results().measures(); }, "the measures", 600'000);
   fmt::print("{} rows\n", driver.results().measures()->cells.rowCount());
   const auto time = [&](const char* what, const std::function<void(int)>& action) {

@@ -12,6 +12,8 @@ import tifffile
 from PIL import Image
 from scenes import TRACKS, disks_at
 from scipy import optimize, stats
+from statsmodels.formula.api import ols
+from statsmodels.stats.anova import anova_lm
 
 DOSES = [0.01, 0.1, 0.3, 1, 3, 10, 100]
 
@@ -178,3 +180,35 @@ def test_a_condition_typed_in_two_ways_draws_a_notice(cli, other):
         cli.convert("demo:nuclei", f"{name}.tif", "--frames", "0:0")
     cli("batch", "a.tif", "b.tif", "--recipe", "nuclei", "--conditions", "c.csv", "--out", "out")
     assert "look alike" in cli.messages
+
+
+def add_columns(**columns):
+    """To the tables of `write_results`, from each movie's group and well."""
+    for name in ("results/cells.csv", "results/cells-frames.csv"):
+        table = pd.read_csv(name)
+        places = [[int(number) for number in re.findall(r"\d+", movie)] for movie in table.movie]
+        for column, value in columns.items():
+            table.insert(2, column, [value(*place) for place in places])
+        table.to_csv(name, index=False)
+
+
+def test_paired_replicates(cli):
+    wells = {"DMSO": [100, 140, 70, 121], "drug": [91, 128, 64, 108]}
+    write_results({(name, ""): values for name, values in wells.items()})
+    add_columns(replicate=lambda group, well: f"donor {well}")
+    test = stats.ttest_rel(wells["drug"], wells["DMSO"])
+    found = statistics_of(cli, "--paired").loc["drug", ["t", "df", "p", "difference_ci_low", "difference_ci_high"]]
+    assert list(found) == pytest.approx([test.statistic, test.df, test.pvalue, *test.confidence_interval()])
+    assert statistics_of(cli).p["drug"] > 0.5
+
+
+def test_two_way_comparison_of_unequal_groups(cli):
+    wells = {"DMSO": [100, 104, 97, 129, 120, 133, 125], "drug": [80, 95, 71, 84, 90]}
+    write_results({(name, ""): values for name, values in wells.items()})
+    add_columns(genotype=lambda group, well: "wild" if well < 3 else "mutant")
+    statistics_of(cli)
+    last = pd.read_csv("results/cells-frames.csv").query("frame == 1")
+    truth = anova_lm(ols("count ~ condition * genotype", last).fit(), typ=2).iloc[:3]
+    found = pd.read_csv("report/two-way.csv").query("measure == 'count'")
+    assert list(found.effect) == ["condition", "genotype", "condition × genotype"]
+    np.testing.assert_allclose(found[["sum_of_squares", "df", "f", "p"]], truth, rtol=1e-5)

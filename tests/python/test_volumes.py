@@ -2,13 +2,14 @@
 
 import json
 
-import cellreel
 import numpy as np
 import pandas as pd
 import pytest
 import tifffile
 from scipy import ndimage
 from skimage import morphology, segmentation
+
+import cellreel
 
 SHAPE = (20, 56, 64)
 Z_STEP = 2

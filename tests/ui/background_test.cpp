@@ -89,12 +89,14 @@ TEST_F(Background, TheCpuStandsInForAFullGpu) {
   EXPECT_THAT(heard_, testing::ElementsAre("cpu", fellBackNotice));
 }
 
-TEST(FullGpu, TheGalleryStillShowsEveryRecipe) {
+TEST(FullGpu, TheGalleryStillShowsEveryQuestion) {
   const FreshSettings settings;
   Engines full([] { return GpuProbe{std::make_shared<CappedBackend>(0), {}}; });
   Driver driver(full);
   driver.open("demo:nuclei");
-  waitUntil([&] { return driver.part<ui::Gallery>().thumbnailCount() == std::ssize(builtInRecipes()); }, "the gallery");
+  waitUntil(
+      [&] { return driver.part<ui::Gallery>().thumbnailCount() == driver.control<QListWidget>("Questions").count(); },
+      "the gallery");
   EXPECT_EQ(driver.preview().picture()->engine->kind(), BackendKind::Cpu);
 }
 

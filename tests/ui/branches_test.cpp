@@ -28,7 +28,7 @@ TEST_F(Window, BranchesAreDrawnAndEachInputIsChosenFromThoseThatFit) {
   EXPECT_EQ(itemsOf(control<QComboBox>("seeds")), QStringList({"cut", "nuclei"}));
   EXPECT_EQ(itemsOf(control<QComboBox>("input")), QStringList({"the stage before", "source", "body"}));
   choose("input", "source");
-  choose("within", "cut");
+  choose("grow within", "cut");
   settle();
   EXPECT_EQ(document().recipe().stages.back().input, "source");
   EXPECT_EQ(std::ranges::count_if(control<ui::BranchLines>("Branches").links(),

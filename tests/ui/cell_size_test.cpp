@@ -71,27 +71,26 @@ TEST_F(CellSizes, TwoPlausibleSizesAreBothShownAndAClickChooses) {
   Recipe recipe = loadRecipe("cells");
   recipe.stages.front().type = &undecidedFinder();
   open(coredDisks(), recipe);
+  click("Choose the size…");
   auto& question = part<ui::SizeQuestion>();
   waitUntil([&] { return question.drawnFrame() == 0; }, "the pictures");
   const auto pictureOn = [&](const char* name) { return control<QToolButton>(name).icon().pixmap(200).toImage(); };
   EXPECT_NE(pictureOn("The size in use"), pictureOn("The other size"));
   document().setFrame(1);
   waitUntil([&] { return question.drawnFrame() == 1; }, "the next frame's pictures");
-  window().resize(960, 540);
-  settle();
-  EXPECT_EQ(window().size(), QSize(960, 540));
-  EXPECT_GT(view().height(), 150);
 
   click("The other size");
   EXPECT_EQ(diameter(), "40");
   EXPECT_FALSE(question.isVisible());
   settle();
   press(QKeySequence::Undo);
+  click("Choose the size…");
   click("The size in use");
   EXPECT_EQ(diameter(), "12");
 
   press(QKeySequence::Undo);
-  click("Close the question");
+  click("Choose the size…");
+  press(Qt::Key_Escape);
   settle();
   EXPECT_FALSE(question.isVisible());
   EXPECT_EQ(diameter(), "auto");

@@ -49,7 +49,7 @@ TEST_F(Window, CellposeIsChosenTrustedAndThenReplacedByTheNetwork) {
 
   // Another movie cancels the work, which leaves the model loaded.
   const auto log = [&] { return ui::qt(readTextFile(folder_ / "log", "log", maxRecipeBytes)); };
-  enter("diameter", "999");
+  enter("cell diameter", "999");
   waitUntil([&] { return log().contains("\"diameter\": 999"); }, "the work that hangs");
   open(squareMovie("other.tif"), recipe);
   EXPECT_EQ(log().count("loaded"), 1);

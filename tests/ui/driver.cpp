@@ -3,14 +3,17 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScrollArea>
 #include <QTabBar>
 #include <QTest>
+#include <QToolBar>
 
 #include "gpu/interop.hpp"
 #include "ui/common/qt_text.hpp"
+#include "ui/common/widgets.hpp"
 
 namespace cellreel::test {
 namespace {
@@ -69,7 +72,7 @@ QWidget& Driver::findControl(const QString& name) {
           if (found == nullptr && widget->accessibleName() == name && widget->isVisible()) found = widget;
         return found != nullptr;
       },
-      "the control " + name.toStdString());
+      "the control " + name.toStdString(), 9000);
   for (QWidget* outer = found; outer != nullptr; outer = outer->parentWidget())
     if (auto* area = qobject_cast<QScrollArea*>(outer)) area->ensureWidgetVisible(found);
   return *found;
@@ -91,9 +94,40 @@ void Driver::settle() {
 }
 
 void Driver::showPanel(const QString& title) {
+  ++actions_;
   for (QTabBar* tabs : window_.findChildren<QTabBar*>())
     for (int index = 0; index < tabs->count(); ++index)
       if (tabs->isVisible() && tabs->tabText(index) == title) click(*tabs, tabs->tabRect(index).center());
+}
+
+void Driver::chooseModeOf(const QString& tool) {
+  const auto isTheTool = [&](const QAction* action) { return ui::plainTitle(action) == tool; };
+  if (&front() != &window_ || std::ranges::none_of(window_.findChildren<QAction*>(), isTheTool)) return;
+  for (const QWidget* widget : window_.findChildren<QWidget*>())
+    if (widget->isVisible() && widget->accessibleName() == tool) return;
+  const auto& bar = part<QToolBar>();
+  for (QAction* action : bar.actions()) {
+    if (std::ranges::any_of(bar.actions(), isTheTool)) return;
+    if (const QWidget* button = bar.widgetForAction(action); button && button->accessibleName().startsWith("Mode: "))
+      click(button->accessibleName());
+  }
+}
+
+void Driver::click(const QString& name) {
+  chooseModeOf(name);
+  ++actions_;
+  QWidget& widget = control(name);
+  // A check box takes clicks on its words alone.
+  click(widget, widget.inherits("QCheckBox") ? QPoint(8, widget.height() / 2) : widget.rect().center());
+}
+
+void Driver::ask(const QString& start) {
+  ++actions_;
+  auto& list = control<QListWidget>("Questions");
+  const QListWidgetItem* item = list.findItems(start, Qt::MatchStartsWith).value(0);
+  if (item == nullptr) throw Error("No question starts with " + start.toStdString());
+  list.scrollToItem(item);
+  click(*list.viewport(), list.visualItemRect(item).center());
 }
 
 void Driver::click(QWidget& widget, QPoint point) {
@@ -128,6 +162,7 @@ void Driver::typeText(const QString& text) {
 }
 
 void Driver::fill(const QString& name, const QString& text) {
+  ++actions_;
   click(control(name), {8, control(name).height() / 2});
   press(QKeySequence::SelectAll);
   press(Qt::Key_Backspace);
@@ -140,8 +175,12 @@ void Driver::enter(const QString& name, const QString& text) {
 }
 
 void Driver::choose(const QString& name, const QString& itemStart) {
+  ++actions_;
   auto& box = control<QComboBox>(name);
-  const int wanted = box.findText(itemStart, Qt::MatchStartsWith);
+  // Columns are known by their names.
+  int wanted = box.findData(itemStart, Qt::UserRole, Qt::MatchStartsWith);
+  if (wanted < 0 || box.itemData(wanted).typeId() != QMetaType::QString)
+    wanted = box.findText(itemStart, Qt::MatchStartsWith);
   if (wanted < 0) throw Error(name.toStdString() + " does not offer " + itemStart.toStdString());
   box.setFocus();
   for (int left = box.count(); left > 0 && box.currentIndex() != wanted; --left)
@@ -150,6 +189,7 @@ void Driver::choose(const QString& name, const QString& itemStart) {
 }
 
 void Driver::command(const QString& text) {
+  ++actions_;
   for (QAction* title : window_.menuBar()->actions())
     for (QAction* action : title->menu()->actions()) {
       if (action->text().remove('&') != text) continue;
@@ -164,6 +204,7 @@ void Driver::command(const QString& text) {
 }
 
 void Driver::answerFileDialog(const std::string& path) {
+  ++actions_;
   waitUntil([] { return qobject_cast<QFileDialog*>(QApplication::activeModalWidget()) != nullptr; }, "a file dialog");
   auto* field = front().findChild<QLineEdit*>("fileNameEdit");
   field->setFocus();

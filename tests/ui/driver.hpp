@@ -41,7 +41,8 @@ class Driver {
   void settle();
   /// Brings a docked panel to the front by its tab.
   void showPanel(const QString& title);
-  void click(const QString& name) { click(control(name), control(name).rect().center()); }
+  /// A tool is first brought into sight by its mode.
+  void click(const QString& name);
   static void click(QWidget& widget, QPoint point);
   static void hover(QWidget& widget, QPoint point);
   static void drag(QWidget& widget, QPoint from, QPoint to);
@@ -58,6 +59,10 @@ class Driver {
   void answerFileDialog(const std::string& path);
   void drop(const std::string& path);
   void awaitMessage(const QString& part);
+  /// Clicks the question that starts so.
+  void ask(const QString& start);
+  /// How many controls have been clicked or filled in, questions asked, commands picked and files named.
+  int actions() const { return actions_; }
   /// The colour on screen at the middle of a frame pixel.
   QColor colourAt(int x, int y);
   QPoint pointOf(int x, int y);
@@ -65,10 +70,12 @@ class Driver {
  private:
   QWidget& findControl(const QString& name);
   QWidget& front();
+  void chooseModeOf(const QString& tool);
 
   std::unique_ptr<FramePresenter> presenter_;
   ui::Workspace workspace_;
   ui::MainWindow window_;
+  int actions_ = 0;
 };
 
 }  // namespace cellreel::test

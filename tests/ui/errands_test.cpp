@@ -148,7 +148,7 @@ TEST_F(Errand, TrackMendTheFiveMostDoubtfulLinksAndColourBySpeed) {
   press(Qt::Key_Escape);
   press(Qt::Key_Home);
   press(Qt::Key_F);
-  choose("Colour by", "speed");
+  choose("Overlay colour", "speed");
   choose("Overlay style", "fill");
   press(Qt::Key_R);
   measured();

@@ -66,7 +66,7 @@ TEST_F(Window, TheCommandLineWritesTheSameMasksOfARealMovie) {
   CELLREEL_NEED_DATA();
   const std::string movie = (dataFolder() / "movies/epithelium/images").string();
   open(movie, loadRecipe("spatiotemporal"));
-  click("Export…");
+  click("Export");
   fill("Last frame", "2");
   fill("File", ui::qt(folder_ / "window.ome.tif"));
   click("Export");

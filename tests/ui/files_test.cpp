@@ -111,7 +111,7 @@ TEST_F(Window, EveryFormatIsExportedAndGivesItsRecipeBack) {
     fill("File", ui::qt(folder_ / "out"));
     choose("Format", format);
     click("Export");
-    waitUntil([&, name = result] { return std::filesystem::exists(folder_ / name) && control("Export…").isEnabled(); },
+    waitUntil([&, name = result] { return std::filesystem::exists(folder_ / name) && control("Export").isEnabled(); },
               "the export");
     EXPECT_EQ(loadRecipeOrResult(folder_ / result).upTo(2).stages, smoothAndCut().stages);
   }

@@ -19,6 +19,7 @@ TEST_F(Flawed, ABlankFrameIsToldMarkedAndLeftOutOfTheFit) {
   command("Next Frame with a Warning");
   EXPECT_EQ(document().frame(), 5);
   press(Qt::Key_R);
+  showPanel("Plots");
   waitUntil([&] { return results().current() && results().measures(); }, "the measures");
   EXPECT_THAT(results().measures()->frames.column("warning"), testing::ElementsAre(0, 0, 0, 0, 0, 1, 0, 0));
   EXPECT_TRUE(control<QLabel>("Fit").text().contains("frame 5"));

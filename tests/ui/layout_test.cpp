@@ -61,8 +61,8 @@ TEST_F(Layout, NothingIsClippedInASmallWindow) {
   // The second is a full HD screen at 200%.
   for (const QSize size : {QSize(1366, 768), QSize(960, 540)}) {
     window().resize(size);
-    for (const char* panel : {"Layers", "Movie", "Speed", "Plots", "Traces", "Explore", "Table", "Selected cell",
-                              "Regions", "Corrections", "Lineage", "Doubts"}) {
+    for (const char* panel : {"Layers", "Movie", "Computing Time", "Answer", "Movies", "Plots", "Traces", "Explore",
+                              "Table", "Cell", "Regions", "Corrections", "Lineage", "Doubts"}) {
       showPanel(panel);
       settle();
       EXPECT_EQ(window().size(), size) << panel;
@@ -146,7 +146,7 @@ TEST_F(Layout, ShapesAreMovedReshapedCroppedToAndDeleted) {
 
 TEST_F(Layout, AProjectionIsSavedAsValuesOrColouredByTime) {
   open(squareMovie());
-  click("Projection over Time…");
+  click("Projection over Time");
   auto& dialog = part<ui::StillDialog>();
   const auto colourOf = [&](int x, int y) {
     waitUntil([&] { return !dialog.image().isNull(); }, "the projection");

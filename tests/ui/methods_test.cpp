@@ -73,8 +73,9 @@ TEST_F(Methods, FlowIsDrawnAsArrowsOverTheMovieAndPlotted) {
   settle();
   EXPECT_NEAR(resultAt(70, 50), 2, 0.1);
   command("Results");
+  showPanel("Plots");
   EXPECT_NEAR(measured().frames.column("flow_speed_px_per_frame")[0], 2, 0.1);
-  EXPECT_EQ(control<QComboBox>("Plotted").currentText(), "flow_speed_px_per_frame");
+  EXPECT_EQ(control<QComboBox>("Plotted").currentData().toString(), "flow_speed_px_per_frame");
 }
 
 TEST_F(Methods, RegionsOnPureCellsGiveTheSpectra) {

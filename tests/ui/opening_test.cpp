@@ -8,14 +8,14 @@
 namespace cellreel::test {
 namespace {
 
-TEST_F(Window, AnEmptyWindowOffersTheDemosAndTheGalleryShowsEachRecipe) {
+TEST_F(Window, AnEmptyWindowOffersTheDemosAndTheGalleryAnswersEachQuestion) {
   click("Dividing Nuclei");
   settle();
   EXPECT_EQ(document().movie().location, "demo:nuclei");
-  waitUntil([&] { return part<ui::Gallery>().thumbnailCount() == std::ssize(builtInRecipes()); }, "the thumbnails");
-  auto& gallery = control<QListWidget>("Recipe gallery");
+  auto& gallery = control<QListWidget>("Questions");
+  waitUntil([&] { return part<ui::Gallery>().thumbnailCount() == gallery.count(); }, "the thumbnails");
   click(*gallery.viewport(), gallery.visualItemRect(gallery.item(0)).center());
-  EXPECT_EQ(document().recipe().stages, builtInRecipes().front().stages);
+  EXPECT_EQ(document().recipe().stages, loadRecipe("cells").stages);
 }
 
 TEST_F(Window, MoviesOpenByShortcutDropAndTheRecentList) {

@@ -155,13 +155,15 @@ TEST(Windows, DocksRememberTheirPlaces) {
   const FreshSettings fresh;
   {
     Driver first(engines());
-    first.command("Speed");
+    first.open("demo:nuclei");
+    first.command("Computing Time");
     first.window().close();
   }
   Driver second(engines());
-  EXPECT_FALSE(second.window().findChild<QDockWidget*>("Speed")->isVisible());
+  second.open("demo:nuclei");
+  EXPECT_FALSE(second.window().findChild<QDockWidget*>("Computing Time")->isVisible());
   second.command("Reset the Layout");
-  EXPECT_TRUE(second.window().findChild<QDockWidget*>("Speed")->isVisible());
+  EXPECT_TRUE(second.window().findChild<QDockWidget*>("Computing Time")->isVisible());
 }
 
 TEST_F(RecipeEditing, EveryControlHasANameAndFitsALaptop) {

@@ -52,7 +52,8 @@ class Experiments : public Window {
   ui::FigureView& showFigure(const QString& name) {
     awaitReport();
     auto& list = control<QListWidget>("Figures");
-    list.setCurrentItem(list.findItems(name, Qt::MatchExactly).value(0));
+    list.setCurrentIndex(
+        list.model()->match(list.model()->index(0, 0), Qt::UserRole, name, 1, Qt::MatchExactly).value(0));
     return control<ui::FigureView>("Figure");
   }
 

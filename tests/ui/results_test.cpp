@@ -32,6 +32,7 @@ class Cells : public Window {
     open(folder_ / "cells.tif",
          chain(R"({"type": "threshold", "method": "manual", "value": 2000}, {"type": "label"}, {"type": "track"})"));
     press(Qt::Key_R);
+    showPanel("Plots");
     measured();
   }
 
@@ -85,7 +86,7 @@ TEST_F(Cells, TheTableAndTheViewSelectEachOther) {
   view().zoomTo(16);
   document().setFrame(7);
   EXPECT_EQ(document().view().camera.value().centreX, 34.5) << "the view follows the cell";
-  showPanel("Selected cell");
+  showPanel("Cell");
   EXPECT_EQ(control<QCustomPlot>("The cell over time").graph(0)->dataCount(), 8);
 }
 
@@ -193,7 +194,7 @@ TEST_F(Cells, TracksAreBrokenJoinedAndGivenParents) {
   const std::vector daughters{trackAt(7, 100, 30), trackAt(7, 60, 60)};
   EXPECT_THAT(measured().lineage->track(mother).daughters, testing::UnorderedElementsAreArray(daughters));
 
-  showPanel("Selected cell");
+  showPanel("Cell");
   results().selection().select(0, mother);
   auto& tree = control<ui::LineageView>("Lineage tree");
   ASSERT_EQ(tree.branches().size(), 3);

@@ -11,7 +11,6 @@ using testing::HasSubstr;
 
 TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
   preview().setBackend(BackendChoice::Cpu);
-  showPanel("Speed");
   open(squareMovie(), smoothAndCut());
   const auto& rows = part<ui::SpeedPanel>().rows();
   ASSERT_EQ(rows.size(), 3);
@@ -25,7 +24,6 @@ TEST_F(Window, EachStageHasABarAndCachedOnesAreMarked) {
 }
 
 TEST_F(Window, TheLatestPassShowsItsKindsOfWorkAndItsLimit) {
-  showPanel("Speed");
   open(squareMovie(), smoothAndCut());
   press(Qt::Key_R);
   measured();
@@ -37,14 +35,13 @@ TEST(Windows, WithoutAGpuTheChartSaysWhy) {
   const FreshSettings fresh;
   Engines alone([] { return GpuProbe{nullptr, "The driver is missing."}; });
   Driver driver(alone);
-  driver.showPanel("Speed");
+  driver.open("demo:nuclei");
   EXPECT_EQ(driver.control<QLabel>("GPU").text(), "No GPU bars. The driver is missing.");
   EXPECT_FALSE(driver.control("Compare").isEnabled());
 }
 
 TEST_F(Window, CompareModeTimesBothBackendsAndReportsTheDifference) {
   CELLREEL_NEED_GPU();
-  showPanel("Speed");
   open(squareMovie(), smoothAndCut());
   const auto& rows = part<ui::SpeedPanel>().rows();
   waitUntil([&] { return rows.back().cpu.ms && rows.back().gpu.ms; }, "both bars");
@@ -56,7 +53,6 @@ TEST_F(Window, CompareModeTimesBothBackendsAndReportsTheDifference) {
 
 TEST_F(Window, ASweepIsSavedAsCsvAndPng) {
   open(squareMovie(), smoothAndCut());
-  showPanel("Speed");
   click("Sweep…");
   waitUntil([&] { return control<QLabel>("Sweep status").text().startsWith("Done"); }, "the sweep");
   click("Save CSV…");

@@ -130,16 +130,21 @@ TEST_F(VolumeWindow, AMissingZStepIsAskedFor) {
   document().openMovie({squareMovie(), {.slicesAs = SlicesAs::Depth}});
   waitUntil([&] { return document().hasMovie(); }, "the movie");
   choose("Depth", "volume");
-  enter("Distance between slices", "2.5");
+  click("Enter the z step");
+  enter("Pixel size, µm", "1");
+  enter("z step, µm", "2.5");
   waitUntil([&] { return document().source().size().zStep == 2.5F; }, "the z step");
   settle();
   EXPECT_EQ(preview().picture()->raw.front().shown[1].size(), (Size{64, 30}));
 }
 
 TEST_F(VolumeWindow, TheEmbryosLineageComesBack) {
-  open("demo:embryo", loadRecipe("cells-3d-tracking"));
-  command("Lineage Trees");
-  waitUntil([&] { return results().current() && results().measures(); }, "the lineage", 600'000);
+  open("demo:embryo");
+  ask("How many cells are in the z stack");
+  click("Follow each cell through time");
+  EXPECT_THAT(savedFigure(), testing::HasSubstr("<svg"));
+  EXPECT_LE(actions(), 8);
+  ASSERT_EQ(document().recipe().name, "cells-3d-tracking");
   const Lineage& lineage = *results().measures()->lineage;
   const auto demo = makeEmbryoDemo();
   const auto trueLabelOf = [&](Visit visit) {

@@ -42,6 +42,15 @@ class Window : public testing::Test, FreshSettings, public Driver {
     settle();
     return *results().measures();
   }
+  /// The figure on view, once it is final, as the text of an SVG file.
+  std::string savedFigure() {
+    waitUntil([&] { return control("Save figure…").isEnabled(); }, "the figure", 600'000);
+    const Path path = folder_ / ("figure " + std::to_string(actions()) + ".svg");
+    click("Save figure…");
+    answerFileDialog(path);
+    waitUntil([&] { return exists(path); }, "the figure's file");
+    return readTextFile(path, "figure", 1 << 26);
+  }
   double valueOf(int stage, const std::string& parameter) {
     return document().recipe().stages.at(stage).arguments.number(parameter);
   }

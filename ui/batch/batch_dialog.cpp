@@ -22,6 +22,7 @@ BatchDialog::BatchDialog(QWidget* parent, Document& document, LivePreview& previ
   tabs_->addTab(conditionsPage_, tr("Conditions"));
   tabs_->addTab(makeBatchResults(queue_), tr("Progress"));
   tabs_->addTab(figures_, tr("Figures"));
+  figures_->showEditor();
   connect(figures_, &FiguresPage::cellChosen, this, &BatchDialog::cellChosen);
   connect(conditions_, &ConditionsModel::modelReset, this, &BatchDialog::renewFigures);
   connect(conditions_, &ConditionsModel::dataChanged, this, &BatchDialog::renewFigures);
@@ -109,7 +110,12 @@ void BatchDialog::renewFigures() {
     else if (folder.empty() || !std::filesystem::exists(folder / summaryName))
       figures_->withhold(tr("Start a batch, or choose the folder of an earlier one."));
     else
-      figures_->setResults(folder, conditions_->conditions());
+      figures_->setResults(
+          [folder, conditions = conditions_->conditions()](ReportOptions options, const std::stop_token& stop) {
+            options.conditions = conditions;
+            return Study(StoredResults(folder), options, stop);
+          },
+          folder);
   } catch (const std::exception& error) {
     figures_->withhold(error.what());
   }
@@ -127,7 +133,7 @@ Experiment BatchDialog::experiment() const {
   wanted.options.sequence = false;
   wanted.options.channelOrder.clear();
   if (!sharesCalibration_->isChecked()) wanted.options.calibration = {};
-  if (document_.hasMovie()) wanted.project = document_.project();
+  if (document_.hasMovie()) wanted.projects = {document_.project()};
   if (freeze_->isChecked())
     wanted.ruler = document_.movie();
   else

@@ -8,9 +8,9 @@
 
 #include "ui/batch/batch_queue.hpp"
 #include "ui/batch/conditions_page.hpp"
-#include "ui/batch/figures_page.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/figures/figures_page.hpp"
 #include "ui/state/live_preview.hpp"
 
 namespace cellreel::ui {
@@ -61,7 +61,7 @@ class BatchDialog : public QDialog {
   QTabWidget* tabs_ = named(new QTabWidget, tr("Batch pages"));
   ConditionsModel* conditions_ = new ConditionsModel;
   ConditionsPage* conditionsPage_ = new ConditionsPage(*conditions_);
-  FiguresPage* figures_ = new FiguresPage(preview_.engines());
+  FiguresPage* figures_ = new FiguresPage(document_, preview_.engines());
   /// Opens the movies to find their wells.
   Task lister_;
 };

@@ -53,12 +53,12 @@ class BatchResults : public QWidget {
     item->setToolTip(1, plainTip(item->text(1)));
     item->setData(1, Qt::ForegroundRole, entry.state == PositionState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
-    offerColumns(*column_, namesOf(entry.frames.columns), 2, {"^wound_area", "_count$"});
+    offerColumns(*column_, entry.frames.columns, {}, {"^wound_area", "_count$"});
     draw();
   }
 
   void draw() {
-    const std::string name = column_->currentText().toStdString();
+    const std::string name = chosenColumn(*column_);
     const bool all = list_->selectedItems().empty();
     Table overlay{{"frame"}, {}};
     std::vector<std::vector<double>> curves;

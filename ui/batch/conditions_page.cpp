@@ -24,13 +24,15 @@ ConditionsPage::ConditionsPage(ConditionsModel& model) : model_(model) {
   table_->verticalHeader()->setMaximumWidth(260);
   layout_->addLayout(row({plainLabel(tr("Condition")), condition_, plainLabel(tr("Dose")), dose_,
                           plainLabel(tr("Replicate")), replicate_}));
-  layout_->addWidget(wrappedLabel(
-      tr("Type these, then click or drag over wells or movies to paint them. With all three blank, that erases."),
-      Tone::Quiet));
-  layout_->addWidget(table_, 2);
+  layout_->setContentsMargins({});
+  layout_->setSpacing(3);
+  table_->setMinimumHeight(60);
+  mapAndTable_->addWidget(table_, 1);
+  layout_->addLayout(mapAndTable_, 1);
   layout_->addWidget(named(state_, tr("State of the conditions")));
   layout_->addLayout(makeButtons());
-  new QShortcut(QKeySequence::Paste, this, this, [this] { attempt([this] { pasteCells(); }); });
+  new QShortcut(
+      QKeySequence::Paste, this, this, [this] { attempt([this] { pasteCells(); }); }, Qt::WidgetWithChildrenShortcut);
   connect(&model, &ConditionsModel::modelReset, this, &ConditionsPage::makeMap);
   connect(&model, &ConditionsModel::dataChanged, this, &ConditionsPage::showConditions);
   makeMap();
@@ -56,10 +58,18 @@ QLayout* ConditionsPage::makeButtons() {
                  attempt([&] { writeTextFile(path.toStdString(), model_.conditions().csv()); });
                });
   };
-  return row({button(tr("Paint the selected rows"), paintSelected),
-              named(button(tr("Undo"), [this] { model_.undo(); }), tr("Undo the painting")), nullptr,
-              button(tr("Paste"), [this] { pasteCells(); }), named(button(tr("Load…"), load), tr("Load conditions")),
-              named(button(tr("Save…"), save), tr("Save conditions"))});
+  QLayout* buttons =
+      row({named(button(tr("Paint rows"), paintSelected), tr("Paint the selected rows")),
+           named(button(tr("Undo"), [this] { model_.undo(); }), tr("Undo the painting")),
+           named(button(tr("Clear"), [this] { model_.setConditions({}); }), tr("Clear the conditions")), nullptr,
+           button(tr("Paste"), [this] { pasteCells(); }), named(button(tr("Load…"), load), tr("Load conditions")),
+           named(button(tr("Save…"), save), tr("Save conditions"))},
+          {.spacing = 2});
+  // The style's least width is too much for so many in a small window.
+  for (int index = 0; index < buttons->count(); ++index)
+    if (auto* each = qobject_cast<QAbstractButton*>(buttons->itemAt(index)->widget()))
+      each->setFixedWidth(fontMetrics().horizontalAdvance(each->text()) + 20);
+  return buttons;
 }
 
 void ConditionsPage::attempt(const std::function<void()>& work) {
@@ -78,7 +88,7 @@ void ConditionsPage::makeMap() {
     wells.push_back(model_.wellOf(row));
   }
   delete std::exchange(map_, named(new PlateMap(names, wells), tr("Map of the conditions")));
-  layout_->insertWidget(2, map_, 3);
+  mapAndTable_->insertWidget(0, map_, 1);
   connect(map_, &PlateMap::covered, this, &ConditionsPage::paintRows);
   showConditions();
 }
@@ -97,7 +107,8 @@ void ConditionsPage::showConditions() {
   }
   attempt([this] {
     const QString hint = model_.sites().empty() ? tr("Add movies, and their wells appear here.")
-                                                : tr("Without conditions, each movie stands for itself.");
+                                                : tr("Type a condition, and then click or drag over its wells or "
+                                                     "movies. Without any, each movie stands for itself.");
     setTonedText(state_, hint, Tone::Quiet);
     const Conditions conditions = model_.conditions();
     if (conditions.empty() || model_.sites().empty()) return;

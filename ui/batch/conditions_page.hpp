@@ -29,6 +29,7 @@ class ConditionsPage : public QWidget {
   QLineEdit* dose_ = new QLineEdit;
   QLineEdit* replicate_ = new QLineEdit;
   QVBoxLayout* layout_ = new QVBoxLayout(this);
+  QHBoxLayout* mapAndTable_ = row({});
   PlateMap* map_ = nullptr;
   QTableView* table_ = new QTableView;
   QLabel* state_ = wrappedLabel();

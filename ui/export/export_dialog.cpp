@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kindRole = Qt::UserRole + 1;
 constexpr int allPlanesRole = Qt::UserRole + 2;
+constexpr int withTablesRole = Qt::UserRole + 4;
 constexpr int shotRole = Qt::UserRole + 3;
 
 struct Format {
@@ -132,6 +133,10 @@ void ExportDialog::listContents() {
   }
   const auto all = static_cast<int>(recipe.stages.size());
   if (givesTables(recipe)) add(tr("Tables of measurements"), ExportKind::Tables, all);
+  if (givesTables(recipe) && kindOf(recipe, all - 1) != Kind::Grey) {
+    add(tr("Labels and tables together"), ExportKind::Frames, all);
+    what_->setItemData(what_->count() - 1, true, withTablesRole);
+  }
   if (trackedStage(recipe) >= 0) add(tr("Tracks, with their outlines"), ExportKind::Tracks, all);
   add(tr("The frames as recorded"), ExportKind::Frames, 0);
   if (const MovieInfo& info = document_.source().info(); info.channels * info.slices > 1) {
@@ -168,6 +173,11 @@ QString ExportDialog::path() const {
       .absoluteFilePath(usualEndingOf(name) == ending ? name : stemOf(name) + ending);
 }
 
+QString ExportDialog::tablePath() const {
+  if (kind() == ExportKind::Tables) return path();
+  return what_->currentData(withTablesRole).toBool() ? stemOf(path()) + ".csv" : QString();
+}
+
 ExportJob ExportDialog::job() const {
   const FrameRange range = kind() == ExportKind::Picture ? FrameRange{document_.frame(), document_.frame()}
                                                          : FrameRange{first_->value(), last_->value()};
@@ -182,7 +192,8 @@ ExportJob ExportDialog::job() const {
     request.stage = idOf(usable, stageCount() - 1);
   }
   request.allChannels = request.allSlices = allPlanes();
-  if (kind() == ExportKind::Tables) request.path.swap(request.table);
+  request.table = tablePath().toStdString();
+  if (kind() == ExportKind::Tables) request.path.clear();
   if (const QString ending = format_->currentData().toString(); kind() == ExportKind::Tracks) {
     Path& ofAGraph = ending == ".geff" ? request.geff : request.trackMate;
     request.path.swap(ending == "_RES" ? request.ctc : ofAGraph);
@@ -223,9 +234,9 @@ void ExportDialog::followTypedName() {
 void ExportDialog::check() {
   const QFileInfo file(path().contains("/t###.") ? QFileInfo(path()).path() : path());
   bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
-  if (kind() == ExportKind::Tables)
-    replaces = std::ranges::any_of(TableNames(path().toStdString(), document_.recipe()).all(),
-                                   [](const Path& name) { return QFileInfo::exists(qt(name.string())); });
+  if (!tablePath().isEmpty())
+    replaces = replaces || std::ranges::any_of(TableNames(tablePath().toStdString(), document_.recipe()).all(),
+                                               [](const Path& name) { return QFileInfo::exists(qt(name.string())); });
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())
     obstacle = tr("The first frame lies after the last.");

@@ -22,6 +22,8 @@ class ExportDialog : public QDialog {
   int stageCount() const;
   /// What was typed, as a full path that ends as the format does.
   QString path() const;
+  /// Empty if no tables are written.
+  QString tablePath() const;
   ExportJob job() const;
   void listFormats();
   void followTypedName();

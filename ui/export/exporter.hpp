@@ -15,9 +15,9 @@ struct ExportJob {
 
   bool drawsTheView() const { return kind >= ExportKind::Picture; }
   Path path() const {
-    for (const Path& named : {request.ctc, request.geff, request.trackMate, request.table})
+    for (const Path& named : {request.ctc, request.geff, request.trackMate, request.path})
       if (!named.empty()) return named;
-    return request.path;
+    return request.table;
   }
 };
 

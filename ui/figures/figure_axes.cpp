@@ -41,7 +41,13 @@ std::map<double, std::string> logarithmicTicks(QCPRange range) {
 
 void dressAxis(QCPAxis& axis, const Figure::Axis& wanted, QCPRange range) {
   axis.setScaleType(wanted.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-  axis.setRange(wanted.range ? QCPRange(wanted.range->first, wanted.range->second) : range);
+  if (wanted.range) range = {wanted.range->first, wanted.range->second};
+  // One limit may lie beyond all values.
+  const double span = wanted.logarithmic ? 0 : range.size();
+  const double factor = wanted.logarithmic ? 10 : 1;
+  if (wanted.low >= range.upper) range.upper = *wanted.low * factor + span;
+  if (wanted.high && *wanted.high <= range.lower) range.lower = *wanted.high / factor - span;
+  axis.setRange(wanted.low.value_or(range.lower), wanted.high.value_or(range.upper));
   axis.setRangeReversed(wanted.reversed);
   axis.setVisible(!wanted.title.empty() || !wanted.ticks.empty());
   axis.setLabel(printable(wanted.title));

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int wrapped = Qt::AlignLeft | Qt::TextWordWrap;
 constexpr int textMargin = 4;
+constexpr int roomOfALetter = 22;
 
 QFont titleFont() {
   QFont font = figureFont(7);
@@ -50,8 +51,10 @@ class MarkPainter {
         break;
       case Figure::Style::FaintDots: {
         QColor faint(series.colour);
-        faint.setAlphaF(0.25F);
-        paintDots(series, {QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(faint), 3});
+        // Few dots would be lost if they were as faint as a cloud's.
+        const bool areFew = series.marks.size() < 200;
+        faint.setAlphaF(areFew ? 0.45F : 0.25F);
+        paintDots(series, {QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(faint), areFew ? 4.5 : 3});
         break;
       }
       case Figure::Style::Dots:
@@ -59,6 +62,11 @@ class MarkPainter {
         break;
       case Figure::Style::Mean:
         paintMeans(series);
+        break;
+      case Figure::Style::Area:
+        paintArea(series);
+        break;
+      case Figure::Style::ScaleBar:
         break;
       case Figure::Style::Tile:
         for (const Figure::Mark& mark : series.marks)
@@ -75,6 +83,14 @@ class MarkPainter {
     const QSize sharp(image.width() * divideUp(sharpSide, image.width()),
                       image.height() * divideUp(sharpSide, image.height()));
     painter_.drawImage(drawing_.plotArea(), image.scaled(sharp));
+  }
+
+  /// It lies over the picture.
+  void paintScaleBar(const Figure::Series& series) {
+    const QRectF bar(drawing_.pointOf(series.marks.front().at),
+                     drawing_.pointOf(series.marks.back().at) + QPointF(0, 5));
+    painter_.fillRect(bar.adjusted(-1, -1, 1, 1), Qt::black);
+    painter_.fillRect(bar, QColor(series.colour));
   }
 
   void paintStimulus(double x, const QColor& colour) {
@@ -109,6 +125,16 @@ class MarkPainter {
       if (line.size() == 1) painter_.drawEllipse(line.front(), width / 2, width / 2);
       painter_.drawPolyline(line);
     }
+  }
+
+  void paintArea(const Figure::Series& series) {
+    QColor faint(series.colour);
+    faint.setAlphaF(0.18F);
+    painter_.setPen(QPen(QColor(series.colour), 1));
+    painter_.setBrush(faint);
+    QPolygonF outline;
+    for (const Figure::Mark& mark : series.marks) outline << drawing_.pointOf(mark.at);
+    painter_.drawPolygon(outline);
   }
 
   void paintDots(const Figure::Series& series, const QCPScatterStyle& symbol) {
@@ -152,8 +178,10 @@ QString printable(const std::string& text) {
 FigureDrawing::FigureDrawing(const Figure& figure, double widthMm)
     : figure_(figure), plot_(std::make_unique<QCustomPlot>()) {
   const int width = qRound(widthMm * unitsPerMm);
-  title_ = roomFor(figure.title, titleFont(), textMargin, width);
-  axes_ = {0, title_.bottom(), width, layOutAxes(*plot_, figure, width)};
+  const int indent = figure.letter.empty() ? 0 : roomOfALetter;
+  title_ = roomFor(figure.title, titleFont(), textMargin + indent / 4, width - indent).translated(indent, 0);
+  axes_ = {0, title_.bottom(), width,
+           figure.panels.empty() ? layOutAxes(*plot_, figure, width) : layOutPanels(title_.bottom(), width)};
   caption_ = roomFor(figure.caption, figureFont(6), axes_.bottom() + 6, width);
   size_ = {width, caption_.bottom() + 2 * textMargin};
 }
@@ -161,6 +189,20 @@ FigureDrawing::FigureDrawing(const Figure& figure, double widthMm)
 FigureDrawing::FigureDrawing(const Figure& figure, QSize size)
     : figure_(figure), plot_(std::make_unique<QCustomPlot>()), axes_({}, size), size_(size) {
   layOutAxes(*plot_, figure, size.width(), size.height());
+}
+
+int FigureDrawing::layOutPanels(int top, int width) {
+  const int columns = lesser(figure_.panelColumns, static_cast<int>(figure_.panels.size()));
+  int rowTop = top;
+  int bottom = top;
+  for (int index = 0; const Figure& panel : figure_.panels) {
+    const int place = index++ % columns;
+    if (place == 0) rowTop = bottom;
+    panels_.emplace_back(QPoint(place * width / columns, rowTop),
+                         std::make_unique<FigureDrawing>(panel, width / unitsPerMm / columns));
+    bottom = greater(bottom, rowTop + panels_.back().second->axes_.bottom() + 2 * textMargin);
+  }
+  return bottom - top;
 }
 
 FigureDrawing::~FigureDrawing() = default;
@@ -187,7 +229,12 @@ void FigureDrawing::paint(QCPPainter& painter) const {
   painter.save();
   painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
-  painter.fillRect(QRect({}, size_), Qt::white);
+  if (figure_.letter.empty()) painter.fillRect(QRect({}, size_), Qt::white);
+  for (const auto& [corner, panel] : panels_) {
+    painter.translate(corner);
+    panel->paint(painter);
+    painter.translate(-corner);
+  }
   MarkPainter marks(painter, *this);
   if (figure_.map) marks.paintMap(*figure_.map);
   for (const Figure::Series& series : figure_.series)
@@ -197,6 +244,8 @@ void FigureDrawing::paint(QCPPainter& painter) const {
   for (const auto& [at, side, pixels] : figure_.images)
     painter.drawImage(marks.squareAbout(at, 0.5),
                       QImage(pixels.data(), side, side, qsizetype{3} * side, QImage::Format_RGB888).copy());
+  for (const Figure::Series& series : figure_.series)
+    if (series.style == Figure::Style::ScaleBar) marks.paintScaleBar(series);
 
   painter.setPen(Qt::black);
   painter.setFont(figureFont(5.5));
@@ -211,12 +260,19 @@ void FigureDrawing::paint(QCPPainter& painter) const {
   if (!title_.isNull()) painter.drawText(title_, wrapped | Qt::TextDontClip, printable(figure_.title));
   painter.setFont(figureFont(6));
   if (!caption_.isNull()) painter.drawText(caption_, wrapped | Qt::TextDontClip, printable(figure_.caption));
+  QFont ofLetters = figureFont(10);
+  ofLetters.setBold(true);
+  painter.setFont(ofLetters);
+  painter.drawText(QRect(textMargin, textMargin, roomOfALetter, roomOfALetter), Qt::TextDontClip,
+                   printable(figure_.letter));
   painter.translate(axes_.topLeft());
-  plot_->toPainter(&painter, axes_.width(), axes_.height());
+  if (panels_.empty()) plot_->toPainter(&painter, axes_.width(), axes_.height());
   painter.restore();
 }
 
 CellPlace FigureDrawing::placeAt(QPointF point) const {
+  for (const auto& [corner, panel] : panels_)
+    if (QRectF(corner, panel->size()).contains(point)) return panel->placeAt(point - corner);
   if (const QRectF area = plotArea(); figure_.map && area.contains(point)) {
     const auto pick = [](const auto& items, double share) {
       return items[lesser(items.size() - 1, static_cast<std::size_t>(share * static_cast<double>(items.size())))];

@@ -4,15 +4,12 @@
 #include <memory>
 
 #include "core/results/report/figure.hpp"
+#include "core/results/report/report_options.hpp"
 
 class QCPPainter;
 class QCustomPlot;
 
 namespace cellreel::ui {
-
-constexpr double usualFigureWidthMm = 89;
-constexpr int narrowestFigureMm = 50;
-constexpr int widestFigureMm = 300;
 
 /// A figure laid out for print. Its text is 7 pt at any width.
 class FigureDrawing {
@@ -40,12 +37,17 @@ class FigureDrawing {
   CellPlace placeAt(QPointF point) const;
 
  private:
+  /// Returns their height.
+  int layOutPanels(int top, int width);
+
   const Figure& figure_;
   std::unique_ptr<QCustomPlot> plot_;
   QRect title_;
   QRect axes_;
   QRect caption_;
   QSize size_;
+  /// With their upper left corners.
+  std::vector<std::pair<QPoint, std::unique_ptr<FigureDrawing>>> panels_;
 };
 
 /// Of so many points, in a drawing's units.

@@ -7,13 +7,14 @@ namespace cellreel::ui {
 FigureView::FigureView() {
   setAccessibleName(tr("Figure"));
   setMouseTracking(true);
-  setMinimumSize(300, 240);
+  setMinimumSize(120, 80);
 }
 
-void FigureView::setFigure(const Figure& figure, double widthMm) {
+void FigureView::setFigure(const Figure& figure) {
   drawing_.reset();
   figure_ = figure;
-  drawing_.emplace(figure_, widthMm);
+  drawing_.emplace(figure_, figure.widthMm);
+  setAccessibleDescription(printable(figure.title + ". " + figure.caption));
   update();
 }
 

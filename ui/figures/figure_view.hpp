@@ -13,7 +13,7 @@ class FigureView : public QWidget {
  public:
   FigureView();
 
-  void setFigure(const Figure& figure, double widthMm);
+  void setFigure(const Figure& figure);
   const Figure& figure() const { return figure_; }
   QPointF pointOf(Point at) const { return transform().map(drawing_->pointOf(at)); }
 

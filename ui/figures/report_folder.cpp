@@ -33,11 +33,11 @@ std::string listText(const Report& report, const std::set<std::string>& names) {
 
 }  // namespace
 
-void writeReport(const Report& report, const Path& folder, double widthMm,
-                 const std::function<void(double share)>& onProgress) {
+void writeReport(const Report& report, const Path& folder, const std::function<void(double share)>& onProgress) {
   std::map<std::string, std::string> texts{{"methods.txt", report.methods + "\n"},
                                            {"statistics.csv", report.statistics.csv()}};
   if (!report.doseResponses.rows.empty()) texts["dose-response.csv"] = report.doseResponses.csv();
+  if (!report.twoWay.rows.empty()) texts["two-way.csv"] = report.twoWay.csv();
   if (!report.warnings.empty()) texts["warnings.txt"] = joined(report.warnings, "\n") + "\n";
   std::set<std::string> names{"report.pdf"};
   for (const auto& [name, text] : texts) names.insert(name);
@@ -59,10 +59,9 @@ void writeReport(const Report& report, const Path& folder, double widthMm,
   ReportPages pages(report);
   for (double done = 0; const Figure& figure : report.figures) {
     onProgress(done++ / static_cast<double>(report.figures.size()));
-    // Pictures of cells need the room of two columns.
-    const FigureDrawing drawing(figure, figure.images.empty() ? widthMm : greater(widthMm, 2 * usualFigureWidthMm));
+    const FigureDrawing drawing(figure, figure.widthMm);
     for (const char* ending : figureEndings) add(figure.name + ending, fileOf(figure, drawing, ending));
-    pages.add(figure);
+    pages.add(figure, done > static_cast<double>(report.answeringFigures));
   }
   add("report.pdf", pages.finish());
   for (PendingFile& file : files) file.commit();

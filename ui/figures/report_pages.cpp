@@ -54,16 +54,24 @@ QString statisticsHtml(const TextTable& table) {
   return html.isEmpty() ? html : QObject::tr("<h2>Statistics</h2>") + html + "</table>";
 }
 
+QString answerHtml(const Report& report) {
+  return section(report.question.empty() ? QObject::tr("In short") : escaped(report.question), report.answers);
+}
+
+QString detailsHtml(const Report& report) {
+  return section(QObject::tr("Findings"), report.findings) + section(QObject::tr("Warnings"), report.warnings) +
+         section(QObject::tr("Methods"), {report.methods}) + statisticsHtml(report.shownStatistics);
+}
+
 constexpr double pageWidthMm = 184;
 
 }  // namespace
 
 QString reportHtml(const Report& report) {
-  return section(QObject::tr("Findings"), report.findings) + section(QObject::tr("Warnings"), report.warnings) +
-         section(QObject::tr("Methods"), {report.methods}) + statisticsHtml(report.shownStatistics);
+  return answerHtml(report) + detailsHtml(report);
 }
 
-ReportPages::ReportPages(const Report& report) {
+ReportPages::ReportPages(const Report& report) : restOfTheText_(detailsHtml(report)) {
   buffer_.open(QIODevice::WriteOnly);
   writer_.setTitle(QObject::tr("Cellreel report"));
   writer_.setResolution(qRound(72 * FigureDrawing::unitsPerPoint));
@@ -73,29 +81,41 @@ ReportPages::ReportPages(const Report& report) {
   painter_.begin(&writer_);
   painter_.setRenderHint(QPainter::LosslessImageRendering);
 
+  addText(answerHtml(report) + (report.answeringFigures == 0 ? std::exchange(restOfTheText_, {}) : QString()));
+}
+
+void ReportPages::addTheRestOfTheText() {
+  if (!restOfTheText_.isEmpty()) addText(std::exchange(restOfTheText_, {}));
+}
+
+void ReportPages::addText(const QString& html) {
+  painter_.resetTransform();
   QTextDocument text;
   text.setDefaultFont(figureFont(8));
   text.setDefaultStyleSheet("h2 { font-size: 22px } h3 { font-size: 17px } td, th { font-size: 14px }");
   text.setUseDesignMetrics(true);
   text.setPageSize(QSizeF(writer_.width(), writer_.height()));
-  text.setHtml(reportHtml(report));
+  text.setHtml(html);
   for (int page = 0; page < text.pageCount(); ++page) {
     QAbstractTextDocumentLayout::PaintContext context;
     context.palette.setColor(QPalette::Text, Qt::black);
     context.clip = QRect(0, page * writer_.height(), writer_.width(), writer_.height());
-    if (page > 0) writer_.newPage();
+    if (page > 0 || rowEnd_ > 0) writer_.newPage();
     painter_.save();
     painter_.translate(-context.clip.topLeft());
     painter_.setClipRect(context.clip);
     text.documentLayout()->draw(&painter_, context);
     painter_.restore();
   }
-  next_ = {0, rowEnd_ = writer_.height()};
+  const double end = text.documentLayout()->blockBoundingRect(text.lastBlock()).bottom();
+  next_ = {0, rowEnd_ = restOfTheText_.isEmpty() || text.pageCount() > 1 ? writer_.height() : qRound(end) + 20};
 }
 
-void ReportPages::add(const Figure& figure) {
+void ReportPages::add(const Figure& figure, bool followsTheText) {
+  if (followsTheText) addTheRestOfTheText();
   constexpr int gap = 24;
-  const FigureDrawing drawing(figure, figure.images.empty() ? usualFigureWidthMm : pageWidthMm - 1);
+  const FigureDrawing drawing(figure,
+                              figure.images.size() < 2 && figure.panels.empty() ? usualFigureWidthMm : pageWidthMm - 1);
   const QSize size = drawing.size();
   if (next_.x() + size.width() > writer_.width()) next_ = {0, rowEnd_ + gap};
   if (next_.y() + size.height() > writer_.height() && rowEnd_ > 0) {
@@ -110,6 +130,7 @@ void ReportPages::add(const Figure& figure) {
 }
 
 std::string ReportPages::finish() {
+  addTheRestOfTheText();
   painter_.end();
   return buffer_.data().toStdString();
 }

@@ -6,13 +6,17 @@
 #include "ui/layers/layer_list.hpp"
 #include "ui/layers/layers_panel.hpp"
 #include "ui/layers/levels_editor.hpp"
+#include "ui/results/column_choice.hpp"
 
 namespace cellreel::ui {
 namespace {
 
-/// Its name without the word for its kind.
-QString titleOf(const Layer& layer) {
-  return qt(layer.name).section(' ', 1);
+/// Its stage's, unless the user has named that.
+QString titleOf(const Layer& layer, const Recipe& recipe) {
+  const QString id = qt(layer.name).section(' ', 1);
+  const auto index = recipe.indexOf(id.toStdString());
+  return index && recipe.stages[*index].id == recipe.stages[*index].type->name ? qt(recipe.stages[*index].type->title)
+                                                                               : id;
 }
 
 QList<QColor> swatchColours(const Looks& looks, const Layer& layer) {
@@ -30,15 +34,15 @@ class CellLayers : public QWidget {
     named(opacity_, tr("Overlay opacity"))->setRange(0, 100);
     opacity_->setToolTip(tr("Opacity"));
     tails_->setToolTip(tr("How far back the tracks are drawn."));
-    colourBy_->setToolTip(
-        tr("Colour the cells and their tracks by a measure. It needs a measured stage that gives labels."));
+    colour_->setToolTip(tr("One colour for all, or the cells and their tracks coloured by a measure."));
+    scale_->addItems({"rainbow", "viridis", "fire"});
     form_->setContentsMargins({});
     form_->setVerticalSpacing(3);
     form_->addRow(plainLabel(tr("Cells"), Tone::Quiet));
     form_->addRow(list_);
     form_->addRow(row({{style_, 1}, {opacity_, 1}}));
-    form_->addRow(tr("Colour by"), colourBy_);
     form_->addRow(tr("Colour"), colour_);
+    form_->addRow(tr("Scale"), scale_);
     form_->addRow(levels_);
     form_->addRow(tr("Tails"), tails_);
     hide();
@@ -70,28 +74,51 @@ class CellLayers : public QWidget {
             [this](int percent) { changeStyle([=](LayerStyle& style) { style.opacity = percent / 100.0; }); });
     connect(tails_, &QSpinBox::valueChanged, this,
             [this](int frames) { document_.changeView([=](ViewSettings& view) { view.tailFrames = frames; }); });
-    connect(colour_, &QComboBox::textActivated, this, [this](const QString& map) {
-      changeStyle(
-          [&](LayerStyle& style) { style.colourMap = colourMapNames().contains(map) ? map.toStdString() : ""; });
+    connect(scale_, &QComboBox::textActivated, this, [this](const QString& map) {
+      changeStyle([&](LayerStyle& style) { style.colourMap = map.toStdString(); });
     });
-    connect(colourBy_, &QComboBox::activated, this, [this](int index) {
-      changeStyle([&](LayerStyle& style) {
-        // A colour for all is no map for a measure, nor the other way round.
-        if (style.colourBy.empty() || index == 0) style.colourMap.clear();
-        style.colourBy = index == 0 ? "" : colourBy_->itemText(index).toStdString();
+    connect(colour_, &QComboBox::activated, this, [this] {
+      changeStyle([this](LayerStyle& style) {
+        // A colour for all is no scale for a measure, nor the other way round.
+        const QString plain = colour_->currentText();
+        if (style.colourBy.empty() || chosenColumn(*colour_).empty())
+          style.colourMap = colourMapNames().contains(plain) ? plain.toStdString() : "";
+        style.colourBy = chosenColumn(*colour_);
         style.contrast.reset();
       });
     });
   }
 
   /// Nothing unless the whole recipe measures the layer's stage.
-  QStringList columnsOf(const Layer& layer) const {
-    QStringList columns;
+  std::vector<Column> columnsOf(const Layer& layer) const {
     for (const int stage : measuredStages(document_.recipe()))
       if (const std::string id = idOf(document_.recipe(), stage); layer.cells && stageLayerName(id) == layer.name)
-        columns << qtList(preview_.notes().columnsOf(id));
-    columns.sort();
-    return columns;
+        return preview_.notes().columnsOf(id);
+    return {};
+  }
+
+  void showColours(const Layer& layer, const LayerStyle& style) {
+    const QStringList plain{layer.cells ? tr("each cell its own") : tr("amber"),
+                            "yellow",
+                            "cyan",
+                            "magenta",
+                            "green",
+                            "red",
+                            "azure",
+                            "grey"};
+    std::vector<Column> columns = columnsOf(layer);
+    if (!style.colourBy.empty() && findColumn(columns, style.colourBy) == nullptr) columns.emplace_back(style.colourBy);
+    QStringList wanted = plain;
+    for (const Column& column : columns) wanted << qt(column.name + column.title) + document_.clock().unit();
+    if (std::exchange(offered_, wanted) != wanted) {
+      colour_->clear();
+      colour_->addItems(plain);
+      if (!columns.empty()) addColumns(*colour_, columns, document_.clock(), tr("by "));
+    }
+    colour_->setCurrentIndex(greater(
+        0, style.colourBy.empty() ? colour_->findText(qt(style.colourMap)) : colour_->findData(qt(style.colourBy))));
+    scale_->setCurrentIndex(greater(0, scale_->findText(qt(style.colourMap))));
+    form_->setRowVisible(scale_, !style.colourBy.empty());
   }
 
   void refresh() {
@@ -109,8 +136,8 @@ class CellLayers : public QWidget {
     std::vector<LayerList::Row> rows;
     names_.clear();
     for (const Layer* layer : layers) {
-      rows.push_back(
-          {titleOf(*layer), looks.overlayOf(*picture, *layer) != OverlayStyle::Hidden, swatchColours(looks, *layer)});
+      rows.push_back({titleOf(*layer, document_.recipe()), looks.overlayOf(*picture, *layer) != OverlayStyle::Hidden,
+                      swatchColours(looks, *layer)});
       names_.push_back(layer->name);
     }
     const auto chosen = static_cast<int>((std::ranges::find(names_, layer_) - names_.begin()) % std::ssize(names_));
@@ -127,16 +154,7 @@ class CellLayers : public QWidget {
     if (tails_->value() != looks.settings.tailFrames) tails_->setValue(looks.settings.tailFrames);
     form_->setRowVisible(tails_, lastTracker(document_.recipe()) >= 0);
 
-    const QString none = tr("nothing");
-    const QStringList columns = columnsOf(layer);
-    colourBy_->setEnabled(!columns.isEmpty() || !style.colourBy.empty());
-    offerWords(*colourBy_, QStringList{none} + columns, style.colourBy.empty() ? none : qt(style.colourBy));
-    const QString usual = layer.cells ? tr("each cell its own") : tr("amber");
-    const QString map = looks.overlayMapOf(layer);
-    offerWords(*colour_,
-               style.colourBy.empty() ? QStringList{usual, "yellow", "cyan", "magenta", "green", "red", "azure", "grey"}
-                                      : QStringList{"rainbow", "viridis", "fire"},
-               map.isEmpty() ? usual : map);
+    showColours(layer, style);
     const MeasuredLayer* colouring = looks.colouringOf(layer);
     form_->setRowVisible(levels_, colouring != nullptr);
     if (colouring != nullptr) levels_->showLayer(layer.name, colouring->distribution, looks.contrastOf(layer));
@@ -151,8 +169,10 @@ class CellLayers : public QWidget {
   LayerList* list_ = new LayerList;
   QComboBox* style_ = narrowChoice(tr("Overlay style"));
   QSlider* opacity_ = new QSlider(Qt::Horizontal);
-  QComboBox* colourBy_ = narrowChoice(tr("Colour by"));
   QComboBox* colour_ = narrowChoice(tr("Overlay colour"));
+  /// Stands for its entries, which are rebuilt only when they differ.
+  QStringList offered_;
+  QComboBox* scale_ = narrowChoice(tr("Colour scale"));
   LevelsEditor* levels_ = new LevelsEditor(
       document_, preview_, {tr("Colour bar histogram"), tr("Lowest value"), tr("Highest value"), tr("Auto range")});
   QSpinBox* tails_ = numberBox(tr("Tail length"), 0, 0, 999, tr(" frames"));

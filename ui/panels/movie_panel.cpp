@@ -67,16 +67,8 @@ QLineEdit* MoviePanel::addCalibration(const QString& name, std::optional<double>
   field->setToolTip(tr("Leave it empty to use the file's value."));
   connect(field, &QLineEdit::editingFinished, this, [=, this] {
     if (!field->isModified()) return;
-    const auto parse = value == &Calibration::frameIntervalS ? parseSeconds : parseMicrometres;
-    const auto number = parse(field->text().toStdString());
-    const bool usable = number > 0 || field->text().trimmed().isEmpty();
-    showText(
-        complaint_,
-        usable ? QString()
-               : tr("'%1' is not a number above 0. Use a point for decimals, and a unit such as nm or min if you like.")
-                     .arg(field->text()));
     field->setModified(false);
-    if (usable) reopen([&](MovieOptions& options) { options.calibration.*value = number; });
+    showText(complaint_, document_.calibrate(value, field->text()));
   });
   return field;
 }

@@ -13,6 +13,8 @@ class MoviePanel : public QWidget {
  public:
   explicit MoviePanel(Document& document);
 
+  QWidget& zStepField() const { return *zStep_; }
+
  private:
   template <class Widget>
   Widget* addField(const QString& name, Widget* widget);

@@ -3,11 +3,12 @@
 #include "core/engine/recipe/recipe_file.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/recipe/question_form.hpp"
 
 namespace cellreel::ui {
 namespace {
 
-constexpr QSize thumbnailSize(130, 104);
+constexpr QSize thumbnailSize(84, 60);
 
 QIcon untinted(const QPixmap& pixmap) {
   QIcon icon(pixmap);
@@ -25,21 +26,26 @@ QIcon blank() {
 
 Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
     : document_(document), preview_(preview), view_(view) {
-  connect(&task_, &Task::failed, help_, &QLabel::setText);
-  list_->setViewMode(QListView::IconMode);
-  list_->setMovement(QListView::Static);
-  list_->setResizeMode(QListView::Adjust);
+  connect(&task_, &Task::failed, this, [this](const QString& message) {
+    // The recipes fail and succeed in the order of their rows.
+    if (drawn_ < list_->count()) list_->item(drawn_++)->setToolTip(plainTip(message));
+  });
   list_->setVerticalScrollMode(QListView::ScrollPerPixel);
+  list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setIconSize(thumbnailSize);
-  list_->setGridSize(thumbnailSize + QSize(8, fontMetrics().height() + 16));
-  for (const Recipe& recipe : builtInRecipes())
-    (new QListWidgetItem(blank(), qt(recipe.name), list_))->setToolTip(plainTip(qt(recipe.help)));
-  help_->setAlignment(Qt::AlignTop);
-  help_->setMinimumHeight(4 * fontMetrics().lineSpacing());
+  list_->setWordWrap(true);
+  list_->setTextElideMode(Qt::ElideNone);
+  list_->setSpacing(1);
   QAbstractButton* tune = textButton(tr("Tune the recipe"), [this] { emit tuneRequested(); });
-  setLayout(column({{list_, 1}, help_, tune}, {.margins = {6, 6, 4, 6}}));
+  setLayout(column({{list_, 1}, help_, new QuestionForm(document), row({more_, tune})},
+                   {.margins = {6, 6, 4, 6}, .spacing = 4}));
 
-  const auto use = [this](QListWidgetItem* item) { document_.useRecipe(builtInRecipes().at(list_->row(item))); };
+  const auto use = [this](QListWidgetItem* item) {
+    // A second click must not undo what has been set since the first.
+    if (const Recipe* wanted = listed_.at(list_->row(item)); wanted != listedRecipeFor(document_.recipe()))
+      document_.useRecipe(*wanted);
+    emit chosen();
+  };
   connect(list_, &QListWidget::itemClicked, this, use);
   connect(list_, &QListWidget::itemActivated, this, use);
   connect(&document, &Document::movieChanged, &task_, [this] {
@@ -48,17 +54,33 @@ Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
   });
   connect(&document, &Document::recipeChanged, this, &Gallery::showChoice);
   connect(&preview, &LivePreview::ticked, this, &Gallery::refreshIfDue);
+  listRecipes();
+}
+
+void Gallery::listRecipes() {
+  task_.cancel();
+  drawnFor_ = {};
+  listed_.clear();
+  for (const Recipe& recipe : builtInRecipes())
+    if (listedRecipeFor(recipe) == &recipe && (recipe.answer.order > 0 || more_->isChecked()))
+      listed_.push_back(&recipe);
+  std::ranges::stable_sort(
+      listed_, {}, [](const Recipe* recipe) { return recipe->answer.order > 0 ? recipe->answer.order : INT_MAX; });
+  list_->clear();
+  for (const Recipe* recipe : listed_) {
+    auto* item = new QListWidgetItem(
+        blank(), qt(recipe->answer.order > 0 ? recipe->answer.question : recipe->answer.title), list_);
+    item->setToolTip(plainTip(tr("%1 Scripts call it %2.").arg(qt(recipe->help), qt(recipe->name))));
+  }
   showChoice();
 }
 
 void Gallery::showChoice() {
-  const auto chosen = std::ranges::find(builtInRecipes(), document_.recipe().name, &Recipe::name);
-  const bool builtIn = chosen != builtInRecipes().end();
-  list_->setCurrentRow(builtIn ? static_cast<int>(chosen - builtInRecipes().begin()) : -1);
-  help_->setText(
-      builtIn
-          ? qt(chosen->help)
-          : tr("Each picture is a recipe's result on your frame. Click the one that finds your cells, then export."));
+  const auto chosen = std::ranges::find(listed_, listedRecipeFor(document_.recipe()));
+  list_->setCurrentRow(chosen != listed_.end() ? static_cast<int>(chosen - listed_.begin()) : -1);
+  help_->setText(document_.recipe().help.empty()
+                     ? tr("Click what you want to know. Each picture shows what is found in your frame.")
+                     : qt(document_.recipe().help));
 }
 
 void Gallery::hideEvent(QHideEvent* /*event*/) {
@@ -85,7 +107,7 @@ void Gallery::refreshIfDue() {
 }
 
 Task::Work Gallery::thumbnailOf(int index) {
-  const Recipe& recipe = builtInRecipes()[index];
+  const Recipe& recipe = *listed_.at(index);
   Source source = document_.source();
   const Point cursor{0, 0, source.z() >= 0 ? source.z() : document_.cursor().z};
   // A slice must stand for the volume, or so many recipes would take minutes.

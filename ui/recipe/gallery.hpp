@@ -7,7 +7,7 @@
 
 namespace cellreel::ui {
 
-/// The built-in recipes, each as a thumbnail of its result on the frame in view.
+/// The questions that the built-in recipes answer, each with a picture of its result on the frame in view.
 class Gallery : public QWidget {
   Q_OBJECT
 
@@ -18,6 +18,7 @@ class Gallery : public QWidget {
 
  signals:
   void tuneRequested();
+  void chosen();
 
  protected:
   void hideEvent(QHideEvent* event) override;
@@ -27,11 +28,15 @@ class Gallery : public QWidget {
   Task::Work thumbnailOf(int index);
   void showThumbnail(int index, const Picture& picture);
   void showChoice();
+  void listRecipes();
 
   Document& document_;
   LivePreview& preview_;
   MovieView& view_;
-  QListWidget* list_ = named(new QListWidget, tr("Recipe gallery"));
+  /// By row.
+  std::vector<const Recipe*> listed_;
+  QAbstractButton* more_ = checkBox(tr("Other recipes"), [this](bool /*on*/) { listRecipes(); });
+  QListWidget* list_ = named(new QListWidget, tr("Questions"));
   QLabel* help_ = wrappedLabel({}, Tone::Quiet);
   std::pair<std::string, int> drawnFor_;
   int lastTickFrame_ = -1;

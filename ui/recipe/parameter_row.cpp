@@ -17,8 +17,9 @@ namespace cellreel::ui {
 
 ParameterRow::ParameterRow(Document& document, std::string stageId, const Parameter& parameter)
     : document_(document), stageId_(std::move(stageId)), parameter_(parameter), scale_(parameter, {}) {
-  const QString name = qt(parameter.name).replace('_', ' ');
-  setToolTip(plainTip(qt(parameter.help + " It may be " + parameter.expectation() + ".")));
+  const QString name = qt(parameter.title());
+  setToolTip(plainTip(qt(parameter.help + " It may be " + parameter.expectation() + ". Scripts call it " + stageId_ +
+                         "." + parameter.name + ".")));
   QVBoxLayout* layout = column({}, {.margins = {0, 2, 0, 2}, .spacing = 1});
   setLayout(layout);
   if (parameter.type == ParameterType::Flag) {
@@ -30,16 +31,17 @@ ParameterRow::ParameterRow(Document& document, std::string stageId, const Parame
     words_ = named(new QComboBox, name);
     words_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(words_, &QComboBox::textActivated, this, [this](const QString& word) {
-      set((parameter_.type == ParameterType::Channel ? word.section(':', 0, 0) : word).toStdString());
+      set(columnNames_.value(word, parameter_.type == ParameterType::Channel ? word.section(':', 0, 0) : word)
+              .toStdString());
     });
-    controls_->addWidget(plainLabel(name), 2);
+    controls_->addWidget(wrappedLabel(name), 2);
     controls_->addWidget(words_, 3);
   } else if (parameter.travels && parameter.words == builtInModelNames()) {
     layout->addWidget(plainLabel(name));
     models_ = new ModelPicker(name, browseButton(), [this](const std::string& model) { set(model); });
     controls_->addWidget(models_);
   } else {
-    layout->addLayout(row({plainLabel(name), nullptr, note_}));
+    layout->addLayout(row({{wrappedLabel(name), 1}, note_}));
     if (parameter.isNumeric())
       addNumberControls(controls_);
     else if (parameter.type == ParameterType::Expression)
@@ -78,7 +80,7 @@ QAbstractButton* ParameterRow::browseButton() {
 }
 
 void ParameterRow::addNumberControls(QLayout* controls) {
-  slider_ = named(new QSlider(Qt::Horizontal), tr("%1 slider").arg(qt(parameter_.name).replace('_', ' ')));
+  slider_ = named(new QSlider(Qt::Horizontal), tr("%1 slider").arg(qt(parameter_.title())));
   connect(slider_, &QSlider::sliderPressed, &document_, &Document::beginGesture);
   connect(slider_, &QSlider::sliderReleased, &document_, &Document::endGesture);
   connect(slider_, &QSlider::valueChanged, this, [this](int position) { set(scale_.valueAt(position)); });
@@ -90,7 +92,7 @@ void ParameterRow::addNumberControls(QLayout* controls) {
   if (parameter_.words.empty()) {
     box = text_ = new QLineEdit;
   } else {
-    auto* choices = named(new QComboBox, tr("%1 choices").arg(qt(parameter_.name)));
+    auto* choices = named(new QComboBox, tr("%1 choices").arg(qt(parameter_.title())));
     choices->addItems(qtList(parameter_.words));
     choices->setEditable(true);
     choices->setInsertPolicy(QComboBox::NoInsert);
@@ -160,7 +162,14 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
         chosen = words[words.indexOf("auto")] = "auto: " + qt(info.channelNames.at(channel));
     }
   }
-  if (parameter_.type == ParameterType::Column && bound != nullptr) words << qtList(namesOf(bound->columns));
+  columnNames_.clear();
+  for (const Column& column :
+       parameter_.type == ParameterType::Column && bound != nullptr ? bound->columns : std::vector<Column>()) {
+    const QString title = qt(column.shownIn({}).title);
+    words << (words.contains(title) ? qt(column.name) : title);
+    columnNames_[words.back()] = qt(column.name);
+    if (chosen == qt(column.name)) chosen = words.back();
+  }
   if (const auto taught = bound != nullptr ? bound->findings.get<stages::TaughtClasses>() : nullptr) {
     words << qtList(taught->classifier.classNames);
     if (const auto index = taught->classifier.findClass(textOf(shown_))) chosen = words[*index];
@@ -168,10 +177,12 @@ void ParameterRow::listWords(const Stage& stage, const BoundStage* bound) {
   offerWords(*words_, words, chosen);
 }
 
-void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast greys) {
+void ParameterRow::refresh(const Stage& stage, const BoundStage* bound, Contrast greys, bool withRare) {
   calibration_ = document_.calibration().resampled(bound != nullptr ? bound->framing.step : 1);
   const bool isVolume = document_.hasMovie() && document_.source().isVolume();
-  setVisible(parameter_.appliesTo(stage.arguments) && (isVolume || parameter_.name != acrossParameter));
+  const bool isFolded =
+      parameter_.isRare && !withRare && stage.arguments.values.at(parameter_.name) == parameter_.fallback;
+  setVisible(!isFolded && parameter_.appliesTo(stage.arguments) && (isVolume || parameter_.name != acrossParameter));
   shown_ = stage.arguments.values.at(parameter_.name);
   const QString text = qt(textOf(shown_));
   reset_->setEnabled(shown_ != parameter_.fallback);

@@ -17,7 +17,7 @@ class ParameterRow : public QWidget {
  public:
   ParameterRow(Document& document, std::string stageId, const Parameter& parameter);
   /// `bound` may be null. It has the number that "auto" or a share of a cell came to.
-  void refresh(const Stage& stage, const BoundStage* bound, Contrast greys);
+  void refresh(const Stage& stage, const BoundStage* bound, Contrast greys, bool withRare);
   /// Puts a button beside the value.
   void offer(QAction* action);
 
@@ -41,6 +41,8 @@ class ParameterRow : public QWidget {
   QAbstractButton* reset_ = nullptr;
   QAbstractButton* flag_ = nullptr;
   QComboBox* words_ = nullptr;
+  /// By their titles among the words.
+  QMap<QString, QString> columnNames_;
   QSlider* slider_ = nullptr;
   QLineEdit* text_ = nullptr;
   ExpressionEdit* expression_ = nullptr;

@@ -11,7 +11,7 @@
 namespace cellreel::ui {
 namespace {
 
-constexpr QSize sizePictureSize(168, 112);
+constexpr QSize sizePictureSize(300, 200);
 
 /// Up to the first cells that follow from the stage, without the corrections, which would be the same at both sizes.
 Recipe recipeToJudgeSize(Recipe recipe, int stage) {
@@ -42,10 +42,9 @@ Camera cameraOnCells(const Picture& picture, double diameter) {
 
 }  // namespace
 
-SizeQuestion::SizeQuestion(Document& document, LivePreview& preview, MovieView& view)
-    : document_(document), preview_(preview), view_(view) {
-  setAutoFillBackground(true);
-  setBackgroundRole(QPalette::Base);
+SizeQuestion::SizeQuestion(QWidget& window, Document& document, LivePreview& preview, MovieView& view)
+    : QDialog(&window), document_(document), preview_(preview), view_(view) {
+  setWindowTitle(tr("The cells' size"));
   for (std::size_t index = 0; QToolButton * choice : choices_) {
     named(choice, index == 0 ? tr("The size in use") : tr("The other size"));
     choice->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
@@ -53,19 +52,11 @@ SizeQuestion::SizeQuestion(Document& document, LivePreview& preview, MovieView& 
     choice->setFocusPolicy(Qt::TabFocus);
     connect(choice, &QToolButton::clicked, this, [this, own = index++] { answer(own); });
   }
-  auto* close = new QAction(icon("close"), tr("Close the question"), this);
-  connect(close, &QAction::triggered, this, [this] {
-    if (doubt_) dismissed_.insert(*doubt_);
-    refresh();
-  });
-  QLabel* words =
-      wrappedLabel(tr("The cells could be of two sizes. Click the picture that outlines yours."), Tone::Warning);
+  QLabel* words = wrappedLabel(tr("Click the picture that outlines your cells."));
   QLabel* failure = wrappedLabel({}, Tone::Error);
   failure->hide();
   connect(&task_, &Task::statusChanged, this, [failure](const QString& text) { showText(failure, text); });
-  setLayout(column({row({{words, 1}, actionButton(close)}), row({choices_[0], choices_[1], nullptr}), failure},
-                   {.margins = {8, 2, 3, 4}, .spacing = 2}));
-  hide();
+  setLayout(column({words, row({choices_[0], choices_[1]}), failure}, {.margins = usualMargins}));
 
   const auto startOver = [this] {
     task_.cancel();
@@ -74,8 +65,9 @@ SizeQuestion::SizeQuestion(Document& document, LivePreview& preview, MovieView& 
   };
   connect(&document, &Document::recipeChanged, this, startOver);
   connect(&document, &Document::movieChanged, this, [this, startOver] {
-    dismissed_.clear();
     doubt_.reset();
+    hide();
+    emit doubtChanged(false);
     startOver();
   });
   connect(&preview, &LivePreview::ticked, this, [this] {
@@ -94,15 +86,16 @@ std::optional<SizeQuestion::Doubt> SizeQuestion::findDoubt() const {
     const Parameter& parameter = *stage.type->parameter("diameter");
     const double rival = clamped(bound->findings.values.at(stages::rivalFinding), parameter.least, parameter.most);
     Doubt doubt{stage.id, {bound->arguments.numberOr("diameter", rival), rival}};
-    if (doubt.diameters[0] != rival && !dismissed_.contains(doubt)) return doubt;
+    if (doubt.diameters[0] != rival) return doubt;
   }
   return {};
 }
 
 void SizeQuestion::refresh() {
   const auto doubt = findDoubt();
-  setVisible(doubt.has_value());
   if (std::exchange(doubt_, doubt) == doubt) return;
+  if (!doubt) hide();
+  emit doubtChanged(doubt.has_value());
   task_.cancel();
   askedFrame_ = drawnFrame_ = std::nullopt;
   if (!doubt) return;
@@ -118,8 +111,8 @@ void SizeQuestion::drawIfDue() {
   const int frame = document_.frame();
   const bool still = std::exchange(lastTickFrame_, frame) == frame;
   const Picture* shown = preview_.picture();
-  if (!doubt_ || askedFrame_ == frame || !still || preview_.playing() || preview_.quiet() || preview_.outdated() ||
-      shown == nullptr || !shown->complete || shown->missing || shown->bad)
+  if (!doubt_ || !isVisible() || askedFrame_ == frame || !still || preview_.playing() || preview_.quiet() ||
+      preview_.outdated() || shown == nullptr || !shown->complete || shown->missing || shown->bad)
     return;
   askedFrame_ = frame;
   const int stage = document_.recipe().indexOf(doubt_->stageId).value();

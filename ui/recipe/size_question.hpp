@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDialog>
 #include <QToolButton>
 
 #include "ui/common/widgets.hpp"
@@ -7,12 +8,17 @@
 
 namespace cellreel::ui {
 
-/// Shows itself while a stage finds two sizes of cells plausible, with the frame on view outlined at each.
-class SizeQuestion : public QWidget {
+/// While a stage finds two sizes of cells plausible, it has the frame on view outlined at each.
+class SizeQuestion : public QDialog {
+  Q_OBJECT
+
  public:
-  SizeQuestion(Document& document, LivePreview& preview, MovieView& view);
+  SizeQuestion(QWidget& window, Document& document, LivePreview& preview, MovieView& view);
   /// The frame that both pictures show, if they are drawn.
   std::optional<int> drawnFrame() const { return drawnFrame_; }
+
+ signals:
+  void doubtChanged(bool isInDoubt);
 
  private:
   struct Doubt {
@@ -33,7 +39,6 @@ class SizeQuestion : public QWidget {
   MovieView& view_;
   std::array<QToolButton*, 2> choices_{new QToolButton, new QToolButton};
   std::optional<Doubt> doubt_;
-  std::set<Doubt> dismissed_;
   /// The frame that is drawn or being drawn, for the present recipe.
   std::optional<int> askedFrame_;
   std::optional<int> drawnFrame_;

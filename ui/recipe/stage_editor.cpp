@@ -15,9 +15,9 @@ StageEditor::StageEditor(Document& document, LivePreview& preview, QAction* drag
   named(definition_, tr("Stage help"))->setTextFormat(Qt::MarkdownText);
   QLayout* helpRow = row({{help_, 1}, {more_, 0, Qt::AlignTop}});
   auto* program = new OutsideProgramRow(document, preview);
-  setLayout(column(
-      {helpRow, definition_, problem_, notices_, wiring_, histogram_, rowLayout_, program, series_, spectra_, nullptr},
-      {.margins = {2, 2, 4, 2}}));
+  setLayout(column({helpRow, definition_, problem_, notices_, wiring_, histogram_, rowLayout_, rare_, program, series_,
+                    spectra_, nullptr},
+                   {.margins = {2, 2, 4, 2}}));
   connect(series_, &TimeChart::frameClicked, &document, &Document::setFrame);
   histogram_->setToolTip(tr("The stage's input and its threshold. Drag the line to set it by hand."));
   connect(histogram_, &HistogramView::dragStarted, &document, &Document::beginGesture);
@@ -38,7 +38,7 @@ void StageEditor::rebuild(const Stage* stage) {
   if (stage == nullptr) return;
   QString text = qt(stage->type->definition);
   for (const Parameter& parameter : stage->type->parameters)
-    text += QString("\n\n**%1**: %2").arg(qt(parameter.name).replace('_', ' '), qt(parameter.help));
+    text += QString("\n\n**%1**: %2").arg(qt(parameter.title()), qt(parameter.help));
   definition_->setText(text);
   for (const Parameter& parameter : stage->type->parameters) {
     rowLayout_->addWidget(rows_.emplace_back(new ParameterRow(document_, stage->id, parameter)));
@@ -55,12 +55,15 @@ void StageEditor::refresh() {
     rebuild(stage ? &*stage : nullptr);
   wiring_->refresh();
   more_->setVisible(stage.has_value());
+  rare_->setVisible(stage && std::ranges::any_of(stage->type->parameters, [&](const Parameter& own) {
+                      return own.isRare && own.appliesTo(stage->arguments);
+                    }));
   spectra_->setVisible(stage && stage->type->display.learnsFrom == Examples::Regions);
   definition_->setVisible(stage && more_->isChecked());
   const auto problem = findProblem(document_.recipe());
   showText(problem_, problem && problem->stage == index ? qt(problem->message) : QString());
   if (!stage) {
-    help_->setText(document_.recipe().stages.empty() ? tr("Pick a recipe in the Recipes tab, or add a stage.")
+    help_->setText(document_.recipe().stages.empty() ? tr("Choose a question, or add a stage.")
                                                      : tr("The movie as it was recorded."));
     notices_->hide();
     histogram_->hide();
@@ -78,7 +81,7 @@ void StageEditor::refresh() {
   histogram_->setVisible(static_cast<bool>(stage->type->display.marks));
   histogram_->setContent(input, details.marks);
   for (ParameterRow* each : std::vector(rows_))
-    each->refresh(*stage, bound.get(), input ? input->span : Contrast{0, 65535});
+    each->refresh(*stage, bound.get(), input ? input->span : Contrast{0, 65535}, rare_->isChecked());
 }
 
 void StageEditor::showSeries(const std::shared_ptr<const BoundStage>& bound) {

@@ -39,6 +39,7 @@ class StageEditor : public QWidget {
   SpectraView* spectra_ = new SpectraView(document_, preview_);
   QVBoxLayout* rowLayout_ = column({}, {.spacing = 2});
   std::vector<ParameterRow*> rows_;
+  QAbstractButton* rare_ = checkBox(tr("More settings"), [this](bool /*on*/) { refresh(); });
 };
 
 }  // namespace cellreel::ui

@@ -1,3 +1,4 @@
+#include "ui/common/qt_text.hpp"
 #include "ui/common/time_chart.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/results/column_choice.hpp"
@@ -26,7 +27,7 @@ QString describeCell(const Table& curve, Results& results, const Clock& clock) {
 }  // namespace
 
 QWidget* makeCellPage(Document& document, Results& results) {
-  auto* measure = named(new QComboBox, QObject::tr("Measure"));
+  auto* measure = narrowChoice(QObject::tr("Measure"));
   QLabel* title = named(plainLabel(), QObject::tr("Cell"));
   auto* chart = new TimeChart(QObject::tr("The cell over time"));
   QLayout* side = column({measure, title, nullptr, chart->takeSaveRow()});
@@ -35,7 +36,7 @@ QWidget* makeCellPage(Document& document, Results& results) {
                      {.margins = pageMargins}));
 
   const auto draw = [=, &document, &results] {
-    const std::string name = measure->currentText().toStdString();
+    const std::string name = chosenColumn(*measure);
     const auto& measures = results.measures();
     Table curve{{"frame", measures && measures->cells.has(name) ? measures->cells.described(name) : name}, {}};
     for (int frame = 0; measures && measures->cells.has(name) && frame < document.frameCount(); ++frame)
@@ -46,9 +47,9 @@ QWidget* makeCellPage(Document& document, Results& results) {
     chart->setTable(curve.values.empty() ? Table() : curve, document.clock(),
                     document.clock().quantityOf(curve.columns[1]));
   };
-  QObject::connect(&results, &Results::changed, page, [measure, &results] {
+  QObject::connect(&results, &Results::changed, page, [measure, &results, &document] {
     if (const auto& measures = results.measures())
-      offerColumns(*measure, namesOf(measures->cells.columns), 3, {"^dff$", "^phase$", "^area"});
+      offerColumns(*measure, measures->cells.columns, document.clock(), {"^dff$", "^phase$", "^area"});
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(measure, &QComboBox::currentIndexChanged, page, draw);

@@ -2,23 +2,18 @@
 
 #include <QComboBox>
 
-#include "core/base/table.hpp"
-#include "ui/common/qt_text.hpp"
+#include "ui/common/clock.hpp"
+
+// Lists of columns show their titles. Each entry holds its column's name, which is its tooltip too.
 
 namespace cellreel::ui {
 
-/// Lists the columns from `first` on. Another number of them starts again at the first match of the first of the
+/// Measures come first. Places and diagnostics follow below a line.
+void addColumns(QComboBox& box, const std::vector<Column>& columns, const Clock& clock, const QString& prefix = {});
+/// Lists all but the frame and its time. Other columns than before start again at the first match of the first of the
 /// `usual` patterns that has one.
-inline void offerColumns(QComboBox& box, const std::vector<std::string>& columns, int first, const QStringList& usual) {
-  const QSignalBlocker quiet(box);
-  const QStringList names = qtList(columns).mid(first);
-  const QString chosen = box.count() == names.size() ? box.currentText() : QString();
-  box.clear();
-  box.addItems(names);
-  int index = box.findText(chosen);
-  for (const QString& pattern : usual)
-    if (index < 0) index = box.findText(pattern, Qt::MatchRegularExpression);
-  box.setCurrentIndex(greater(0, index));
-}
+void offerColumns(QComboBox& box, std::vector<Column> columns, const Clock& clock, const QStringList& usual);
+/// Empty for an entry that is no column.
+std::string chosenColumn(const QComboBox& box);
 
 }  // namespace cellreel::ui

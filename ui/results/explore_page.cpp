@@ -71,7 +71,7 @@ class ExplorePage : public QWidget {
 
   PlottedColumn plotted(const AxisChoice& axis) const {
     const MovieMeasures& measures = *results_.measures();
-    const std::string name = axis.column->currentText().toStdString();
+    const std::string name = chosenColumn(*axis.column);
     std::vector<double> values = measures.valuesOf(name);
     for (std::size_t row = 0; row < inScope_.size(); ++row)
       if (!inScope_[row]) values[row] = NAN;
@@ -105,9 +105,9 @@ class ExplorePage : public QWidget {
     const auto& measures = results_.measures();
     if (measures) {
       const QString brightness = QString("corrected_mean_ch%1").arg(greater(0, document_.source().channel()));
-      offerColumns(*bars_.column, measures->columns, 0, {brightness});
-      offerColumns(*across_.column, measures->columns, 0, {"^area"});
-      offerColumns(*up_.column, measures->columns, 0, {"_count$", brightness});
+      offerColumns(*bars_.column, measures->columns, document_.clock(), {brightness});
+      offerColumns(*across_.column, measures->columns, document_.clock(), {"^area", "^volume"});
+      offerColumns(*up_.column, measures->columns, document_.clock(), {"_count$", brightness});
       inScope_ = rowsInScope();
       drawHistogram();
       drawScatter();

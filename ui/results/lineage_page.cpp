@@ -4,6 +4,7 @@
 
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/results/column_choice.hpp"
 #include "ui/results/lineage_view.hpp"
 #include "ui/results/results_panel.hpp"
 
@@ -22,8 +23,7 @@ class LineagePage : public QWidget {
     QWidget* controls = widgetWith(side);
     controls->setFixedWidth(13 * fontMetrics().height());
     setLayout(row({controls, {trees_, 1}}, {.margins = pageMargins}));
-    connect(colour_, &QComboBox::currentTextChanged, this,
-            [this](const QString& name) { trees_->colourBy(name.toStdString()); });
+    connect(colour_, &QComboBox::currentIndexChanged, this, [this] { trees_->colourBy(chosenColumn(*colour_)); });
     connect(&results, &Results::changed, this, &LineagePage::offerMeasures);
     connect(&results.selection(), &CellSelection::changed, this, &LineagePage::refresh);
     connect(&document, &Document::frameChanged, this, &LineagePage::refresh);
@@ -43,10 +43,15 @@ class LineagePage : public QWidget {
 
   void offerMeasures() {
     if (lineage() == nullptr) return;
-    QStringList names = qtList(results_.measures()->columns);
-    names.sort();
-    offerWords(*colour_, QStringList{tr("as in the movie")} + names,
-               names.contains(colour_->currentText()) ? colour_->currentText() : tr("as in the movie"));
+    const QVariant chosen = colour_->currentData();
+    {
+      const QSignalBlocker quiet(colour_);
+      colour_->clear();
+      colour_->addItem(tr("as in the movie"));
+      addColumns(*colour_, results_.measures()->columns, document_.clock());
+      colour_->setCurrentIndex(greater(0, colour_->findData(chosen)));
+    }
+    trees_->colourBy(chosenColumn(*colour_));
   }
 
   void refresh() {

@@ -71,7 +71,7 @@ void LineageView::arrange() {
   verticalScrollBar()->setRange(0, greater(0, qRound((leaves + 1) * rowHeight_) - treeHeight()));
   verticalScrollBar()->setPageStep(treeHeight());
   verticalScrollBar()->setSingleStep(18);
-  if (!measures_ || std::ranges::count(measures_->columns, column_) == 0) return;
+  if (!measures_ || std::ranges::count(measures_->columns, column_, &Column::name) == 0) return;
   values_ = measures_->valuesOf(column_);
   for (const double factor = document_.clock().quantityOf(measures_->described(column_)).factor;
        double& value : values_)

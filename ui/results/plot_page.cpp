@@ -12,35 +12,45 @@ class PlotPage : public QWidget {
   PlotPage(Document& document, Results& results) : document_(document), results_(results) {
     finding_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("R² 1.000, frames 100 to 1000")));
     QLayout* fitFrames = row({plainLabel(tr("Fit frames")), first_, plainLabel(tr("to")), last_});
-    QLayout* side = column({column_, fitFrames, finding_, nullptr, chart_->takeSaveRow()});
+    QLayout* side = column({column_, fitFrames, automatic_, finding_, nullptr, chart_->takeSaveRow()});
     setLayout(row({side, {chart_, 1}}, {.margins = pageMargins}));
 
     connect(column_, &QComboBox::currentIndexChanged, this, &PlotPage::draw);
-    for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &PlotPage::draw);
+    for (QSpinBox* end : {first_, last_}) {
+      end->setKeyboardTracking(false);
+      connect(end, &QSpinBox::valueChanged, this, [this] { chooseFit(FrameRange{first_->value(), last_->value()}); });
+    }
+    connect(&document, &Document::viewChanged, this, [this] {
+      if (drawnFit_ != document_.view().fit) draw();
+    });
     connect(chart_, &TimeChart::frameClicked, &document, &Document::setFrame);
     connect(&document, &Document::frameChanged, this, [this] { chart_->markFrame(document_.frame()); });
-    connect(&document, &Document::movieChanged, this, [this] {
-      for (QSpinBox* end : {first_, last_}) end->setMaximum(document_.frameCount() - 1);
-      first_->setValue(0);
-      last_->setValue(last_->maximum());
-    });
-    connect(&document, &Document::movieGrew, this, [this] {
-      const QSignalBlocker quiet(last_);
-      const bool toTheEnd = last_->value() == last_->maximum();
-      for (QSpinBox* end : {first_, last_}) end->setMaximum(document_.frameCount() - 1);
-      if (toTheEnd) last_->setValue(last_->maximum());
-    });
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
-        offerColumns(*column_, namesOf(results_.measures()->frames.columns), 2,
+        offerColumns(*column_, results_.measures()->frames.columns, document_.clock(),
                      {"^dff$", "^wound_area", "^flow_speed", "_count$"});
       draw();
     });
   }
 
  private:
+  void chooseFit(std::optional<FrameRange> range) {
+    document_.changeView([=](ViewSettings& view) { view.fit = range; });
+  }
+
+  void showFitted(bool isFitted, FrameRange range) {
+    for (const auto& [end, frame] : {std::pair(first_, range.first), {last_, range.last}}) {
+      const QSignalBlocker quiet(end);
+      end->setEnabled(isFitted);
+      end->setMaximum(document_.frameCount() - 1);
+      end->setValue(frame);
+    }
+    automatic_->setVisible(isFitted && drawnFit_);
+  }
+
   void draw() {
-    const std::string name = column_->currentText().toStdString();
+    drawnFit_ = document_.view().fit;
+    const std::string name = chosenColumn(*column_);
     finding_->clear();
     if (!results_.measures() || !results_.measures()->frames.has(name)) {
       chart_->setTable({}, document_.clock());
@@ -51,10 +61,9 @@ class PlotPage : public QWidget {
     const auto rate = std::ranges::find(rates, name, &Rate::column);
     const bool fitted = rate != rates.end();
     const bool growth = fitted && rate->kind == RateKind::Growth;
-    FitChoice choice{FrameRange{first_->value(), last_->value()}, results_.measures()->unfit};
-    if (choice.range == FrameRange{0, last_->maximum()}) choice.range.reset();
+    const FitChoice choice{document_.view().fit, results_.measures()->unfit};
     const auto [trend, range, note] = fitted ? fitRate(frames, *rate, choice) : RateFit();
-    for (QSpinBox* end : {first_, last_}) end->setEnabled(fitted);
+    showFitted(fitted, choice.range.value_or(trend ? range : FrameRange{0, document_.frameCount() - 1}));
 
     Table curves{{"frame", name}, {}};
     if (trend) curves.columns.emplace_back("fit");
@@ -99,7 +108,9 @@ class PlotPage : public QWidget {
 
   Document& document_;
   Results& results_;
-  QComboBox* column_ = named(new QComboBox, tr("Plotted"));
+  std::optional<FrameRange> drawnFit_;
+  QComboBox* column_ = narrowChoice(tr("Plotted"));
+  QAbstractButton* automatic_ = textButton(tr("Let the fit choose"), [this] { chooseFit({}); });
   QSpinBox* first_ = named(new QSpinBox, tr("First frame of the fit"));
   QSpinBox* last_ = named(new QSpinBox, tr("Last frame of the fit"));
   QLabel* finding_ = named(wrappedLabel(), tr("Fit"));

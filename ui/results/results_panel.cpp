@@ -4,6 +4,7 @@
 
 #include "ui/common/qt_text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/results/figures_tab.hpp"
 
 namespace cellreel::ui {
 namespace {
@@ -25,9 +26,10 @@ QWidget* makeStageChoice(Results& results) {
 
 }  // namespace
 
-ResultsPanel::ResultsPanel(Workspace& workspace)
+ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
     : results_(workspace.results),
-      traces_(makeTracesPage(workspace.document, results_)),
+      movies_(makeMoviesPage(workspace.document)),
+      plots_(makePlotPage(workspace.document, results_)),
       explore_(makeExplorePage(workspace.document, results_)),
       table_(makeTablePage(workspace.document, results_)),
       cell_(makeCellPage(workspace.document, results_)),
@@ -36,28 +38,24 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
   tabs_->setElideMode(Qt::ElideRight);
-  tabs_->addTab(makePlotPage(workspace.document, results_), tr("Plots"));
-  tabs_->addTab(traces_, tr("Traces"));
+  named(tabs_->tabBar(), tr("Pages of the results"));
+  auto* figures = new FiguresTab(workspace);
+  figures->offer(textButton(tr("Compare with…"), [this, &workspace] {
+    showMovies();
+    if (workspace.document.source().info().positions == 1) askToAddMovies(*window(), workspace.document);
+  }));
+  tabs_->addTab(figures, tr("Answer"));
+  tabs_->addTab(movies_, tr("Movies"));
+  tabs_->addTab(plots_, tr("Plots"));
+  tabs_->addTab(makeTracesPage(workspace.document, results_), tr("Traces"));
   tabs_->addTab(explore_, tr("Explore"));
   tabs_->addTab(table_, tr("Table"));
-  tabs_->addTab(cell_, tr("Selected cell"));
+  tabs_->addTab(cell_, tr("Cell"));
   tabs_->addTab(lineage_, tr("Lineage"));
   tabs_->addTab(doubts_, tr("Doubts"));
   tabs_->addTab(regions_, tr("Regions"));
   tabs_->addTab(makeMarkupPage(workspace.document, results_), tr("Corrections"));
   connect(tabs_, &QTabWidget::currentChanged, this, &ResultsPanel::watch);
-  connect(&workspace.document, &Document::movieChanged, this, [this, &workspace] {
-    // A single frame has no course to plot.
-    if (workspace.document.frameCount() == 1 && tabs_->currentIndex() == 0) tabs_->setCurrentWidget(table_);
-  });
-  connect(&results_, &Results::changed, this, [this] {
-    // They are what such a recipe is for.
-    const auto& measures = results_.measures();
-    if (!measures) return;
-    const bool hasTraces = measures->keepsNumbers && std::ranges::any_of(measures->cells.columns, &Column::isTrace);
-    if (!std::exchange(hadTraces_, hasTraces) && hasTraces && tabs_->currentIndex() == 0)
-      tabs_->setCurrentWidget(traces_);
-  });
 
   // It lies beside the tabs, so that the plots do not jump when it has something to say.
   QLabel* status = named(plainLabel({}, Tone::Warning), tr("Results status"));
@@ -67,14 +65,14 @@ ResultsPanel::ResultsPanel(Workspace& workspace)
     status->setText(text);
     status->setToolTip(plainTip(text));
   });
-  corner_->setLayout(row({{status, 1}, makeStageChoice(results_)}));
+  corner_->setLayout(row({{status, 1}, makeStageChoice(results_), actionButton(tearOff)}));
   corner_->setParent(this);
 
   setLayout(column({tabs_}, {.margins = {4, 0, 4, 2}}));
 }
 
 void ResultsPanel::resizeEvent(QResizeEvent* /*event*/) {
-  constexpr int roomForTheCorner = 130;
+  constexpr int roomForTheCorner = 150;
   tabs_->tabBar()->setMaximumWidth(greater(0, width() - roomForTheCorner));
   const QSize tabs = tabs_->tabBar()->sizeHint().boundedTo(tabs_->tabBar()->maximumSize());
   corner_->setGeometry(tabs.width() + 12, 0, width() - tabs.width() - 16, tabs.height() - 2);

@@ -9,18 +9,22 @@ namespace cellreel::ui {
 /// The pages below, in tabs. The movie is measured while one that needs it is on screen.
 class ResultsPanel : public QWidget {
  public:
-  explicit ResultsPanel(Workspace& workspace);
+  /// `tearOff` gets a button.
+  ResultsPanel(Workspace& workspace, QAction* tearOff);
 
   void showRegions() { tabs_->setCurrentWidget(regions_); }
   void showSelectedCell() { tabs_->setCurrentWidget(cell_); }
-  void showPlots() { tabs_->setCurrentIndex(0); }
+  void showAnswer() { tabs_->setCurrentIndex(0); }
+  void showMovies() { tabs_->setCurrentWidget(movies_); }
+  void showPlots() { tabs_->setCurrentWidget(plots_); }
   void showExplore() { tabs_->setCurrentWidget(explore_); }
   void showLineage() { tabs_->setCurrentWidget(lineage_); }
+  void showCorrections() { tabs_->setCurrentIndex(tabs_->count() - 1); }
   void showDoubts() { tabs_->setCurrentWidget(doubts_); }
   bool showsRegions() const { return tabs_->currentWidget() == regions_; }
   /// The page in front does not follow the selected cell.
-  bool showsNoCell() const { return showsRegions() || tabs_->currentIndex() == 0; }
-  QSize sizeHint() const override { return {600, window()->height() * 3 / 10}; }
+  bool showsNoCell() const { return showsRegions() || tabs_->currentWidget() == plots_; }
+  QSize sizeHint() const override { return {600, window()->height() / 3}; }
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -31,9 +35,9 @@ class ResultsPanel : public QWidget {
   void watch();
 
   Results& results_;
-  bool hadTraces_ = false;
   QTabWidget* tabs_ = new QTabWidget;
-  QWidget* traces_;
+  QWidget* movies_;
+  QWidget* plots_;
   QWidget* explore_;
   QWidget* table_;
   QWidget* cell_;
@@ -45,6 +49,11 @@ class ResultsPanel : public QWidget {
 
 constexpr QMargins pageMargins(0, 4, 0, 0);
 
+/// The movies that are compared, and their conditions.
+QWidget* makeMoviesPage(Document& document);
+/// Both make an experiment of the open movie.
+void addToExperiment(Document& document, const QStringList& movies);
+void askToAddMovies(QWidget& window, Document& document);
 /// One column of the table of frames over time, with its growth or closing rate.
 QWidget* makePlotPage(Document& document, Results& results);
 /// A histogram and a scatter plot, in which cells are marked and gated.

@@ -5,10 +5,11 @@
 
 namespace cellreel::ui {
 
-void RowsModel::show(std::shared_ptr<const Table> table, std::vector<std::size_t> rows) {
+void RowsModel::show(std::shared_ptr<const Table> table, std::vector<std::size_t> rows, const TimeUnit& time) {
   beginResetModel();
   table_ = std::move(table);
   rows_ = std::move(rows);
+  time_ = time;
   lit_.reset();
   arrange();
   endResetModel();
@@ -30,13 +31,14 @@ QVariant RowsModel::data(const QModelIndex& index, int role) const {
   const double value = table_->at(row, index.column());
   if (role != Qt::DisplayRole || !std::isfinite(value)) return {};
   const Column& column = table_->columns[index.column()];
-  return column.words.empty() ? shortNumber(value, 4) : qt(column.wordOf(value));
+  return column.words.empty() ? shortNumber(value * column.shownIn(time_).factor, 4) : qt(column.wordOf(value));
 }
 
 QVariant RowsModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  return role == Qt::DisplayRole && orientation == Qt::Horizontal && section < columnCount({})
-             ? qt(table_->columns[section].name)
-             : QVariant();
+  if (orientation != Qt::Horizontal || section >= columnCount({})) return {};
+  const Column& column = table_->columns[section];
+  if (role == Qt::ToolTipRole) return plainTip(qt(column.name));
+  return role == Qt::DisplayRole ? qt(column.shownIn(time_).title) : QVariant();
 }
 
 void RowsModel::sort(int column, Qt::SortOrder order) {

@@ -12,7 +12,7 @@ class RowsModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
 
-  void show(std::shared_ptr<const Table> table, std::vector<std::size_t> rows);
+  void show(std::shared_ptr<const Table> table, std::vector<std::size_t> rows, const TimeUnit& time = {});
   /// By the table's rows; null for none.
   void setLit(std::shared_ptr<const std::vector<bool>> lit) { lit_ = std::move(lit); }
   /// Between the rows on screen and the table's; -1 if it is not shown.
@@ -32,6 +32,7 @@ class RowsModel : public QAbstractTableModel {
 
   std::shared_ptr<const Table> table_;
   std::vector<std::size_t> rows_;
+  TimeUnit time_;
   std::shared_ptr<const std::vector<bool>> lit_;
   int sortColumn_ = -1;
   int sortSign_ = 1;

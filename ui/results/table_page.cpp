@@ -25,7 +25,7 @@ class TablePage : public QWidget {
     // Otherwise each painting of the header would ask whether a million rows are selected.
     view_->horizontalHeader()->setHighlightSections(false);
     view_->setSortingEnabled(true);
-    setLayout(column({row({kind_, count_, nullptr}), view_}, {.margins = pageMargins, .spacing = 3}));
+    setLayout(column({row({kind_, {count_, 1}, all_}), view_}, {.margins = pageMargins, .spacing = 3}));
 
     connect(kind_, &QComboBox::activated, this, &TablePage::reload);
     connect(&results, &Results::changed, this, &TablePage::reload);
@@ -51,12 +51,15 @@ class TablePage : public QWidget {
     showRows();
     if (!isVisible()) return;
     view_->resizeColumnsToContents();
-    // What a recipe counts in each cell is what it is for, so it stands beside the cell's number.
+    // What a recipe is for stands beside the cell's number.
     QHeaderView* header = view_->horizontalHeader();
     for (int column = 0; column < header->count(); ++column) header->moveSection(header->visualIndex(column), column);
-    for (int column = 0, place = 3; column < header->count(); ++column)
-      if (model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().endsWith("_count"))
-        header->moveSection(column, place++);
+    for (int index = 0, place = 3; index < header->count(); ++index) {
+      const Column& column =
+          (rows() == Rows::Tracks ? results_.measures()->tracks : results_.measures()->cells).columns[index];
+      if (column.usual || column.isTrace) header->moveSection(index, lesser(place++, index));
+      header->setSectionHidden(index, column.kind == ColumnKind::Diagnostic && !all_->isChecked());
+    }
   }
 
   void showRows() {
@@ -73,7 +76,7 @@ class TablePage : public QWidget {
     std::iota(shown.begin(), shown.end(), ofTheFrame ? measures->firstRows[frame] : 0);
     if (rows() == Rows::Marked)
       std::erase_if(shown, [marked = results_.marked()](std::size_t row) { return !marked || !(*marked)[row]; });
-    model_->show({measures, &table}, std::move(shown));
+    model_->show({measures, &table}, std::move(shown), document_.clock().timeUnit());
     showMarks();
   }
 
@@ -127,7 +130,8 @@ class TablePage : public QWidget {
   Document& document_;
   Results& results_;
   QComboBox* kind_ = new QComboBox;
-  QLabel* count_ = named(plainLabel({}, Tone::Quiet), tr("Row count"));
+  QLabel* count_ = named(wrappedLabel({}, Tone::Quiet), tr("Row count"));
+  QAbstractButton* all_ = checkBox(tr("Diagnostic columns"), [this](bool /*on*/) { reload(); });
   QTableView* view_ = new QTableView;
   RowsModel* model_ = new RowsModel(this);
   bool picking_ = false;

@@ -54,23 +54,24 @@ class TracesPage : public QWidget {
   void reload() {
     if (!isVisible()) return;
     const QSignalBlocker quiet(order_);
-    QStringList orders{tr("first rise"), tr("cell")};
+    const auto [before, nameBefore] = std::pair(order_->currentIndex(), order_->currentData());
+    order_->clear();
+    order_->addItems({tr("first rise"), tr("cell")});
     if (measures() != nullptr) {
       QStringList usual;
       for (const Column& each : measures()->cells.columns)
         if (each.isTrace) usual << "^" + qt(each.name) + "$";
-      offerColumns(*column_, namesOf(measures()->cells.columns), 3, usual << "^corrected_mean");
-      for (const Column& each : measures()->tracks.columns)
-        if (each.kind == ColumnKind::Measure) orders << qt(each.name);
+      offerColumns(*column_, measures()->cells.columns, document_.clock(), usual << "^corrected_mean");
+      addColumns(*order_, measures()->tracks.columns, document_.clock());
     }
-    offerWords(*order_, orders, orders.contains(order_->currentText()) ? order_->currentText() : orders.front());
+    order_->setCurrentIndex(greater(0, nameBefore.isValid() ? order_->findData(nameBefore) : before));
     stimulus_->setVisible(stageWithStimuli(document_.recipe()).has_value());
     readSheet();
   }
 
   void readSheet() {
     constexpr int mostSteps = 1000;
-    const std::string name = column_->currentText().toStdString();
+    const std::string name = chosenColumn(*column_);
     sheet_ = {};
     if (measures() != nullptr && measures()->cells.has(name)) {
       std::map<int, double> times;
@@ -99,7 +100,7 @@ class TracesPage : public QWidget {
       return;
     }
     const Table& tracks = measures()->tracks;
-    const std::string order = order_->currentText().toStdString();
+    const std::string order = chosenColumn(*order_);
     sheet_.sortBy([](const TraceSheet::Row& each) { return each.label; });
     if (order_->currentIndex() == 0) sheet_.sortBy(sheet_.onset());
     if (tracks.has(order))

@@ -50,7 +50,7 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   connect(backend_, &QComboBox::activated, this,
           [this](int index) { preview_.setBackend(static_cast<BackendChoice>(index)); });
   compare_->setToolTip(tr("Also run each frame on the other backend. The view does not wait for it."));
-  QAction* sweep = addAction(tr("Speed S&weep…"), this, [this] { (new SweepDialog(this, preview_))->open(); });
+  QAction* sweep = addAction(tr("Timing S&weep…"), this, [this] { (new SweepDialog(this, preview_))->open(); });
   QAbstractButton* sweepButton = textButton(tr("Sweep…"), sweep);
   sweepButton->setToolTip(tr("Time this recipe against frame size and movie length."));
   chart_->setToolTip(tr("Milliseconds for one frame. A dim bar is a cached stage's last real time."));
@@ -66,8 +66,15 @@ SpeedPanel::SpeedPanel(Document& document, LivePreview& preview)
   rate->position->setCoords(0, 0);
 
   QLayout* controls = row({backend_, compare_, nullptr, sweepButton});
-  setLayout(
-      column({controls, cpu_, gpu_, {chart_, 1}, trace_, figures_, pass_}, {.margins = {4, 4, 6, 4}, .spacing = 3}));
+  setLayout(column({plainLabel(tr("Computing time of each stage"), Tone::Quiet),
+                    {chart_, 1},
+                    cpu_,
+                    gpu_,
+                    controls,
+                    trace_,
+                    figures_,
+                    pass_},
+                   {.margins = {4, 4, 6, 4}, .spacing = 3}));
 
   const auto allowSweep = [=, this] {
     sweep->setEnabled(document_.hasMovie() && !document_.usableRecipe().stages.empty());
@@ -103,7 +110,7 @@ std::vector<TimeRow> SpeedPanel::measuredRows() {
   TimeRow total{tr("recipe, ms"), {0, true}, {0, true}};
   for (const Stage& stage : document_.usableRecipe().stages) {
     if (!stage.enabled) continue;
-    TimeRow& row = rows.emplace_back(TimeRow{.name = qt(stage.id)});
+    TimeRow& row = rows.emplace_back(TimeRow{.name = qt(stage.id == stage.type->name ? stage.type->title : stage.id)});
     for (const auto& [backend, side] :
          {std::pair{BackendKind::Cpu, &TimeRow::cpu}, {BackendKind::Gpu, &TimeRow::gpu}}) {
       TimeBar& bar = row.*side;

@@ -35,6 +35,21 @@ void ClassTeaching::teach(const ClassMark& mark) {
   lessons_.queue([=, this] { return Task::onLane(preview_.snapshot(), lesson, LaneOptions()); });
 }
 
+void ClassTeaching::rename(int ofClass, const std::string& name) {
+  if (!classifier() || lessons_.running() || !preview_.settled())
+    throw InputError("Wait until the last mark has been learnt.");
+  Classifier renamed = *classifier();
+  renamed.rename(ofClass, name);
+  const Path model = keepClassifier(renamed);
+  document_.edit([&, id = pupil()->id, before = classifier()](Recipe& recipe) {
+    Stage& stage = recipe.stages.at(recipe.indexOf(id).value());
+    stage.set("model", model.string());
+    for (const Parameter& parameter : stage.type->parameters)
+      if (parameter.type == ParameterType::Class && before->findClass(stage.arguments.text(parameter.name)) == ofClass)
+        stage.set(parameter.name, renamed.classNames[ofClass]);
+  });
+}
+
 void ClassTeaching::adopt(const Stage& taught, const Path& model) {
   // An undo in the meantime has taken back what the mark builds on.
   const auto index = document_.recipe().indexOf(taught.id);

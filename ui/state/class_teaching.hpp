@@ -17,6 +17,8 @@ class ClassTeaching : public QObject {
   /// Its model, or null.
   std::shared_ptr<const Classifier> classifier() const;
   void teach(const ClassMark& mark);
+  /// Its examples stay. Throws an InputError for a name that cannot be used.
+  void rename(int ofClass, const std::string& name);
   bool teaching() const { return lessons_.running(); }
 
  signals:

@@ -14,6 +14,11 @@ class Document : public QObject, public Session {
   Document() { connect(&opener_, &Task::failed, this, &Document::failOpening); }
 
   const Clock& clock() const { return clock_; }
+  /// Opens the movie again with a typed value, or for a blank with the file's. Returns what is wrong with the text.
+  QString calibrate(std::optional<double> Calibration::* value, const QString& text);
+
+  /// While it is true, notices are about the movie that has just opened.
+  bool isAdoptingMovie() const { return isAdopting_; }
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Qt connects only to the members of a QObject.
   void setFrame(int frame) { Session::setFrame(frame); }
@@ -32,6 +37,7 @@ class Document : public QObject, public Session {
   void recipeChanged();
   void viewChanged();
   void frameChanged();
+  void figuresChanged();
   void statusChanged();
   void failed(const QString& message);
   void noticed(const QString& message);
@@ -42,6 +48,7 @@ class Document : public QObject, public Session {
   void startOpening(const MovieChoice& movie) override;
   void failOpening(const QString& message);
 
+  bool isAdopting_ = false;
   Clock clock_;
   Task opener_;
 };

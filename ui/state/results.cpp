@@ -88,7 +88,7 @@ void Results::adopt(AllMeasures all, const std::vector<Edit>& unapplied) {
   if (all_ && std::exchange(notices_, all_->front().notices) != all_->front().notices && !notices_.empty())
     emit noticed(qtList(notices_).join(' '));
   if (news)
-    emit noticed(
+    emit correctionsMissed(
         tr("Corrections that find no cell in this result: %1, such as the %2. They are kept, and listed under Results.")
             .arg(unapplied.size())
             .arg(qt(textOf(unapplied.back()))));
@@ -112,7 +112,7 @@ void Results::colourLayers() {
   for (std::size_t index = 0; all_ && index < all_->size(); ++index) {
     const MovieMeasures& stage = all_->at(index);
     const auto column = colouredBy_.find(stage.id);
-    if (column == colouredBy_.end() || std::ranges::count(stage.columns, column->second) == 0) continue;
+    if (column == colouredBy_.end() || findColumn(stage.columns, column->second) == nullptr) continue;
     const Quantity quantity = document_.clock().quantityOf(stage.described(column->second));
     auto values = std::make_shared<std::vector<double>>(stage.valuesOf(column->second));
     for (double& value : *values) value *= quantity.factor;

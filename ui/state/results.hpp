@@ -21,6 +21,7 @@ class Results : public QObject {
   void chooseStage(const std::string& id);
   /// The measures and the unapplied edits are those of what the document now says.
   bool current() const { return done_ >= needed(); }
+  bool hasCurrentMeasures() const { return done_ == Extent::Measures; }
   const std::vector<Edit>& unapplied() const { return unapplied_; }
 
   /// For a followed recording, of which only the tables of frames are known.
@@ -38,6 +39,7 @@ class Results : public QObject {
   /// What is being done, or why there are no results; empty when all is well.
   void statusChanged(const QString& text);
   void noticed(const QString& message);
+  void correctionsMissed(const QString& message);
 
  private:
   using AllMeasures = std::shared_ptr<const std::vector<MovieMeasures>>;

@@ -1,6 +1,7 @@
 #include "ui/tools/class_tool.hpp"
 
 #include <QApplication>
+#include <QInputDialog>
 #include <QLineEdit>
 #include <QTimer>
 
@@ -84,6 +85,27 @@ void ClassTool::listClasses() {
   }
   choice_.setCurrentIndex(choice_.findText(typed));
   choice_.setCurrentText(typed);
+}
+
+void ClassTool::askToRename() {
+  if (choice_.currentIndex() < 0) {
+    emit toolbox_.hinted(tr("First choose a class that has been marked."));
+    return;
+  }
+  auto* dialog = new QInputDialog(choice_.window());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(tr("Rename the class"));
+  dialog->setLabelText(tr("Its columns get the new name too."));
+  dialog->setTextValue(choice_.currentText());
+  connect(dialog, &QInputDialog::textValueSelected, this, [this, chosen = choice_.currentIndex()](const QString& name) {
+    try {
+      teaching_.rename(chosen, name.toStdString());
+      choice_.setEditText(name);
+    } catch (const Error& error) {
+      emit toolbox_.hinted(error.what());
+    }
+  });
+  dialog->open();
 }
 
 bool ClassTool::marksCells() const {

@@ -13,6 +13,9 @@ class ClassTool : public ViewTool {
   /// It keeps `choice` filled with the classes, and takes the one that is typed there.
   ClassTool(Workspace& workspace, Toolbox& toolbox, PictureView& view, QComboBox& choice);
 
+  /// Asks for another name for the chosen class.
+  void askToRename();
+
  protected:
   bool press(const QMouseEvent& event) override;
   void drag(const QMouseEvent& event) override { stroke_.push_back(placeOf(event)); }

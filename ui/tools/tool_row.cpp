@@ -56,11 +56,13 @@ ToolRow::ToolRow(Workspace& workspace, const Views& views, QAction* showResults,
   }
   new ShapeTool(document_, *toolbox_, view_, workspace.shapes);
   auto* classes = named(new QComboBox, tr("Class to mark"));
-  new ClassTool(workspace, *toolbox_, view_, *classes);
+  auto* classTool = new ClassTool(workspace, *toolbox_, view_, *classes);
+  QAbstractButton* rename = textButton(tr("Rename…"), [classTool] { classTool->askToRename(); });
   new SizeTool(document_, workspace.preview, *toolbox_, view_, dragSize);
   addTools();
   QAction* teach = addTeachAction();
   correcting_ << separator() << teach;
+  teaching_ = {tools_[Tool::Add], tools_[Tool::Delete], tools_[Tool::Class], teach};
   addDoubtActions();
   addFrameActions();
 
@@ -75,6 +77,7 @@ ToolRow::ToolRow(Workspace& workspace, const Views& views, QAction* showResults,
     const Stage* pupil = workspace_.classTeaching.pupil();
     const bool marks = toolbox_->tool() == Tool::Class;
     classes->setVisible(marks);
+    rename->setVisible(marks);
     brush->setVisible(marks ? pupil != nullptr && pupil->type->display.learnsFrom == Examples::Strokes
                             : toolbox_->hasBrush());
     hint({});
@@ -85,8 +88,9 @@ ToolRow::ToolRow(Workspace& workspace, const Views& views, QAction* showResults,
 
   hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the brush appears.
-  hint_->setMinimumHeight(greater(brush->sizeHint().height(), classes->sizeHint().height()));
-  setLayout(row({{hint_, 1}, classes, brush}, {.margins = {8, 0, 6, 0}}));
+  hint_->setMinimumHeight(
+      std::max({brush->sizeHint().height(), classes->sizeHint().height(), rename->sizeHint().height()}));
+  setLayout(row({{hint_, 1}, classes, rename, brush}, {.margins = {8, 0, 6, 0}}));
   hide();
   connect(&document_, &Document::movieChanged, this, [this] {
     toolbox_->choose(Tool::Select);
@@ -106,6 +110,8 @@ void ToolRow::addTools() {
     const auto tool = static_cast<Tool>(group->actions().size());
     QAction* action = addAction(tr(text.name), QKeySequence(text.key), this, [this, tool] { toolbox_->choose(tool); });
     group->addAction(dressed(action, text.icon, tr(text.hint)))->setCheckable(true);
+    action->setIconText(QString(text.icon).replace(0, 1, QChar(text.icon[0]).toUpper()));
+    tools_[tool] = action;
     if (tool == Tool::Break || tool == Tool::Include) correcting_ << separator();
     (tool < Tool::Delete ? measuring_ : correcting_) << action;
   }
@@ -155,6 +161,7 @@ void ToolRow::addFrameActions() {
 
 void ToolRow::addDoubtActions() {
   QAction* next = addAction(tr("Next Doubtful Link or Cell"), Qt::Key_N, this, [this] { stepThroughDoubts(1); });
+  next->setIconText(tr("Doubts"));
   correcting_ << dressed(next, "doubt", tr("Goes through what most likely needs mending, the worst first."))
               << addAction(tr("Previous Doubtful Link or Cell"), QKeySequence("Shift+N"), this,
                            [this] { stepThroughDoubts(-1); });

@@ -16,6 +16,8 @@ class ToolRow : public QWidget {
   /// Each has separators. Those with an icon belong on the toolbar too.
   const QList<QAction*>& measuring() const { return measuring_; }
   const QList<QAction*>& correcting() const { return correcting_; }
+  /// Some of those for correcting.
+  const QList<QAction*>& teaching() const { return teaching_; }
 
  private:
   void addTools();
@@ -34,6 +36,8 @@ class ToolRow : public QWidget {
   QLabel* hint_ = named(plainLabel(), tr("Hint"));
   QList<QAction*> measuring_;
   QList<QAction*> correcting_;
+  QList<QAction*> teaching_;
+  std::map<Tool, QAction*> tools_;
   /// A step that waits for the measures.
   int waitingStep_ = 0;
 };

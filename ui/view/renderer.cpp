@@ -62,7 +62,6 @@ void Renderer::drawOverlays(const Picture& picture, const Looks& looks, const Pl
       overlay_.setUniformValue("usualColour", usualColourOf(looks, *layer));
       overlay_.setUniformValue("outlineTexels",
                                static_cast<float>(outlinePixels / (placement.camera.zoom * layer->shrink)));
-      overlay_.setUniformValue("rim", picture.raw.size() > 1 ? 0.8F : 0.F);
       overlay_.setUniformValue("fill", style == OverlayStyle::Fill ? 1.F : 0.F);
       overlay_.setUniformValue("markedFill", std::ranges::any_of(cells, &CellLook::marked) ? 0.6F : 0.F);
       overlay_.setUniformValue("opacity", static_cast<float>(strength * looks.opacityOf(*layer)));

@@ -1,5 +1,6 @@
 #include "ui/view/welcome.hpp"
 
+#include <QAbstractButton>
 #include <QAction>
 #include <QApplication>
 
@@ -7,7 +8,8 @@
 
 namespace cellreel::ui {
 
-QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& demoActions) {
+QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& recentActions,
+                     const QList<QAction*>& demoActions) {
   const auto buttonsFor = [](const QList<QAction*>& actions) {
     QHBoxLayout* buttons = row({nullptr});
     for (QAction* action : actions) buttons->addWidget(textButton(action->text().remove('&'), action));
@@ -23,6 +25,16 @@ QWidget* makeWelcome(const QList<QAction*>& openActions, const QList<QAction*>& 
   QVBoxLayout* layout =
       column({nullptr, {logo, 0, Qt::AlignCenter}, {title, 0, Qt::AlignCenter}, buttonsFor(openActions)},
              {.margins = usualMargins, .spacing = 12});
+  if (!recentActions.empty()) {
+    layout->addSpacing(16);
+    layout->addWidget(plainLabel(QObject::tr("or go on with"), Tone::Quiet), 0, Qt::AlignCenter);
+  }
+  for (QAction* action : recentActions.mid(0, 4)) {
+    QAbstractButton* button = textButton(action->text(), action);
+    button->setToolTip(action->toolTip());
+    button->setMaximumWidth(400);
+    layout->addWidget(button, 0, Qt::AlignCenter);
+  }
   layout->addSpacing(16);
   layout->addWidget(plainLabel(QObject::tr("or try a demo"), Tone::Quiet), 0, Qt::AlignCenter);
   layout->addLayout(buttonsFor(demoActions.first(demoActions.size() / 2)));

@@ -32,6 +32,7 @@ FileCommands::FileCommands(QWidget& window, Document& document, MessageBar& mess
                                    opener(PathKind::ToOpen, tr("Open a movie, recipe or project"))),
                   window.addAction(tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this,
                                    opener(PathKind::Folder, tr("Open a folder of frames")))};
+  openActions_.front()->setIconText(tr("Open"));
   dressed(openActions_.front(), "open", tr("A movie, a recipe or a project."));
   demoActions_ = {window.addAction(tr("Cell &Sheet"), this, [this] { open("demo:sheet"); }),
                   window.addAction(tr("Dividing &Nuclei"), this, [this] { open("demo:nuclei"); }),
@@ -102,7 +103,8 @@ void FileCommands::fill(QMenu& menu) {
     connect(&document_, &Document::movieChanged, action, [action] { action->setEnabled(true); });
   }
   menu.addSeparator();
-  dressed(menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); }), "save");
+  dressed(menu.addAction(tr("&Save Project"), QKeySequence::Save, this, [this] { save(); }), "save")
+      ->setIconText(tr("Save"));
   menu.addAction(tr("Save Project &As…"), QKeySequence("Ctrl+Shift+S"), this, [this] { saveProjectAs(); });
   menu.addAction(tr("&Load Recipe…"), this, [this] {
     askForPath(&window_, PathKind::ToOpen, tr("Load a recipe"),
@@ -121,6 +123,17 @@ void FileCommands::addFollowing(QMenu& menu) {
           [this, follow] { follow->setChecked(document_.following()); });
   connect(&document_, &Document::movieChanged, follow,
           [this, follow] { follow->setEnabled(!isDemoName(document_.movie().location)); });
+}
+
+QList<QAction*> FileCommands::recentActions() {
+  QList<QAction*> actions;
+  for (const QString& location : QSettings().value("recent").toStringList()) {
+    if (!QFileInfo::exists(location)) continue;
+    actions << new QAction(QFileInfo(location).fileName().replace("&", "&&"), this);
+    actions.back()->setToolTip(plainTip(location));
+    connect(actions.back(), &QAction::triggered, this, [this, location] { open(location); });
+  }
+  return actions;
 }
 
 void FileCommands::listRecent(QMenu& menu) {

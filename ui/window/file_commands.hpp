@@ -15,6 +15,8 @@ class FileCommands : public QObject {
 
   const QList<QAction*>& openActions() const { return openActions_; }
   const QList<QAction*>& demoActions() const { return demoActions_; }
+  /// Of the movies and projects that are still there, the latest first.
+  QList<QAction*> recentActions();
   void fill(QMenu& menu);
   /// A movie, a folder, a recipe or a project.
   void open(const QString& location);

@@ -14,7 +14,6 @@
 #include "core/jobs/session/recipe_edits.hpp"
 #include "ui/common/qt_text.hpp"
 #include "ui/export/export_dialog.hpp"
-#include "ui/panels/z_step_question.hpp"
 #include "ui/recipe/size_question.hpp"
 #include "ui/stills/still_dialog.hpp"
 #include "ui/timeline/timeline.hpp"
@@ -24,6 +23,7 @@
 #include "ui/window/manual.hpp"
 #include "ui/window/search.hpp"
 #include "ui/window/status_bar.hpp"
+#include "ui/window/tool_bar.hpp"
 
 namespace cellreel::ui {
 
@@ -56,12 +56,12 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
   QMenu* cellsMenu = menuBar()->addMenu(tr("&Cells"));
   cellsMenu->addActions(tools->correcting());
   addHelpCommands(*menuBar()->addMenu(tr("&Help")));
-  addToolbar({fileMenu, editMenu, measureMenu, cellsMenu, viewMenu});
+  addToolbar(*tools, *fileMenu, *editMenu, *measureMenu);
 
-  resize(screen()->availableSize().boundedTo({1600, 960}));
-  restoreGeometry(QSettings().value("geometry").toByteArray());
-  panels_->arrange();
+  fitToTheScreen();
+  panels_->arrange(document_);
   routeMessages();
+  askWhatIsMissing();
   leaveKeysToTabbedControls(*this);
   for (const auto change : {&Document::movieChanged, &Document::recipeChanged, &Document::statusChanged})
     connect(&document_, change, this, &MainWindow::showTitle);
@@ -70,39 +70,58 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
 
 QWidget* MainWindow::makeCentre(QWidget* tools, QWidget* timeline) {
   auto* pages = new QStackedLayout;
-  pages->addWidget(makeWelcome(files_.openActions(), files_.demoActions()));
+  pages->addWidget(makeWelcome(files_.openActions(), files_.recentActions(), files_.demoActions()));
   pages->addWidget(views_);
-  connect(&document_, &Document::movieChanged, this, [this, pages] {
+  connect(&document_, &Document::movieChanged, this, [this, pages, timeline] {
     if (pages->currentWidget() == views_) return;
     // It would keep the window from becoming as small as the view allows.
     pages->currentWidget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     pages->setCurrentWidget(views_);
+    timeline->show();
     views_->main().setFocus();
   });
-  auto* sizes = new SizeQuestion(document_, preview_, views_->main());
-  return widgetWith(
-      column({tools, messages_, makeZStepQuestion(document_), sizes, {pages, 1}, timeline}, {.spacing = 0}));
+  timeline->hide();
+  return widgetWith(column({tools, messages_, {pages, 1}, timeline}, {.spacing = 0}));
 }
 
-/// It has the menus' actions that have an icon, and the export at its end.
-void MainWindow::addToolbar(const std::vector<QMenu*>& menus) {
-  QToolBar* bar = addToolBar(tr("Tools"));
-  bar->setObjectName("Tools");
-  bar->setMovable(false);
-  bar->setIconSize({18, 18});
-  bar->toggleViewAction()->setVisible(false);
-  bar->layout()->setSpacing(0);
-  const auto add = [&](QAction* action) {
-    bar->addAction(action);
-    named(bar->widgetForAction(action), action->iconText())->setFocusPolicy(Qt::TabFocus);
+void MainWindow::addToolbar(const ToolRow& tools, const QMenu& file, const QMenu& edit, const QMenu& measure) {
+  const auto withIcons = [](QList<QAction*> actions, const QList<QAction*>& without = {}) {
+    actions.removeIf([&](QAction* action) { return action->icon().isNull() || without.contains(action); });
+    return actions;
   };
-  for (const QMenu* menu : menus) {
-    for (QAction* action : menu->actions())
-      if (!action->icon().isNull() && action != export_) add(action);
-    bar->addSeparator();
-  }
-  add(export_);
-  qobject_cast<QToolButton*>(bar->widgetForAction(export_))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  QAction* select = tools.measuring().front();
+  const QList<QAction*> looking =
+      withIcons(panels_->viewActions() + measure.actions(), tools.measuring() + panels_->resultsToggles());
+  addToolBar(new ToolBar(withIcons(file.actions() + edit.actions(), {export_}),
+                         {{tr("Look"), QList{select} + looking},
+                          {tr("Measure by hand"), withIcons(tools.measuring(), {select})},
+                          {tr("Correct"), withIcons(tools.correcting(), tools.teaching().sliced(2))},
+                          {tr("Teach"), tools.teaching()}},
+                         {panels_->showResults(), export_}));
+}
+
+void MainWindow::fitToTheScreen() {
+  // The system's frame is not known before the window shows.
+  const QRect room = screen()->availableGeometry().marginsRemoved({4, 36, 4, 4});
+  resize(room.size().boundedTo((room.size() * 0.8).expandedTo({1600, 960})));
+  restoreGeometry(QSettings().value("geometry").toByteArray());
+  if (!isMaximized()) resize(size().boundedTo(screen()->availableSize() - QSize(8, 40)));
+}
+
+void MainWindow::askWhatIsMissing() {
+  auto* sizes = new SizeQuestion(*this, document_, preview_, views_->main());
+  connect(sizes, &SizeQuestion::doubtChanged, this, [this, sizes](bool isInDoubt) {
+    const QString text = tr("The cells could be of two sizes.");
+    messages_->withdraw(text);
+    if (isInDoubt) messages_->say(text, Tone::Warning, {{tr("Choose the size…"), [sizes] { sizes->show(); }}});
+  });
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
+    connect(&document_, change, this, [this] {
+      const QString text = tr("The file does not say how far apart its slices are.");
+      messages_->withdraw(text);
+      if (document_.hasMovie() && document_.source().isVolume() && !document_.calibration().zStepInPixels())
+        messages_->say(text, Tone::Error, {{tr("Enter the z step"), [this] { panels_->askForZStep(); }}});
+    });
 }
 
 void MainWindow::addMeasuringCommands(QMenu& menu) {
@@ -121,6 +140,7 @@ void MainWindow::addMeasuringCommands(QMenu& menu) {
       workspace_.player.setPlaying(false);
       showDialog(*this, document_, preview_, views_->main());
     });
+    action->setIconText(plainTitle(action).section(' ', 0, 0).remove("…"));
     action->setEnabled(false);
     connect(&document_, &Document::movieChanged, action, [action] { action->setEnabled(true); });
     return action;
@@ -156,6 +176,7 @@ void MainWindow::addFileCommands(QMenu& menu) {
       ->setWhatsThis(tr("Many movies or a plate: conditions, doses, statistics, figures and a report."));
   menu.addSeparator();
   menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+  export_->setIconText(tr("Export"));
   dressed(export_, "export", tr("Frames, masks, tables, tracks, or a picture or video of the view."));
   const auto allow = [this] { export_->setEnabled(document_.hasMovie() && !exporter_.running()); };
   connect(&document_, &Document::movieChanged, this, allow);
@@ -195,10 +216,18 @@ void MainWindow::routeMessages() {
   connect(&document_, &Document::movieChanged, messages_, &MessageBar::clear);
   connect(&document_, &Document::recipeChanged, messages_, &MessageBar::clear);
   connect(&document_, &Document::failed, this, as(Tone::Error));
-  connect(&document_, &Document::noticed, this, as(Tone::Warning));
+  const auto with = [this](const MessageBar::Choice& remedy) {
+    return [this, remedy](const QString& text) { messages_->offer(text, remedy, Tone::Warning); };
+  };
+  connect(&document_, &Document::noticed, this, [=, this](const QString& text) {
+    document_.isAdoptingMovie() ? with({tr("Movie settings"), [this] { panels_->showMovie(); }})(text)
+                                : messages_->say(text, Tone::Warning);
+  });
   connect(&preview_, &LivePreview::failed, this, as(Tone::Error));
-  connect(&preview_, &LivePreview::noticed, this, as(Tone::Warning));
+  connect(&preview_, &LivePreview::noticed, this, with({tr("Show the stages"), [this] { panels_->showStages(); }}));
   connect(&workspace_.results, &Results::noticed, this, as(Tone::Warning));
+  connect(&workspace_.results, &Results::correctionsMissed, this,
+          with({tr("List them"), [this] { panels_->showCorrections(); }}));
   connect(&workspace_.inspector, &Inspector::noticed, this, as(Tone::Warning));
   connect(&document_, &Document::followingChanged, messages_, &MessageBar::clear);
   connect(&workspace_.follower, &Follower::warned, this, as(Tone::Warning));
@@ -288,7 +317,13 @@ void MainWindow::dropEvent(QDropEvent* event) {
       movies << url.toLocalFile();
   }
   if (movies.size() == 1) files_.openDropped(movies.front());
-  if (movies.size() > 1)
+  if (movies.size() > 1 && document_.hasMovie())
+    messages_->offer(tr("These are %1 movies.").arg(movies.size()),
+                     {tr("Compare them with the open one"), [this, movies] {
+                        addToExperiment(document_, movies);
+                        panels_->showMovies();
+                      }});
+  else if (movies.size() > 1)
     messages_->offer(tr("Drop one movie at a time. To open frames as a movie, drop their folder."),
                      {tr("Add them to a batch"), [this, movies] { showBatch(movies); }});
   event->acceptProposedAction();

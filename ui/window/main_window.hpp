@@ -5,6 +5,7 @@
 #include "ui/batch/batch_dialog.hpp"
 #include "ui/export/exporter.hpp"
 #include "ui/state/workspace.hpp"
+#include "ui/tools/tool_row.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/panels.hpp"
 #include "ui/window/recovery.hpp"
@@ -27,7 +28,9 @@ class MainWindow : public QMainWindow {
   QWidget* makeCentre(QWidget* tools, QWidget* timeline);
   void addMeasuringCommands(QMenu& menu);
   void addHelpCommands(QMenu& menu);
-  void addToolbar(const std::vector<QMenu*>& menus);
+  void addToolbar(const ToolRow& tools, const QMenu& file, const QMenu& edit, const QMenu& measure);
+  void fitToTheScreen();
+  void askWhatIsMissing();
   void addFileCommands(QMenu& menu);
   void addUndoCommands(QMenu& menu);
   void addZoomCommands(QMenu& menu);

@@ -11,7 +11,7 @@
 namespace cellreel::ui {
 namespace {
 
-/// Qt's Markdown has no anchors, and the pictures are not at hand.
+/// Qt's Markdown has no anchors.
 class ManualView : public QTextBrowser {
  public:
   void scrollToSection(const QString& wanted) {
@@ -25,9 +25,13 @@ class ManualView : public QTextBrowser {
 
   QVariant loadResource(int type, const QUrl& name) override {
     QVariant found = QTextBrowser::loadResource(type, name);
-    if (type != QTextDocument::MarkdownResource) return found;
-    if (found.isNull()) return QObject::tr("This part lies beside the manual, in Cellreel's source.");
-    return found.toString().remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
+    if (type == QTextDocument::ImageResource) {
+      QImage picture = QImage::fromData(found.toByteArray());
+      constexpr int roomOfMargins = 60;
+      picture.setDevicePixelRatio(std::max(1.0, 1.0 * picture.width() / (width() - roomOfMargins)));
+      return picture;
+    }
+    return found.isNull() ? QObject::tr("This part lies beside the manual, in Cellreel's source.") : found;
   }
 
  protected:
@@ -39,7 +43,7 @@ class ManualView : public QTextBrowser {
 
 std::vector<Findable> sections(const std::function<void(const QString& place)>& show) {
   std::vector<Findable> found;
-  for (const QFileInfo& page : QDir(":/docs").entryInfoList()) {
+  for (const QFileInfo& page : QDir(":/docs").entryInfoList({"*.md"})) {
     QFile file(page.filePath());
     // The stages are found by themselves, and the other two pages are for programmers.
     if (QStringList{"stages", "architecture", "adding-a-stage"}.contains(page.baseName()) ||

@@ -2,6 +2,7 @@
 
 #include <QSettings>
 
+#include "core/engine/recipe/recipe_check.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/layers/layers_panel.hpp"
@@ -13,7 +14,7 @@ namespace cellreel::ui {
 namespace {
 
 /// A stored layout of another version names other panels, and is passed over.
-constexpr int layoutVersion = 2;
+constexpr int layoutVersion = 3;
 
 void bringForward(QDockWidget* dock) {
   dock->show();
@@ -26,7 +27,8 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
     : QObject(&window),
       window_(window),
       recipePanel_(new RecipePanel(workspace.document, workspace.preview)),
-      results_(new ResultsPanel(workspace)) {
+      results_(new ResultsPanel(workspace, dressed(tearOff_, "compare"))),
+      moviePanel_(new MoviePanel(workspace.document)) {
   Document& document = workspace.document;
   auto* gallery = new Gallery(document, workspace.preview, view);
   QWidget* layers = makeLayersPanel(document, workspace.preview);
@@ -36,23 +38,30 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
 
   window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  recipesDock_ = addDock("Recipes", gallery, Qt::LeftDockWidgetArea);
-  QDockWidget* recipeDock = addDock("Chain", recipePanel_, Qt::LeftDockWidgetArea);
-  // Stored layouts know it by its first name.
-  recipeDock->setWindowTitle(tr("Stages"));
+  recipesDock_ = addDock("Questions", gallery, Qt::LeftDockWidgetArea);
+  stagesDock_ = addDock("Stages", recipePanel_, Qt::LeftDockWidgetArea);
   layersDock_ = addDock("Layers", scrolling(layers), Qt::RightDockWidgetArea);
-  window.tabifyDockWidget(recipesDock_, recipeDock);
-  QDockWidget* movieDock = addDock("Movie", scrolling(new MoviePanel(document)), Qt::RightDockWidgetArea);
-  window.tabifyDockWidget(layersDock_, movieDock);
-  window.tabifyDockWidget(layersDock_, addDock("Speed", scrolling(speed), Qt::RightDockWidgetArea));
+  timesDock_ = addDock("Computing Time", scrolling(speed), Qt::RightDockWidgetArea);
+  window.tabifyDockWidget(recipesDock_, stagesDock_);
+  movieDock_ = addDock("Movie", scrolling(moviePanel_), Qt::RightDockWidgetArea);
+  window.tabifyDockWidget(layersDock_, movieDock_);
   resultsDock_ = addDock("Results", results_, Qt::BottomDockWidgetArea);
   resultsDock_->hide();
   showResults()->setShortcut(Qt::Key_R);
-  dressed(showResults(), "results", tr("Plots, tables, gates and the regions' traces."));
+  dressed(showResults(), "results", tr("The answer, with figures, tables, gates and the regions' traces."));
+  tearOff_->setCheckable(true);
+  connect(tearOff_, &QAction::triggered, this, [this](bool on) {
+    // Without its own title bar, the system gives it one.
+    delete resultsDock_->titleBarWidget();
+    resultsDock_->setTitleBarWidget(on ? nullptr : new QWidget);
+    resultsDock_->setFloating(on);
+    if (on) resultsDock_->setGeometry(window_.geometry().adjusted(120, 120, -40, -40));
+    resultsDock_->show();
+  });
+  connect(resultsDock_, &QDockWidget::topLevelChanged, tearOff_, &QAction::setChecked);
+  viewActions_ << tearOff_;
   followTheResults(workspace);
-  resultActions_
-      .emplace_back(
-          window.addAction(tr("Pixel Size and Frame Interval"), this, [movieDock] { bringForward(movieDock); }))
+  resultActions_.emplace_back(window.addAction(tr("Pixel Size and Frame Interval"), this, [this] { showMovie(); }))
       ->setWhatsThis(tr("Calibrate the movie, so that lengths are in µm and times in seconds."));
 
   viewActions_ << window.addAction(tr("Reset the &Layout"), this,
@@ -61,15 +70,34 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   light->setCheckable(true);
   light->setChecked(theme::isLight());
 
-  const auto showRecipe = [recipeDock] { bringForward(recipeDock); };
+  const auto showRecipe = [this] { showStages(); };
+  connect(gallery, &Gallery::chosen, this, [this, &document] {
+    givesTables(document.recipe()) ? openResults(&ResultsPanel::showAnswer) : showStages();
+  });
   connect(gallery, &Gallery::tuneRequested, this, showRecipe);
   connect(recipePanel_, &RecipePanel::added, this, showRecipe);
   connect(recipePanel_->actions().front(), &QAction::triggered, this, showRecipe);
-  // A movie without a recipe needs the gallery; one with a recipe is ready to be tuned.
-  connect(
-      &document, &Document::movieChanged, this,
-      [this, recipeDock, &document] { (document.recipe().stages.empty() ? recipesDock_ : recipeDock)->raise(); },
-      Qt::SingleShotConnection);
+}
+
+void Panels::showMovie() const {
+  bringForward(movieDock_);
+}
+
+void Panels::askForZStep() const {
+  showMovie();
+  moviePanel_->zStepField().setFocus();
+}
+
+void Panels::showStages() const {
+  bringForward(stagesDock_);
+}
+
+void Panels::showMovies() {
+  openResults(&ResultsPanel::showMovies);
+}
+
+void Panels::showCorrections() {
+  openResults(&ResultsPanel::showCorrections);
 }
 
 QDockWidget* Panels::addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area) {
@@ -94,6 +122,10 @@ void Panels::followTheResults(Workspace& workspace) {
     resultActions_.emplace_back(window_.addAction(text, this, [this, showPage] { openResults(showPage); }))
         ->setWhatsThis(help);
   };
+  addPage(tr("Answer and Figures"), tr("Every figure of this movie, to finish and to save."),
+          &ResultsPanel::showAnswer);
+  addPage(tr("Compare Movies"), tr("Add movies and conditions, for statistics and figures of all."),
+          &ResultsPanel::showMovies);
   addPage(tr("Regions' Traces and Kymograph"), tr("Intensity over time, ΔF/F, line profile, and ImageJ ROIs."),
           &ResultsPanel::showRegions);
   addPage(tr("Explore and Gate the Cells"), tr("A histogram and a scatter plot, on which to keep or drop cells."),
@@ -110,17 +142,36 @@ void Panels::followTheResults(Workspace& workspace) {
   });
 }
 
-void Panels::arrange() {
+void Panels::arrange(Document& document) {
   window_.resizeDocks({recipesDock_, layersDock_},
                       {window_.width() < 1200 ? 240 : 306, clamped(window_.width() / 5, 240, 340)}, Qt::Horizontal);
+  window_.resizeDocks({layersDock_, timesDock_}, {window_.height() * 3 / 5, window_.height() / 4}, Qt::Vertical);
   layersDock_->raise();
   usualLayout_ = window_.saveState(layoutVersion);
   window_.restoreState(QSettings().value("docks").toByteArray(), layoutVersion);
-  recipesDock_->raise();
+  if (!QSettings().contains("docks"))
+    connect(
+        showResults(), &QAction::toggled, this,
+        [this] { window_.resizeDocks({resultsDock_}, {window_.height() * 2 / 5}, Qt::Vertical); },
+        static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+  hideUntilThereIsWork(document);
+}
+
+void Panels::hideUntilThereIsWork(Document& document) {
+  waitingLayout_ = window_.saveState(layoutVersion);
+  for (QDockWidget* dock : window_.findChildren<QDockWidget*>()) dock->hide();
+  const auto showPanels = [this, &document] {
+    if (!waitingLayout_ || (!document.hasMovie() && document.recipe().stages.empty())) return;
+    window_.restoreState(*std::exchange(waitingLayout_, {}), layoutVersion);
+    // A movie without a recipe needs a question; one with a recipe is ready to be tuned.
+    (document.recipe().stages.empty() ? recipesDock_ : stagesDock_)->raise();
+  };
+  for (const auto change : {&Document::movieChanged, &Document::recipeChanged})
+    connect(&document, change, this, showPanels);
 }
 
 void Panels::storeLayout() const {
-  QSettings().setValue("docks", window_.saveState(layoutVersion));
+  QSettings().setValue("docks", waitingLayout_.value_or(window_.saveState(layoutVersion)));
 }
 
 }  // namespace cellreel::ui

@@ -3,6 +3,7 @@
 #include <QDockWidget>
 #include <QMainWindow>
 
+#include "ui/panels/movie_panel.hpp"
 #include "ui/recipe/recipe_panel.hpp"
 #include "ui/results/results_panel.hpp"
 #include "ui/view/movie_view.hpp"
@@ -15,11 +16,18 @@ class Panels : public QObject {
   Panels(QMainWindow& window, Workspace& workspace, MovieView& view);
 
   /// Once the window has its size and its toolbar.
-  void arrange();
+  void arrange(Document& document);
   void storeLayout() const;
 
+  /// Each brings a panel to the front.
+  void showMovie() const;
+  void askForZStep() const;
+  void showStages() const;
+  void showMovies();
+  void showCorrections();
   RecipePanel& recipePanel() const { return *recipePanel_; }
   QAction* showResults() const { return resultsDock_->toggleViewAction(); }
+  QList<QAction*> resultsToggles() const { return {showResults(), tearOff_}; }
   const QList<QAction*>& viewActions() const { return viewActions_; }
   /// Those that open a page of the results, or the calibration.
   const QList<QAction*>& resultActions() const { return resultActions_; }
@@ -29,17 +37,25 @@ class Panels : public QObject {
 
   void openResults(const ShowPage& showPage);
   QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
+  void hideUntilThereIsWork(Document& document);
   void followTheResults(Workspace& workspace);
 
   QMainWindow& window_;
   RecipePanel* recipePanel_;
+  QAction* tearOff_ = new QAction(tr("Results in Their Own Window"), this);
   ResultsPanel* results_;
   QDockWidget* recipesDock_ = nullptr;
+  QDockWidget* stagesDock_ = nullptr;
+  QDockWidget* movieDock_ = nullptr;
+  QDockWidget* timesDock_ = nullptr;
+  MoviePanel* moviePanel_;
   QDockWidget* layersDock_ = nullptr;
   QDockWidget* resultsDock_ = nullptr;
   QList<QAction*> viewActions_;
   QList<QAction*> resultActions_;
   QByteArray usualLayout_;
+  /// While the panels wait for a movie.
+  std::optional<QByteArray> waitingLayout_;
 };
 
 }  // namespace cellreel::ui

@@ -39,9 +39,9 @@ QWidget* makeSearchBox(QMenuBar& menus, Document& document, RecipePanel& recipeP
       box->addAction(QObject::tr("&Search…"), QKeySequence::Find, box, [box, &menus, &document, &recipePanel] {
         std::vector<Findable> entries = actionsIn(menus);
         for (const Recipe& recipe : builtInRecipes())
-          entries.push_back({.title = qt(recipe.name),
-                             .help = qt(recipe.help),
-                             .tag = QObject::tr("recipe"),
+          entries.push_back({.title = qt(recipe.answer.title),
+                             .help = qt(recipe.answer.question + " " + recipe.help).trimmed(),
+                             .tag = qt(recipe.name),
                              .use = [&document, &recipe] { document.useRecipe(recipe); }});
         std::ranges::copy(recipePanel.stagesToAdd(), std::back_inserter(entries));
         std::ranges::copy(manualSections(*menus.window()), std::back_inserter(entries));

@@ -53,7 +53,7 @@ QStatusBar* makeStatusBar(Document& document, LivePreview& preview, const Views&
   QLabel* zoom = plainLabel({}, Tone::Quiet);
   QLabel* path = named(plainLabel({}, Tone::Quiet), QObject::tr("Display path"));
   QLabel* times = named(plainLabel(), QObject::tr("Time of the recipe"));
-  times->setToolTip(QObject::tr("The whole recipe, for one frame. The Speed tab has more."));
+  times->setToolTip(QObject::tr("The whole recipe, for one frame. The panel of computing times has more."));
   QWidget* gauge = makeExportGauge(exporter);
   pixel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   // The view must not jump when the gauge appears.

@@ -18,8 +18,11 @@ void append(ColumnList& columns, const ColumnList& more) {
 void appendForEachChannel(ColumnList& columns, const ColumnList& more, const Subject& subject) {
   for (const MeasuredPixels& pixels : subject.pixels)
     for (Column column : more) {
-      column.name = pixels.name.of(column.name);
-      if (!pixels.name.title.empty()) column.title += " in " + pixels.name.title;
+      const std::string plain = std::exchange(column.name, pixels.name.of(column.name));
+      if (!pixels.name.title.empty()) column.title = pixels.name.title + ", " + column.title;
+      // The stain that the cells were found by is seldom what is asked about.
+      if (subject.pixels.size() > 1 && subject.channel && column.name == ofChannel(plain, *subject.channel))
+        column.usual = false;
       columns.push_back(column);
     }
 }

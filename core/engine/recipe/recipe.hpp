@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/engine/recipe/answer.hpp"
 #include "core/formats/selection.hpp"
 #include "core/stages/stage_type.hpp"
 
@@ -39,6 +40,7 @@ struct Recipe {
   std::vector<std::string> intensities{};
   /// Every pixel is taken as specimen, whatever it looks like.
   bool allPixels = false;
+  Answer answer{};
 
   std::optional<int> indexOf(std::string_view id) const;
   /// A stage that is switched on reads a channel or a file of its own choice.

@@ -78,6 +78,8 @@ Recipe recipeFromJson(const Json& json) {
       recipe.name = plainText(value);
     else if (key == "help")
       recipe.help = plainText(value);
+    else if (key == "answer")
+      recipe.answer = answerFromJson(value);
     else if (key == "channel")
       recipe.selection.channel = parseChannel(plainText(value));
     else if (key == "z")
@@ -88,7 +90,7 @@ Recipe recipeFromJson(const Json& json) {
       recipe.markup = markupFromJson(value);
     else if (key != "version" && key != "stages" && key != "measure" && key != "intensities")
       throw InputError(fmt::format(
-          "'{}' is not a part of a recipe. The parts are: version, name, help, channel, z, all_pixels, stages, "
+          "'{}' is not a part of a recipe. The parts are: version, name, help, answer, channel, z, all_pixels, stages, "
           "measure, intensities, markup.",
           key));
   }
@@ -108,6 +110,7 @@ Json toJson(const Recipe& recipe) {
   Json json{{"version", recipeVersion}};
   if (!recipe.name.empty()) json["name"] = recipe.name;
   if (!recipe.help.empty()) json["help"] = recipe.help;
+  if (recipe.answer != Answer()) json["answer"] = toJson(recipe.answer);
   if (const auto channel = recipe.selection.channel)
     json["channel"] = *channel >= 0 ? Json(*channel) : Json(channelText(*channel));
   if (const auto z = recipe.selection.z) json["z"] = *z >= 0 ? Json(*z) : Json(zText(*z));

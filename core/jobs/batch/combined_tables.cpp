@@ -83,7 +83,7 @@ void joinColumns(const Experiment& experiment, const std::vector<BatchPosition>&
 }
 
 void writeConditionTables(const Experiment& experiment, const std::stop_token& stop) {
-  const Study study(experiment.folder, {.everyMeasure = true}, stop);
+  const Study study(StoredResults(experiment.folder), {.everyMeasure = true}, stop);
   writeTextFile(experiment.folder / conditionsName, conditionsTable(study).csv());
   writeTextFile(experiment.folder / coursesName, conditionsOverTime(study).csv());
 }

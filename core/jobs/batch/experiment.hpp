@@ -27,8 +27,8 @@ struct Experiment {
   Selection selection{};
   /// No result depends on them, only the joined tables.
   Conditions conditions{};
-  /// The project that the recipe comes from. Its corrections and its calibration hold for its own movie only.
-  std::optional<Project> project{};
+  /// The corrections and the calibration of each hold for its own movie only. The recipe comes from the first.
+  std::vector<Project> projects{};
 };
 
 /// One position of one movie.

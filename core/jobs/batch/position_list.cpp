@@ -42,10 +42,12 @@ void openListed(ListedMovie& listed, const Experiment& experiment) {
           listed.project->otherPositions.empty()
               ? std::optional(openMovie(whole.movie.location, whole.movie.options)->info().position)
               : std::nullopt;
-  } else if (experiment.project &&
-             resolvedLocation(experiment.project->movie.location) == resolvedLocation(whole.listed)) {
-    listed.project = experiment.project;
-    whole.movie.options = overridden({experiment.project->movie, {}, {}}, experiment.options).movie.options;
+  } else if (const auto own =
+                 std::ranges::find(experiment.projects, resolvedLocation(whole.listed),
+                                   [](const Project& project) { return resolvedLocation(project.movie.location); });
+             own != experiment.projects.end()) {
+    listed.project = *own;
+    whole.movie.options = overridden({own->movie, {}, {}}, experiment.options).movie.options;
     whole.movie.options.position = experiment.options.position;
   }
   whole.recipe.selection = experiment.selection.orElse(whole.recipe.selection);
@@ -93,7 +95,9 @@ Words channelsToFollow(const Experiment& experiment, const std::vector<ListedMov
   if (experiment.ruler) return openMovie(experiment.ruler->location, experiment.ruler->options)->info().channelNames;
   std::vector<Words> names;
   for (const ListedMovie& listed : movies) {
-    if (listed.info && listed.project && !listed.isProject) return listed.info->channelNames;
+    if (listed.info && listed.project && !listed.isProject &&
+        listed.project->movie == experiment.projects.front().movie)
+      return listed.info->channelNames;
     if (listed.info && listed.info->channels > 1) names.push_back(listed.info->channelNames);
   }
   return usualChannelsOf(names);

@@ -81,7 +81,7 @@ void TableFiles::add(const Rows& rows) {
 }
 
 void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
-                        const std::vector<double>& stimuli, const std::vector<std::string>& notices) {
+                        const Recipe& recipe, const std::vector<std::string>& notices) {
   for (std::size_t index = 0; StageFiles & files : stages_) {
     const MovieTables& own = tables[index++];
     const std::array<std::function<void()>, 3> parts{
@@ -93,8 +93,9 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
                                 .frames = own.frames.columns,
                                 .tracks = own.ofTracks.tracks.columns,
                                 .rates = rateColumns(own.frames, own.rates),
-                                .stimuli = stimuli,
-                                .notices = notices};
+                                .stimuli = stimuliOf(recipe, movie),
+                                .notices = notices,
+                                .answer = recipe.answer};
           columns.add({.rates = own.meansOfTracks.columns});
           files.columnsFile.write(columns.json());
           if (files.eventsFile) files.eventsFile->write(own.ofTracks.events.csv());

@@ -50,8 +50,8 @@ class TableFiles {
   };
   void add(const Rows& rows);
   /// Writes what remains. Only this can meet a full disk.
-  void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
-              const std::vector<double>& stimuli, const std::vector<std::string>& notices);
+  void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range, const Recipe& recipe,
+              const std::vector<std::string>& notices);
   void commit();
 
  private:

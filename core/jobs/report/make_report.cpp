@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/engine/backend_choice.hpp"
+#include "core/engine/plan_facts.hpp"
+#include "core/jobs/session/project_experiment.hpp"
 #include "core/methods/inspection/movie_check.hpp"
+#include "core/results/report/finishing.hpp"
 
 namespace cellreel {
 namespace {
@@ -30,11 +34,65 @@ std::string fileNameOf(std::string name) {
 
 }  // namespace
 
-Report reportOf(const Study& study) {
+Study studyOfOneMovie(const Project& project, const MovieInfo& info, std::shared_ptr<const MovieMeasures> measures,
+                      const std::stop_token& stop) {
+  const Site site{project.movie.location, info.positions > 1 ? std::optional(info.position) : std::nullopt,
+                  info.positions > 1 ? positionsOf(info).at(info.position) : Position()};
+  ReportOptions options = project.figures;
+  options.conditions = {};
+  options.control = options.positive = {};
+  if (options.normalisation == Normalisation::Control) options.normalisation = Normalisation::None;
+  const Words notices = measures->notices;
+  Study study({site,
+               std::move(measures),
+               {.stimuli = stimuliOf(project.recipe, info), .answer = project.recipe.answer},
+               project.view.fit},
+              options, stop);
+  study.record = recordFor(project, notices + warningsIn(study.results.frames.front()));
+  study.results.origin = checksumOf(study.record.dump(-1, ' ', false, Json::error_handler_t::replace));
+  return study;
+}
+
+Study studyOfProject(Engines& engines, BackendChoice backend, const Project& project, const Progress& progress,
+                     const std::stop_token& stop) {
+  if (!givesTables(project.recipe)) throw InputError("The recipe finds no cells, so it gives no figures.");
+  if (project.isAnExperiment()) {
+    const Experiment experiment = experimentOf(project);
+    const Words notices = runExperiment(experiment, engines, backend, progress, stop);
+    Study study(StoredResults(experiment.folder), project.figures, stop);
+    study.notices = notices + study.notices;
+    return study;
+  }
+  const Source source(openMovie(project.movie.location, optionsFor(project.recipe, project.movie.options)),
+                      project.recipe.selection);
+  std::vector<MovieMeasures> measures;
+  runOrFallBack(engines, backend, project.recipe, source.size(), [&](Engine& engine) {
+    Lane lane = Lane::inBackground(engine, stop);
+    measures = measureMovie(lane, bindRecipe(lane, source, project.recipe, Passes::Finish, progress), progress);
+  });
+  return studyOfOneMovie(project, source.info(), std::make_shared<const MovieMeasures>(std::move(measures.front())),
+                         stop);
+}
+
+std::vector<Figure> picturesOf(Engines& engines, const Study& study, const std::stop_token& stop) {
+  std::vector<Figure> pictures = contactSheetsOf(engines, study, stop);
+  try {
+    if (const auto picture = pictureFigureOf(engines, study, stop)) pictures.push_back(*picture);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    pictures.push_back({.name = pictureName, .title = "The movie cannot be read", .caption = error.what()});
+  }
+  return pictures;
+}
+
+Report reportOf(const Study& study, const std::vector<Figure>& pictures) {
   Report report;
   report.origin = study.results.origin;
   addTraces(study, report);
   addComparisons(study, report);
+  addAnswers(study, report);
+  addTwoWayComparisons(study, report);
   addDoseResponses(study, report);
   addMigration(study, report);
   addLineages(study, report);
@@ -46,6 +104,8 @@ Report reportOf(const Study& study) {
   }
 
   report.warnings = study.notices;
+  std::ranges::copy(pictures, std::back_inserter(report.figures));
+  finishFigures(study, report);
   std::optional<SiteRecord> anyRecord;
   std::map<std::string, Words> sitesByWarning;
   for (int index = 0; index < std::ssize(study.results.frames); ++index) {

@@ -108,9 +108,13 @@ Words statisticsSentences(const Study& study, const Report& report) {
     sentences.emplace_back("Means have 95% confidence intervals from Student's t where n is 2 or more.");
   if (report.computed.tests)
     sentences.push_back(
-        fmt::format("Conditions were compared with {} by Welch's two-sided t-test{}.",
+        fmt::format("Conditions were compared with {} by {}{}.",
                     controls.size() == 1 ? controls.front() : "their own control (" + joined(controls, "; ") + ")",
+                    study.choices.paired ? "a two-sided paired t-test" : "Welch's two-sided t-test",
                     report.computed.corrections ? ", with Holm's correction within each measure" : ""));
+  if (!report.twoWay.rows.empty())
+    sentences.emplace_back(
+        "The two-way ANOVA has sums of squares of type II, and takes the replicates as independent.");
   if (report.computed.zPrimes)
     sentences.push_back(fmt::format("Z′ was taken between the control and {}.", joined(positives, "; ")));
   if (report.computed.curves)

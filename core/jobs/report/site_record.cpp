@@ -4,11 +4,17 @@
 
 namespace cellreel {
 
+Json recordFor(const Project& project, const Words& notices) {
+  return {{"made_from", {{"program", "Cellreel " CELLREEL_VERSION}, {"movie", toJson(project.movie)}, {"format", ""}}},
+          {"recipe_used", toJson(project.recipe)},
+          {"notices", notices}};
+}
+
 std::optional<SiteRecord> recordOf(const Study& study, int site) {
   const Path& folder = study.results.siteFolders.at(site);
-  if (folder.empty()) return {};
+  if (folder.empty() && study.record.is_null()) return {};
   try {
-    const Json json = readRecord(folder);
+    const Json json = folder.empty() ? study.record : readRecord(folder);
     const Json& origin = json.at("made_from");
     const auto ending = origin.at("format").get<std::string>();
     SiteRecord record;

@@ -18,7 +18,9 @@ struct SiteRecord {
   bool borrowed = false;
 };
 
-/// Nothing unless a batch made the site, and its record is whole.
+/// For `Study::record`.
+Json recordFor(const Project& project, const Words& notices);
+/// Nothing unless a batch or a project made the site, and its record is whole.
 std::optional<SiteRecord> recordOf(const Study& study, int site);
 
 }  // namespace cellreel

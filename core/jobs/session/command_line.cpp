@@ -18,7 +18,8 @@ std::vector<std::string> recipeWords(Recipe recipe) {
     return a.type == b.type && a.id == b.id && a.enabled == b.enabled && a.input == b.input;
   };
   for (const Recipe& builtIn : builtInRecipes()) {
-    if (!recipe.markup.empty() || recipe.measure != builtIn.measure || recipe.intensities != builtIn.intensities ||
+    if (!recipe.markup.empty() || (recipe.answer != Answer() && recipe.answer != builtIn.answer) ||
+        recipe.measure != builtIn.measure || recipe.intensities != builtIn.intensities ||
         !std::ranges::equal(builtIn.stages, recipe.stages, sameStage))
       continue;
     std::vector<std::string> words{"--recipe", builtIn.name};

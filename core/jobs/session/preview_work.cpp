@@ -17,7 +17,7 @@ RecipeDetails detailsOf(const PreviewRequest& request, const Plan& plan, const E
 void addDistributions(Lane lane, const Plan& plan, const PreviewRequest& request, RecipeDetails& details) {
   for (const int stage : plan.measured())
     if (plan.kindAt(stage) == Kind::Labels)
-      details.columns[plan.stages()[stage]->id] = namesOf(columnsOf(plan.subjectOf(stage), request.source.info()));
+      details.columns[plan.stages()[stage]->id] = columnsOf(plan.subjectOf(stage), request.source.info());
   if (request.selected < 0 || request.selected >= plan.stageCount() || !plan.stages()[request.selected]->enabled)
     return;
   const StageType& type = *plan.stages()[request.selected]->type;

@@ -41,7 +41,7 @@ struct RecipeDetails {
   /// False for the later stages, which are timed in the background.
   bool fromView = false;
   /// What the measured labels among the stages could be coloured by, by stage id.
-  std::map<std::string, std::vector<std::string>> columns{};
+  std::map<std::string, std::vector<Column>> columns{};
   std::optional<double> readMs{};
 };
 

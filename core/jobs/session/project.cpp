@@ -79,6 +79,7 @@ void fieldsOf(ViewSettings& value, const auto& field) {
   field("tail_frames", value.tailFrames);
   field("camera", value.camera);
   field("volume", value.volume);
+  field("fit", value.fit);
 }
 
 void fieldsOf(MovieChoice& value, const auto& field) {
@@ -96,12 +97,50 @@ void fieldsOf(MovieChoice& value, const auto& field) {
   field("frame_interval_s", value.options.calibration.frameIntervalS);
 }
 
+void fieldsOf(AxisEdit& value, const auto& field) {
+  field("title", value.title);
+  field("low", value.low);
+  field("high", value.high);
+  field("logarithmic", value.logarithmic);
+}
+
+void fieldsOf(FigureEdit& value, const auto& field) {
+  field("title", value.title);
+  field("x", value.x);
+  field("y", value.y);
+}
+
+void fieldsOf(GroupStyle& value, const auto& field) {
+  field("title", value.title);
+  field("name", value.name);
+  field("colour", value.colour);
+}
+
+void fieldsOf(ReportOptions& value, const auto& field) {
+  field("measures", value.measures);
+  field("control", value.control);
+  field("positive", value.positive);
+  field("normalisation", value.normalisation);
+  field("direction_deg", value.directionDeg);
+  field("families", value.families);
+  field("paired", value.paired);
+  field("cells_as", value.cellsAs);
+  field("time_unit", value.timeUnit);
+  field("groups", value.groups);
+  field("edits", value.edits);
+  field("width_mm", value.widthMm);
+  field("panels", value.panels);
+  field("panel_columns", value.panelColumns);
+  field("panels_width_mm", value.panelsWidthMm);
+  field("picture_frame", value.pictureFrame);
+}
+
 template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
 
 template <class T>
-concept HasFields =
-    OneOf<T, Contrast, FrameRange, Camera, LayerStyle, Point, VolumeSettings, ViewSettings, MovieChoice>;
+concept HasFields = OneOf<T, Contrast, FrameRange, Camera, LayerStyle, Point, VolumeSettings, ViewSettings, MovieChoice,
+                          AxisEdit, FigureEdit, GroupStyle, ReportOptions>;
 
 }  // namespace
 
@@ -112,6 +151,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(OverlayStyle, {{OverlayStyle::Outline, "outline"},
 NLOHMANN_JSON_SERIALIZE_ENUM(VolumeLayout, {{VolumeLayout::All, "all"},
                                             {VolumeLayout::Slice, "slice"},
                                             {VolumeLayout::Rendered, "rendered"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Normalisation, {{Normalisation::None, "none"},
+                                             {Normalisation::Start, "start"},
+                                             {Normalisation::Control, "control"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(CellsAs,
+                             {{CellsAs::Dots, "dots"}, {CellsAs::Boxes, "boxes"}, {CellsAs::Violins, "violins"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(SlicesAs,
                              {{SlicesAs::Unstated, nullptr}, {SlicesAs::Time, "time"}, {SlicesAs::Depth, "depth"}})
 
@@ -131,6 +175,97 @@ void from_json(const Json& json, T& value) {
   });
 }
 // NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+Json jsonOfFigures(const ReportOptions& options) {
+  Json json = options;
+  if (!options.conditions.empty()) json["conditions"] = options.conditions.csv();
+  return json;
+}
+
+ReportOptions figuresIn(const Json& holder) {
+  const Json json = holder.value("figures", Json::object());
+  auto options = json.get<ReportOptions>();
+  if (json.contains("conditions") && json.at("conditions").is_string())
+    options.conditions = parseConditions(json.at("conditions").get<std::string>());
+  for (double* width : {&options.widthMm, &options.panelsWidthMm})
+    *width = clamped<double>(*width, narrowestFigureMm, widestFigureMm);
+  options.panels.resize(lesser(options.panels.size(), mostPanels));
+  options.panelColumns = clamped(options.panelColumns, 1, 4);
+  return options;
+}
+
+/// With its full path, and that from the project.
+Json storedMovie(const MovieChoice& choice, const Path& project) {
+  Json json = choice;
+  if (choice.location.empty() || isDemoName(choice.location)) return json;
+  const Path movie = std::filesystem::absolute(choice.location);
+  json["location"] = movie.string();
+  json["relative"] = movie.lexically_relative(std::filesystem::absolute(project).parent_path()).generic_string();
+  return json;
+}
+
+MovieChoice movieAsStored(const Json& json, const Path& project) {
+  MovieChoice movie = movieFromJson(json);
+  const Calibration& typed = movie.options.calibration;
+  if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0 || typed.zStepUm.value_or(1) <= 0)
+    throw InputError("Its pixel_size_um, z_step_um and frame_interval_s must be above 0.");
+  if (!json.contains("relative") || !json.at("relative").is_string()) return movie;
+  const Path beside =
+      (std::filesystem::absolute(project).parent_path() / json.at("relative").get<std::string>()).lexically_normal();
+  if (isThere(beside)) movie.location = beside.string();
+  return movie;
+}
+
+void storeMarkup(Json& holder, const char* key, const std::map<int, Markup>& byPosition) {
+  for (const auto& [position, markup] : byPosition) holder[key][std::to_string(position)] = toJson(markup);
+}
+
+std::map<int, Markup> markupIn(const Json& holder, const char* key) {
+  std::map<int, Markup> byPosition;
+  const Json all = holder.contains(key) ? holder.at(key) : Json::object();
+  for (const auto& [position, markup] : all.items()) {
+    const auto number = parseInteger(position);
+    if (!all.is_object() || !number)
+      throw InputError(fmt::format("Its {} must have markup under each position's number.", key));
+    byPosition[*number] = markupFromJson(markup);
+  }
+  return byPosition;
+}
+
+}  // namespace
+
+Project Project::at(const ExperimentMovie& member) const {
+  if (member.movie.location == movie.location) return *this;
+  Project other = *this;
+  for (ExperimentMovie& each : other.experiment) {
+    if (each.movie.location != movie.location) continue;
+    each = {movie, otherPositions};
+    if (!recipe.markup.empty()) each.markup[movie.options.position.value_or(0)] = recipe.markup;
+  }
+  other.movie = member.movie;
+  other.otherPositions = member.markup;
+  const auto own = other.otherPositions.extract(member.movie.options.position.value_or(0));
+  other.recipe.markup = own ? own.mapped() : Markup();
+  return other;
+}
+
+void saveFigureChoices(const ReportOptions& options, const Path& path) {
+  writeTextFile(path, jsonText({{"version", projectVersion}, {"figures", jsonOfFigures(options)}}) + "\n");
+}
+
+ReportOptions loadFigureChoices(const Path& path) {
+  const std::string text = readTextFile(path, "choices of figures", maxMetadataBytes);
+  try {
+    const Json json = parseJson(text);
+    requireVersion(json, projectVersion);
+    if (!json.contains("figures")) throw InputError("It has no figures.");
+    return figuresIn(json);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("Cannot use the choices in {}. {}", inQuotes(path), error.what()));
+  }
+}
 
 Markup Project::markupAt(int position) const {
   if (otherPositions.contains(position)) return otherPositions.at(position);
@@ -157,16 +292,14 @@ MovieChoice movieFromJson(const Json& json) {
 
 void saveProject(const Project& project, const Path& path) {
   Json json{{"version", projectVersion},
-            {"movie", toJson(project.movie)},
+            {"movie", storedMovie(project.movie, path)},
             {"recipe", toJson(withPathsToStore(project.recipe, path))},
-            {"view", project.view}};
-  for (const auto& [position, markup] : project.otherPositions)
-    json["other_positions"][std::to_string(position)] = toJson(markup);
-  if (!project.movie.location.empty() && !isDemoName(project.movie.location)) {
-    const Path movie = std::filesystem::absolute(project.movie.location);
-    json["movie"]["location"] = movie.string();
-    json["movie"]["relative"] =
-        movie.lexically_relative(std::filesystem::absolute(path).parent_path()).generic_string();
+            {"view", project.view},
+            {"figures", jsonOfFigures(project.figures)}};
+  storeMarkup(json, "other_positions", project.otherPositions);
+  for (const ExperimentMovie& member : project.experiment) {
+    json["experiment"].push_back(storedMovie(member.movie, path));
+    storeMarkup(json["experiment"].back(), "markup", member.markup);
   }
   std::string text = jsonText(json);
   if (text.size() >= maxMetadataBytes) text = jsonText(json, -1);
@@ -203,23 +336,11 @@ Project loadProject(const Path& path) {
     const Json json = parseJson(text);
     requireVersion(json, projectVersion);
     if (!json.contains("movie") || !json.contains("recipe")) throw InputError("It needs a movie and a recipe.");
-    Project project{movieFromJson(json.at("movie")), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
-                    json.value("view", Json::object()).get<ViewSettings>()};
-    const Json others = json.value("other_positions", Json::object());
-    for (const auto& [position, markup] : others.items()) {
-      const auto number = parseInteger(position);
-      if (!others.is_object() || !number)
-        throw InputError("Its other_positions must have markup under each position's number.");
-      project.otherPositions[*number] = markupFromJson(markup);
-    }
-    const Calibration& typed = project.movie.options.calibration;
-    if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0 || typed.zStepUm.value_or(1) <= 0)
-      throw InputError("Its pixel_size_um, z_step_um and frame_interval_s must be above 0.");
-    if (const Json& movie = json.at("movie"); movie.contains("relative") && movie.at("relative").is_string()) {
-      const Path beside =
-          (std::filesystem::absolute(path).parent_path() / movie.at("relative").get<std::string>()).lexically_normal();
-      if (isThere(beside)) project.movie.location = beside.string();
-    }
+    Project project{movieAsStored(json.at("movie"), path), withPathsAsRead(recipeFromJson(json.at("recipe")), path),
+                    json.value("view", Json::object()).get<ViewSettings>(), markupIn(json, "other_positions"),
+                    figuresIn(json)};
+    for (const Json& member : json.value("experiment", Json::array()))
+      project.experiment.push_back({movieAsStored(member, path), markupIn(member, "markup")});
     return project;
   } catch (const InputError& error) {
     throw InputError(fmt::format("Cannot open the project {}. {}", inQuotes(path), error.what()));

@@ -2,6 +2,7 @@
 
 #include "core/formats/open_movie.hpp"
 #include "core/jobs/export/export.hpp"
+#include "core/results/report/report_options.hpp"
 
 namespace cellreel {
 
@@ -93,7 +94,18 @@ struct ViewSettings {
   /// Of the cells.
   bool numbers = false;
   VolumeSettings volume{};
+  /// The frames that rates are fitted through; nothing to let each fit choose.
+  std::optional<FrameRange> fit{};
   bool operator==(const ViewSettings&) const = default;
+};
+
+/// One of the movies that a project compares.
+struct ExperimentMovie {
+  MovieChoice movie;
+  /// By position. For the project's open movie, it and the options are as they were when that was opened.
+  std::map<int, Markup> markup{};
+
+  bool operator==(const ExperimentMovie&) const = default;
 };
 
 struct Project {
@@ -102,6 +114,14 @@ struct Project {
   ViewSettings view;
   /// The markup of the movie's other positions.
   std::map<int, Markup> otherPositions{};
+  /// With the conditions of the experiment.
+  ReportOptions figures{};
+  /// Empty, or all its movies with the open one among them.
+  std::vector<ExperimentMovie> experiment{};
+
+  bool isAnExperiment() const { return !experiment.empty(); }
+  /// The same project with another of its movies open. Nothing about the one that is open now is lost.
+  Project at(const ExperimentMovie& member) const;
 
   Markup markupAt(int position) const;
   bool operator==(const Project&) const = default;
@@ -110,6 +130,11 @@ struct Project {
 /// With what the recipe says about the movie: one that starts from labels reads colours as numbers.
 MovieOptions optionsFor(const Recipe& recipe, MovieOptions options);
 
+/// Beside a batch's results.
+constexpr const char* figureChoicesName = "figures.json";
+void saveFigureChoices(const ReportOptions& options, const Path& path);
+/// From such a file or a project.
+ReportOptions loadFigureChoices(const Path& path);
 Json toJson(const MovieChoice& movie);
 MovieChoice movieFromJson(const Json& json);
 

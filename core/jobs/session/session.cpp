@@ -2,6 +2,7 @@
 
 #include "core/engine/plan_facts.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
+#include "core/jobs/batch/experiment.hpp"
 
 namespace cellreel {
 namespace {
@@ -58,11 +59,61 @@ void Session::openProject(const Project& project, const Path& path) {
   taught_ = {};
   history_.edit(project.recipe);
   saved_ = project;
-  otherPositions_ = project.otherPositions;
+  std::tie(otherPositions_, figures_, experiment_) =
+      std::tie(project.otherPositions, project.figures, project.experiment);
   projectStamp_ = stampOf(path);
   projectPath_ = project.movie.location.empty() ? path : Path();
   tell(Change::Recipe);
   if (!project.movie.location.empty()) open({.movie = project.movie, .view = project.view, .project = path});
+}
+
+void Session::changeFigures(const std::function<void(ReportOptions&)>& change) {
+  const ReportOptions before = figures_;
+  change(figures_);
+  if (figures_ == before) return;
+  tell(Change::Figures);
+  tell(Change::Status);
+}
+
+void Session::setExperiment(const std::vector<std::string>& locations) {
+  const std::vector<ExperimentMovie> before = std::exchange(experiment_, {});
+  const auto locationOf = [](const ExperimentMovie& member) { return member.movie.location; };
+  for (const std::string& location : locations.empty() || std::ranges::count(locations, movie_.location) > 0
+                                         ? locations
+                                         : Words{movie_.location} + locations) {
+    const auto known = std::ranges::find(before, location, locationOf);
+    MovieChoice fresh{location,
+                      {.slicesAs = movie_.options.slicesAs,
+                       .stackChannels = movie_.options.stackChannels,
+                       .stackSlices = movie_.options.stackSlices,
+                       .pattern = movie_.options.pattern}};
+    if (std::ranges::count(experiment_, location, locationOf) == 0)
+      experiment_.push_back(known != before.end() ? *known : ExperimentMovie{fresh});
+  }
+  tell(Change::Figures);
+  tell(Change::Status);
+}
+
+std::optional<MovieChoice> Session::openInExperiment(const MovieChoice& movie, int frame) {
+  const auto found =
+      std::ranges::find(experiment_, resolvedLocation(movie.location),
+                        [](const ExperimentMovie& member) { return resolvedLocation(member.movie.location); });
+  if (found == experiment_.end()) return {};
+  ViewSettings view = view_;
+  view.frame = frame;
+  if (found->movie.location == movie_.location) {
+    MovieChoice same = movie_;
+    same.options.position = movie.options.position;
+    open({.movie = same, .view = view});
+    return same;
+  }
+  ExperimentMovie member = *found;
+  member.movie.options.position = movie.options.position;
+  // What was typed for this movie stood in for the other's too.
+  member.movie.options.calibration = member.movie.options.calibration.orElse(movie.options.calibration);
+  view.range.reset();
+  open({.movie = member.movie, .view = view, .member = member});
+  return member.movie;
 }
 
 bool Session::dropMarkup() {
@@ -86,6 +137,14 @@ void Session::takeMarkupOf(int position) {
   history_.replaceMarkup(exchange(otherPositions_, recipe().markup));
 }
 
+void Session::takeMember(const ExperimentMovie& member) {
+  const bool wasModified = modified();
+  const Project other = project().at(member);
+  history_.replaceMarkup(other.recipe.markup);
+  std::tie(otherPositions_, experiment_) = std::tie(other.otherPositions, other.experiment);
+  if (!wasModified) saved_ = other;
+}
+
 void Session::open(const Opening& opening) {
   opening_ = opening;
   tell(Change::Status);
@@ -98,11 +157,12 @@ void Session::endOpening(const std::optional<Source>& source) {
   const bool strayMarkup = source ? !opening.keepsMarkup : opening.project && source_ && movie_ != opening.movie;
   const bool dropped = strayMarkup && dropMarkup();
   if (source) {
-    const bool moves =
-        opening.keepsMarkup && !opening.project && source_ && source->info().position != source_->info().position;
+    if (opening.member) takeMember(*opening.member);
+    const bool moves = !opening.member && opening.keepsMarkup && !opening.project && source_ &&
+                       source->info().position != source_->info().position;
     if (moves) takeMarkupOf(source->info().position);
     if (opening.project) projectPath_ = *opening.project;
-    adopt(opening.movie, *source, opening.view, moves);
+    adopt(opening.movie, *source, opening.view, moves || opening.member);
   }
   if (dropped) notice("The regions and corrections belong to another movie. Undo brings them back.");
   tell(Change::Status);
@@ -114,6 +174,8 @@ void Session::adopt(const MovieChoice& movie, const Source& source, const std::o
     // Saving must not put another movie into the last one's project.
     if (source_) projectPath_.clear();
     saved_.movie.options = movie.options;
+    saved_.figures = figures_ = {};
+    saved_.experiment = experiment_ = {};
   }
   view_ = view.value_or(ViewSettings{.range = {},
                                      .selectedStage = view_.selectedStage,
@@ -130,6 +192,7 @@ void Session::adopt(const MovieChoice& movie, const Source& source, const std::o
   fitViewToMovie();
   if (stopsFollowing) tell(Change::Following);
   tell(Change::Movie);
+  tell(Change::Figures);
   if (otherMarkup) tell(Change::Recipe);
   for (const std::string& message : noticesOf(this->source(), recipe())) notice(message);
   noticeMissingSelection();
@@ -143,6 +206,7 @@ void Session::fitViewToMovie() {
   if (view_.range == FrameRange{0, last}) view_.range.reset();
   view_.tailFrames = clamped(view_.tailFrames, 0, 999);
   view_.opacity = clamped(view_.opacity, 0.0, 1.0);
+  if (view_.fit && (view_.fit->first < 0 || view_.fit->first > last)) view_.fit.reset();
   if (view_.split) view_.split = clamped(*view_.split, 0.01, 0.99);
   if (view_.camera) view_.camera->zoom = clamped(view_.camera->zoom, 1.0 / 128, 128.0);
   view_.volume.zoom = clamped(view_.volume.zoom, 0.25, 32.0);
@@ -197,6 +261,8 @@ void Session::useRecipe(Recipe recipe) {
   if (recipe.markup.empty()) recipe.markup = this->recipe().markup;
   recipe.allPixels = recipe.allPixels || this->recipe().allPixels;
   view_.selectedStage.clear();
+  // They name what another recipe measures.
+  figures_.measures = figures_.families = {};
   // A taught model waits while recipes without a network are tried.
   if (canTakeAModel(this->recipe())) taught_ = this->recipe();
   const Recipe chosen = withModelsOf(taught_, recipe);

@@ -66,7 +66,15 @@ class Session {
   void setFrame(int frame);
   FrameRange range() const { return view_.range.value_or(FrameRange{0, greater(0, frameCount() - 1)}); }
 
-  Project project() const { return {movie_, recipe(), view_, otherPositions_}; }
+  Project project() const { return {movie_, recipe(), view_, otherPositions_, figures_, experiment_}; }
+  const ReportOptions& figures() const { return figures_; }
+  void changeFigures(const std::function<void(ReportOptions&)>& change);
+  const std::vector<ExperimentMovie>& experiment() const { return experiment_; }
+  /// The open movie is among them, unless there are none. Those that stay keep their corrections.
+  void setExperiment(const std::vector<std::string>& locations);
+  /// Opens one of the experiment's movies within the same project. Returns it as it is opened, or nothing if there is
+  /// no such movie.
+  std::optional<MovieChoice> openInExperiment(const MovieChoice& movie, int frame);
   const Path& projectPath() const { return projectPath_; }
   /// The recipe, the markup or a correction to the movie exists nowhere else.
   bool modified() const;
@@ -74,15 +82,17 @@ class Session {
   bool projectChangedElsewhere() const {
     return std::filesystem::exists(projectPath_) && stampOf(projectPath_) != projectStamp_;
   }
+  /// What belongs to these movies, and would go with them: markup, the experiment and the choices of figures.
   bool markupUnsaved() const {
-    return recipe().markup != saved_.recipe.markup || otherPositions_ != saved_.otherPositions;
+    return recipe().markup != saved_.recipe.markup || otherPositions_ != saved_.otherPositions ||
+           figures_ != saved_.figures || experiment_ != saved_.experiment;
   }
   void markRecipeSaved();
   void markProjectSaved(const Path& path);
   void markUnsaved();
 
  protected:
-  enum class Change { Movie, Growth, Following, Recipe, View, Frame, Status };
+  enum class Change { Movie, Growth, Following, Recipe, View, Frame, Figures, Status };
 
   virtual void tell(Change change) = 0;
   virtual void notice(const std::string& message) = 0;
@@ -98,11 +108,14 @@ class Session {
     std::optional<ViewSettings> view;
     bool keepsMarkup = true;
     std::optional<Path> project{};
+    /// Another movie of the experiment.
+    std::optional<ExperimentMovie> member{};
   };
 
   void open(const Opening& opening);
   /// True if the recipe had any.
   bool dropMarkup();
+  void takeMember(const ExperimentMovie& member);
   void takeMarkupOf(int position);
   void keepStagesAsSaved();
   void adopt(const MovieChoice& movie, const Source& source, const std::optional<ViewSettings>& view, bool otherMarkup);
@@ -119,6 +132,8 @@ class Session {
   Recipe taught_;
   std::map<int, Markup> otherPositions_;
   ViewSettings view_;
+  ReportOptions figures_;
+  std::vector<ExperimentMovie> experiment_;
   Path projectPath_;
   std::string projectStamp_;
   /// As far as it is in a file. Its view does not count.

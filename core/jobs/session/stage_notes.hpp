@@ -13,8 +13,8 @@ class StageNotes {
     return stages_.contains(id) ? stages_.at(id) : nullptr;
   }
   /// What a measured stage can be coloured by; nothing before it has run.
-  std::vector<std::string> columnsOf(const std::string& id) const {
-    return columns_.contains(id) ? columns_.at(id) : std::vector<std::string>();
+  std::vector<Column> columnsOf(const std::string& id) const {
+    return columns_.contains(id) ? columns_.at(id) : std::vector<Column>();
   }
   /// The last that describe a selected stage.
   const RecipeDetails& selectedDetails() const { return selected_; }
@@ -42,7 +42,7 @@ class StageNotes {
 
  private:
   std::map<std::string, std::shared_ptr<const BoundStage>> stages_;
-  std::map<std::string, std::vector<std::string>> columns_;
+  std::map<std::string, std::vector<Column>> columns_;
   RecipeDetails selected_;
   std::vector<std::string> told_;
 };

@@ -78,6 +78,15 @@ int Classifier::classNamed(const std::string& name) {
   return static_cast<int>(classNames.size()) - 1;
 }
 
+void Classifier::rename(int ofClass, const std::string& name) {
+  Classifier others;
+  others.classNames = classNames;
+  others.classNames.erase(others.classNames.begin() + ofClass);
+  if (others.findClass(name)) throw InputError(fmt::format("Another class is called '{}'.", name));
+  const int added = others.classNamed(name);
+  classNames.at(ofClass) = others.classNames[added];
+}
+
 void Classifier::add(std::span<const float> own, int ofClass, Place place) {
   values.insert(values.end(), own.begin(), own.end());
   classes.push_back(ofClass);

@@ -55,6 +55,8 @@ struct Classifier {
   std::optional<int> findClass(const std::string& nameOrNumber) const;
   /// The class of that name, which is added if it is new. Throws an InputError for a name that no column could have.
   int classNamed(const std::string& name);
+  /// Throws likewise, and if another class has that name.
+  void rename(int ofClass, const std::string& name);
   void add(std::span<const float> own, int ofClass, Place place);
   void dropWhere(const std::function<bool(int example)>& drops);
   std::string checksum() const;

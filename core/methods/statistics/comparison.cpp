@@ -39,6 +39,14 @@ Difference::Difference(const Estimate& first, const Estimate& second) : value(fi
   high = 2 * value - low;
 }
 
+Difference::Difference(const Estimate& ofPairs) : value(ofPairs.mean) {
+  if (!std::isnormal(ofPairs.sd)) return;
+  degrees = ofPairs.n - 1;
+  t = value / ofPairs.sd * std::sqrt(ofPairs.n);
+  p = 2 * cdf(boost::math::students_t(degrees), -std::abs(t));
+  std::tie(low, high) = std::tie(ofPairs.low, ofPairs.high);
+}
+
 std::vector<double> holmCorrected(const std::vector<double>& p) {
   std::vector<std::size_t> order;
   for (std::size_t index = 0; index < p.size(); ++index)

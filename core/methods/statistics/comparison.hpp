@@ -21,6 +21,8 @@ struct Estimate {
 /// replicates, and any vary.
 struct Difference {
   Difference(const Estimate& first, const Estimate& second);
+  /// The paired t-test, from the differences within the pairs.
+  explicit Difference(const Estimate& ofPairs);
 
   double value = NAN;
   double low = NAN;

@@ -15,6 +15,7 @@ struct Conditions {
     Words values{};
 
     std::string title() const;
+    bool operator==(const Row&) const = default;
   };
 
   /// `condition`, and then any others.
@@ -24,6 +25,7 @@ struct Conditions {
   bool empty() const { return rows.empty(); }
   /// As a list that `parseConditions` reads.
   std::string csv() const;
+  bool operator==(const Conditions&) const = default;
 };
 
 /// A list with a row of headings, or grids in the shape of a plate. Fields are parted by commas, semicolons or tabs.

@@ -20,10 +20,15 @@ struct Design {
     /// The group that it is compared with. A control is its own.
     std::optional<int> control{};
     bool isPositive = false;
+    /// As the user wants it in figures. Lower ranks come first.
+    std::string shownName{};
+    std::optional<u32> colour{};
+    int rank = 0;
 
     /// What its doses have in common.
     std::string seriesTitle() const { return condition + levelText; }
-    std::string title() const {
+    std::string title() const { return shownName.empty() ? givenTitle() : shownName; }
+    std::string givenTitle() const {
       return (doseText.empty() || dose.amount == 0 ? condition : condition + " " + doseText) + levelText;
     }
     /// One for each replicate: the mean of its samples' means.

@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/methods/tracking/track_table.hpp"
 #include "core/results/movie_tables.hpp"
+#include "core/results/rates.hpp"
 
 namespace cellreel {
 namespace {
@@ -53,7 +54,41 @@ Json ratesIn(const Json& record) {
   return rates;
 }
 
+Table rateRowOf(const std::vector<Column>& columns, const Json& values) {
+  Table row{columns, {}};
+  for (const Column& rate : columns)
+    row.values.push_back(
+        values.contains(rate.name) && values.at(rate.name).is_number() ? values.at(rate.name).get<double>() : NAN);
+  return row;
+}
+
+/// A column that the table lacks is NaN.
+Table wantedPartOf(const Table& table, const std::vector<Column>& wanted) {
+  Table part{wanted, {}};
+  part.addBlankRows(table.rowCount());
+  for (const Column& column : wanted)
+    if (table.has(column.name))
+      part.fill(column.name, [&, from = table.indexOf(column.name)](std::size_t row) { return table.at(row, from); });
+  return part;
+}
+
 }  // namespace
+
+StoredResults::StoredResults(const Site& site, std::shared_ptr<const MovieMeasures> measures, StoredColumns about,
+                             std::optional<FrameRange> fit)
+    : layout(layoutOf({}, {site})),
+      columns(std::move(about)),
+      tracked(measures->lineage != nullptr),
+      siteFolders(1),
+      frames{measures->frames},
+      calibrated{measures->cells.has("x_um")},
+      inMemory_(std::move(measures)) {
+  const MovieMeasures& own = *inMemory_;
+  columns.add({own.cells.columns, own.frames.columns, own.tracks.columns, rateColumns(own.frames, own.rates)});
+  RateSummary summary(own.frames, own.rates, {fit, own.unfit});
+  summary.rates.update(summary.details);
+  rates = {rateRowOf(columns.rates, summary.rates)};
+}
 
 StoredResults::StoredResults(const Path& results) : cells_(cellTableOf(results)) {
   folder = cells_.parent_path();
@@ -107,11 +142,7 @@ bool StoredResults::readPositions(const BatchIndex& batch) {
   requireOwnColumns();
   for (std::size_t site = 0; site < sites.size(); ++site) {
     frames.push_back(StoredTable(tableBeside(siteFolders[site] / name, "frames")).rows(columns.frames));
-    const Json own = ratesIn(records[site]);
-    Table& row = rates.emplace_back(Table{columns.rates, {}});
-    for (const Column& rate : columns.rates)
-      row.values.push_back(own.contains(rate.name) && own.at(rate.name).is_number() ? own.at(rate.name).get<double>()
-                                                                                    : NAN);
+    rates.push_back(rateRowOf(columns.rates, ratesIn(records[site])));
   }
   const bool hasConditions = batch.tables.contains(layoutName) && isFile(folder / layoutName);
   layout = layoutOf(hasConditions ? readConditions(folder / layoutName) : Conditions(), sites);
@@ -170,6 +201,10 @@ void StoredResults::forEachSite(const std::vector<Column>& wanted, std::vector<C
                                 const std::function<void(int, const Table&, const Table&)>& take) const {
   ofTracks.insert(ofTracks.begin(), {"label", "parent", "first_frame", "death_frame"});
   const auto count = static_cast<int>(layout.sites.size());
+  if (inMemory_) {
+    take(0, wantedPartOf(inMemory_->cells, wanted), wantedPartOf(inMemory_->tracks, ofTracks));
+    return;
+  }
   if (joined_) {
     const std::vector<Table> cells = rowsBySite(cells_, wanted, layout.sites);
     const std::vector<Table> tracks = rowsBySite(tableBeside(cells_, "tracks"), ofTracks, layout.sites);

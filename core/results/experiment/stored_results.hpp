@@ -4,6 +4,7 @@
 
 #include "core/results/experiment/batch_index.hpp"
 #include "core/results/experiment/stored_table.hpp"
+#include "core/results/movie_measures.hpp"
 #include "core/results/stored_columns.hpp"
 
 namespace cellreel {
@@ -14,6 +15,9 @@ class StoredResults {
  public:
   /// `results` is a batch's folder, or a table of cells.
   explicit StoredResults(const Path& results);
+  /// The same for one movie whose tables are in memory. `about` has what is not in their columns.
+  StoredResults(const Site& site, std::shared_ptr<const MovieMeasures> measures, StoredColumns about,
+                std::optional<FrameRange> fit);
 
   /// Calls `take` for each site, from several threads. `tracks` has no rows unless its cells keep their numbers.
   void forEachSite(const std::vector<Column>& wanted, std::vector<Column> ofTracks,
@@ -47,6 +51,7 @@ class StoredResults {
 
   Path cells_;
   bool joined_ = false;
+  std::shared_ptr<const MovieMeasures> inMemory_;
 };
 
 }  // namespace cellreel

@@ -3,18 +3,23 @@
 #include "core/base/text.hpp"
 #include "core/results/report/condition_tables.hpp"
 #include "core/results/report/report.hpp"
+#include "core/results/report/spreads.hpp"
 
 namespace cellreel {
 namespace {
 
-std::string captionOfReplicates(const Design& design, const std::vector<int>& counts, bool hasCells,
+std::string captionOfReplicates(const Study& study, const std::vector<int>& counts, bool hasCells,
                                 const Chances& chances, bool showsChances) {
   const bool corrected =
       std::ranges::count_if(chances, [](const auto& entry) { return std::isfinite(entry.second); }) > 1;
-  return fmt::format("Symbols are {}{}; bars are the mean{}; {}.{}", design.replicateWord,
-                     hasCells ? ", and faint dots a sample of the cells" : "",
+  const std::string spread = std::array{"faint dots", "boxes the quartiles of", "violins the density of"}.at(
+      static_cast<std::size_t>(study.choices.cellsAs));
+  const std::string ofReplicates = study.choices.cellsAs == CellsAs::Dots ? "" : ", and " + spread + " these";
+  return fmt::format("Symbols are {}{}; bars are the mean{}; {}.{}", study.design.replicateWord,
+                     hasCells ? ", and " + spread + " a sample of the cells" : ofReplicates,
                      std::ranges::max(counts) > 1 ? " and 95% confidence interval" : "", countText(counts),
-                     showsChances ? fmt::format(" Above: p against the control, by Welch's test{}.",
+                     showsChances ? fmt::format(" Above: p against the control, by {}{}.",
+                                                study.choices.paired ? "a paired t-test" : "Welch's test",
                                                 corrected ? " with Holm's correction" : "")
                                   : "");
 }
@@ -31,6 +36,15 @@ Figure::Series faintCells(const Measure& measure, const Design::Group& group, do
     dots.marks.push_back({.at = {x + aside, value}, .place = place});
   }
   return dots;
+}
+
+/// That of the cells, or without any that of the replicates.
+std::vector<Figure::Series> spreadAs(CellsAs style, const Figure::Series& cells, std::vector<double> values, double x) {
+  if (style == CellsAs::Dots) return {cells};
+  if (!cells.marks.empty()) values.clear();
+  for (const Figure::Mark& cell : cells.marks) values.push_back(cell.at.y);
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  return style == CellsAs::Boxes ? boxOf(values, x, cells.colour) : violinOf(values, x, cells.colour);
 }
 
 Figure replicateFigure(const Study& study, const Panel& panel, const Measure& measure, const Chances& chances) {
@@ -50,8 +64,9 @@ Figure replicateFigure(const Study& study, const Panel& panel, const Measure& me
     const Estimate estimate(values);
     counts.push_back(estimate.n);
     figure.x.ticks[x] = group->title();
-    figure.series.push_back(faintCells(measure, *group, x, colour));
-    for (const Figure::Mark& cell : figure.series.back().marks) {
+    const Figure::Series cells = faintCells(measure, *group, x, colour);
+    std::ranges::move(spreadAs(study.choices.cellsAs, cells, values, x), std::back_inserter(figure.series));
+    for (const Figure::Mark& cell : cells.marks) {
       figure.numbers.rows.push_back(lead + Words{"cell", study.site(cell.place.site).shortName(), "",
                                                  std::to_string(cell.place.frame), std::to_string(cell.place.label),
                                                  numberText(cell.at.y)});
@@ -78,7 +93,7 @@ Figure replicateFigure(const Study& study, const Panel& panel, const Measure& me
                                  p < 0.001 ? "<.001" : replaced(fmt::format("{:.{}f}", p, p < 0.1 ? 3 : 2), "0.", "."));
     ++x;
   }
-  figure.caption = captionOfReplicates(design, counts, hasCells, chances, !figure.labels.empty());
+  figure.caption = captionOfReplicates(study, counts, hasCells, chances, !figure.labels.empty());
   return figure;
 }
 
@@ -141,7 +156,7 @@ void addComparisons(const Study& study, Report& report) {
   Words lonely;
   for (const Design::Group& group : design.groups)
     if (group.replicates.size() < 2) lonely.push_back(group.title());
-  if (!lonely.empty())
+  if (!lonely.empty() && study.results.frames.size() > 1)
     report.findings.push_back(
         fmt::format("{} only one replicate, which is too few for an interval or a test.",
                     lonely.size() == design.groups.size() ? "Each condition has" : joined(lonely) + ":"));
@@ -160,7 +175,9 @@ void addComparisons(const Study& study, Report& report) {
       if (measure.overTime.size() > 1)
         report.figures.push_back(
             curveFigure(study, panel, course, timeline.times, 1 / timeline.unit.seconds, measure.overTime));
-      report.figures.push_back(replicateFigure(study, panel, measure, chances));
+      // One movie's single number is in the statistics, and makes no figure.
+      if (measure.bySite.size() > 1 || measure.bySite.front().samples.size() > 1)
+        report.figures.push_back(replicateFigure(study, panel, measure, chances));
     }
     addPlateFigures(study, measure, report);
   }

@@ -10,6 +10,8 @@
 
 namespace cellreel {
 
+constexpr std::size_t mostFamiliesDrawn = 12;
+
 /// At most so many, evenly spaced.
 template <class T>
 std::vector<T> thinned(const std::vector<T>& all, std::size_t most) {

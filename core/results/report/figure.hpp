@@ -25,6 +25,9 @@ struct Figure {
     /// Nothing to fit what is drawn.
     std::optional<std::pair<double, double>> range{};
     bool reversed = false;
+    /// The user's, which go before `range`.
+    std::optional<double> low{};
+    std::optional<double> high{};
   };
 
   struct Mark {
@@ -36,7 +39,7 @@ struct Figure {
     CellPlace place{};
   };
 
-  enum class Style { Line, ThinLine, FaintDots, Dots, Mean, Tile };
+  enum class Style { Line, ThinLine, FaintDots, Dots, Mean, Tile, Area, ScaleBar };
 
   struct Series {
     Style style = Style::Line;
@@ -82,6 +85,16 @@ struct Figure {
   /// A unit is as long on both axes.
   bool equalScales = false;
   TextTable numbers{};
+  /// A figure with panels has no axes of its own.
+  std::vector<Figure> panels{};
+  int panelColumns = 1;
+  /// Of a panel.
+  std::string letter{};
+  /// In print.
+  double widthMm = 0;
+
+  /// Its limits and scales can be changed without bending a picture.
+  bool hasFreeAxes() const { return !map && !colourBar && images.empty() && panels.empty(); }
 };
 
 /// "0.031", "12.4" or "1250"

@@ -40,6 +40,7 @@ void addLineageFigure(const Study& study, Report& report) {
   figure.y.reversed = true;
   const std::vector<Panel::Entry> entries = groupsToShow(study.design);
   const bool areChosen = !study.choices.families.empty();
+  const bool isOneMovie = study.digests.size() == 1;
   double top = 0;
   for (const auto [group, colour] : entries)
     for (std::size_t drawn = 0; const Replicate& replicate : group->replicates) {
@@ -48,18 +49,22 @@ void addLineageFigure(const Study& study, Report& report) {
       };
       for (const int site : areChosen ? replicate.sites : std::vector{std::ranges::max(replicate.sites, {}, sizeIn)})
         for (const std::vector<FamilyMember>& family : study.digests[site].families) {
-          if (!areChosen && drawn++ >= 12 / entries.size()) continue;
+          const bool isLargest = &family == &study.digests[site].families.front();
+          if (!areChosen && !isOneMovie && (!isLargest || drawn++ >= mostFamiliesDrawn / entries.size())) continue;
           const double end = addFamily(study, site, family, colour, top, figure);
           const std::string name =
               group->title() == replicate.name ? replicate.name : group->title() + ", " + replicate.name;
-          figure.y.ticks[(top + end - 1) / 2] = areChosen ? fmt::format("{}: {}", name, family.front().label) : name;
+          figure.y.ticks[(top + end - 1) / 2] = isOneMovie  ? fmt::format("cell {}", family.front().label)
+                                                : areChosen ? fmt::format("{}: {}", name, family.front().label)
+                                                            : name;
           top = end + 1;
         }
     }
   figure.y.range = {-1, top - 1};
-  figure.caption = areChosen ? "The chosen families."
-                             : fmt::format("The largest family of each replicate; {}.",
-                                           countText({static_cast<int>(figure.y.ticks.size())}, study.design));
+  figure.caption = areChosen    ? "The chosen families."
+                   : isOneMovie ? "The largest families of one movie."
+                                : fmt::format("The largest family of each replicate; {}.",
+                                              countText({static_cast<int>(figure.y.ticks.size())}, study.design));
   if (std::ranges::count(figure.series, Figure::Style::Dots, &Figure::Series::style) > 0)
     figure.caption += " A dot is a death.";
   if (!figure.series.empty()) report.figures.push_back(std::move(figure));

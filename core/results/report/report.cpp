@@ -48,6 +48,10 @@ std::vector<Panel> panelsOf(const Design& design) {
   for (std::size_t index = 0; index < others.size(); ++index)
     addToPanel(design, index % safeColours.size() == 0 ? panels.emplace_back() : panels.back(), *others[index],
                safeColours.at(index % safeColours.size()));
+  for (Panel& panel : panels) {
+    for (auto& [group, colour] : panel.entries) colour = group->colour.value_or(colour);
+    std::ranges::stable_sort(panel.entries, {}, [](const Panel::Entry& entry) { return entry.group->rank; });
+  }
   for (std::size_t index = 0; panels.size() > 1 && index < panels.size(); ++index)
     panels[index].suffix = fmt::format("-{}", index + 1);
   return panels;
@@ -80,7 +84,8 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
   figure.numbers = {groupColumns(design) + Words{figure.x.title, "measure"} + estimateColumns()};
   std::vector<int> counts;
   for (const auto [group, colour] : panel.entries) {
-    Figure::Series curve{.style = Figure::Style::Line, .colour = colour, .name = group->title()};
+    Figure::Series curve{
+        .style = Figure::Style::Line, .colour = colour, .name = design.groups.size() > 1 ? group->title() : ""};
     const int site = group->replicates.front().sites.front();
     for (std::size_t index = 0; index < xs.size(); ++index) {
       const Estimate estimate(group->valuesOf(values[index]));
@@ -95,8 +100,10 @@ Figure curveFigure(const Study& study, const Panel& panel, Figure figure, const 
   }
   const bool hasBands = std::ranges::any_of(counts, [](int count) { return count > 1; });
   figure.caption =
-      fmt::format("{}; {}.", hasBands ? "Mean and 95% confidence interval" : "Too few replicates for an interval",
-                  countText(counts, design));
+      study.results.frames.size() == 1
+          ? "One movie."
+          : fmt::format("{}; {}.", hasBands ? "Mean and 95% confidence interval" : "Too few replicates for an interval",
+                        countText(counts, design));
   if (!figure.stimuli.empty()) figure.caption += " Dashed lines are stimuli.";
   return figure;
 }

@@ -6,12 +6,18 @@
 namespace cellreel {
 
 struct Report {
+  /// The recipe's, and its answer in sentences.
+  std::string question;
+  Words answers;
   std::vector<Figure> figures;
+  /// So many of the first answer the question.
+  std::ptrdiff_t answeringFigures = 0;
   /// Each group's mean of each measure, and its difference from the control.
   TextTable statistics;
   /// The same in the units of the figures.
   TextTable shownStatistics;
   TextTable doseResponses;
+  TextTable twoWay;
   /// The EC50s and Z′ as sentences, and why any number is missing.
   Words findings;
   Words warnings;
@@ -67,6 +73,9 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
 
 /// The statistics, and for each measure its time course, its replicates and its plate.
 void addComparisons(const Study& study, Report& report);
+void addAnswers(const Study& study, Report& report);
+/// Where one further column splits the conditions.
+void addTwoWayComparisons(const Study& study, Report& report);
 void addDoseResponses(const Study& study, Report& report);
 /// For each column that is a trace, a heat map and lines of one field of each group.
 void addTraces(const Study& study, Report& report);

@@ -7,25 +7,48 @@
 namespace cellreel {
 namespace {
 
+/// A replicate is paired with the control's of the same name, if each group has only one of that name.
+std::vector<double> differencesOfPairs(const Design::Group& group, const Design::Group& control,
+                                       const std::vector<double>& means) {
+  std::vector<double> differences;
+  const std::vector<double> ofControl = control.valuesOf(means);
+  for (std::size_t index = 0; const double value : group.valuesOf(means)) {
+    const std::string& name = group.replicates[index++].series;
+    const auto hasOne = [&](const Design::Group& among) {
+      return std::ranges::count(among.replicates, name, &Replicate::series) == 1;
+    };
+    if (!name.empty() && hasOne(group) && hasOne(control))
+      differences.push_back(
+          value -
+          ofControl[std::ranges::find(control.replicates, name, &Replicate::series) - control.replicates.begin()]);
+  }
+  return differences;
+}
+
 /// One group beside its control.
 struct GroupComparison {
-  GroupComparison(const Design& design, const Design::Group& group, const std::vector<double>& means)
+  GroupComparison(const Design& design, const Design::Group& group, const std::vector<double>& means, bool paired)
       : control(design.isControl(group) ? nullptr : design.controlOf(group)),
         own(group.valuesOf(means)),
         ofControl(control != nullptr ? control->valuesOf(means) : std::vector<double>()),
-        difference(own, ofControl),
+        pairs(paired && control != nullptr ? std::optional(Estimate(differencesOfPairs(group, *control, means)))
+                                           : std::nullopt),
+        difference(pairs ? Difference(*pairs) : Difference(own, ofControl)),
         z(group.isPositive && control != nullptr ? zPrime(ofControl, own) : NAN) {}
 
   std::string objectionToTest() const {
     if (own.n < 2) return "too few replicates for an interval or a test";
     if (control == nullptr) return "";
     if (ofControl.n < 2) return "too few replicates of the control for a test";
+    if (pairs && pairs->n < 2) return "no paired test, since too few replicates share a name with the control's";
+    if (pairs && pairs->n < own.n) return fmt::format("{} pairs", pairs->n);
     return std::isnan(difference.p) ? "no test, since the replicates do not vary" : "";
   }
 
   const Design::Group* control;
   Estimate own;
   Estimate ofControl;
+  std::optional<Estimate> pairs;
   Difference difference;
   double z;
 };
@@ -55,7 +78,7 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
   std::vector<GroupComparison> comparisons;
   std::vector<double> plain;
   for (const Design::Group& group : design.groups) {
-    const GroupComparison& compared = comparisons.emplace_back(design, group, means);
+    const GroupComparison& compared = comparisons.emplace_back(design, group, means, study.choices.paired);
     plain.push_back(compared.difference.p);
     report.computed.intervals |= compared.own.n > 1;
     report.computed.zPrimes |= std::isfinite(compared.z);
@@ -75,7 +98,7 @@ Chances addStatistics(const Study& study, const Measure& measure, Report& report
   const std::vector<double> corrected = holmCorrected(plain);
   for (std::size_t index = 0; index < design.groups.size(); ++index) {
     const Design::Group& group = design.groups[index];
-    const GroupComparison asShown(design, group, shown.means());
+    const GroupComparison asShown(design, group, shown.means(), study.choices.paired);
     report.statistics.rows.push_back(statisticsRow(design, group, measure, comparisons[index], corrected[index]));
     report.shownStatistics.rows.push_back(statisticsRow(design, group, shown, asShown, corrected[index]));
     chances[&group] = corrected[index];

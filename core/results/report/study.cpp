@@ -9,8 +9,7 @@
 namespace cellreel {
 namespace {
 
-StoredResults resultsWith(const Path& path, const Conditions& conditions) {
-  StoredResults results(path);
+StoredResults resultsWith(StoredResults results, const Conditions& conditions) {
   if (!conditions.empty()) results.layout = layoutOf(conditions, results.layout.sites);
   return results;
 }
@@ -35,7 +34,7 @@ class MeasureGatherer {
     for (const std::string& name : choices_.measures)
       if (std::ranges::count(known, name) == 0)
         throw InputError(fmt::format("The tables have no measure '{}'. Their measures are: {}.", name,
-                                     joined(study_.measureNames())));
+                                     joined(namesOf(study_.comparableColumns()))));
     for (const Column& column : chosenAmong(columns.frames, choices_.everyMeasure)) addOfFrames(column);
     std::vector<Column> rates = columns.rates;
     for (Column& rate : rates) rate.usual = rate.usual || std::ranges::count(choices_.measures, rate.name) > 0;
@@ -211,14 +210,21 @@ Measure Measure::shownIn(const TimeUnit& time) const {
   return shown;
 }
 
-Study::Study(const Path& path, const ReportOptions& options, const std::stop_token& stop)
+Study::Study(StoredResults stored, const ReportOptions& options, const std::stop_token& stop)
     : choices(options),
-      results(resultsWith(path, options.conditions)),
+      results(resultsWith(std::move(stored), options.conditions)),
       design(results.layout, options.control, options.positive) {
   if (design.groups.empty()) throw InputError("None of the movies with results has a condition.");
   if (choices.normalisation == Normalisation::Control && !design.hasControl())
     throw InputError("To normalise to the control, name the condition that is the control.");
   timeline = Timeline(results.layout.sites, design, results.frames);
+  if (timeline.timed && !options.timeUnit.empty())
+    timeline.unit = TimeUnit::suiting(options.timeUnit == "h" ? HUGE_VAL : options.timeUnit == "min" ? 3600 : 0);
+  for (Design::Group& group : design.groups) {
+    const auto style = std::ranges::find(options.groups, group.givenTitle(), &GroupStyle::title);
+    group.rank = static_cast<int>(style - options.groups.begin());
+    if (style != options.groups.end()) std::tie(group.shownName, group.colour) = std::tie(style->name, style->colour);
+  }
   notices = results.notices + results.layout.notices + design.notices + timeline.notices;
   MeasureGatherer(*this).gather(stop);
 }
@@ -235,13 +241,12 @@ int Study::frameAt(int site, double time) const {
   return own.empty() ? 0 : static_cast<int>(frames.at(nearest - own.begin(), frames.indexOf("frame")));
 }
 
-Words Study::measureNames() const {
-  Words names;
+std::vector<Column> Study::comparableColumns() const {
+  std::vector<Column> columns;
   for (const std::vector<Column>& list : {results.columns.frames, results.columns.cells, results.assayedTrackColumns()})
     for (const Column& column : list)
-      if (column.kind == ColumnKind::Measure && std::ranges::count(names, column.name) == 0)
-        names.push_back(column.name);
-  return names;
+      if (column.kind == ColumnKind::Measure && findColumn(columns, column.name) == nullptr) columns.push_back(column);
+  return columns;
 }
 
 }  // namespace cellreel

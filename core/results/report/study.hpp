@@ -4,28 +4,10 @@
 
 #include "core/results/experiment/stored_results.hpp"
 #include "core/results/report/digest.hpp"
+#include "core/results/report/report_options.hpp"
 #include "core/results/report/timeline.hpp"
 
 namespace cellreel {
-
-enum class Normalisation { None, Start, Control };
-
-struct ReportOptions {
-  /// Columns of the tables of frames or cells; empty for those that suit the recipe.
-  Words measures{};
-  /// Conditions by name; empty for those that their names mark.
-  std::string control{};
-  std::string positive{};
-  Normalisation normalisation = Normalisation::None;
-  /// Of the forward migration index: anticlockwise from the right.
-  double directionDeg = 0;
-  /// In place of those in the tables.
-  Conditions conditions{};
-  /// Every measure of the frames and every rate, not only the usual ones.
-  bool everyMeasure = false;
-  /// The families to draw, each by any of its cells: "12" in every movie, or "B02:12" in one. Empty for the largest.
-  Words families{};
-};
 
 /// One number for each site, in the unit of its column.
 struct Measure {
@@ -48,8 +30,7 @@ struct Measure {
 
 /// An experiment's tables, reduced to what a report shows.
 struct Study {
-  /// `path` is a batch's folder, or a table of cells.
-  Study(const Path& path, const ReportOptions& options, const std::stop_token& stop = {});
+  Study(StoredResults stored, const ReportOptions& options, const std::stop_token& stop = {});
 
   /// The site's frame that is nearest to one of the timeline's times.
   int frameAt(int site, double time) const;
@@ -58,8 +39,7 @@ struct Study {
   CellPlace placeOf(const std::vector<int>& sites) const { return {sites.front(), lastFrameOf(sites.front())}; }
   const Site& site(int index) const { return results.layout.sites[index]; }
   bool hasDeaths() const;
-  /// The names of the columns that could be compared.
-  Words measureNames() const;
+  std::vector<Column> comparableColumns() const;
 
   ReportOptions choices;
   StoredResults results;
@@ -70,6 +50,8 @@ struct Study {
   std::vector<SiteDigest> digests;
   std::vector<Measure> measures;
   Words notices;
+  /// For results in memory: the JSON of what a batch's record would say.
+  Json record;
 };
 
 }  // namespace cellreel

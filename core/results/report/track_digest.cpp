@@ -160,11 +160,12 @@ class TrackDigester {
                                     std::isfinite(deaths_[track])});
       if (choice_.families && choice_.families->contains(labels_[track])) chosen.insert(founder);
     }
-    if (!choice_.families && hasDivisions())
-      chosen = {std::ranges::max_element(byFounder, {}, [](const auto& entry) { return entry.second.size(); })->first};
     std::vector<std::vector<FamilyMember>> families;
-    families.reserve(chosen.size());
-    for (const std::size_t founder : chosen) families.push_back(byFounder.at(founder));
+    for (auto& [founder, family] : byFounder)
+      if (choice_.families ? chosen.contains(founder) : family.size() > 1) families.push_back(std::move(family));
+    if (choice_.families) return families;
+    std::ranges::stable_sort(families, std::greater(), [](const auto& family) { return family.size(); });
+    families.resize(lesser(families.size(), mostFamiliesDrawn));
     return families;
   }
 

@@ -8,7 +8,8 @@ namespace {
 
 Parameter flowScaleParameter() {
   return Parameter::number("scale", 8.0, 3, 200, Unit::Pixels,
-                           "The distance over which the motion is averaged. Raise it for noisy or sparse movies.");
+                           "The distance over which the motion is averaged. Raise it for noisy or sparse movies.")
+      .called("finest motion");
 }
 
 op::ShiftField motionIn(const Frame& firstStep, const Arguments& given) {
@@ -118,7 +119,8 @@ std::vector<StageType> flowStages() {
                           Parameter::choice("show", {"vectors", "speed", "x", "y", "divergence", "curl"},
                                             "What the result holds."),
                           Parameter::stage("within", "all", {Kind::Mask, Kind::Labels},
-                                           "The table counts only these pixels, such as the sheet beside a wound.")},
+                                           "The table counts only these pixels, such as the sheet beside a wound.")
+                              .called("measure within")},
            .run = showMotion,
            .assays = {{.reads = {firstStepPort, inputPort, "within"}, .columns = flowColumns, .measure = measureFlow}},
            .ports = {.firstStep = &findingOfMotion()},

@@ -63,7 +63,8 @@ std::vector<StageType> growthStages() {
                      "ln 2 / rate. It takes three frames in which the border does not cut the cell.",
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
-       .parameters = {Parameter::choice("of", {"area", "length"}, "The size that grows. The length is that of a rod.")},
+       .parameters = {Parameter::choice("of", {"area", "length"}, "The size that grows. The length is that of a rod.")
+                          .called("size that grows")},
        .analyses = {checkingTracks()},
        .assays = {{.columns = growthColumns, .ofTracks = tabulateGrowth}},
        .ports = {.tables = true},

@@ -128,31 +128,35 @@ TrackValues tabulatePhases(const TrackRun& run) {
 }  // namespace
 
 std::vector<StageType> phaseStages() {
-  return {
-      {.name = "phases",
-       .title = "Cell-cycle phases",
-       .family = "Assays",
-       .help = "Gives each tracked cell's phase from two FUCCI markers, and how long each phase lasts.",
-       .definition = "The labels pass unchanged. A cell is in G1 until the second marker comes on, in early S while "
-                     "both are on, and then in S/G2/M. The phases that fit a whole track best in this order are "
-                     "taken. See [the cell cycle](signals.md#the-cell-cycle).",
-       .accepts = {Kind::Labels},
-       .output = PixelType::U32,
-       .parameters = {Parameter::column("first", "One marker. Auto is the first channel above its background.", "auto"),
-                      Parameter::column("second", "The other. Auto is the last channel.", "auto"),
-                      Parameter::choice("g1_marker", {"auto", "first", "second"},
-                                        "Which marks G1. Auto goes by their order in time."),
-                      Parameter::number("level", 0.3, 0.02, 0.9, Unit::None,
-                                        "A marker is on above this share of its brightest in the cell.")},
-       .analyses = {{"Checking the cells", Reading::FewFrames, {"first", "second"}, always, checkMarkers},
-                    {"Following the markers",
-                     Reading::WholeMovie,
-                     {"first", "second", "g1_marker", "level"},
-                     always,
-                     followPhases}},
-       .assays = {{.columns = phaseColumns, .measure = fillPhases, .ofTracks = tabulatePhases}},
-       .ports = {.tables = true},
-       .volumes = {OnVolumes::Whole}}};
+  return {{.name = "phases",
+           .title = "Cell-cycle phases",
+           .family = "Assays",
+           .help = "Gives each tracked cell's phase from two FUCCI markers, and how long each phase lasts.",
+           .definition =
+               "The labels pass unchanged. A cell is in G1 until the second marker comes on, in early S while "
+               "both are on, and then in S/G2/M. The phases that fit a whole track best in this order are "
+               "taken. See [the cell cycle](signals.md#the-cell-cycle).",
+           .accepts = {Kind::Labels},
+           .output = PixelType::U32,
+           .parameters =
+               {Parameter::column("first", "One marker. Auto is the first channel above its background.", "auto")
+                    .called("first marker"),
+                Parameter::column("second", "The other. Auto is the last channel.", "auto").called("second marker"),
+                Parameter::choice("g1_marker", {"auto", "first", "second"},
+                                  "Which marks G1. Auto goes by their order in time.")
+                    .called("marker of G1"),
+                Parameter::number("level", 0.3, 0.02, 0.9, Unit::None,
+                                  "A marker is on above this share of its brightest in the cell.")
+                    .called("level that counts as on")},
+           .analyses = {{"Checking the cells", Reading::FewFrames, {"first", "second"}, always, checkMarkers},
+                        {"Following the markers",
+                         Reading::WholeMovie,
+                         {"first", "second", "g1_marker", "level"},
+                         always,
+                         followPhases}},
+           .assays = {{.columns = phaseColumns, .measure = fillPhases, .ofTracks = tabulatePhases}},
+           .ports = {.tables = true},
+           .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

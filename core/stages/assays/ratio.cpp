@@ -42,23 +42,26 @@ void fillRatios(const AssayRun& run, const std::vector<MeasuredChannel>& /*chann
 }  // namespace
 
 std::vector<StageType> ratioStages() {
-  Parameter over = Parameter::channel("over", "The acceptor of FRET, or Fura-2 at 340 nm.").orWords({"last"});
+  Parameter over =
+      Parameter::channel("over", "The acceptor of FRET, or Fura-2 at 340 nm.").called("numerator").orWords({"last"});
   over.fallback = "last";
-  return {{.name = "ratio",
-           .title = "Ratio",
-           .family = "Assays",
-           .help = "Adds each cell's ratio of two channels, as for FRET or Fura-2.",
-           .definition =
-               "The labels pass unchanged. `ratio` is (`over` - `bleed_through` × `under`) / `under`, from the "
-               "cell's means above the background. It is blank where `under` is not above 0.",
-           .accepts = {Kind::Labels},
-           .output = PixelType::U32,
-           .parameters = {over, Parameter::channel("under", "The donor, or Fura-2 at 380 nm.").orWords({"last"}),
-                          Parameter::number("bleed_through", 0.0, 0, 3, Unit::None,
-                                            "The ratio of cells that have only the donor.")},
-           .analyses = {{"Naming the ratio", Reading::FewFrames, {"over", "under"}, always, nameRatio}},
-           .assays = {{.columns = ratioColumns, .measure = fillRatios, .usesAllChannels = true}},
-           .volumes = {OnVolumes::Whole}}};
+  return {
+      {.name = "ratio",
+       .title = "Ratio",
+       .family = "Assays",
+       .help = "Adds each cell's ratio of two channels, as for FRET or Fura-2.",
+       .definition = "The labels pass unchanged. `ratio` is (`over` - `bleed_through` × `under`) / `under`, from the "
+                     "cell's means above the background. It is blank where `under` is not above 0.",
+       .accepts = {Kind::Labels},
+       .output = PixelType::U32,
+       .parameters =
+           {over,
+            Parameter::channel("under", "The donor, or Fura-2 at 380 nm.").called("denominator").orWords({"last"}),
+            Parameter::number("bleed_through", 0.0, 0, 3, Unit::None, "The ratio of cells that have only the donor.")
+                .called("bleed-through")},
+       .analyses = {{"Naming the ratio", Reading::FewFrames, {"over", "under"}, always, nameRatio}},
+       .assays = {{.columns = ratioColumns, .measure = fillRatios, .usesAllChannels = true}},
+       .volumes = {OnVolumes::Whole}}};
 }
 
 }  // namespace cellreel::stages

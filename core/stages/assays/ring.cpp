@@ -16,7 +16,7 @@ Frame withoutGapAround(Worker& worker, const Frame& rings, const Frame& cells, c
 }
 
 ColumnLists ringColumns(const AssaySetting& /*setting*/) {
-  const Column ratio{"ring_ratio", "nucleus over ring"};
+  const Column ratio{"ring_ratio", "nucleus / ring"};
   return {.cellsByChannel = {{"ring_mean", "mean of the ring", ColumnUnit::grey()}, ratio},
           .frameByChannel = {ratio.asUsual()}};
 }
@@ -70,8 +70,10 @@ std::vector<StageType> ringStages() {
            "background).",
        .accepts = {Kind::Labels},
        .output = PixelType::U32,
-       .parameters = {Parameter::number("gap", 2.0, 0, 100, Unit::Pixels, "Left out between the nucleus and its ring."),
-                      Parameter::number("width", 4.0, 1, 200, Unit::Pixels, "Of the ring.")},
+       .parameters =
+           {Parameter::number("gap", 2.0, 0, 100, Unit::Pixels, "Left out between the nucleus and its ring.")
+                .called("gap to the ring"),
+            Parameter::number("width", 4.0, 1, 200, Unit::Pixels, "Of the ring.").called("width of the ring")},
        .assays = {{.columns = ringColumns, .claim = claimRings, .measure = measureRings}},
        .display = {.overlay = drawRings},
        .volumes = {OnVolumes::Whole}}};

@@ -188,14 +188,24 @@ std::vector<StageType> spotStages() {
        .accepts = {Kind::Grey},
        .output = PixelType::U32,
        .parameters =
-           {Parameter::number("sigma", "auto", 0.7, 20, Unit::Pixels, "A spot's width at half height, over 2.35."),
+           {Parameter::number("sigma", "auto", 0.7, 20, Unit::Pixels, "A spot's width at half height, over 2.35.")
+                .called("spot size (sigma)"),
             Parameter::number("threshold", "auto", 0, 1e18, Unit::Grey, "The least height above the surroundings."),
-            Parameter::stage("parents", "none", {Kind::Labels, Kind::Mask}, "Look only within these cells."),
+            Parameter::stage("parents", "none", {Kind::Labels, Kind::Mask}, "Look only within these cells.")
+                .called("within the cells of"),
             forAutoThreshold("strictness", 5.0, 1, 100, Unit::None, "Higher values keep only clearer spots."),
-            forAutoThreshold("contrast", 0.15, 0, 10, Unit::None, "Higher values ignore more of a cell's texture."),
-            forAutoThreshold("noise", "auto", 0, 1e18, Unit::Grey, "Standard deviation of the background."),
-            forAutoThreshold("gain", "auto", 0, 1e18, Unit::None, "The variance that each grey level adds."),
-            forAutoThreshold("background", "auto", -anyGrey, anyGrey, Unit::Grey, "The level of the dark.")},
+            forAutoThreshold("contrast", 0.15, 0, 10, Unit::None, "Higher values ignore more of a cell's texture.")
+                .called("least contrast")
+                .rarely(),
+            forAutoThreshold("noise", "auto", 0, 1e18, Unit::Grey, "Standard deviation of the background.")
+                .called("camera noise")
+                .rarely(),
+            forAutoThreshold("gain", "auto", 0, 1e18, Unit::None, "The variance that each grey level adds.")
+                .called("camera gain")
+                .rarely(),
+            forAutoThreshold("background", "auto", -anyGrey, anyGrey, Unit::Grey, "The level of the dark.")
+                .called("camera background")
+                .rarely()},
        .run = markSpots,
        .scratch = {.bytesPerPixel = 20},
        .analyses = {{"Measuring noise", Reading::FewFrames, {}, needsCamera, measureCamera},

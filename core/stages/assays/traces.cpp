@@ -169,17 +169,20 @@ std::vector<StageType> traceStages() {
            .accepts = {Kind::Labels},
            .output = PixelType::U32,
            .parameters = {Parameter::column(
-                              "of", "The measure to follow. Auto is the chosen channel above its background.", "auto"),
+                              "of", "The measure to follow. Auto is the chosen channel above its background.", "auto")
+                              .called("measure to follow"),
                           Parameter::integer("baseline", "auto", 5, longest, Unit::Frames,
                                              "The window of F0. Events must be shorter.")
                               .orWords({"auto", "before"}),
                           Parameter::number("prominence", "auto", 0, 1000, Unit::None,
-                                            "The least prominence of a peak, in ΔF/F."),
+                                            "The least prominence of a peak, in ΔF/F.")
+                              .called("smallest peak"),
                           Parameter{"stimulus", ParameterType::Times, "none",
                                     "When stimuli were given: in seconds, or in frames if the movie has no times."}
                               .orWords({"none"}),
                           Parameter::integer("response", "auto", 1, longest, Unit::Frames,
-                                             "How long after a stimulus counts as its response.")},
+                                             "How long after a stimulus counts as its response.")
+                              .called("time to respond")},
            .analyses = {{"Checking the cells", Reading::FewFrames, {"of", "stimulus"}, always, checkTraces},
                         {"Following the traces",
                          Reading::WholeMovie,

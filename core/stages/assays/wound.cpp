@@ -136,7 +136,8 @@ std::vector<StageType> woundStages() {
                          "much larger gaps line up beside it instead, the scratch has shifted there.",
            .accepts = {Kind::Mask},
            .output = PixelType::U8,
-           .parameters = {Parameter::number("narrowest", 10.0, 0, 200, Unit::Pixels, "Narrower gaps count as closed.")},
+           .parameters = {Parameter::number("narrowest", 10.0, 0, 200, Unit::Pixels, "Narrower gaps count as closed.")
+                              .called("narrowest open gap")},
            .run = followWound,
            .scratch = {.bytesPerPixel = 16},
            .analyses = {{"Finding the wound", Reading::FewFrames, {"narrowest"}, always, findWound}},

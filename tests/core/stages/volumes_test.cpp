@@ -110,7 +110,7 @@ TEST(VolumeAgreement, TheGpuGivesWhatTheCpuDoes) {
   for (const Size size : {Size{61, 47, 19, 2}, Size{133, 35, 40, 0.8F}, Size{33, 70, 2, 5}})
     for (const std::string& stages : std::vector<std::string>{
              R"({"type": "gaussian", "sigma": 3})", R"({"type": "median"})", R"({"type": "median", "radius": 3})",
-             R"({"type": "erode", "radius": 4})", R"({"type": "top_hat", "radius": 5, "shape": "square"})",
+             R"({"type": "erode", "radius": 4})", R"({"type": "subtract_background", "radius": 5, "shape": "square"})",
              R"({"type": "reconstruct", "h": 200})", R"({"type": "spots", "sigma": 2})",
              mask + R"({"type": "distance"})", mask + R"({"type": "fill_holes"})",
              R"({"type": "threshold", "method": "manual", "value": 122}, {"type": "label"})",

@@ -1,27 +1,28 @@
 #pragma once
 
+#include <QFormLayout>
 #include <QLineEdit>
 
 #include "core/results/report/study.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/state/document.hpp"
 
 namespace cellreel::ui {
 
 /// The controls for what a report compares.
 class ReportChoices : public QWidget {
-  Q_OBJECT
-
  public:
-  ReportChoices();
+  explicit ReportChoices(Document& document);
 
-  ReportOptions options() const;
   /// Lists its groups and columns.
   void offer(const Study& study);
 
- signals:
-  void changed();
-
  private:
+  void take();
+
+  Document& document_;
+  QFormLayout* form_ = new QFormLayout(this);
+  QAbstractButton* paired_ = checkBox(tr("Pair replicates of one name"), [this](bool /*on*/) { take(); });
   QComboBox* control_ = narrowChoice(tr("Control"));
   QComboBox* positive_ = narrowChoice(tr("Positive control"));
   QComboBox* measure_ = narrowChoice(tr("Measure"));

@@ -1,0 +1,132 @@
+#include <QAbstractButton>
+#include <QClipboard>
+#include <QProcess>
+
+#include "tests/support/scenes.hpp"
+#include "tests/ui/window_fixture.hpp"
+
+namespace cellreel::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// From an open movie to a saved figure, as a new user goes.
+class Questions : public Window {
+ protected:
+  static constexpr int mostActions = 8;
+
+  void expectAnswer(const std::string& inFigure) {
+    EXPECT_THAT(savedFigure(), HasSubstr(inFigure));
+    EXPECT_LE(actions(), mostActions);
+    if (const char* folder = std::getenv("SHOTS"))
+      window().grab().save(QString(folder) + "/" + testing::UnitTest::GetInstance()->current_test_info()->name() +
+                           QString::number(actions()) + ".png");
+  }
+
+  /// Nine nuclei. The reporter in them grows by `gain` in each frame.
+  std::string well(const std::string& name, double gain) {
+    Chance chance(1);
+    const auto places = chance.scattered(3, 48);
+    const Image nuclei = disksAt({144, 144}, places, {9});
+    const Image cells = disksAt({144, 144}, places, {18});
+    Images planes;
+    for (int frame = 0; frame < 5; ++frame) {
+      planes.push_back(chance.photograph(drawn({144, 144}, [&](int x, int y) { return nuclei(y, x) > 0 ? 900 : 0; })));
+      planes.push_back(chance.photograph(drawn({144, 144}, [&](int x, int y) {
+        return (cells(y, x) > 0 ? 400 : 0) * (nuclei(y, x) > 0 ? 1 + gain * frame : 1);
+      })));
+    }
+    exportMovie(engines().cpu(), {.source = filmed(planes, PixelType::U16, {"DNA", "NF-κB"}),
+                                  .recipe = {},
+                                  .path = folder_ / name,
+                                  .allChannels = true});
+    return folder_ / name;
+  }
+};
+
+TEST_F(Questions, GrowthIsFinishedSavedAndDrawnAgainFromItsProject) {
+  open("demo:plate");
+  ask("How many cells are there");
+  expectAnswer("cells per field over time");
+
+  click("Edit");
+  enter("Figure title", "HeLa <wt> & co");
+  enter("Highest y", "400");
+  const std::string finished = savedFigure();
+  EXPECT_THAT(finished, HasSubstr("HeLa &lt;wt&gt; &amp; co"));
+  EXPECT_THAT(finished, HasSubstr(">400<"));
+
+  press(QKeySequence::Save);
+  answerFileDialog(folder_ / "growth.cellreel");
+  waitUntil([&] { return exists(folder_.path() / "growth.cellreel"); }, "the project");
+  ASSERT_EQ(QProcess::execute(QApplication::applicationDirPath() + "/cellreel-report",
+                              {ui::qt(folder_ / "growth.cellreel"), "--out", ui::qt(folder_ / "report")}),
+            0);
+  const std::string redrawn = readTextFile(folder_.path() / "report/count-time.svg", "figure", 1 << 26);
+  EXPECT_THAT(redrawn, HasSubstr("HeLa &lt;wt&gt; &amp; co"));
+  EXPECT_THAT(redrawn, HasSubstr(">400<"));
+}
+
+TEST_F(Questions, MigrationAndThenLineage) {
+  open("demo:nuclei");
+  ask("How do they move");
+  expectAnswer("Tracks of");
+  ask("Who divides");
+  waitUntil([&] { return control<QLabel>("Answer").text().contains("Who divides"); }, "the next answer");
+  expectAnswer("Lineage trees");
+}
+
+TEST_F(Questions, Wound) {
+  open("demo:wound");
+  ask("How fast does the wound close");
+  expectAnswer("wound closure");
+}
+
+TEST_F(Questions, Foci) {
+  open("demo:foci");
+  ask("How many foci");
+  expectAnswer("foci in a cell");
+}
+
+TEST_F(Questions, Calcium) {
+  open("demo:calcium");
+  ask("When do they signal");
+  expectAnswer("F/F in demo:calcium");
+}
+
+TEST_F(Questions, TranslocationInTwoWells) {
+  open(well("B02.ome.tif", 0));
+  ask("Does a protein move");
+  command("Compare Movies");
+  click("Add movies…");
+  answerFileDialog(well("B03.ome.tif", 0.5));
+  auto& table = control<QTableView>("Conditions");
+  waitUntil([&] { return dynamic_cast<ui::ConditionsModel&>(*table.model()).rowsInUse() == 2; }, "the wells");
+  QApplication::clipboard()->setText("control\nTNF\n");
+  table.setCurrentIndex(table.model()->index(0, 0));
+  click("Paste");
+  showPanel("Answer");
+  expectAnswer("NF-κB, nucleus / ring");
+  EXPECT_THAT(savedFigure(), HasSubstr("TNF"));
+}
+
+TEST_F(Questions, EveryControlHasANameForScreenReaders) {
+  open(well("B02.ome.tif", 0), loadRecipe("nuclear-reporter"));
+  QStringList nameless;
+  for (const QWidget* widget : window().findChildren<QWidget*>()) {
+    const QWidget* outer = widget->parentWidget();
+    // Qt's own parts of a control are read out under that control's name.
+    const bool isPart = widget->objectName().startsWith("qt_") || outer->inherits("QComboBox") ||
+                        outer->inherits("QTabBar") || outer->inherits("QLineEdit") ||
+                        outer->inherits("QAbstractScrollArea") || widget->inherits("QScrollBar");
+    const auto* button = qobject_cast<const QAbstractButton*>(widget);
+    const bool isControl = button != nullptr || widget->inherits("QAbstractSlider") || widget->inherits("QComboBox") ||
+                           widget->inherits("QAbstractSpinBox") || widget->inherits("QLineEdit");
+    if (isControl && !isPart && widget->accessibleName().isEmpty() && (button == nullptr || button->text().isEmpty()))
+      nameless << QString(widget->metaObject()->className()) + " in " + outer->metaObject()->className();
+  }
+  EXPECT_EQ(nameless.join(", ").toStdString(), "");
+}
+
+}  // namespace
+}  // namespace cellreel::test

@@ -1,0 +1,39 @@
+#include "ui/results/column_choice.hpp"
+
+#include <QAbstractItemView>
+
+#include "ui/common/qt_text.hpp"
+
+namespace cellreel::ui {
+
+void addColumns(QComboBox& box, const std::vector<Column>& columns, const Clock& clock, const QString& prefix) {
+  for (const bool measures : {true, false}) {
+    if (box.count() > 0) box.insertSeparator(box.count());
+    for (const Column& column : columns) {
+      if ((column.kind == ColumnKind::Measure) != measures) continue;
+      box.addItem(prefix + qt(clock.quantityOf(column).title), qt(column.name));
+      box.setItemData(box.count() - 1, plainTip(qt(column.name)), Qt::ToolTipRole);
+    }
+  }
+  box.view()->setMinimumWidth(lesser(500, box.view()->sizeHintForColumn(0) + 24));
+}
+
+void offerColumns(QComboBox& box, std::vector<Column> columns, const Clock& clock, const QStringList& usual) {
+  const QSignalBlocker quiet(box);
+  std::erase_if(columns, [](const Column& column) { return column.name == "frame" || column.name == "time_s"; });
+  const bool areTheSame = box.property("columns").toUInt() == columns.size();
+  const QVariant chosen = areTheSame ? box.currentData() : QVariant();
+  box.setProperty("columns", static_cast<uint>(columns.size()));
+  box.clear();
+  addColumns(box, columns, clock);
+  int index = chosen.isValid() ? box.findData(chosen) : -1;
+  for (const QString& pattern : usual)
+    if (index < 0) index = box.findData(pattern, Qt::UserRole, Qt::MatchRegularExpression);
+  box.setCurrentIndex(greater(0, index));
+}
+
+std::string chosenColumn(const QComboBox& box) {
+  return box.currentData().toString().toStdString();
+}
+
+}  // namespace cellreel::ui
