@@ -64,7 +64,7 @@ struct Size {
   constexpr Size padded(int margin) const { return {width + 2 * margin, height + 2 * margin}; }
   /// The slices that lie within a distance, to the nearest.
   constexpr int slicesWithin(double distance) const {
-    return isVolume() ? static_cast<int>(distance / zStep + 0.5) : 0;
+    return isVolume() ? static_cast<int>(2 * distance / zStep + 1) / 2 : 0;
   }
   bool operator==(const Size&) const = default;
 };

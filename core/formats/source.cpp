@@ -28,8 +28,10 @@ void forEachValue(const Frame& frame, const Visit& visit) {
 Source::Source(std::shared_ptr<const Movie> movie, Selection selection, Key opening)
     : shared_(std::make_shared<Shared>()) {
   // To choose among slices says that they are no time points. The first may only be a default.
-  const auto stack = selection.z ? movie->asStack() : nullptr;
-  takeMovie(stack && (selection.z != 0 || stack->info().calibration.zStepUm) ? stack : std::move(movie));
+  if (auto stack = selection.z ? movie->asStack() : nullptr;
+      stack && (selection.z != 0 || stack->info().calibration.zStepUm))
+    movie = std::move(stack);
+  takeMovie(std::move(movie));
   if (!selection.z) shared_->usualSlice = tellingSliceOf(*movie_);
   std::random_device random;
   shared_->lasts = static_cast<bool>(opening);

@@ -72,7 +72,7 @@ QWidget& Driver::findControl(const QString& name) {
           if (found == nullptr && widget->accessibleName() == name && widget->isVisible()) found = widget;
         return found != nullptr;
       },
-      "the control " + name.toStdString(), 9000);
+      "the control " + name.toStdString());
   for (QWidget* outer = found; outer != nullptr; outer = outer->parentWidget())
     if (auto* area = qobject_cast<QScrollArea*>(outer)) area->ensureWidgetVisible(found);
   return *found;

@@ -42,8 +42,9 @@ class Layout : public Window {
     for (const QWidget* widget : window().findChildren<QWidget*>()) {
       const bool control =
           widget->inherits("QAbstractButton") || widget->inherits("QComboBox") || widget->inherits("QAbstractSpinBox");
-      if (!control || !widget->isVisible() || widget->accessibleName().isEmpty() ||
-          widget->mapTo(&window(), QPoint()).x() < -100)
+      // The style sizes the arrows of a bar of tabs.
+      if (!control || widget->parentWidget()->inherits("QTabBar") || !widget->isVisible() ||
+          widget->accessibleName().isEmpty() || widget->mapTo(&window(), QPoint()).x() < -100)
         continue;
       bool fits = widget->sizePolicy().horizontalPolicy() == QSizePolicy::Ignored ||
                   widget->width() >= lesser(widget->minimumSizeHint().width(), widget->maximumWidth());

@@ -2,6 +2,7 @@
 #include <QClipboard>
 #include <QProcess>
 
+#include "core/results/report/finishing.hpp"
 #include "tests/support/scenes.hpp"
 #include "tests/ui/window_fixture.hpp"
 
@@ -18,9 +19,16 @@ class Questions : public Window {
   void expectAnswer(const std::string& inFigure) {
     EXPECT_THAT(savedFigure(), HasSubstr(inFigure));
     EXPECT_LE(actions(), mostActions);
-    if (const char* folder = std::getenv("SHOTS"))
-      window().grab().save(QString(folder) + "/" + testing::UnitTest::GetInstance()->current_test_info()->name() +
-                           QString::number(actions()) + ".png");
+  }
+
+  std::string redrawnFromTheProject(const std::string& figure) {
+    press(QKeySequence::Save);
+    answerFileDialog(folder_ / "study.cellreel");
+    waitUntil([&] { return exists(folder_.path() / "study.cellreel"); }, "the project");
+    EXPECT_EQ(QProcess::execute(QApplication::applicationDirPath() + "/cellreel-report",
+                                {ui::qt(folder_ / "study.cellreel"), "--out", ui::qt(folder_ / "report")}),
+              0);
+    return readTextFile(folder_.path() / "report" / (figure + ".svg"), "figure", 1 << 26);
   }
 
   /// Nine nuclei. The reporter in them grows by `gain` in each frame.
@@ -56,13 +64,7 @@ TEST_F(Questions, GrowthIsFinishedSavedAndDrawnAgainFromItsProject) {
   EXPECT_THAT(finished, HasSubstr("HeLa &lt;wt&gt; &amp; co"));
   EXPECT_THAT(finished, HasSubstr(">400<"));
 
-  press(QKeySequence::Save);
-  answerFileDialog(folder_ / "growth.cellreel");
-  waitUntil([&] { return exists(folder_.path() / "growth.cellreel"); }, "the project");
-  ASSERT_EQ(QProcess::execute(QApplication::applicationDirPath() + "/cellreel-report",
-                              {ui::qt(folder_ / "growth.cellreel"), "--out", ui::qt(folder_ / "report")}),
-            0);
-  const std::string redrawn = readTextFile(folder_.path() / "report/count-time.svg", "figure", 1 << 26);
+  const std::string redrawn = redrawnFromTheProject("count-time");
   EXPECT_THAT(redrawn, HasSubstr("HeLa &lt;wt&gt; &amp; co"));
   EXPECT_THAT(redrawn, HasSubstr(">400<"));
 }
@@ -106,8 +108,23 @@ TEST_F(Questions, TranslocationInTwoWells) {
   table.setCurrentIndex(table.model()->index(0, 0));
   click("Paste");
   showPanel("Answer");
-  expectAnswer("NF-κB, nucleus / ring");
-  EXPECT_THAT(savedFigure(), HasSubstr("TNF"));
+  // The file has a run of text for each alphabet.
+  expectAnswer("B, nucleus / ring");
+
+  click("Edit");
+  choose("Cells as", "violins");
+  awaitFigure();
+  control<QListWidget>("Groups").item(1)->setText("10 ng/ml TNF");
+  for (const char* ending : {"picture", "-time", "-replicates"}) {
+    awaitFigure();
+    auto& list = control<QListWidget>("Figures");
+    list.setCurrentIndex(
+        list.model()->match(list.model()->index(0, 0), Qt::UserRole, ending, 1, Qt::MatchEndsWith).value(0));
+    click("Panel of the lettered figure");
+  }
+  const std::string lettered = savedFigure();
+  for (const char* part : {"10 ng/ml TNF", "<image", "C: "}) EXPECT_THAT(lettered, HasSubstr(part));
+  EXPECT_THAT(redrawnFromTheProject(letteredName), HasSubstr("10 ng/ml TNF"));
 }
 
 TEST_F(Questions, EveryControlHasANameForScreenReaders) {

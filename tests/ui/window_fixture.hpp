@@ -42,9 +42,12 @@ class Window : public testing::Test, FreshSettings, public Driver {
     settle();
     return *results().measures();
   }
+  void awaitFigure() {
+    waitUntil([&] { return control("Save figure…").isEnabled(); }, "the figure", 600'000);
+  }
   /// The figure on view, once it is final, as the text of an SVG file.
   std::string savedFigure() {
-    waitUntil([&] { return control("Save figure…").isEnabled(); }, "the figure", 600'000);
+    awaitFigure();
     const Path path = folder_ / ("figure " + std::to_string(actions()) + ".svg");
     click("Save figure…");
     answerFileDialog(path);

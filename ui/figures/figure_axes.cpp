@@ -47,7 +47,10 @@ void dressAxis(QCPAxis& axis, const Figure::Axis& wanted, QCPRange range) {
   const double factor = wanted.logarithmic ? 10 : 1;
   if (wanted.low >= range.upper) range.upper = *wanted.low * factor + span;
   if (wanted.high && *wanted.high <= range.lower) range.lower = *wanted.high / factor - span;
-  axis.setRange(wanted.low.value_or(range.lower), wanted.high.value_or(range.upper));
+  range = {wanted.low.value_or(range.lower), wanted.high.value_or(range.upper)};
+  // Rounding would else drop a tick that lies on a limit.
+  constexpr double slack = 1e-9;
+  axis.setRange(range.lower - slack * std::abs(range.lower), range.upper + slack * std::abs(range.upper));
   axis.setRangeReversed(wanted.reversed);
   axis.setVisible(!wanted.title.empty() || !wanted.ticks.empty());
   axis.setLabel(printable(wanted.title));

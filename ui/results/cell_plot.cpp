@@ -73,8 +73,7 @@ QRect CellPlot::area() const {
 }
 
 Point CellPlot::sharesAt(QPointF point) const {
-  return {clamped((point.x() - area().left()) / area().width(), 0.0, 1.0),
-          clamped((area().bottom() - point.y()) / area().height(), 0.0, 1.0)};
+  return {(point.x() - area().left()) / area().width(), (area().bottom() - point.y()) / area().height()};
 }
 
 QPointF CellPlot::pointAt(Point shares) const {
@@ -123,7 +122,10 @@ void CellPlot::finishStroke() {
 }
 
 Gate CellPlot::gateOf(const std::vector<Point>& ring) const {
-  const auto [low, high] = boundsOf(ring);
+  // Only now, since a straight drag that is held to the plot's edge would bend into a loop.
+  std::vector<Point> inside = ring;
+  for (Point& corner : inside) corner = {clamped(corner.x, 0.0, 1.0), clamped(corner.y, 0.0, 1.0)};
+  const auto [low, high] = boundsOf(inside);
   // A side that reaches past all values stays open, since another movie may have values beyond these.
   const auto side = [](const PlottedColumn& column, double from, double to) {
     return Gate::Side{column.column, column.valueAt(from) < column.lowest ? -HUGE_VAL : column.roundValueAt(from),
@@ -132,7 +134,7 @@ Gate CellPlot::gateOf(const std::vector<Point>& ring) const {
   if (!y_) return {side(x_, low.x, high.x), {}};
   if (ring != stroke_) return {side(x_, low.x, high.x), side(*y_, low.y, high.y)};
   Gate gate{{x_.column}, {y_->column}};
-  for (const Point corner : ring) gate.polygon.push_back({x_.roundValueAt(corner.x), y_->roundValueAt(corner.y)});
+  for (const Point corner : inside) gate.polygon.push_back({x_.roundValueAt(corner.x), y_->roundValueAt(corner.y)});
   return gate.polygon.size() >= 3 ? gate : Gate{side(x_, low.x, high.x), side(*y_, low.y, high.y)};
 }
 

@@ -255,13 +255,15 @@ void MainWindow::showBatch(const QStringList& movies) {
 void MainWindow::openAtCell(const Project& project, u32 label) {
   const auto open = [=, this] {
     workspace_.results.selection().selectOnceOpen(project.movie, project.view.frame, label);
-    document_.openProject(project, {});
+    Project withTheFigures = project;
+    withTheFigures.figures = document_.figures();
+    document_.openProject(withTheFigures, {});
     // It would cover the movie.
     batch_->hide();
     activateWindow();
   };
-  // The batch's records keep its recipe.
-  if (document_.markupUnsaved() || document_.recipe().stages != project.recipe.stages)
+  // The batch's records keep its recipe, and the choices of figures come along.
+  if (document_.workOnMoviesUnsaved() || document_.recipe().stages != project.recipe.stages)
     files_.afterSaving(open);
   else
     open();

@@ -30,10 +30,17 @@ ToolBar::ToolBar(const QList<QAction*>& before, const std::vector<Mode>& modes, 
     connect(tools.front(), &QAction::enabledChanged, mode, &QAction::setEnabled);
     mode->setEnabled(tools.front()->isEnabled());
     // A tool that is taken by its key brings its mode along.
-    for (QAction* tool : tools)
-      connect(tool, &QAction::toggled, mode, [this, mode, tool](bool on) {
-        if (on && tool->actionGroup() != nullptr && !shownTools_.contains(tool)) mode->setChecked(true);
-      });
+    for (QAction* tool : tools) {
+      const auto bringAlong = [this, mode, tool] {
+        if (!shownTools_.contains(tool)) mode->setChecked(true);
+      };
+      if (!tool->isCheckable())
+        connect(tool, &QAction::triggered, mode, bringAlong);
+      else if (tool->actionGroup() != nullptr)
+        connect(tool, &QAction::toggled, mode, [bringAlong](bool on) {
+          if (on) bringAlong();
+        });
+    }
   }
   addSeparator();
   auto* gap = new QWidget;

@@ -83,9 +83,10 @@ class Session {
     return std::filesystem::exists(projectPath_) && stampOf(projectPath_) != projectStamp_;
   }
   /// What belongs to these movies, and would go with them: markup, the experiment and the choices of figures.
-  bool markupUnsaved() const {
+  bool markupUnsaved() const { return workOnMoviesUnsaved() || figures_ != saved_.figures; }
+  bool workOnMoviesUnsaved() const {
     return recipe().markup != saved_.recipe.markup || otherPositions_ != saved_.otherPositions ||
-           figures_ != saved_.figures || experiment_ != saved_.experiment;
+           experiment_ != saved_.experiment;
   }
   void markRecipeSaved();
   void markProjectSaved(const Path& path);

@@ -13,7 +13,7 @@ struct ColumnFill {
   /// `valuesOf(rank)` gives a std::array in the order of `names`. Ranks count from 1, as in the tables that operations
   /// yield. It may be called from several threads.
   template <std::size_t Count>
-  ColumnFill(const std::string (&columns)[Count], auto valuesOf)
+  ColumnFill(const std::string (&columns)[Count], const auto& valuesOf)
       : names(columns, columns + Count), write([valuesOf](int rank, double* values) {
           const std::array<double, Count> own = valuesOf(rank);
           return std::ranges::copy(own, values).out;

@@ -47,7 +47,7 @@ op::Crossings crossingsFor(Size volume, double aspect) {
 }
 
 /// Of the ellipsoid with the cell's second moments, the longest first.
-cv::Vec3d axesOf(const op::ShapeSums& flat, const op::SolidSums& solid, cv::Vec3d voxel) {
+cv::Vec3d axesOf(const op::ShapeSums& flat, const op::SolidSums& solid, const cv::Vec3d& voxel) {
   const auto mean = [&](u64 sum) { return static_cast<double>(sum) / static_cast<double>(flat.area); };
   const cv::Vec3d centre(mean(flat.x), mean(flat.y), mean(flat.z));
   const cv::Matx33d squares(mean(flat.xx), mean(flat.xy), mean(solid.xz), mean(flat.xy), mean(flat.yy), mean(solid.yz),

@@ -41,7 +41,7 @@ std::vector<Figure::Series> violinOf(const std::vector<double>& values, double x
   Figure::Series outline{Figure::Style::Area, colour};
   for (const Point own : densities) {
     outline.marks.push_back({{x + scale * own.x, own.y}});
-    outline.marks.insert(outline.marks.begin(), {{x - scale * own.x, own.y}});
+    outline.marks.insert(outline.marks.begin(), Figure::Mark{{x - scale * own.x, own.y}});
   }
   return {outline};
 }
