@@ -103,11 +103,11 @@ void Driver::showPanel(const QString& title) {
 void Driver::chooseModeOf(const QString& tool) {
   const auto isTheTool = [&](const QAction* action) { return ui::plainTitle(action) == tool; };
   if (&front() != &window_ || std::ranges::none_of(window_.findChildren<QAction*>(), isTheTool)) return;
-  for (const QWidget* widget : window_.findChildren<QWidget*>())
-    if (widget->isVisible() && widget->accessibleName() == tool) return;
+  const auto isInSight = [&](const QWidget* widget) { return widget->isVisible() && widget->accessibleName() == tool; };
   const auto& bar = part<QToolBar>();
   for (QAction* action : bar.actions()) {
-    if (std::ranges::any_of(bar.actions(), isTheTool)) return;
+    QApplication::processEvents();
+    if (std::ranges::any_of(window_.findChildren<QWidget*>(), isInSight)) return;
     if (const QWidget* button = bar.widgetForAction(action); button && button->accessibleName().startsWith("Mode: "))
       click(button->accessibleName());
   }

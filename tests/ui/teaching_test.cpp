@@ -1,8 +1,11 @@
 #include <QAbstractButton>
 #include <QAbstractItemView>
+#include <QToolBar>
 
+#include <QToolBar>
 #include "core/jobs/session/project.hpp"
 #include "core/jobs/teach/taught_models.hpp"
+
 #include "tests/ui/window_fixture.hpp"
 
 namespace cellreel::test {
@@ -47,7 +50,11 @@ class Teaching : public Window {
 
   void awaitButton(const QString& text) {
     constexpr double patienceMs = 360'000;
-    waitUntil([&] { return control<QAbstractButton>("Teach").text().startsWith(text); }, "the button", patienceMs);
+    const auto says = [&](const QWidget* button) {
+      return button->isVisible() && button->accessibleName().startsWith(text);
+    };
+    waitUntil([&] { return std::ranges::any_of(part<QToolBar>().findChildren<QWidget*>(), says); }, "the button",
+              patienceMs);
   }
 
   void awaitModel(const QString& name) {

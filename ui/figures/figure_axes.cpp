@@ -47,10 +47,7 @@ void dressAxis(QCPAxis& axis, const Figure::Axis& wanted, QCPRange range) {
   const double factor = wanted.logarithmic ? 10 : 1;
   if (wanted.low >= range.upper) range.upper = *wanted.low * factor + span;
   if (wanted.high && *wanted.high <= range.lower) range.lower = *wanted.high / factor - span;
-  range = {wanted.low.value_or(range.lower), wanted.high.value_or(range.upper)};
-  // Rounding would else drop a tick that lies on a limit.
-  constexpr double slack = 1e-9;
-  axis.setRange(range.lower - slack * std::abs(range.lower), range.upper + slack * std::abs(range.upper));
+  axis.setRange(wanted.low.value_or(range.lower), wanted.high.value_or(range.upper));
   axis.setRangeReversed(wanted.reversed);
   axis.setVisible(!wanted.title.empty() || !wanted.ticks.empty());
   axis.setLabel(printable(wanted.title));
@@ -148,7 +145,8 @@ int layOutAxes(QCustomPlot& plot, const Figure& figure, int width, int room) {
   plot.setBackground(QBrush(Qt::NoBrush));
   plot.setLocale(QLocale::c());
   plot.plotLayout()->setRowSpacing(0);
-  plot.axisRect()->setMinimumMargins({2, 8, figure.x.title.empty() ? 4 : 16, 2});
+  // A number at the very top of an axis is left out unless all of it fits.
+  plot.axisRect()->setMinimumMargins({2, 12, figure.x.title.empty() ? 4 : 16, 2});
   dressAxis(*plot.xAxis, figure.x, fittingRange(figure, false));
   dressAxis(*plot.yAxis, figure.y, fittingRange(figure, true));
   addLegend(plot, figure, width);

@@ -16,6 +16,25 @@ QIcon untinted(const QPixmap& pixmap) {
   return icon;
 }
 
+/// The middle of a sparse field, or of a wound, may show nothing.
+QImage busiestPart(const QImage& image, QSize size) {
+  QRect best({}, size);
+  int most = -1;
+  for (int top = 0; top + size.height() <= image.height(); top += size.height() / 2)
+    for (int left = 0; left + size.width() <= image.width(); left += size.width() / 2) {
+      int contrast = 0;
+      for (int y = top; y < top + size.height(); y += 2)
+        for (int x = left + 2; x < left + size.width(); x += 2) {
+          const int step = qGray(image.pixel(x, y)) - qGray(image.pixel(x - 2, y));
+          contrast += step * step / 16;
+        }
+      if (contrast <= most) continue;
+      most = contrast;
+      best.moveTo(left, top);
+    }
+  return image.copy(best);
+}
+
 QIcon blank() {
   QPixmap pixmap(thumbnailSize);
   pixmap.fill(theme::dark.canvas);
@@ -129,11 +148,14 @@ void Gallery::showThumbnail(int index, const Picture& picture) {
                                  static_cast<double>(thumbnailSize.height()) / picture.framing.size.height);
   Looks looks;
   looks.settings.scaleBar = looks.settings.timeStamp = false;
+  const double zoom = greater(filling, smallestZoom);
+  const QSize searched = (QSize(picture.framing.size.width, picture.framing.size.height) * zoom)
+                             .boundedTo(5 * thumbnailSize)
+                             .expandedTo(thumbnailSize);
   const Placement placement{
-      thumbnailSize * ratio,
-      {ratio * greater(filling, smallestZoom), picture.framing.size.width / 2.0, picture.framing.size.height / 2.0},
-      ratio};
-  list_->item(index)->setIcon(untinted(QPixmap::fromImage(view_.renderImage(picture, looks, placement, {}))));
+      searched * ratio, {ratio * zoom, picture.framing.size.width / 2.0, picture.framing.size.height / 2.0}, ratio};
+  const QImage part = busiestPart(view_.renderImage(picture, looks, placement, {}), thumbnailSize * ratio);
+  list_->item(index)->setIcon(untinted(QPixmap::fromImage(part)));
   ++drawn_;
 }
 

@@ -53,6 +53,9 @@ ToolBar::ToolBar(const QList<QAction*>& before, const std::vector<Mode>& modes, 
 void ToolBar::insert(QAction* next, QAction* action) {
   insertAction(next, action);
   QWidget* button = named(widgetForAction(action), plainTitle(action));
+  connect(action, &QAction::changed, button, [=] {
+    if (action->actionGroup() == nullptr) button->setAccessibleName(plainTitle(action));
+  });
   button->setFocusPolicy(Qt::TabFocus);
   QFont small = font();
   small.setPointSizeF(0.85 * small.pointSizeF());
