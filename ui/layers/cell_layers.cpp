@@ -115,8 +115,9 @@ class CellLayers : public QWidget {
       colour_->addItems(plain);
       if (!columns.empty()) addColumns(*colour_, columns, document_.clock(), tr("by "));
     }
-    colour_->setCurrentIndex(greater(
-        0, style.colourBy.empty() ? colour_->findText(qt(style.colourMap)) : colour_->findData(qt(style.colourBy))));
+    const auto chosen =
+        style.colourBy.empty() ? plain.indexOf(qt(style.colourMap)) : colour_->findData(qt(style.colourBy));
+    colour_->setCurrentIndex(greater(0, static_cast<int>(chosen)));
     scale_->setCurrentIndex(greater(0, scale_->findText(qt(style.colourMap))));
     form_->setRowVisible(scale_, !style.colourBy.empty());
   }
