@@ -92,7 +92,8 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
       std::async(std::launch::async, [&] { return arguments.backend == BackendChoice::Cpu ? nullptr : engines.gpu(); });
   const Source source = openSource(unfolded.movie, recipe.selection);
   starting.wait();
-  const ExportRequest request = requestOf(arguments, source, recipe);
+  ExportRequest request = requestOf(arguments, source, recipe);
+  request.fit = arguments.fit;
   requireFitWithin(arguments.fit, source.frameCount());
   // Before any file is begun, so that a signal cannot leave one behind.
   TerminalProgress progress;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace cellreel {
 
@@ -49,9 +50,15 @@ std::string Column::wordOf(double value) const {
   return value >= 0 && value < static_cast<double>(words.size()) ? words[static_cast<std::size_t>(value)] : "";
 }
 
-Quantity Column::shownIn(const TimeUnit& time) const {
-  const std::string sign = unit.text(time);
-  return {sign.empty() ? title : title + ", " + sign, unit.inFrames ? 1 : std::pow(time.seconds, -unit.timePower)};
+Quantity Column::shownIn(const TimeUnit& time, bool millimetres) const {
+  static const std::map<std::string, std::pair<std::string, double>> inMillimetres{
+      {"µm", {"mm", 1e-3}}, {"µm²", {"mm²", 1e-6}}, {"µm³", {"mm³", 1e-9}}};
+  ColumnUnit shown = unit;
+  double factor = 1;
+  if (millimetres && inMillimetres.contains(unit.sign)) std::tie(shown.sign, factor) = inMillimetres.at(unit.sign);
+  if (!unit.inFrames) factor *= std::pow(time.seconds, -unit.timePower);
+  const std::string sign = shown.text(time);
+  return {sign.empty() ? title : title + ", " + sign, factor, sign};
 }
 
 std::vector<std::string> namesOf(const std::vector<Column>& columns) {

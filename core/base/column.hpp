@@ -37,6 +37,8 @@ struct Quantity {
   std::string title;
   /// Takes a stored value to the unit of the title.
   double factor = 1;
+  /// "µm/min"
+  std::string unit{};
 };
 
 /// Only measures are compared between conditions. A diagnostic says how far to trust them.
@@ -59,7 +61,7 @@ struct Column {
   /// That which a value stands for; nothing for a column of numbers.
   std::string wordOf(double value) const;
   /// The only place where units are converted.
-  Quantity shownIn(const TimeUnit& time) const;
+  Quantity shownIn(const TimeUnit& time, bool millimetres = false) const;
   void serialize(auto& archive) {
     archive(name, title, unit, kind, usual, needsWholeCell, needsOutline, isTrace, words);
   }

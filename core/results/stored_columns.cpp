@@ -89,6 +89,7 @@ StoredColumns StoredColumns::readBeside(const Path& cells) {
     for (const auto& [name, list] : storedLists)
       for (const Json& column : json.at(name)) (stored.*list).push_back(columnFromJson(column));
     stored.stimuli = json.value("stimuli", stored.stimuli);
+    stored.fittedRates = json.value("fitted_rates", stored.fittedRates);
     stored.notices = json.value("notices", stored.notices);
     stored.answer = answerFromJson(json.value("answer", Json::object()));
   } catch (const std::exception& error) {
@@ -104,6 +105,7 @@ std::string StoredColumns::json() const {
     for (const Column& column : this->*list) json[name].push_back(jsonOfColumn(column));
   }
   json["stimuli"] = stimuli;
+  json["fitted_rates"] = fittedRates;
   json["notices"] = notices;
   json["answer"] = toJson(answer);
   return jsonText(json) + "\n";

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/base/column.hpp"
 #include "core/base/files.hpp"
 #include "core/engine/recipe/answer.hpp"
@@ -18,6 +20,8 @@ struct StoredColumns {
   std::vector<std::string> notices{};
   /// That of their recipe.
   Answer answer{};
+  /// By name, where the tables are those of one movie.
+  std::map<std::string, double> fittedRates{};
 
   /// "T-columns.json" for "T.csv".
   static Path pathBeside(const Path& cells);

@@ -1,5 +1,6 @@
 """cellreel-report: its statistics against SciPy, and its files as other programs read them."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -142,6 +143,15 @@ def test_a_report_replaces_only_a_report(cli):
         assert cause in cli.messages
     assert Path("methods.txt").read_text() == "mine"
     assert not Path("r").exists()
+
+
+def test_one_run_is_answered_with_the_rate_that_it_printed(cli):
+    words = ["--recipe", "scratch-wound", "--frames", "0:9", "--fit", "2:7", "--table", "w.csv"]
+    printed = json.loads(cli("run", "demo:wound", *words))["wound_width_um_closed_per_s"]
+    cli.report("w.csv", "--out", "report")
+    means = pd.read_csv("report/statistics.csv").set_index("measure")["mean"]
+    assert means["wound_width_um_closed_per_s"] == pytest.approx(printed)
+    assert re.match(r"How fast does the wound close\? [^:]*: [\d.]+ µm/", text_of("report/report.pdf"))
 
 
 def test_one_run_gives_migration_and_lineage(cli):

@@ -64,12 +64,15 @@ QWidget& Driver::front() {
 }
 
 QWidget& Driver::findControl(const QString& name) {
+  // Qt moves such a panel off the window.
+  const auto isBehindATab = [this](const QWidget& widget) { return widget.mapTo(&front(), QPoint()).x() < 0; };
   QWidget* found = nullptr;
   waitUntil(
       [&] {
         QApplication::processEvents();
         for (QWidget* widget : front().findChildren<QWidget*>())
-          if (found == nullptr && widget->accessibleName() == name && widget->isVisible()) found = widget;
+          if (widget->accessibleName() == name && widget->isVisible() && (found == nullptr || isBehindATab(*found)))
+            found = widget;
         return found != nullptr;
       },
       "the control " + name.toStdString());

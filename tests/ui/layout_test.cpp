@@ -58,15 +58,17 @@ class Layout : public Window {
 
 TEST_F(Layout, NothingIsClippedInASmallWindow) {
   open("demo:foci", loadRecipe("foci"));
-  press(Qt::Key_R);
   // The second is a full HD screen at 200%.
   for (const QSize size : {QSize(1366, 768), QSize(960, 540)}) {
+    showPanel("Layers");
+    settle();
     window().resize(size);
-    for (const char* panel : {"Layers", "Movie", "Computing Time", "Answer", "Movies", "Plots", "Traces", "Explore",
-                              "Table", "Cell", "Regions", "Corrections", "Lineage", "Doubts"}) {
+    for (const char* panel : {"Layers", "Movie", "Computing Time", "Results", "Answer", "Movies", "Plots", "Traces",
+                              "Explore", "Table", "Cell", "Regions", "Corrections", "Lineage", "Doubts"}) {
       showPanel(panel);
       settle();
       EXPECT_EQ(window().size(), size) << panel;
+      EXPECT_GE(view().height(), (size.height() > 700 ? 0.6 : 0.5) * size.height()) << panel;
       EXPECT_EQ(clipped().join(", ").toStdString(), "") << panel << " at " << size.width();
     }
     const auto& tools = part<QToolBar>();

@@ -82,6 +82,11 @@ TEST_F(Questions, Wound) {
   open("demo:wound");
   ask("How fast does the wound close");
   expectAnswer("wound closure");
+
+  click("Edit");
+  choose("Measures in", "mm");
+  click("Edit");
+  waitUntil([&] { return control<QLabel>("Answer").text().contains(" mm/h"); }, "the other unit");
 }
 
 TEST_F(Questions, Foci) {

@@ -91,6 +91,7 @@ TEST_F(Cells, TheTableAndTheViewSelectEachOther) {
 }
 
 TEST_F(Cells, TailsLieBehindMovingCells) {
+  showPanel("Layers");
   press(Qt::Key_End);
   settle();
   const QImage withTails = view().grabFramebuffer();
@@ -170,6 +171,7 @@ TEST_F(Cells, PlotsTableAndViewMarkTheSameCells) {
 TEST_F(Cells, PlotsCountInTheMoviesTime) {
   showPanel("Movie");
   enter("Interval, s", "30 min");
+  showPanel("Results");
   measured();
   auto& plot = control<QCustomPlot>("Plot over time");
   EXPECT_EQ(plot.xAxis->label(), "time, h");

@@ -62,7 +62,8 @@ void dressAxis(QCPAxis& axis, const Figure::Axis& wanted, QCPRange range) {
   axis.setNumberFormat("g");
   axis.grid()->setVisible(false);
   axis.ticker()->setTickStepStrategy(QCPAxisTicker::tssReadability);
-  if (wanted.ticks.empty() && !wanted.logarithmic) return;
+  // Within a short stretch of a logarithmic axis, there may be no round number but the usual ones.
+  if (wanted.ticks.empty() && (!wanted.logarithmic || axis.range().upper < 6 * axis.range().lower)) return;
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   constexpr int longestTick = 150;
   for (const auto& [place, text] : wanted.ticks.empty() ? logarithmicTicks(axis.range()) : wanted.ticks)

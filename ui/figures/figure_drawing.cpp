@@ -193,13 +193,15 @@ FigureDrawing::FigureDrawing(const Figure& figure, QSize size)
 
 int FigureDrawing::layOutPanels(int top, int width) {
   const int columns = lesser(figure_.panelColumns, static_cast<int>(figure_.panels.size()));
+  const double gutter = 3 * unitsPerMm;
+  const double pitch = (width + gutter) / columns;
   int rowTop = top;
   int bottom = top;
   for (int index = 0; const Figure& panel : figure_.panels) {
     const int place = index++ % columns;
     if (place == 0) rowTop = bottom;
-    panels_.emplace_back(QPoint(place * width / columns, rowTop),
-                         std::make_unique<FigureDrawing>(panel, width / unitsPerMm / columns));
+    panels_.emplace_back(QPoint(qRound(place * pitch), rowTop),
+                         std::make_unique<FigureDrawing>(panel, (pitch - gutter) / unitsPerMm));
     bottom = greater(bottom, rowTop + panels_.back().second->axes_.bottom() + 2 * textMargin);
   }
   return bottom - top;

@@ -38,11 +38,13 @@ FigureEditor::FigureEditor(Document& document) : document_(document) {
 
   cellsAs_->addItems({tr("dots"), tr("boxes"), tr("violins")});
   timeUnit_->addItems({tr("what suits"), "s", "min", "h"});
-  for (QComboBox* box : {cellsAs_, timeUnit_}) {
+  lengthUnit_->addItems({"µm", "mm"});
+  for (QComboBox* box : {cellsAs_, timeUnit_, lengthUnit_}) {
     form_->addRow(box->accessibleName(), box);
     connect(box, &QComboBox::activated, this, [this] {
       document_.changeFigures([this](ReportOptions& options) {
         options.cellsAs = static_cast<CellsAs>(cellsAs_->currentIndex());
+        options.millimetres = lengthUnit_->currentIndex() == 1;
         options.timeUnit = timeUnit_->currentIndex() > 0 ? timeUnit_->currentText().toStdString() : "";
       });
     });
@@ -171,6 +173,8 @@ void FigureEditor::offer(const Study& study) {
   cellsAs_->setCurrentIndex(static_cast<int>(study.choices.cellsAs));
   timeUnit_->setCurrentIndex(greater(0, timeUnit_->findText(qt(study.choices.timeUnit))));
   form_->setRowVisible(timeUnit_, study.timeline.timed);
+  lengthUnit_->setCurrentIndex(study.choices.millimetres ? 1 : 0);
+  form_->setRowVisible(lengthUnit_, study.digested.calibrated);
 }
 
 void FigureEditor::showAxis(const AxisFields& fields, const Figure::Axis& axis, const AxisEdit& edit, bool isFree) {

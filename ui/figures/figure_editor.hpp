@@ -56,6 +56,7 @@ class FigureEditor : public QWidget {
   QSpinBox* columns_ = numberBox(tr("Panels in a row"), 2, 1, 4);
   QAbstractButton* takeFrame_ = nullptr;
   QComboBox* cellsAs_ = narrowChoice(tr("Cells as"));
+  QComboBox* lengthUnit_ = narrowChoice(tr("Measures in"));
   QComboBox* timeUnit_ = narrowChoice(tr("Time in"));
   QListWidget* groups_ = named(new QListWidget, tr("Groups"));
 };

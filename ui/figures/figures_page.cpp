@@ -32,10 +32,10 @@ QString entryOf(const Figure& figure, const Report& report) {
 }
 
 QString answerOf(const Report& report) {
-  QString html = report.question.empty() ? QString() : "<p><b>" + qt(report.question).toHtmlEscaped() + "</b></p>";
-  for (const std::string& sentence : report.answers) html += "<p>" + qt(sentence).toHtmlEscaped() + "</p>";
+  QString html = report.question.empty() ? QString() : "<b>" + qt(report.question).toHtmlEscaped() + "</b>";
+  for (const std::string& sentence : report.answers) html += "<div>" + qt(sentence).toHtmlEscaped() + "</div>";
   if (!report.warnings.empty())
-    html += "<p>" + QObject::tr("There are warnings under Statistics and methods.") + "</p>";
+    html += "<div>" + QObject::tr("There are warnings under Statistics and methods.") + "</div>";
   return html;
 }
 
@@ -43,25 +43,27 @@ QString answerOf(const Report& report) {
 
 FiguresPage::FiguresPage(Document& document, Engines& engines) : document_(document), engines_(engines) {
   named(list_, tr("Figures"))->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  list_->setMinimumHeight(30);
+  list_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   waiting_->setAlignment(Qt::AlignCenter);
   answer_->setTextFormat(Qt::RichText);
   for (QWidget* page : std::initializer_list<QWidget*>{waiting_, named(text_, tr("Statistics and methods")), view_})
     pages_->addWidget(page);
-  auto* side = new QStackedLayout;
-  side->addWidget(scrolling(widgetWith(column({answer_, nullptr}))));
-  side->addWidget(scrolling(widgetWith(column({editor_, choices_, nullptr}, {.margins = {0, 0, 4, 0}}))));
+  QWidget* choices = scrolling(widgetWith(column({editor_, choices_, nullptr}, {.margins = {0, 0, 4, 0}})));
+  choices->hide();
   edit_->setCheckable(true);
   edit_->setToolTip(tr("Titles, axes, colours, panels and tests."));
-  connect(edit_, &QAbstractButton::toggled, side, &QStackedLayout::setCurrentIndex);
-  buttons_->setSpacing(3);
-  buttons_->addWidget(saveFigure_, 0, 0);
-  buttons_->addWidget(saveReport_, 0, 1);
-  buttons_->addWidget(edit_, 1, 0);
-  setLayout(row({{column({{list_, 1}, buttons_}, {.spacing = 3}), 2},
-                 {pages_, 5},
-                 {column({{side, 1}, state_}, {.spacing = 2}), 3}},
-                {.margins = {0, 4, 0, 0}}));
+  QWidget* answer = scrolling(widgetWith(column({answer_, nullptr})));
+  answer->setFixedHeight(7 * fontMetrics().lineSpacing() / 2);
+  QLayout* side = column({{list_, 1}, {choices, 3}}, {.spacing = 3});
+  QBoxLayout* middle = row({{pages_, 2}, {side, 1}}, {.spacing = 4});
+  connect(edit_, &QAbstractButton::toggled, this, [=](bool on) {
+    choices->setVisible(on);
+    answer->setVisible(!on);
+    middle->setStretch(1, on ? 2 : 1);
+  });
+
+  buttons_ = row({saveFigure_, saveReport_, edit_}, {.spacing = 3});
+  setLayout(column({answer, {middle, 1}, buttons_, state_}, {.margins = {0, 4, 0, 0}, .spacing = 3}));
 
   connect(&document, &Document::figuresChanged, this, &FiguresPage::outdate);
   connect(editor_, &FigureEditor::panelAdded, this, [this] { chosen_ = letteredName; });

@@ -30,7 +30,7 @@ class FiguresPage : public QWidget {
   void markOutdated(const QString& reason);
   void showEditor() { edit_->setChecked(true); }
   /// Puts a button among those for saving.
-  void offer(QAbstractButton* button) { buttons_->addWidget(button, 1, 1); }
+  void offer(QAbstractButton* button) { buttons_->addWidget(button); }
 
  signals:
   /// Its view is at the cell's frame. The label is 0 for a whole well.
@@ -77,7 +77,7 @@ class FiguresPage : public QWidget {
   QLabel* answer_ = named(wrappedLabel(), tr("Answer"));
   FigureEditor* editor_ = new FigureEditor(document_);
   ReportChoices* choices_ = new ReportChoices(document_);
-  QGridLayout* buttons_ = new QGridLayout;
+  QBoxLayout* buttons_ = nullptr;
   QAbstractButton* edit_ = textButton(tr("Edit"), [] {});
   QAbstractButton* saveFigure_ = textButton(tr("Save figure…"), [this] { askToSaveFigure(); });
   QAbstractButton* saveReport_ = textButton(tr("Save the report"), [this] { askToSaveReport(); });

@@ -117,8 +117,11 @@ void Gallery::refreshIfDue() {
   const Source source = document_.source();
   const std::pair wanted(source.identity(), document_.frame());
   if (wanted == drawnFor_) return;
-  for (int index = 0; wanted.first != drawnFor_.first && index < list_->count(); ++index)
-    list_->item(index)->setIcon(blank());
+  if (wanted.first != drawnFor_.first) {
+    // The bare frame stands in, but another recipe's outlines must not.
+    const QIcon waiting = picture->overlays().empty() ? thumbnail(*picture) : blank();
+    for (int index = 0; index < list_->count(); ++index) list_->item(index)->setIcon(waiting);
+  }
   drawnFor_ = wanted;
   drawn_ = 0;
   task_.cancel();
@@ -142,6 +145,11 @@ Task::Work Gallery::thumbnailOf(int index) {
 }
 
 void Gallery::showThumbnail(int index, const Picture& picture) {
+  list_->item(index)->setIcon(thumbnail(picture));
+  ++drawn_;
+}
+
+QIcon Gallery::thumbnail(const Picture& picture) {
   constexpr double smallestZoom = 0.5;  // below this, cells cannot be judged
   const double ratio = devicePixelRatioF();
   const double filling = greater(static_cast<double>(thumbnailSize.width()) / picture.framing.size.width,
@@ -155,8 +163,7 @@ void Gallery::showThumbnail(int index, const Picture& picture) {
   const Placement placement{
       searched * ratio, {ratio * zoom, picture.framing.size.width / 2.0, picture.framing.size.height / 2.0}, ratio};
   const QImage part = busiestPart(view_.renderImage(picture, looks, placement, {}), thumbnailSize * ratio);
-  list_->item(index)->setIcon(untinted(QPixmap::fromImage(part)));
-  ++drawn_;
+  return untinted(QPixmap::fromImage(part));
 }
 
 }  // namespace cellreel::ui

@@ -26,6 +26,7 @@ class Gallery : public QWidget {
  private:
   void refreshIfDue();
   Task::Work thumbnailOf(int index);
+  QIcon thumbnail(const Picture& picture);
   void showThumbnail(int index, const Picture& picture);
   void showChoice();
   void listRecipes();

@@ -32,7 +32,7 @@ RecipePanel::RecipePanel(Document& document, LivePreview& preview)
   });
   pin->setToolTip(tr("Tune an early stage while watching the end of the recipe."));
 
-  QLayout* buttons = row({addButton, duplicateButton, removeButton});
+  QLayout* buttons = row({addButton, duplicateButton, removeButton}, {.spacing = 3});
   QWidget* editor = scrolling(new StageEditor(document, preview, dragSize_));
   setLayout(column({list, buttons, pin, {editor, 1}}, {.margins = {6, 6, 4, 0}}));
 

@@ -36,10 +36,9 @@ QWidget* makeRegionsPage(Workspace& workspace) {
                        shown->setCurrentIndex(shapes.shape()->kind == ShapeKind::Line ? 1 : 0);
                    });
 
-  QLayout* choices = row({{shown, 3}, {channels, 2}});
-  QWidget* side = widgetWith(column({choices, {makeShapeList(workspace), 1}}, {.spacing = 3}));
-  side->setFixedWidth(side->fontMetrics().horizontalAdvance(QObject::tr("Profile and kymograph")) + 80);
-  page->setLayout(row({side, {views, 1}}, {.margins = pageMargins}));
+  QWidget* list = makeShapeList(workspace);
+  list->setMaximumHeight(7 * list->fontMetrics().height());
+  page->setLayout(column({list, row({{shown, 3}, {channels, 2}}), {views, 1}}, {.margins = pageMargins, .spacing = 3}));
   return page;
 }
 

@@ -23,8 +23,9 @@ class TraceView : public QWidget {
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     baseline_->setLayout(row({plainLabel(tr("F₀ frames")), named(first_, tr("First frame of the baseline")),
                               plainLabel(tr("to")), named(last_, tr("Last frame of the baseline"))}));
-    QLayout* controls = row({background_, relative_, baseline_, {status_, 1}, chart_->takeSaveRow()});
-    setLayout(column({controls, {chart_, 1}}, {.spacing = 3}));
+    setLayout(column(
+        {row({background_, relative_, baseline_, nullptr}), {chart_, 1}, row({{status_, 1}, chart_->takeSaveRow()})},
+        {.spacing = 3}));
 
     for (QSpinBox* end : {first_, last_}) connect(end, &QSpinBox::valueChanged, this, &TraceView::draw);
     connect(background_, &QComboBox::activated, this, &TraceView::draw);

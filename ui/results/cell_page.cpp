@@ -30,10 +30,10 @@ QWidget* makeCellPage(Document& document, Results& results) {
   auto* measure = narrowChoice(QObject::tr("Measure"));
   QLabel* title = named(plainLabel(), QObject::tr("Cell"));
   auto* chart = new TimeChart(QObject::tr("The cell over time"));
-  QLayout* side = column({measure, title, nullptr, chart->takeSaveRow()});
+  auto* family = new LineageView(document, results, LineageView::Scope::Selected);
   QWidget* page =
-      widgetWith(row({side, {chart, 3}, {new LineageView(document, results, LineageView::Scope::Selected), 2}},
-                     {.margins = pageMargins}));
+      widgetWith(column({row({{measure, 1}, chart->takeSaveRow()}), {chart, 3}, {row({title, {family, 1}}), 2}},
+                        {.margins = pageMargins, .spacing = 3}));
 
   const auto draw = [=, &document, &results] {
     const std::string name = chosenColumn(*measure);

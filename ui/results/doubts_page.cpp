@@ -27,8 +27,7 @@ class DoubtsPage : public QWidget {
     // Letters are the window's keys, and must not search the list.
     list_->setFocusPolicy(Qt::NoFocus);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setLayout(row({{column({summary_, {list_, 1}, row({accept_, {mend_, 1}})}), 1}, {closeUps_, 1}},
-                  {.margins = pageMargins}));
+    setLayout(column({summary_, {list_, 1}, {closeUps_, 1}, row({accept_, {mend_, 1}})}, {.margins = pageMargins}));
     connect(&doubts_, &DoubtQueue::changed, this, &DoubtsPage::refresh);
     connect(&doubts_, &DoubtQueue::shown, this, &DoubtsPage::refresh);
     connect(list_, &QListWidget::clicked, this,

@@ -16,22 +16,12 @@ class ExplorePage : public QWidget {
     connect(scope_, &QComboBox::activated, this, &ExplorePage::reload);
     keep_->setToolTip(tr("Add a gate to the recipe that drops all other cells, in every frame and in batches."));
     drop_->setToolTip(tr("Add a gate to the recipe that drops such cells, in every frame and in batches."));
-    note_->setAlignment(Qt::AlignTop);
-    QWidget* side = widgetWith(column({scope_, {note_, 1}, keep_, drop_}, {.spacing = 3}));
-    side->setFixedWidth(fontMetrics().horizontalAdvance(tr("Keep only these")) + 28);
-
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(pageMargins);
-    layout->setVerticalSpacing(3);
-    layout->addWidget(side, 0, 0, 2, 1);
-    layout->addLayout(row({bars_.column, bars_.logarithmic}), 0, 1);
-    layout->addLayout(row({up_.column, up_.logarithmic, plainLabel(tr("vs.")), across_.column, across_.logarithmic}), 0,
-                      2);
-    layout->addWidget(histogram_, 1, 1);
-    layout->addWidget(scatter_, 1, 2);
-    layout->setColumnStretch(1, 2);
-    layout->setColumnStretch(2, 3);
-    layout->setRowStretch(1, 1);
+    QLayout* bars = column({row({bars_.column, bars_.logarithmic}), {histogram_, 1}}, {.spacing = 3});
+    QLayout* dots = column(
+        {row({up_.column, up_.logarithmic, plainLabel(tr("vs.")), across_.column, across_.logarithmic}), {scatter_, 1}},
+        {.spacing = 3});
+    setLayout(column({{row({{bars, 2}, {dots, 3}}), 1}, row({scope_, nullptr, keep_, drop_}), note_},
+                     {.margins = pageMargins, .spacing = 3}));
 
     for (CellPlot* plot : {histogram_, scatter_}) {
       connect(plot, &CellPlot::gateDrawn, this, [this, plot](const Gate& gate) { markGate(*plot, gate); });

@@ -15,14 +15,9 @@ class LineagePage : public QWidget {
  public:
   LineagePage(Document& document, Results& results)
       : document_(document), results_(results), trees_(new LineageView(document, results, LineageView::Scope::All)) {
-    QLayout* side = column({row({plainLabel(tr("Colour")), {colour_, 1}}),
-                            row({cut_, join_}),
-                            row({parent_, death_}),
-                            {hint_, 1, Qt::AlignTop}},
-                           {.spacing = 3});
-    QWidget* controls = widgetWith(side);
-    controls->setFixedWidth(13 * fontMetrics().height());
-    setLayout(row({controls, {trees_, 1}}, {.margins = pageMargins}));
+    setLayout(
+        column({row({plainLabel(tr("Colour")), {colour_, 1}}), {trees_, 1}, row({cut_, join_, parent_, death_}), hint_},
+               {.margins = pageMargins, .spacing = 3}));
     connect(colour_, &QComboBox::currentIndexChanged, this, [this] { trees_->colourBy(chosenColumn(*colour_)); });
     connect(&results, &Results::changed, this, &LineagePage::offerMeasures);
     connect(&results.selection(), &CellSelection::changed, this, &LineagePage::refresh);

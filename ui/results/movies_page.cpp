@@ -27,15 +27,13 @@ class MoviesPage : public QWidget {
       askForPath(window(), PathKind::Folder, tr("Add a folder of frames"), {}, {},
                  [this](const QString& path) { addToExperiment(document_, {path}); });
     };
-    auto* buttons = new QGridLayout;
-    buttons->setSpacing(3);
-    buttons->addWidget(textButton(tr("Add movies…"), [this] { askToAddMovies(*window(), document_); }), 0, 0);
-    buttons->addWidget(named(textButton(tr("Add a folder…"), addFolder), tr("Add a folder to the experiment")), 0, 1);
-    buttons->addWidget(named(textButton(tr("Remove"), [this] { removeSelected(); }), tr("Remove from the experiment")),
-                       1, 0);
-    buttons->addWidget(allWells_, 1, 1);
-    setLayout(
-        row({{column({{list_, 1}, buttons}, {.spacing = 3}), 1}, {scrolling(page_), 3}}, {.margins = pageMargins}));
+    QLayout* buttons =
+        row({textButton(tr("Add movies…"), [this] { askToAddMovies(*window(), document_); }),
+             named(textButton(tr("Add a folder…"), addFolder), tr("Add a folder to the experiment")), allWells_,
+             named(textButton(tr("Remove"), [this] { removeSelected(); }), tr("Remove from the experiment"))},
+            {.spacing = 3});
+    list_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    setLayout(column({buttons, {list_, 1}, {scrolling(page_), 4}}, {.margins = pageMargins, .spacing = 3}));
 
     connect(list_, &QListWidget::itemActivated, this, [this](QListWidgetItem* item) {
       document_.openInExperiment(document_.experiment().at(list_->row(item)).movie, 0);

@@ -10,10 +10,11 @@ namespace {
 class PlotPage : public QWidget {
  public:
   PlotPage(Document& document, Results& results) : document_(document), results_(results) {
-    finding_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("R² 1.000, frames 100 to 1000")));
-    QLayout* fitFrames = row({plainLabel(tr("Fit frames")), first_, plainLabel(tr("to")), last_});
-    QLayout* side = column({column_, fitFrames, automatic_, finding_, nullptr, chart_->takeSaveRow()});
-    setLayout(row({side, {chart_, 1}}, {.margins = pageMargins}));
+    setLayout(column({row({{column_, 1}, chart_->takeSaveRow()}),
+                      {chart_, 1},
+                      row({plainLabel(tr("Fit frames")), first_, plainLabel(tr("to")), last_, automatic_, nullptr}),
+                      finding_},
+                     {.margins = pageMargins, .spacing = 3}));
 
     connect(column_, &QComboBox::currentIndexChanged, this, &PlotPage::draw);
     for (QSpinBox* end : {first_, last_}) {

@@ -9,6 +9,20 @@
 namespace cellreel::ui {
 namespace {
 
+/// All pages' names fit beside the movie on a laptop.
+class CloseTabs : public QTabWidget {
+ public:
+  CloseTabs() { setTabBar(new Bar); }
+
+ private:
+  struct Bar : QTabBar {
+    QSize tabSizeHint(int index) const override {
+      return {fontMetrics().horizontalAdvance(tabText(index)) + 8, QTabBar::tabSizeHint(index).height()};
+    }
+    QSize minimumTabSizeHint(int index) const override { return tabSizeHint(index); }
+  };
+};
+
 QWidget* makeStageChoice(Results& results) {
   auto* choice = named(new QComboBox, QObject::tr("Measured stage"));
   choice->setToolTip(QObject::tr("The measured stage whose results are shown."));
@@ -28,6 +42,7 @@ QWidget* makeStageChoice(Results& results) {
 
 ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
     : results_(workspace.results),
+      tabs_(new CloseTabs),
       movies_(makeMoviesPage(workspace.document)),
       plots_(makePlotPage(workspace.document, results_)),
       explore_(makeExplorePage(workspace.document, results_)),
@@ -37,7 +52,9 @@ ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
       doubts_(makeDoubtsPage(workspace)),
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
-  tabs_->setElideMode(Qt::ElideRight);
+  tabs_->setElideMode(Qt::ElideNone);
+  tabs_->setStyleSheet(
+      "QTabBar::tab { padding: 5px 0; } QTabBar::tab:selected { border-bottom: 2px solid palette(highlight); }");
   named(tabs_->tabBar(), tr("Pages of the results"));
   auto* figures = new FiguresTab(workspace);
   figures->offer(textButton(tr("Compare with…"), [this, &workspace] {
@@ -57,31 +74,22 @@ ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
   tabs_->addTab(makeMarkupPage(workspace.document, results_), tr("Corrections"));
   connect(tabs_, &QTabWidget::currentChanged, this, &ResultsPanel::watch);
 
-  // It lies beside the tabs, so that the plots do not jump when it has something to say.
+  // It keeps its row, so that the plots do not jump when it has something to say.
   QLabel* status = named(plainLabel({}, Tone::Warning), tr("Results status"));
-  status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+
   status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   connect(&results_, &Results::statusChanged, status, [status](const QString& text) {
     status->setText(text);
     status->setToolTip(plainTip(text));
   });
-  corner_->setLayout(row({{status, 1}, makeStageChoice(results_), actionButton(tearOff)}));
-  corner_->setParent(this);
+  footer_->setLayout(row({{status, 1}, makeStageChoice(results_), actionButton(tearOff)}));
 
-  setLayout(column({tabs_}, {.margins = {4, 0, 4, 2}}));
-}
-
-void ResultsPanel::resizeEvent(QResizeEvent* /*event*/) {
-  constexpr int roomForTheCorner = 150;
-  tabs_->tabBar()->setMaximumWidth(greater(0, width() - roomForTheCorner));
-  const QSize tabs = tabs_->tabBar()->sizeHint().boundedTo(tabs_->tabBar()->maximumSize());
-  corner_->setGeometry(tabs.width() + 12, 0, width() - tabs.width() - 16, tabs.height() - 2);
-  corner_->raise();
+  setLayout(column({{tabs_, 1}, footer_}, {.margins = {2, 0, 4, 0}, .spacing = 0}));
 }
 
 void ResultsPanel::watch() {
   results_.setWatched(isVisible() && !showsRegions());
-  corner_->setVisible(!showsRegions());
+  footer_->setVisible(!showsRegions());
 }
 
 }  // namespace cellreel::ui

@@ -24,10 +24,8 @@ class ResultsPanel : public QWidget {
   bool showsRegions() const { return tabs_->currentWidget() == regions_; }
   /// The page in front does not follow the selected cell.
   bool showsNoCell() const { return showsRegions() || tabs_->currentWidget() == plots_; }
-  QSize sizeHint() const override { return {600, window()->height() / 3}; }
 
  protected:
-  void resizeEvent(QResizeEvent* event) override;
   void showEvent(QShowEvent* /*event*/) override { watch(); }
   void hideEvent(QHideEvent* /*event*/) override { watch(); }
 
@@ -35,7 +33,7 @@ class ResultsPanel : public QWidget {
   void watch();
 
   Results& results_;
-  QTabWidget* tabs_ = new QTabWidget;
+  QTabWidget* tabs_;
   QWidget* movies_;
   QWidget* plots_;
   QWidget* explore_;
@@ -44,7 +42,7 @@ class ResultsPanel : public QWidget {
   QWidget* lineage_;
   QWidget* doubts_;
   QWidget* regions_;
-  QWidget* corner_ = new QWidget;
+  QWidget* footer_ = new QWidget;
 };
 
 constexpr QMargins pageMargins(0, 4, 0, 0);

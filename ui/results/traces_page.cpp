@@ -24,9 +24,8 @@ class TracesPage : public QWidget {
     saving->addAction(tr("Save the Heat Map…"), this, [this] { askToSave(*map_); });
     saving->addAction(tr("Save the Lines…"), this, [this] { askToSave(*lines_); });
     save_->setMenu(saving);
-    QLayout* side =
-        column({column_, row({plainLabel(tr("Sort by")), {order_, 1}}), state_, nullptr, row({stimulus_, save_})});
-    setLayout(row({side, {map_, 1}, {lines_, 1}}, {.margins = pageMargins}));
+    QLayout* controls = row({{column_, 3}, plainLabel(tr("Sort by")), {order_, 2}, stimulus_, save_});
+    setLayout(column({controls, {row({{map_, 1}, {lines_, 1}}), 1}, state_}, {.margins = pageMargins, .spacing = 3}));
 
     connect(&results, &Results::changed, this, &TracesPage::reload);
     connect(column_, &QComboBox::currentIndexChanged, this, &TracesPage::readSheet);

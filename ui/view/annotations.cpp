@@ -193,8 +193,10 @@ void annotate(QPainter& painter, const Picture& picture, const Looks& looks, con
     drawTag(painter, within, Qt::AlignLeft | Qt::AlignTop, annotations.time);
   if (picture.missing)
     drawTag(painter, within, Qt::AlignCenter, QObject::tr("This frame was not acquired"), theme::dark.warning);
+  // Below the time, which it would cover in a small view.
   if (!annotations.badge.isEmpty())
-    drawTag(painter, within, Qt::AlignRight | Qt::AlignTop, annotations.badge, theme::dark.warning);
+    drawTag(painter, within.adjusted(0, painter.fontMetrics().height() + 8, 0, 0), Qt::AlignLeft | Qt::AlignTop,
+            annotations.badge, theme::dark.warning);
 }
 
 void annotate(QPainter& painter, const Picture& picture, const Looks& looks, const Placement& placement,

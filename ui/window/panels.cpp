@@ -14,7 +14,9 @@ namespace cellreel::ui {
 namespace {
 
 /// A stored layout of another version names other panels, and is passed over.
-constexpr int layoutVersion = 3;
+constexpr int layoutVersion = 4;
+/// A narrower window cannot hold the questions, the movie and the results side by side.
+constexpr int roomForThreeColumns = 1200;
 
 void bringForward(QDockWidget* dock) {
   dock->show();
@@ -37,7 +39,7 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   viewActions_.emplace_back(new QAction(this))->setSeparator(true);
 
   window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-  window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+
   recipesDock_ = addDock("Questions", gallery, Qt::LeftDockWidgetArea);
   stagesDock_ = addDock("Stages", recipePanel_, Qt::LeftDockWidgetArea);
   layersDock_ = addDock("Layers", scrolling(layers), Qt::RightDockWidgetArea);
@@ -45,8 +47,7 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
   window.tabifyDockWidget(recipesDock_, stagesDock_);
   movieDock_ = addDock("Movie", scrolling(moviePanel_), Qt::RightDockWidgetArea);
   window.tabifyDockWidget(layersDock_, movieDock_);
-  resultsDock_ = addDock("Results", results_, Qt::BottomDockWidgetArea);
-  resultsDock_->hide();
+  addResults();
   showResults()->setShortcut(Qt::Key_R);
   dressed(showResults(), "results", tr("The answer, with figures, tables, gates and the regions' traces."));
   tearOff_->setCheckable(true);
@@ -56,7 +57,7 @@ Panels::Panels(QMainWindow& window, Workspace& workspace, MovieView& view)
     resultsDock_->setTitleBarWidget(on ? nullptr : new QWidget);
     resultsDock_->setFloating(on);
     if (on) resultsDock_->setGeometry(window_.geometry().adjusted(120, 120, -40, -40));
-    resultsDock_->show();
+    bringForward(resultsDock_);
   });
   connect(resultsDock_, &QDockWidget::topLevelChanged, tearOff_, &QAction::setChecked);
   viewActions_ << tearOff_;
@@ -104,7 +105,7 @@ QDockWidget* Panels::addDock(const QString& name, QWidget* panel, Qt::DockWidget
   auto* dock = new QDockWidget(name, &window_);
   dock->setObjectName(name);
   dock->setWidget(panel);
-  if (area != Qt::BottomDockWidgetArea) panel->setMinimumWidth(240);
+  panel->setMinimumWidth(240);
   // Its tab names it already.
   dock->setTitleBarWidget(new QWidget);
   window_.addDockWidget(area, dock);
@@ -112,9 +113,46 @@ QDockWidget* Panels::addDock(const QString& name, QWidget* panel, Qt::DockWidget
   return dock;
 }
 
+void Panels::addResults() {
+  // Behind another tab they are hidden, so that they take no room and measure nothing.
+  resultsDock_ = addDock("Results", widgetWith(column({results_})), Qt::RightDockWidgetArea);
+  resultsDock_->widget()->setMinimumSize(0, 100);
+  results_->hide();
+  window_.tabifyDockWidget(movieDock_, resultsDock_);
+  viewActions_.back() = showResults_;
+  showResults_->setCheckable(true);
+  connect(showResults_, &QAction::triggered, this, [this](bool on) {
+    if (resultsDock_->isFloating())
+      resultsDock_->setVisible(on);
+    else
+      bringForward(on ? resultsDock_ : layersDock_);
+  });
+  connect(resultsDock_, &QDockWidget::visibilityChanged, this, [this](bool inFront) {
+    showResults_->setChecked(inFront);
+    makeRoomForResults(inFront && !resultsDock_->isFloating());
+    results_->setVisible(inFront);
+  });
+}
+
+void Panels::makeRoomForResults(bool needed) {
+  if (std::exchange(hasRoomForResults_, needed) == needed) return;
+  if (needed && window_.width() < roomForThreeColumns) displaced_ = {stagesDock_, recipesDock_};
+  displaced_.removeIf([&](const QDockWidget* dock) { return needed && dock->isHidden(); });
+  for (QDockWidget* dock : displaced_) dock->setVisible(!needed);
+  if (!needed) displaced_.clear();
+  post(this, [this] { shareTheWidth(); });
+}
+
+void Panels::shareTheWidth() {
+  const int width = window_.width();
+  const int left = width < (hasRoomForResults_ ? 1500 : roomForThreeColumns) ? 260 : 306;
+  const int right = hasRoomForResults_ ? greater(570, width * 21 / 50) : clamped(width / 5, 240, 340);
+  window_.resizeDocks({recipesDock_, timesDock_->isHidden() ? layersDock_ : timesDock_}, {left, right}, Qt::Horizontal);
+}
+
 void Panels::openResults(const ShowPage& showPage) {
   showPage(*results_);
-  resultsDock_->show();
+  bringForward(resultsDock_);
 }
 
 void Panels::followTheResults(Workspace& workspace) {
@@ -138,22 +176,17 @@ void Panels::followTheResults(Workspace& workspace) {
   });
   connect(&workspace.shapes, &ShapeSelection::added, this, [this] { openResults(&ResultsPanel::showRegions); });
   connect(&workspace.results.selection(), &CellSelection::picked, this, [this] {
-    if (!resultsDock_->isVisible() || results_->showsNoCell()) openResults(&ResultsPanel::showSelectedCell);
+    if (!results_->isVisible() || results_->showsNoCell()) openResults(&ResultsPanel::showSelectedCell);
   });
 }
 
 void Panels::arrange(Document& document) {
-  window_.resizeDocks({recipesDock_, layersDock_},
-                      {window_.width() < 1200 ? 240 : 306, clamped(window_.width() / 5, 240, 340)}, Qt::Horizontal);
-  window_.resizeDocks({layersDock_, timesDock_}, {window_.height() * 3 / 5, window_.height() / 4}, Qt::Vertical);
+  shareTheWidth();
+  window_.resizeDocks({layersDock_, timesDock_}, {window_.height() * 2 / 3, window_.height() / 6}, Qt::Vertical);
   layersDock_->raise();
   usualLayout_ = window_.saveState(layoutVersion);
   window_.restoreState(QSettings().value("docks").toByteArray(), layoutVersion);
-  if (!QSettings().contains("docks"))
-    connect(
-        showResults(), &QAction::toggled, this,
-        [this] { window_.resizeDocks({resultsDock_}, {window_.height() * 2 / 5}, Qt::Vertical); },
-        static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+
   hideUntilThereIsWork(document);
 }
 

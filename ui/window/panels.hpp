@@ -26,7 +26,7 @@ class Panels : public QObject {
   void showMovies();
   void showCorrections();
   RecipePanel& recipePanel() const { return *recipePanel_; }
-  QAction* showResults() const { return resultsDock_->toggleViewAction(); }
+  QAction* showResults() const { return showResults_; }
   QList<QAction*> resultsToggles() const { return {showResults(), tearOff_}; }
   const QList<QAction*>& viewActions() const { return viewActions_; }
   /// Those that open a page of the results, or the calibration.
@@ -37,11 +37,15 @@ class Panels : public QObject {
 
   void openResults(const ShowPage& showPage);
   QDockWidget* addDock(const QString& name, QWidget* panel, Qt::DockWidgetArea area);
+  void addResults();
+  void makeRoomForResults(bool needed);
+  void shareTheWidth();
   void hideUntilThereIsWork(Document& document);
   void followTheResults(Workspace& workspace);
 
   QMainWindow& window_;
   RecipePanel* recipePanel_;
+  QAction* showResults_ = new QAction(tr("Results"), this);
   QAction* tearOff_ = new QAction(tr("Results in Their Own Window"), this);
   ResultsPanel* results_;
   QDockWidget* recipesDock_ = nullptr;
@@ -53,6 +57,9 @@ class Panels : public QObject {
   QDockWidget* resultsDock_ = nullptr;
   QList<QAction*> viewActions_;
   QList<QAction*> resultActions_;
+  bool hasRoomForResults_ = false;
+  /// Those that a narrow window has hidden for the results.
+  QList<QDockWidget*> displaced_;
   QByteArray usualLayout_;
   /// While the panels wait for a movie.
   std::optional<QByteArray> waitingLayout_;

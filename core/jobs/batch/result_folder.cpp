@@ -72,6 +72,7 @@ std::vector<std::string> ResultFolder::compute(Engine& engine, const StagesInUse
   if (!experiment_.ending.empty()) written.insert(request.path = path_ / ("result" + experiment_.ending));
   if (givesTables(request.recipe)) {
     request.table = path_ / cellTableName;
+    request.fit = experiment_.fit;
     const TableNames names(request.table, request.recipe);
     for (const Path& table : names.written()) written.insert(table);
     for (const TableNames::OfStage& stage : names.stages) written.insert(StoredColumns::pathBeside(stage.cells));

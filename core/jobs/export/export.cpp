@@ -228,7 +228,9 @@ ExportReport exportPlan(Lane& lane, const Plan& plan, const ExportRequest& reque
   if (measurer) report.notices = report.notices + measurer->notices();
   const MovieInfo& movie = plan.source().info();
   for (MovieTables& tables : report.tables) tables.finish(report.check, movie, range);
-  if (outputs.tables) outputs.tables->finish(report.tables, movie, range, request.recipe, report.notices);
+  if (outputs.tables)
+    outputs.tables->finish(report.tables, movie, range, request.recipe, {request.fit, report.check.unfit},
+                           report.notices);
   if (request.beforeCommit) request.beforeCommit();
   if (outputs.frames) outputs.frames->commit();
   for (const auto& sink : outputs.tracks) sink->commit();

@@ -35,6 +35,8 @@ struct ExportRequest {
   std::function<std::unique_ptr<FrameSink>(const SinkSpec&)> openFrames{};
   /// In place of `table`: the report holds the cells too.
   bool reportsCells = false;
+  /// The frames through which the tables' rates are fitted; nothing for those that suit.
+  std::optional<FrameRange> fit{};
   /// Called when all is computed, just before the files take their names.
   std::function<void()> beforeCommit{};
 

@@ -1,7 +1,6 @@
 #include "core/jobs/export/table_files.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/methods/tracking/migration.hpp"
-#include "core/results/rates.hpp"
 #include "core/results/stored_columns.hpp"
 
 #include <ranges>
@@ -81,7 +80,7 @@ void TableFiles::add(const Rows& rows) {
 }
 
 void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
-                        const Recipe& recipe, const std::vector<std::string>& notices) {
+                        const Recipe& recipe, const FitChoice& fit, const std::vector<std::string>& notices) {
   for (std::size_t index = 0; StageFiles & files : stages_) {
     const MovieTables& own = tables[index++];
     const std::array<std::function<void()>, 3> parts{
@@ -96,6 +95,9 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
                                 .stimuli = stimuliOf(recipe, movie),
                                 .notices = notices,
                                 .answer = recipe.answer};
+          for (const Json fitted = RateSummary(own.frames, own.rates, fit).rates;
+               const auto& [name, value] : fitted.items())
+            if (value.is_number()) columns.fittedRates[name] = value;
           columns.add({.rates = own.meansOfTracks.columns});
           files.columnsFile.write(columns.json());
           if (files.eventsFile) files.eventsFile->write(own.ofTracks.events.csv());

@@ -6,6 +6,7 @@
 #include "core/base/files.hpp"
 #include "core/engine/measuring/measurer.hpp"
 #include "core/results/movie_tables.hpp"
+#include "core/results/rates.hpp"
 
 namespace cellreel {
 
@@ -51,7 +52,7 @@ class TableFiles {
   void add(const Rows& rows);
   /// Writes what remains. Only this can meet a full disk.
   void finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range, const Recipe& recipe,
-              const std::vector<std::string>& notices);
+              const FitChoice& fit, const std::vector<std::string>& notices);
   void commit();
 
  private:

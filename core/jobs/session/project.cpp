@@ -126,6 +126,7 @@ void fieldsOf(ReportOptions& value, const auto& field) {
   field("paired", value.paired);
   field("cells_as", value.cellsAs);
   field("time_unit", value.timeUnit);
+  field("millimetres", value.millimetres);
   field("groups", value.groups);
   field("edits", value.edits);
   field("width_mm", value.widthMm);

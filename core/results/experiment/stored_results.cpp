@@ -156,9 +156,12 @@ void StoredResults::readJoined() {
           "There is no table {}. A report needs the folder of a batch that measured cells, or the tables of one run.",
           inQuotes(needed)));
   const StoredTable ofFrames(tableBeside(cells_, "frames"));
-  const bool hasRates = isFirstStage() && isFile(folder / summaryName);
-  columns = StoredColumns::readBeside(cells_).describing(
-      StoredTable(cells_).names(), ofFrames.names(), hasRates ? StoredTable(folder / summaryName).names() : Words());
+  const StoredColumns stored = StoredColumns::readBeside(cells_);
+  Words rateNames;
+  for (const auto& [name, value] : stored.fittedRates) rateNames.push_back(name);
+  const bool hasSummary = rateNames.empty() && isFirstStage() && isFile(folder / summaryName);
+  if (hasSummary) rateNames = StoredTable(folder / summaryName).names();
+  columns = stored.describing(StoredTable(cells_).names(), ofFrames.names(), rateNames);
   requireOwnColumns();
   layout.columns = ofFrames.conditionColumns();
   for (StoredTable::Part& part : ofFrames.parts(columns.frames)) {
@@ -171,7 +174,8 @@ void StoredResults::readJoined() {
   layout.sites = sitesPlacedByName(layout.sites);
   siteFolders.resize(frames.size());
   tracked = hasMovingTracks(cells_);
-  rates = rowsBySite(hasRates ? folder / summaryName : Path(), columns.rates, layout.sites);
+  rates = rowsBySite(hasSummary ? folder / summaryName : Path(), columns.rates, layout.sites);
+  if (!hasSummary && rates.size() == 1) rates = {rateRowOf(columns.rates, stored.fittedRates)};
   calibrated.assign(frames.size(), findColumn(columns.cells, "x_um") != nullptr);
   if (findColumn(columns.cells, "area_px2") == nullptr || !calibrated.front()) return;
   for (std::size_t site = 0; const Table& places : rowsBySite(cells_, {"x_um"}, layout.sites))

@@ -13,7 +13,7 @@ void addAnswers(const Study& study, Report& report) {
   for (const Measure& stored : study.measures) {
     const std::size_t rank = rankAmong(answer.measures, stored.column.name);
     if (rank == answer.measures.size()) continue;
-    const Measure measure = stored.shownIn(study.timeline.unit);
+    const Measure measure = study.shown(stored);
     const std::vector<Panel::Entry> entries = groupsToShow(study.design);
     Words values;
     for (const auto [group, colour] : std::span(entries).first(lesser(mostGroups, entries.size()))) {

@@ -165,7 +165,7 @@ void addComparisons(const Study& study, Report& report) {
   const Timeline& timeline = study.timeline;
   for (const Measure& stored : study.measures) {
     const Chances chances = addStatistics(study, stored, report);
-    const Measure measure = stored.shownIn(timeline.unit);
+    const Measure measure = study.shown(stored);
     Figure course{.name = measure.column.name + "-time",
                   .title = measure.title() + " over time",
                   .x = {timeline.axisTitle()},

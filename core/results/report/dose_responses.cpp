@@ -47,7 +47,7 @@ std::string ec50Text(const DoseFit& fit, const std::string& unit) {
 /// `fit` is in the unit of the figures.
 void noteFit(const Study& study, const Measure& stored, const Design::Group& last, const DoseFit& fit,
              std::size_t count, Report& report) {
-  const auto [title, factor] = stored.column.shownIn(study.timeline.unit);
+  const auto [title, factor, unit] = study.quantityOf(stored.column);
   const DoseCurve curve = fit.curve.value_or(DoseCurve{NAN, NAN, NAN, NAN});
   report.doseResponses.rows.push_back(
       Words{last.condition} + last.levels + Words{stored.column.name, stored.title(), std::to_string(count)} +
@@ -78,7 +78,7 @@ double setDoseAxis(Figure::Axis& axis, std::span<const DoseSeries> all) {
 }
 
 Figure doseFigure(const Study& study, const Measure& stored, std::span<const DoseSeries> all, Report& report) {
-  const Measure measure = stored.shownIn(study.timeline.unit);
+  const Measure measure = study.shown(stored);
   const std::string& unit = all.front().back()->dose.unit;
   Figure figure{.name = measure.column.name + "-dose",
                 .title = measure.titleWithTime(),

@@ -84,7 +84,7 @@ void addLineages(const Study& study, Report& report) {
             {"undivided", "Time to division", {}, {"time from birth, " + unit}, inPercent("cells not yet divided, %")},
             perTime, &SiteDigest::undivided, report);
   for (const Column& column : study.digested.columns) {
-    const Quantity shown = column.shownIn(study.timeline.unit);
+    const Quantity shown = study.quantityOf(column);
     const Figure blank{.name = column.name + "-division",
                        .title = shown.title + " around division",
                        .x = {"time from division, " + unit},

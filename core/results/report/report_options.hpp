@@ -66,6 +66,8 @@ struct ReportOptions {
   CellsAs cellsAs = CellsAs::Dots;
   /// "s", "min" or "h"; empty for the one that suits the movies.
   std::string timeUnit{};
+  /// Measures in µm, µm² and µm³ are shown in mm, mm² and mm³.
+  bool millimetres = false;
   /// In their order. Other groups follow them.
   std::vector<GroupStyle> groups{};
   /// By the figure's name.

@@ -73,7 +73,7 @@ Words statisticsRow(const Design& design, const Design::Group& group, const Meas
 
 Chances addStatistics(const Study& study, const Measure& measure, Report& report) {
   const Design& design = study.design;
-  const Measure shown = measure.shownIn(study.timeline.unit);
+  const Measure shown = study.shown(measure);
   const std::vector<double> means = measure.means();
   std::vector<GroupComparison> comparisons;
   std::vector<double> plain;

@@ -200,13 +200,17 @@ std::vector<double> Measure::means() const {
   return values;
 }
 
-Measure Measure::shownIn(const TimeUnit& time) const {
-  Measure shown = *this;
-  const double factor = column.shownIn(time).factor;
-  for (Spread& spread : shown.bySite) scaleSpread(spread, factor);
+Quantity Study::quantityOf(const Column& column) const {
+  return column.shownIn(timeline.unit, choices.millimetres);
+}
+
+Measure Study::shown(const Measure& stored) const {
+  Measure shown = stored;
+  const Quantity quantity = quantityOf(stored.column);
+  for (Spread& spread : shown.bySite) scaleSpread(spread, quantity.factor);
   for (std::vector<double>& values : shown.overTime)
-    for (double& value : values) value *= factor;
-  shown.column.unit = {column.unit.text(time)};
+    for (double& value : values) value *= quantity.factor;
+  shown.column.unit = {quantity.unit};
   return shown;
 }
 

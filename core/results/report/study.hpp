@@ -24,8 +24,6 @@ struct Measure {
   /// With its unit.
   std::string title() const { return column.shownIn({}).title; }
   std::string titleWithTime() const { return title() + " " + when; }
-  /// In the units that people are shown.
-  Measure shownIn(const TimeUnit& time) const;
 };
 
 /// An experiment's tables, reduced to what a report shows.
@@ -38,6 +36,9 @@ struct Study {
   /// Where a click on a replicate or a well leads.
   CellPlace placeOf(const std::vector<int>& sites) const { return {sites.front(), lastFrameOf(sites.front())}; }
   const Site& site(int index) const { return results.layout.sites[index]; }
+  /// Both are in the units that the user has chosen.
+  Quantity quantityOf(const Column& column) const;
+  Measure shown(const Measure& stored) const;
   bool hasDeaths() const;
   std::vector<Column> comparableColumns() const;
 
