@@ -53,7 +53,7 @@ target_compile_definitions(cellreel_core PUBLIC CELLREEL_VERSION="${PROJECT_VERS
 target_compile_definitions(cellreel_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(cellreel_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads $<BUILD_INTERFACE:Boost::headers>
-  PRIVATE $<BUILD_INTERFACE:cereal::cereal> cellreel_dnnl cellreel_opencv hwy::hwy PkgConfig::cellreel_packing PkgConfig::cellreel_tables ${CSV_LIBRARY} pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:cereal::cereal> cellreel_opencv hwy::hwy PkgConfig::cellreel_packing PkgConfig::cellreel_tables ${CSV_LIBRARY} pugixml::pugixml TBB::tbb TIFF::TIFF ${CMAKE_DL_LIBS})
 
 file(GLOB module_sources CONFIGURE_DEPENDS formats/codecs/module/*.cpp)
 add_library(cellreel_codecs MODULE ${module_sources})

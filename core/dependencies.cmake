@@ -11,14 +11,6 @@ pkg_check_modules(cellreel_packing REQUIRED IMPORTED_TARGET blosc libdeflate lib
 pkg_check_modules(cellreel_tables REQUIRED IMPORTED_TARGET cminpack libutf8proc muparser)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-# oneDNN's CMake package would ask for OpenCL's headers, which its matrix product does not need. Debian builds it
-# with GNU OpenMP, whatever compiles this project.
-find_library(DNNL_LIBRARY dnnl REQUIRED)
-if(NOT TARGET cellreel_dnnl)
-  add_library(cellreel_dnnl INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(cellreel_dnnl INTERFACE ${DNNL_LIBRARY} -l:libgomp.so.1)
-endif()
-
 # Debian ships OpenCV's CMake package only with all of its modules, so the few that are used are found by name.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_core opencv_core REQUIRED)

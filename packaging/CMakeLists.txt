@@ -62,6 +62,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded at run time, so no program names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libcminpack-dev, libcsv-dev, libdnnl-dev, libfmt-dev, libhwy-dev, libmuparser-dev, libopencv-imgproc-dev, libpugixml-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libcminpack-dev, libcsv-dev, libfmt-dev, libhwy-dev, libmuparser-dev, libopencv-imgproc-dev, libpugixml-dev, \
 libdeflate-dev, libspng-dev, libtbb-dev, libtiff-dev, libturbojpeg0-dev, libutf8proc-dev, libzip-dev, libzstd-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

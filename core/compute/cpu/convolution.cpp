@@ -1,227 +1,250 @@
-#include <dnnl.h>
-
 #include <algorithm>
 #include <array>
 
 #include "core/compute/cpu/kernels.hpp"
-
-// Of the OpenMP library that oneDNN uses. Clang has no header for it.
-extern "C" void omp_set_num_threads(int threads);
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/compute/cpu/convolution.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// 3 × 3 convolutions by Winograd's method (Lavin and Gray, 2016). Tiles of 4 × 4 pixels and the filters are each
-// transformed to 6 × 6 points, at which oneDNN multiplies them as matrices. That takes a quarter of the arithmetic of
-// its direct convolution.
+#include "core/compute/cpu/winograd-inl.hpp"
+
+// 3 × 3 convolutions by Winograd's method. A few tiles at a time are transformed, multiplied with the filters and
+// transformed back, while they are in the core's own cache.
 HWY_BEFORE_NAMESPACE();
 namespace cellreel::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Lanes = hn::CappedTag<float, 16>;
-using Vector = hn::Vec<Lanes>;
-
-constexpr int points = 36;
-
-template <std::size_t Rows, std::size_t Columns>
-using Matrix = std::array<std::array<float, Columns>, Rows>;
-
-constexpr Matrix<6, 6> fromPixels{{{4, 0, -5, 0, 1, 0},
-                                   {0, -4, -4, 1, 1, 0},
-                                   {0, 4, -4, -1, 1, 0},
-                                   {0, -2, -1, 2, 1, 0},
-                                   {0, 2, -1, -2, 1, 0},
-                                   {0, 4, 0, -5, 0, 1}}};
-constexpr Matrix<6, 3> fromFilter{{{1.F / 4, 0, 0},
-                                   {-1.F / 6, -1.F / 6, -1.F / 6},
-                                   {-1.F / 6, 1.F / 6, -1.F / 6},
-                                   {1.F / 24, 1.F / 12, 1.F / 6},
-                                   {1.F / 24, -1.F / 12, 1.F / 6},
-                                   {0, 0, 1}}};
-constexpr Matrix<4, 6> toPixels{{{1, 1, 1, 1, 1, 0}, {0, 1, -1, 2, -2, 0}, {0, 1, 1, 4, 4, 0}, {0, 1, -1, 8, -8, 1}}};
-
-template <std::size_t Rows, std::size_t Columns>
-constexpr Matrix<Columns, Rows> transposed(const Matrix<Rows, Columns>& matrix) {
-  Matrix<Columns, Rows> result{};
-  for (std::size_t row = 0; row < Rows; ++row)
-    for (std::size_t column = 0; column < Columns; ++column) result[column][row] = matrix[row][column];
-  return result;
-}
-constexpr auto fromPixelGradients = transposed(toPixels);
-constexpr auto toFilterGradients = transposed(fromFilter);
-
-/// Unrolled, it leaves out the zeros.
-template <std::size_t Count>
-HWY_INLINE Vector weighted(const std::array<float, Count>& factors, const Vector (&values)[Count]) {
-  Vector sum = hn::Zero(Lanes());
-  CELLREEL_UNROLL
-  for (std::size_t index = 0; index < Count; ++index)
-    if (factors[index] != 0) sum = hn::MulAdd(hn::Set(Lanes(), factors[index]), values[index], sum);
-  return sum;
+constexpr int pointsFor(int tileSide) {
+  return (tileSide + 2) * (tileSide + 2);
 }
 
-/// M × square × Mᵀ for each channel. `from` and `to` give the first channel at each place of the squares.
-template <const auto& M>
-void transform(const float* const* from, float* const* to, int channels, const float* biases = nullptr,
-               float lowest = -HUGE_VALF) {
-  constexpr std::size_t rows = M.size();
-  constexpr std::size_t columns = M[0].size();
-  for (int channel = 0; channel < channels; channel += static_cast<int>(hn::Lanes(Lanes()))) {
-    Vector half[rows][columns];
-    CELLREEL_UNROLL
-    for (std::size_t x = 0; x < columns; ++x) {
-      Vector column[columns];
-      CELLREEL_UNROLL
-      for (std::size_t y = 0; y < columns; ++y) column[y] = hn::LoadU(Lanes(), from[y * columns + x] + channel);
-      CELLREEL_UNROLL
-      for (std::size_t y = 0; y < rows; ++y) half[y][x] = weighted(M[y], column);
-    }
-    for (std::size_t y = 0; y < rows; ++y) {
-      CELLREEL_UNROLL
-      for (std::size_t x = 0; x < rows; ++x) {
-        Vector value = weighted(M[x], half[y]);
-        if (biases != nullptr)
-          value = hn::Max(hn::Add(value, hn::LoadU(Lanes(), biases + channel)), hn::Set(Lanes(), lowest));
-        hn::StoreU(value, Lanes(), to[y * rows + x] + channel);
-      }
-    }
-  }
+int tileCountOf(const op::Tensor& tensor, int tileSide) {
+  return tensor.count * divideUp(tensor.size.width, tileSide) * divideUp(tensor.size.height, tileSide);
 }
 
 /// One matrix for each point.
 class Matrices {
  public:
   // The spare floats keep the matrices off each other's cache lines.
-  Matrices(CpuWorker& worker, int rows, int columns)
-      : frame_(worker.allocate({rows * columns + 16, points}, PixelType::F32)), columns_(columns) {}
+  Matrices(CpuWorker& worker, int tileSide, int rows, int columns)
+      : frame_(worker.allocate({rows * columns + 16, pointsFor(tileSide)}, PixelType::F32)),
+        values_(frame_.view<float>()),
+        columns_(columns),
+        side_(tileSide + 2) {}
 
-  float* at(int point) const { return frame_.view<float>().row(point); }
-  std::array<float*, points> row(int index) const {
-    std::array<float*, points> places{};
-    for (int point = 0; point < points; ++point) places[point] = at(point) + index * columns_;
-    return places;
+  Grid at(int point) const { return {values_.row(point), columns_, 1}; }
+  /// The same place in each of them.
+  Grid through(int row, int column = 0) const {
+    return {values_.data + row * columns_ + column, side_ * values_.size.width, values_.size.width};
   }
 
  private:
   Frame frame_;
-  int columns_;
+  View<float> values_;
+  std::ptrdiff_t columns_;
+  std::ptrdiff_t side_;
 };
 
-/// A tensor's tiles of 4 × 4 pixels, in raster order through all its images.
+/// A tensor's square tiles, in raster order through all its images.
 class Tiles {
  public:
-  explicit Tiles(const op::Tensor& tensor)
-      : tensor_(tensor),
-        grid_{divideUp(tensor.size.width, 4), divideUp(tensor.size.height, 4)},
-        outside_(tensor.channels) {}
+  Tiles(const op::Tensor& tensor, int side, int margin)
+      : values_(tensor.values.view<float>()),
+        size_(tensor.size),
+        grid_{divideUp(size_.width, side), divideUp(size_.height, side)},
+        pitch_(side),
+        margin_(margin),
+        side_(side + 2 * margin),
+        channels_(tensor.channels),
+        spare_(static_cast<std::size_t>(side_) * side_ * channels_) {}
 
-  int count() const { return tensor_.count * grid_.width * grid_.height; }
+  /// Zeros lie beyond the image.
+  Grid read(int tile) {
+    const Place place = placeOf(tile);
+    if (isWhole(place)) return pixelsAt(place);
+    std::ranges::fill(spare_, 0);
+    forEachWithin(place, [&](float* pixel, float* spare) { std::copy_n(pixel, channels_, spare); });
+    return spare();
+  }
 
-  /// With a margin if `Side` is 6. Pixels beyond the image lie in a spare one, which starts as zeros.
-  template <int Side>
-  std::array<float*, Side * Side> pixelsOf(int tile) {
-    const int left = tile % grid_.width * 4 - (Side - 4) / 2;
-    const int top = tile / grid_.width % grid_.height * 4 - (Side - 4) / 2;
-    const int firstRow = tile / grid_.width / grid_.height * tensor_.size.height;
-    std::array<float*, Side * Side> places{};
-    for (int y = 0; y < Side; ++y)
-      for (int x = 0; x < Side; ++x)
-        places[y * Side + x] = tensor_.size.contains(left + x, top + y)
-                                   ? &tensor_.values.view<float>()((left + x) * tensor_.channels, firstRow + top + y)
-                                   : outside_.data();
-    return places;
+  void write(int tile, const auto& fill) {
+    const Place place = placeOf(tile);
+    fill(isWhole(place) ? pixelsAt(place) : spare());
+    if (!isWhole(place))
+      forEachWithin(place, [&](float* pixel, float* spare) { std::copy_n(spare, channels_, pixel); });
+  }
+
+  /// The pixels of `count` tiles, as far as they lie in one row of tiles.
+  Ahead ahead(int tile, int count, int turns) const {
+    const Place at = placeOf(tile);
+    const int left = greater(0, at.left);
+    const int top = at.firstRow + greater(0, at.top);
+    if (top >= values_.size.height) return {};
+    return {{&values_(left * channels_, top), values_.size.width, 1},
+            lesser(side_, values_.size.height - top),
+            lesser(count * pitch_ + margin_, size_.width - left) * channels_,
+            turns};
   }
 
  private:
-  const op::Tensor& tensor_;
+  struct Place {
+    int left;
+    int top;
+    int firstRow;
+  };
+
+  Place placeOf(int tile) const {
+    const int row = tile / grid_.width;
+
+    return {tile % grid_.width * pitch_ - margin_, row % grid_.height * pitch_ - margin_,
+            row / grid_.height * size_.height};
+  }
+  bool isWhole(Place at) const {
+    return size_.contains(at.left, at.top) && size_.contains(at.left + side_ - 1, at.top + side_ - 1);
+  }
+  Grid pixelsAt(Place at) const {
+    return {&values_(at.left * channels_, at.firstRow + at.top), values_.size.width, channels_};
+  }
+  Grid spare() { return {spare_.data(), std::ptrdiff_t{side_} * channels_, channels_}; }
+  void forEachWithin(Place at, const auto& body) {
+    for (int y = 0; y < side_; ++y)
+      for (int x = 0; x < side_; ++x)
+        if (size_.contains(at.left + x, at.top + y))
+          body(&values_((at.left + x) * channels_, at.firstRow + at.top + y), spare().at(y, x));
+  }
+
+  View<float> values_;
+  Size size_;
   Size grid_;
-  std::vector<float> outside_;
+  int pitch_;
+  int margin_;
+  int side_;
+  int channels_;
+  std::vector<float> spare_;
 };
 
-/// The first output of each tap for one input.
-std::array<float*, 9> tapsOf(const Frame& weights, op::ConvolutionLayer layer, int input) {
-  std::array<float*, 9> places{};
-  for (int tap = 0; tap < 9; ++tap)
-    places[tap] = weights.data<float>() + layer.first + (tap * layer.inputs + input) * layer.outputs;
-  return places;
+/// For one input, from one output on.
+Grid tapsOf(float* weights, op::ConvolutionLayer layer, int input, int output = 0) {
+  const std::ptrdiff_t tap = std::ptrdiff_t{layer.inputs} * layer.outputs;
+  return {weights + layer.first + std::ptrdiff_t{input} * layer.outputs + output, 3 * tap, tap};
 }
 
-/// `product` has `rows` × `columns`. A 'T' says that a factor is stored transposed.
-void multiply(char formOfA, const float* a, char formOfB, const float* b, int rows, int columns, int depth,
-              float* product) {
-  // The caller's parallel loop shares out the work, and keeps to the lane's threads and priority.
-  omp_set_num_threads(1);
-  if (dnnl_sgemm(formOfA, formOfB, rows, columns, depth, 1, a, formOfA == 'T' ? rows : depth, b,
-                 formOfB == 'T' ? depth : columns, 0, product, columns) != dnnl_success)
-    throw MemoryError("There is not enough memory to multiply the network's matrices.");
-}
-
-constexpr int tilesAtOnce = 96;
-
-op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
-  const bool backward = op.mode == op::Convolve::Mode::Backward;
-  const Matrices filters(worker, op.layer.inputs, op.layer.outputs);
-  parallelFor(op.layer.inputs, [&](int input) {
-    auto taps = tapsOf(op.weights, op.layer, input);
-    if (backward) std::ranges::reverse(taps);
-    transform<fromFilter>(taps.data(), filters.row(input).data(), op.layer.outputs);
+/// Each strip of outputs lies below the one before, so that the product reads them in one stream.
+template <int TileSide>
+Matrices transformedFilters(CpuWorker& worker, float* weights, op::ConvolutionLayer layer) {
+  const int strip = stripWidthFor(layer.outputs);
+  Matrices filters(worker, TileSide, layer.inputs * layer.outputs / strip, strip);
+  parallelFor(layer.outputs / strip, [&](int index) {
+    for (int input = 0; input < layer.inputs; ++input)
+      transform<FromFilter<TileSide>>(tapsOf(weights, layer, input, index * strip),
+                                      filters.through(index * layer.inputs + input), strip);
   });
+  return filters;
+}
 
-  op::Tensor result = op::allocateTensor(worker, op.input.count, op.input.size, op.resultChannels());
-  const float* biases = backward ? nullptr : op.weights.data<float>() + op.layer.firstBias();
-  const float lowest = op.mode == op::Convolve::Mode::Rectified ? 0 : -HUGE_VALF;
-  parallelFor(divideUp(Tiles(result).count(), tilesAtOnce), [&](int batch) {
+/// The way back is a convolution too, with the taps reversed, and inputs and outputs swapped.
+template <int TileSide>
+Matrices filtersFor(CpuWorker& worker, const op::Convolve& op) {
+  const op::ConvolutionLayer layer = op.layer;
+  if (op.mode != op::Convolve::Mode::Backward)
+    return transformedFilters<TileSide>(worker, op.weights.data<float>(), layer);
+  const Frame turned = worker.allocate({layer.inputs * layer.outputs, 9}, PixelType::F32);
+  parallelFor(9, [&](int tap) {
+    const float* from = tapsOf(op.weights.data<float>(), layer, 0).at(0, 8 - tap);
+    float* to = turned.view<float>().row(tap);
+    for (int first = 0; first < layer.inputs; first += 16)
+      for (int output = 0; output < layer.outputs; ++output)
+        for (int input = first; input < first + 16; ++input)
+          to[output * layer.inputs + input] = from[input * layer.outputs + output];
+  });
+  return transformedFilters<TileSide>(worker, turned.data<float>(), {layer.outputs, layer.inputs});
+}
+
+template <int TileSide>
+op::Tensor convolveInTiles(CpuWorker& worker, const op::Convolve& op) {
+  constexpr int points = pointsFor(TileSide);
+  const Matrices filters = filtersFor<TileSide>(worker, op);
+  const int depth = op.input.channels;
+  const int columns = op.resultChannels();
+  const int strip = stripWidthFor(columns);
+  op::Tensor result = op::allocateTensor(worker, op.input.count, op.input.size, columns);
+  const std::vector<float> noBiases(columns);
+  const AddBias finish{
+      op.mode == op::Convolve::Mode::Backward ? noBiases.data() : op.weights.data<float>() + op.layer.firstBias(),
+      op.mode == op::Convolve::Mode::Rectified ? 0 : -HUGE_VALF};
+
+  // Large filters do not stay in the cache, so more tiles share each reading of them.
+  const int batch = rowsAtOnce * (depth * columns > 64 * 64 ? 4 : 2);
+  const int tiles = tileCountOf(result, TileSide);
+  const int share = batch * clamped(tiles / batch / (8 * worker.threads()), 1, 16);
+  parallelFor(divideUp(tiles, share), [&](int task) {
     throwIfStopped(worker.stopToken());
-    Tiles in(op.input);
-    Tiles out(result);
-    const int first = batch * tilesAtOnce;
-    const int count = lesser(tilesAtOnce, in.count() - first);
-    const Matrices inputs(worker, tilesAtOnce, op.input.channels);
-    const Matrices outputs(worker, tilesAtOnce, result.channels);
-    for (int tile = 0; tile < count; ++tile)
-      transform<fromPixels>(in.pixelsOf<6>(first + tile).data(), inputs.row(tile).data(), op.input.channels);
-    for (int point = 0; point < points; ++point)
-      multiply('N', inputs.at(point), backward ? 'T' : 'N', filters.at(point), count, result.channels,
-               op.input.channels, outputs.at(point));
-    for (int tile = 0; tile < count; ++tile)
-      transform<toPixels>(outputs.row(tile).data(), out.pixelsOf<4>(first + tile).data(), result.channels, biases,
-                          lowest);
+    Tiles in(op.input, TileSide, 1);
+    Tiles out(result, TileSide, 0);
+    const Matrices inputs(worker, TileSide, batch, depth);
+    const Matrices outputs(worker, TileSide, batch, columns);
+    for (int first = task * share; first < lesser(tiles, (task + 1) * share); first += batch) {
+      const int count = lesser(batch, tiles - first);
+      for (int tile = 0; tile < count; ++tile)
+        transform<FromPixels<TileSide>>(in.read(first + tile), inputs.through(tile), depth);
+      const int turns = points / 2 * (columns / strip) * (batch / rowsAtOnce);
+      std::array ahead{out.ahead(first, batch, turns), in.ahead(first + batch, batch, turns)};
+      for (int point = 0; point < points; ++point)
+        multiply({inputs.at(point), filters.at(point), std::ptrdiff_t{depth} * strip, outputs.at(point), count, columns,
+                  depth},
+                 ahead[2 * point / points]);
+      for (int tile = 0; tile < count; ++tile)
+        out.write(first + tile,
+                  [&](Grid pixels) { transform<ToPixels<TileSide>>(outputs.through(tile), pixels, columns, finish); });
+    }
   });
   return result;
 }
 
+/// Larger tiles save arithmetic, but reach farther beyond a small image, and make the filters larger.
+op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
+  constexpr int filtersAsTiles = 60;
+  const auto costOf = [&](int side) {
+    return std::ptrdiff_t{pointsFor(side)} * (tileCountOf(op.input, side) + filtersAsTiles);
+  };
+  return costOf(6) < costOf(4) ? convolveInTiles<6>(worker, op) : convolveInTiles<4>(worker, op);
+}
+
 Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op) {
   const op::ConvolutionLayer layer = op.layer;
-  const int tiles = Tiles(op.input).count();
-  const Matrices inputs(worker, tiles, layer.inputs);
-  const Matrices outputs(worker, tiles, layer.outputs);
-  parallelFor(divideUp(tiles, tilesAtOnce), [&](int batch) {
-    Tiles in(op.input);
-    Tiles out(op.outputGradient);
-    for (int tile = batch * tilesAtOnce; tile < lesser(tiles, (batch + 1) * tilesAtOnce); ++tile) {
-      transform<fromPixels>(in.pixelsOf<6>(tile).data(), inputs.row(tile).data(), layer.inputs);
-      transform<fromPixelGradients>(out.pixelsOf<4>(tile).data(), outputs.row(tile).data(), layer.outputs);
+  const int tiles = tileCountOf(op.input, 4);
+  const Matrices inputs(worker, 4, tiles, layer.inputs);
+  const Matrices outputs(worker, 4, tiles, layer.outputs);
+  constexpr int share = 32;
+  parallelFor(divideUp(tiles, share), [&](int task) {
+    Tiles in(op.input, 4, 1);
+    Tiles out(op.outputGradient, 4, 0);
+    for (int tile = task * share; tile < lesser(tiles, (task + 1) * share); ++tile) {
+      transform<FromPixels<4>>(in.read(tile), inputs.through(tile), layer.inputs);
+      transform<FromPixelGradients>(out.read(tile), outputs.through(tile), layer.outputs);
     }
   });
 
-  const Matrices filters(worker, layer.inputs, layer.outputs);
-  parallelFor(points, [&](int point) {
-    multiply('T', inputs.at(point), 'N', outputs.at(point), layer.inputs, layer.outputs, tiles, filters.at(point));
+  const Matrices filters(worker, 4, layer.inputs, layer.outputs);
+  parallelFor(pointsFor(4), [&](int point) {
+    Ahead nothing;
+    multiply({inputs.at(point).transposed(), outputs.at(point), stripWidthFor(layer.outputs), filters.at(point),
+              layer.inputs, layer.outputs, tiles},
+             nothing);
   });
   parallelFor(layer.inputs, [&](int input) {
-    transform<toFilterGradients>(filters.row(input).data(), tapsOf(op.gradients, layer, input).data(), layer.outputs);
+    transform<ToFilterGradients>(filters.through(input), tapsOf(op.gradients.data<float>(), layer, input),
+                                 layer.outputs);
   });
 
   // The transform leaves each tile's plain sum at this point.
-  constexpr int pointOfSums = 7;
+  const Grid sums = outputs.at(7);
   float* biases = op.gradients.data<float>() + layer.firstBias();
   std::fill_n(biases, layer.outputs, 0);
   for (int tile = 0; tile < tiles; ++tile)
-    for (int output = 0; output < layer.outputs; ++output)
-      biases[output] += outputs.at(pointOfSums)[tile * layer.outputs + output];
+    for (int output = 0; output < layer.outputs; ++output) biases[output] += sums.at(tile, 0)[output];
   return op.gradients;
 }
 

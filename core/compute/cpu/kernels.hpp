@@ -5,10 +5,11 @@
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/compute/ops/filter_ops.hpp"
 #include "core/compute/ops/flood_ops.hpp"
+#include "core/compute/ops/flow_ops.hpp"
 #include "core/compute/ops/level_ops.hpp"
+#include "core/compute/ops/network_ops.hpp"
 #include "core/compute/ops/shape_ops.hpp"
 #include "core/compute/ops/similarity_ops.hpp"
-#include "core/compute/ops/tensor_ops.hpp"
 
 namespace cellreel::cpu {
 
@@ -17,6 +18,11 @@ void addPortableKernels(KernelTable& table);
 // The operations that have tuned code.
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op);
 Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op);
+op::Tensor toBlocks(CpuWorker& worker, const op::ToBlocks& op);
+op::Tensor pool(CpuWorker& worker, const op::Pool& op);
+op::Tensor addEnlarged(CpuWorker& worker, const op::AddEnlarged& op);
+op::ShiftField refineFlow(CpuWorker& worker, const op::RefineFlow& op);
+Frame warpByShifts(CpuWorker& worker, const op::WarpByShifts& op);
 Frame extremeUnder(CpuWorker& worker, const op::ExtremeUnder& given);
 Frame flood(CpuWorker& worker, const op::Flood& op);
 Frame travel(CpuWorker& worker, const op::Travel& op);

@@ -57,11 +57,11 @@ class Convolution : public OnBackend {
                      [](int x, int y) { return wholeNumberAt(y * weightsSize().width + x, 0); });
   }
 
-  /// Each width of input and output, on images that fill no tile.
+  /// Each width of input and output, on images that fill no tile. The last is large enough for the CPU's larger tiles.
   static std::vector<std::pair<op::ConvolutionLayer, Size>> cases() {
     const auto& layers = networkLayers();
-    return {{layers[0], {19, 35}}, {layers[2], {17, 5}}, {layers[6], {3, 2}},
-            {layers[7], {1, 1}},   {layers[9], {5, 6}},  {layers[14], {34, 9}}};
+    return {{layers[0], {19, 35}}, {layers[2], {17, 5}},  {layers[6], {3, 2}},  {layers[7], {1, 1}},
+            {layers[9], {5, 6}},   {layers[14], {34, 9}}, {layers[0], {47, 42}}};
   }
 };
 CELLREEL_ON_BOTH_BACKENDS(Convolution);
