@@ -21,8 +21,15 @@ Key keyOfTime(const Node& node) {
   return keyOf("last time", node.key);
 }
 
-template <class FrameOf>
-StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, const FrameOf& frameOf) {
+StageRun withRegions(StageRun run, const Node& node) {
+  if (node.stage->included) run.included = run.worker.upload(node.stage->included);
+  return run;
+}
+
+}  // namespace
+
+StageRun runOfNode(Worker& worker, const Plan& plan, const Node& node, int frame,
+                   const std::function<Frame(int, int)>& frameOf) {
   StageRun run{.worker = worker,
                .arguments = node.stage->arguments,
                .findings = node.stage->findings,
@@ -33,13 +40,6 @@ StageRun makeRun(Worker& worker, const Plan& plan, const Node& node, int frame, 
   for (const auto& [name, other] : node.named) run.named[name] = frameOf(other, frame);
   return run;
 }
-
-StageRun withRegions(StageRun run, const Node& node) {
-  if (node.stage->included) run.included = run.worker.upload(node.stage->included);
-  return run;
-}
-
-}  // namespace
 
 Lane::Lane(Engine& engine, LaneOptions options)
     : Lane(engine, options, engine.backend().makeWorker(options.priority)) {}
@@ -171,7 +171,7 @@ std::map<int, ReadFrame> Lane::read(const Source& source, const std::map<int, Fr
 Frame Lane::runStage(const Plan& plan, const Needs& needs, int node, int frame) {
   const auto wholeOf = [&](int other, int time) { return needs[other].at(plan.nodes()[other].frameFor(time)); };
   const auto runOf = [&](int own, int time, const auto& frameOf) {
-    return makeRun(*worker_, plan, plan.nodes()[own], time, frameOf);
+    return runOfNode(*worker_, plan, plan.nodes()[own], time, frameOf);
   };
   if (blocks_ && blocks_->assembles(node)) return blocks_->assemble(*worker_, plan, node, frame, {wholeOf, runOf});
   const Node& planned = plan.nodes()[node];
@@ -291,7 +291,7 @@ StageRun Lane::runOf(const Plan& plan, int stage, int frame) {
   while (plan.nodes()[node].input != plan.inputOf(stage)) node = plan.nodes()[node].input;
   const Node& first = plan.nodes()[node];
   return withRegions(
-      makeRun(*worker_, plan, first, frame, [&](int other, int time) { return frameOf(plan, other, time); }), first);
+      runOfNode(*worker_, plan, first, frame, [&](int other, int time) { return frameOf(plan, other, time); }), first);
 }
 
 }  // namespace cellreel

@@ -42,6 +42,10 @@ struct Evaluation {
   int computed = 0;
 };
 
+/// What a node's stage is given, without the user's regions. `frameOf` takes a node and a frame.
+StageRun runOfNode(Worker& worker, const Plan& plan, const Node& node, int frame,
+                   const std::function<Frame(int, int)>& frameOf);
+
 /// The evaluator. One thread uses a lane at a time; preview, export and benchmarks differ only in their options.
 class Lane {
  public:

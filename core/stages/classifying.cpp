@@ -128,6 +128,7 @@ std::vector<StageType> classifyingStages() {
        .scratch = {.bytesPerPixel = 60},
        .analyses = {openingOfClassifier(pixelClassifierType)},
        .display = {.learnsFrom = Examples::Strokes},
+       .reuse = {.anywhereInTheFrame = true},
        .volumes = {OnVolumes::Never}},
       {.name = std::string(cellClassifierType),
        .title = "Classify cells",

@@ -175,6 +175,7 @@ std::vector<StageType> findingStages() {
                     settling("Measuring the cells", "diameter", {"model"}, measureDiameter),
                     {"Checking the outlines", Reading::FewFrames, {"model", "diameter"}, always, checkOutlines}},
        .role = Role::SetsCellSize,
+       .reuse = {.anywhereInTheFrame = true},
        .volumes = {OnVolumes::Whole}}};
 }
 

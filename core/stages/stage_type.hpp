@@ -173,6 +173,8 @@ struct Reuse {
   std::function<void(Arguments& settled, const Findings&)> freeze{};
   /// Stands for the findings that one frame depends on. It is empty where that frame passes unchanged.
   std::function<Key(const Findings&, int frame)> keyAt{};
+  /// What they keep, such as a model, holds no places, so that the stage can run on a part of the frame.
+  bool anywhereInTheFrame = false;
 };
 
 /// Everything that the program knows about a kind of stage. Controls, help, checks and cache keys derive from it.

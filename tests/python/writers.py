@@ -274,7 +274,7 @@ def imaris(pixels):
     with h5py.File(content, "w") as file:
         for t, c in np.ndindex(times, channels):
             name = f"DataSet/ResolutionLevel 0/TimePoint {t}/Channel {c}/Data"
-            file.create_dataset(name, data=np.pad(pixels[t, c], [(0, 3)] * 3), compression="gzip")
+            file.create_dataset(name, data=np.pad(pixels[t, c], [(0, 3)] * 3), chunks=(2, 4, 4), compression="gzip")
             note(f"Channel {c}", Name=f"Dye {c}")
             when = datetime(2024, 2, 29, 23, 59, 50) + timedelta(seconds=stamp(t) - stamp(0))
             note("TimeInfo", **{f"TimePoint{t + 1}": when.isoformat(" ", "milliseconds")})

@@ -102,7 +102,8 @@ void LivePreview::ask(bool evenIfUnchanged) {
                          .compare = comparing(),
                          .playing = playing(),
                          .workAhead = !quiet() && !document_.following(),
-                         .passes = !document_.following()};
+                         .passes = !document_.following(),
+                         .seen = document_.view().camera ? seen_ : std::nullopt};
   if (!evenIfUnchanged && requests_.repeats(request)) return;
   if (!requests_.hasLastSource(request)) forgetSource(request.source);
   const bool otherChannels = !requests_.last() || requests_.last()->spec.channels != request.spec.channels;

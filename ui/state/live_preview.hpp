@@ -62,6 +62,8 @@ class LivePreview : public QObject {
 
   /// Something outside the document has changed the result.
   void askAgain() { ask(true); }
+  /// For the next request: the part of the movie that is on screen.
+  void setSeen(const Framing& seen) { seen_ = seen; }
   /// The view has drawn the picture.
   void notePainted(double ms);
 
@@ -103,6 +105,7 @@ class LivePreview : public QObject {
   bool gpuKnown_ = false;
   bool stale_ = false;
   Manner manner_;
+  std::optional<Framing> seen_;
   RequestLog requests_;
   Stopwatch sinceDistributions_;
   /// Since when a request has been without a picture.

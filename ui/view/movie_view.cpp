@@ -66,6 +66,10 @@ void MovieView::paintGl() {
     return;
   }
   const Stopwatch clock;
+  if (const Placement now = placement(); across_ == Axis::Z) {
+    const QRect seen = QRectF(now.toFrame({}), now.viewport.toSizeF() / now.camera.zoom).toAlignedRect();
+    preview_.setSeen({{seen.width(), seen.height()}, {1.0 * seen.left(), 1.0 * seen.top()}});
+  }
   const Looks looks = preview_.looks();
   if (!tryToDraw([&] { onScreen_->draw(*picture, looks, placement(), preview_.outdated() ? 0.6 : 1); })) return;
   overpaint([&](QPainter& painter) {

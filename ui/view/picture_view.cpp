@@ -35,6 +35,7 @@ QString PictureView::badge() const {
   const Picture* picture = preview_.picture();
   if (picture == nullptr) return {};
   if (preview_.stale()) return tr("The movie has changed: open it again");
+  if (picture->glimpse) return tr("Estimate from this part: computing…");
   if (!picture->complete) return document_.shownStages() > 0 ? tr("Raw frame: computing…") : QString();
   if (preview_.outdated()) return tr("Older parameters: computing…");
   if (!picture->provisional) return {};

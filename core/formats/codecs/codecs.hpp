@@ -43,6 +43,8 @@ class Hdf5File {
     i64 height = 0;
     i64 width = 0;
     SampleType type = SampleType::UInt16;
+    /// How many slices are packed together.
+    i64 chunkDepth = 1;
   };
 
   virtual ~Hdf5File() = default;
@@ -50,8 +52,8 @@ class Hdf5File {
   /// Empty where there is none.
   virtual std::string text(const std::string& group, const std::string& attribute) const = 0;
   virtual Volume describe(const std::string& volume) const = 0;
-  /// The upper left corner of one slice.
-  virtual DecodedImage read(const std::string& volume, int slice, Size size) const = 0;
+  /// The samples of the upper left corner of `count` slices.
+  virtual std::string read(const std::string& volume, int first, int count, Size size) const = 0;
 };
 
 /// JPEG XR, HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on

@@ -4,6 +4,7 @@
 #include "core/formats/codecs/codecs.hpp"
 #include "core/formats/readers.hpp"
 #include "core/formats/units.hpp"
+#include "core/formats/unpacked_chunks.hpp"
 
 namespace cellreel {
 namespace {
@@ -27,9 +28,20 @@ class ImarisMovie final : public FileMovie {
   void read(Plane plane, const Frame& frame) const override {
     file_.requireUnchanged();
     try {
-      const DecodedImage image = store_->read(volumeOf(plane.time, plane.channel), plane.slice, info_.size);
-      if (image.type != info_.sampleType) file_.fail("its images differ in kind");
-      image.load(0, frame);
+      const std::string name = volumeOf(plane.time, plane.channel);
+      const Hdf5File::Volume stored = store_->describe(name);
+      if (stored.type != info_.sampleType) file_.fail("its images differ in kind");
+      const std::size_t sliceBytes = info_.size.pixels() * bytesPerSample(stored.type);
+      const auto together = static_cast<int>(
+          clamped<i64>(lesser<i64>(stored.chunkDepth, static_cast<i64>(unpacked_.mostBytesOfAPlane() / sliceBytes)), 1,
+                       info_.slices));
+      const int first = plane.slice / together * together;
+      const int count = lesser(together, info_.slices - first);
+      const auto unpack = [&] { return store_->read(name, first, count, info_.size); };
+      const auto slices = count > 1 ? unpacked_.of(keyOf(name, first), count * sliceBytes, unpack)
+                                    : std::make_shared<const std::string>(unpack());
+      loadGrid(&slices->at((plane.slice - first) * sliceBytes), SampleGrid::dense(stored.type, info_.size, 1), frame, 0,
+               0);
     } catch (const CodecError& error) {
       file_.fail(error.what());
     }
@@ -76,6 +88,7 @@ class ImarisMovie final : public FileMovie {
   }
 
   std::unique_ptr<Hdf5File> store_;
+  mutable UnpackedChunks unpacked_;
 };
 
 }  // namespace

@@ -172,16 +172,23 @@ std::optional<std::pair<u64, u64>> ZarrArray::placeOf(const Index& chunk, const 
   return std::pair(entry[0], entry[1]);
 }
 
-std::optional<std::string> ZarrArray::chunkAt(const Index& chunk) const {
+UnpackedChunks::Bytes ZarrArray::chunkAt(const Index& chunk, bool keeping) const {
   const Path path = fileOf(chunk);
   if (!std::filesystem::exists(path)) return {};
+  // A recording adds planes to its last chunk.
+  const std::string stamp = keeping ? stampOf(path) : "";
   const BinaryFile file(path);
   const auto place = placeOf(chunk, file);
   if (!place) return {};
-  std::string bytes = file.bytes(place->first, place->second, maxUnpackedBytes);
+  if (!keeping) return std::make_shared<const std::string>(unpacked(file, *place));
+  return unpacked_->of(keyOf(path.string(), stamp, place->first), chunkBytes_, [&] { return unpacked(file, *place); });
+}
+
+std::string ZarrArray::unpacked(const BinaryFile& file, std::pair<u64, u64> place) const {
+  std::string bytes = file.bytes(place.first, place.second, maxUnpackedBytes);
   for (std::size_t step = packings_.size(); step-- > 0;)
     if (const auto packing = packings_[step])
-      bytes = unpack(path, *packing, bytes, step == 0 ? chunkBytes_ : 2 * chunkBytes_ + 1024);
+      bytes = unpack(file.path(), *packing, bytes, step == 0 ? chunkBytes_ : 2 * chunkBytes_ + 1024);
     else
       bytes.resize(bytes.size() - lesser<u64>(bytes.size(), checksumBytes));
   if (bytes.size() != chunkBytes_) file.fail("it is cut short or damaged");
@@ -225,12 +232,15 @@ void ZarrArray::readPlane(const Index& index, const Frame& frame) const {
   for (std::size_t axis = 0; axis < y; ++axis) offset += index[axis] % chunkShape_[axis] * strides[axis];
   const auto floatFill = static_cast<float>(!std::isfinite(fill_) ? fill_ : clamped<double>(fill_, -FLT_MAX, FLT_MAX));
   const auto wholeFill = static_cast<u16>(fill_ >= 0 ? lesser(fill_, 65535.0) : 0);
+  const bool spansPlanes =
+      std::any_of(chunkShape_.begin(), chunkShape_.end() - 2, [](i64 length) { return length > 1; });
+  const u64 kept = spansPlanes ? unpacked_->mostBytesOfAPlane() / chunkBytes_ : 0;
   const std::vector<Index> chunks = chunksOf(index);
   parallelFor(static_cast<int>(chunks.size()), [&](int number) {
     const Index& chunk = chunks[number];
     const int left = static_cast<int>(chunk[x]) * part.width;
     const int top = static_cast<int>(chunk[y]) * part.height;
-    if (const auto bytes = chunkAt(chunk))
+    if (const auto bytes = chunkAt(chunk, std::cmp_less(number, kept)))
       loadGrid(&bytes->at(offset), {type_, part, strides[x], strides[y], bigEndian_}, frame, left, top);
     else if (frame.type() == PixelType::F32)
       loadGrid(&floatFill, {SampleType::Float32, part, 0, 0}, frame, left, top);

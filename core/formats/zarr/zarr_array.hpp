@@ -3,6 +3,7 @@
 #include "core/formats/loose_json.hpp"
 #include "core/formats/movie.hpp"
 #include "core/formats/unpack.hpp"
+#include "core/formats/unpacked_chunks.hpp"
 
 namespace cellreel {
 
@@ -37,8 +38,9 @@ class ZarrArray {
   Path fileOf(Index chunk) const;
   /// The offset and length of a chunk in its file; nothing if its shard lacks it.
   std::optional<std::pair<u64, u64>> placeOf(const Index& chunk, const BinaryFile& file) const;
-  /// Nothing for a chunk that holds only the fill value.
-  std::optional<std::string> chunkAt(const Index& chunk) const;
+  /// Null for a chunk that holds only the fill value.
+  UnpackedChunks::Bytes chunkAt(const Index& chunk, bool keeping = false) const;
+  std::string unpacked(const BinaryFile& file, std::pair<u64, u64> place) const;
 
   Path folder_;
   BinaryFile description_;
@@ -58,6 +60,7 @@ class ZarrArray {
   std::string keyPrefix_;
   std::string separator_;
   u64 chunkBytes_ = 0;
+  std::shared_ptr<UnpackedChunks> unpacked_ = std::make_shared<UnpackedChunks>();
 };
 
 }  // namespace cellreel

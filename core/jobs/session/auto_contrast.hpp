@@ -13,8 +13,11 @@ class AutoContrast {
   }
 
   void learn(const Picture& picture) {
-    for (const Layer& layer : picture.raw) learn(layer, {});
-    if (picture.result) learn(*picture.result, picture.result->content);
+    // A glimpse sets only a contrast that is missing, or the whole frame would change it again.
+    const auto counts = [&](const Layer& layer) { return !picture.glimpse || !shown_.contains(layer.name); };
+    for (const Layer& layer : picture.raw)
+      if (counts(layer)) learn(layer, {});
+    if (picture.result && counts(*picture.result)) learn(*picture.result, picture.result->content);
   }
   /// To the frame that was seen last.
   void fit(const std::string& layer) {

@@ -112,6 +112,7 @@ class OverlayMaker {
     if (layer.frame.kind() != Kind::Labels || made_.picture.missing) return {};
     const auto cells = std::make_shared<std::vector<CellMark>>(cellsOf(lane_, layer, made_.picture));
     layer.cells = cells;
+    if (made_.picture.glimpse) return {};
     classify(layer, stage, *cells);
     const auto [first, isFirst] = firstParts_.try_emplace(plan_.stages()[stage]->numbering, cells);
     if (isFirst) return drawOver(layer, stage, cells);
@@ -205,7 +206,7 @@ std::string stageLayerName(const std::string& id) {
   return "stage " + id;
 }
 
-MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec) {
+MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec, PartOfAFrame* part) {
   const int shown = plan.stageCount() - 1;
   const bool bad = plan.source().skipped().contains(spec.frame);
   const Source source = (bad ? plan.source().skipping({}) : plan.source()).with({plan.channelOf(shown), {}});
@@ -236,25 +237,30 @@ MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec) {
     outlined.push_back(stage);
     targets.push_back(node);
   }
-  const bool pointsOut = hasResult && plan.stages()[shown]->enabled && plan.stages()[shown]->type->display.arrows;
+  const bool pointsOut =
+      hasResult && part == nullptr && plan.stages()[shown]->enabled && plan.stages()[shown]->type->display.arrows;
   if (pointsOut) targets.push_back(plan.firstStepOf(shown));
   if (hasResult) targets.push_back(plan.outputOf(shown));
 
-  MadePicture made{{}, lane.evaluate(plan, targets, spec.frame), {}};
+  MadePicture made{{}, part != nullptr ? Evaluation() : lane.evaluate(plan, targets, spec.frame), {}};
   const auto layerOf = [&](std::size_t index, std::string name) {
-    return makeLayer(lane, std::move(name), plan.nodes()[targets[index]].key, made.evaluation.frames[index], spec,
-                     made);
+    const Key content = plan.nodes()[targets[index]].key;
+    if (part == nullptr) return makeLayer(lane, std::move(name), content, made.evaluation.frames[index], spec, made);
+    const Framing& own = part->framing();
+    return makeLayer(lane, std::move(name), keyOf(content, own.corner.x, own.corner.y, own.size.width, own.size.height),
+                     part->frameOf(targets[index], spec.frame), spec, made);
   };
   Picture& picture = made.picture;
   picture.frame = spec.frame;
-  picture.framing = plan.framingAt(shown);
+  picture.framing = part != nullptr ? part->framing() : plan.framingAt(shown);
   picture.cursor = spec.cursor;
   picture.missing = hasResult ? !plan.has(targets.back(), spec.frame) : !source.has(spec.frame);
   picture.colour = source.info().colour;
   picture.engine = &lane.engine();
   picture.bad = bad;
   picture.leftOut = plan.validArea().leftOut;
-  picture.complete = !spec.rawOnly;
+  picture.glimpse = part != nullptr;
+  picture.complete = !spec.rawOnly && !picture.glimpse;
   picture.provisional = shown >= 0 && plan.stages()[shown]->provisional;
   picture.ownChannel = static_cast<int>(std::ranges::find(channels, source.channel()) - channels.begin());
   for (std::size_t index = 0; index < channels.size(); ++index) {

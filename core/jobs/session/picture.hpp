@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compute/section.hpp"
+#include "core/engine/part_of_a_frame.hpp"
 #include "core/jobs/session/distribution.hpp"
 
 namespace cellreel {
@@ -66,8 +67,10 @@ struct Picture {
   std::vector<Arrow> arrows;
   /// The rings around the pixels without specimen, or null.
   std::shared_ptr<const std::vector<std::vector<Point>>> leftOut;
-  /// False for a raw frame that stands in until the result is ready.
+  /// False for a raw frame or a glimpse, which stand in until the result is ready.
   bool complete = false;
+  /// It holds only what is on screen, and was computed from that alone.
+  bool glimpse = false;
   bool provisional = false;
   /// The frame was never acquired. Its layers hold a neighbour's pixels, and must not be shown.
   bool missing = false;
@@ -109,8 +112,8 @@ struct MadePicture {
 
 std::string channelLayerName(int channel);
 std::string stageLayerName(const std::string& id);
-/// Shows the last stage of the plan.
-MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec);
+/// Shows the last stage of the plan. With a `part`, the picture is a glimpse.
+MadePicture makePicture(Lane& lane, const Plan& plan, const PictureSpec& spec, PartOfAFrame* part = nullptr);
 /// While tracking runs again, the cells that lie where they did in `before` keep their colours, numbers and trails.
 void keepTracks(Picture& picture, const Picture& before);
 

@@ -10,6 +10,7 @@ constexpr std::chrono::milliseconds rawFrameDelay{25};
 /// Work on a frame that the user has left is dropped if it takes longer than this.
 constexpr double patienceForAFrameMs = 50;
 constexpr double patienceForAnEditMs = 400;
+constexpr double slowViewMs = 100;
 
 /// Background work starts only when the hand rests, since it competes with drawing for the cores and the GPU.
 constexpr std::chrono::milliseconds restBeforeWorkAhead{50};
@@ -57,6 +58,7 @@ void Preview::request(const PreviewRequest& request) {
     change = {.source = false,
               .frame = latest_->spec.frame != request.spec.frame,
               .recipe = latest_->recipe != request.recipe};
+  viewIsSlow_ = viewIsSlow_ || view_.runner().runningMs() > slowViewMs;
   const bool dropsView = change.source || viewIsTooSlowFor(change);
   latest_ = request;
   if (change.frame && !request.playing) scheduleRawFrame(request);
@@ -71,6 +73,7 @@ void Preview::request(const PreviewRequest& request) {
 }
 
 bool Preview::viewIsTooSlowFor(Change change) {
+  if (afterAGlimpse_ && (change.frame || change.recipe)) return true;
   const double runningMs = view_.runner().runningMs();
   return change.frame ? greater(runningMs, lastViewMs_) > patienceForAFrameMs
                       : runningMs > greater(patienceForAnEditMs, 2 * lastViewMs_);
@@ -161,11 +164,27 @@ void Preview::show(const PreviewRequest& request, const std::stop_token& stop) {
   });
 }
 
+bool Preview::showGlimpse(Lane& lane, const Plan& plan, const PreviewRequest& request) {
+  std::unique_lock lock(mutex_);
+  afterAGlimpse_ = false;
+  if (!viewIsSlow_ || !request.seen || request.playing || lane.engine().kind() != BackendKind::Cpu) return true;
+  lock.unlock();
+  auto part = PartOfAFrame::around(lane, plan, *request.seen, request.spec.frame);
+  if (!part || plan.source().skipped().contains(request.spec.frame)) return true;
+  Picture picture = makePicture(lane, plan, request.spec, &*part).picture;
+  picture.sequence = request.sequence;
+  listener_.picture(picture);
+  lock.lock();
+  afterAGlimpse_ = true;
+  return isLatest(request);
+}
+
 void Preview::showOn(Lane& lane, const PreviewRequest& request) {
   const Stopwatch clock;
   if (const bool ahead = request.playing && request.workAhead; ahead != lane.readsAhead())
     lane.setFramesAhead(ahead ? std::make_shared<FramesAhead>(lane.engine(), Priority::Interactive) : nullptr);
   const Plan plan = bindRecipe(lane, request.source, request.recipe.upTo(request.shown), Passes::UseFinished);
+  if (!showGlimpse(lane, plan, request)) return;
   MadePicture made = makePicture(lane, plan, request.spec);
   made.picture.sequence = request.sequence;
   // The frame was computed for this request, so its times are not marked as cached.
@@ -177,6 +196,8 @@ void Preview::showOn(Lane& lane, const PreviewRequest& request) {
     answeredSequence_ = request.sequence;
     behindSince_.reset();
     if (made.evaluation.computed > 0) lastViewMs_ = clock.elapsedMs();
+    viewIsSlow_ = lastViewMs_ > slowViewMs;
+    afterAGlimpse_ = false;
     answered_.notify_all();
   }
   listener_.picture(made.picture);

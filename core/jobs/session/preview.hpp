@@ -46,6 +46,9 @@ class Preview {
 
   void show(const PreviewRequest& request, const std::stop_token& stop);
   void showOn(Lane& lane, const PreviewRequest& request);
+  /// Where the view is slow and shows only a part of the frame, that part comes first. False if the rest is no longer
+  /// wanted.
+  bool showGlimpse(Lane& lane, const Plan& plan, const PreviewRequest& request);
   /// The request's, unless the GPU's memory has not sufficed for its source.
   BackendChoice backendFor(const PreviewRequest& request) const;
   /// Waits a moment, and says whether the request is still the latest.
@@ -61,6 +64,9 @@ class Preview {
   /// Since when the view has been waiting for a frame.
   std::optional<std::chrono::steady_clock::time_point> behindSince_;
   double lastViewMs_ = 0;
+  bool viewIsSlow_ = false;
+  /// The view has shown a glimpse, and now computes what is mostly off the screen.
+  bool afterAGlimpse_ = false;
   Key runningPass_;
   /// The source for which the GPU's memory did not suffice.
   std::string overflowing_;

@@ -22,6 +22,8 @@ struct PreviewRequest {
   u64 sequence = 0;
   /// Run the passes over the whole movie that the stages wait for.
   bool passes = true;
+  /// The part of the movie that is on screen.
+  std::optional<Framing> seen{};
 };
 
 /// What computing a frame revealed. It may cover only the first stages.

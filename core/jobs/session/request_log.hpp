@@ -36,6 +36,7 @@ class RequestLog {
   /// Whether a picture is news, beside the one on view.
   bool replaces(const Picture& picture, const Picture& shown) const {
     const bool sameFrame = picture.frame == shown.frame;
+    if (picture.glimpse) return picture.sequence >= shown.sequence;
     if (sameFrame && picture.complete && !shown.complete) return true;
     const bool takesAway = ofThisSource(shown.sequence) && sameFrame && !picture.complete && shown.complete;
     return !takesAway && picture.sequence > shown.sequence;

@@ -75,6 +75,42 @@ TEST_P(Previews, TheRawFrameDoesNotWaitForASlowChain) {
   while (!preview_.idle()) std::this_thread::yield();
 }
 
+TEST_P(Previews, ASlowViewOnTheCpuShowsWhatIsOnScreenFirstAndThenTheWhole) {
+  source_ = sourceOf(randomFrames(4, {640, 500}, PixelType::U16, 4000));
+  StageType slow = *findStageType("median");
+  slow.run = [](const StageRun& run) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(120));
+    return findStageType("median")->run(run);
+  };
+  Recipe recipe = chain(R"({"type": "median_xyt"}, {"type": "median"})");
+  recipe.stages.back().type = &slow;
+  const auto request = [&] {
+    PreviewRequest asked = requestFor(recipe, 1);
+    asked.backend = BackendChoice::Cpu;
+    asked.seen = Framing{{100, 80}, {300, 420}};
+    asked.compare = asked.workAhead = false;
+    preview_.request(asked);
+  };
+  request();
+  awaitLatest();
+  recipe.apply("median_xyt.radius=2");
+  request();
+
+  const Picture glimpse = await([](const Picture& picture) { return picture.result.has_value(); });
+  const Picture whole = glimpse.complete ? glimpse : awaitLatest();
+  ASSERT_TRUE(glimpse.glimpse && !glimpse.complete);
+  EXPECT_LT(glimpse.framing.size.pixels(), whole.framing.size.pixels() / 4);
+  EXPECT_TRUE(matches(resultOf(whole), process(engines().cpu(), source_, recipe)[1]));
+  const Point corner = glimpse.framing.fromMovie({300, 420});
+  EXPECT_TRUE(matches(makeFrame({100, 80}, PixelType::U16,
+                                [&](int x, int y) {
+                                  return resultOf(glimpse).floats()(static_cast<int>(corner.x) + x,
+                                                                    static_cast<int>(corner.y) + y);
+                                }),
+                      [&](int x, int y) { return resultOf(whole).floats()(300 + x, 420 + y); }));
+  while (!preview_.idle()) std::this_thread::yield();
+}
+
 TEST_P(Previews, AWholeMoviePassRunsBehindAProvisionalPicture) {
   const Recipe recipe = chain(R"({"type": "threshold", "scope": "movie"})");
   preview_.request(requestFor(recipe, 0));

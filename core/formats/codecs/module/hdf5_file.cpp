@@ -31,7 +31,10 @@ Hdf5File::Volume volumeOf(const H5::DataSet& set) {
   const H5::DSetCreatPropList storage = set.getCreatePlist();
   if (H5Pall_filters_avail(storage.getId()) <= 0)
     throw CodecError("its compression, such as LZ4, is not supported. Save it from Imaris with gzip or as OME-TIFF");
-  return {static_cast<i64>(sides[0]), static_cast<i64>(sides[1]), static_cast<i64>(sides[2]), type};
+  std::array<hsize_t, 3> chunk{1, 1, 1};
+  if (storage.getLayout() == H5D_CHUNKED) storage.getChunk(3, chunk.data());
+  return {static_cast<i64>(sides[0]), static_cast<i64>(sides[1]), static_cast<i64>(sides[2]), type,
+          static_cast<i64>(chunk[0])};
 }
 
 class LibraryHdf5File final : public Hdf5File {
@@ -73,20 +76,21 @@ class LibraryHdf5File final : public Hdf5File {
     return withLibhdf5([&] { return volumeOf(file_->openDataSet(volume)); });
   }
 
-  DecodedImage read(const std::string& volume, int slice, Size size) const override {
+  std::string read(const std::string& volume, int first, int count, Size size) const override {
     return withLibhdf5([&] {
       const H5::DataSet set = file_->openDataSet(volume);
-      DecodedImage image{size, volumeOf(set).type, 1, {}};
-      const H5::PredType& sample = image.type == SampleType::UInt8    ? H5::PredType::NATIVE_UINT8
-                                   : image.type == SampleType::UInt16 ? H5::PredType::NATIVE_UINT16
-                                                                      : H5::PredType::NATIVE_FLOAT;
-      image.bytes.resize(size.pixels() * sample.getSize());
-      const std::array<hsize_t, 3> start{static_cast<hsize_t>(slice), 0, 0};
-      const std::array<hsize_t, 3> count{1, static_cast<hsize_t>(size.height), static_cast<hsize_t>(size.width)};
+      const SampleType type = volumeOf(set).type;
+      const H5::PredType& sample = type == SampleType::UInt8    ? H5::PredType::NATIVE_UINT8
+                                   : type == SampleType::UInt16 ? H5::PredType::NATIVE_UINT16
+                                                                : H5::PredType::NATIVE_FLOAT;
+      std::string bytes(count * size.pixels() * sample.getSize(), '\0');
+      const std::array<hsize_t, 3> start{static_cast<hsize_t>(first), 0, 0};
+      const std::array<hsize_t, 3> sides{static_cast<hsize_t>(count), static_cast<hsize_t>(size.height),
+                                         static_cast<hsize_t>(size.width)};
       const H5::DataSpace part = set.getSpace();
-      part.selectHyperslab(H5S_SELECT_SET, count.data(), start.data());
-      set.read(image.bytes.data(), sample, H5::DataSpace(3, count.data()), part);
-      return image;
+      part.selectHyperslab(H5S_SELECT_SET, sides.data(), start.data());
+      set.read(bytes.data(), sample, H5::DataSpace(3, sides.data()), part);
+      return bytes;
     });
   }
 
