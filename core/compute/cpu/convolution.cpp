@@ -8,7 +8,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "core/compute/cpu/winograd-inl.hpp"
+#include "core/compute/cpu/tensor_tiles-inl.hpp"
 
 // 3 × 3 convolutions by Winograd's method. A few tiles at a time are transformed, multiplied with the filters and
 // transformed back, while they are in the core's own cache.
@@ -16,164 +16,60 @@ HWY_BEFORE_NAMESPACE();
 namespace cellreel::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int pointsFor(int tileSide) {
-  return (tileSide + 2) * (tileSide + 2);
-}
-
-int tileCountOf(const op::Tensor& tensor, int tileSide) {
-  return tensor.count * divideUp(tensor.size.width, tileSide) * divideUp(tensor.size.height, tileSide);
-}
-
-/// One matrix for each point.
-class Matrices {
+/// A layer as the way forward or back needs it.
+class Filters {
  public:
-  // The spare floats keep the matrices off each other's cache lines.
-  Matrices(CpuWorker& worker, int tileSide, int rows, int columns)
-      : frame_(worker.allocate({rows * columns + 16, pointsFor(tileSide)}, PixelType::F32)),
-        values_(frame_.view<float>()),
-        columns_(columns),
-        side_(tileSide + 2) {}
+  Filters(CpuWorker& worker, const op::Convolve& op)
+      : weights_(op.weights), layer_(op.layer), lowest_(op.mode == op::Convolve::Mode::Rectified ? 0 : -HUGE_VALF) {
+    if (op.mode == op::Convolve::Mode::Backward) turnRound(worker);
+  }
 
-  Grid at(int point) const { return {values_.row(point), columns_, 1}; }
-  /// The same place in each of them.
-  Grid through(int row, int column = 0) const {
-    return {values_.data + row * columns_ + column, side_ * values_.size.width, values_.size.width};
+  int strip() const { return stripWidthFor(layer_.outputs); }
+  int strips() const { return layer_.outputs / strip(); }
+  AddBias finishFrom(int output) const { return {weights_.data<float>() + layer_.firstBias() + output, lowest_}; }
+
+  /// The outputs of one strip, in a row for each input.
+  template <int TileSide>
+  void transformStrip(int index, const Matrices& to, int firstRow) const {
+    const auto tapsAt = [&](int input) {
+      return tapsOf(weights_.data<float>(), layer_, lesser(input, layer_.inputs - 1), index * strip());
+    };
+    for (int input = 0; input < layer_.inputs; ++input) {
+      for (int tap = 0; tap < 9; ++tap) hwy::Prefetch(tapsAt(input + 3).at(0, tap));
+      transform<FromFilter<TileSide>>(tapsAt(input), to.through(firstRow + input), strip());
+    }
   }
 
  private:
-  Frame frame_;
-  View<float> values_;
-  std::ptrdiff_t columns_;
-  std::ptrdiff_t side_;
+  /// The way back is a convolution too: the taps are reversed, inputs and outputs swapped, and there are no biases.
+  void turnRound(CpuWorker& worker) {
+    const op::ConvolutionLayer layer = std::exchange(layer_, {layer_.outputs, layer_.inputs});
+    const Frame forward = std::exchange(weights_, worker.allocate({layer_.end(), 1}, PixelType::F32));
+    parallelFor(9, [&](int tap) {
+      const float* from = tapsOf(forward.data<float>(), layer, 0).at(0, 8 - tap);
+      float* to = tapsOf(weights_.data<float>(), layer_, 0).at(0, tap);
+      for (int first = 0; first < layer.inputs; first += 8)
+        for (int output = 0; output < layer.outputs; ++output)
+          for (int input = first; input < first + 8; ++input)
+            to[output * layer.inputs + input] = from[input * layer.outputs + output];
+    });
+    std::fill_n(weights_.data<float>() + layer_.firstBias(), layer_.outputs, 0);
+  }
+
+  Frame weights_;
+  op::ConvolutionLayer layer_;
+  float lowest_;
 };
 
-/// A tensor's square tiles, in raster order through all its images.
-class Tiles {
- public:
-  Tiles(const op::Tensor& tensor, int side, int margin)
-      : values_(tensor.values.view<float>()),
-        size_(tensor.size),
-        grid_{divideUp(size_.width, side), divideUp(size_.height, side)},
-        pitch_(side),
-        margin_(margin),
-        side_(side + 2 * margin),
-        channels_(tensor.channels),
-        spare_(static_cast<std::size_t>(side_) * side_ * channels_) {}
-
-  /// Zeros lie beyond the image.
-  Grid read(int tile) {
-    const Place place = placeOf(tile);
-    if (isWhole(place)) return pixelsAt(place);
-    std::ranges::fill(spare_, 0);
-    forEachWithin(place, [&](float* pixel, float* spare) { std::copy_n(pixel, channels_, spare); });
-    return spare();
-  }
-
-  void write(int tile, const auto& fill) {
-    const Place place = placeOf(tile);
-    fill(isWhole(place) ? pixelsAt(place) : spare());
-    if (!isWhole(place))
-      forEachWithin(place, [&](float* pixel, float* spare) { std::copy_n(spare, channels_, pixel); });
-  }
-
-  /// The pixels of `count` tiles, as far as they lie in one row of tiles.
-  Ahead ahead(int tile, int count, int turns) const {
-    const Place at = placeOf(tile);
-    const int left = greater(0, at.left);
-    const int top = at.firstRow + greater(0, at.top);
-    if (top >= values_.size.height) return {};
-    return {{&values_(left * channels_, top), values_.size.width, 1},
-            lesser(side_, values_.size.height - top),
-            lesser(count * pitch_ + margin_, size_.width - left) * channels_,
-            turns};
-  }
-
- private:
-  struct Place {
-    int left;
-    int top;
-    int firstRow;
-  };
-
-  Place placeOf(int tile) const {
-    const int row = tile / grid_.width;
-
-    return {tile % grid_.width * pitch_ - margin_, row % grid_.height * pitch_ - margin_,
-            row / grid_.height * size_.height};
-  }
-  bool isWhole(Place at) const {
-    return size_.contains(at.left, at.top) && size_.contains(at.left + side_ - 1, at.top + side_ - 1);
-  }
-  Grid pixelsAt(Place at) const {
-    return {&values_(at.left * channels_, at.firstRow + at.top), values_.size.width, channels_};
-  }
-  Grid spare() { return {spare_.data(), std::ptrdiff_t{side_} * channels_, channels_}; }
-  void forEachWithin(Place at, const auto& body) {
-    for (int y = 0; y < side_; ++y)
-      for (int x = 0; x < side_; ++x)
-        if (size_.contains(at.left + x, at.top + y))
-          body(&values_((at.left + x) * channels_, at.firstRow + at.top + y), spare().at(y, x));
-  }
-
-  View<float> values_;
-  Size size_;
-  Size grid_;
-  int pitch_;
-  int margin_;
-  int side_;
-  int channels_;
-  std::vector<float> spare_;
-};
-
-/// For one input, from one output on.
-Grid tapsOf(float* weights, op::ConvolutionLayer layer, int input, int output = 0) {
-  const std::ptrdiff_t tap = std::ptrdiff_t{layer.inputs} * layer.outputs;
-  return {weights + layer.first + std::ptrdiff_t{input} * layer.outputs + output, 3 * tap, tap};
-}
-
-/// Each strip of outputs lies below the one before, so that the product reads them in one stream.
+/// For many tiles: the filters are transformed once, and the tiles pass by them.
 template <int TileSide>
-Matrices transformedFilters(CpuWorker& worker, float* weights, op::ConvolutionLayer layer) {
-  const int strip = stripWidthFor(layer.outputs);
-  Matrices filters(worker, TileSide, layer.inputs * layer.outputs / strip, strip);
-  parallelFor(layer.outputs / strip, [&](int index) {
-    for (int input = 0; input < layer.inputs; ++input)
-      transform<FromFilter<TileSide>>(tapsOf(weights, layer, input, index * strip),
-                                      filters.through(index * layer.inputs + input), strip);
-  });
-  return filters;
-}
-
-/// The way back is a convolution too, with the taps reversed, and inputs and outputs swapped.
-template <int TileSide>
-Matrices filtersFor(CpuWorker& worker, const op::Convolve& op) {
-  const op::ConvolutionLayer layer = op.layer;
-  if (op.mode != op::Convolve::Mode::Backward)
-    return transformedFilters<TileSide>(worker, op.weights.data<float>(), layer);
-  const Frame turned = worker.allocate({layer.inputs * layer.outputs, 9}, PixelType::F32);
-  parallelFor(9, [&](int tap) {
-    const float* from = tapsOf(op.weights.data<float>(), layer, 0).at(0, 8 - tap);
-    float* to = turned.view<float>().row(tap);
-    for (int first = 0; first < layer.inputs; first += 16)
-      for (int output = 0; output < layer.outputs; ++output)
-        for (int input = first; input < first + 16; ++input)
-          to[output * layer.inputs + input] = from[input * layer.outputs + output];
-  });
-  return transformedFilters<TileSide>(worker, turned.data<float>(), {layer.outputs, layer.inputs});
-}
-
-template <int TileSide>
-op::Tensor convolveInTiles(CpuWorker& worker, const op::Convolve& op) {
+void convolveByTiles(CpuWorker& worker, const op::Tensor& input, const Filters& filters, const op::Tensor& result) {
   constexpr int points = pointsFor(TileSide);
-  const Matrices filters = filtersFor<TileSide>(worker, op);
-  const int depth = op.input.channels;
-  const int columns = op.resultChannels();
-  const int strip = stripWidthFor(columns);
-  op::Tensor result = op::allocateTensor(worker, op.input.count, op.input.size, columns);
-  const std::vector<float> noBiases(columns);
-  const AddBias finish{
-      op.mode == op::Convolve::Mode::Backward ? noBiases.data() : op.weights.data<float>() + op.layer.firstBias(),
-      op.mode == op::Convolve::Mode::Rectified ? 0 : -HUGE_VALF};
+  const int depth = input.channels;
+  const int columns = result.channels;
+  // Each strip lies below the one before, so that the product reads them in one stream.
+  const Matrices weights(worker, TileSide, filters.strips() * depth, filters.strip());
+  parallelFor(filters.strips(), [&](int strip) { filters.transformStrip<TileSide>(strip, weights, strip * depth); });
 
   // Large filters do not stay in the cache, so more tiles share each reading of them.
   const int batch = rowsAtOnce * (depth * columns > 64 * 64 ? 4 : 2);
@@ -181,7 +77,7 @@ op::Tensor convolveInTiles(CpuWorker& worker, const op::Convolve& op) {
   const int share = batch * clamped(tiles / batch / (8 * worker.threads()), 1, 16);
   parallelFor(divideUp(tiles, share), [&](int task) {
     throwIfStopped(worker.stopToken());
-    Tiles in(op.input, TileSide, 1);
+    Tiles in(input, TileSide, 1);
     Tiles out(result, TileSide, 0);
     const Matrices inputs(worker, TileSide, batch, depth);
     const Matrices outputs(worker, TileSide, batch, columns);
@@ -189,63 +85,50 @@ op::Tensor convolveInTiles(CpuWorker& worker, const op::Convolve& op) {
       const int count = lesser(batch, tiles - first);
       for (int tile = 0; tile < count; ++tile)
         transform<FromPixels<TileSide>>(in.read(first + tile), inputs.through(tile), depth);
-      const int turns = points / 2 * (columns / strip) * (batch / rowsAtOnce);
+      const int turns = points / 2 * filters.strips() * (batch / rowsAtOnce);
       std::array ahead{out.ahead(first, batch, turns), in.ahead(first + batch, batch, turns)};
       for (int point = 0; point < points; ++point)
-        multiply({inputs.at(point), filters.at(point), std::ptrdiff_t{depth} * strip, outputs.at(point), count, columns,
-                  depth},
+        multiply({inputs.at(point), weights.at(point), std::ptrdiff_t{depth} * filters.strip(), outputs.at(point),
+                  count, columns, depth},
                  ahead[2 * point / points]);
       for (int tile = 0; tile < count; ++tile)
-        out.write(first + tile,
-                  [&](Grid pixels) { transform<ToPixels<TileSide>>(outputs.through(tile), pixels, columns, finish); });
+        out.write<TileSide>(first + tile, outputs.through(tile), 0, columns, filters.finishFrom(0));
     }
   });
-  return result;
 }
 
-/// Larger tiles save arithmetic, but reach farther beyond a small image, and make the filters larger.
+/// For few tiles: those are transformed once, and the filters pass by them.
+template <int TileSide>
+void convolveByStrips(CpuWorker& worker, const op::Tensor& input, const Filters& filters, const op::Tensor& result) {
+  const Matrices inputs = transformedTiles<FromPixels<TileSide>>(worker, input, TileSide);
+  const int tiles = tileCountOf(result, TileSide);
+  const int width = filters.strip();
+  parallelFor(filters.strips(), [&](int strip) {
+    const Matrices weights(worker, TileSide, input.channels, width);
+    const Matrices outputs(worker, TileSide, tiles, width);
+    filters.transformStrip<TileSide>(strip, weights, 0);
+    Ahead nothing;
+    for (int point = 0; point < pointsFor(TileSide); ++point)
+      multiply({inputs.at(point), weights.at(point), 0, outputs.at(point), tiles, width, input.channels}, nothing);
+    Tiles out(result, TileSide, 0);
+    for (int tile = 0; tile < tiles; ++tile)
+      out.write<TileSide>(tile, outputs.through(tile), strip * width, width, filters.finishFrom(strip * width));
+  });
+}
+
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
-  constexpr int filtersAsTiles = 60;
+  // Larger tiles save arithmetic, but reach farther beyond a small image, and make the filters larger.
   const auto costOf = [&](int side) {
+    constexpr int filtersAsTiles = 30;
     return std::ptrdiff_t{pointsFor(side)} * (tileCountOf(op.input, side) + filtersAsTiles);
   };
-  return costOf(6) < costOf(4) ? convolveInTiles<6>(worker, op) : convolveInTiles<4>(worker, op);
-}
-
-Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op) {
-  const op::ConvolutionLayer layer = op.layer;
-  const int tiles = tileCountOf(op.input, 4);
-  const Matrices inputs(worker, 4, tiles, layer.inputs);
-  const Matrices outputs(worker, 4, tiles, layer.outputs);
-  constexpr int share = 32;
-  parallelFor(divideUp(tiles, share), [&](int task) {
-    Tiles in(op.input, 4, 1);
-    Tiles out(op.outputGradient, 4, 0);
-    for (int tile = task * share; tile < lesser(tiles, (task + 1) * share); ++tile) {
-      transform<FromPixels<4>>(in.read(tile), inputs.through(tile), layer.inputs);
-      transform<FromPixelGradients>(out.read(tile), outputs.through(tile), layer.outputs);
-    }
-  });
-
-  const Matrices filters(worker, 4, layer.inputs, layer.outputs);
-  parallelFor(pointsFor(4), [&](int point) {
-    Ahead nothing;
-    multiply({inputs.at(point).transposed(), outputs.at(point), stripWidthFor(layer.outputs), filters.at(point),
-              layer.inputs, layer.outputs, tiles},
-             nothing);
-  });
-  parallelFor(layer.inputs, [&](int input) {
-    transform<ToFilterGradients>(filters.through(input), tapsOf(op.gradients.data<float>(), layer, input),
-                                 layer.outputs);
-  });
-
-  // The transform leaves each tile's plain sum at this point.
-  const Grid sums = outputs.at(7);
-  float* biases = op.gradients.data<float>() + layer.firstBias();
-  std::fill_n(biases, layer.outputs, 0);
-  for (int tile = 0; tile < tiles; ++tile)
-    for (int output = 0; output < layer.outputs; ++output) biases[output] += sums.at(tile, 0)[output];
-  return op.gradients;
+  const int side = costOf(6) < costOf(4) ? 6 : 4;
+  const bool fewTiles = areFew(tileCountOf(op.input, side), op.resultChannels());
+  const auto convolveWith = fewTiles ? (side == 6 ? convolveByStrips<6> : convolveByStrips<4>)
+                                     : (side == 6 ? convolveByTiles<6> : convolveByTiles<4>);
+  op::Tensor result = op::allocateTensor(worker, op.input.count, op.input.size, op.resultChannels());
+  convolveWith(worker, op.input, Filters(worker, op), result);
+  return result;
 }
 
 }  // namespace
@@ -256,14 +139,9 @@ HWY_AFTER_NAMESPACE();
 namespace cellreel::cpu {
 
 HWY_EXPORT(convolve);
-HWY_EXPORT(findWeightGradients);
 
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
   return HWY_DYNAMIC_DISPATCH(convolve)(worker, op);
-}
-
-Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op) {
-  return HWY_DYNAMIC_DISPATCH(findWeightGradients)(worker, op);
 }
 
 }  // namespace cellreel::cpu

@@ -21,6 +21,8 @@ Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op);
 op::Tensor toBlocks(CpuWorker& worker, const op::ToBlocks& op);
 op::Tensor pool(CpuWorker& worker, const op::Pool& op);
 op::Tensor addEnlarged(CpuWorker& worker, const op::AddEnlarged& op);
+op::Tensor passWhereActive(CpuWorker& worker, const op::PassWhereActive& op);
+op::Tensor addPoolGradient(CpuWorker& worker, const op::AddPoolGradient& op);
 op::ShiftField refineFlow(CpuWorker& worker, const op::RefineFlow& op);
 Frame warpByShifts(CpuWorker& worker, const op::WarpByShifts& op);
 Frame extremeUnder(CpuWorker& worker, const op::ExtremeUnder& given);

@@ -65,6 +65,33 @@ void poolRow(const float* upper, const float* lower, int channels, int floats, f
     }
 }
 
+void passRow(const float* output, int floats, float* gradient) {
+  const Channels d;
+  for (int at = 0; at < floats; at += lanes)
+    hn::StoreU(hn::IfThenElseZero(hn::LoadU(d, output + at) > hn::Zero(d), hn::LoadU(d, gradient + at)), d,
+               gradient + at);
+}
+
+void addPoolGradientRow(const op::AddPoolGradient& op, int y) {
+  const Channels d;
+  const int channels = op.input.channels;
+  const auto coarse = op.coarseGradient.values.view<const float>();
+  const auto in = op.input.values.view<const float>();
+  const auto fine = op.fineGradient.values.view<float>();
+  for (int pixel = 0; pixel < coarse.size.width; pixel += channels)
+    for (int at = pixel; at < pixel + channels; at += lanes) {
+      const auto placeIn = [&](auto view, int tap) { return &view(pixel + at + tap % 2 * channels, 2 * y + tap / 2); };
+      auto best = hn::LoadU(d, placeIn(in, 0));
+      for (int tap = 1; tap < 4; ++tap) best = hn::Max(best, hn::LoadU(d, placeIn(in, tap)));
+      auto left = hn::LoadU(d, &coarse(at, y));
+      for (int tap = 0; tap < 4; ++tap) {
+        const auto isBest = hn::LoadU(d, placeIn(in, tap)) == best;
+        hn::StoreU(hn::LoadU(d, placeIn(fine, tap)) + hn::IfThenElseZero(isBest, left), d, placeIn(fine, tap));
+        left = hn::IfThenZeroElse(isBest, left);
+      }
+    }
+}
+
 /// Streaming a result that no cache would hold saves reading its memory first.
 void addEnlargedRow(const float* coarse, const float* fine, int channels, int floats, bool streaming, float* out) {
   const Channels d;
@@ -83,9 +110,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cellreel::cpu {
 
+namespace {
+
 HWY_EXPORT(fillBlocks);
 HWY_EXPORT(poolRow);
 HWY_EXPORT(addEnlargedRow);
+HWY_EXPORT(passRow);
+HWY_EXPORT(addPoolGradientRow);
+
+void forEachRow(const CpuWorker& worker, const op::Tensor& tensor, const std::function<void(int)>& body) {
+  worker.forEachBand(tensor.values.size(), [&](Tile band) {
+    for (int y = band.top; y < band.top + band.height; ++y) body(y);
+  });
+}
+
+}  // namespace
 
 op::Tensor pool(CpuWorker& worker, const op::Pool& op) {
   const op::Tensor& input = op.input;
@@ -93,9 +132,8 @@ op::Tensor pool(CpuWorker& worker, const op::Pool& op) {
       op::allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2}, input.channels);
   const auto in = input.values.view<const float>();
   const auto out = result.values.view<float>();
-  worker.forEachBand(out.size, [&](Tile band) {
-    for (int y = band.top; y < band.top + band.height; ++y)
-      HWY_DYNAMIC_DISPATCH(poolRow)(in.row(2 * y), in.row(2 * y + 1), input.channels, band.width, out.row(y));
+  forEachRow(worker, result, [&](int y) {
+    HWY_DYNAMIC_DISPATCH(poolRow)(in.row(2 * y), in.row(2 * y + 1), input.channels, out.size.width, out.row(y));
   });
   return result;
 }
@@ -106,12 +144,24 @@ op::Tensor addEnlarged(CpuWorker& worker, const op::AddEnlarged& op) {
   const auto coarse = op.coarse.values.view<const float>();
   const auto fine = op.fine.values.view<const float>();
   const auto out = result.values.view<float>();
-  worker.forEachBand(out.size, [&](Tile band) {
-    for (int y = band.top; y < band.top + band.height; ++y)
-      HWY_DYNAMIC_DISPATCH(addEnlargedRow)(coarse.row(y / 2), fine.row(y), result.channels, band.width,
-                                           result.values.bytes() > cachedBytes, out.row(y));
+  forEachRow(worker, result, [&](int y) {
+    HWY_DYNAMIC_DISPATCH(addEnlargedRow)(coarse.row(y / 2), fine.row(y), result.channels, out.size.width,
+                                         result.values.bytes() > cachedBytes, out.row(y));
   });
   return result;
+}
+
+op::Tensor passWhereActive(CpuWorker& worker, const op::PassWhereActive& op) {
+  const auto gradient = op.gradient.values.view<float>();
+  forEachRow(worker, op.gradient, [&](int y) {
+    HWY_DYNAMIC_DISPATCH(passRow)(op.output.values.view<const float>().row(y), gradient.size.width, gradient.row(y));
+  });
+  return op.gradient;
+}
+
+op::Tensor addPoolGradient(CpuWorker& worker, const op::AddPoolGradient& op) {
+  forEachRow(worker, op.coarseGradient, [&](int y) { HWY_DYNAMIC_DISPATCH(addPoolGradientRow)(op, y); });
+  return op.fineGradient;
 }
 
 op::Tensor toBlocks(CpuWorker& worker, const op::ToBlocks& op) {

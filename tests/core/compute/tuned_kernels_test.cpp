@@ -70,6 +70,18 @@ TEST_F(TunedKernels, TheNetworksPlainLayers) {
   expectTheSame(op::AddEnlarged{tensor({144, 120}, 32), tensor({288, 240}, 32)}, 0);
 }
 
+TEST_F(TunedKernels, TheWayBackThroughThoseLayers) {
+  // Few levels, so that many are 0 and many tie for the greatest.
+  const op::Tensor input{
+      worker_.run(op::Convert{randomFrame({320, 12}, PixelType::U16, 2, 3), PixelType::F32}), 2, {10, 6}, 32};
+  const auto passing = [&] { return op::PassWhereActive{tensor({10, 6}, 32), input}; };
+  const auto unpooling = [&] { return op::AddPoolGradient{tensor({5, 3}, 32), input, tensor({10, 6}, 32)}; };
+  withEachInstructionSet([&] {
+    EXPECT_TRUE(matches(worker_.run(passing()).values, passing().run(worker_).values));
+    EXPECT_TRUE(matches(worker_.run(unpooling()).values, unpooling().run(worker_).values));
+  });
+}
+
 TEST_F(TunedKernels, TheNetworkAndItsGradientsHardlyDependOnTheInstructionSet) {
   const op::Tensor input = tensor({48, 40}, 16);
   const Frame weights = loadModel("general").weights;
