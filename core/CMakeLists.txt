@@ -24,6 +24,12 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+if(CELLREEL_TSAN)
+  # Watching each load of the network's arithmetic would add minutes.
+  set_source_files_properties(compute/cpu/convolution.cpp compute/cpu/weight_gradients.cpp PROPERTIES
+    COMPILE_OPTIONS "-fno-sanitize=thread;-O2" SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/models/*.safetensors)
 set_source_files_properties(methods/learning/built_in_models.cpp PROPERTIES
   COMPILE_DEFINITIONS MODELS_FOLDER="${PROJECT_SOURCE_DIR}/resources/models" OBJECT_DEPENDS "${models}")

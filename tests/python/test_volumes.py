@@ -96,6 +96,14 @@ def test_single_photons_are_no_spots():
     assert len(spots["label"]) == 3
 
 
+def test_nor_are_they_in_a_flat_frame():
+    y, x = np.indices((160, 160))
+    light = 0.1 + sum(10 * np.exp(-((y - a) ** 2 + (x - b) ** 2) / 8) for a in (30, 80, 130) for b in (30, 80, 130))
+    chance = np.random.default_rng(3)
+    frame = chance.normal(800 + 3000 * chance.poisson(light), 150)
+    assert len(cellreel.run(frame, [{"type": "spots"}]).cells["label"]) == 9
+
+
 def test_a_stack_opens_as_depth_and_bare_slices_as_time(cli):
     assert cli.shape(save("stack.tif", balls())) == (1, 1, 1, 20)
     assert cli.info("stack.tif")["z_step_um"] == 1

@@ -24,10 +24,10 @@ op::SpotThreshold spotThresholdOf(const Arguments& given, double sigma, Size siz
     squares += 2 * weight * weight;
   }
   const double factor = std::pow(given.number("strictness") * scatter, 2) * (centre * centre + squares);
-  // A confocal stack may hold less than a photon for each voxel. Most are then dark, and show less noise than there is.
+  // A confocal picture may hold less than a photon for each pixel. Most are then dark, and show less noise than there
+  // is.
   constexpr double leastPhotons = 0.375;
-  const double variance = greater(std::pow(given.number("noise"), 2),
-                                  size.isVolume() ? leastPhotons * std::pow(given.number("gain"), 2) : 0);
+  const double variance = greater(std::pow(given.number("noise"), 2), leastPhotons * std::pow(given.number("gain"), 2));
   return {static_cast<float>(factor * variance), static_cast<float>(factor * given.number("gain")),
           static_cast<float>(given.number("contrast")), static_cast<float>(given.number("background"))};
 }
