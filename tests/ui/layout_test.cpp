@@ -80,8 +80,10 @@ TEST_F(Layout, NothingIsClippedInASmallWindow) {
 
 TEST_F(Layout, TheThemeChangesAtOnce) {
   open(squareMovie());
+  press(Qt::Key_R);
   command("Light Theme");
   settle();
+  EXPECT_EQ(control("Figures").palette().color(QPalette::Base), QApplication::palette().color(QPalette::Base));
   EXPECT_EQ(view().grabFramebuffer().pixelColor(0, 0), ui::theme::light.canvas);
   const QWidget& quiet = control("Display path");
   EXPECT_EQ(quiet.palette().color(quiet.foregroundRole()), ui::theme::light.quiet);

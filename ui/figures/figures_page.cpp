@@ -53,7 +53,7 @@ FiguresPage::FiguresPage(Document& document, Engines& engines) : document_(docum
   edit_->setCheckable(true);
   edit_->setToolTip(tr("Titles, axes, colours, panels and tests."));
   QWidget* answer = scrolling(widgetWith(column({answer_, nullptr})));
-  answer->setFixedHeight(7 * fontMetrics().lineSpacing() / 2);
+  answer->setFixedHeight(9 * fontMetrics().lineSpacing() / 2);
   QLayout* side = column({{list_, 1}, {choices, 3}}, {.spacing = 3});
   QBoxLayout* middle = row({{pages_, 2}, {side, 1}}, {.spacing = 4});
   connect(edit_, &QAbstractButton::toggled, this, [=](bool on) {

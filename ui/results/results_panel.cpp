@@ -1,5 +1,6 @@
 #include "ui/results/results_panel.hpp"
 
+#include <QProxyStyle>
 #include <QTabBar>
 
 #include "ui/common/qt_text.hpp"
@@ -10,17 +11,12 @@ namespace cellreel::ui {
 namespace {
 
 /// All pages' names fit beside the movie on a laptop.
-class CloseTabs : public QTabWidget {
- public:
-  CloseTabs() { setTabBar(new Bar); }
+struct CloseTabs : QProxyStyle {
+  explicit CloseTabs(QObject* owner) : QProxyStyle("Fusion") { setParent(owner); }
 
- private:
-  struct Bar : QTabBar {
-    QSize tabSizeHint(int index) const override {
-      return {fontMetrics().horizontalAdvance(tabText(index)) + 8, QTabBar::tabSizeHint(index).height()};
-    }
-    QSize minimumTabSizeHint(int index) const override { return tabSizeHint(index); }
-  };
+  int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+    return metric == PM_TabBarTabHSpace ? 8 : QProxyStyle::pixelMetric(metric, option, widget);
+  }
 };
 
 QWidget* makeStageChoice(Results& results) {
@@ -42,7 +38,7 @@ QWidget* makeStageChoice(Results& results) {
 
 ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
     : results_(workspace.results),
-      tabs_(new CloseTabs),
+
       movies_(makeMoviesPage(workspace.document)),
       plots_(makePlotPage(workspace.document, results_)),
       explore_(makeExplorePage(workspace.document, results_)),
@@ -53,8 +49,7 @@ ResultsPanel::ResultsPanel(Workspace& workspace, QAction* tearOff)
       regions_(makeRegionsPage(workspace)) {
   tabs_->setDocumentMode(true);
   tabs_->setElideMode(Qt::ElideNone);
-  tabs_->setStyleSheet(
-      "QTabBar::tab { padding: 5px 0; } QTabBar::tab:selected { border-bottom: 2px solid palette(highlight); }");
+  tabs_->tabBar()->setStyle(new CloseTabs(this));
   named(tabs_->tabBar(), tr("Pages of the results"));
   auto* figures = new FiguresTab(workspace);
   figures->offer(textButton(tr("Compare with…"), [this, &workspace] {

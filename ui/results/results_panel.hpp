@@ -33,7 +33,7 @@ class ResultsPanel : public QWidget {
   void watch();
 
   Results& results_;
-  QTabWidget* tabs_;
+  QTabWidget* tabs_ = new QTabWidget;
   QWidget* movies_;
   QWidget* plots_;
   QWidget* explore_;

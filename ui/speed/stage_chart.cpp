@@ -60,7 +60,8 @@ void drawStageTimes(QCustomPlot& plot, const std::vector<TimeRow>& rows) {
   plot.yAxis->setRange(-0.5, greater(count, 1) - 0.5);
   plot.xAxis->setRange(shortestMs, 1.5 * std::pow(10, std::ceil(std::log10(longestMs))));
   constexpr int roomForEachPower = 400;
-  plot.xAxis->ticker().staticCast<QCPAxisTickerLog>()->setLogBase(plot.width() < roomForEachPower ? 100 : 10);
+  plot.xAxis->ticker().staticCast<QCPAxisTickerLog>()->setLogBase(
+      plot.width() < roomForEachPower && longestMs > 10 ? 100 : 10);
   for (int index = 0; index < count; ++index) {
     const TimeRow& row = rows[index];
     const double apart = both ? 0.22 : 0;
