@@ -151,6 +151,25 @@ TEST(Windows, UnsavedWorkIsOfferedAfterACrash) {
   EXPECT_TRUE(next.document().modified());
 }
 
+TEST(Windows, QuestionsThatGaveWayToTheResultsAreBackAtTheNextStart) {
+  const FreshSettings fresh;
+  {
+    Driver first(engines());
+    first.open("demo:nuclei");
+    first.window().resize(960, 540);
+    first.settle();
+    first.press(Qt::Key_R);
+    first.settle();
+    EXPECT_TRUE(first.window().findChild<QDockWidget*>("Questions")->isHidden());
+    first.window().close();
+  }
+  Driver second(engines());
+  second.open("demo:nuclei");
+  second.showPanel("Layers");
+  second.settle();
+  EXPECT_FALSE(second.window().findChild<QDockWidget*>("Questions")->isHidden());
+}
+
 TEST(Windows, DocksRememberTheirPlaces) {
   const FreshSettings fresh;
   {

@@ -136,10 +136,9 @@ void Panels::addResults() {
 
 void Panels::makeRoomForResults(bool needed) {
   if (std::exchange(hasRoomForResults_, needed) == needed) return;
-  if (needed && window_.width() < roomForThreeColumns) displaced_ = {stagesDock_, recipesDock_};
-  displaced_.removeIf([&](const QDockWidget* dock) { return needed && dock->isHidden(); });
-  for (QDockWidget* dock : displaced_) dock->setVisible(!needed);
-  if (!needed) displaced_.clear();
+  for (QDockWidget* dock : std::exchange(displaced_, {})) dock->show();
+  for (QDockWidget* dock : {stagesDock_, recipesDock_})
+    if (needed && window_.width() < roomForThreeColumns && !dock->isHidden()) displaced_.emplace_back(dock)->hide();
   post(this, [this] { shareTheWidth(); });
 }
 
@@ -204,6 +203,8 @@ void Panels::hideUntilThereIsWork(Document& document) {
 }
 
 void Panels::storeLayout() const {
+  // Otherwise they would stay hidden at the next start.
+  for (QDockWidget* dock : displaced_) dock->show();
   QSettings().setValue("docks", waitingLayout_.value_or(window_.saveState(layoutVersion)));
 }
 

@@ -34,9 +34,9 @@ class Matrices {
         side_(tileSide + 2) {}
 
   Grid at(int point) const { return {values_.row(point), columns_, 1}; }
-  /// The same place in each of them.
-  Grid through(int row, int column = 0) const {
-    return {values_.data + row * columns_ + column, side_ * values_.size.width, values_.size.width};
+  /// The same row in each of them.
+  Grid through(int row) const {
+    return {values_.data + row * columns_, side_ * values_.size.width, values_.size.width};
   }
 
  private:
