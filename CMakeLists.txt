@@ -20,6 +20,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# gpu/kernel_code.cpp stands in for it.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
 # Without contraction, shared arithmetic gives the same bits on every backend.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-psabi;-ffp-contract=off;-fno-math-errno>")
 # GCC 12 sees an overlap in ordinary string concatenation (its bug 105329).

@@ -1,25 +1,23 @@
 #pragma once
 
-#include <atomic>
-
 #include "core/base/buffer_pool.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/card.hpp"
 
 namespace cellreel::gpu {
 
-/// What all workers share. Frames keep it alive.
+/// What all workers of one backend share. Frames keep it alive.
 struct Device {
-  explicit Device(int number);
+  explicit Device(Card& ofCard);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
-  ~Device() { cudaMemPoolDestroy(pool); }
+  ~Device();
 
-  /// Streams, events and launches go to the card that their thread selected last.
-  void select() const { check(cudaSetDevice(card)); }
-
-  int card;
-  cudaDeviceProp properties{};
-  cudaMemPool_t pool = nullptr;
+  Card& card;
+  int multiprocessors;
+  std::size_t sharedBytesOfAMultiprocessor;
+  /// Of those, for each block.
+  std::size_t sharedBytesOfTheDriver;
+  CUmemoryPool pool = nullptr;
   std::shared_ptr<BufferPool> pinned;
   std::atomic<std::size_t> downloadedImageBytes = 0;
   std::atomic<std::size_t> downloadedTableBytes = 0;

@@ -6,21 +6,56 @@
 
 namespace cellreel::gpu {
 
+namespace {
+
+constexpr std::size_t mostForAKernel = 1U << 19U;
+/// Kept beside the working set, which counts only frames.
+constexpr std::size_t bytesForTables = std::size_t{32} << 20U;
+
+std::shared_ptr<void> allocateOn(const std::shared_ptr<Device>& device, const std::shared_ptr<Stream>& stream,
+                                 std::size_t bytes) {
+  CUdeviceptr memory = 0;
+  device->card.call(CELLREEL_DRIVER(cuMemAllocFromPoolAsync), &memory, bytes, device->pool, stream->get());
+  return {std::bit_cast<void*>(memory), [device, stream](void* address) {
+            device->card.attempt(CELLREEL_DRIVER(cuMemFreeAsync), addressOf(address), stream->get());
+          }};
+}
+
+}  // namespace
+
 GpuWorker::GpuWorker(const KernelTable& kernels, std::shared_ptr<Device> device, Priority priority)
-    : Worker(kernels), device_(std::move(device)) {
-  device_->select();
-  stream_ = std::make_shared<Stream>(priority);
+    : Worker(kernels), device_(std::move(device)), priority_(priority) {
+  stream_ = std::make_shared<Stream>(card(), priority);
+  buffers_ = std::make_shared<BufferPool>(
+      [device = device_, stream = stream_](std::size_t bytes) { return allocateOn(device, stream, bytes); },
+      bytesForTables);
 }
 
 GpuWorker::~GpuWorker() {
-  cudaStreamSynchronize(stream());
-  for (cudaEvent_t event : events_) cudaEventDestroy(event);
+  buffers_->beginRound(0);
+  card().attempt(CELLREEL_DRIVER(cuStreamSynchronize), stream());
+  for (CUevent event : events_) card().attempt(CELLREEL_DRIVER(cuEventDestroy), event);
 }
 
 std::shared_ptr<void> GpuWorker::allocateBytes(std::size_t bytes) {
-  void* memory = nullptr;
-  check(cudaMallocFromPoolAsync(&memory, greater<std::size_t>(bytes, 1), device_->pool, stream()));
-  return {memory, [device = device_, stream = stream_](void* address) { cudaFreeAsync(address, stream->get()); }};
+  // Tables differ in length from frame to frame, so they come in four sizes to the octave.
+  constexpr std::size_t largestRounded = 2U << 20U;
+  if (const std::size_t step = greater<std::size_t>(std::bit_floor(bytes) / 4, 512); bytes < largestRounded)
+    bytes = greater<std::size_t>((bytes + step - 1) / step, 1) * step;
+  try {
+    return buffers_->take(bytes);
+  } catch (const GpuMemoryError&) {
+    buffers_->beginRound(0);
+    return buffers_->take(bytes);
+  }
+}
+
+Worker& GpuWorker::helper(int number) {
+  const std::scoped_lock lock(helping_);
+  auto& own = helpers_[number];
+  if (!own) own = std::make_unique<GpuWorker>(kernels(), device_, priority_);
+  own->setStopToken(stopToken());
+  return *own;
 }
 
 Frame GpuWorker::allocate(Size size, PixelType type) {
@@ -28,7 +63,7 @@ Frame GpuWorker::allocate(Size size, PixelType type) {
 }
 
 void GpuWorker::clear(const Frame& frame) {
-  check(cudaMemsetAsync(frame.data(), 0, frame.bytes(), stream()));
+  card().call(CELLREEL_DRIVER(cuMemsetD8Async), addressOf(frame.data()), 0, frame.bytes(), stream());
 }
 
 Frame GpuWorker::allocateZeros(Size words) {
@@ -38,7 +73,7 @@ Frame GpuWorker::allocateZeros(Size words) {
   if (bytes > blockBytes / 2) return Worker::allocateZeros(words);
   if (bytes > zerosLeft_) {
     zeros_ = allocateBytes(blockBytes);
-    check(cudaMemsetAsync(zeros_.get(), 0, blockBytes, stream()));
+    card().call(CELLREEL_DRIVER(cuMemsetD8Async), addressOf(zeros_.get()), 0, blockBytes, stream());
     zerosLeft_ = blockBytes;
   }
   zerosLeft_ -= bytes;
@@ -56,7 +91,7 @@ Frame GpuWorker::upload(const Frame& frame) {
   if (frame.memory() == Memory::Device) return frame;
   Frame result = allocate(frame.size(), frame.type());
   inTransit_.push_back(frame);
-  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyHostToDevice, stream()));
+  card().call(CELLREEL_DRIVER(cuMemcpyHtoDAsync), addressOf(result.data()), frame.data(), frame.bytes(), stream());
   return result;
 }
 
@@ -69,13 +104,12 @@ Frame GpuWorker::uploadOnce(const Frame& frame) {
 }
 
 void GpuWorker::copy(const Frame& from, const Frame& to) {
-  device_->select();
-  check(cudaMemcpyAsync(to.data(), from.data(), from.bytes(), cudaMemcpyDeviceToDevice, stream()));
+  card().call(CELLREEL_DRIVER(cuMemcpyDtoDAsync), addressOf(to.data()), addressOf(from.data()), from.bytes(), stream());
 }
 
 Frame GpuWorker::startCopyToHost(const Frame& frame) {
   Frame result = inTransit_.emplace_back(allocateForUpload(frame.size(), frame.type()));
-  check(cudaMemcpyAsync(result.data(), frame.data(), frame.bytes(), cudaMemcpyDeviceToHost, stream()));
+  card().call(CELLREEL_DRIVER(cuMemcpyDtoHAsync), result.data(), addressOf(frame.data()), frame.bytes(), stream());
   return result;
 }
 
@@ -87,9 +121,16 @@ Frame GpuWorker::download(const Frame& frame) {
   return result;
 }
 
+Frame GpuWorker::send(const Frame& table) {
+  if (table.bytes() > mostForAKernel) return upload(table);
+  Frame result = allocate(table.size(), table.type());
+  startSmallCopies({{inTransit_.emplace_back(table), result}});
+  return result;
+}
+
 Frame GpuWorker::startFetching(const Frame& table) {
   device_->downloadedTableBytes += table.bytes();
-  constexpr std::size_t mostForAKernel = 1U << 19U;
+
   if (table.bytes() > mostForAKernel || bytesPerPixel(table.type()) != sizeof(u32)) return startCopyToHost(table);
   Frame result = inTransit_.emplace_back(allocateForUpload(table.size(), table.type()));
   smallCopies_.emplace_back(table, result);
@@ -97,34 +138,43 @@ Frame GpuWorker::startFetching(const Frame& table) {
 }
 
 void GpuWorker::prepare(std::size_t bytes) {
+  const std::size_t idle = buffers_->beginRound(bytes + bytesForTables);
+  if (idle >= bytes) return;
   std::uint64_t reserved = 0;
   std::uint64_t used = 0;
-  check(cudaMemPoolGetAttribute(device_->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
-  check(cudaMemPoolGetAttribute(device_->pool, cudaMemPoolAttrUsedMemCurrent, &used));
-  if (reserved < used + bytes) allocateBytes(bytes);
+  card().call(CELLREEL_DRIVER(cuMemPoolGetAttribute), device_->pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved);
+  card().call(CELLREEL_DRIVER(cuMemPoolGetAttribute), device_->pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
+  if (reserved < used + bytes - idle) allocateOn(device_, stream_, bytes - idle);
 }
 
 int GpuWorker::mark() {
   if (marksUsed_ == events_.size()) {
-    cudaEvent_t event = nullptr;
-    device_->select();
-    check(cudaEventCreate(&event));
+    CUevent event = nullptr;
+    card().call(CELLREEL_DRIVER(cuEventCreate), &event, CU_EVENT_DEFAULT);
     events_.push_back(event);
   }
-  check(cudaEventRecord(events_[marksUsed_], stream()));
+  card().call(CELLREEL_DRIVER(cuEventRecord), events_[marksUsed_], stream());
   return static_cast<int>(marksUsed_++);
 }
 
 double GpuWorker::elapsedMs(int fromMark, int toMark) {
   float ms = 0;
-  check(cudaEventElapsedTime(&ms, events_[fromMark], events_[toMark]));
+  // By its old name, since newer toolkits ask for a version that older drivers lack.
+  static const auto elapsed = reinterpret_cast<decltype(&cuEventElapsedTime)>(findInDriver("cuEventElapsedTime"));
+  card().call(elapsed, &ms, events_[fromMark], events_[toMark]);
   return ms;
 }
 
 void GpuWorker::finish() {
-  startSmallCopies();
-  check(cudaStreamSynchronize(stream()));
+  startSmallCopies(std::exchange(smallCopies_, {}));
+  card().call(CELLREEL_DRIVER(cuStreamSynchronize), stream());
   inTransit_.clear();
+}
+
+void GpuWorker::launchWith(const void* kernel, Launch shape, void** arguments) {
+  const auto [blocks, threads, sharedBytes] = shape;
+  card().call(CELLREEL_DRIVER(cuLaunchKernel), card().functionOf(kernel), blocks.width, blocks.height, blocks.depth,
+              threads.width, threads.height, 1, sharedBytes, stream(), arguments, nullptr);
 }
 
 void GpuWorker::forEachBand(Size size, double stepsPerPixel, int rowMultiple,
@@ -140,7 +190,6 @@ void GpuWorker::forEachBand(Size size, double stepsPerPixel, int rowMultiple,
 }
 
 void GpuWorker::execute(const std::function<void()>& work) {
-  device_->select();
   nvtxRangePushA("cellreel operation");
   const OnExit range([] { nvtxRangePop(); });
   work();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cuda_fp16.h>
-#include <bit>
+
+#include <array>
+#include <set>
 
 #include "core/compute/worker.hpp"
 #include "gpu/device.hpp"
@@ -13,16 +15,17 @@ constexpr unsigned wholeWarp = 0xFFFFFFFFU;
 
 #ifdef __CUDACC__
 template <class Body>
-__global__ void visitPixels(Size size, int rowsPerThread, Body body) {
+__global__ void visitPixels(int width, int rows, int rowsPerThread, Body body) {
   const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const auto top = static_cast<int>((blockIdx.y * blockDim.y + threadIdx.y) * rowsPerThread);
-  if (x >= size.width) return;
+  if (x >= width) return;
 #pragma unroll 1
-  for (int y = top; y < lesser(top + rowsPerThread, size.rows()); ++y) body(x, y);
+  for (int y = top; y < lesser(top + rowsPerThread, rows); ++y) body(x, y);
 }
 
 constexpr int rowsFilledTogether = 8;
 
+/// `out` is flat.
 template <class T, class Rule>
 __global__ void fillRows(View<T> out, Rule rule) {
   const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -30,14 +33,14 @@ __global__ void fillRows(View<T> out, Rule rule) {
   if (x >= out.size.width) return;
   T values[rowsFilledTogether];
 #pragma unroll
-  for (int i = 0; i < rowsFilledTogether; ++i) values[i] = rule(x, lesser(top + i, out.size.rows() - 1));
+  for (int i = 0; i < rowsFilledTogether; ++i) values[i] = rule(x, lesser(top + i, out.size.height - 1));
 #pragma unroll
   for (int i = 0; i < rowsFilledTogether; ++i)
-    if (top + i < out.size.rows()) out(x, top + i) = values[i];
+    if (top + i < out.size.height) out(x, top + i) = values[i];
 }
 #endif
 
-/// One CUDA stream. Frames come from the device's pool and go back to it in stream order.
+/// One CUDA stream. Frames come from the device's pool, and go back in stream order: first to the worker's own.
 class GpuWorker final : public Worker {
  public:
   GpuWorker(const KernelTable& kernels, std::shared_ptr<Device> device, Priority priority);
@@ -57,30 +60,49 @@ class GpuWorker final : public Worker {
   double elapsedMs(int fromMark, int toMark) override;
   void forgetMarks() override { marksUsed_ = 0; }
   void finish() override;
+  void finishQuietly() noexcept override { card().attempt(CELLREEL_DRIVER(cuStreamSynchronize), stream()); }
+  Worker& helper(int number) override;
   std::uintptr_t streamHandle() const override { return std::bit_cast<std::uintptr_t>(stream()); }
 
   static constexpr bool isGpu = true;
   using TensorNumber = __half;
 
-  cudaStream_t stream() const { return stream_->get(); }
-  std::size_t sharedBytesOfAMultiprocessor() const { return device_->properties.sharedMemPerMultiprocessor; }
-  int multiprocessors() const { return device_->properties.multiProcessorCount; }
+  CUstream stream() const { return stream_->get(); }
+  /// What each of so many blocks may have, if they are to run on one multiprocessor together.
+  std::size_t sharedBytesForEachOf(int blocks) const {
+    return device_->sharedBytesOfAMultiprocessor / blocks - device_->sharedBytesOfTheDriver;
+  }
+  int multiprocessors() const { return device_->multiprocessors; }
   std::shared_ptr<void> allocateBytes(std::size_t bytes);
 
-#ifdef __CUDACC__
   struct Launch {
     Size blocks;
     Size threads;
     std::size_t sharedBytes = 0;
   };
 
-  template <class... Parameters, class... Values>
-  void launch(void (*kernel)(Parameters...), Launch shape, Values... values) {
-    kernel<<<dim3(shape.blocks.width, shape.blocks.height, shape.blocks.depth),
-             dim3(shape.threads.width, shape.threads.height), shape.sharedBytes, stream()>>>(values...);
-    check(cudaGetLastError());
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), Launch shape, std::type_identity_t<Parameters>... values) {
+    std::array<void*, sizeof...(values)> arguments{&values...};
+    launchWith(reinterpret_cast<const void*>(kernel), shape, arguments.data());
   }
 
+  /// For a kernel that may take more than 48 KB. It is always given the same number.
+  void allowSharedBytes(auto* kernel, std::size_t bytes) {
+    if (!allowed_.insert(reinterpret_cast<const void*>(kernel)).second) return;
+    card().call(CELLREEL_DRIVER(cuFuncSetAttribute), card().functionOf(reinterpret_cast<const void*>(kernel)),
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+  }
+
+  /// How many blocks the card runs at once.
+  int blocksAtOnce(auto* kernel, int threads) {
+    int ofEach = 0;
+    card().call(CELLREEL_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor), &ofEach,
+                card().functionOf(reinterpret_cast<const void*>(kernel)), threads, 0);
+    return ofEach * multiprocessors();
+  }
+
+#ifdef __CUDACC__
   /// Calls `body(x, y)` for each pixel.
   template <class Body>
   void forEachPixel(Size size, const Body& body) {
@@ -91,8 +113,8 @@ class GpuWorker final : public Worker {
     const int rows = greater(static_cast<int>(clamped<std::size_t>(size.pixels() / 4096 / multiprocessors(), 1, 4)),
                              divideUp(size.rows(), mostBlocks * threads.height));
     launch(visitPixels<Body>,
-           {{divideUp(size.width, threads.width), divideUp(size.rows(), threads.height * rows)}, threads}, size, rows,
-           body);
+           {{divideUp(size.width, threads.width), divideUp(size.rows(), threads.height * rows)}, threads}, size.width,
+           size.rows(), rows, body);
   }
 
   /// Sets each pixel to `rule(x, y)`. Since a rule writes nothing, the loads of several pixels can overlap.
@@ -100,8 +122,8 @@ class GpuWorker final : public Worker {
   void fill(View<T> out, const Rule& rule) {
     constexpr int threads = 128;
     launch(fillRows<T, Rule>,
-           {{divideUp(out.size.width, threads), divideUp(out.size.rows(), rowsFilledTogether)}, {threads, 1}}, out,
-           rule);
+           {{divideUp(out.size.width, threads), divideUp(out.size.rows(), rowsFilledTogether)}, {threads, 1}},
+           View<T>{out.data, {out.size.width, out.size.rows()}}, rule);
   }
 #endif
 
@@ -111,17 +133,26 @@ class GpuWorker final : public Worker {
 
  protected:
   void execute(const std::function<void()>& work) override;
+  Frame send(const Frame& table) override;
   Frame startFetching(const Frame& table) override;
   Frame allocateZeros(Size words) override;
 
  private:
+  Card& card() const { return device_->card; }
+  void launchWith(const void* kernel, Launch shape, void** arguments);
   Frame startCopyToHost(const Frame& frame);
-  /// By one kernel, which follows another much sooner than the copy engine would.
-  void startSmallCopies();
+  /// From each first table to its second by one kernel, which follows another much sooner than the copy engine would.
+  void startSmallCopies(const std::vector<std::pair<Frame, Frame>>& waiting);
 
   std::shared_ptr<Device> device_;
+  Priority priority_;
   std::shared_ptr<Stream> stream_;
-  std::vector<cudaEvent_t> events_;
+  std::shared_ptr<BufferPool> buffers_;
+  std::mutex helping_;
+  std::map<int, std::unique_ptr<GpuWorker>> helpers_;
+  /// The driver is slow to tell a kernel that is running elsewhere what it knows already.
+  std::set<const void*> allowed_;
+  std::vector<CUevent> events_;
   std::size_t marksUsed_ = 0;
   /// Host frames that a queued copy reads or writes.
   std::vector<Frame> inTransit_;

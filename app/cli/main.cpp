@@ -3,6 +3,7 @@
 #include "app/cli/cellpose.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/terminal.hpp"
+#include "core/base/machine.hpp"
 #include "core/jobs/session/project.hpp"
 #include "gpu/gpu_backend.hpp"
 
@@ -90,6 +91,7 @@ int dispatch(int argc, char** argv) {
   if (stages->parsed() && markdown) printStagePage();
   if (stages->parsed() && !markdown) listStages(json);
   if (std::fflush(stdout) != 0) throw IoError("Cannot write to standard output.");
+
   return 0;
 }
 
@@ -97,6 +99,8 @@ int dispatch(int argc, char** argv) {
 }  // namespace cellreel::cli
 
 int main(int argc, char** argv) {
+  // Each of the driver's eight queues takes 10 ms to set up and take down, and a job is as quick with half of them.
+  cellreel::setUnlessSet("CUDA_DEVICE_MAX_CONNECTIONS", "4");
   try {
     return cellreel::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {

@@ -6,7 +6,9 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/backend_choice.hpp"
+#include "core/engine/head_start.hpp"
 #include "core/engine/plan_text.hpp"
+#include "core/engine/valid_area.hpp"
 #include "core/formats/memory_movie.hpp"
 #include "core/jobs/export/refusals.hpp"
 #include "core/jobs/session/project.hpp"
@@ -91,10 +93,16 @@ void runRecipe(Engines& engines, const RunArguments& arguments) {
   const auto starting =
       std::async(std::launch::async, [&] { return arguments.backend == BackendChoice::Cpu ? nullptr : engines.gpu(); });
   const Source source = openSource(unfolded.movie, recipe.selection);
-  starting.wait();
   ExportRequest request = requestOf(arguments, source, recipe);
   request.fit = arguments.fit;
   requireFitWithin(arguments.fit, source.frameCount());
+  const FrameRange range = arguments.frames.value_or(FrameRange{0, source.frameCount() - 1});
+  requireWithin(range, source.frameCount());
+  if (!recipe.converts() && starting.wait_for(std::chrono::milliseconds(5)) == std::future_status::timeout) {
+    request.source = withHeadStart(engines.cpu(), source, range);
+    findSpecimenWhileTheGpuStarts(engines, source, takesAllPixels(recipe));
+  }
+  starting.wait();
   // Before any file is begun, so that a signal cannot leave one behind.
   TerminalProgress progress;
   const auto timings = pendingAt(arguments.timings, request);

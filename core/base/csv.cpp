@@ -1,7 +1,6 @@
 #include "core/base/csv.hpp"
 
 #include <csv.h>
-#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <iconv.h>
 #include <algorithm>
@@ -19,17 +18,27 @@ namespace {
 
 constexpr int digitsWritten = 12;
 
-/// To `digitsWritten`, since a number's shortest text is far quicker to make than one of a given length. Nothing for
+/// To `digitsWritten`, as a whole number with a point put in, which is far quicker than any formatter. Null for
 /// numbers that need an exponent, or whose last digit is too close to call.
-std::optional<double> roundedQuickly(double value) {
+char* writeQuickly(char* out, double value) {
   constexpr double least = 1e11;
   const double size = std::abs(value);
-  if (size < 1e-3 || size >= least) return {};
+  if (size < 1e-3 || size >= least) return nullptr;
   double factor = 1;
-  while (size * factor < least / 1000) factor *= 1000;
-  while (size * factor < least) factor *= 10;
-  const double digits = std::rint(value * factor);
-  return std::abs(value * factor - digits) < 0.499 ? std::optional(digits / factor) : std::nullopt;
+  int decimals = 0;
+  for (; size * factor < least / 1000; decimals += 3) factor *= 1000;
+  for (; size * factor < least; ++decimals) factor *= 10;
+  const auto rounded = static_cast<long long>(std::llrint(size * factor));
+  if (std::abs(size * factor - static_cast<double>(rounded)) >= 0.499) return nullptr;
+  const fmt::format_int digits(rounded);
+  if (value < 0) *out++ = '-';
+  const int whole = static_cast<int>(digits.size()) - decimals;
+  out = whole > 0 ? std::copy_n(digits.data(), whole, out) : std::fill_n(out, 1, '0');
+  *out++ = '.';
+  out = std::copy(digits.data() + std::max(whole, 0), digits.data() + digits.size(),
+                  std::fill_n(out, std::max(-whole, 0), '0'));
+  while (out[-1] == '0') --out;
+  return out[-1] == '.' ? out - 1 : out;
 }
 
 }  // namespace
@@ -113,11 +122,11 @@ void appendNumber(std::string& text, double value) {
   // Half of a table's numbers are whole, and these are ten times as quick to write.
   if (!std::signbit(value) && value < 1e12 && value == std::floor(value))
     end = std::to_chars(end, letters.end(), static_cast<long long>(value)).ptr;
-  else if (const auto rounded = roundedQuickly(value))
-    end = fmt::format_to(end, FMT_COMPILE("{}"), *rounded);
+  else if (char* written = writeQuickly(end, value))
+    end = written;
   else
     end = std::to_chars(end, letters.end(), value, std::chars_format::general, digitsWritten).ptr;
-  text.append(letters.begin(), end);
+  text.append(letters.data(), end - letters.data());
 }
 
 std::string TextTable::csv() const {

@@ -192,4 +192,34 @@ void PendingFile::commit() {
   fs::remove_all(old, ignored);
 }
 
+GrowingText::GrowingText(const PendingFile& file, Path shownPath)
+    : shownPath_(std::move(shownPath)), file_(std::fopen(file.temporary().string().c_str(), "ab"), std::fclose) {
+  require(file_ != nullptr);
+}
+
+void GrowingText::require(bool succeeded) const {
+  if (!succeeded) failToWrite(shownPath_, std::generic_category().message(errno));
+}
+
+void GrowingText::append(std::string_view text) {
+  constexpr std::size_t bytesWorthAFlush = std::size_t{8} << 20U;
+  require(std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size());
+  unflushedBytes_ += text.size();
+  const bool isBusy = flushing_.valid() && flushing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  if (unflushedBytes_ < bytesWorthAFlush || isBusy) return;
+  awaitFlushing();
+  unflushedBytes_ = 0;
+  flushing_ = std::async(std::launch::async, [file = file_.get()] { return flushToDisk(file) ? 0 : errno; });
+}
+
+void GrowingText::awaitFlushing() {
+  if (const int cause = flushing_.valid() ? flushing_.get() : 0; cause != 0)
+    failToWrite(shownPath_, std::generic_category().message(cause));
+}
+
+void GrowingText::close() {
+  awaitFlushing();
+  require(std::fflush(file_.get()) == 0 && flushToDisk(file_.get()) && std::fclose(file_.release()) == 0);
+}
+
 }  // namespace cellreel

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <future>
 #include <set>
 #include <span>
 #include <string>
@@ -73,6 +75,28 @@ class PendingFile {
   Path destination_;
   Path temporary_;
   bool overwrite_;
+};
+
+/// A long text for a pending file. It goes to the disk while more is made, so that little is left to wait for.
+class GrowingText {
+ public:
+  /// Errors name `shownPath`.
+  GrowingText(const PendingFile& file, Path shownPath);
+
+  void append(std::string_view text);
+  /// The text is on the disk when this returns.
+  void close();
+
+ private:
+  void require(bool succeeded) const;
+
+  void awaitFlushing();
+
+  Path shownPath_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::size_t unflushedBytes_ = 0;
+  /// Gives its `errno`, or 0. Last, so that it is waited for first.
+  std::future<int> flushing_;
 };
 
 }  // namespace cellreel

@@ -73,6 +73,14 @@ Path cacheFolder() {
   return userFolder("XDG_CACHE_HOME", ".cache") / "passes";
 }
 
+void setUnlessSet(const char* variable, const char* value) {
+#ifdef _WIN32
+  if (std::getenv(variable) == nullptr) _putenv_s(variable, value);
+#else
+  setenv(variable, value, 0);
+#endif
+}
+
 void returnFreedMemory() {
 #ifdef __GLIBC__
   constexpr int largeBytes = 256 << 10;

@@ -19,6 +19,9 @@ Path stateFolder();
 /// For what can be computed again.
 Path cacheFolder();
 
+/// Gives an environment variable a default. No other thread may be running.
+void setUnlessSet(const char* variable, const char* value);
+
 /// From now on, large blocks go back to the system when they are freed. The C library would keep them for each thread,
 /// which is faster, but lets a long-lived process grow to more than twice its budget.
 void returnFreedMemory();

@@ -15,7 +15,9 @@ void parallelFor(int count, const std::function<void(int)>& body) {
     body(0);
     return;
   }
-  tbb::parallel_for(0, count, body);
+  // Otherwise an error in a loop around this one would cut it short, and its caller would go on with half a result.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::parallel_for(0, count, body, own);
 }
 
 struct Arena::State : tbb::task_arena {

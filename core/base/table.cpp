@@ -35,9 +35,9 @@ void Table::sortBy(std::string_view name) {
   std::vector<std::pair<double, std::size_t>> order;
   for (const double key : column(name)) order.emplace_back(key, order.size());
   std::ranges::sort(order);
-  const Values old = std::exchange(values, {});
-  for (const auto& [key, row] : order)
-    std::copy_n(&old[row * columns.size()], columns.size(), std::back_inserter(values));
+  const Values old = std::exchange(values, Values(values.size()));
+  for (auto next = values.begin(); const auto& [key, row] : order)
+    next = std::copy_n(&old[row * columns.size()], columns.size(), next);
 }
 
 std::string Table::csvHeader() const {

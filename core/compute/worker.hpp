@@ -119,7 +119,7 @@ class Worker {
     const Frame table =
         allocateForUpload({static_cast<int>(std::span(values).size_bytes() / sizeof(u32)), 1}, PixelType::U32);
     std::memcpy(table.data(), values.data(), table.bytes());
-    return upload(table);
+    return send(table);
   }
 
   /// Its values are there after `finish`, so that several tables can share one wait. Until then it must not change.
@@ -136,13 +136,18 @@ class Worker {
     return {fetched.values().begin(), fetched.values().end()};
   }
 
-  /// Grows the backend's memory pool ahead of timed work.
+  /// Grows the backend's memory pool ahead of timed work, and keeps up to so much for this worker.
   virtual void prepare(std::size_t /*bytes*/) {}
   /// Marks this point in the work, for `elapsedMs` after `finish`.
   virtual int mark() = 0;
   virtual double elapsedMs(int fromMark, int toMark) = 0;
   virtual void forgetMarks() = 0;
   virtual void finish() = 0;
+  /// For destructors. A failure shows again at the next `finish`.
+  virtual void finishQuietly() noexcept {}
+
+  /// A worker for one of the tasks of `sideBySide`. It lasts as long as this one.
+  virtual Worker& helper(int /*number*/) { return *this; }
 
   /// The CUDA stream, by which another library can order its work before this worker's; 0 on the CPU.
   virtual std::uintptr_t streamHandle() const { return 0; }
@@ -151,7 +156,10 @@ class Worker {
   const std::stop_token& stopToken() const { return stop_; }
 
  protected:
+  const KernelTable& kernels() const { return kernels_; }
   virtual void execute(const std::function<void()>& work) = 0;
+  /// `table` is from `allocateForUpload`.
+  virtual Frame send(const Frame& table) { return upload(table); }
   virtual Frame startFetching(const Frame& table) = 0;
   virtual Frame allocateZeros(Size words) {
     Frame table = allocate(words, PixelType::U32);
@@ -170,6 +178,10 @@ class Worker {
   const KernelTable& kernels_;
   std::stop_token stop_;
 };
+
+/// Runs tasks that each leave most of a GPU idle at the same time. They may read what `worker` has made, and it may
+/// read what they have.
+void sideBySide(Worker& worker, int count, const std::function<void(Worker&, int task)>& work);
 
 /// A new frame whose pixels are `rule(x, y)`. `worker` is a backend's own.
 template <class T, class W, class Rule>

@@ -31,7 +31,7 @@ void keepForNextPass(Cache& cache, Worker& worker, const Plan& plan, int frame, 
     if (node.source && frame < mostKeptSources)
       sources[keyOfKept(node).at(frame)].whole = pixels;
     else if (pixels.kind() == Kind::Labels)
-      labels[keyOfKept(node).at(frame)].runs = worker.run(op::ListRuns{pixels});
+      labels[keyOfKept(node).at(frame)].runs = worker.run(op::ListRuns{pixels}).forPainting();
   }
   worker.finish();
   for (const auto* kind : {&sources, &labels}) {

@@ -73,6 +73,7 @@ Lane Lane::twin(int threads) const {
 
 void Lane::rest() {
   window_.clear();
+  worker_->prepare(0);
   reservations_.clear();
   reservedBytes_ = 0;
 }
@@ -119,14 +120,20 @@ Frame Lane::findReady(const Node& node, int frame) {
   return findKept(engine_.cache(), *worker_, node, frame, borrowed_.emplace_back());
 }
 
-Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int frame) {
+Lane::Needs Lane::gather(const Plan& plan, const std::vector<int>& targets, int frame,
+                         std::optional<SharedWindow::Turn>& turn) {
+  const std::vector<int> reaches = turn ? plan.reaches(targets) : std::vector<int>();
   Needs needs(plan.nodes().size());
   const auto need = [&](int node, int time) { needs[node].try_emplace(plan.nodes()[node].frameFor(time)); };
   for (const int target : targets) need(target, frame);
-  for (auto index = std::ssize(needs) - 1; index >= 0; --index) {
+  for (auto index = static_cast<int>(needs.size()) - 1; index >= 0; --index) {
     const Node& node = plan.nodes()[index];
-    for (auto& [time, found] : needs[index]) {
-      found = findReady(node, time);
+    for (auto& [time, found] : needs[index]) found = findReady(node, time);
+    if (turn && reaches[index] > 0)
+      std::erase_if(needs[index], [&](const auto& entry) {
+        return !entry.second && turn->leavesToAnother(index, node.key.at(entry.first));
+      });
+    for (const auto& [time, found] : needs[index]) {
       if (found || node.source) continue;
       for (const int other : framesAround(time, node.reach, plan.source().frameCount())) need(node.input, other);
       for (const auto& [name, other] : node.named) need(other, time);
@@ -232,10 +239,18 @@ Evaluation Lane::attempt(const Plan& plan, const std::vector<int>& targets, int 
   Needs needs;
   std::vector<Step> steps;
   const OnExit returning([this] { borrowed_.clear(); });
+  std::optional<SharedWindow::Turn> turn;
+  if (sharedWindow_ && !blocks_) turn.emplace(*sharedWindow_);
   try {
-    needs = gather(plan, targets, frame);
-    for (int node = 0; node < std::ssize(needs); ++node) compute(plan, needs, node, steps);
+    needs = gather(plan, targets, frame, turn);
+    for (int node = 0; node < std::ssize(needs); ++node) {
+      compute(plan, needs, node, steps);
+      if (!turn || reaches[node] <= 0) continue;
+      worker_->finish();
+      turn->exchange(node, needs[node]);
+    }
   } catch (...) {
+    if (turn) turn->fail(std::current_exception());
     worker_->finish();  // queued work may still be reading other lanes' frames
     throw;
   }

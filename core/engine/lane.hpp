@@ -4,6 +4,7 @@
 #include "core/engine/engine.hpp"
 #include "core/engine/frames_ahead.hpp"
 #include "core/engine/plan.hpp"
+#include "core/engine/shared_window.hpp"
 
 namespace cellreel {
 
@@ -65,6 +66,7 @@ class Lane {
   /// Either may be null.
   void setFramesAhead(std::shared_ptr<FramesAhead> ahead) { ahead_ = std::move(ahead); }
   void setMeter(std::shared_ptr<PaceMeter> meter) { meter_ = std::move(meter); }
+  void shareWindow(std::shared_ptr<SharedWindow> window) { sharedWindow_ = std::move(window); }
   bool readsAhead() const { return ahead_ != nullptr; }
 
   /// Returns what `work` does, and counts its time toward the pace of the lane's pass.
@@ -99,7 +101,8 @@ class Lane {
   Evaluation attempt(const Plan& plan, const std::vector<int>& targets, int frame);
   void keepWindow(const Plan& plan, const std::vector<int>& reaches, int frame);
   Frame findReady(const Node& node, int frame);
-  Needs gather(const Plan& plan, const std::vector<int>& targets, int frame);
+  /// With a `turn`, it leaves out the frames that other lanes make.
+  Needs gather(const Plan& plan, const std::vector<int>& targets, int frame, std::optional<SharedWindow::Turn>& turn);
   /// The frames of a source that are not there yet.
   std::map<int, ReadFrame> read(const Source& source, const std::map<int, Frame>& needed);
   void compute(const Plan& plan, Needs& needs, int node, std::vector<Step>& steps);
@@ -117,6 +120,7 @@ class Lane {
   std::vector<std::shared_ptr<const void>> borrowed_;
   /// Frames that the next frame in order reads again, and those that are held.
   std::map<Key, Frame> window_;
+  std::shared_ptr<SharedWindow> sharedWindow_;
   /// For the plan that is reserved, unless it fits whole.
   std::optional<Blocks> blocks_;
   std::size_t reservedBytes_ = 0;

@@ -20,12 +20,11 @@ std::size_t bytesInFlight(const Pass& pass) {
   return resultsInFlight * bytes;
 }
 
-/// Lanes that took turns would each compute a whole temporal window, or make a video seek back and forth.
+/// Lanes that took turns would make a video seek back and forth.
 bool needsOneLane(const Pass& pass) {
   const std::vector<int> reaches = pass.plan.reaches(pass.targets);
   for (std::size_t node = 0; node < reaches.size(); ++node)
-    if (const auto& source = pass.plan.nodes()[node].source;
-        reaches[node] > 0 || (reaches[node] == 0 && source && source->info().readsInTurn))
+    if (const auto& source = pass.plan.nodes()[node].source; reaches[node] >= 0 && source && source->info().readsInTurn)
       return true;
   return false;
 }
@@ -93,6 +92,7 @@ void runSideBySide(const Lane& model, const Pass& pass, int count, const FrameWo
   Engine& engine = model.engine();
   const int reach = std::ranges::max(pass.plan.reaches(pass.targets));
   const auto ahead = std::make_shared<FramesAhead>(engine, model.priority(), pass.frames.back() + reach);
+  const auto window = reach > 0 && count > 1 ? std::make_shared<SharedWindow>() : nullptr;
   std::stop_source ended;
   const std::stop_callback forward(model.worker().stopToken(), [&] { ended.request_stop(); });
   std::deque<PassLane> lanes;
@@ -100,6 +100,7 @@ void runSideBySide(const Lane& model, const Pass& pass, int count, const FrameWo
   for (int index = 0; index < count; ++index) {
     Lane lane = model.twin(divideUp(engine.backend().threads(), count));
     lane.setFramesAhead(ahead);
+    lane.shareWindow(window);
     lane.setMeter(meter);
     lanes.emplace_back(std::move(lane), pass, ended.get_token());
   }
@@ -107,6 +108,7 @@ void runSideBySide(const Lane& model, const Pass& pass, int count, const FrameWo
   for (std::size_t index = 0; index < pass.frames.size(); ++index) {
     throwIfStopped(ended.get_token());
     const Delivery delivery = lanes[index % count].next();
+    if (window) window->dropBefore(pass.frames[index] + 1 - reach);
     const Stopwatch clock;
     delivery();
     meter->add(pass.delivering, clock.elapsedMs(), 0);

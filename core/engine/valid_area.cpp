@@ -40,6 +40,12 @@ std::shared_ptr<const Specimen> specimenOf(Engine& engine, const Source& source,
   return remembered(engine, keyOfSpecimen(source), bytes, [&] { return findSpecimen(source.skipping({})); });
 }
 
+void findSpecimenWhileTheGpuStarts(Engines& engines, const Source& source, bool allPixels) {
+  const auto specimen = specimenOf(engines.cpu(), source, allPixels);
+  if (Engine* gpu = engines.gpu(); gpu != nullptr && !allPixels)
+    remembered(*gpu, keyOfSpecimen(source), specimen->shown.bytes(), [&] { return *specimen; });
+}
+
 std::shared_ptr<const MovieCheck> checkOf(Engine& engine, const Source& source, const Specimen& specimen,
                                           const std::function<void(double)>& report) {
   const Key key = keyOf("check", source.identity(), static_cast<bool>(specimen.shown));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/engines.hpp"
 #include "core/engine/lane.hpp"
 #include "core/methods/inspection/movie_check.hpp"
 #include "core/methods/registration/drift.hpp"
@@ -12,6 +13,8 @@ bool takesAllPixels(const Recipe& recipe);
 
 /// With `allPixels`, nothing is looked for.
 std::shared_ptr<const Specimen> specimenOf(Engine& engine, const Source& source, bool allPixels);
+/// Both engines then know it.
+void findSpecimenWhileTheGpuStarts(Engines& engines, const Source& source, bool allPixels);
 
 /// Reads every frame. `report` may throw, to cancel.
 std::shared_ptr<const MovieCheck> checkOf(Engine& engine, const Source& source, const Specimen& specimen,

@@ -108,6 +108,12 @@ Source Source::watchedBy(Watcher watcher) const {
   return other;
 }
 
+Source Source::suppliedBy(Supplier supplier) const {
+  Source other = *this;
+  other.supplier_ = std::move(supplier);
+  return other;
+}
+
 PixelType Source::type() const {
   return channel_ == Selection::luminance || z_ == Selection::meanProjection ? PixelType::F32
                                                                              : loadedType(info().sampleType);
@@ -190,6 +196,11 @@ int Source::nearestTo(int time) const {
 
 void Source::read(int time, const Frame& frame) const {
   time = nearestTo(time);
+  if (!supplier_ || !supplier_(*this, time, frame)) readFromMovie(time, frame);
+  if (watcher_) watcher_(*this, time, frame);
+}
+
+void Source::readFromMovie(int time, const Frame& frame) const {
   if (z_ >= 0)
     readSlice(time, z_, frame);
   else if (isVolume())
@@ -197,7 +208,6 @@ void Source::read(int time, const Frame& frame) const {
   else
     project(time, frame);
   if (!isVolume()) replaceNonFinite(frame);
-  if (watcher_) watcher_(*this, time, frame);
 }
 
 void Source::readSlices(int time, int first, const Frame& frame) const {

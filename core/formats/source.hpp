@@ -47,6 +47,9 @@ class Source {
   /// It is shown each frame that this source or a copy of it reads, on the thread that reads it.
   using Watcher = std::function<void(const Source& reader, int time, const Frame& frame)>;
   Source watchedBy(Watcher watcher) const;
+  /// It is asked first for each frame that this source or a copy of it reads, and says whether it has filled it.
+  using Supplier = std::function<bool(const Source& reader, int time, const Frame& frame)>;
+  Source suppliedBy(Supplier supplier) const;
 
   /// False where a plane that the frame needs was never acquired.
   bool has(int time) const;
@@ -74,6 +77,7 @@ class Source {
   bool hasSlice(int time, int slice) const;
   int nearestSlice(int time, int slice) const;
   int nearestTo(int time) const;
+  void readFromMovie(int time, const Frame& frame) const;
   void readSlice(int time, int slice, const Frame& frame) const;
   void project(int time, const Frame& frame) const;
   void replaceNonFinite(const Frame& frame) const;
@@ -87,6 +91,7 @@ class Source {
   bool keepNonFinite_ = false;
   std::set<int> skipped_;
   Watcher watcher_;
+  Supplier supplier_;
 };
 
 }  // namespace cellreel

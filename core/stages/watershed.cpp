@@ -3,7 +3,6 @@
 #include "core/compute/ops/cell_ops.hpp"
 #include "core/compute/ops/distance_ops.hpp"
 #include "core/compute/ops/flood_ops.hpp"
-#include "core/methods/measuring/shapes.hpp"
 #include "core/stages/families.hpp"
 
 namespace cellreel::stages {
@@ -13,8 +12,9 @@ namespace {
 Frame seedsOfLargeBasins(const StageRun& run, const Frame& seeds, const Frame& basins, bool keepLabels) {
   const op::Cells cells = run(op::IndexCells{seeds});
   std::vector<u32> labels;
-  for (u32 kept = 0; const op::ShapeSums& basin : shapesOf(run.worker, cells.covering(run.worker, basins))) {
-    const bool large = static_cast<double>(basin.area) * seeds.size().zStep >= run.arguments.number("min_area");
+  const Frame areas = run(op::SumAreas{cells.covering(run.worker, basins)});
+  for (u32 kept = 0; const op::Area basin : run.worker.readTable<op::Area>(areas)) {
+    const bool large = static_cast<double>(basin.pixels) * seeds.size().zStep >= run.arguments.number("min_area");
     const u32 label = keepLabels ? basin.label : kept + 1;
     labels.push_back(large ? label : 0);
     kept += large ? 1 : 0;

@@ -151,12 +151,11 @@ Frame spreadWith(GpuWorker& worker, const Op& op) {
   const auto count = static_cast<int>(tiles.pixels());
   const Frame asleep = worker.allocateTable<u32>(count);
   const Frame settled = worker.allocateTable<int>(1);
-  int resident = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, floodThreads, 0));
+  const int blocks = lesser(count, worker.blocksAtOnce(kernel, floodThreads));
   do {
     throwIfStopped(worker.stopToken());
-    worker.launch(kernel, {{lesser(count, resident * worker.multiprocessors()), 1}, {floodThreads, 1}},
-                  op.levels.template view<u32>(), op.floors.template view<const u32>(), op.rule(),
+    worker.launch(kernel, {{blocks, 1}, {floodThreads, 1}}, op.levels.template view<u32>(),
+                  op.floors.template view<const u32>(), op.rule(),
                   Schedule{tiles, asleep.data<u32>(), settled.data<int>()}, budgetCycles);
   } while (worker.readTable<int>(settled).front() != count);
   return op.levels;

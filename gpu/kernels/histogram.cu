@@ -2,7 +2,6 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 #include <cub/block/block_store.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "gpu/kernels/indices.cuh"
 #include "gpu/kernels/kernels.hpp"
@@ -89,16 +88,38 @@ __global__ void __launch_bounds__(countThreads)
 }
 
 constexpr int scanThreads = 1024;
-constexpr int scannedByAThread = 8;
+constexpr int scannedByAThread = 4;
 
-/// A table by cell mostly fits in one block, and then needs one launch where the library takes two.
-__global__ void __launch_bounds__(scanThreads) sumInOneBlock(const u32* values, int count, u32* sums) {
+constexpr int scannedByABlock = scanThreads * scannedByAThread;
+
+/// Each block sums one part, and adds the totals of those before it. `totals` starts as zeros, and its first word hands
+/// out the parts, so that a block waits only for running ones. A single block needs none.
+__global__ void __launch_bounds__(scanThreads) sumUp(const u32* values, int count, u64* totals, u32* sums) {
   using Scan = cub::BlockScan<u32, scanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  constexpr u64 isKnown = u64{1} << 32U;
   __shared__ Scan::TempStorage storage;
+  __shared__ int part;
+  __shared__ u32 before;
+  if (threadX() == 0) {
+    part = totals != nullptr ? static_cast<int>(atomicAdd(totals, 1)) : 0;
+    before = 0;
+  }
+  __syncthreads();
+  const int first = part * scannedByABlock;
   u32 own[scannedByAThread];
-  cub::LoadDirectBlocked(threadX(), values, own, count, 0U);
-  Scan(storage).InclusiveSum(own, own);
-  cub::StoreDirectBlocked(threadX(), sums, own, count);
+  u32 total = 0;
+  cub::LoadDirectBlocked(threadX(), values + first, own, count - first, 0U);
+  Scan(storage).InclusiveSum(own, own, total);
+  if (threadX() == 0 && totals != nullptr) atomicExch(&totals[1 + part], isKnown | total);
+  __syncthreads();
+  for (int earlier = threadX(); earlier < part; earlier += scanThreads) {
+    u64 known = 0;
+    while (known == 0) known = loadShared(totals[1 + earlier]);
+    atomicAdd(&before, static_cast<u32>(known));
+  }
+  __syncthreads();
+  for (u32& sum : own) sum += before;
+  cub::StoreDirectBlocked(threadX(), sums + first, own, count - first);
 }
 
 // The levels are rated one to a thread, in blocks that each need the summary of all blocks before them.
@@ -192,17 +213,10 @@ Frame countLevels(GpuWorker& worker, const op::CountLevels& op) {
 Frame runningSum(GpuWorker& worker, const op::RunningSum& op) {
   Frame result = worker.allocate(op.values.size(), PixelType::U32);
   const auto count = static_cast<int>(result.size().pixels());
-  if (count <= scanThreads * scannedByAThread) {
-    worker.launch(sumInOneBlock, {{1, 1}, {scanThreads, 1}}, op.values.data<const u32>(), count, result.data<u32>());
-    return result;
-  }
-  std::size_t bytes = 0;
-  const auto scan = [&](void* scratch) {
-    check(cub::DeviceScan::InclusiveSum(scratch, bytes, op.values.data<const u32>(), result.data<u32>(), count,
-                                        worker.stream()));
-  };
-  scan(nullptr);
-  scan(worker.allocateBytes(bytes).get());
+  const int blocks = divideUp(count, scannedByABlock);
+  const Frame totals = blocks > 1 ? worker.allocateTable<u64>(1 + blocks) : Frame();
+  worker.launch(sumUp, {{greater(1, blocks), 1}, {scanThreads, 1}}, op.values.data<const u32>(), count,
+                totals.data<u64>(), result.data<u32>());
   return result;
 }
 

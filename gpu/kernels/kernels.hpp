@@ -15,6 +15,8 @@ void addPortableKernels(KernelTable& table);
 
 // The operations that have tuned code.
 op::Tensor convolve(GpuWorker& worker, const op::Convolve& op);
+op::Tensor addAndConvolve(GpuWorker& worker, const op::AddAndConvolve& op);
+op::FineAndPooled convolveAndPool(GpuWorker& worker, const op::ConvolveAndPool& op);
 Frame findWeightGradients(GpuWorker& worker, const op::FindWeightGradients& op);
 Frame flood(GpuWorker& worker, const op::Flood& op);
 Frame travel(GpuWorker& worker, const op::Travel& op);
@@ -30,6 +32,7 @@ Frame median(GpuWorker& worker, const op::Median& op);
 Frame findNearest(GpuWorker& worker, const op::FindNearest& op);
 Frame nonLocalMeans(GpuWorker& worker, const op::NonLocalMeans& op);
 Frame medianOfRuns(GpuWorker& worker, const op::MedianOfRuns& op);
+Frame selectKeys(GpuWorker& worker, const op::SelectKeys& op);
 Frame separable(GpuWorker& worker, const op::Separable& op);
 
 }  // namespace cellreel::gpu

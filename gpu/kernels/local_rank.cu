@@ -54,7 +54,14 @@ __global__ void __launch_bounds__(RankTile::centres)
   __syncthreads();
   tile.countCentres();
   __syncthreads();
-  tile.tally(in, x - threadX() - radius, y - threadY() - radius, window);
+  const int left = blockX() * RankTile::side - radius;
+  const int top = bandTop + blockY() * RankTile::side - radius;
+  if (in.size.contains(left, top) && in.size.contains(left + window + RankTile::side, top + window + RankTile::side))
+    tile.tally([&, corner = &in(left, top)](
+                   int dx, int dy) { return __ldg(corner + static_cast<u32>(dy * in.size.width + dx)); },
+               window);
+  else
+    tile.tally([&](int dx, int dy) { return __ldg(&in.nearest(left + dx, top + dy)); }, window);
   __syncthreads();
   tile.accumulate();
   __syncthreads();

@@ -18,6 +18,14 @@ struct Packing {
     b = __vmaxu2(a, b);
     a = low;
   }
+  __device__ static Word least(Word a, Word b, Word c) { return __vimin3_u16x2(a, b, c); }
+  __device__ static Word greatest(Word a, Word b, Word c) { return __vimax3_u16x2(a, b, c); }
+  __device__ static Word middle(
+      Word a, Word b,
+      Word c) {  // Subtracting by a product gives half of the work to the multiplier, which has no other.
+    const Word minusOne = -blockDim.z;
+    return least(a, b, c) * minusOne + (greatest(a, b, c) * minusOne + (a + b + c));
+  }
 };
 
 template <>
@@ -31,6 +39,9 @@ struct Packing<float> {
     b = fmaxf(a, b);
     a = low;
   }
+  __device__ static Word least(Word a, Word b, Word c) { return fminf(fminf(a, b), c); }
+  __device__ static Word greatest(Word a, Word b, Word c) { return fmaxf(fmaxf(a, b), c); }
+  __device__ static Word middle(Word a, Word b, Word c) { return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c)); }
 };
 
 constexpr int rowsPerThread = 16;
@@ -107,16 +118,17 @@ __global__ void __launch_bounds__(tileInside* tileThreadRows) repeatMedian3(View
     __syncthreads();
     const auto sortedRow = [&](int y) {
       const Word* at = &tiles[pass % 2][y][x];
-      network::Sorted3<Word> row{at[-1], at[0], at[1]};
-      network::sort3<P>(row.low, row.middle, row.high);
-      return row;
+      return network::Sorted3<Word>{P::least(at[-1], at[0], at[1]), P::middle(at[-1], at[0], at[1]),
+                                    P::greatest(at[-1], at[0], at[1])};
     };
     auto above = sortedRow(first - 1);
     auto level = sortedRow(first);
 #pragma unroll
     for (int y = 0; y < rowsPerThread; ++y) {
       const auto below = sortedRow(first + y + 1);
-      network::medianOf9<P>(above, level, below, tiles[1 - pass % 2][first + y][x]);
+      tiles[1 - pass % 2][first + y][x] =
+          P::middle(P::greatest(above.low, level.low, below.low), P::middle(above.middle, level.middle, below.middle),
+                    P::least(above.high, level.high, below.high));
       above = level;
       level = below;
     }

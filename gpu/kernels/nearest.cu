@@ -40,11 +40,13 @@ __global__ void findRows(View<const u32> words, View<u16> rows) {
 }
 
 /// Looks outward along the row until no column can be nearer, which takes about a cell's radius.
+template <bool InAVolume>
 __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u32> out) {
   const int x = gridX();
   const int y = bandTop + gridY();
   if (!out.size.contains(x, y)) return;
-  const u16* row = rows.slice(blockZ()).row(y);
+  const int stackedY = InAVolume ? blockZ() * out.size.height + y : y;
+  const u16* row = rows.row(stackedY);
   const auto squaredDistance = [&](int column) {
     const int dy = row[column] - y;
     return row[column] == noRow ? ~0U : static_cast<u32>((column - x) * (column - x) + dy * dy);
@@ -62,7 +64,7 @@ __global__ void searchRows(View<const u16> rows, int reach, int bandTop, View<u3
     found = toRight < best ? right : found;
     best = lesser(best, toRight);
   }
-  out(x, y, blockZ()) = best == ~0U ? op::FindNearest::none : op::FindNearest::placeOf(found, row[found]);
+  out(x, stackedY) = best == ~0U ? op::FindNearest::none : op::FindNearest::placeOf(found, row[found]);
 }
 
 }  // namespace
@@ -76,9 +78,11 @@ Frame findNearest(GpuWorker& worker, const op::FindNearest& op) {
   worker.launch(packColumns, {blocksOver(words.size(), threads), threads}, op.mask.view<const u8>(), op.feature,
                 words.view<u32>());
   worker.launch(findRows, {blocksOver(words.size(), threads), threads}, words.view<const u32>(), rows.view<u16>());
+  const Size searching{2 * warpLanes, threads.height};
   worker.forEachBand(size, 12.0 * size.depth * lesser(op.reach + 1, size.width), threads.height,
                      [&](int top, int count) {
-                       worker.launch(searchRows, {blocksOver(size.withSlices({size.width, count}), threads), threads},
+                       worker.launch(size.isVolume() ? searchRows<true> : searchRows<false>,
+                                     {blocksOver(size.withSlices({size.width, count}), searching), searching},
                                      rows.view<const u16>(), op.reach, top, result.view<u32>());
                      });
   return result;

@@ -1,3 +1,4 @@
+#include "core/compute/ops/pixel_ops.hpp"
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/patch_sums.cuh"
 
@@ -8,7 +9,7 @@ using namespace patches;
 
 template <int Patch>
 __global__ void __launch_bounds__(warps* warpLanes, Patch <= 3 ? 3 : 2)
-    filterTile(FloatView in, int search, op::NonLocalMeans::Exponent exponent, int bandTop, View<float> out) {
+    filterTile(View<const float> in, int search, op::NonLocalMeans::Exponent exponent, int bandTop, View<float> out) {
   using S = Shape<Patch>;
   extern __shared__ float4 tile[];
   const int left = blockX() * S::blockWidth - S::marginLanes * columns;
@@ -19,8 +20,10 @@ __global__ void __launch_bounds__(warps* warpLanes, Patch <= 3 ? 3 : 2)
     loadTile(in, left - search + remainder, top - Patch - search, S::blockHeight + 2 * (Patch + search), tile);
     for (int dy = 0; dy <= 2 * search; ++dy) {
 #pragma unroll 1
-      for (int step = 0; remainder + step * columns <= 2 * search; ++step)
-        sums.addOffset(tile + (firstRow + dy) * tileStride + threadX() + step, exponent, [](int, int, float, float) {});
+      for (int step = 0; remainder + step * columns <= 2 * search; ++step) {
+        sums.compareWith(tile + (firstRow + dy) * tileStride + threadX() + step);
+        sums.addOffset(exponent, [](int, int, float, float) {});
+      }
     }
   }
 
@@ -40,12 +43,13 @@ template <int Patch>
 void filterOneByOne(GpuWorker& worker, const op::NonLocalMeans& op, View<float> out) {
   using S = Shape<Patch>;
   const std::size_t sharedBytes = sizeof(float4) * tileStride * (S::blockHeight + 2 * (Patch + op.searchRadius));
+  const Frame floats = op.input.type() == PixelType::F32 ? op.input : worker.run(op::Convert{op.input, PixelType::F32});
   const double searchSide = 2 * op.searchRadius + 1;
   worker.forEachBand(out.size, 20 * searchSide * searchSide, S::blockHeight, [&](int top, int rows) {
     worker.launch(
         filterTile<Patch>,
         {blocksOver({out.size.width, rows}, {S::blockWidth, S::blockHeight}), {warpLanes, warps}, sharedBytes},
-        op.input.floats(), op.searchRadius, op.exponent(), top, out);
+        floats.view<const float>(), op.searchRadius, op.exponent(), top, out);
   });
 }
 

@@ -43,47 +43,79 @@ __device__ __forceinline__ float sumOfColumns(const float (&values)[columns], in
   return sum;
 }
 
+/// From the sum across a patch.
 template <int Patch>
-__device__ __forceinline__ float sumAcross(const float (&values)[columns], int column) {
-  float sum = sumOfColumns(values, greater(0, column - Patch), lesser(columns - 1, column + Patch));
+__device__ __forceinline__ float exponentAt(const float (&values)[columns], int column,
+                                            op::NonLocalMeans::Exponent rule) {
+  // Wide patches share this first step.
+  float exponent = fmaf(sumOfColumns(values, greater(0, column - Patch), lesser(columns - 1, column + Patch)),
+                        rule.slope, rule.offset);
+  const auto add = [&](float sum) { exponent = fmaf(sum, rule.slope, exponent); };
 #pragma unroll
   for (int lanes = 1; lanes <= Shape<Patch>::marginLanes; ++lanes) {
     const int first = column - Patch + lanes * columns;
     const int last = column + Patch - lanes * columns;
-    if (first < columns) sum += __shfl_up_sync(wholeWarp, sumOfColumns(values, greater(first, 0), columns - 1), lanes);
-    if (last >= 0) sum += __shfl_down_sync(wholeWarp, sumOfColumns(values, 0, lesser(last, columns - 1)), lanes);
+    if (first < columns) add(__shfl_up_sync(wholeWarp, sumOfColumns(values, greater(first, 0), columns - 1), lanes));
+    if (last >= 0) add(__shfl_down_sync(wholeWarp, sumOfColumns(values, 0, lesser(last, columns - 1)), lanes));
   }
-  return sum;
+  return exponent;
 }
 
-template <int Patch>
+/// With `Slides`, the differences at one offset follow from those of the one above it, which saves reading the tile
+/// again. That is exact for whole numbers only.
+template <int Patch, bool Slides = false>
 struct PatchSums {
   using S = Shape<Patch>;
+  /// With `Slides`, each row but the last is taken from the one below it.
   float own[S::rowsRead][columns];
+  float differences[S::rowsRead][columns];
   float weights[S::rows][columns] = {};
   float shifts[S::rows][columns] = {};
 
   /// `left` and `top` are this thread's first pixel.
-  __device__ __forceinline__ PatchSums(FloatView in, int left, int top) {
+  template <class T>
+  __device__ __forceinline__ PatchSums(View<const T> in, int left, int top) {
 #pragma unroll
     for (int pixel = 0; pixel < S::rowsRead * columns; ++pixel)
       own[pixel / columns][pixel % columns] = in.nearest(left + pixel % columns, top - Patch + pixel / columns);
+#pragma unroll
+    for (int pixel = 0; Slides && pixel < (S::rowsRead - 1) * columns; ++pixel)
+      own[pixel / columns][pixel % columns] -= own[pixel / columns + 1][pixel % columns];
   }
 
-  /// `shifted` is the tile at this thread's first row and lane, moved by the offset. `also(row, column, weight,
-  /// difference)` is told of each pair.
-  template <class Also>
-  __device__ __forceinline__ void addOffset(const float4* shifted, op::NonLocalMeans::Exponent exponent,
-                                            const Also& also) {
-    float differences[S::rowsRead][columns];
-    float sums[S::rows][columns];
+  /// `shifted` is the tile at this thread's first row and lane, moved by the offset.
+  __device__ __forceinline__ void compareWith(const float4* shifted) {
+    float level[columns] = {};
 #pragma unroll
-    for (int row = 0; row < S::rowsRead; ++row) {
+    for (int row = S::rowsRead - 1; row >= 0; --row) {
       const float4 loaded = shifted[row * tileStride];
       const float others[columns] = {loaded.x, loaded.y, loaded.z, loaded.w};
 #pragma unroll
-      for (int column = 0; column < columns; ++column) differences[row][column] = others[column] - own[row][column];
+      for (int column = 0; column < columns; ++column) {
+        level[column] = own[row][column] + (Slides ? level[column] : 0);
+        differences[row][column] = others[column] - (Slides ? level[column] : own[row][column]);
+      }
     }
+  }
+
+  /// The same, for an offset one row below the last.
+  __device__ __forceinline__ void moveDownTo(const float4* shifted) {
+    if (!Slides) return compareWith(shifted);
+    const float4 loaded = shifted[(S::rowsRead - 1) * tileStride];
+    const float others[columns] = {loaded.x, loaded.y, loaded.z, loaded.w};
+#pragma unroll
+    for (int pixel = 0; pixel < S::rowsRead * columns; ++pixel) {
+      const int row = pixel / columns;
+      const int column = pixel % columns;
+      differences[row][column] =
+          (row + 1 < S::rowsRead ? differences[row + 1][column] : others[column]) - own[row][column];
+    }
+  }
+
+  /// Adds the offset that was last compared. `also(row, column, weight, difference)` is told of each pair.
+  template <class Also>
+  __device__ __forceinline__ void addOffset(op::NonLocalMeans::Exponent exponent, const Also& also) {
+    float sums[S::rows][columns];
 #pragma unroll
     for (int column = 0; column < columns; ++column) {
       // Each column sum is a tail of the upper `side` rows plus a head of the rest.
@@ -104,8 +136,7 @@ struct PatchSums {
     for (int pixel = 0; pixel < S::rows * columns; ++pixel) {
       const int row = pixel / columns;
       const int column = pixel % columns;
-      const float weight =
-          __saturatef(powerOfTwo(fmaf(sumAcross<Patch>(sums[row], column), exponent.slope, exponent.offset)));
+      const float weight = __saturatef(powerOfTwo(exponentAt<Patch>(sums[row], column, exponent)));
       weights[row][column] += weight;
       shifts[row][column] = fmaf(weight, differences[row + Patch][column], shifts[row][column]);
       also(row, column, weight, differences[row + Patch][column]);
@@ -114,14 +145,22 @@ struct PatchSums {
 };
 
 /// A thread's four columns are one load only where they are aligned, so a tile is laid out once for each remainder.
-__device__ __forceinline__ void loadTile(FloatView in, int left, int top, int rows, float4* tile) {
+template <class T>
+__device__ __forceinline__ void loadTile(View<const T> in, int left, int top, int rows, float4* tile) {
   __syncthreads();
-#pragma unroll 3
-  for (int row = threadY(); row < rows; row += warps)
+  constexpr int ownColumns = tileStride * columns / warpLanes;
+  u32 xs[ownColumns];
 #pragma unroll
-    for (int column = 0; column < tileStride * columns; column += warpLanes)
-      reinterpret_cast<float*>(tile + row * tileStride)[column + threadX()] =
-          in.nearest(left + column + threadX(), top + row);
+  for (int own = 0; own < ownColumns; ++own)
+    xs[own] = clamped(left + own * warpLanes + threadX(), 0, in.size.width - 1);
+#pragma unroll 5
+  for (int row = threadY(); row < rows; row += warps) {
+    const u32 first = clamped(top + row, 0, in.size.height - 1) * in.size.width;
+#pragma unroll
+    for (int own = 0; own < ownColumns; ++own)
+      reinterpret_cast<float*>(tile + row * tileStride)[own * warpLanes + threadX()] =
+          static_cast<float>(__ldg(in.data + (first + xs[own])));
+  }
   __syncthreads();
 }
 

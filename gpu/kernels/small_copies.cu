@@ -22,9 +22,9 @@ __global__ void copyWords(const __grid_constant__ Copies copies) {
 
 }  // namespace
 
-void GpuWorker::startSmallCopies() {
+void GpuWorker::startSmallCopies(const std::vector<std::pair<Frame, Frame>>& waiting) {
   constexpr int threads = 512;
-  const auto waiting = std::exchange(smallCopies_, {});
+
   for (std::size_t next = 0; next < waiting.size();) {
     Copies copies{};
     int count = 0;
@@ -34,7 +34,7 @@ void GpuWorker::startSmallCopies() {
       copies.each[count] = {from.data<const u32>(), to.data<u32>(), static_cast<int>(from.size().pixels())};
       mostWords = greater(mostWords, copies.each[count].words);
     }
-    device_->select();
+
     launch(copyWords, {{divideUp(mostWords, threads), count}, {threads, 1}}, copies);
   }
 }

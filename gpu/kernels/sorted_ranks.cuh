@@ -43,12 +43,16 @@ class RankTile {
     if (first == 0) slots_ = levels;
   }
 
-  /// `left` and `top` are the corner of the first centre's window.
-  __device__ void tally(View<const u16> in, int left, int top, int window) {
+  /// `levelAt` counts from the corner of the first centre's window.
+  template <class LevelAt>
+  __device__ void tally(const LevelAt& levelAt, int window) {
     const int slots = slots_;
-    const auto slotAt = [&](int x, int y) { return slotOf(__ldg(&in.nearest(left + x, top + y))); };
-    const auto add = [&](int line, int slot, u32 amount) {
-      if (slot < slots) atomicAdd(&tallies_[line * tallyStride + spread(slot)], amount);
+    const auto slotAt = [&](int x, int y) { return slotOf(levelAt(x, y)); };
+    // In one instruction with its test, which the compiler would turn into a branch.
+    const auto add = [&, first = static_cast<u32>(__cvta_generic_to_shared(tallies_))](int line, int slot, u32 amount) {
+      asm volatile("{.reg .pred p; setp.lt.s32 p, %2, %3; @p red.shared.add.u32 [%0], %1;}" ::"r"(
+                       first + 4 * (line * tallyStride + spread(slot))),
+                   "r"(amount), "r"(slot), "r"(slots));
     };
     const int x = threadX();
     const int y = threadY();

@@ -112,8 +112,9 @@ TEST_F(CommandLine, BenchReportsEveryStage) {
 
 TEST_F(CommandLine, TheStagePageIsWhatTheDescriptorsGive) {
   EXPECT_EQ(parseJson(cli("stages --json").out).size(), stageTypes().size());
-  EXPECT_TRUE(cli("stages --markdown").out == readTextFile(sourceFolder() / "docs/stages.md", "page", maxRecipeBytes))
-      << "Run: build/bin/cellreel-cli stages --markdown > docs/stages.md";
+  EXPECT_TRUE(cli("stages --markdown").out ==
+              readTextFile(sourceFolder() / "docs/reference/stages.md", "page", maxRecipeBytes))
+      << "Run: build/bin/cellreel-cli stages --markdown > docs/reference/stages.md";
 }
 
 }  // namespace

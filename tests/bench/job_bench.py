@@ -40,7 +40,9 @@ def write_movies(images: Path, count: int, folder: Path) -> list[Path]:
     if not deflate.exists():
         movie = tiled_movie(images, count)
         tifffile.imwrite(plain, movie, metadata={"axes": "TYX"})
-        tifffile.imwrite(deflate, movie, metadata={"axes": "TYX"}, compression="zlib", maxworkers=os.cpu_count())
+        tifffile.imwrite(
+            deflate, movie, metadata={"axes": "TYX"}, compression="zlib", predictor=True, maxworkers=os.cpu_count()
+        )
     return [plain, deflate]
 
 

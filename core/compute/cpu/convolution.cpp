@@ -61,9 +61,16 @@ class Filters {
   float lowest_;
 };
 
+/// Either may be empty. See `op::AddAndConvolve` and `op::ConvolveAndPool`.
+struct HalfSized {
+  Frame added{};
+  Frame pooled{};
+};
+
 /// For many tiles: the filters are transformed once, and the tiles pass by them.
 template <int TileSide>
-void convolveByTiles(CpuWorker& worker, const op::Tensor& input, const Filters& filters, const op::Tensor& result) {
+void convolveByTiles(CpuWorker& worker, const op::Tensor& input, const Filters& filters, const op::Tensor& result,
+                     const HalfSized& half) {
   constexpr int points = pointsFor(TileSide);
   const int depth = input.channels;
   const int columns = result.channels;
@@ -84,15 +91,19 @@ void convolveByTiles(CpuWorker& worker, const op::Tensor& input, const Filters& 
     for (int first = task * share; first < lesser(tiles, (task + 1) * share); first += batch) {
       const int count = lesser(batch, tiles - first);
       for (int tile = 0; tile < count; ++tile)
-        transform<FromPixels<TileSide>>(in.read(first + tile), inputs.through(tile), depth);
+        transform<FromPixels<TileSide>>(
+            half.added ? in.readAdding(first + tile, half.added.view<const float>()) : in.read(first + tile),
+            inputs.through(tile), depth);
       const int turns = points / 2 * filters.strips() * (batch / rowsAtOnce);
       std::array ahead{out.ahead(first, batch, turns), in.ahead(first + batch, batch, turns)};
       for (int point = 0; point < points; ++point)
         multiply({inputs.at(point), weights.at(point), std::ptrdiff_t{depth} * filters.strip(), outputs.at(point),
                   count, columns, depth},
                  ahead[2 * point / points]);
-      for (int tile = 0; tile < count; ++tile)
+      for (int tile = 0; tile < count; ++tile) {
         out.write<TileSide>(first + tile, outputs.through(tile), 0, columns, filters.finishFrom(0));
+        if (half.pooled) out.pool(first + tile, half.pooled.view<float>());
+      }
     }
   });
 }
@@ -116,7 +127,7 @@ void convolveByStrips(CpuWorker& worker, const op::Tensor& input, const Filters&
   });
 }
 
-op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
+op::Tensor convolveWith(CpuWorker& worker, const op::Convolve& op, const Frame& added, const Frame& pooled) {
   // Larger tiles save arithmetic, but reach farther beyond a small image, and make the filters larger.
   const auto costOf = [&](int side) {
     constexpr int filtersAsTiles = 30;
@@ -124,10 +135,12 @@ op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
   };
   const int side = costOf(6) < costOf(4) ? 6 : 4;
   const bool fewTiles = areFew(tileCountOf(op.input, side), op.resultChannels());
-  const auto convolveWith = fewTiles ? (side == 6 ? convolveByStrips<6> : convolveByStrips<4>)
-                                     : (side == 6 ? convolveByTiles<6> : convolveByTiles<4>);
   op::Tensor result = op::allocateTensor(worker, op.input.count, op.input.size, op.resultChannels());
-  convolveWith(worker, op.input, Filters(worker, op), result);
+  if (fewTiles && !added && !pooled)
+    (side == 6 ? convolveByStrips<6> : convolveByStrips<4>)(worker, op.input, Filters(worker, op), result);
+  else
+    (side == 6 ? convolveByTiles<6> : convolveByTiles<4>)(worker, op.input, Filters(worker, op), result,
+                                                          {added, pooled});
   return result;
 }
 
@@ -138,10 +151,30 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cellreel::cpu {
 
-HWY_EXPORT(convolve);
+namespace {
+
+HWY_EXPORT(convolveWith);
+
+/// A smaller tensor stays in the cache from one pass to the next.
+bool gainsByOnePass(const op::Tensor& tensor) {
+  return tensor.values.bytes() >= std::size_t{8} << 20U;
+}
+
+}  // namespace
 
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
-  return HWY_DYNAMIC_DISPATCH(convolve)(worker, op);
+  return HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op, {}, {});
+}
+
+op::Tensor addAndConvolve(CpuWorker& worker, const op::AddAndConvolve& op) {
+  if (!gainsByOnePass(op.convolve.input)) return op.run(worker);
+  return HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op.convolve, op.coarse.values, {});
+}
+
+op::FineAndPooled convolveAndPool(CpuWorker& worker, const op::ConvolveAndPool& op) {
+  if (!gainsByOnePass(op.convolve.input)) return op.run(worker);
+  const op::Tensor pooled = op.allocatePooled(worker);
+  return {HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op.convolve, {}, pooled.values), pooled};
 }
 
 }  // namespace cellreel::cpu

@@ -53,10 +53,10 @@ const KernelTable& cpuKernels() {
     KernelTable kernels;
     cpu::addPortableKernels(kernels);
     using namespace cpu;
-    kernels.add(convolve, findWeightGradients, toBlocks, pool, addEnlarged, passWhereActive, addPoolGradient,
-                refineFlow, warpByShifts, extremeUnder, flood, travel, findRange, findExtent, countLevels, runningSum,
-                choose, jointHistograms, localRank, repeatedMedian, cpu::median, findNearest, nonLocalMeans,
-                medianOfRuns, separable);
+    kernels.add(convolve, addAndConvolve, convolveAndPool, findWeightGradients, toBlocks, pool, addEnlarged,
+                passWhereActive, addPoolGradient, refineFlow, warpByShifts, extremeUnder, flood, travel, findRange,
+                findExtent, countLevels, runningSum, choose, jointHistograms, localRank, repeatedMedian, cpu::median,
+                findNearest, nonLocalMeans, medianOfRuns, selectKeys, separable);
     return kernels;
   }();
   return table;

@@ -17,6 +17,8 @@ void addPortableKernels(KernelTable& table);
 
 // The operations that have tuned code.
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op);
+op::Tensor addAndConvolve(CpuWorker& worker, const op::AddAndConvolve& op);
+op::FineAndPooled convolveAndPool(CpuWorker& worker, const op::ConvolveAndPool& op);
 Frame findWeightGradients(CpuWorker& worker, const op::FindWeightGradients& op);
 op::Tensor toBlocks(CpuWorker& worker, const op::ToBlocks& op);
 op::Tensor pool(CpuWorker& worker, const op::Pool& op);
@@ -40,6 +42,7 @@ Frame median(CpuWorker& worker, const op::Median& op);
 Frame findNearest(CpuWorker& worker, const op::FindNearest& op);
 Frame nonLocalMeans(CpuWorker& worker, const op::NonLocalMeans& op);
 Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op);
+Frame selectKeys(CpuWorker& worker, const op::SelectKeys& op);
 Frame separable(CpuWorker& worker, const op::Separable& op);
 
 }  // namespace cellreel::cpu

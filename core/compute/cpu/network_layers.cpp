@@ -21,7 +21,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 void readRow(const op::NetworkPlane& plane, int left, int row, int width, float* out) {
   const op::PixelMap map = plane.toFrame;
   const FloatView frame = plane.frame;
-  const bool isUnscaled = map.xx == 1 && map.yy == 1 && map.xy == 0 && map.yx == 0 && map.x0 == 0 && map.y0 == 0;
+  const bool isUnscaled = map.isIdentity();
   for (int x = 0; x < width; ++x) {
     const auto across = static_cast<float>(left + x);
     const auto down = static_cast<float>(row);

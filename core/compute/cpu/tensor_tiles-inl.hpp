@@ -71,6 +71,42 @@ class Tiles {
     return spare();
   }
 
+  /// The same, plus `coarse` with each pixel doubled.
+  Grid readAdding(int tile, View<const float> coarse) {
+    const Place at = placeOf(tile);
+    for (int y = 0; y < side_; ++y)
+      for (int x = 0; x < side_; ++x) {
+        float* sum = spare().at(y, x);
+        const int row = at.firstRow + at.top + y;
+        if (!size_.contains(at.left + x, at.top + y)) {
+          std::fill_n(sum, channels_, 0);
+          continue;
+        }
+        const float* fine = &values_((at.left + x) * channels_, row);
+        const float* more = &coarse((at.left + x) / 2 * channels_, row / 2);
+        for (int channel = 0; channel < channels_; channel += lanes)
+          hn::StoreU(hn::LoadU(Lanes(), fine + channel) + hn::LoadU(Lanes(), more + channel), Lanes(), sum + channel);
+      }
+    return spare();
+  }
+
+  /// Writes the greatest of each 2 × 2 pixels of a tile without margins.
+  void pool(int tile, View<float> pooled) const {
+    const Place at = placeOf(tile);
+    for (int y = at.top; y + 1 < lesser(at.top + side_, size_.height); y += 2)
+      for (int x = at.left; x + 1 < lesser(at.left + side_, size_.width); x += 2) {
+        const Grid block = pixelsAt({x, y, at.firstRow});
+        float* greatest = &pooled(x / 2 * channels_, (at.firstRow + y) / 2);
+        for (int channel = 0; channel < channels_; channel += lanes) {
+          const auto ofColumn = [&](int column) HWY_ATTR {
+            return hn::Max(hn::LoadU(Lanes(), block.at(0, column) + channel),
+                           hn::LoadU(Lanes(), block.at(1, column) + channel));
+          };
+          hn::StoreU(hn::Max(ofColumn(0), ofColumn(1)), Lanes(), greatest + channel);
+        }
+      }
+  }
+
   /// Transforms `count` channels back from the points, to the tensor's channels from `first` on.
   template <int Side>
   void write(int tile, Grid points, int first, int count, AddBias finish) {

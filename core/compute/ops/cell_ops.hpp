@@ -1,23 +1,9 @@
 #pragma once
 
+#include "core/compute/ops/cell_sums.hpp"
 #include "core/compute/ops/component_ops.hpp"
-#include "core/compute/ops/run_ops.hpp"
 
-// Sums over each labelled cell. They are integers, so they do not depend on the order of threads.
 namespace cellreel::op {
-
-struct Cells {
-  Frame labels;
-  Runs runs;
-  /// For each label that occurs, its rank among them, from 1.
-  Frame ranks;
-  int count = 0;
-
-  /// The same cells on other pixels, whose labels must all be theirs.
-  Cells covering(Worker& worker, const Frame& other) const {
-    return {other, worker.run(ListRuns{other}), ranks, count};
-  }
-};
 
 struct IndexCells {
   using Result = Cells;
@@ -45,6 +31,19 @@ struct ShapeSums {
   u64 z = 0;
   u32 label = 0;
   u32 onBorder = 0;
+
+  template <class How>
+  CELLREEL_PORTABLE void join(const ShapeSums& more) {
+    How::add(area, more.area);
+    How::add(x, more.x);
+    How::add(y, more.y);
+    How::add(xx, more.xx);
+    How::add(yy, more.yy);
+    How::add(xy, more.xy);
+    How::add(z, more.z);
+    How::raise(label, more.label);
+    How::raise(onBorder, more.onBorder);
+  }
 };
 
 /// Yields a table of ShapeSums by rank; entry 0 stays empty.
@@ -53,39 +52,69 @@ struct SumShapes {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<ShapeSums>(cells.count + 1);
-    auto* sums = table.data<ShapeSums>();
     const Size size = cells.labels.size();
-    const auto* ranks = cells.ranks.data<const u32>();
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      ShapeSums& cell = sums[ranks[run.label]];
+    return sumByCell<ShapeSums>(worker, cells, [=] CELLREEL_PORTABLE(Run run, u32) {
       const u64 x = run.x;
       const int z = size.sliceOfRow(run.y);
       const u64 y = run.y - z * size.height;
       const u64 count = run.length;
       const u64 sumOfX = count * x + count * (count - 1) / 2;
-      addAtomically(&cell.area, count);
-      addAtomically(&cell.x, sumOfX);
-      addAtomically(&cell.y, count * y);
-      addAtomically(&cell.xx, count * x * (x + count - 1) + count * (count - 1) * (2 * count - 1) / 6);
-      addAtomically(&cell.yy, count * y * y);
-      addAtomically(&cell.xy, sumOfX * y);
-      storeShared(cell.label, run.label);
-      if (z > 0) addAtomically(&cell.z, count * z);
       const bool onAFace = size.isVolume() && (z == 0 || z + 1 == size.depth);
-      if (x == 0 || y == 0 || run.x + run.length == size.width || run.y + 1 == (z + 1) * size.height || onAFace)
-        storeShared(cell.onBorder, 1);
+      const bool onASide = x == 0 || y == 0 || run.x + run.length == size.width || run.y + 1 == (z + 1) * size.height;
+      return ShapeSums{.area = count,
+                       .x = sumOfX,
+                       .y = count * y,
+                       .xx = count * x * (x + count - 1) + count * (count - 1) * (2 * count - 1) / 6,
+                       .yy = count * y * y,
+                       .xy = sumOfX * y,
+                       .z = count * z,
+                       .label = static_cast<u32>(run.label),
+                       .onBorder = onASide || onAFace ? 1U : 0U};
     });
-    return table;
+  }
+};
+
+struct Area {
+  u32 pixels = 0;
+  u32 label = 0;
+
+  template <class How>
+  CELLREEL_PORTABLE void join(Area more) {
+    How::add(pixels, more.pixels);
+    How::raise(label, more.label);
+  }
+};
+
+/// Yields a table of Areas by rank, which is an eighth of the shapes' to fetch.
+struct SumAreas {
+  Cells cells;
+
+  template <class W>
+  Frame run(W& worker) const {
+    return sumByCell<Area>(worker, cells, [] CELLREEL_PORTABLE(Run run, u32) {
+      return Area{static_cast<u32>(run.length), static_cast<u32>(run.label)};
+    });
   }
 };
 
 struct IntensitySums {
-  /// Signed, and multiplied by `scale()`.
+  /// Of whole numbers.
+  u64 wholeSum = 0;
+  /// Of floats: signed, and multiplied by `scale()`.
   u64 scaledSum = 0;
   u32 count = 0;
   u32 saturated = 0;
-  ValueRange range;
+  ValueRange range{};
+
+  template <class How>
+  CELLREEL_PORTABLE void join(const IntensitySums& more) {
+    How::add(wholeSum, more.wholeSum);
+    How::add(scaledSum, more.scaledSum);
+    How::add(count, more.count);
+    How::add(saturated, more.saturated);
+    How::raise(range.invertedLowKey, more.range.invertedLowKey);
+    How::raise(range.highKey, more.range.highKey);
+  }
 
   /// The power of two that brings the cell's largest value to 31 bits.
   CELLREEL_PORTABLE double scale() const {
@@ -94,7 +123,7 @@ struct IntensitySums {
     return ldexp(1.0, 31 - exponent);
   }
   CELLREEL_PORTABLE double sum() const {
-    return count > 0 ? static_cast<double>(static_cast<i64>(scaledSum)) / scale() : 0;
+    return scaledSum != 0 ? static_cast<double>(static_cast<i64>(scaledSum)) / scale() : static_cast<double>(wholeSum);
   }
 };
 
@@ -110,37 +139,37 @@ struct SumIntensities {
   Frame run(W& worker) const {
     Frame table = worker.template allocateTable<IntensitySums>(cells.count + 1);
     auto* sums = table.data<IntensitySums>();
-    const auto* ranks = cells.ranks.data<const u32>();
     const auto in = values.floats();
     const auto* extremes = range.data<const ValueRange>();
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+    const bool whole = bytesPerPixel(values.type()) <= sizeof(u16);
+    const auto ofRun = [=] CELLREEL_PORTABLE(Run run, u32) {
       const float full = extremes != nullptr ? extremes->high() : HUGE_VALF;
       IntensitySums own;
+      // It holds the whole numbers of a run exactly.
+      float sum = 0;
       for (int step = 0; step < run.length; ++step) {
         const float value = in(run.x + step, run.y);
         if (!(fabsf(value) < HUGE_VALF)) continue;
+        sum += value;
         ++own.count;
         own.saturated += value >= full ? 1 : 0;
         own.range = own.range.with(ValueRange::between(value, value));
       }
-      if (own.count == 0) return;
-      IntensitySums& cell = sums[ranks[run.label]];
-      addAtomically(&cell.count, own.count);
-      cell.range.widenAtomically(own.range);
-      if (own.saturated == 0) return;
-      addAtomically(&cell.saturated, own.saturated);
-      addAtomically(&sums[0].saturated, own.saturated);
-    });
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      IntensitySums& cell = sums[ranks[run.label]];
-      const double scale = cell.scale();
+      own.wholeSum = whole ? static_cast<u32>(sum) : 0;
+      Atomically::add(sums[0].saturated, own.saturated);
+      return own;
+    };
+    sumByCell<IntensitySums>(worker, cells, ofRun, table);
+    if (whole) return table;
+    const auto scaledOfRun = [=] CELLREEL_PORTABLE(Run run, u32 rank) {
+      const double scale = sums[rank].scale();
       i64 sum = 0;
       for (int step = 0; step < run.length; ++step)
         if (const float value = in(run.x + step, run.y); fabsf(value) < HUGE_VALF)
           sum += static_cast<i64>(value * scale);
-      addAtomically(&cell.scaledSum, static_cast<u64>(sum));
-    });
-    return table;
+      return IntensitySums{.scaledSum = static_cast<u64>(sum)};
+    };
+    return sumByCell<IntensitySums>(worker, cells, scaledOfRun, table);
   }
 };
 
@@ -159,6 +188,6 @@ struct Relabel {
   }
 };
 
-using CellOps = OpList<IndexCells, SumShapes, SumIntensities, Relabel>;
+using CellOps = OpList<IndexCells, SumShapes, SumAreas, SumIntensities, Relabel>;
 
 }  // namespace cellreel::op

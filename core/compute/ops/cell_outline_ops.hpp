@@ -10,54 +10,69 @@ struct Flank {
   const u32* reaches = nullptr;
   int rows = 0;
 
-  /// A place on the side, in half rows and half pixels.
   struct Corner {
-    int half;
+    int row;
     int reach;
   };
 
-  /// At half rows from 0 to 2 × rows. Each pixel counts as the diamond through its sides' middles.
-  CELLREEL_PORTABLE Corner at(int half) const {
-    const u32 below = half < 2 * rows ? reaches[half / 2] : 0;
-    if (half % 2 == 1) return {half, static_cast<int>(below > 0 ? 2 * below + 1 : 0)};
-    return {half, static_cast<int>(2 * greater(half > 0 ? reaches[half / 2 - 1] : 0, below))};
+  CELLREEL_PORTABLE Corner at(int row) const { return {row, static_cast<int>(reaches[row])}; }
+
+  /// From the highest bit down: which of the rows from `first` on may hold a corner of the hull.
+  CELLREEL_PORTABLE u32 candidatesFrom(int first) const {
+    u32 bits = 0;
+    CELLREEL_UNROLL
+    for (int bit = 0; bit < 32; ++bit) {
+      const int row = lesser(first + bit, rows - 1);
+      const auto standsOut = [&](int apart) {
+        const bool isNearAnEnd = row < apart || row + apart >= rows;
+        const u32 around = reaches[greater(row - apart, 0)] + reaches[lesser(row + apart, rows - 1)];
+        return 2 * reaches[row] > around || isNearAnEnd ? 1U : 0U;
+      };
+      bits |= (first + bit < rows ? standsOut(1) & standsOut(4) : 0) << (31 - bit);
+    }
+    return bits;
   }
 
-  /// The sum of the rows' reaches once the side is made convex. `corners` has room for each half row.
+  /// The sum of the rows' reaches once the side is made convex. `corners` has room for each row.
   CELLREEL_PORTABLE i64 convexSum(Corner* corners) const {
     // The last two corners are also kept at hand, since a GPU thread would wait for memory at every step.
-    Corner before = corners[0] = at(0);
-    Corner last = corners[1] = at(1);
-    int count = 2;
-    for (int half = 2; half <= 2 * rows; ++half) {
-      const Corner next = at(half);
-      while (count > 1 && !bulges(before, last, next)) {
-        last = before;
-        if (--count > 1) before = corners[count - 2];
+    Corner before{};
+    Corner last{};
+    int count = 0;
+    for (int first = 0; first < rows; first += 32)
+      for (u32 bits = candidatesFrom(first); bits != 0; bits ^= 1U << highestBit(bits)) {
+        const Corner next = at(first + 31 - highestBit(bits));
+        while (count > 1 && !bulges(before, last, next)) {
+          last = before;
+          if (--count > 1) before = corners[count - 2];
+        }
+        before = last;
+        last = corners[count++] = next;
       }
-      before = last;
-      last = corners[count++] = next;
-    }
-    i64 sum = 0;
+    i64 sum = last.reach;
     for (int corner = 1; corner < count; ++corner) sum += sumBetween(corners[corner - 1], corners[corner]);
     return sum;
   }
 
   CELLREEL_PORTABLE static bool bulges(Corner before, Corner middle, Corner after) {
-    return i64{middle.reach - before.reach} * (after.half - before.half) >
-           i64{after.reach - before.reach} * (middle.half - before.half);
+    return i64{middle.reach - before.reach} * (after.row - before.row) >
+           i64{after.reach - before.reach} * (middle.row - before.row);
   }
 
-  /// Of the whole pixels up to a straight edge, in the middle of each row.
+  /// Of the whole pixels up to a straight edge, in the middle of each row. Each pixel counts as the diamond through its
+  /// sides' middles, which moves the edge out by half a pixel, or where it is flatter by half a row. The reach of `to`
+  /// is left to the next edge.
   CELLREEL_PORTABLE static i64 sumBetween(Corner from, Corner to) {
-    const double halves = to.half - from.half;
-    const double rise = to.reach - from.reach;
+    const int height = to.row - from.row;
+    const int rise = to.reach - from.reach;
+    // Not `greater(rise, -rise)`: CUDA 13.0 drops the minus when it joins two maxima.
+    const int steepness = abs(rise);
     // Doubles hold these products exactly. The half keeps a quotient that is whole from being rounded below itself.
-    const double start = from.reach * halves + 0.5;
-    const double perPixel = 0.5 / halves;
-    i64 sum = 0;
-    for (int half = from.half | 1; half < to.half; half += 2)
-      sum += static_cast<int>((start + rise * (half - from.half)) * perPixel);
+    const double start = 2.0 * height * from.reach + greater(height, steepness) + 0.5;
+    const double perPixel = 0.5 / height;
+    const auto reachAt = [&](int row) { return static_cast<int>((start + 2.0 * rise * row) * perPixel); };
+    i64 sum = (rise > height ? reachAt(0) : from.reach) + (rise < -height ? reachAt(height) - to.reach : 0);
+    for (int row = 1; row < height; ++row) sum += reachAt(row);
     return sum;
   }
 };
@@ -67,6 +82,12 @@ struct RowSpans {
   struct Rows {
     u32 invertedTop = 0;
     u32 bottom = 0;
+
+    template <class How>
+    CELLREEL_PORTABLE void join(Rows more) {
+      How::raise(invertedTop, more.invertedTop);
+      How::raise(bottom, more.bottom);
+    }
   };
 
   Frame rows;
@@ -86,13 +107,10 @@ struct FindRowSpans {
   RowSpans run(W& worker) const {
     using Rows = RowSpans::Rows;
     const int entries = cells.count + 1;
-    const auto* ranks = cells.ranks.data<const u32>();
-    const Frame rowTable = worker.template allocateTable<Rows>(entries);
-    auto* rows = rowTable.data<Rows>();
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      raiseAtomically(&rows[ranks[run.label]].invertedTop, ~static_cast<u32>(run.y));
-      raiseAtomically(&rows[ranks[run.label]].bottom, static_cast<u32>(run.y));
+    const Frame rowTable = sumByCell<Rows>(worker, cells, [] CELLREEL_PORTABLE(Run run, u32) {
+      return Rows{~static_cast<u32>(run.y), static_cast<u32>(run.y)};
     });
+    const auto* rows = rowTable.data<const Rows>();
 
     const Frame heightTable = worker.template allocateUnsetTable<u32>(entries);
     auto* heights = heightTable.data<u32>();
@@ -132,15 +150,15 @@ struct ConvexAreas {
       raiseAtomically(&leftReaches[place], static_cast<u32>(width - run.x));
     });
 
-    const int halfRows = 2 * total + entries;
-    const Frame cornerTable = worker.template allocateUnsetTable<Flank::Corner>(2 * halfRows);
+    const Frame cornerTable = worker.template allocateUnsetTable<Flank::Corner>(2 * total + 1);
     Frame table = worker.template allocateTable<u64>(entries);
     auto* corners = cornerTable.data<Flank::Corner>();
     auto* areas = table.data<u64>();
+    const int rowsOfAll = total;
     worker.forEachPixel({entries, 2}, [=] CELLREEL_PORTABLE(int rank, int side) {
       if (heights[rank] == 0) return;
       const Flank flank{(side == 0 ? rightReaches : leftReaches) + ends[rank - 1], static_cast<int>(heights[rank])};
-      const i64 reaches = flank.convexSum(corners + side * halfRows + 2 * ends[rank - 1] + rank);
+      const i64 reaches = flank.convexSum(corners + side * rowsOfAll + ends[rank - 1]);
       // A row's two reaches overlap by its pixels.
       addAtomically(&areas[rank], static_cast<u64>(reaches - (side == 0 ? i64{flank.rows} * width : 0)));
     });

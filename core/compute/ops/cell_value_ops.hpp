@@ -10,8 +10,10 @@ struct UnitSum {
   u64 scaled = 0;
 
   CELLREEL_PORTABLE static double scaleFor(u32 count) { return 4e18 / greater(count, 1U); }
-  CELLREEL_PORTABLE void add(double amount, u32 count) {
-    addAtomically(&scaled, static_cast<u64>(amount * scaleFor(count)));
+  CELLREEL_PORTABLE static UnitSum of(double amount, u32 count) { return {static_cast<u64>(amount * scaleFor(count))}; }
+  template <class How>
+  CELLREEL_PORTABLE void join(UnitSum more) {
+    How::add(scaled, more.scaled);
   }
   double total(u32 count) const { return static_cast<double>(scaled) / scaleFor(count); }
 };
@@ -55,30 +57,34 @@ struct FindSpreads {
     worker.forEachPixel({entries, 1}, [=] CELLREEL_PORTABLE(int rank, int) { left[rank] = cell[rank].count; });
     const MedianOfRuns runs{worker.allocate(values.size(), PixelType::U32), worker.run(RunningSum{counts})};
     const Frame filled = worker.template allocateTable<u32>(entries);
-    const Frame squares = worker.template allocateTable<UnitSum>(entries);
 
-    const auto* ranks = cells.ranks.data<const u32>();
     const auto in = values.floats();
     const auto* ends = runs.ends.data<const u32>();
     auto* keys = runs.keys.data<u32>();
     auto* used = filled.data<u32>();
-    auto* square = squares.data<UnitSum>();
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      u32 finite = 0;
-      for (int step = 0; step < run.length; ++step) finite += fabsf(in(run.x + step, run.y)) < HUGE_VALF ? 1 : 0;
-      if (finite == 0) return;
-      const u32 rank = ranks[run.label];
+    const Frame squares = sumByCell<UnitSum>(worker, cells, [=] CELLREEL_PORTABLE(Run run, u32 rank) {
+      u32 finite = run.length;
+      for (int step = 0; in.type == PixelType::F32 && step < run.length; ++step)
+        finite -= fabsf(in(run.x + step, run.y)) < HUGE_VALF ? 0 : 1;
+      if (finite == 0) return UnitSum();
       const double mean = cell[rank].sum() / cell[rank].count;
       u32* next = keys + ends[rank - 1] + addAtomically(&used[rank], finite);
       double sum = 0;
-      for (int step = 0; step < run.length; ++step) {
-        const float value = in(run.x + step, run.y);
-        if (!(fabsf(value) < HUGE_VALF)) continue;
-        *next++ = orderedKey(value);
+      int x = run.x;
+      const auto nextKey = [&] {
+        float value = in(x++, run.y);
+        while (!(fabsf(value) < HUGE_VALF)) value = in(x++, run.y);
         sum += (value - mean) * (value - mean);
-      }
+        return orderedKey(value);
+      };
+      // Scattered writes are slow on a GPU, so most go four at a time.
+      const u32* end = next + finite;
+      while (next < end && (next - keys) % 4 != 0) *next++ = nextKey();
+      for (; next + 4 <= end; next += 4)
+        *reinterpret_cast<FourWords*>(next) = {{nextKey(), nextKey(), nextKey(), nextKey()}};
+      while (next < end) *next++ = nextKey();
       const double span = spanOf(cell[rank]);
-      square[rank].add(lesser<double>(sum / (span * span), finite), cell[rank].count);
+      return UnitSum::of(lesser<double>(sum / (span * span), finite), cell[rank].count);
     });
     return {worker.run(runs), squares};
   }
@@ -105,6 +111,24 @@ struct PairSums {
   /// Above the background, as a share of the cell's brightest: in all pixels, and where the other channel is stained.
   Sum signal[2]{};
   Sum sharedSignal[2]{};
+
+  /// Calls `visit` with each sum and its like in `other`.
+  template <class Other, class Visit>
+  CELLREEL_PORTABLE void pairWith(const Other& other, const Visit& visit) {
+    visit(pixels, other.pixels);
+    visit(products, other.products);
+    CELLREEL_UNROLL
+    for (int own = 0; own < 2; ++own) {
+      visit(values[own], other.values[own]);
+      visit(squares[own], other.squares[own]);
+      visit(signal[own], other.signal[own]);
+      visit(sharedSignal[own], other.sharedSignal[own]);
+    }
+  }
+  template <class How>
+  CELLREEL_PORTABLE void join(const PairSums& more) {
+    pairWith(more, [](Sum& own, Sum other) { own.template join<How>(other); });
+  }
 };
 
 /// Yields a table of PairSums<UnitSum> by rank, scaled for the first channel's counts.
@@ -133,13 +157,9 @@ struct SumPairs {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<PairSums<UnitSum>>(cells.count + 1);
-    auto* all = table.data<PairSums<UnitSum>>();
-    const auto* ranks = cells.ranks.data<const u32>();
     const PairedChannel a = first;
     const PairedChannel b = second;
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
-      const u32 rank = ranks[run.label];
+    return sumByCell<PairSums<UnitSum>>(worker, cells, [=] CELLREEL_PORTABLE(Run run, u32 rank) {
       const Gauge gauges[]{{a, rank}, {b, rank}};
       PairSums<double> sums;
       for (int step = 0; step < run.length; ++step) {
@@ -160,19 +180,10 @@ struct SumPairs {
         sums.products += product;
         ++sums.pixels;
       }
-      PairSums<UnitSum>& cell = all[rank];
-      const u32 count = a.sums[rank].count;
-      cell.pixels.add(sums.pixels, count);
-      cell.products.add(sums.products, count);
-      CELLREEL_UNROLL
-      for (int own = 0; own < 2; ++own) {
-        cell.values[own].add(sums.values[own], count);
-        cell.squares[own].add(sums.squares[own], count);
-        cell.signal[own].add(sums.signal[own], count);
-        cell.sharedSignal[own].add(sums.sharedSignal[own], count);
-      }
+      PairSums<UnitSum> scaled;
+      scaled.pairWith(sums, [count = a.sums[rank].count](UnitSum& own, double sum) { own = UnitSum::of(sum, count); });
+      return scaled;
     });
-    return table;
   }
 };
 

@@ -70,16 +70,20 @@ struct RefineFlow {
 
   /// `change` is infinite where the second frame does not show the place.
   CELLREEL_PORTABLE static SlopeSums sumsOfBlock(View<float> mean, View<float> change, int column, int row) {
-    SlopeSums sums;
-    for (int y = row * spacing; y < lesser((row + 1) * spacing, mean.size.height); ++y)
-      for (int x = column * spacing; x < lesser((column + 1) * spacing, mean.size.width); ++x) {
+    // The CPU's vectors add in this order too, so that both give the same bits.
+    SlopeSums ofColumns[spacing];
+    CELLREEL_UNROLL
+    for (int step = 0; step < spacing; ++step)
+      for (int y = row * spacing, x = column * spacing + step; y < (row + 1) * spacing && mean.size.contains(x, y);
+           ++y) {
         const float t = change(x, y);
         if (t == HUGE_VALF) continue;
         const float across = (mean.nearest(x + 1, y) - mean.nearest(x - 1, y)) / 2;
         const float down = (mean.nearest(x, y + 1) - mean.nearest(x, y - 1)) / 2;
-        sums = sums + SlopeSums{across * across, across * down, down * down, across * t, down * t, t * t};
+        ofColumns[step] =
+            ofColumns[step] + SlopeSums{across * across, across * down, down * down, across * t, down * t, t * t};
       }
-    return sums;
+    return (ofColumns[0] + ofColumns[1]) + (ofColumns[2] + ofColumns[3]);
   }
 
   template <class W>
@@ -115,8 +119,8 @@ struct RefineFlow {
     const ShiftField halfSmoothed = ShiftField::over(worker, first.size(), spacing);
     const Frame halfBlurred = worker.template allocateUnsetTable<SlopeSums>(static_cast<int>(field.size().pixels()));
     const auto shifts = field.grid();
-    const auto rowShifts = halfSmoothed.grid();
-    const View<SlopeSums> rowSums{halfBlurred.data<SlopeSums>(), shifts.size};
+    const auto columnShifts = halfSmoothed.grid();
+    const View<SlopeSums> columnSums{halfBlurred.data<SlopeSums>(), shifts.size};
     const ShiftView own = field.view();
     const ShiftView start{coarser.view().grid, 2 * spacing};
     worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
@@ -129,14 +133,16 @@ struct RefineFlow {
       const Frame table = sumsAfter(worker, field);
       const View<SlopeSums> sums{table.data<SlopeSums>(), shifts.size};
       worker.forEachPixel(shifts.size,
-                          [=] CELLREEL_PORTABLE(int x, int y) { rowSums(x, y) = window.along(sums, x, y, 1, 0); });
+                          [=] CELLREEL_PORTABLE(int x, int y) { columnSums(x, y) = window.along(sums, x, y, 0, 1); });
       worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
-        shifts(x, y) = shifts(x, y) + window.along(rowSums, x, y, 0, 1).step();
+        shifts(x, y) = shifts(x, y) + window.along(columnSums, x, y, 1, 0).step();
       });
-      worker.forEachPixel(
-          shifts.size, [=] CELLREEL_PORTABLE(int x, int y) { rowShifts(x, y) = smoothing.along(shifts, x, y, 1, 0); });
-      worker.forEachPixel(
-          shifts.size, [=] CELLREEL_PORTABLE(int x, int y) { shifts(x, y) = smoothing.along(rowShifts, x, y, 0, 1); });
+      worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        columnShifts(x, y) = smoothing.along(shifts, x, y, 0, 1);
+      });
+      worker.forEachPixel(shifts.size, [=] CELLREEL_PORTABLE(int x, int y) {
+        shifts(x, y) = smoothing.along(columnShifts, x, y, 1, 0);
+      });
     }
     return field;
   }

@@ -45,6 +45,18 @@ struct RunningSum {
   Frame values;
 };
 
+/// Yields a table of u32: for each choice, the key that would lie at its place if its row were sorted.
+struct SelectKeys {
+  struct Choice {
+    int row = 0;
+    int place = 0;
+  };
+
+  /// U32. Each row may be reordered.
+  Frame keys;
+  std::vector<Choice> choices;
+};
+
 /// Yields a table of one int: the level, or `noLevel`.
 struct ChooseLevel {
   LevelRule rule = LevelRule::Otsu;

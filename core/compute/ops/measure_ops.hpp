@@ -109,6 +109,14 @@ struct EdgeCounts {
   u32 bent = 0;
   /// The cell touches pixels that are left out.
   u32 cutOff = 0;
+
+  template <class How>
+  CELLREEL_PORTABLE void join(const EdgeCounts& more) {
+    How::add(straight, more.straight);
+    How::add(diagonal, more.diagonal);
+    How::add(bent, more.bent);
+    How::raise(cutOff, more.cutOff);
+  }
 };
 
 /// Yields a table of EdgeCounts by rank.
@@ -121,16 +129,30 @@ struct CountEdges {
   struct EdgeBits {
     u64 rows[3]{};
 
-    CELLREEL_PORTABLE EdgeBits(View<const u32> labels, Run run) {
-      u64 own[5]{};
-      const int left = run.x - 2;
-      for (int x = greater(0, left); x < lesser(labels.size.width, run.x + run.length + 2); ++x) {
-        CELLREEL_UNROLL
-        for (int row = 0; row < 5; ++row) {
-          const int y = run.y - 2 + row;
-          own[row] |= u64{labels.nearest(x, y) == run.label && labels.size.contains(x, y)} << (x - left);
-        }
+    /// The pixels of a row that are the run's cell's, at least up to two beyond its ends. Bit 2 is at its first pixel.
+    CELLREEL_PORTABLE static u64 ownIn(View<const u32> labels, View<const u32> changes, Run run, int y) {
+      if (y < 0 || y >= labels.size.height) return 0;
+      const int start = static_cast<int>(run.x) / Run::longest * Run::longest;
+      const int first = static_cast<int>(run.x) - start;
+      const int end = first + static_cast<int>(run.length);
+      const auto isOwn = [&](int x) { return labels.size.contains(start + x, y) && labels(start + x, y) == run.label; };
+      u64 own = 0;
+      // One look for each run of the row saves reading all its pixels.
+      int after = lesser(Run::longest, labels.size.width - start);
+      for (u32 bits = changes(start / Run::longest, y); bits != 0 && after > first - 2; bits ^= 1U << after) {
+        const int x = highestBit(bits);
+        if (x < end + 2 && isOwn(x)) own |= ((u64{1} << (after - x)) - 1) << (x + 2);
+        after = x;
       }
+      for (int x = first - 2; x < 0; ++x) own |= u64{isOwn(x)} << (x + 2);
+      for (int x = Run::longest; x < end + 2; ++x) own |= u64{isOwn(x)} << (x + 2);
+      return own >> first;
+    }
+
+    CELLREEL_PORTABLE EdgeBits(View<const u32> labels, View<const u32> changes, Run run) {
+      u64 own[5]{};
+      CELLREEL_UNROLL
+      for (int row = 0; row < 5; ++row) own[row] = ownIn(labels, changes, run, static_cast<int>(run.y) - 2 + row);
       CELLREEL_UNROLL
       for (int row = 0; row < 3; ++row)
         rows[row] = (own[row + 1] & ~(own[row] & own[row + 2] & own[row + 1] << 1U & own[row + 1] >> 1U)) >> 1U;
@@ -150,31 +172,27 @@ struct CountEdges {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<EdgeCounts>(cells.count + 1);
-    auto* counts = table.data<EdgeCounts>();
     const auto labels = cells.labels.view<const u32>();
-    const auto* ranks = cells.ranks.data<const u32>();
+    const auto changes = cells.runs.changes.view<const u32>();
     const auto counted = included.view<const u8>();
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+    return sumByCell<EdgeCounts>(worker, cells, [=] CELLREEL_PORTABLE(Run run, u32) {
       constexpr u32 middle = 0b010;
       constexpr u32 ends = 0b101;
-      const EdgeBits edge(labels, run);
-      EdgeCounts& cell = counts[ranks[run.label]];
+      const EdgeBits edge(labels, changes, run);
+
       EdgeCounts own;
-      for (int step = 0; step < run.length; ++step) {
-        if (edge.around(1, step, middle) == 0) continue;
+      for (auto left = static_cast<u32>(edge.rows[1] >> 1U & ((u64{1} << run.length) - 1)); left != 0;
+           left ^= 1U << highestBit(left)) {
+        const int step = highestBit(left);
         const int sides = edge.around(0, step, middle) + edge.around(1, step, ends) + edge.around(2, step, middle);
         const int corners = edge.around(0, step, ends) + edge.around(2, step, ends);
         if ((sides == 2 || sides == 3) && corners <= 2) ++own.straight;
         if ((sides == 0 && corners == 2) || (sides == 1 && corners == 3)) ++own.diagonal;
         if (sides == 1 && (corners == 1 || corners == 2)) ++own.bent;
-        if (touchesTheRest(counted, run.x + step, run.y)) storeShared(cell.cutOff, 1);
+        if (touchesTheRest(counted, run.x + step, run.y)) own.cutOff = 1;
       }
-      if (own.straight > 0) addAtomically(&cell.straight, own.straight);
-      if (own.diagonal > 0) addAtomically(&cell.diagonal, own.diagonal);
-      if (own.bent > 0) addAtomically(&cell.bent, own.bent);
+      return own;
     });
-    return table;
   }
 };
 

@@ -13,29 +13,27 @@ enum OutputPlane { Foreground, VectorX, VectorY };
 /// Of a vector that the network is sure of.
 constexpr float fullVector = 5;
 
-struct PixelSample {
-  float value = 0;
-  /// The size of the second difference between pixels two apart.
-  float bend = 0;
-};
-
-/// Yields a table of PixelSample, from places that depend only on the frame's size.
+/// Two rows of ordered keys, from places that depend only on the frame's size.
 struct SampleScattered {
+  /// A bend is the size of the second difference between pixels two apart.
+  enum Row { Values, Bends };
+
   Frame input;
   int count = 1;
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateUnsetTable<PixelSample>(count);
-    auto* samples = table.data<PixelSample>();
+    Frame result = worker.allocate({count, 2}, PixelType::U32);
+    const auto keys = result.view<u32>();
     const auto in = input.stacked().floats();
     worker.forEachPixel({count, 1}, [=] CELLREEL_PORTABLE(int index, int) {
       const u64 bits = mixBits(index + 1);
-      const auto x = static_cast<int>((bits >> 32U) % in.size.width);
-      const auto y = static_cast<int>((bits & 0xFFFFFFFFU) % in.size.height);
-      samples[index] = {in(x, y), fabsf((in.nearest(x - 2, y) - in(x, y)) + (in.nearest(x + 2, y) - in(x, y)))};
+      const auto x = static_cast<int>(static_cast<u32>(bits >> 32U) % in.size.width);
+      const auto y = static_cast<int>(static_cast<u32>(bits) % in.size.height);
+      keys(index, Values) = orderedKey(in(x, y));
+      keys(index, Bends) = orderedKey(fabsf((in.nearest(x - 2, y) - in(x, y)) + (in.nearest(x + 2, y) - in(x, y))));
     });
-    return table;
+    return result;
   }
 };
 
@@ -145,10 +143,11 @@ struct FollowVectors {
       for (int step = 0; step < 4; ++step) {
         const float dx = across(column, row);
         const float dy = down(column, row);
-        const float length = sqrtf(dx * dx + dy * dy);
+        const float squared = dx * dx + dy * dy;
         // Weights that overflow give no number, and no step.
-        const bool leadsOn = length > 0.1F && length < HUGE_VALF;
+        const bool leadsOn = squared > 0.01F && squared < HUGE_VALF;
         if (!leadsOn) break;
+        const float length = sqrtf(squared);
         x = clamped(x + dx / greater(length, 1.F), 0.F, static_cast<float>(across.size.width - 1));
         y = clamped(y + dy / greater(length, 1.F), 0.F, static_cast<float>(across.size.height - 1));
         column = static_cast<int>(rintf(x));
@@ -162,7 +161,8 @@ struct FollowVectors {
       const auto jumps = before.view<const u32>();
       worker.fill(ends.view<u32>(), [=] CELLREEL_PORTABLE(int x, int y) {
         u32 place = jumps(x, y);
-        for (int jump = 0; jump < 3; ++jump)
+        // Most pixels are background, and stay where they are.
+        for (int jump = 0; jump < 3 && place != (static_cast<u32>(y) << 16U | static_cast<u32>(x)); ++jump)
           place = jumps(static_cast<int>(place & 0xFFFFU), static_cast<int>(place >> 16U));
         return place;
       });
@@ -210,15 +210,19 @@ struct CollectSinks {
     const Box own = owned;
     const Box at = tile;
     const float least = leastForeground;
+    const bool isUnscaled = map.isIdentity();
     worker.forEachPixel(own.size, [=] CELLREEL_PORTABLE(int column, int row) {
       column += own.left;
       row += own.top;
       sink(column, row) = 0;
       const float x = map.mapX(static_cast<float>(column), 0) - static_cast<float>(at.left);
       const float y = map.mapY(0, static_cast<float>(row)) - static_cast<float>(at.top);
-      if (!(interpolate(foreground, x, y) > least)) return;
-      const float dx = interpolate(across, x, y);
-      const float dy = interpolate(down, x, y);
+      const auto valueIn = [&](const OutputView<W>& plane) {
+        return isUnscaled ? plane(column - at.left, row - at.top) : interpolate(plane, x, y);
+      };
+      if (!(valueIn(foreground) > least)) return;
+      const float dx = valueIn(across);
+      const float dy = valueIn(down);
       const float length = sqrtf(dx * dx + dy * dy);
       if (!(length < HUGE_VALF)) return;
       // A first step from the exact place keeps the borders of large cells smooth.

@@ -26,27 +26,34 @@ struct Runs {
   Frame table;
   int count = 0;
   u32 highest = 0;
+  /// A word for each `Run::longest` pixels, with a bit where a run or the background after one begins.
+  Frame changes{};
+
+  Runs forPainting() const { return {size, table, count, highest}; }
 };
+
+constexpr int runsPerRow = 256;
+
+/// Pixels enough to have one for each run.
+inline Size gridOf(const Runs& runs) {
+  return {runsPerRow, divideUp(runs.count, runsPerRow)};
+}
 
 template <class Body>
 struct RunVisitor {
-  static constexpr int perRow = 256;
-
   const Run* runs;
   int count;
   Body body;
 
   CELLREEL_PORTABLE void operator()(int column, int row) const {
-    if (const int index = row * perRow + column; index < count) body(runs[index]);
+    if (const int index = row * runsPerRow + column; index < count) body(runs[index]);
   }
 };
 
 /// Calls `body(run)` for each. The calls may meet only through atomics.
 template <class W, class Body>
 void forEachRun(W& worker, const Runs& runs, const Body& body) {
-  using Visitor = RunVisitor<Body>;
-  worker.forEachPixel({Visitor::perRow, divideUp(runs.count, Visitor::perRow)},
-                      Visitor{runs.table.data<const Run>(), runs.count, body});
+  worker.forEachPixel(gridOf(runs), RunVisitor<Body>{runs.table.data<const Run>(), runs.count, body});
 }
 
 CELLREEL_PORTABLE inline bool allZero(const u32* labels, int count) {
@@ -55,9 +62,30 @@ CELLREEL_PORTABLE inline bool allZero(const u32* labels, int count) {
   return seen == 0;
 }
 
+/// What a GPU thread moves in one step.
+struct alignas(16) FourWords {
+  u32 at[4];
+};
+
 struct ListRuns {
   using Result = Runs;
   Frame labels;
+
+  /// Along one piece of a row.
+  struct Changes {
+    u32 bits = 0;
+    u32 runs = 0;
+    u32 highest = 0;
+    u32 last = 0;
+
+    CELLREEL_PORTABLE void add(int x, u32 label) {
+      const u32 changed = label != last ? 1 : 0;
+      bits |= changed << x;
+      runs += label != 0 ? changed : 0;
+      highest = greater(highest, label);
+      last = label;
+    }
+  };
 
   template <class W>
   Runs run(W& worker) const {
@@ -67,29 +95,34 @@ struct ListRuns {
     const Frame runCounts = worker.allocate(pieces, PixelType::U32);
     const auto changes = changeBits.view<u32>();
     const auto counts = runCounts.view<u32>();
+    const Frame highestTable = worker.template allocateTable<u32>(1);
+    auto* highestOfAll = highestTable.data<u32>();
     worker.forEachPixel(pieces, [=] CELLREEL_PORTABLE(int piece, int y) {
       const u32* row = &in(piece * Run::longest, y);
       const int length = lesser(Run::longest, in.size.width - piece * Run::longest);
-      u32 bits = 0;
-      u32 count = 0;
-      // The CPU skips the background with vectors; on the GPU that would be a second reading.
-      if (W::isGpu || !allZero(row, length))
-        for (int x = 0; x < length; ++x) {
-          const u32 changed = row[x] != (x > 0 ? row[x - 1] : 0) ? 1 : 0;
-          bits |= changed << x;
-          count += row[x] != 0 ? changed : 0;
+      Changes seen;
+      // The GPU reads wide words, and the CPU skips the background with vectors.
+      if (W::isGpu && length == Run::longest && in.size.width % 4 == 0) {
+        CELLREEL_UNROLL
+        for (int x = 0; x < Run::longest; x += 4) {
+          const FourWords four = *reinterpret_cast<const FourWords*>(row + x);
+          CELLREEL_UNROLL
+          for (int step = 0; step < 4; ++step) seen.add(x + step, four.at[step]);
         }
-      changes(piece, y) = bits;
-      counts(piece, y) = count;
+      } else if (W::isGpu || !allZero(row, length)) {
+        for (int x = 0; x < length; ++x) seen.add(x, row[x]);
+      }
+      changes(piece, y) = seen.bits;
+      counts(piece, y) = seen.runs;
+      if (seen.highest > loadShared(*highestOfAll)) raiseAtomically(highestOfAll, seen.highest);
     });
 
     const Frame running = worker.run(RunningSum{runCounts});
     const auto total = worker.template fetchTable<int>(running.pixel(pieces.width - 1, pieces.height - 1));
-    const auto range = worker.template fetchTable<ValueRange>(worker.run(FindRange{labels}));
+    const auto highest = worker.template fetchTable<u32>(highestTable);
     worker.finish();
-    if (range[0].high() > highestLabel) throw InputError("A frame holds more than 16,777,215 objects.");
-    Runs runs{in.size, worker.template allocateUnsetTable<Run>(total[0] + 1), total[0],
-              static_cast<u32>(range[0].high())};
+    if (highest[0] > highestLabel) throw InputError("A frame holds more than 16,777,215 objects.");
+    Runs runs{in.size, worker.template allocateUnsetTable<Run>(total[0] + 1), total[0], highest[0], changeBits};
     auto* all = runs.table.data<Run>();
     const auto ends = running.view<const u32>();
     worker.forEachPixel(pieces, [=] CELLREEL_PORTABLE(int piece, int y) {

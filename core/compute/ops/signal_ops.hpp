@@ -9,7 +9,7 @@ namespace cellreel::op {
 struct BlockGrid {
   explicit BlockGrid(Size ofFrame)
       : frame(ofFrame),
-        side(clamped(lesser(frame.width, frame.height) / 16, 1, 8)),
+        side(clamped(lesser(frame.width, frame.height) / 16, 1, longestSide)),
         count{lesser(mostAlong, frame.width / side), lesser(mostAlong, frame.height / side)} {}
 
   CELLREEL_PORTABLE int left(int column) const { return column * (frame.width - side) / greater(1, count.width - 1); }
@@ -18,6 +18,7 @@ struct BlockGrid {
   /// Neighbouring squares lie far apart in a volume.
   CELLREEL_PORTABLE int slice(int column, int row) const { return (column * 11 + row * 23) % 61 * frame.depth / 61; }
 
+  static constexpr int longestSide = 8;
   static constexpr int mostAlong = 40;
   Size frame;
   int side;
@@ -49,13 +50,24 @@ struct SampleBlocks {
       double before = 0;
       int pixels = 0;
       const int top = grid.slice(column, row) * grid.frame.height + grid.top(row);
-      for (int y = top, left = grid.left(column); y < top + grid.side; ++y)
-        for (int x = left; x < left + grid.side; ++x) {
-          const double value = in(x, y);
-          if (!(fabs(value) < HUGE_VAL) || (counted.data != nullptr && counted(x, y) == 0)) continue;
+      for (int y = top, left = grid.left(column); y < top + grid.side; ++y) {
+        // A GPU waits only once for a row that it reads whole.
+        float line[BlockGrid::longestSide];
+        u8 marks[BlockGrid::longestSide];
+        CELLREEL_UNROLL
+        for (int step = 0; step < BlockGrid::longestSide; ++step) {
+          const int x = left + lesser(step, grid.side - 1);
+          line[step] = in(x, y);
+          marks[step] = counted.data != nullptr ? counted(x, y) : maskOn;
+        }
+        CELLREEL_UNROLL
+        for (int step = 0; step < BlockGrid::longestSide; ++step) {
+          const double value = line[step];
+          if (step >= grid.side || !(fabs(value) < HUGE_VAL) || marks[step] == 0) continue;
           if (pixels++ > 0) squares += (value - before) * (value - before);
           sum += before = value;
         }
+      }
       samples(column, row) = {static_cast<float>(sum / greater(pixels, 1)),
                               static_cast<float>(lesser(squares / (2 * greater(pixels - 1, 1)), 1e38)),
                               static_cast<float>(pixels)};

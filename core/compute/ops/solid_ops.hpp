@@ -22,6 +22,15 @@ struct SolidSums {
   u64 crossings = 0;
   /// It touches voxels that are left out.
   u64 cutOff = 0;
+
+  template <class How>
+  CELLREEL_PORTABLE void join(const SolidSums& more) {
+    How::add(zz, more.zz);
+    How::add(xz, more.xz);
+    How::add(yz, more.yz);
+    How::add(crossings, more.crossings);
+    How::raise(cutOff, more.cutOff);
+  }
 };
 
 /// Yields a table of SolidSums by rank.
@@ -40,18 +49,16 @@ struct SumSolids {
 
   template <class W>
   Frame run(W& worker) const {
-    Frame table = worker.template allocateTable<SolidSums>(cells.count + 1);
-    auto* sums = table.data<SolidSums>();
     const auto labels = cells.labels.view<const u32>();
-    const auto* ranks = cells.ranks.data<const u32>();
+
     const auto counted = included.view<const u8>();
     const Crossings ways = directions;
-    forEachRun(worker, cells.runs, [=] CELLREEL_PORTABLE(Run run) {
+    return sumByCell<SolidSums>(worker, cells, [=] CELLREEL_PORTABLE(Run run, u32) {
       const int z = labels.size.sliceOfRow(run.y);
       const int y = run.y - z * labels.size.height;
       const u32 label = run.label;
-      SolidSums& cell = sums[ranks[label]];
-      u64 crossings = 0;
+      const u64 count = run.length;
+      SolidSums own{.zz = count * z * z, .xz = (count * run.x + count * (count - 1) / 2) * z, .yz = count * y * z};
       for (int x = run.x; x < run.x + run.length; ++x) {
         CELLREEL_UNROLL
         for (int way = 0; way < Crossings::count; ++way) {
@@ -59,17 +66,12 @@ struct SumSolids {
           const int row = y + ways.dy[way];
           const int slice = z + ways.dz[way];
           if (!labels.size.contains(column, row, slice) || labels(column, row, slice) != label)
-            crossings += ways.weights[way];
+            own.crossings += ways.weights[way];
         }
-        if (touchesTheRest(counted, x, y, z)) raiseAtomically(&cell.cutOff, u64{1});
+        if (touchesTheRest(counted, x, y, z)) own.cutOff = 1;
       }
-      const u64 count = run.length;
-      addAtomically(&cell.zz, count * z * z);
-      addAtomically(&cell.xz, (count * run.x + count * (count - 1) / 2) * z);
-      addAtomically(&cell.yz, count * y * z);
-      addAtomically(&cell.crossings, crossings);
+      return own;
     });
-    return table;
   }
 };
 

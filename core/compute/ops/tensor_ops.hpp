@@ -36,7 +36,8 @@ struct TensorView {
 
   /// For 16 channels that hold four planes in blocks of 2 × 2 pixels.
   CELLREEL_PORTABLE Number& inPlane(int plane, int x, int y) const {
-    return eights(2 * (x / 2) + plane / 2, y / 2).at[4 * (plane % 2) + 2 * (y % 2) + x % 2];
+    auto* block = reinterpret_cast<Number*>(&eights(x & ~1, y >> 1));
+    return block[4 * plane + 2 * (y & 1) + (x & 1)];
   }
 
   View<Eight<Number>> eights;
@@ -135,6 +136,42 @@ struct AddEnlarged {
       out.eights(x, y) = sum;
     });
     return result;
+  }
+};
+
+struct FineAndPooled {
+  Tensor fine;
+  Tensor pooled;
+};
+
+// The backends do each of these pairs in one pass through memory. The sides of the tensors are even.
+struct ConvolveAndPool {
+  using Result = FineAndPooled;
+  Convolve convolve;
+
+  template <class W>
+  Tensor allocatePooled(W& worker) const {
+    const Tensor& input = convolve.input;
+    return allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2},
+                          convolve.resultChannels());
+  }
+
+  FineAndPooled run(Worker& worker) const {
+    const Tensor fine = worker.run(convolve);
+    return {fine, worker.run(Pool{fine})};
+  }
+};
+
+struct AddAndConvolve {
+  using Result = Tensor;
+  /// It is enlarged and added to the input.
+  Tensor coarse;
+  Convolve convolve;
+
+  Tensor run(Worker& worker) const {
+    Convolve ofSum = convolve;
+    ofSum.input = worker.run(AddEnlarged{coarse, convolve.input});
+    return worker.run(ofSum);
   }
 };
 
@@ -240,6 +277,7 @@ struct AdamStep {
   }
 };
 
-using TensorOps = OpList<Pool, AddEnlarged, SumBlocks, AddPoolGradient, PassWhereActive, AdamStep>;
+using TensorOps =
+    OpList<Pool, AddEnlarged, ConvolveAndPool, AddAndConvolve, SumBlocks, AddPoolGradient, PassWhereActive, AdamStep>;
 
 }  // namespace cellreel::op

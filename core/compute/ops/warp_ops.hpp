@@ -16,6 +16,7 @@ struct PixelMap {
   float yy = 1;
   float y0 = 0;
 
+  CELLREEL_PORTABLE bool isIdentity() const { return xx == 1 && yy == 1 && xy == 0 && yx == 0 && x0 == 0 && y0 == 0; }
   CELLREEL_PORTABLE float mapX(float x, float y) const { return xx * x + xy * y + x0; }
   CELLREEL_PORTABLE float mapY(float x, float y) const { return yx * x + yy * y + y0; }
 };

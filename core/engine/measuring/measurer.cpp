@@ -149,11 +149,19 @@ Measurer::Look Measurer::lookAt(Worker& worker, int frame, std::span<const Frame
     if (objects)
       look.bare = look.bare ? worker.run(op::KeepWhere{look.bare, objects, false}) : worker.run(op::MarkBare{objects});
   };
+  std::vector<std::size_t> unknown;
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
-    const Subject& subject = subjects_[index];
-    if (!plan_.has(subject.cells, frame)) continue;
+    if (!plan_.has(subjects_[index].cells, frame)) continue;
     const auto held = heldCellsOf(index);
-    const Scene& scene = look.scenes[index] = held ? held->scene : sceneOf(worker, subject, frame, look, included);
+    look.scenes[index] = held ? held->scene : Scene();
+    if (!held) unknown.push_back(index);
+  }
+  sideBySide(worker, static_cast<int>(unknown.size()), [&](Worker& own, int task) {
+    look.scenes.at(unknown[task]) = sceneOf(own, subjects_[unknown[task]], frame, look, included);
+  });
+  if (unknown.size() > 1) look.finishing = std::make_shared<OnExit>([&worker] { worker.finishQuietly(); });
+  for (const auto& [index, scene] : look.scenes) {
+    const Subject& subject = subjects_[index];
     takeFromBackground(scene.unfiltered);
     if (subject.areCells && subject.unfiltered != subject.cells) takeFromBackground(scene.cells.labels);
     for (const auto& [assay, stage, place, nodes] : subject.assays) {
@@ -231,8 +239,12 @@ FrameTables Measurer::measureLabels(Worker& worker, int frame, std::span<const F
   const Columns::Values when{{"frame", frame}, {"time_s", plan_.source().info().timeOf(frame).value_or(NAN)}};
   for (std::size_t index = 0; index < subjects_.size(); ++index)
     columns.emplace_back(empty_[index].cells, when, subjects_[index].areCells);
+  std::vector<std::size_t> withObjects;
   for (const auto& [index, scene] : look.scenes)
-    if (subjects_[index].hasObjects) takeUsual(worker, index, look, surveys, columns[index]);
+    if (subjects_[index].hasObjects) withObjects.push_back(index);
+  sideBySide(worker, static_cast<int>(withObjects.size()), [&](Worker& own, int task) {
+    takeUsual(own, withObjects[task], look, surveys, columns[withObjects[task]]);
+  });
   std::vector<MeasuredChannel> channels(surveys.size());
   std::ranges::transform(surveys, channels.begin(), &ChannelSurvey::result);
   runAssays(look, channels, columns);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/on_exit.hpp"
 #include "core/engine/lane.hpp"
 #include "core/engine/measuring/measured_area.hpp"
 #include "core/engine/measuring/stage_tables.hpp"
@@ -58,6 +59,8 @@ class Measurer {
     std::map<std::size_t, std::vector<AssayRun>> runs{};
     /// The pixels outside all of them; nothing for all pixels.
     Frame bare{};
+    /// Last, since the worker must be done with the frames of its helpers before they go.
+    std::shared_ptr<OnExit> finishing{};
   };
   Look lookAt(Worker& worker, int frame, std::span<const Frame> targets) const;
 

@@ -7,7 +7,7 @@
 namespace cellreel {
 
 /// How files are named, as in "{well}_s{field}[_w{c}]_t{t}". Square brackets hold what may be absent, and letter case
-/// does not count. `docs/formats.md` lists the words.
+/// does not count. `docs/reference/formats.md` lists the words.
 class NamePattern {
  public:
   /// Throws an InputError that names the fault.

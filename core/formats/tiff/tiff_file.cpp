@@ -1,6 +1,7 @@
 #include "core/formats/tiff/tiff_file.hpp"
 
 #include <fmt/format.h>
+#include <numeric>
 
 #include "core/base/buffer_pool.hpp"
 #include "core/base/parallel.hpp"
@@ -39,6 +40,16 @@ void unpackRow(const u8* row, int bits, int sample, int samples, int count, u16*
 
 bool isThumbnail(TIFF* tiff) {
   return (field<u32>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+}
+
+/// Whether rows now come as differences. The library is several times as slow to add them up as a plain loop.
+bool leaveDifferences(TIFF* tiff, const TiffPage& page) {
+  const auto compression = field<u16>(tiff, TIFFTAG_COMPRESSION);
+  const bool mayPredict = compression == COMPRESSION_LZW || compression == COMPRESSION_ADOBE_DEFLATE ||
+                          compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ZSTD;
+  return mayPredict && page.type == SampleType::UInt16 && page.bits == 16 &&
+         field<u16>(tiff, TIFFTAG_PREDICTOR) == PREDICTOR_HORIZONTAL &&
+         TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE) != 0;
 }
 
 /// Nothing if the file ends before the pixels do.
@@ -181,6 +192,7 @@ void TiffFile::readEncoded(const TiffPage& page, int sample, const Frame& frame,
   if (8 * rowBytes < static_cast<i64>(piece.width) * interleaved * page.bits) failToDecode();
   const int firstTop = divideUp(firstRow, piece.height) * piece.height;
   if (firstTop >= endRow) return;
+  const bool inDifferences = leaveDifferences(tiff, page);
   const auto storage = allocateHostBytes(pieceBytes);
   const std::span buffer(static_cast<u8*>(storage.get()), pieceBytes);
   for (int top = firstTop; top < endRow; top += piece.height)
@@ -199,6 +211,8 @@ void TiffFile::readEncoded(const TiffPage& page, int sample, const Frame& frame,
         else
           loadGrid(row + first * sampleBytes, SampleGrid::dense(page.type, {count, 1}, interleaved), frame, left,
                    top + y);
+        if (u16* own = frame.data<u16>() + (std::ptrdiff_t{top} + y) * frame.width() + left; inDifferences)
+          std::partial_sum(own, own + count, own);
       }
     }
 }

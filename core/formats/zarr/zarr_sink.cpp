@@ -21,27 +21,38 @@ class ZarrSink final : public FrameSink {
   }
 
   void write(const void* samples) override {
-    forEachChunk(written_++, [&](const std::string& name, std::string& plain, const std::vector<Row>& rows) {
-      for (const Row& row : rows)
-        std::memcpy(&plain[row.inChunk], static_cast<const char*>(samples) + row.inPlane, row.bytes);
-      std::string packed(plain.size() + BLOSC_MAX_OVERHEAD, '\0');
-      packed.resize(blosc_compress_ctx(level, BLOSC_SHUFFLE, bytesPerSample(spec_.type), plain.size(), plain.data(),
-                                       packed.data(), packed.size(), "lz4", 0, 1));
-      folder_.writeMember(name, packed);
-    });
+    for (int first = 0; first < chunksOfAPlane();) {
+      const int count = lesser(chunksOfAPlane() - first, together_ - waiting_);
+      parallelFor(count, [&](int index) {
+        auto [name, rows] = placeOf(written_, first + index);
+        Chunk& chunk = chunks_[waiting_ + index];
+        chunk.name = std::move(name);
+        if (rows.size() * rows.front().bytes < chunkBytes()) chunk.plain.clear();
+        chunk.plain.resize(chunkBytes());
+        for (const Row& row : rows)
+          std::memcpy(&chunk.plain[row.inChunk], static_cast<const char*>(samples) + row.inPlane, row.bytes);
+      });
+      first += count;
+      waiting_ += count;
+      if (waiting_ == together_) storeWaiting();
+    }
+    ++written_;
   }
 
   void readBack(int plane, void* samples) override {
-    forEachChunk(plane, [&](const std::string& name, std::string& plain, const std::vector<Row>& rows) {
+    storeWaiting();
+    parallelFor(chunksOfAPlane(), [&](int number) {
+      const auto [name, rows] = placeOf(plane, number);
       const Path path = folder_.temporary() / name;
-      plain = unpack(path, Packing::Blosc, readTextFile(path, "chunk", 2 * plain.size() + BLOSC_MAX_OVERHEAD),
-                     plain.size());
+      const std::string plain = unpack(
+          path, Packing::Blosc, readTextFile(path, "chunk", 2 * chunkBytes() + BLOSC_MAX_OVERHEAD), chunkBytes());
       for (const Row& row : rows)
         std::memcpy(static_cast<char*>(samples) + row.inPlane, &plain[row.inChunk], row.bytes);
     });
   }
 
   void commit() override {
+    storeWaiting();
     const std::string code = fmt::format("{}{}{}", spec_.type == SampleType::UInt8 ? '|' : '<',
                                          nameOf(spec_.type).front(), bytesPerSample(spec_.type));
     folder_.writeMember(".zgroup", jsonText({{"zarr_format", 2}}));
@@ -73,24 +84,42 @@ class ZarrSink final : public FrameSink {
     std::size_t bytes;
   };
 
-  /// Gives `work` each chunk's name, blank room for its samples, and where its rows lie.
-  void forEachChunk(int plane,
-                    const std::function<void(const std::string&, std::string&, const std::vector<Row>&)>& work) const {
+  struct Chunk {
+    std::string name;
+    std::string plain;
+    std::string packed;
+  };
+
+  int chunksOfAPlane() const {
+    return divideUp(spec_.size.width, chunk_.width) * divideUp(spec_.size.height, chunk_.height);
+  }
+  std::size_t chunkBytes() const { return chunk_.pixels() * bytesPerSample(spec_.type); }
+
+  void storeWaiting() {
+    parallelFor(std::exchange(waiting_, 0), [&](int index) {
+      auto& [name, plain, packed] = chunks_[index];
+      packed.resize(plain.size() + BLOSC_MAX_OVERHEAD);
+      const int bytes = blosc_compress_ctx(level, BLOSC_SHUFFLE, bytesPerSample(spec_.type), plain.size(), plain.data(),
+                                           packed.data(), packed.size(), "lz4", 0, 1);
+      if (bytes <= 0) failToWrite(folder_.temporary() / name, "it could not be packed");
+      folder_.writeMember(name, std::string_view(packed).substr(0, bytes));
+    });
+  }
+
+  /// A chunk's name, and where its rows lie.
+  std::pair<std::string, std::vector<Row>> placeOf(int plane, int number) const {
     const std::size_t sampleBytes = bytesPerSample(spec_.type);
     const int across = divideUp(spec_.size.width, chunk_.width);
     const int channels = spec_.channels();
-    parallelFor(across * divideUp(spec_.size.height, chunk_.height), [&](int number) {
-      const int left = number % across * chunk_.width;
-      const int top = number / across * chunk_.height;
-      std::vector<Row> rows(lesser(chunk_.height, spec_.size.height - top));
-      for (std::size_t y = 0; y < rows.size(); ++y)
-        rows[y] = {((top + y) * spec_.size.width + left) * sampleBytes, y * chunk_.width * sampleBytes,
-                   lesser(chunk_.width, spec_.size.width - left) * sampleBytes};
-      std::string plain(chunk_.pixels() * sampleBytes, '\0');
-      work(fmt::format("0/{}/{}/{}/{}/{}", plane / channels / spec_.slices, plane % channels,
-                       plane / channels % spec_.slices, number / across, number % across),
-           plain, rows);
-    });
+    const int left = number % across * chunk_.width;
+    const int top = number / across * chunk_.height;
+    std::vector<Row> rows(lesser(chunk_.height, spec_.size.height - top));
+    for (std::size_t y = 0; y < rows.size(); ++y)
+      rows[y] = {((top + y) * spec_.size.width + left) * sampleBytes, y * chunk_.width * sampleBytes,
+                 lesser(chunk_.width, spec_.size.width - left) * sampleBytes};
+    return {fmt::format("0/{}/{}/{}/{}/{}", plane / channels / spec_.slices, plane % channels,
+                        plane / channels % spec_.slices, number / across, number % across),
+            rows};
   }
 
   Json attributes() const {
@@ -127,6 +156,10 @@ class ZarrSink final : public FrameSink {
   SinkSpec spec_;
   Size chunk_;
   int written_ = 0;
+  int together_ = hardwareThreads();
+  /// The first `waiting_` are packed together once there are enough.
+  std::vector<Chunk> chunks_ = std::vector<Chunk>(together_);
+  int waiting_ = 0;
 };
 
 }  // namespace

@@ -48,11 +48,10 @@ std::vector<Path> TableNames::all() const {
 }
 
 TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwrite)
-    : path(names.cells),
-      cellsFile(names.cells, overwrite),
+    : cellsFile(names.cells, overwrite),
       framesFile(names.frames, overwrite),
       columnsFile(StoredColumns::pathBeside(names.cells), true),
-      stream(cellsFile.temporary(), std::ios::binary) {
+      cellsText(cellsFile, names.cells) {
   if (!names.tracks.empty()) tracksFile.emplace(names.tracks, overwrite);
   if (!names.msd.empty()) msdFile.emplace(names.msd, overwrite);
   if (!names.events.empty()) eventsFile.emplace(names.events, overwrite);
@@ -74,8 +73,8 @@ TableFiles::Rows::Rows(FrameTables measured, bool withText) : tables(std::move(m
 
 void TableFiles::add(const Rows& rows) {
   for (std::size_t index = 0; StageFiles & files : stages_) {
-    if (!std::exchange(files.hasHeader, true)) files.stream << rows.tables[index].cells.csvHeader();
-    requireWritten(files.stream << rows.cellTexts[index++], files.path);
+    if (!std::exchange(files.hasHeader, true)) files.cellsText.append(rows.tables[index].cells.csvHeader());
+    files.cellsText.append(rows.cellTexts[index++]);
   }
 }
 
@@ -83,10 +82,9 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
                         const Recipe& recipe, const FitChoice& fit, const std::vector<std::string>& notices) {
   for (std::size_t index = 0; StageFiles & files : stages_) {
     const MovieTables& own = tables[index++];
-    const std::array<std::function<void()>, 3> parts{
+    const std::array<std::function<void()>, 4> parts{
+        [&] { files.cellsText.close(); },
         [&] {
-          files.stream.close();
-          requireWritten(files.stream, files.path);
           files.framesFile.write(own.frames.csv());
           StoredColumns columns{.cells = own.cells.columns,
                                 .frames = own.frames.columns,
@@ -104,7 +102,7 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
         },
         [&] { files.tracksFile->write(own.ofTracks.tracks.csv()); },
         [&] { files.msdFile->write(msdTable(*own.lineage, movie, range).csv()); }};
-    parallelFor(1 + (files.tracksFile ? 1 : 0) + (files.msdFile ? 1 : 0), [&](int part) { parts.at(part)(); });
+    parallelFor(2 + (files.tracksFile ? 1 : 0) + (files.msdFile ? 1 : 0), [&](int part) { parts.at(part)(); });
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <fstream>
 #include <list>
 
 #include "core/base/files.hpp"
@@ -59,14 +58,13 @@ class TableFiles {
   struct StageFiles {
     StageFiles(const TableNames::OfStage& names, bool overwrite);
 
-    Path path;
     PendingFile cellsFile;
     PendingFile framesFile;
     PendingFile columnsFile;
     std::optional<PendingFile> tracksFile;
     std::optional<PendingFile> msdFile;
     std::optional<PendingFile> eventsFile;
-    std::ofstream stream;
+    GrowingText cellsText;
     bool hasHeader = false;
   };
 

@@ -9,10 +9,12 @@ namespace {
 
 double covarianceAt(View<const Point> velocities, Point mean, int dx, int dy) {
   double sum = 0;
-  double pairs = 0;
+  int pairs = 0;
   for (int y = 0; y + dy < velocities.size.height; ++y)
     for (int x = 0; x + dx < velocities.size.width; ++x) {
-      const double product = (velocities(x, y) - mean).dot(velocities(x + dx, y + dy) - mean);
+      const Point& own = velocities(x, y);
+      const Point& other = velocities(x + dx, y + dy);
+      const double product = (own.x - mean.x) * (other.x - mean.x) + (own.y - mean.y) * (other.y - mean.y);
       if (!std::isfinite(product)) continue;
       sum += product;
       ++pairs;
@@ -21,8 +23,7 @@ double covarianceAt(View<const Point> velocities, Point mean, int dx, int dy) {
 }
 
 /// In steps of the grid along one axis.
-double decayAlong(View<const Point> velocities, Point mean, int dx, int dy) {
-  const double variance = covarianceAt(velocities, mean, 0, 0);
+double decayAlong(View<const Point> velocities, Point mean, double variance, int dx, int dy) {
   const double target = variance / std::numbers::e;
   double before = variance;
   for (int lag = 1; lag <= (dx * velocities.size.width + dy * velocities.size.height) / 2; ++lag) {
@@ -49,8 +50,9 @@ FlowSummary::FlowSummary(View<const Point> velocities, Point spacing) {
   speed = speeds / count;
   velocity = sum * (1 / count);
   order = lesser(sum.length() / speeds, 1.0);
-  correlationLength = meanOfFinite(
-      {spacing.x * decayAlong(velocities, velocity, 1, 0), spacing.y * decayAlong(velocities, velocity, 0, 1)});
+  const double variance = covarianceAt(velocities, velocity, 0, 0);
+  correlationLength = meanOfFinite({spacing.x * decayAlong(velocities, velocity, variance, 1, 0),
+                                    spacing.y * decayAlong(velocities, velocity, variance, 0, 1)});
 }
 
 }  // namespace cellreel

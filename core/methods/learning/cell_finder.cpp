@@ -22,13 +22,16 @@ std::vector<Stretch> stretchesOver(int frameLength, int workingLength, double sc
   // The network sees 120 pixels far, and a cell's middle lies some way from its rim.
   constexpr int margin = 192;
   if (workingLength <= largestTile) return {{0, workingLength, 0, frameLength}};
-  const int core = largestTile - 2 * margin;
+  // The outer tiles have a margin on one side only.
+  const int count = divideUp(workingLength - 2 * margin, largestTile - 2 * margin);
+  const int core = divideUp(divideUp(workingLength - 2 * margin, count), networkGrain) * networkGrain;
   const auto inFrame = [&](int working) { return lesser(frameLength, static_cast<int>(std::ceil(working / scale))); };
   std::vector<Stretch> stretches;
-  for (int start = 0; inFrame(start) < frameLength; start += core) {
-    const int first = greater(0, start - margin);
-    stretches.push_back({first, lesser(workingLength, start + core + margin) - first, inFrame(start),
-                         inFrame(start + core) - inFrame(start)});
+  for (int index = 0; index < count; ++index) {
+    const int first = index * core;
+    const int firstOwned = index == 0 ? 0 : inFrame(first + margin);
+    const int end = index + 1 == count ? frameLength : inFrame(first + margin + core);
+    stretches.push_back({first, lesser(workingLength - first, core + 2 * margin), firstOwned, end - firstOwned});
   }
   return stretches;
 }
@@ -42,8 +45,11 @@ op::Sinks findSinks(Worker& worker, const Frame& weights, const WorkingPlane& ce
                   worker.allocate({divideUp(working.width, 2), divideUp(working.height, 2)}, PixelType::U32)};
   worker.clear(sinks.reached);
 
-  for (const Stretch& rows : stretchesOver(size.height, working.height, scale, settings.largestTile))
-    for (const Stretch& columns : stretchesOver(size.width, working.width, scale, settings.largestTile)) {
+  // A GPU computes in halves, so it has room for twice the pixels.
+  const int side = weights.memory() == Memory::Device ? settings.largestTile * 7 / 5 / networkGrain * networkGrain
+                                                      : settings.largestTile;
+  for (const Stretch& rows : stretchesOver(size.height, working.height, scale, side))
+    for (const Stretch& columns : stretchesOver(size.width, working.width, scale, side)) {
       const op::Box tile{columns.first, rows.first, {columns.length, rows.length}};
       const op::Box owned{columns.firstOwned, rows.firstOwned, {columns.owned, rows.owned}};
       const op::Tensor outputs = runNetwork(

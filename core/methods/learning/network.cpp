@@ -28,29 +28,40 @@ Size weightsSize() {
 }
 
 op::Tensor runNetwork(Worker& worker, const Frame& weights, op::Tensor input, NetworkTrace* trace) {
-  op::Tensor values = std::move(input);
-  const auto convolve = [&](int layer) {
+  const auto through = [&](int layer, op::Tensor values) {
     using Mode = op::Convolve::Mode;
     if (trace != nullptr) trace->inputs.push_back(values);
-    values = worker.run(
-        op::Convolve{values, weights, networkLayers()[layer], layer == headLayer ? Mode::Plain : Mode::Rectified});
-    if (trace != nullptr) trace->outputs.push_back(values);
+    return op::Convolve{std::move(values), weights, networkLayers()[layer],
+                        layer == headLayer ? Mode::Plain : Mode::Rectified};
+  };
+  const auto traced = [&](op::Tensor output) {
+    if (trace != nullptr) trace->outputs.push_back(output);
+    return output;
   };
 
+  op::Tensor values = std::move(input);
   std::vector<op::Tensor> skips;
   for (int level = 0; level < levelsInAll; ++level) {
     if (level >= levelsDown) {
-      values = worker.run(op::AddEnlarged{values, skips.back()});
+      op::Tensor fine = std::move(skips.back());
       skips.pop_back();
-    } else if (level > 0) {
-      skips.push_back(values);
-      values = worker.run(op::Pool{values});
+      // The way back needs the sum itself.
+      if (trace != nullptr)
+        values = traced(worker.run(through(2 * level, worker.run(op::AddEnlarged{values, fine}))));
+      else
+        values = worker.run(op::AddAndConvolve{values, through(2 * level, std::move(fine))});
+    } else {
+      values = traced(worker.run(through(2 * level, values)));
     }
-    convolve(2 * level);
-    convolve(2 * level + 1);
+    if (level + 1 < levelsDown) {
+      const op::FineAndPooled both = worker.run(op::ConvolveAndPool{through(2 * level + 1, values)});
+      skips.push_back(traced(both.fine));
+      values = both.pooled;
+    } else {
+      values = traced(worker.run(through(2 * level + 1, values)));
+    }
   }
-  convolve(headLayer);
-  return values;
+  return traced(worker.run(through(headLayer, values)));
 }
 
 Frame backpropagate(Worker& worker, const Frame& weights, const NetworkTrace& trace, op::Tensor gradient) {

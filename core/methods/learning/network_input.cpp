@@ -11,16 +11,18 @@ namespace cellreel {
 
 GreyLevels::GreyLevels(Worker& worker, const Frame& frame) {
   constexpr int sampleCount = 12'000;
-  auto samples = worker.readTable<op::PixelSample>(worker.run(op::SampleScattered{frame, sampleCount}));
-  const auto quantileOf = [&](float op::PixelSample::* part, double share) -> double {
-    const auto place = samples.begin() + static_cast<int>(share * sampleCount);
-    std::ranges::nth_element(samples, place, {}, part);
-    return (*place).*part;
+  const auto at = [](int row, double share) {
+    return op::SelectKeys::Choice{row, static_cast<int>(share * sampleCount)};
   };
-  median = quantileOf(&op::PixelSample::value, 0.5);
-  span = quantileOf(&op::PixelSample::value, 0.998) - quantileOf(&op::PixelSample::value, 0.01);
+  using enum op::SampleScattered::Row;
+  const std::vector<u32> keys = worker.readTable<u32>(
+      worker.run(op::SelectKeys{worker.run(op::SampleScattered{frame, sampleCount}),
+                                {at(Values, 0.5), at(Values, 0.01), at(Values, 0.998), at(Bends, 0.5)}}));
+  const auto chosen = [&](int index) -> double { return fromOrderedKey(keys[index]); };
+  median = chosen(0);
+  span = chosen(2) - chosen(1);
   constexpr double medianBendOfNoise = 1.652;
-  noise = quantileOf(&op::PixelSample::bend, 0.5) / medianBendOfNoise;
+  noise = chosen(3) / medianBendOfNoise;
 }
 
 double workingScaleFor(double diameter, Size size) {

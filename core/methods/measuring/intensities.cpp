@@ -1,4 +1,5 @@
 #include "core/methods/measuring/intensities.hpp"
+#include "core/base/parallel.hpp"
 
 namespace cellreel {
 namespace {
@@ -40,10 +41,10 @@ ChannelSurvey::ChannelSurvey(Worker& worker, MeasuredChannel channel, const Fram
       floors_(&floors) {}
 
 const MeasuredChannel& ChannelSurvey::result() {
-  if (rule_ == nullptr) return channel_;
-  channel_.highest = range_[0].high();
-  channel_.background =
-      std::exchange(rule_, nullptr)->from(keptFloorOf(*floors_, blocks_.values(), channel_.values.size()));
+  std::call_once(*fitted_, [&] {
+    channel_.highest = range_[0].high();
+    channel_.background = rule_->from(keptFloorOf(*floors_, blocks_.values(), channel_.values.size()));
+  });
   return channel_;
 }
 
@@ -60,11 +61,21 @@ IntensityMeasures::IntensityMeasures(Worker& worker, const op::Cells& cells, Cha
   squares_ = worker_.fetchTable<op::UnitSum>(spreads.squares);
 }
 
-void IntensityMeasures::findBackgrounds(const Columns& columns) {
-  const SmoothField& field = survey_.result().background.field;
-  backgrounds_ = {0};
-  std::ranges::transform(columns.ofCells("x_px"), columns.ofCells("y_px"), std::back_inserter(backgrounds_),
-                         [&](double x, double y) { return field.at({x, y}); });
+void IntensityMeasures::findBackgrounds(std::vector<IntensityMeasures>& channels, const Table& cells) {
+  constexpr int cellsWorthAThread = 500;
+  const std::size_t x = cells.indexOf("x_px");
+  const std::size_t y = cells.indexOf("y_px");
+  for (IntensityMeasures& channel : channels) {
+    channel.survey_.result();
+    channel.backgrounds_.resize(cells.rowCount() + 1);
+  }
+  parallelInStretches(static_cast<int>(cells.rowCount()), cellsWorthAThread, [&](int first, int end) {
+    for (IntensityMeasures& channel : channels) {
+      const SmoothField& field = channel.survey_.result().background.field;
+      for (int row = first; row < end; ++row)
+        channel.backgrounds_[row + 1] = field.at({cells.at(row, x), cells.at(row, y)});
+    }
+  });
 }
 
 ColumnFill IntensityMeasures::fromSums() const {
@@ -105,44 +116,45 @@ void IntensityMeasures::fillFrame(Columns& columns) const {
   for (const std::string& name : {own("mean"), own("corrected_mean")}) columns.frame[name] = columns.meanOf(name);
 }
 
-op::PairedChannel IntensityMeasures::paired(const Frame& backgrounds) const {
+op::PairedChannel IntensityMeasures::paired() {
   constexpr double noisesAbove = 3;
+  if (!backgroundTable_) {
+    std::vector<float> known(backgrounds_.size());
+    std::ranges::transform(backgrounds_, known.begin(), [](double level) { return std::isfinite(level) ? level : 0; });
+    backgroundTable_ = worker_.uploadTable(known);
+  }
   const MeasuredChannel& channel = survey_.result();
-  return {channel.corrected.floats(), correctedTable_.data<const op::IntensitySums>(), backgrounds.data<const float>(),
-          std::fmax(0, noisesAbove * channel.background.noise)};
+  return {channel.corrected.floats(), correctedTable_.data<const op::IntensitySums>(),
+          backgroundTable_.data<const float>(), std::fmax(0, noisesAbove * channel.background.noise)};
 }
 
-void IntensityMeasures::fillColocalisation(const IntensityMeasures& later, Columns& columns) const {
-  const auto uploaded = [&](const std::vector<double>& backgrounds) {
-    std::vector<float> known(backgrounds.size());
-    std::ranges::transform(backgrounds, known.begin(), [](double level) { return std::isfinite(level) ? level : 0; });
-    return worker_.uploadTable(known);
+std::vector<ColumnFill> IntensityMeasures::colocalisationWith(IntensityMeasures& later) {
+  const auto pairs =
+      worker_.fetchTable<op::PairSums<op::UnitSum>>(worker_.run(op::SumPairs{cells_, paired(), later.paired()}));
+  const auto ratioOf = [](op::UnitSum part, op::UnitSum whole) {
+    return static_cast<double>(part.scaled) / static_cast<double>(whole.scaled);
   };
-  const std::array backgrounds{uploaded(backgrounds_), uploaded(later.backgrounds_)};
-  const auto pairs = worker_.readTable<op::PairSums<op::UnitSum>>(
-      worker_.run(op::SumPairs{cells_, paired(backgrounds[0]), later.paired(backgrounds[1])}));
-  const MeasuredChannel& first = survey_.result();
-  const MeasuredChannel& second = later.survey_.result();
-  columns.fill(ofChannels("pearson", *first.number, *second.number), [&](int rank) {
+  const auto pearson = [=](int rank) -> std::array<double, 1> {
     const auto& pair = pairs[rank];
-    const auto mean = [&](op::UnitSum sum) {
-      return static_cast<double>(sum.scaled) / static_cast<double>(pair.pixels.scaled);
-    };
+    const auto mean = [&](op::UnitSum sum) { return ratioOf(sum, pair.pixels); };
     const auto variance = [&](int which) { return mean(pair.squares[which]) - std::pow(mean(pair.values[which]), 2); };
     const double covariance = mean(pair.products) - mean(pair.values[0]) * mean(pair.values[1]);
-    return variance(0) > 0 && variance(1) > 0 ? clamped(covariance / std::sqrt(variance(0) * variance(1)), -1.0, 1.0)
-                                              : NAN;
-  });
-
-  if (!std::isfinite(first.background.level) || !std::isfinite(second.background.level)) return;
-  const auto fillManders = [&](const std::string& name, int which) {
-    columns.fill(name, [&](int rank) {
-      return static_cast<double>(pairs[rank].sharedSignal[which].scaled) /
-             static_cast<double>(pairs[rank].signal[which].scaled);
-    });
+    const bool varies = variance(0) > 0 && variance(1) > 0;
+    return {varies ? clamped(covariance / std::sqrt(variance(0) * variance(1)), -1.0, 1.0) : NAN};
   };
-  fillManders(ofChannels("manders", *first.number, *second.number), 0);
-  fillManders(ofChannels("manders", *second.number, *first.number), 1);
+  const auto manders = [=](int rank) {
+    const auto& pair = pairs[rank];
+    return std::array{ratioOf(pair.sharedSignal[0], pair.signal[0]), ratioOf(pair.sharedSignal[1], pair.signal[1])};
+  };
+
+  const MeasuredChannel& first = survey_.result();
+  const MeasuredChannel& second = later.survey_.result();
+  std::vector<ColumnFill> fills{{{ofChannels("pearson", *first.number, *second.number)}, pearson}};
+  if (std::isfinite(first.background.level) && std::isfinite(second.background.level))
+    fills.push_back(
+        {{ofChannels("manders", *first.number, *second.number), ofChannels("manders", *second.number, *first.number)},
+         manders});
+  return fills;
 }
 
 }  // namespace cellreel

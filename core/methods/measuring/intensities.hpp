@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include "core/base/cache.hpp"
 #include "core/compute/ops/cell_value_ops.hpp"
 #include "core/methods/measuring/scene.hpp"
@@ -25,6 +26,7 @@ class ChannelSurvey {
   /// Without what `result` adds.
   const MeasuredChannel& channel() const { return channel_; }
   const Frame& rangeTable() const { return rangeTable_; }
+  /// Safe from any thread.
   const MeasuredChannel& result();
 
  private:
@@ -32,7 +34,7 @@ class ChannelSurvey {
   Frame rangeTable_;
   HostTable<ValueRange> range_;
   HostTable<op::BlockSample> blocks_;
-  /// Until its result is in `channel_`.
+  std::unique_ptr<std::once_flag> fitted_ = std::make_unique<std::once_flag>();
   const BackgroundRule* rule_;
   Cache* floors_;
 };
@@ -42,19 +44,19 @@ class IntensityMeasures {
  public:
   IntensityMeasures(Worker& worker, const op::Cells& cells, ChannelSurvey& survey);
   /// It comes before the rest, and needs the cells' places.
-  void findBackgrounds(const Columns& columns);
+  static void findBackgrounds(std::vector<IntensityMeasures>& channels, const Table& cells);
   std::vector<ColumnFill> ofCells() const;
   /// Once the cells are filled from the sums.
   void fillFrame(Columns& columns) const;
-  /// Waits for the worker.
-  void fillColocalisation(const IntensityMeasures& later, Columns& columns) const;
+  /// Starts the worker, which must finish before they are filled.
+  std::vector<ColumnFill> colocalisationWith(IntensityMeasures& later);
   bool isPaired() const { return survey_.channel().number.value_or(mostPairedChannels) < mostPairedChannels; }
 
  private:
   std::string own(const std::string& column) const { return survey_.channel().name.of(column); }
   ColumnFill fromSums() const;
   ColumnFill fromSpreads() const;
-  op::PairedChannel paired(const Frame& backgrounds) const;
+  op::PairedChannel paired();
 
   Worker& worker_;
   op::Cells cells_;
@@ -66,6 +68,8 @@ class IntensityMeasures {
   HostTable<float> medians_;
   HostTable<op::UnitSum> squares_;
   std::vector<double> backgrounds_;
+  /// Once a pair has needed them.
+  Frame backgroundTable_;
 };
 
 }  // namespace cellreel

@@ -24,21 +24,22 @@ std::vector<std::string> takeUsualMeasures(Worker& worker, const Scene& scene, c
   else
     places = shapes ? std::vector{shapes->ofCells(lengths)} : measureSolids(worker, scene, lengths);
   columns.addCells(scene.cells.count, places);
-  for (IntensityMeasures& channel : channels) channel.findBackgrounds(columns);
+  IntensityMeasures::findBackgrounds(channels, columns.cells());
+  std::vector<ColumnFill> fills;
+  for (std::size_t later = 1; later < channels.size() && channels[later].isPaired(); ++later)
+    for (std::size_t earlier = 0; earlier < later; ++earlier)
+      std::ranges::move(channels[earlier].colocalisationWith(channels[later]), std::back_inserter(fills));
   worker.finish();
 
   std::vector<std::string> names;
   for (const ColumnFill& fill : places) std::ranges::copy(fill.names, std::back_inserter(names));
-  std::vector<ColumnFill> fills;
   if (traced) std::ranges::copy(fills.emplace_back(traced->ofCells()).names, std::back_inserter(names));
   for (const IntensityMeasures& channel : channels) std::ranges::move(channel.ofCells(), std::back_inserter(fills));
   columns.fillSeveral(fills);
   columns.frame["count"] = scene.cells.count;
   columns.frame[lengths.size("mean_").name] = columns.meanOf(lengths.size().name);
   for (const IntensityMeasures& channel : channels) channel.fillFrame(columns);
-  for (std::size_t later = 1; later < channels.size() && channels[later].isPaired(); ++later)
-    for (std::size_t earlier = 0; earlier < later; ++earlier)
-      channels[earlier].fillColocalisation(channels[later], columns);
+
   return names;
 }
 

@@ -1,7 +1,8 @@
 #include "core/methods/tracking/detections.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <boost/container/small_vector.hpp>
+#include <numeric>
 
 namespace cellreel {
 
@@ -26,49 +27,56 @@ int Detections::indexOf(u32 label) const {
 }
 
 DetectionIndex::DetectionIndex(const std::vector<Detection>& cells, Size frame)
-    : spots_(cells),
-      side_(std::ceil(std::sqrt(static_cast<double>(frame.slice().pixels()) / static_cast<double>(cells.size() + 1)))),
+    : side_(std::ceil(std::sqrt(static_cast<double>(frame.slice().pixels()) / static_cast<double>(cells.size() + 1)))),
       grid_{divideUp(frame.width, static_cast<int>(side_)), divideUp(frame.height, static_cast<int>(side_))},
-      first_(grid_.pixels(), -1),
-      next_(cells.size()) {
-  for (int index = 0; const Detection& cell : cells) {
-    next_[index] = std::exchange(
-        first_[cellOf(cell.centre.y, grid_.height) * grid_.width + cellOf(cell.centre.x, grid_.width)], index);
-    ++index;
-  }
+      starts_(grid_.pixels() + 1),
+      entries_(cells.size()) {
+  const auto squareOf = [&](Point at) { return cellOf(at.y, grid_.height) * grid_.width + cellOf(at.x, grid_.width); };
+  for (const Detection& cell : cells) ++starts_[squareOf(cell.centre)];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (int index = 0; const Detection& cell : cells)
+    entries_[--starts_[squareOf(cell.centre)]] = {cell.centre, index++};
+}
+
+template <class See>
+void DetectionIndex::visitWithin(Point centre, double radius, const See& visit) const {
+  const int left = cellOf(centre.x - radius, grid_.width);
+  const int right = cellOf(centre.x + radius, grid_.width);
+  for (int y = cellOf(centre.y - radius, grid_.height), last = cellOf(centre.y + radius, grid_.height); y <= last; ++y)
+    for (int entry = starts_[y * grid_.width + left]; entry < starts_[y * grid_.width + right + 1]; ++entry)
+      if (const Point way = entries_[entry].centre - centre; way.dot(way) <= radius * radius)
+        visit(entries_[entry].index, way.dot(way));
 }
 
 std::vector<int> DetectionIndex::within(Point centre, double radius) const {
   std::vector<int> found;
   found.reserve(16);
-  for (int y = cellOf(centre.y - radius, grid_.height); y <= cellOf(centre.y + radius, grid_.height); ++y)
-    for (int x = cellOf(centre.x - radius, grid_.width); x <= cellOf(centre.x + radius, grid_.width); ++x)
-      for (int index = first_[y * grid_.width + x]; index >= 0; index = next_[index])
-        if (const Point way = spots_[index].centre - centre; way.dot(way) <= radius * radius) found.push_back(index);
+  visitWithin(centre, radius, [&](int index, double /*squared*/) { found.push_back(index); });
   return found;
 }
 
 std::vector<int> DetectionIndex::nearest(Point centre, std::size_t count, double radius) const {
-  std::vector<int> found;
-  for (double near = side_ * std::sqrt(count / 2.0), before = 0; found.size() < count && before < radius; near *= 2)
-    found = within(centre, before = lesser(near, radius));
-  std::vector<std::pair<double, int>> byDistance(found.size());
-  std::ranges::transform(found, byDistance.begin(), [&](int index) {
-    const Point way = spots_[index].centre - centre;
-    return std::pair(way.dot(way), index);
-  });
-  std::ranges::sort(byDistance);
-  found.resize(lesser(count, found.size()));
-  std::ranges::copy_n(std::views::values(byDistance).begin(), std::ssize(found), found.begin());
+  boost::container::small_vector<std::pair<double, int>, 64> byDistance;
+  for (double near = side_ * std::sqrt(count / 2.0), before = 0; byDistance.size() < count && before < radius;
+       near *= 2) {
+    byDistance.clear();
+    visitWithin(centre, before = lesser(near, radius),
+                [&](int index, double squared) { byDistance.emplace_back(squared, index); });
+  }
+  std::sort(byDistance.data(), byDistance.data() + byDistance.size());
+  std::vector<int> found(lesser(count, byDistance.size()));
+  for (std::size_t place = 0; place < found.size(); ++place) found[place] = byDistance[place].second;
   return found;
 }
 
 int DetectionIndex::nearest(Point centre) const {
-  std::vector<int> found;
-  for (int rings = 1; found.empty() && !spots_.empty(); rings *= 2) found = within(centre, rings * side_);
-  return found.empty()
-             ? -1
-             : std::ranges::min(found, {}, [&](int index) { return (spots_[index].centre - centre).length(); });
+  int found = -1;
+  double least = HUGE_VAL;
+  for (int rings = 1; found < 0 && !entries_.empty(); rings *= 2)
+    visitWithin(centre, rings * side_, [&](int index, double squared) {
+      if (std::sqrt(squared) < least) std::tie(least, found) = std::pair(std::sqrt(squared), index);
+    });
+  return found;
 }
 
 }  // namespace cellreel

@@ -109,12 +109,20 @@ class DetectionIndex {
     return static_cast<int>(clamped<double>(coordinate / side_, 0, count - 1));
   }
 
-  const std::vector<Detection>& spots_;
+  /// Calls `visit(index, squaredDistance)`.
+  template <class See>
+  void visitWithin(Point centre, double radius, const See& visit) const;
+
+  struct Entry {
+    Point centre;
+    int index = 0;
+  };
+
   double side_;
   Size grid_;
-  /// Each grid cell's first cell, and each cell's next, or -1.
-  std::vector<int> first_;
-  std::vector<int> next_;
+  /// Where the entries of each square of the grid begin, and then their end.
+  std::vector<int> starts_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace cellreel

@@ -87,12 +87,17 @@ void resume(LinkGraph& graph, Visit end, Visit daughter) {
 /// A track that has just ended nearby, and explains one of the daughters better; nothing if there is none.
 std::pair<Visit, Visit> rivalLinkOf(const LinkGraph& graph, Visit mother, const std::vector<std::vector<Visit>>& ends) {
   const bool swollen = beforeSwelling(graph, mother) != mother;
+  const std::array daughters{graph.after(mother).front(), graph.after(mother).back()};
+  const std::array places{graph.place(graph.onward(daughters[0], 1)), graph.place(graph.onward(daughters[1], 1))};
   std::pair<Visit, Visit> link;
   double nearest = 1.5 * graph.settings.motion.diameter;
   for (int frame = greater(0, mother.frame - graph.settings.gap - 1); frame <= mother.frame; ++frame)
     for (const Visit end : ends[frame]) {
-      if (!graph.after(end).empty()) continue;
-      for (const Visit daughter : graph.after(mother)) {
+      const auto isFar = [&, own = graph.place(end)](Point place) {
+        return (place - own).dot(place - own) > 2 * nearest * nearest;
+      };
+      if (std::ranges::all_of(places, isFar) || !graph.after(end).empty()) continue;
+      for (const Visit daughter : daughters) {
         const Visit settled = graph.onward(daughter, 1);
         const double distance = (graph.place(settled) - graph.place(end)).length();
         const bool better = swollen || (distance < (graph.place(settled) - graph.place(mother)).length() &&

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 
 namespace cellreel {
@@ -39,6 +40,36 @@ std::map<int, std::vector<Gap>> sureGapsIn(const MovieDetections& movie, const L
         if (movie[between]) gaps[between].push_back({before, after});
     }
   return gaps;
+}
+
+struct Filling {
+  Detection cell;
+  Visit after;
+};
+
+/// For the gaps that have room in this frame.
+std::vector<Filling> fillingsAt(int time, const std::vector<Gap>& gaps, const MovieDetections& movie,
+                                const std::set<Visit>& flecks, Size frame, const std::multimap<int, Point>& spared) {
+  const std::vector<Detection>& cells = movie[time]->cells;
+  std::vector<Filling> fillings;
+  for (const Gap gap : gaps) {
+    const Detection cell = cellWithin(movie, gap, time);
+    const auto [first, end] = spared.equal_range(time);
+    const bool wasRemoved = std::any_of(
+        first, end, [&](const auto& entry) { return (entry.second - cell.centre).length() < cell.length(); });
+    const auto isInTheWay = [&](const Detection& other) {
+      const Point way = other.centre - cell.centre;
+      return way.dot(way) < 4.0 * (other.area + cell.area) * greater(1.F, cell.zStep) &&
+             way.length() < 0.375 * (other.length() + cell.diameter());
+    };
+    const bool isTaken =
+        std::ranges::any_of(fillings, isInTheWay, &Filling::cell) ||
+        std::ranges::any_of(cells, [&](const Detection& other) {
+          return isInTheWay(other) && !flecks.contains({time, static_cast<int>(&other - cells.data())});
+        });
+    if (!wasRemoved && !isTaken && insetOf(cell.centre, frame) >= cell.length()) fillings.push_back({cell, gap.after});
+  }
+  return fillings;
 }
 
 /// Nothing if it divides, or is ever seen in three frames in a row.
@@ -88,30 +119,25 @@ std::set<Visit> flecksIn(const LinkGraph& graph) {
 }
 
 void fillGaps(MovieDetections& movie, Links& links, Size frame, const std::multimap<int, Point>& spared) {
-  for (const auto& [time, gaps] : sureGapsIn(movie, links)) {
+  const std::map<int, std::vector<Gap>> gaps = sureGapsIn(movie, links);
+  std::vector<std::vector<Filling>> fillings(movie.size());
+  parallelFor(static_cast<int>(movie.size()), [&](int time) {
     // Where most cells are lacking, it is the frame that has failed.
-    if (gaps.size() > movie[time]->cells.size()) continue;
+    if (gaps.contains(time) && gaps.at(time).size() <= movie[time]->cells.size())
+      fillings[time] = fillingsAt(time, gaps.at(time), movie, links.flecks, frame, spared);
+  });
+  for (int time = 0; time < std::ssize(movie); ++time)
+    for (auto index = static_cast<int>(links.byFrame[time].size()); const Filling& filling : fillings[time]) {
+      links.byFrame[time].push_back(links[filling.after]);
+      links[filling.after].before = {time, index++};
+    }
+  parallelFor(static_cast<int>(movie.size()), [&](int time) {
+    if (fillings[time].empty()) return;
     Detections found = *movie[time];
     u32 label = greater(found.cells.back().label, found.pieces.empty() ? 0 : found.pieces.rbegin()->first);
-    for (const Gap gap : gaps) {
-      Detection cell = cellWithin(movie, gap, time);
-      const auto [first, end] = spared.equal_range(time);
-      const bool wasRemoved = std::any_of(
-          first, end, [&](const auto& entry) { return (entry.second - cell.centre).length() < cell.length(); });
-      const bool isTaken = std::ranges::any_of(found.cells, [&](const Detection& other) {
-        const Point way = other.centre - cell.centre;
-        return way.dot(way) < 4.0 * (other.area + cell.area) * greater(1.F, cell.zStep) &&
-               way.length() < 0.375 * (other.length() + cell.diameter()) &&
-               !links.flecks.contains({time, static_cast<int>(&other - found.cells.data())});
-      });
-      if (wasRemoved || isTaken || insetOf(cell.centre, frame) < cell.length()) continue;
-      cell.label = ++label;
-      links.byFrame[time].push_back(links[gap.after]);
-      links[gap.after].before = {time, static_cast<int>(found.cells.size())};
-      found.cells.push_back(cell);
-    }
+    for (const Filling& filling : fillings[time]) found.cells.emplace_back(filling.cell).label = ++label;
     movie[time] = std::make_shared<const Detections>(std::move(found));
-  }
+  });
 }
 
 void noteDrift(MovieDetections& movie, const Links& links) {

@@ -18,7 +18,7 @@ LinkGraph::LinkGraph(const MovieDetections& detections, const LinkSettings& give
     if (after_[frame].empty()) continue;
     firstFrame = lesser(firstFrame, frame);
     lastFrame = frame;
-    for (const Visit visit : visitsIn(frame))
+    for (Visit visit{frame, 0}; visit.cell < std::ssize(after_[frame]); ++visit.cell)
       if (const Visit before = links[visit].before) after_[before.frame][before.cell].push_back(visit);
   }
 }

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <opencv2/core.hpp>
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 
 namespace cellreel {
@@ -304,10 +305,10 @@ int LinkModel::shortestCycle() const {
 
 LinkModel LinkModel::refitted(const LinkEvidence& evidence) const {
   LinkModel model = *this;
-  for (std::size_t kind = 0; kind < 2; ++kind) {
-    model.blind.at(kind) = refittedForecast(blind.at(kind), evidence.steps.at(kind), 2);
-    model.informed.at(kind) = refittedForecast(informed.at(kind), evidence.steps.at(kind), 3);
-  }
+  parallelFor(4, [&](int task) {
+    Forecast& own = (task < 2 ? model.blind : model.informed).at(task % 2);
+    own = refittedForecast(own, evidence.steps.at(task % 2), task < 2 ? 2 : 3);
+  });
   model.size = size.refitted(evidence.sizes, 0.3);
   model.stretch = stretch.refitted(evidence.stretches, 0.25);
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 #include "core/methods/measuring/scene.hpp"
 #include "core/methods/statistics/line_fit.hpp"
@@ -13,16 +14,15 @@ class LagBins {
  public:
   LagBins(double interval, int count) : perTime_(1 / interval), bins_(count + 1) {}
 
-  /// Adds `valueOf(earlier, later)` for each pair within reach.
-  void addPairs(const Walk& points, const auto& valueOf) {
-    for (auto earlier = points.begin(); earlier != points.end(); ++earlier)
-      for (auto later = earlier + 1; later != points.end(); ++later) {
-        const double lag = later->time - earlier->time;
-        const double place = lag * perTime_ + 0.5;
-        if (const bool binned = place >= 0 && place < static_cast<double>(bins_.size()); !binned) break;
-        AtLag& bin = bins_[static_cast<std::size_t>(place)];
-        bin = {bin.lag + lag, bin.value + valueOf(earlier->place, later->place), bin.pairs + 1};
-      }
+  /// Adds `valueOf(earlier, later)` for each pair within reach in each walk. The sums do not depend on the threads.
+  void addPairs(const std::vector<Walk>& walks, const auto& valueOf) {
+    constexpr int walksTogether = 100;
+    std::vector<LagBins> parts(divideUp(static_cast<int>(walks.size()), walksTogether), *this);
+    parallelInStretches(static_cast<int>(walks.size()), walksTogether, [&](int first, int end) {
+      for (int walk = first; walk < end; ++walk) parts[first / walksTogether].addPairsOf(walks[walk], valueOf);
+    });
+    for (const LagBins& part : parts)
+      for (std::size_t bin = 0; bin < bins_.size(); ++bin) add(bin, part.bins_[bin]);
   }
 
   std::vector<AtLag> means() const {
@@ -33,6 +33,20 @@ class LagBins {
   }
 
  private:
+  void add(std::size_t bin, AtLag more) {
+    bins_[bin] = {bins_[bin].lag + more.lag, bins_[bin].value + more.value, bins_[bin].pairs + more.pairs};
+  }
+
+  void addPairsOf(const Walk& points, const auto& valueOf) {
+    for (auto earlier = points.begin(); earlier != points.end(); ++earlier)
+      for (auto later = earlier + 1; later != points.end(); ++later) {
+        const double lag = later->time - earlier->time;
+        const double place = lag * perTime_ + 0.5;
+        if (const bool binned = place >= 0 && place < static_cast<double>(bins_.size()); !binned) break;
+        add(static_cast<std::size_t>(place), {lag, valueOf(earlier->place, later->place), 1});
+      }
+  }
+
   double perTime_;
   std::vector<AtLag> bins_;
 };
@@ -59,8 +73,7 @@ Walk headingsOf(const Walk& walk) {
 
 std::vector<AtLag> squaredDisplacementOf(const std::vector<Walk>& walks, int mostLags) {
   LagBins displacements(usualIntervalOf(walks), mostLags);
-  for (const Walk& walk : walks)
-    displacements.addPairs(walk, [](Point from, Point to) { return (to - from).dot(to - from); });
+  displacements.addPairs(walks, [](Point from, Point to) { return (to - from).dot(to - from); });
   return displacements.means();
 }
 
@@ -98,9 +111,10 @@ Migration::Migration(const std::vector<Walk>& walks, int mostLags) : jitter(jitt
   LagBins directions(usualIntervalOf(walks), mostLags);
   double turned = 0;
   double turnCount = 0;
-  for (const Walk& walk : walks) {
-    const Walk headings = headingsOf(walk);
-    directions.addPairs(headings, [](Point first, Point second) { return first.dot(second); });
+  std::vector<Walk> allHeadings(walks.size());
+  std::ranges::transform(walks, allHeadings.begin(), headingsOf);
+  directions.addPairs(allHeadings, [](Point first, Point second) { return first.dot(second); });
+  for (const Walk& headings : allHeadings) {
     for (std::size_t step = 1; step < headings.size(); ++step) {
       if (headings[step].frame != headings[step - 1].frame + 1) continue;
       const double share =
@@ -166,14 +180,18 @@ double diffusionOf(const Walk& walk, int dimensions) {
 
 std::vector<Walk> walksOf(const Lineage& lineage, const MovieInfo& info, FrameRange range) {
   const Lengths lengths(info, lineage.framing.step);
-  std::vector<Walk> walks;
-  for (const Track& track : lineage.tracks) {
-    Walk& walk = walks.emplace_back();
-    for (const Visit visit : track.visits)
-      if (range.contains(visit.frame) && (!track.death || visit.frame <= track.death.frame))
-        walk.push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
-                        lengths.of(lineage.cell(visit).centre - lineage.detections[visit.frame]->offset)});
-  }
+  constexpr int tracksWorthAThread = 200;
+  std::vector<Walk> walks(lineage.tracks.size());
+  parallelInStretches(static_cast<int>(walks.size()), tracksWorthAThread, [&](int first, int end) {
+    for (int index = first; index < end; ++index) {
+      const Track& track = lineage.tracks[index];
+      walks[index].reserve(track.visits.size());
+      for (const Visit visit : track.visits)
+        if (range.contains(visit.frame) && (!track.death || visit.frame <= track.death.frame))
+          walks[index].push_back({visit.frame, info.timeOf(visit.frame).value_or(visit.frame),
+                                  lengths.of(lineage.cell(visit).centre - lineage.detections[visit.frame]->offset)});
+    }
+  });
   return walks;
 }
 

@@ -8,11 +8,13 @@
 namespace cellreel {
 namespace {
 
-/// For the cells of `own` that have a mutual nearest in `other`, the way to it.
-std::map<int, Point> waysToNearest(const Detections& own, const Detections& other, Size frame) {
+using Ways = std::vector<std::optional<Point>>;
+
+/// For each cell of `own` that has a mutual nearest in `other`, the way to it.
+Ways waysToNearest(const Detections& own, const Detections& other, Size frame) {
   const DetectionIndex ownIndex(own.cells, frame);
   const DetectionIndex otherIndex(other.cells, frame);
-  std::map<int, Point> ways;
+  Ways ways(own.cells.size());
   for (int cell = 0; cell < std::ssize(own.cells); ++cell)
     if (const int nearest = otherIndex.nearest(own.cells[cell].centre);
         nearest >= 0 && ownIndex.nearest(other.cells[nearest].centre) == cell)
@@ -30,8 +32,8 @@ MotionModel learnMotion(const MovieDetections& movie, Size frame) {
 
   const auto count = static_cast<int>(filled.size());
   const int stride = count / mostSamples + 1;
-  std::vector<std::map<int, Point>> backs(divideUp(count, stride));
-  std::vector<std::map<int, Point>> onwards(backs.size());
+  std::vector<Ways> backs(divideUp(count, stride));
+  std::vector<Ways> onwards(backs.size());
   parallelFor(static_cast<int>(backs.size()), [&](int sample) {
     const int time = sample * stride;
     if (time > 0) backs[sample] = waysToNearest(*filled[time], *filled[time - 1], frame);
@@ -43,9 +45,11 @@ MotionModel learnMotion(const MovieDetections& movie, Size frame) {
   std::vector<std::pair<Point, Point>> stepPairs;
   for (std::size_t sample = 0; sample < backs.size(); ++sample) {
     for (const Detection& cell : filled[sample * stride]->cells) diameters.push_back(cell.diameter());
-    for (const auto& [cell, onward] : onwards[sample]) {
-      steps.push_back(onward.length());
-      if (backs[sample].contains(cell)) stepPairs.emplace_back(backs[sample].at(cell) * -1, onward);
+    for (std::size_t cell = 0; cell < onwards[sample].size(); ++cell) {
+      const std::optional<Point>& onward = onwards[sample][cell];
+      if (onward) steps.push_back(onward->length());
+      if (onward && !backs[sample].empty() && backs[sample][cell])
+        stepPairs.emplace_back(*backs[sample][cell] * -1, *onward);
     }
   }
 

@@ -88,6 +88,7 @@ void measureFlow(const AssayRun& run, const std::vector<MeasuredChannel>& /*chan
   const op::ShiftField field = sampledMotion(run.worker, motionIn(run.frames.at(firstStepPort), run.arguments),
                                              run.frames.at(inputPort).size(), mostAlong);
   std::vector<Point> velocities;
+  velocities.reserve(field.size().pixels());
   for (const op::Shift shift : field.values.values<op::Shift>())
     velocities.push_back(run.lengths.of({shift.x, shift.y}) * (1 / elapsed));
   if (run.scene.included) leaveOutBeyond(run.worker, run.scene.included, field.spacing, velocities);

@@ -135,7 +135,7 @@ std::vector<StageType> phaseStages() {
            .definition =
                "The labels pass unchanged. A cell is in G1 until the second marker comes on, in early S while "
                "both are on, and then in S/G2/M. The phases that fit a whole track best in this order are "
-               "taken. See [the cell cycle](signals.md#the-cell-cycle).",
+               "taken. See [the cell cycle](../cell-cycle.md).",
            .accepts = {Kind::Labels},
            .output = PixelType::U32,
            .parameters =

@@ -1,4 +1,5 @@
 #include "core/base/disk.hpp"
+#include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/blur.hpp"
 #include "core/compute/ops/spot_ops.hpp"
@@ -48,8 +49,11 @@ Frame markSpots(const StageRun& run) {
 }
 
 std::vector<Point> middlesOf(Worker& worker, const op::Cells& spots) {
+  const auto shapes = worker.fetchTable<op::ShapeSums>(worker.run(op::SumShapes{spots}));
+  worker.finish();
   std::vector<Point> middles;
-  for (const op::ShapeSums& sums : shapesOf(worker, spots))
+  middles.reserve(spots.count);
+  for (const op::ShapeSums& sums : shapes.values())
     if (sums.area > 0) middles.push_back(centreIn(spots.labels.size(), sums));
   return middles;
 }
@@ -57,16 +61,17 @@ std::vector<Point> middlesOf(Worker& worker, const op::Cells& spots) {
 std::vector<op::LocatedSpot> locate(Worker& worker, const Frame& input, double sigma,
                                     const std::vector<Point>& middles) {
   if (middles.empty()) return {};
+  const Frame smooth = gaussianBlur(worker, input, sigma);
   std::vector<op::Pixel> starts(middles.size());
   std::ranges::transform(middles, starts.begin(),
                          [&](Point middle) { return pixelNear({middle.x, middle.y, middle.z / input.size().zStep}); });
-  return worker.readTable<op::LocatedSpot>(
-      worker.run(op::LocateSpots{gaussianBlur(worker, input, sigma), static_cast<float>(sigma), starts}));
+  return worker.readTable<op::LocatedSpot>(worker.run(op::LocateSpots{smooth, static_cast<float>(sigma), starts}));
 }
 
 std::vector<Point> placesNear(Worker& worker, const Arguments& given, const Frame& input,
                               const std::vector<Point>& middles) {
   std::vector<Point> places;
+  places.reserve(middles.size());
   for (const op::LocatedSpot& spot : locate(worker, input, given.number("sigma"), middles))
     places.push_back({spot.x, spot.y, 1.0 * spot.slice * input.size().zStep});
   return places;
@@ -117,8 +122,8 @@ Findings measureSpotSize(const AnalysisRun& run) {
   return Findings::of("sigma", found ? sigmas.at(best) : usualSpotSigma);
 }
 
-std::vector<Point> centresOf(const AssayRun& run, const op::Cells& spots) {
-  return placesNear(run.worker, run.arguments, run.frames.at(inputPort), middlesOf(run.worker, spots));
+std::vector<Point> centresOf(const AssayRun& run, const std::vector<Point>& middles) {
+  return placesNear(run.worker, run.arguments, run.frames.at(inputPort), middles);
 }
 
 /// The label under each spot's middle pixel.
@@ -134,20 +139,35 @@ std::vector<float> labelsUnder(Worker& worker, const Frame& labels, const std::v
 }
 
 void placeSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
-  const std::vector<Point> centres = centresOf(run, run.scene.cells);
-  columns.fillSeveral({placesOf(run.lengths, [&](int rank) { return centres[rank - 1]; })});
-  if (!run.frames.contains("parents")) return;
-  const Frame cells = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
-  const std::vector<float> parents = labelsUnder(run.worker, cells, centres);
-  columns.fill("parent", [&](int rank) { return parents[rank - 1]; });
+  const Table& cells = columns.cells();
+  const std::size_t x = cells.indexOf("x_px");
+  const std::size_t y = cells.indexOf("y_px");
+  const std::size_t z = cells.indexOf(run.lengths.ofVolumes() ? "z_px" : "x_px");
+  constexpr int spotsWorthAThread = 1000;
+  std::vector<Point> middles(cells.rowCount());
+  parallelInStretches(static_cast<int>(middles.size()), spotsWorthAThread, [&](int first, int end) {
+    for (int row = first; row < end; ++row)
+      middles[row] = {cells.at(row, x), cells.at(row, y), run.lengths.ofVolumes() ? cells.at(row, z) : 0};
+  });
+  const std::vector<Point> centres = centresOf(run, middles);
+  std::vector<ColumnFill> fills{placesOf(run.lengths, [&](int rank) { return centres[rank - 1]; })};
+  std::vector<float> parents;
+  if (run.frames.contains("parents")) {
+    const Frame around = asLabels(run.worker, keptWithin(run.worker, run.frames.at("parents"), run.scene.included));
+    parents = labelsUnder(run.worker, around, centres);
+    fills.push_back({{"parent"}, [&](int rank) { return std::array<double, 1>{parents[rank - 1]}; }});
+  }
+  columns.fillSeveral(fills);
 }
 
 void countSpots(const AssayRun& run, const std::vector<MeasuredChannel>& /*channels*/, Columns& columns) {
   const op::Cells spots = run.worker.run(op::IndexCells{run.frames.at(resultPort)});
-  const std::vector<float> parents = labelsUnder(run.worker, run.scene.cells.labels, centresOf(run, spots));
-  const std::multiset<double> hits(parents.begin(), parents.end());
+  const std::vector<float> parents =
+      labelsUnder(run.worker, run.scene.cells.labels, centresOf(run, middlesOf(run.worker, spots)));
+  std::vector<u32> hits(run.scene.cells.runs.highest + 1);
+  for (const float parent : parents) ++hits[static_cast<std::size_t>(parent)];
   const std::vector<double> labels = columns.ofCells("label");
-  columns.fill(run.id + "_count", [&](int rank) { return hits.count(labels[rank - 1]); });
+  columns.fill(run.id + "_count", [&](int rank) { return hits[static_cast<std::size_t>(labels[rank - 1])]; });
   columns.frame["mean_" + run.id + "_count"] = columns.meanOf(run.id + "_count");
 }
 

@@ -54,8 +54,8 @@ TEST_F(TunedKernels, FlowAndWarping) {
                               8};
     expectTheSame(op::WarpByShifts{grain, tear}, 0);
     const Frame second = worker_.run(op::WarpByShifts{first, tear});
-    expectTheSame(op::RefineFlow{first, second, {}, 6}, 1e-4);
-    expectTheSame(op::RefineFlow{first, second, {tear.values, 4}, 12}, 1e-4);
+    expectTheSame(op::RefineFlow{first, second, {}, 6}, 0);
+    expectTheSame(op::RefineFlow{first, second, {tear.values, 4}, 12}, 0);
   }
 }
 
@@ -68,6 +68,16 @@ TEST_F(TunedKernels, TheNetworksPlainLayers) {
   expectTheSame(op::Pool{tensor({10, 6}, 32)}, 0);
   expectTheSame(op::AddEnlarged{tensor({5, 3}, 64), tensor({10, 6}, 64)}, 0);
   expectTheSame(op::AddEnlarged{tensor({144, 120}, 32), tensor({288, 240}, 32)}, 0);
+}
+
+TEST_F(TunedKernels, LayersInOnePassWithAConvolution) {
+  const op::Convolve convolve{tensor({202, 166}, 32), loadModel("general").weights, networkLayers()[1]};
+  const op::ConvolveAndPool pooling{convolve};
+  const op::AddAndConvolve adding{tensor({101, 83}, 32), convolve};
+  withEachInstructionSet([&] {
+    EXPECT_TRUE(matches(worker_.run(pooling).pooled.values, pooling.run(worker_).pooled.values));
+    EXPECT_TRUE(matches(worker_.run(adding).values, adding.run(worker_).values));
+  });
 }
 
 TEST_F(TunedKernels, TheWayBackThroughThoseLayers) {

@@ -73,6 +73,49 @@ TEST_P(Passing, ResultsAreTheSameWithManyLanesAndWithNoMemoryToSpare) {
             readTextFile(folder_ / "wide.csv", "table", 1 << 24));
 }
 
+TEST_P(Passing, LanesShareATemporalWindowAndMakeEachOfItsFramesOnce) {
+  const Recipe recipe = chain(R"({"type": "median_xyt", "frames": 2, "repeat": 2}, {"type": "gaussian"})");
+  Lane lane = Lane::inBackground(of(wide_), {});
+  const Plan plan = bindRecipe(lane, source_, recipe);
+  Frames inTurn;
+  int computedInTurn = 0;
+  for (int frame = 0; frame < passFrames; ++frame) {
+    const Evaluation evaluation = lane.evaluate(plan, {plan.output()}, frame);
+    computedInTurn += evaluation.computed;
+    inTurn.push_back(keptOnHost(lane.worker(), evaluation.frames.front()));
+  }
+
+  Frames shared;
+  int computed = 0;
+  std::set<const Lane*> lanes;
+  runPass(
+      lane, {"Trying", plan, {plan.output()}, framesIn({0, passFrames - 1})}, [&](Lane& own, int frame) -> Delivery {
+        const Evaluation evaluation = own.evaluate(plan, {plan.output()}, frame);
+        return [&, by = &own, count = evaluation.computed, made = keptOnHost(own.worker(), evaluation.frames.front())] {
+          lanes.insert(by);
+          computed += count;
+          shared.push_back(made);
+        };
+      });
+  EXPECT_GT(lanes.size(), 1);
+  EXPECT_EQ(computed, computedInTurn);
+  EXPECT_TRUE(matches(shared, inTurn));
+}
+
+TEST_P(Passing, AFrameThatCannotBeReadEndsAllLanesThatWaitForIt) {
+  const Source broken = source_.watchedBy([](const Source& /*reader*/, int frame, const Frame& /*pixels*/) {
+    if (frame == 17) throw IoError("Unreadable");
+  });
+  Lane lane = Lane::inBackground(of(wide_), {});
+  const Plan plan = bindRecipe(lane, broken, chain(R"({"type": "median_xyt", "frames": 3})"));
+  const auto work = [&](Lane& own, int frame) -> Delivery {
+    own.frameOf(plan, plan.output(), frame);
+    return [] {};
+  };
+  EXPECT_EQ(failureOf([&] { runPass(lane, {"Trying", plan, {plan.output()}, framesIn({0, 39})}, work); }),
+            "Unreadable");
+}
+
 TEST(Pace, TheLimitIsWhatHoldsTheLanesUpAndNotWhatTakesLongest) {
   PaceMeter meter("Trying");
   meter.add(Activity::Reading, 80, 2);

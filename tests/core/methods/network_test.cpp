@@ -86,6 +86,23 @@ TEST_P(Convolution, ForwardIsThePlainSum) {
   }
 }
 
+TEST_P(Convolution, WithPoolingOrAnEnlargedInputIsTheSameAsOneAfterTheOther) {
+  Lane lane(engine());
+  Worker& worker = lane.worker();
+  for (const auto& [layer, half] : cases()) {
+    const op::Tensor coarse = upload(worker, {2, half, layer.inputs, 3});
+    op::Convolve convolve{upload(worker, {2, {2 * half.width, 2 * half.height}, layer.inputs, 1}),
+                          worker.upload(weights()), layer, op::Convolve::Mode::Plain};
+    const op::FineAndPooled both = worker.run(op::ConvolveAndPool{convolve});
+    EXPECT_TRUE(matches(floatsOf(worker, both.fine), floatsOf(worker, worker.run(convolve)))) << layer.inputs;
+    EXPECT_TRUE(matches(floatsOf(worker, both.pooled), floatsOf(worker, worker.run(op::Pool{both.fine}))))
+        << layer.inputs;
+    const op::Tensor ofSum = worker.run(op::AddAndConvolve{coarse, convolve});
+    convolve.input = worker.run(op::AddEnlarged{coarse, convolve.input});
+    EXPECT_TRUE(matches(floatsOf(worker, ofSum), floatsOf(worker, worker.run(convolve)))) << layer.inputs;
+  }
+}
+
 TEST_P(Convolution, BackwardIsThePlainSum) {
   Lane lane(engine());
   Worker& worker = lane.worker();

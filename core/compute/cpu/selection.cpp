@@ -19,4 +19,14 @@ Frame medianOfRuns(CpuWorker& worker, const op::MedianOfRuns& op) {
   return table;
 }
 
+Frame selectKeys(CpuWorker& worker, const op::SelectKeys& op) {
+  Frame table = worker.allocateUnsetTable<u32>(static_cast<int>(op.choices.size()));
+  for (u32* chosen = table.data<u32>(); const auto [row, place] : op.choices) {
+    u32* first = op.keys.view<u32>().row(row);
+    std::nth_element(first, first + place, first + op.keys.width());
+    *chosen++ = first[place];
+  }
+  return table;
+}
+
 }  // namespace cellreel::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+namespace cellreel {
+
+/// A library that the system looks for by its file's name. It stays loaded until the program ends.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const char* name);
+
+  /// Null if the library or the symbol is missing.
+  void* find(const char* symbol) const;
+  /// The system's words for why it could not be loaded, or nothing.
+  const std::string& failure() const { return failure_; }
+
+ private:
+  void* handle_;
+  std::string failure_;
+};
+
+}  // namespace cellreel
