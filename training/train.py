@@ -1,4 +1,4 @@
-"""Trains the built-in model of `find_cells`. See docs/model.md."""
+"""Trains the built-in model of `find_cells`. See docs/reference/model.md."""
 
 import argparse
 import contextlib

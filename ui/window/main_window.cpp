@@ -155,7 +155,7 @@ void MainWindow::addHelpCommands(QMenu& menu) {
   QWidget* search = makeSearchBox(*menuBar(), document_, panels_->recipePanel());
   menuBar()->setCornerWidget(search);
   menu.addActions(search->actions());
-  menu.addAction(tr("&Manual"), QKeySequence("Shift+F1"), this, [this] { showManual(*this, "window.md"); });
+  menu.addAction(tr("&Manual"), QKeySequence("Shift+F1"), this, [this] { showManual(*this, "manual.md"); });
   menu.addAction(tr("Short&cuts"), Qt::Key_F1, this, [this] { showShortcuts(*menuBar()); });
   menu.addAction(tr("&About"), this, [this] {
     QMessageBox::about(this, tr("About Cellreel"),

@@ -28,7 +28,9 @@ class ManualView : public QTextBrowser {
     if (type == QTextDocument::ImageResource) {
       QImage picture = QImage::fromData(found.toByteArray());
       constexpr int roomOfMargins = 60;
-      picture.setDevicePixelRatio(std::max(1.0, 1.0 * picture.width() / (width() - roomOfMargins)));
+      const int shownWidth = std::min(picture.width(), width() - roomOfMargins);
+      picture = picture.scaledToWidth(qRound(shownWidth * devicePixelRatio()), Qt::SmoothTransformation);
+      picture.setDevicePixelRatio(devicePixelRatio());
       return picture;
     }
     return found.isNull() ? QObject::tr("This part lies beside the manual, in Cellreel's source.") : found;
@@ -43,7 +45,8 @@ class ManualView : public QTextBrowser {
 
 std::vector<Findable> sections(const std::function<void(const QString& place)>& show) {
   std::vector<Findable> found;
-  for (const QFileInfo& page : QDir(":/docs").entryInfoList({"*.md"})) {
+  const QDir manual(":/docs");
+  for (const QFileInfo& page : manual.entryInfoList({"*.md"}) + QDir(":/docs/reference").entryInfoList({"*.md"})) {
     QFile file(page.filePath());
     // The stages are found by themselves, and the other two pages are for programmers.
     if (QStringList{"stages", "architecture", "adding-a-stage"}.contains(page.baseName()) ||
@@ -54,7 +57,7 @@ std::vector<Findable> sections(const std::function<void(const QString& place)>& 
     for (const QString& part : parts) {
       const QString title = part == parts.front() ? pageTitle : part.section('\n', 0, 0).remove('`');
       found.push_back({title, pageTitle, QObject::tr("manual"), part,
-                       [show, place = page.fileName() + '#' + title] { show(place); }});
+                       [show, place = manual.relativeFilePath(page.filePath()) + '#' + title] { show(place); }});
     }
   }
   return found;
