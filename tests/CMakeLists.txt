@@ -20,7 +20,7 @@ function(add_shards name count)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp)
-add_executable(cellreel-tests ${sources} support/main.cpp)
+add_executable(cellreel-tests ${sources} support/main.cpp support/opencv_start.cpp)
 compile_by_folder(cellreel-tests tests/core <gmock/gmock.h>)
 target_link_libraries(cellreel-tests PRIVATE cellreel_test_support cellreel_opencv)
 add_shards(core 2 cellreel-tests)

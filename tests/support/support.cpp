@@ -9,7 +9,7 @@
 namespace cellreel::test {
 
 Engines& engines() {
-  // Never destroyed: the CUDA runtime may shut down before static destructors run.
+  // Never destroyed: the CUDA driver may shut down before static destructors run.
   static Engines& shared =
       *std::make_unique<Engines>(probeGpu, Resources{0, std::size_t{1} << 30U, std::size_t{2} << 30U}).release();
   return shared;
