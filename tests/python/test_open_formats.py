@@ -60,6 +60,24 @@ def test_tiff_samples(cli, dtype, layout):
     assert (cli.frames("a.tif") == pixels).all()
 
 
+@pytest.mark.parametrize("compression", ["zlib", "lzw", "zstd"])
+@pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"tile": (32, 32)}, {"rowsperstrip": 7}])
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_tiff_rows_stored_as_differences(cli, compression, layout, interleaved):
+    pixels = np.random.default_rng(0).integers(0, 2**16, (3, 70, 53, 2), "u2")
+    tifffile.imwrite(
+        "m.tif",
+        pixels if interleaved else pixels[..., 1],
+        compression=compression,
+        predictor=True,
+        photometric="minisblack",
+        planarconfig="contig" if interleaved else None,
+        metadata={"axes": "TYXS" if interleaved else "TYX"},
+        **layout,
+    )
+    np.testing.assert_array_equal(cli.frames("m.tif", "--channel", int(interleaved)), pixels[..., 1])
+
+
 @pytest.mark.parametrize("axes", ["TCZ", "TZC", "CTZ", "CZT", "ZTC", "ZCT"])
 @pytest.mark.parametrize("name", ["a.ome.tif", "a.tif"])
 def test_every_order_of_axes(cli, axes, name):
