@@ -22,7 +22,11 @@ CorrectedMovie::CorrectedMovie(std::shared_ptr<const Movie> stored, const std::s
 
   if (options.calibration.pixelSizeUm) {
     info_.calibration.pixelSizeUm = options.calibration.pixelSizeUm;
-    info_.calibration.pixelAspect = 1;
+    if (const double aspect = std::exchange(info_.calibration.pixelAspect, 1); std::abs(aspect - 1) > 0.02)
+      info_.notices.push_back(
+          fmt::format("The file's pixels are {:.4g} times as high as they are wide, but your pixel size "
+                      "makes them square. To keep their shape, give no pixel size.",
+                      aspect));
   }
   settleZStep();
   if (const double aspect = info_.calibration.pixelAspect; std::abs(aspect - 1) > 0.02)

@@ -73,7 +73,8 @@ RateFit fitRate(const Table& frames, const Rate& rate, const FitChoice& choice) 
   if (points.size() < fewest)
     return {{}, {}, fmt::format("A fit needs {} frames with a value above 0.{}", fewest, warned)};
 
-  const std::span<const Point> part = growth && !choice.range ? steadiestRiseOf(points) : std::span(points);
+  const bool mayTrim = growth && !choice.range && !(rate.isCount && isSteadyButForChance(points));
+  const std::span<const Point> part = mayTrim ? steadiestRiseOf(points) : std::span(points);
   const auto first = part.data() - points.data();
   const FrameRange fitted{framesOfPoints[first], framesOfPoints[first + part.size() - 1]};
   const LineFit line(part);

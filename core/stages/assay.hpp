@@ -26,6 +26,8 @@ struct Rate {
   std::string fitName{};
   /// As in `Column`.
   bool usual = false;
+  /// The column counts cells, so that it rises by chance events.
+  bool isCount = false;
 };
 
 struct AssayRun {

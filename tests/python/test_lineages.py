@@ -59,7 +59,7 @@ def test_the_report_has_survival_and_the_chosen_families(cli):
     assert found.tracks.fate.value_counts().to_dict() == {"ends": 10, "divides": 2, "dies": 1}
     cli.report("t.csv", "--out", "report", "--family", "1,t:12")
     alive = pd.read_csv("report/survival.csv")["mean"]
-    assert alive[4] == 100 and alive[5:].tolist() == pytest.approx([800 / 9] * 11)
+    assert alive[4] == 100 and alive[5:].tolist() == pytest.approx([800 / 9] * 7)
     assert sorted(pd.read_csv("report/lineage.csv").label) == [1, 9, 12, 13]
     cli.report("t.csv", "--out", "report", "--family", "99", status=1)
     assert "99" in cli.messages

@@ -159,7 +159,7 @@ void fillWarnings(Table& frames, const MovieCheck& check) {
 std::vector<Rate> ratesOf(const Subject& subject, const MovieInfo& movie) {
   std::vector<Rate> rates;
   if (subject.areCells && !subject.held)
-    rates = {{"count", RateKind::Growth, "count", "count", true},
+    rates = {{"count", RateKind::Growth, "count", "count", true, true},
              {"confluence_percent", RateKind::Growth, "confluence", "confluence"}};
   for (const PlacedAssay& placed : subject.assays)
     if (placed.assay->rates) std::ranges::copy(placed.assay->rates(Lengths(movie)), std::back_inserter(rates));

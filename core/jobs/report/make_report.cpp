@@ -93,11 +93,12 @@ Report reportOf(const Study& study, const std::vector<Figure>& pictures) {
   addComparisons(study, report);
   addAnswers(study, report);
   addTwoWayComparisons(study, report);
+  // Their findings come first.
+  const auto comparisons = std::ssize(report.findings);
   addDoseResponses(study, report);
+  std::ranges::rotate(report.findings, report.findings.begin() + comparisons);
   addMigration(study, report);
   addLineages(study, report);
-  std::ranges::stable_partition(report.findings,
-                                [](const std::string& finding) { return finding.starts_with("EC50"); });
   for (Figure& figure : report.figures) {
     figure.name = fileNameOf(figure.name);
     figure.title = trimmed(figure.title);

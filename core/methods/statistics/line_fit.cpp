@@ -64,6 +64,21 @@ double LineFit::slopeMargin() const {
   return studentsMargin(count_ - 2) * slopeError * std::sqrt((1 + persistence_) / (1 - persistence_));
 }
 
+bool isSteadyButForChance(std::span<const Point> points) {
+  if (points.size() < fewestToTrim) return true;
+  const std::size_t third = points.size() / 3 + 1;
+  const double rate = LineFit(points).slope;
+  double misfit = 0;
+  for (const auto part :
+       {points.first(third), points.subspan((points.size() - third) / 2, third), points.last(third)}) {
+    const double duration = part.back().x - part.front().x;
+    const double divisions = rate * duration * std::exp(part[third / 2].y);
+    misfit += divisions * std::pow(LineFit(part).slope / rate - 1, 2);
+  }
+  constexpr double chiSquaredOfOneInAHundred = 9.2;
+  return misfit < chiSquaredOfOneInAHundred;
+}
+
 std::span<const Point> steadiestRiseOf(std::span<const Point> points) {
   constexpr double leastShareOfSlope = 0.85;
   const auto riseOf = [](std::span<const Point> part) {

@@ -26,6 +26,10 @@ struct LineFit {
   double persistence_ = 0;
 };
 
+/// Whether the thirds of a series of logarithms of counts differ in slope by no more than the chance times of the
+/// divisions explain. That chance adds up, so it does not show as scatter about a line.
+bool isSteadyButForChance(std::span<const Point> points);
+
 /// The longest stretch of a rising series over which it is about as steep as anywhere. It leaves out a slow start and a
 /// plateau, but never half of the rise.
 std::span<const Point> steadiestRiseOf(std::span<const Point> points);

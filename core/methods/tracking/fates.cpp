@@ -7,9 +7,6 @@
 namespace cellreel {
 namespace {
 
-/// A change that lasts this many frames is no wrong outline.
-constexpr std::size_t framesToBeSure = 5;
-
 bool isMidField(const Lineage& lineage, Visit visit) {
   return insetOf(lineage.cell(visit).centre, lineage.framing.size) > lineage.cell(visit).length();
 }
@@ -25,10 +22,8 @@ class FateJudge {
     int ends = 0;
     for (const Track& track : lineage.tracks)
       if (track.visits.size() >= framesToBeSure && track.daughters.empty() && track.last() < lastFrame_ &&
-          !leaves(track)) {
-        ++endsByFrame_[track.last()];
+          !leaves(track))
         ++ends;
-      }
     // Where outlines fail, cells are found again about as often as they are lost.
     outlinesAreSound_ = 2 * std::ssize(starts_.all()) <= ends;
   }
@@ -105,17 +100,13 @@ class FateJudge {
       return false;
     const std::vector<double> areas = areasOf(track.visits);
     if (areas.back() < 0.7 * quantile(areas, 0.75)) return true;
-    const auto cells = std::ssize(lineage_.detections[end.frame]->cells);
-    const bool allAtOnce =
-        endsByFrame_.contains(end.frame) && endsByFrame_.at(end.frame) > greater<std::ptrdiff_t>(4, cells / 2);
-    return outlinesAreSound_ && !allAtOnce && end.frame + 1 < lastFrame_;
+    return outlinesAreSound_ && end.frame + 1 < lastFrame_;
   }
 
   const Lineage& lineage_;
   OverlapGraph overlaps_;
   LooseStarts starts_;
   int lastFrame_ = 0;
-  std::map<int, int> endsByFrame_;
   bool outlinesAreSound_ = false;
 };
 

@@ -4,6 +4,9 @@
 
 namespace cellreel {
 
+/// A change that lasts this many frames is no wrong outline.
+constexpr std::size_t framesToBeSure = 5;
+
 /// The tracks that start out of nothing, away from the border. Each is likely the rest of one that seemed to end.
 class LooseStarts {
  public:

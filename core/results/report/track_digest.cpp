@@ -3,6 +3,7 @@
 #include "core/base/statistics.hpp"
 #include "core/methods/measuring/cell_mean.hpp"
 #include "core/methods/statistics/survival.hpp"
+#include "core/methods/tracking/fates.hpp"
 #include "core/results/report/digest.hpp"
 
 namespace cellreel {
@@ -129,15 +130,25 @@ class TrackDigester {
       if (mothers_[track] >= 0)
         sinceBirth.push_back({0, std::fmax(last, divisions_[track]) - start, std::isfinite(divisions_[track])});
     }
-    if (!inTheMovie.empty()) digest.alive = {times, percentSurviving(inTheMovie, times)};
-    if (!inTheMovie.empty()) digest.spreads[TrackMeasures(choice_).survival.name] = {digest.alive.values.back()};
+    if (inTheMovie.empty()) return;
+    // A cell that shrinks in the last frames cannot be told dead yet, and would count as alive.
+    const std::size_t unsure = times.size() >= 2 * framesToBeSure ? framesToBeSure - 1 : 0;
+    digest.alive.times = {times.begin(), times.end() - static_cast<std::ptrdiff_t>(unsure)};
+    digest.alive.values = percentKnownToSurvive(inTheMovie, digest.alive.times);
+    digest.spreads[TrackMeasures(choice_).survival.name] = {digest.alive.values.back()};
     if (sinceBirth.empty()) return;
-    const double oldest = std::ranges::max(sinceBirth, {}, &Lifetime::end).end;
     for (const double time : times) digest.undivided.times.push_back(time - times.front());
-    digest.undivided.values = percentSurviving(sinceBirth, digest.undivided.times);
-    // Nothing is known beyond the oldest, unless all have divided by then.
-    for (std::size_t index = 0; double& value : digest.undivided.values)
-      if (digest.undivided.times[index++] > oldest && value > 0) value = NAN;
+    digest.undivided.values = percentKnownToSurvive(sinceBirth, digest.undivided.times);
+  }
+
+  /// Nothing is known beyond the last that is seen, unless none is left by then.
+  static std::vector<double> percentKnownToSurvive(const std::vector<Lifetime>& lives,
+                                                   const std::vector<double>& times) {
+    const double latest = std::ranges::max(lives, {}, &Lifetime::end).end;
+    std::vector<double> percents = percentSurviving(lives, times);
+    for (std::size_t index = 0; double& percent : percents)
+      if (times[index++] > latest && percent > 0) percent = NAN;
+    return percents;
   }
 
   bool hasDivisions() const {

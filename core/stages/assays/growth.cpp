@@ -19,6 +19,16 @@ ColumnLists growthColumns(const AssaySetting& setting) {
                      sizeAt("birth"), sizeAt("division").asUsual()}};
 }
 
+/// In pixels' widths, where they are `aspect` times as high.
+double majorAxisOf(const Detection& cell, double aspect) {
+  // The variances and the covariance, as multiples of those of a disk of the same area.
+  const double stretch = cell.stretch.length();
+  const Point uneven = stretch > 0 ? cell.stretch * (std::sinh(stretch) / stretch) : Point();
+  const double xx = std::cosh(stretch) + uneven.x;
+  const double yy = (std::cosh(stretch) - uneven.x) * aspect * aspect;
+  return cell.diameter() * std::sqrt((xx + yy) / 2 + std::hypot((xx - yy) / 2, uneven.y * aspect));
+}
+
 TrackValues tabulateGrowth(const TrackRun& run) {
   constexpr std::size_t fewestPoints = 3;
   TrackValues values;
@@ -34,7 +44,8 @@ TrackValues tabulateGrowth(const TrackRun& run) {
     if (lengths.ofVolumes())
       throw InputError(
           "Growth in length is for flat rods. In a volume, let it be of the area, which is then the volume.");
-    return lengths.perPixel * RodSize(cell.area, excessOfARod * cell.length()).length;
+    return lengths.perPixel *
+           RodSize(cell.area * lengths.aspect, excessOfARod * majorAxisOf(cell, lengths.aspect)).length;
   };
   for (u32 id = 1; id <= lineage.tracks.size(); ++id) {
     if (!lineage.has(id)) continue;

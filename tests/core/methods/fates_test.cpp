@@ -73,6 +73,13 @@ TEST_P(WholeTracks, EachHasItsFate) {
   EXPECT_THAT(measures_.tracks.column("parent"), testing::Each(0));
 }
 
+TEST_P(WholeTracks, MostCellsMayDieAtOnce) {
+  forFrames(8, length, [](int /*since*/, Places& places, auto& /*radii*/) { std::fill_n(places.begin(), 12, gone); });
+  tracked();
+  EXPECT_THAT((std::array{fateOf(5), fateOf(6), fateOf(9), fateOf(10), fateOf(15)}),
+              ElementsAre("dies", "dies", "dies", "dies", "ends"));
+}
+
 TEST_P(WholeTracks, OneThatIsFoundAgainLaterIsLostAndNotDead) {
   forFrames(6, 14, [](int /*since*/, Places& places, auto& /*radii*/) { places[5] = gone; });
   const Doubt doubt = tracked().doubts.at(0);

@@ -1,3 +1,4 @@
+#include <random>
 #include "tests/support/scenes.hpp"
 
 namespace cellreel::test {
@@ -115,6 +116,21 @@ Analysed growing(int frames, const std::function<double(double time)>& count) {
       return x % 5 > 0 && x % 5 < 4 && y % 5 > 0 && y % 5 < 4 && dot <= most ? dot : 0;
     });
   return {filmed(movie), chain(R"({"type": "as_labels"})")};
+}
+
+TEST(Growth, AChanceLullIsNoSlowStart) {
+  int trimmed = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    // Each of 70 cells divides once in 100 frames, at a time of its own.
+    std::mt19937 random(seed);
+    std::vector<double> divisions(70);
+    for (double& time : divisions) time = static_cast<double>(random() % 100);
+    const Analysed found = growing(40, [&](double now) {
+      return 70.0 + static_cast<double>(std::ranges::count_if(divisions, [&](double time) { return time < now; }));
+    });
+    trimmed += static_cast<int>(found.rate("count_fit_first_frame") != 0 || found.rate("count_fit_last_frame") != 39);
+  }
+  EXPECT_LE(trimmed, 1);
 }
 
 TEST(Growth, IsFittedOverItsExponentialPart) {
