@@ -16,6 +16,7 @@ BatchQueue::BatchQueue() {
 
 void BatchQueue::start(const Experiment& experiment, Engines& engines, BackendChoice backend) {
   if (running()) return;
+  answer_ = experiment.recipe.answer;
   endMessage_ = tr("All done. The results are in %1.").arg(qt(inQuotes(experiment.folder)));
   task_.restart([=, this, &engines](const Task::Run& run) { work(experiment, engines, backend, run); });
 }

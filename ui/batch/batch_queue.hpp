@@ -22,6 +22,7 @@ class BatchQueue : public QObject {
 
   bool running() const { return task_.running(); }
   const std::vector<Entry>& entries() const { return entries_; }
+  const Answer& answer() const { return answer_; }
   void start(const Experiment& experiment, Engines& engines, BackendChoice backend);
   void cancel() { task_.cancel(); }
 
@@ -37,6 +38,7 @@ class BatchQueue : public QObject {
   void end(Task::Outcome outcome);
 
   QString endMessage_;
+  Answer answer_;
   std::vector<Entry> entries_;
   Task task_;
 };

@@ -53,7 +53,7 @@ class BatchResults : public QWidget {
     item->setToolTip(1, plainTip(item->text(1)));
     item->setData(1, Qt::ForegroundRole, entry.state == PositionState::Failed ? theme::now().error : QVariant());
     if (entry.frames.columns.empty()) return;
-    offerColumns(*column_, entry.frames.columns, {}, {"^wound_area", "_count$"});
+    offerColumns(*column_, entry.frames.columns, {}, tellingColumns(entry.frames.columns, queue_.answer()));
     draw();
   }
 

@@ -233,17 +233,20 @@ void ExportDialog::followTypedName() {
 
 void ExportDialog::check() {
   const QFileInfo file(path().contains("/t###.") ? QFileInfo(path()).path() : path());
-  bool replaces = kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists();
+  std::vector<Path> existing;
+  if (kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists())
+    existing.emplace_back(file.filePath().toStdString());
   if (!tablePath().isEmpty())
-    replaces = replaces || std::ranges::any_of(TableNames(tablePath().toStdString(), document_.recipe()).all(),
-                                               [](const Path& name) { return QFileInfo::exists(qt(name.string())); });
+    std::ranges::copy_if(TableNames(tablePath().toStdString(), document_.recipe()).all(), std::back_inserter(existing),
+                         isThere);
+  const bool replaces = !existing.empty();
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())
     obstacle = tr("The first frame lies after the last.");
   if (!file.dir().exists()) obstacle = tr("The folder '%1' does not exist.").arg(file.path());
   if (stemOf(file.fileName()).isEmpty()) obstacle = tr("Enter a name for the file.");
   QStringList notes;
-  if (replaces) notes << tr("'%1' exists and will be replaced.").arg(file.fileName());
+  if (replaces) notes << tr("'%1' exists and will be replaced.").arg(qt(existing.front().filename().string()));
   if (const auto problem = findProblem(document_.recipe()))
     notes
         << tr("The recipe stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));

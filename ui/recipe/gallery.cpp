@@ -62,7 +62,7 @@ Gallery::Gallery(Document& document, LivePreview& preview, MovieView& view)
   const auto use = [this](QListWidgetItem* item) {
     // A second click must not undo what has been set since the first.
     if (const Recipe* wanted = listed_.at(list_->row(item)); wanted != listedRecipeFor(document_.recipe()))
-      document_.useRecipe(*wanted);
+      document_.useRecipe(withTuningOf(document_.recipe(), *wanted));
     emit chosen();
   };
   connect(list_, &QListWidget::itemClicked, this, use);

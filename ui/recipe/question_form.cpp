@@ -128,8 +128,12 @@ void QuestionForm::addCalibration(const QString& name, const QString& example,
   });
   showers_.emplace_back([=, this] {
     const auto typed = document_.movie().options.calibration.*value;
-    if (typed && field->text().isEmpty())
-      field->setText(QString::number(*typed) + (value == &Calibration::frameIntervalS ? " s" : " µm"));
+    // It shows the value in use, with its unit, however and wherever that was typed.
+    if (typed && (field->text().isEmpty() || field->property("shown") != *typed)) {
+      const TimeUnit unit = value == &Calibration::frameIntervalS ? TimeUnit::suiting(*typed) : TimeUnit{"µm"};
+      field->setText(QString::number(*typed / unit.seconds) + " " + qt(unit.name));
+      field->setProperty("shown", *typed);
+    }
     if (auto* label = qobject_cast<QLabel*>(form_->labelForField(field)))
       setTonedText(label, name, typed ? Tone::Normal : Tone::Warning);
   });

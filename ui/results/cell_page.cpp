@@ -49,7 +49,8 @@ QWidget* makeCellPage(Document& document, Results& results) {
   };
   QObject::connect(&results, &Results::changed, page, [measure, &results, &document] {
     if (const auto& measures = results.measures())
-      offerColumns(*measure, measures->cells.columns, document.clock(), {"^dff$", "^phase$", "^area"});
+      offerColumns(*measure, measures->cells.columns, document.clock(),
+                   tellingColumns(measures->cells.columns, document.recipe().answer));
   });
   QObject::connect(&results.selection(), &CellSelection::changed, page, draw);
   QObject::connect(measure, &QComboBox::currentIndexChanged, page, draw);

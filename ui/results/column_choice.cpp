@@ -1,5 +1,7 @@
 #include "ui/results/column_choice.hpp"
 
+#include <QRegularExpression>
+
 #include <QAbstractItemView>
 
 #include "ui/common/qt_text.hpp"
@@ -30,6 +32,18 @@ void offerColumns(QComboBox& box, std::vector<Column> columns, const Clock& cloc
   for (const QString& pattern : usual)
     if (index < 0) index = box.findData(pattern, Qt::UserRole, Qt::MatchRegularExpression);
   box.setCurrentIndex(greater(0, index));
+}
+
+QStringList tellingColumns(const std::vector<Column>& columns, const Answer& answer) {
+  QStringList patterns;
+  for (const std::string& measure : answer.measures)
+    patterns << QRegularExpression::wildcardToRegularExpression(qt(measure));
+  // The columns of assays come after those that every table has, of which the count says most.
+  for (const auto telling : {&Column::isTrace, &Column::usual})
+    for (auto column = columns.rbegin(); column != columns.rend(); ++column)
+      if ((*column).*telling && column->name != "confluence_percent")
+        patterns << QRegularExpression::anchoredPattern(QRegularExpression::escape(qt(column->name)));
+  return patterns;
 }
 
 std::string chosenColumn(const QComboBox& box) {

@@ -16,6 +16,7 @@ QString summaryOf(const DoubtQueue& doubts) {
     return doubts.open().empty() ? QObject::tr("No cell looks doubtful.")
                                  : QObject::tr("These cells are unlike the others.");
   if (*errors < 0.5) return QObject::tr("Probably no error remains.");
+  if (doubts.open().empty()) return QObject::tr("No single link is doubtful enough to check.");
   return *errors < 1.5 ? QObject::tr("About 1 error remains.")
                        : QObject::tr("About %1 errors remain.").arg(qRound(*errors));
 }

@@ -29,7 +29,7 @@ class PlotPage : public QWidget {
     connect(&results, &Results::changed, this, [this] {
       if (results_.measures())
         offerColumns(*column_, results_.measures()->frames.columns, document_.clock(),
-                     {"^dff$", "^wound_area", "^flow_speed", "_count$"});
+                     tellingColumns(results_.measures()->frames.columns, document_.recipe().answer));
       draw();
     });
   }

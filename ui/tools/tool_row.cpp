@@ -170,6 +170,12 @@ void ToolRow::addDoubtActions() {
   QAction* mend = addAction(tr("Mend the Doubtful Link"), Qt::Key_V, &doubts, &DoubtQueue::mend);
   correcting_ << accept << mend;
   connect(&doubts, &DoubtQueue::shown, this, &ToolRow::showDoubt);
+  connect(&doubts, &DoubtQueue::changed, this, [this, &doubts] {
+    // After a correction, the doubt on view may have another remedy.
+    if (doubts.current() == nullptr || hint_->text() != hint_->toolTip()) return;
+    hint_->setText(doubts.hint());
+    hint_->setToolTip(hint_->text());
+  });
   connect(&workspace_.results, &Results::changed, this, [this] {
     if (workspace_.results.current() && waitingStep_ != 0) stepThroughDoubts(waitingStep_);
   });

@@ -58,11 +58,11 @@ void FileCommands::offerSequence() {
                   {tr("Open them as a movie"), [this, sequence] { document_.openMovie(sequence); }});
 }
 
-void FileCommands::openProject(const Project& project, const Path& path) {
+bool FileCommands::openProject(const Project& project, const Path& path) {
   const std::string location = project.movie.location;
   if (location.empty() || isDemoName(location) || isThere(location)) {
     document_.openProject(project, path);
-    return;
+    return true;
   }
   // The project's own name stays off the window until its movie is there, so that saving cannot spoil it.
   Recipe recipeAlone = project.recipe;
@@ -81,6 +81,7 @@ void FileCommands::openProject(const Project& project, const Path& path) {
   };
   messages_.say(tr("The project's movie is no longer at '%1'.").arg(qt(location)), Tone::Warning,
                 {{tr("Find the file…"), finder(PathKind::ToOpen)}, {tr("Find the folder…"), finder(PathKind::Folder)}});
+  return false;
 }
 
 void FileCommands::fill(QMenu& menu) {

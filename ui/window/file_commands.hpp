@@ -23,6 +23,8 @@ class FileCommands : public QObject {
   /// The same, but labels that fit the open movie are laid over it.
   void openDropped(const QString& path) { labels_.takeDropped(path); }
   void useRecipe(const QString& nameOrPath);
+  /// False if the movie has moved; it then asks for it.
+  bool openProject(const Project& project, const Path& path);
   /// Runs `proceed` once the user has saved or given up any unsaved work.
   void afterSaving(const std::function<void()>& proceed);
 
@@ -30,8 +32,6 @@ class FileCommands : public QObject {
   /// Shows any error, and says whether there was none.
   bool attempt(const std::function<void()>& work);
   void offerSequence();
-  /// Asks for the movie if it has moved.
-  void openProject(const Project& project, const Path& path);
   void saveProjectAs(const std::function<void()>& then = {});
   void saveProjectTo(const Path& path, const std::function<void()>& then);
   void save(const std::function<void()>& then = {});

@@ -35,7 +35,7 @@ MainWindow::MainWindow(Workspace& workspace, FramePresenter* presenter)
       panels_(new Panels(*this, workspace, views_->main())),
       files_(*this, document_, *messages_),
       exporter_(document_, preview_, *views_),
-      recovery_(document_, *messages_) {
+      recovery_(document_, files_, *messages_) {
   setAcceptDrops(true);
   auto* timeline = new Timeline(document_, preview_, workspace.player, workspace.inspector);
   auto* tools = new ToolRow(workspace, *views_, panels_->showResults(), panels_->recipePanel().dragSize());

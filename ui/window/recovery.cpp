@@ -15,8 +15,9 @@ QDir recoveryFolder() {
 
 }  // namespace
 
-Recovery::Recovery(Document& document, MessageBar& messages)
+Recovery::Recovery(Document& document, FileCommands& files, MessageBar& messages)
     : document_(document),
+      files_(files),
       messages_(messages),
       copy_(recoveryFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".cellreel")),
       lock_(copy_ + ".lock") {
@@ -61,10 +62,13 @@ void Recovery::offer(const QString& copy) {
   try {
     const Project project = loadProject(copy.toStdString());
     const auto restore = [this, project, copy] {
-      document_.openProject(project, {});
-      document_.markUnsaved();
-      QFile::remove(copy_);
-      QFile::rename(copy, copy_);
+      files_.afterSaving([this, project, copy] {
+        // While the movie is missing, only this copy has the corrections.
+        if (!files_.openProject(project, {})) return;
+        document_.markUnsaved();
+        QFile::remove(copy_);
+        QFile::rename(copy, copy_);
+      });
     };
     const QString movie = qt(project.movie.location);
     const QString time = QLocale().toString(QFileInfo(copy).lastModified(), QLocale::ShortFormat);

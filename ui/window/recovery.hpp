@@ -4,14 +4,14 @@
 #include <QTimer>
 
 #include "ui/state/document.hpp"
-#include "ui/window/message_bar.hpp"
+#include "ui/window/file_commands.hpp"
 
 namespace cellreel::ui {
 
 /// Keeps a copy of unsaved work while the window is open, and offers the copies of windows that died.
 class Recovery : public QObject {
  public:
-  Recovery(Document& document, MessageBar& messages);
+  Recovery(Document& document, FileCommands& files, MessageBar& messages);
   Recovery(const Recovery&) = delete;
   Recovery& operator=(const Recovery&) = delete;
   ~Recovery() override;
@@ -24,6 +24,7 @@ class Recovery : public QObject {
   void keep();
 
   Document& document_;
+  FileCommands& files_;
   MessageBar& messages_;
   QString copy_;
   QLockFile lock_;

@@ -175,4 +175,18 @@ void saveRecipe(Recipe recipe, const Path& path) {
   writeTextFile(path, jsonText(toJson(withPathsToStore(recipe, path))) + "\n");
 }
 
+Recipe withTuningOf(const Recipe& tuned, Recipe wanted) {
+  const auto original = std::ranges::find(builtInRecipes(), tuned.name, &Recipe::name);
+  if (original == builtInRecipes().end()) return wanted;
+  // A stage means the same in both only while all before it do.
+  for (std::size_t index = 0; index < lesser(original->stages.size(), wanted.stages.size()); ++index) {
+    Stage& stage = wanted.stages[index];
+    if (stage != original->stages[index]) break;
+    if (const auto own = std::ranges::find(tuned.stages, stage.id, &Stage::id);
+        own != tuned.stages.end() && own->type == stage.type)
+      stage.arguments = own->arguments;
+  }
+  return wanted;
+}
+
 }  // namespace cellreel

@@ -22,4 +22,7 @@ Recipe parseRecipe(std::string_view text, const Path& origin);
 Recipe loadRecipe(const std::string& nameOrPath);
 void saveRecipe(Recipe recipe, const Path& path);
 
+/// `wanted` with the values that the user has changed in a built-in recipe, as far as both begin with the same stages.
+Recipe withTuningOf(const Recipe& tuned, Recipe wanted);
+
 }  // namespace cellreel

@@ -7,6 +7,13 @@
 namespace cellreel {
 namespace {
 
+auto partsOfARecipeFile(auto& recipe) {
+  return std::tie(recipe.stages, recipe.measure, recipe.intensities, recipe.allPixels);
+}
+
+}  // namespace
+namespace {
+
 bool anyModelIn(const Recipe& recipe, bool onlyTaught) {
   for (const Stage& stage : recipe.stages)
     for (const Parameter& parameter : stage.type->parameters)
@@ -334,15 +341,12 @@ bool Session::modified() const {
   // To look at another position is no work that could be lost.
   MovieOptions saved = saved_.movie.options;
   saved.position = movie_.options.position;
-  return recipe().stages != saved_.recipe.stages || recipe().measure != saved_.recipe.measure ||
-         recipe().intensities != saved_.recipe.intensities || recipe().allPixels != saved_.recipe.allPixels ||
-         markupUnsaved() || (!opening_ && source_ && movie_.options != saved);
+  return partsOfARecipeFile(recipe()) != partsOfARecipeFile(saved_.recipe) || markupUnsaved() ||
+         (!opening_ && source_ && movie_.options != saved);
 }
 
 void Session::keepStagesAsSaved() {
-  saved_.recipe.stages = recipe().stages;
-  saved_.recipe.measure = recipe().measure;
-  saved_.recipe.allPixels = recipe().allPixels;
+  partsOfARecipeFile(saved_.recipe) = partsOfARecipeFile(recipe());
 }
 
 void Session::markRecipeSaved() {
