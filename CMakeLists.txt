@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Cellreel VERSION 0.3.0 LANGUAGES C CXX)
+project(Cellreel VERSION 1.0.0 LANGUAGES C CXX)
 
 option(CELLREEL_CUDA "Build the GPU backend where the CUDA Toolkit is found" ON)
 option(CELLREEL_ALL_CARDS "Compile for every generation of cards that the toolkit knows" OFF)
@@ -15,7 +15,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_BUILD_RPATH "$ORIGIN/../lib/cellreel")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -23,30 +22,8 @@ endif()
 # gpu/kernel_code.cpp stands in for it.
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 
-# Without contraction, shared arithmetic gives the same bits on every backend.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-psabi;-ffp-contract=off;-fno-math-errno>")
-# GCC 12 sees an overlap in ordinary string concatenation (its bug 105329).
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
-# Clang reports the deprecated calls within GCC 12's own std::stable_sort. GCC still reports this project's.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
-# ccache needs this to see through a precompiled header.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
-# The Python module holds the static libraries. Nothing replaces their functions, so these may still be inlined.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-if(CELLREEL_TSAN)
-  add_compile_options(-fsanitize=thread -g1 -O1)
-  add_link_options(-fsanitize=thread)
-endif()
-
-if(CELLREEL_ASAN)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -O1 -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
-endif()
-if(CELLREEL_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -g1 -O1 -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
-endif()
+include(cmake/systems.cmake)
+include(cmake/compilers.cmake)
 
 # Compiles each folder of a target as one batch, so that a new file leaves the other batches in the compiler's cache.
 # A batch shares its anonymous namespace. The further arguments are headers to precompile.

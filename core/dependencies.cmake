@@ -13,8 +13,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # Debian ships OpenCV's CMake package only with all of its modules, so the few that are used are found by name.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
-find_library(OPENCV_core opencv_core REQUIRED)
-find_library(OPENCV_imgproc opencv_imgproc REQUIRED)
+find_library(OPENCV_core NAMES opencv_core opencv_core4 REQUIRED)
+find_library(OPENCV_imgproc NAMES opencv_imgproc opencv_imgproc4 REQUIRED)
 if(NOT TARGET cellreel_opencv)
   add_library(cellreel_opencv INTERFACE IMPORTED GLOBAL)
   target_include_directories(cellreel_opencv SYSTEM INTERFACE ${OPENCV_INCLUDE})

@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "core/base/shared_library.hpp"
+#include "core/base/system/machine.hpp"
+#include "core/base/system/shared_library.hpp"
 
 namespace cellreel::gpu {
 
 void* findInDriver(const char* name) {
-#ifdef _WIN32
-  static const SharedLibrary driver("nvcuda.dll");
-#else
-  static const SharedLibrary driver("libcuda.so.1");
-#endif
+  static const SharedLibrary driver(systemNames().nvidiaDriver);
   return driver.find(name);
 }
 

@@ -10,7 +10,7 @@ target_link_libraries(_native PRIVATE cellreel_core cellreel_gpu)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY cellreel BUILD_RPATH "$ORIGIN/../../lib/cellreel" INSTALL_RPATH "$ORIGIN")
-install(TARGETS _native cellreel_codecs LIBRARY DESTINATION cellreel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _native cellreel_codecs cellreel-jpeg-xr DESTINATION cellreel COMPONENT python EXCLUDE_FROM_ALL)
 
 # With these links, the build folder holds a package that the tests can import.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cellreel/*.py*)

@@ -1,7 +1,14 @@
-find_package(QCustomPlotQt6 REQUIRED)
+# Only Debian gives it a CMake package.
+find_path(QCUSTOMPLOT_INCLUDE qcustomplot.h REQUIRED)
+find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot2 qcustomplot REQUIRED)
+add_library(cellreel_plots INTERFACE)
+target_include_directories(cellreel_plots SYSTEM INTERFACE ${QCUSTOMPLOT_INCLUDE})
+target_compile_definitions(cellreel_plots INTERFACE $<$<BOOL:${WIN32}>:QCUSTOMPLOT_USE_LIBRARY>)
+target_link_libraries(cellreel_plots INTERFACE ${QCUSTOMPLOT_LIBRARY} Qt6::PrintSupport)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(cellreel_ui STATIC ${sources})
+prepare_for_opengl(cellreel_ui)
 compile_by_folder(cellreel_ui ui <QtWidgets> <qcustomplot.h>)
 set_target_properties(cellreel_ui PROPERTIES AUTOMOC ON)
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/shaders/*)
@@ -9,5 +16,5 @@ qt_add_resources(cellreel_ui shaders PREFIX / BASE ${PROJECT_SOURCE_DIR}/resourc
 file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/*.png)
 qt_add_resources(cellreel_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${manual})
 # The work is in core and Qt; optimising the wiring further only slows the build.
-target_compile_options(cellreel_ui PRIVATE -O1)
-target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGL PRIVATE Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+target_compile_options(cellreel_ui PRIVATE ${light_optimisation})
+target_link_libraries(cellreel_ui PUBLIC cellreel_core Qt6::Widgets Qt6::OpenGL PRIVATE Qt6::Svg cellreel_plots)

@@ -3,7 +3,8 @@
 #include "app/cli/cellpose.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
+#include "core/base/system/streams.hpp"
 #include "core/jobs/session/project.hpp"
 #include "gpu/gpu_backend.hpp"
 
@@ -24,6 +25,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Filters and segments time-lapse movies of cells.", "cellreel-cli");
   app.set_version_flag("--version", "Cellreel " CELLREEL_VERSION);
   app.require_subcommand(1);
+  app.allow_windows_style_options(false);
   Resources resources;
   bool json = false;
 
@@ -91,7 +93,6 @@ int dispatch(int argc, char** argv) {
   if (stages->parsed() && markdown) printStagePage();
   if (stages->parsed() && !markdown) listStages(json);
   if (std::fflush(stdout) != 0) throw IoError("Cannot write to standard output.");
-
   return 0;
 }
 
@@ -100,7 +101,8 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   // Each of the driver's eight queues takes 10 ms to set up and take down, and a job is as quick with half of them.
-  cellreel::setUnlessSet("CUDA_DEVICE_MAX_CONNECTIONS", "4");
+  if (std::getenv("CUDA_DEVICE_MAX_CONNECTIONS") == nullptr) cellreel::setVariable("CUDA_DEVICE_MAX_CONNECTIONS", "4");
+  cellreel::prepareStreams();
   try {
     return cellreel::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {

@@ -1,11 +1,6 @@
 #include "app/cli/terminal.hpp"
 
 #include <fmt/format.h>
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
 
 #include <atomic>
 #include <condition_variable>
@@ -13,6 +8,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/system/streams.hpp"
 
 namespace cellreel::cli {
 namespace {
@@ -26,17 +22,9 @@ void printNotices(const std::vector<std::string>& notices) {
 }
 
 TerminalProgress::TerminalProgress() {
-#ifdef SIGXFSZ
-  std::signal(SIGXFSZ, SIG_IGN);  // a size limit is then an error like a full disk
-#endif
-  const auto interrupt = [](int signal) {
+  onRequestsToEnd([](int signal) {
     if (interrupted.exchange(true) && signal == SIGINT) std::_Exit(128 + signal);
-  };
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
-#ifdef SIGHUP
-  // Under nohup it stays ignored.
-  if (std::signal(SIGHUP, interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
-#endif
+  });
   watcher_ = std::jthread([this](const std::stop_token& ended) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -50,7 +38,7 @@ TerminalProgress::TerminalProgress() {
 void TerminalProgress::show(const std::string& task, double share) {
   if (interrupted) throw Cancelled();
   const std::string line = fmt::format("{} {:.0f}%", task, 100 * share);
-  if (isatty(fileno(stderr)) != 0 && std::exchange(shown_, line) != line) fmt::print(stderr, "\r{}\033[K", line);
+  if (isTerminal(stderr) && std::exchange(shown_, line) != line) fmt::print(stderr, "\r{}\033[K", line);
 }
 
 void TerminalProgress::erase() {

@@ -4,6 +4,8 @@
 #include <iostream>
 
 #include "app/cli/terminal.hpp"
+#include "core/base/system/machine.hpp"
+#include "core/base/system/streams.hpp"
 #include "core/jobs/report/make_report.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "ui/figures/figure_drawing.hpp"
@@ -23,6 +25,7 @@ struct Arguments {
 };
 
 void addOptions(CLI::App& app, Arguments& given) {
+  app.allow_windows_style_options(false);
   app.set_version_flag("--version", "Cellreel " CELLREEL_VERSION);
   app.add_option("RESULTS", given.results, "A batch's folder, a table of cells, or a project")->required();
   app.add_option("--out", given.out, "The folder to write; a report that it holds is replaced")
@@ -97,7 +100,7 @@ int run(int argc, char** argv) {
   const Study study = studyOf(engines, given, progress);
   const Report report = reportOf(study, picturesOf(engines, study, progress.stopToken()));
 
-  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("QT_QPA_PLATFORM", systemNames().qtPlatformForFiles);
   // Qt would complain of a missing desktop.
   QLoggingCategory::setFilterRules("default.warning=false");
   int onlyTheName = 1;
@@ -117,6 +120,7 @@ int run(int argc, char** argv) {
 }  // namespace cellreel
 
 int main(int argc, char** argv) {
+  cellreel::prepareStreams();
   try {
     return cellreel::run(argc, argv);
   } catch (const std::exception& error) {

@@ -2,8 +2,8 @@
 #include <QCommandLineParser>
 #include <iostream>
 
-#include "core/base/machine.hpp"
 #include "core/base/store.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/demo/demo.hpp"
 #include "gpu/gpu_backend.hpp"

@@ -4,11 +4,8 @@
 #include <new>
 #include <utility>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 #include "core/base/error.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
@@ -72,10 +69,7 @@ std::shared_ptr<void> allocateHostBytes(std::size_t bytes) {
   void* memory = ::operator new(bytes, alignment, std::nothrow);
   if (memory == nullptr)
     throw MemoryError("The computer has no " + formatBytes(bytes) + " of memory left for a frame.");
-#ifdef __linux__
-  // Huge pages are several times as quick to fault in, and to pin.
-  if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+  if (isLarge) askForHugePages(memory, bytes);
   return {memory, [alignment](void* address) { ::operator delete(address, alignment); }};
 }
 

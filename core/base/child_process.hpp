@@ -1,25 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <vector>
 
-#include "core/base/files.hpp"
+#include "core/base/system/process.hpp"
 
 namespace cellreel {
 
 /// Another program, spoken to through its standard input and output. It starts without a shell, and in the root folder,
 /// so that nothing in the working folder can reach it. It should end when its input does, which covers a crash of this
-/// program too.
+/// program too. It is killed with this object, with all that it has started.
 ///
 /// One thread uses it at a time. Each call throws an IoError once the other program has ended.
 class ChildProcess {
  public:
   /// `program` is a full path.
-  ChildProcess(const Path& program, std::vector<std::string> arguments);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  /// Kills it, with all that it has started.
-  ~ChildProcess();
+  ChildProcess(const Path& program, const std::vector<std::string>& arguments);
 
   /// Nothing is lost if this is cancelled.
   std::string readLine(const std::stop_token& stop);
@@ -28,33 +25,16 @@ class ChildProcess {
   void write(std::string_view bytes, const std::stop_token& stop);
 
   /// False in a fork of the process that started it, which must leave it alone.
-  bool isOurs() const;
+  bool isOurs() const { return process_->isOurs(); }
 
  private:
-  struct Descriptor {
-    int number = -1;
-
-    Descriptor() = default;
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { close(); }
-    void close();
-  };
-
-  void await(short events, const std::stop_token& stop, int patienceMs);
-  void receive(const std::stop_token& stop, int patienceMs);
-  /// Keeps the end of its standard error. False if there was nothing new.
-  bool hearComplaints();
-  /// Returns the status that it ended with.
-  int end();
+  /// Returns how many bytes have moved.
+  std::size_t await(const std::function<std::optional<std::size_t>()>& move, const std::stop_token& stop,
+                    int patienceMs);
   [[noreturn]] void failAsEnded();
 
-  Descriptor channel_;
-  Descriptor errors_;
-  int parent_;
-  int child_ = 0;
+  std::unique_ptr<Process> process_;
   std::string received_;
-  std::string complaints_;
 };
 
 }  // namespace cellreel

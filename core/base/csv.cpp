@@ -2,15 +2,16 @@
 
 #include <csv.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <algorithm>
 #include <array>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <cmath>
 #include <optional>
 #include <sstream>
 
 #include "core/base/error.hpp"
+#include "core/base/portable.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
@@ -41,20 +42,28 @@ char* writeQuickly(char* out, double value) {
   return out[-1] == '.' ? out - 1 : out;
 }
 
+std::string fromUtf16(std::string_view bytes) {
+  const int high = bytes.starts_with("\xFE\xFF") ? 0 : 1;
+  std::u16string units;
+  for (; bytes.size() >= 2; bytes.remove_prefix(2))
+    units += static_cast<char16_t>(static_cast<u8>(bytes[high]) << 8U | static_cast<u8>(bytes[1 - high]));
+  std::string text;
+  for (auto next = units.cbegin(); next != units.cend();) {
+    const auto letter = boost::locale::utf::utf_traits<char16_t>::decode(next, units.cend());
+    boost::locale::utf::utf_traits<char>::encode(boost::locale::utf::is_valid_codepoint(letter) ? letter : 0xFFFD,
+                                                 std::back_inserter(text));
+  }
+  return bytes.empty() ? text : text + "\uFFFD";
+}
+
 }  // namespace
 
-std::string decodedText(std::string bytes) {
+std::string decodedText(const std::string& bytes) {
   // A spreadsheet's "Unicode text" starts with a mark of its byte order.
   const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  const std::unique_ptr<void, decltype(&iconv_close)> decoder(iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8"),
-                                                              iconv_close);
-  std::string text(2 * bytes.size(), '\0');
-  std::array ends{bytes.data(), text.data()};
-  std::array left{bytes.size(), text.size()};
-  iconv(decoder.get(), &ends[0], &left[0], &ends[1], &left[1]);
-  text.resize(text.size() - left[1]);
+  const std::string text = validUtf8(wide ? fromUtf16(bytes) : bytes);
   // A guess at the code page would often turn the µ of a dose into another letter.
-  if (const std::size_t place = text.find("\uFFFD"); left[0] > 0 || place != std::string::npos)
+  if (const std::size_t place = text.find("\uFFFD"); place != std::string::npos)
     throw InputError(fmt::format(
         "Its line {} has a sign, such as µ, in a code page that the file does not name. Save it as \"CSV UTF-8\".",
         1 + std::ranges::count(text.substr(0, place), '\n')));

@@ -18,7 +18,7 @@ inline Words operator+(Words first, const Words& second) {
 }
 
 /// UTF-8, or the Unicode that a byte-order mark names, as UTF-8 without that mark. Throws on anything else.
-std::string decodedText(std::string bytes);
+std::string decodedText(const std::string& bytes);
 
 /// Gives rows of fields, with their quotes taken off. Blank lines are left out.
 class CsvReader {

@@ -3,12 +3,6 @@
 #include <fmt/format.h>
 
 #include <cerrno>
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include <fstream>
 #include <random>
 
@@ -31,16 +25,8 @@ Path hiddenBeside(const Path& path) {
   return path.parent_path() / fmt::format("{}{:08x}.part{}", pendingPrefix, std::random_device()(), extensionOf(path));
 }
 
-bool flushToDisk(std::FILE* file) {
-#ifdef _WIN32
-  return _commit(_fileno(file)) == 0;
-#else
-  return fsync(fileno(file)) == 0 || errno == EINVAL;  // some file systems have nothing to flush
-#endif
-}
-
 void writeBytes(const Path& path, const Path& shownPath, std::string_view bytes, bool durably) {
-  std::FILE* file = std::fopen(path.string().c_str(), "wb");
+  std::FILE* file = openToWrite(path, false);
   bool written = file != nullptr && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
                  std::fflush(file) == 0 && (!durably || bytes.empty() || flushToDisk(file));
   const int cause = written ? 0 : errno;
@@ -62,10 +48,8 @@ void requireWritten(const std::ios& stream, const Path& path) {
   if (!stream) failToWrite(path, std::generic_category().message(errno));
 }
 
-Path resolved(const Path& path) {
-  std::error_code error;
-  const Path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : (canonical / "").parent_path();
+Path pathFrom(const Path& folder, const Path& path) {
+  return normalPath(isFullPath(path) ? path : fullPath(folder / path));
 }
 
 bool isThere(const Path& path) {
@@ -88,6 +72,14 @@ std::string extensionOf(const Path& path) {
   return lowerCase(path.extension().string());
 }
 
+FileState stateOfFile(const Path& path) {
+  FileState state = stateOf(path);
+  // Opening a pipe or a device could wait for ever.
+  if (!state.error && !isFile(path))
+    state.error = std::make_error_code(isFolder(path) ? std::errc::is_a_directory : std::errc::not_supported);
+  return state;
+}
+
 std::set<Path> filesUnder(const Path& path) {
   if (!std::filesystem::is_directory(path)) return {path};
   std::set<Path> files;
@@ -97,9 +89,8 @@ std::set<Path> filesUnder(const Path& path) {
 }
 
 std::string stampOf(const Path& file) {
-  std::error_code absent;
-  return fmt::format("{} {} {}\n", file.filename().string(), std::filesystem::file_size(file, absent),
-                     std::filesystem::last_write_time(file, absent).time_since_epoch().count());
+  const FileState state = stateOf(file);
+  return fmt::format("{} {} {}\n", file.filename().string(), state.size, state.written.time_since_epoch().count());
 }
 
 std::string stampsOf(std::span<const Path> paths) {
@@ -110,8 +101,7 @@ std::string stampsOf(std::span<const Path> paths) {
 }
 
 std::string readTextFile(const Path& path, std::string_view what, std::size_t limitBytes) {
-  std::error_code error;
-  const auto size = fs::file_size(path, error);
+  const auto [size, written, error] = stateOfFile(path);
   if (error) throw IoError(fmt::format("Cannot read the {} {}: {}.", what, inQuotes(path), error.message()));
   if (size > limitBytes)
     throw InputError(
@@ -150,6 +140,9 @@ PendingFile::PendingFile(Path destination, bool overwrite, Shape shape)
     write({});
   else if (!fs::create_directory(temporary_, error))
     failToWrite(destination_, error.message());
+  // What was private stays so. Not every file system has permissions.
+  if (const auto old = statusOf(destination_); fs::exists(old))
+    fs::permissions(temporary_, old.permissions() | fs::perms::owner_read | fs::perms::owner_write, error);
 }
 
 PendingFile::~PendingFile() {
@@ -183,17 +176,17 @@ void PendingFile::commit() {
   std::error_code ignored;
   // A folder cannot be renamed over another.
   const Path old = hiddenBeside(destination_);
-  if (shape_ == Shape::Folder && isThere(destination_)) fs::rename(destination_, old, error);
-  if (!error) fs::rename(temporary_, destination_, error);
+  if (shape_ == Shape::Folder && isThere(destination_)) error = moveInto(destination_, old);
+  if (!error) error = moveInto(temporary_, destination_);
   if (error) {
-    fs::rename(old, destination_, ignored);
+    ignored = moveInto(old, destination_);
     failToWrite(destination_, error.message());
   }
   fs::remove_all(old, ignored);
 }
 
 GrowingText::GrowingText(const PendingFile& file, Path shownPath)
-    : shownPath_(std::move(shownPath)), file_(std::fopen(file.temporary().string().c_str(), "ab"), std::fclose) {
+    : shownPath_(std::move(shownPath)), file_(openToWrite(file.temporary(), true), std::fclose) {
   require(file_ != nullptr);
 }
 

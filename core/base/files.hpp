@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
-namespace cellreel {
+#include "core/base/system/file_system.hpp"
 
-using Path = std::filesystem::path;
+namespace cellreel {
 
 /// A path as it appears in messages.
 std::string inQuotes(const Path& path);
@@ -24,13 +24,16 @@ std::string extensionOf(const Path& path);
 /// Throws if a write to the stream has failed.
 void requireWritten(const std::ios& stream, const Path& path);
 
-/// The same for every spelling of a path, which need not exist.
-Path resolved(const Path& path);
+/// `path` as it is meant by a file that lies in `folder`.
+Path pathFrom(const Path& folder, const Path& path);
 
 /// Each is false too where the path cannot be looked at.
 bool isThere(const Path& path);
 bool isFile(const Path& path);
 bool isFolder(const Path& path);
+
+/// It has an error unless this is a plain file.
+FileState stateOfFile(const Path& path);
 
 /// The file itself, or all within the folder.
 std::set<Path> filesUnder(const Path& path);

@@ -129,17 +129,6 @@ std::string csvText(std::string_view given) {
   return field + '"';
 }
 
-std::string shellQuoted(std::string_view text) {
-  const auto plain = [](char c) {
-    return isDigit(c) || (lower(c) >= 'a' && lower(c) <= 'z') ||
-           std::string_view("_-./:=").find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
-
 std::string framesText(const std::set<int>& frames) {
   constexpr std::size_t mostRuns = 12;
   std::vector<std::string> runs;

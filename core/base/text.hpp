@@ -39,7 +39,4 @@ std::string validUtf8(std::string_view text);
 /// One field, in quotes where it needs them, and led by an apostrophe where a spreadsheet would run it as a formula.
 std::string csvText(std::string_view text);
 
-/// One word for a POSIX shell.
-std::string shellQuoted(std::string_view text);
-
 }  // namespace cellreel

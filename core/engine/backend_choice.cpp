@@ -5,7 +5,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/json.hpp"
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 
 namespace cellreel {
 namespace {

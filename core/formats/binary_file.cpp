@@ -26,9 +26,9 @@ bool StillRecording::holds() {
 }
 
 BinaryFile::BinaryFile(Path path) : path_(std::move(path)) {
-  std::error_code error;
-  size_ = std::filesystem::file_size(path_, error);
-  if (!error) written_ = std::filesystem::last_write_time(path_, error);
+  auto [size, written, error] = stateOfFile(path_);
+  size_ = size;
+  written_ = written;
   if (!error && !std::ifstream(path_)) error = {errno, std::generic_category()};
   if (error) throw IoError(fmt::format("Cannot open {}: {}.", inQuotes(path_), error.message()));
 }
@@ -39,10 +39,9 @@ void failToRead(const Path& path, std::string_view cause) {
 
 void BinaryFile::requireUnchanged() const {
   if (mayChange_) return;
-  std::error_code error;
-  const u64 size = std::filesystem::file_size(path_, error);
+  const auto [size, written, error] = stateOf(path_);
   if (error) throw IoError(fmt::format("{} was moved or deleted after it was opened.", inQuotes(path_)));
-  if (size != size_ || std::filesystem::last_write_time(path_, error) != written_)
+  if (size != size_ || written != written_)
     throw IoError(fmt::format(
         "{} has changed since it was opened. Open the movie again, or follow it if it is still being recorded.",
         inQuotes(path_)));

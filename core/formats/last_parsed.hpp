@@ -14,10 +14,10 @@ class LastParsed {
  public:
   std::shared_ptr<const T> of(const Path& file, const std::function<std::shared_ptr<const T>()>& parse) {
     // The clock of a file that changed just now may not show the next change.
-    std::error_code absent;
-    const auto age = std::filesystem::file_time_type::clock::now() - std::filesystem::last_write_time(file, absent);
-    if (StillRecording::holds() || absent || age < std::chrono::milliseconds(50)) return parse();
-    const std::string stamp = file.string() + "\n" + std::filesystem::absolute(file).string() + "\n" + stampOf(file);
+    const auto aMomentAgo = std::filesystem::file_time_type::clock::now() - std::chrono::milliseconds(50);
+    if (const FileState state = stateOf(file); StillRecording::holds() || state.error || state.written > aMomentAgo)
+      return parse();
+    const std::string stamp = file.string() + "\n" + fullPath(file).string() + "\n" + stampOf(file);
     std::unique_lock lock(mutex_);
     if (stamp == stamp_) return parsed_;
     lock.unlock();

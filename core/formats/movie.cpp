@@ -101,7 +101,7 @@ int channelNamed(const MovieInfo& info, std::string_view name) {
 }
 
 Path pathFor(std::string pattern, const MovieInfo& movie) {
-  Path stem = Path(movie.location).lexically_normal();
+  Path stem = normalPath(movie.location);
   if (!stem.has_filename()) stem = stem.parent_path();
   // A dot in a folder's name starts no ending.
   if (extensionOf(stem) == ".zarr" || !isFolder(stem)) stem.replace_extension();

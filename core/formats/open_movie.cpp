@@ -19,11 +19,10 @@ MoviePointer openByKind(const std::string& location, const MovieOptions& options
   if (folder && isZarr(path)) return openZarrMovie(path, options.position);
   // File dialogs cannot choose a folder and a file alike.
   if (path.filename() == "zarr.json" || path.filename() == ".zattrs")
-    return openZarrMovie(std::filesystem::absolute(path).parent_path(), options.position);
+    return openZarrMovie(fullPath(path).parent_path(), options.position);
   if (const Path index = ndTiffIndexOf(path); !index.empty()) return openNdTiffMovie(index, options.position);
   const FolderChoice choice{options.pattern, options.asLabels};
-  if (isPlateIndex(path))
-    return openSequenceMovie(std::filesystem::absolute(path).parent_path(), options.position, choice);
+  if (isPlateIndex(path)) return openSequenceMovie(fullPath(path).parent_path(), options.position, choice);
   if (folder || options.sequence || !options.pattern.empty() || extensionOf(path) == ".nd")
     return openSequenceMovie(path, options.position, choice);
   return openMovieFile(path, options.position, options.asLabels);

@@ -1,7 +1,7 @@
 #include "core/formats/unpacked_chunks.hpp"
 
-#include "core/base/machine.hpp"
 #include "core/base/portable.hpp"
+#include "core/base/system/machine.hpp"
 
 namespace cellreel {
 namespace {

@@ -51,6 +51,7 @@ Column columnNamedByAnEarlierVersion(const std::string& name, StoredList list) {
                                                         {"px2", "px²"}, {"deg", "°"}, {"percent", "%"}};
   std::smatch parts;
   if (!std::regex_match(name, parts, form)) return name;
+  if (parts[5].matched && !is("(.+_)?time_(s|frames)")) return name;
   Column column(name, replaced(parts.str(1) + parts.str(3), "_", " "), {signs.at(parts.str(2))});
   if (parts[4].matched) column.unit = ColumnUnit::rate(column.unit.sign, parts.str(4) == "s");
   if (parts[5].matched) column.unit = ColumnUnit::duration(parts.str(5) == "s");
@@ -91,6 +92,7 @@ StoredColumns StoredColumns::readBeside(const Path& cells) {
     stored.stimuli = json.value("stimuli", stored.stimuli);
     stored.fittedRates = json.value("fitted_rates", stored.fittedRates);
     stored.notices = json.value("notices", stored.notices);
+    stored.fileEndings = json.value("file_endings", stored.fileEndings);
     stored.answer = answerFromJson(json.value("answer", Json::object()));
   } catch (const std::exception& error) {
     throw InputError(fmt::format("Cannot read {}, which describes the columns. {}", inQuotes(path), error.what()));
@@ -107,6 +109,7 @@ std::string StoredColumns::json() const {
   json["stimuli"] = stimuli;
   json["fitted_rates"] = fittedRates;
   json["notices"] = notices;
+  json["file_endings"] = fileEndings;
   json["answer"] = toJson(answer);
   return jsonText(json) + "\n";
 }

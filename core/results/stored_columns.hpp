@@ -22,6 +22,8 @@ struct StoredColumns {
   Answer answer{};
   /// By name, where the tables are those of one movie.
   std::map<std::string, double> fittedRates{};
+  /// Of all files that their run wrote, after the stem of the first table.
+  std::set<std::string> fileEndings{};
 
   /// "T-columns.json" for "T.csv".
   static Path pathBeside(const Path& cells);

@@ -118,6 +118,9 @@ class Server:
         # What Cellpose prints must not mix with the answers.
         self.answers = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
+        # On Windows, a library that looks at the standard input as it loads would wait for the thread that reads it.
+        self.source = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self.requests: queue.Queue[tuple[dict[str, Any], bytes]] = queue.Queue()
         self.model: Model | None = None
         self.running = 0
@@ -126,14 +129,13 @@ class Server:
     def listen(self) -> None:
         """On a thread of its own, so that a cancellation and the program's end are heard during work."""
         try:
-            with open(0, "rb") as source:
-                for line in source:
-                    request = json.loads(line)
-                    if request["do"] == "cancel":
-                        self.cancelled = request["id"]
-                        _thread.interrupt_main()
-                    else:
-                        self.requests.put((request, source.read(request["bytes"])))
+            for line in self.source:
+                request = json.loads(line)
+                if request["do"] == "cancel":
+                    self.cancelled = request["id"]
+                    _thread.interrupt_main()
+                else:
+                    self.requests.put((request, self.source.read(request["bytes"])))
         finally:
             os._exit(0)
 

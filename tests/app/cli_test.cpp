@@ -1,5 +1,6 @@
 #include "tests/support/cli.hpp"
 
+#include "core/base/system/machine.hpp"
 #include "core/engine/backend_choice.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/jobs/bench/sweep.hpp"
@@ -29,7 +30,8 @@ TEST_F(CommandLine, RunWritesWhatTheEngineComputesOnARealMovie) {
   CELLREEL_NEED_DATA();
   const std::string movie = (dataFolder() / "movies/epithelium/images").string();
   const Outcome outcome =
-      cli("run " + shellQuoted(movie) + " --recipe spatiotemporal --out masks.tif --timings t.json");
+      shell(cliLine({"run", movie, "--recipe", "spatiotemporal", "--out", "masks.tif", "--timings", "t.json"}),
+            folder_.path());
   ASSERT_EQ(outcome.status, 0) << outcome.messages;
   EXPECT_THAT(outcome.messages, HasSubstr("register")) << "these cells move too fast for a temporal median";
   const Recipe recipe = loadRecipe("spatiotemporal");
@@ -53,6 +55,30 @@ TEST_F(CommandLine, ACopiedCommandReproducesTheExport) {
     EXPECT_TRUE(readTextFile(request.path, "export", 1 << 24) == expected);
     std::filesystem::remove(request.path);
   }
+}
+
+TEST_F(CommandLine, LongPathsWithAnyLettersWork) {
+  Path folder = folder_.path();
+  for (int level = 0; level < 6; ++level) folder /= "Zürich 細胞 µm " + std::string(50, 'x');
+  makeFolder(folder);
+  std::string movie = "demo:nuclei";
+  for (const char* name : {"é.tif", "核.ome.zarr", "ß.ome.tif"}) {
+    const std::string out = (folder / name).string();
+    const Outcome outcome = shell(
+        cliLine({"run", movie, "--recipe", R"({"stages": [{"type": "median"}]})", "--frames", "0:0", "--out", out}));
+    ASSERT_EQ(outcome.status, 0) << outcome.messages;
+    movie = out;
+  }
+  EXPECT_EQ(openMovie(movie)->info().size, openMovie("demo:nuclei")->info().size);
+}
+
+TEST_F(CommandLine, ABatchTakesAllMoviesThatAStarStandsFor) {
+  for (const std::string name : {"a.tif", "b.tif"})
+    ASSERT_EQ(cli("run demo:nuclei --recipe spatiotemporal --stage median_xyt --frames 0:0 --out " + name).status, 0);
+  const Outcome outcome = cli("batch *.tif --recipe nuclei --out results");
+  ASSERT_EQ(outcome.status, 0) << outcome.messages;
+  EXPECT_THAT(readTextFile(folder_ / "results/summary.csv", "table", 1 << 20),
+              testing::AllOf(HasSubstr("a.tif"), HasSubstr("b.tif")));
 }
 
 TEST_F(CommandLine, FailuresGiveOneLineStatusOneAndNoOutput) {
@@ -82,9 +108,10 @@ TEST_F(CommandLine, WrongUsageGivesStatusTwo) {
 }
 
 TEST_F(CommandLine, TheGpuBackendNeverFallsBackToTheCpu) {
-  const Outcome outcome =
-      shell("CUDA_VISIBLE_DEVICES=-1 cellreel-cli run demo:sheet --recipe spatiotemporal --backend gpu --out o.tif",
-            folder_.path());
+  const std::string cards = pathInVariable("CUDA_VISIBLE_DEVICES").string();
+  setVariable("CUDA_VISIBLE_DEVICES", "-1");
+  const Outcome outcome = cli("run demo:sheet --recipe spatiotemporal --backend gpu --out o.tif");
+  setVariable("CUDA_VISIBLE_DEVICES", cards.empty() ? "0" : cards);
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.messages, HasSubstr("GPU backend cannot be used"));
 }
@@ -93,7 +120,9 @@ TEST_F(CommandLine, LabelsAreScoredAndSeriesListed) {
   const Outcome run = cli("run demo:nuclei --recipe nuclei --frames 0:1 --out a.tif");
   EXPECT_THAT(run.messages, HasSubstr("cell_size.diameter="));
   EXPECT_EQ(parseJson(cli("score a.tif a.tif --json").out).at("f1"), 1);
-  ASSERT_EQ(cli(R"(run demo:nuclei --recipe '{"stages": [{"type": "correct_bleaching"}]}' --frames 0:0 --series s.csv)")
+  ASSERT_EQ(shell(cliLine({"run", "demo:nuclei", "--recipe", R"({"stages": [{"type": "correct_bleaching"}]})",
+                           "--frames", "0:0", "--series", "s.csv"}),
+                  folder_.path())
                 .status,
             0);
   EXPECT_EQ(readTextFile(folder_ / "s.csv", "table", 99), "frame,correct_bleaching.gain\n0,1\n");

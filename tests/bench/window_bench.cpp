@@ -8,8 +8,8 @@
 #include <QTest>
 #include <fstream>
 
-#include "core/base/machine.hpp"
 #include "core/base/statistics.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/demo/demo.hpp"

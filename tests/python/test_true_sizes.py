@@ -80,3 +80,36 @@ def test_two_points_give_a_rate_and_no_r_squared(cli):
     found = json.loads(cli("run", "demo:wound", "--recipe", "scratch-wound", "--frames", "0:1", "--table", "t.csv"))
     assert found["wound_area_um2_closed_per_s"] > 0
     assert {value for name, value in found.items() if name.endswith("_r2")} == {None}
+
+
+@pytest.mark.parametrize("degrees", [0, 40, 90])
+def test_a_rod_divides_at_its_true_length_in_pixels_that_are_not_square(cli, degrees):
+    rows, columns = np.ogrid[:120, :240]
+    y, x, angle = 0.1 * (rows - 60), 0.05 * (columns - 120), np.radians(degrees)
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+
+    def rod(middle, length):
+        return np.hypot((abs(along - middle) - (length - 1) / 2).clip(0), across) < 0.5
+
+    frames = [rod(0, 6)] * 4 + [rod(-1.55, 3) + 2 * rod(1.55, 3)] * 4
+    facts = {"axes": "TYX", "PhysicalSizeX": 0.05, "PhysicalSizeY": 0.1}
+    tifffile.imwrite("rods.ome.tif", np.array(frames, "u2"), metadata=facts)
+    recipe = json.loads(TRACKS)
+    recipe["stages"].append({"type": "growth", "of": "length"})
+    cli("run", "rods.ome.tif", "--recipe", json.dumps(recipe), "--table", "t.csv")
+    tracks = pd.read_csv("t-tracks.csv")
+    assert [tracks.division_length_um[0], *tracks.birth_length_um[1:]] == pytest.approx([6, 3, 3], rel=0.04)
+    cli("run", "rods.ome.tif", "--recipe", LABELS, "--pixel-size", "0.05", "--table", "square.csv")
+    assert "makes them square" in cli.messages
+
+
+def test_a_run_that_replaces_tables_leaves_none_of_the_old_ones_and_keeps_them_private(cli):
+    tifffile.imwrite("cells.tif", disks_at((100, 100), [(30, 30), (70, 60)], 10).astype("u2"))
+    both = {"stages": [{"type": "as_labels", "id": "a"}, {"type": "filter_cells", "id": "b"}], "measure": ["a", "b"]}
+    cli("run", "cells.tif", "--recipe", json.dumps(both), "--table", "t.csv")
+    assert Path("t-b.csv").exists()
+    Path("t-notes.csv").touch()
+    Path("t.csv").chmod(0o600)
+    cli("run", "cells.tif", "--recipe", LABELS, "--table", "t.csv", "--overwrite")
+    assert {path.name for path in Path().glob("t*")} == {"t.csv", "t-frames.csv", "t-columns.json", "t-notes.csv"}
+    assert Path("t.csv").stat().st_mode & 0o777 == 0o600

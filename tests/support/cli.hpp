@@ -1,8 +1,6 @@
 #pragma once
 
-#include <sys/wait.h>
-
-#include "core/base/text.hpp"
+#include "core/base/shell.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {
@@ -13,17 +11,14 @@ struct Outcome {
   std::string messages;
 };
 
-/// Runs a shell line in `folder`, with this build's programs on the path.
+/// Runs a line of this system's shell in `folder`, with this build's programs on the path. Returns its status.
+int runLine(const std::string& line, const Path& folder, const Path& out, const Path& messages);
+
 inline Outcome shell(const std::string& line, const Path& folder = ".") {
   constexpr std::size_t limit = 1 << 24;
   const TemporaryFolder streams;
-  const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path().string();
-  const std::string command =
-      fmt::format("cd {} && PATH={}:$PATH && {} >{} 2>{}", shellQuoted(folder.string()), shellQuoted(programs), line,
-                  shellQuoted(streams / "out"), shellQuoted(streams / "err"));
-  const int status = std::system(command.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readTextFile(streams / "out", "output", limit),
-          readTextFile(streams / "err", "output", limit)};
+  const int status = runLine(line, folder, streams / "out", streams / "err");
+  return {status, readTextFile(streams / "out", "output", limit), readTextFile(streams / "err", "output", limit)};
 }
 
 }  // namespace cellreel::test

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/base/system/machine.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/memory_movie.hpp"
 #include "gpu/gpu_backend.hpp"
@@ -48,8 +49,9 @@ std::vector<std::string> TemporaryFolder::names() const {
 }
 
 PrivateHome::PrivateHome() {
-  for (const char* name : {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
-    setenv(name, path().c_str(), 1);
+  for (const char* name :
+       {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "APPDATA", "LOCALAPPDATA"})
+    setVariable(name, path().string());
   std::filesystem::permissions(path(), std::filesystem::perms::owner_all);
 }
 

@@ -30,7 +30,7 @@ class Errand : public Window {
     ExportRequest request{Source(makeDemo(name, size)), {}, folder_ / "movie.ome.tif", FrameRange{0, frames - 1}};
     request.allChannels = true;
     exportMovie(engines().cpu(), request);
-    return request.path;
+    return request.path.string();
   }
 };
 

@@ -71,7 +71,7 @@ TEST_F(Window, TheCommandLineWritesTheSameMasksOfARealMovie) {
   fill("File", ui::qt(folder_ / "window.ome.tif"));
   click("Export");
   awaitMessage("Exported");
-  ASSERT_EQ(shell("cellreel-cli run " + shellQuoted(movie) + " --recipe spatiotemporal --frames 0:2 --out masks.tif",
+  ASSERT_EQ(shell(cliLine({"run", movie, "--recipe", "spatiotemporal", "--frames", "0:2", "--out", "masks.tif"}),
                   folder_.path())
                 .status,
             0);

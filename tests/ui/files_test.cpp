@@ -52,7 +52,7 @@ TEST_F(Window, AStaleWindowDoesNotSaveOverAnothersCorrections) {
   const Path path = folder_ / "work.cellreel";
   Project project{{squareMovie()}, smoothAndCut(), {}};
   saveProject(project, path);
-  drop(path);
+  drop(path.string());
   waitUntil([&] { return document().projectPath() == path; }, "the project");
   project.recipe.markup.badFrames = {3};
   saveProject(project, path);

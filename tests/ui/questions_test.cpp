@@ -3,6 +3,7 @@
 #include <QProcess>
 
 #include "core/results/report/finishing.hpp"
+#include "tests/support/cli.hpp"
 #include "tests/support/scenes.hpp"
 #include "tests/ui/window_fixture.hpp"
 
@@ -76,6 +77,36 @@ TEST_F(Questions, MigrationAndThenLineage) {
   ask("Who divides");
   waitUntil([&] { return control<QLabel>("Answer").text().contains("Who divides"); }, "the next answer");
   expectAnswer("Lineage trees");
+}
+
+TEST_F(Questions, TheWalkThroughOfTheManual) {
+  open("demo:nuclei");
+  ask("How do they move");
+  document().edit([](Recipe& recipe) { recipe.apply("find_cells.diameter=24"); });
+  EXPECT_THAT(savedFigure(), HasSubstr("Tracks of"));
+  const Point nucleus = measured().centreIn(*measured().rowNearest(0, {300, 300}));
+  const std::size_t rows = measured().cells.rowCount();
+
+  press(Qt::Key_D);
+  click(view(), pointOf(static_cast<int>(nucleus.x), static_cast<int>(nucleus.y)));
+  EXPECT_EQ(measured().cells.rowCount(), rows - 1);
+  press(Qt::Key_Escape);
+  press(QKeySequence::Save);
+  answerFileDialog(folder_ / "Zürich 細胞.cellreel");
+
+  press(QKeySequence("Ctrl+E"));
+  choose("What", "Tables");
+  fill("File", ui::qt(folder_ / "it's µ.csv"));
+  click("Copy as command");
+  click("Export");
+  awaitMessage("Exported");
+  const std::string table = readTextFile(folder_ / "it's µ.csv", "table", 1 << 26);
+  EXPECT_EQ(std::ranges::count(table, '\n'), rows);
+  ASSERT_EQ(shell(QApplication::clipboard()->text().toStdString() + " --overwrite").status, 0);
+  EXPECT_TRUE(readTextFile(folder_ / "it's µ.csv", "table", 1 << 26) == table);
+
+  ask("Who divides");
+  EXPECT_EQ(document().recipe().stages.at(0).arguments.number("diameter"), 24) << "the tuning outlives the question";
 }
 
 TEST_F(Questions, Wound) {

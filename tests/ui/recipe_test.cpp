@@ -145,7 +145,11 @@ TEST(Windows, UnsavedWorkIsOfferedAfterACrash) {
     EXPECT_TRUE(Driver(engines()).part<ui::MessageBar>().texts().isEmpty()) << "a living window's work is not offered";
   }
   Driver next(engines());
+  next.open("demo:sheet", chain(R"({"type": "gaussian"})"));
+  next.document().edit([](Recipe& recipe) { recipe.apply("gaussian.sigma=3"); });
   next.click("Restore");
+  ASSERT_NE(QApplication::activeModalWidget(), nullptr) << "it asks before it replaces other unsaved work";
+  dynamic_cast<QMessageBox&>(*QApplication::activeModalWidget()).button(QMessageBox::Discard)->click();
   next.settle();
   EXPECT_EQ(next.document().project(), lost);
   EXPECT_TRUE(next.document().modified());

@@ -126,7 +126,7 @@ TEST_F(Teaching, ModelsArePickedByNameAndRenamed) {
   renameModelTo("faint disks");
   awaitModel("faint disks");
   EXPECT_EQ(model(), kept);
-  EXPECT_EQ(loadModel(kept).identity(), "faint disks " + mine.checksum);
+  EXPECT_EQ(loadModel(kept.string()).identity(), "faint disks " + mine.checksum);
 
   choose("model", builtInModelNames().back().c_str());
   EXPECT_EQ(model(), builtInModelNames().back());

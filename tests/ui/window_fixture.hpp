@@ -2,7 +2,7 @@
 
 #include <QSettings>
 
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "tests/support/support.hpp"
 #include "tests/ui/driver.hpp"
@@ -50,7 +50,7 @@ class Window : public testing::Test, FreshSettings, public Driver {
     awaitFigure();
     const Path path = folder_ / ("figure " + std::to_string(actions()) + ".svg");
     click("Save figure…");
-    answerFileDialog(path);
+    answerFileDialog(path.string());
     waitUntil([&] { return exists(path); }, "the figure's file");
     return readTextFile(path, "figure", 1 << 26);
   }

@@ -3,7 +3,7 @@
 #include <QDir>
 #include <QUuid>
 
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "ui/common/qt_text.hpp"
 
 namespace cellreel::ui {

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/compute/cpu/kernels.hpp"
+#include "core/compute/cpu/matrix_units.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/compute/cpu/convolution.cpp"
@@ -163,15 +164,19 @@ bool gainsByOnePass(const op::Tensor& tensor) {
 }  // namespace
 
 op::Tensor convolve(CpuWorker& worker, const op::Convolve& op) {
+  if (op.mayRound && hasMatrixUnits()) return convolveOnMatrixUnits(worker, op, {}, false).fine;
   return HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op, {}, {});
 }
 
 op::Tensor addAndConvolve(CpuWorker& worker, const op::AddAndConvolve& op) {
+  if (op.convolve.mayRound && hasMatrixUnits())
+    return convolveOnMatrixUnits(worker, op.convolve, op.coarse, false).fine;
   if (!gainsByOnePass(op.convolve.input)) return op.run(worker);
   return HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op.convolve, op.coarse.values, {});
 }
 
 op::FineAndPooled convolveAndPool(CpuWorker& worker, const op::ConvolveAndPool& op) {
+  if (op.convolve.mayRound && hasMatrixUnits()) return convolveOnMatrixUnits(worker, op.convolve, {}, true);
   if (!gainsByOnePass(op.convolve.input)) return op.run(worker);
   const op::Tensor pooled = op.allocatePooled(worker);
   return {HWY_DYNAMIC_DISPATCH(convolveWith)(worker, op.convolve, {}, pooled.values), pooled};

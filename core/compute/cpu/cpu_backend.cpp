@@ -5,7 +5,7 @@
 #include <mutex>
 #include <opencv2/core/utility.hpp>
 
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/compute/cpu/kernels.hpp"
 
 namespace cellreel {

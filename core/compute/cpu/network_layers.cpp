@@ -128,8 +128,7 @@ void forEachRow(const CpuWorker& worker, const op::Tensor& tensor, const std::fu
 
 op::Tensor pool(CpuWorker& worker, const op::Pool& op) {
   const op::Tensor& input = op.input;
-  op::Tensor result =
-      op::allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2}, input.channels);
+  op::Tensor result = op::allocateHalved(worker, input, input.channels);
   const auto in = input.values.view<const float>();
   const auto out = result.values.view<float>();
   forEachRow(worker, result, [&](int y) {

@@ -53,6 +53,11 @@ Tensor allocateTensor(W& worker, int count, Size size, int channels) {
   return {worker.allocate({size.width * channels, count * size.height}, type), count, size, channels};
 }
 
+template <class W>
+Tensor allocateHalved(W& worker, const Tensor& like, int channels) {
+  return allocateTensor(worker, like.count, {like.size.width / 2, like.size.height / 2}, channels);
+}
+
 /// A 3 × 3 convolution's place among a network's weights. It has them by tap, input and output, and then its biases.
 struct ConvolutionLayer {
   int inputs = 0;
@@ -79,6 +84,8 @@ struct Convolve {
   Frame weights;
   ConvolutionLayer layer;
   Mode mode = Mode::Plain;
+  /// Lets the CPU compute in bfloat16. A rectified result may then be read only by another such layer.
+  bool mayRound = false;
 
   int resultChannels() const { return mode == Mode::Backward ? layer.inputs : layer.outputs; }
 };
@@ -98,7 +105,7 @@ struct Pool {
 
   template <class W>
   Tensor run(W& worker) const {
-    Tensor result = allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2}, input.channels);
+    Tensor result = allocateHalved(worker, input, input.channels);
     const TensorOn<W> in(input);
     const TensorOn<W> out(result);
     worker.forEachPixel(out.eights.size, [=] CELLREEL_PORTABLE(int x, int y) {
@@ -151,9 +158,7 @@ struct ConvolveAndPool {
 
   template <class W>
   Tensor allocatePooled(W& worker) const {
-    const Tensor& input = convolve.input;
-    return allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2},
-                          convolve.resultChannels());
+    return allocateHalved(worker, convolve.input, convolve.resultChannels());
   }
 
   FineAndPooled run(Worker& worker) const {
@@ -182,7 +187,7 @@ struct SumBlocks {
 
   template <class W>
   Tensor run(W& worker) const {
-    Tensor result = allocateTensor(worker, input.count, {input.size.width / 2, input.size.height / 2}, input.channels);
+    Tensor result = allocateHalved(worker, input, input.channels);
     const TensorOn<W> in(input);
     const TensorOn<W> out(result);
     worker.forEachPixel(out.eights.size, [=] CELLREEL_PORTABLE(int x, int y) {

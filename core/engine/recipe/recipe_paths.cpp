@@ -14,7 +14,7 @@ Recipe withPaths(Recipe recipe, const std::function<Path(const Path&, const Para
 }
 
 Path fullPathOf(const Path& path) {
-  return std::filesystem::absolute(path).lexically_normal();
+  return normalPath(fullPath(path));
 }
 
 /// Returns the copy's name, which is numbered if another file has it.
@@ -40,7 +40,7 @@ Recipe withFullPaths(Recipe recipe) {
 
 Recipe withPathsAsRead(Recipe recipe, const Path& storedIn) {
   return withPaths(std::move(recipe), [&](const Path& path, const Parameter& /*parameter*/) {
-    return fullPathOf(storedIn.parent_path() / path);
+    return pathFrom(storedIn.parent_path(), path);
   });
 }
 
@@ -53,7 +53,7 @@ Recipe withPathsToStore(Recipe recipe, const Path& storedIn) {
       relative = copyInto(folder, path);
     }
     // The dot keeps a file's name from passing for a word of its parameter.
-    return "." / relative;
+    return Path("./" + relative.generic_string());
   });
 }
 

@@ -1,18 +1,15 @@
 #include "core/formats/codecs/codecs.hpp"
 
 #include "core/base/error.hpp"
-#include "core/base/shared_library.hpp"
+#include "core/base/system/machine.hpp"
+#include "core/base/system/shared_library.hpp"
 
 namespace cellreel {
 
 const Codecs& codecs() {
   static const Codecs* const loaded = [] {
-#ifdef _WIN32
-    const SharedLibrary module("libcellreel_codecs.dll");
-#else
     // The programs' run path leads to the module.
-    const SharedLibrary module("libcellreel_codecs.so");
-#endif
+    const SharedLibrary module(std::string("libcellreel_codecs") + systemNames().libraryEnding);
     const void* entry = module.find("cellreelCodecs");
     if (entry == nullptr)
       throw IoError(

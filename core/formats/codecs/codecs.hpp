@@ -56,13 +56,11 @@ class Hdf5File {
   virtual std::string read(const std::string& volume, int first, int count, Size size) const = 0;
 };
 
-/// JPEG XR, HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on
-/// first use. Video and HDF5 throw CodecErrors.
+/// HDF5 and video. Their libraries are large and slow to load, so they live in a module loaded on
+/// first use. They throw CodecErrors.
 class Codecs {
  public:
   virtual ~Codecs() = default;
-  /// No bytes unless it has the type and samples of `like`. It is cut or padded to that size, from which writers stray.
-  virtual DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const = 0;
   virtual std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const = 0;
   virtual std::unique_ptr<VideoDecoder> openVideo(const std::string& path, int mostFrames) const = 0;
   /// H.264 in .mp4 or Motion JPEG in .avi.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/formats/codecs/codecs.hpp"
+#include "core/formats/codecs/jpeg_xr.hpp"
 #include "core/formats/image/image_codecs.hpp"
 #include "core/formats/tiff/tiff_file.hpp"
 #include "core/formats/unpack.hpp"
@@ -168,10 +168,9 @@ void readCziSubblock(const BinaryFile& file, const CziSubblock& subblock, int sa
 
   const Block packed(file, file.bytes(offset, storedBytes, maxUnpackedBytes));
   if (subblock.compression == Jpeg || subblock.compression == JpegXr) {
-    const DecodedImage image =
-        subblock.compression == Jpeg
-            ? decodeJpeg(packed.bytes())
-            : codecs().decodeJpegXr(packed.bytes(), {grid.size, grid.type, subblock.samples, {}});
+    const DecodedImage image = subblock.compression == Jpeg
+                                   ? decodeJpeg(packed.bytes())
+                                   : decodeJpegXr(packed.bytes(), {grid.size, grid.type, subblock.samples, {}});
     if (image.size != grid.size || image.samples != subblock.samples) file.fail("its compressed data are damaged");
     image.load(sample, frame, left, top);
     return;

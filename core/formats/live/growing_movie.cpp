@@ -133,10 +133,9 @@ void GrowingMovie::noteLatestWriting() {
     std::ranges::copy(stored_->info().allFiles(), std::back_inserter(places));
   auto latest = latestStamp_;
   try {
-    std::error_code absent;
     for (const Path& place : places)
       for (const Path& file : filesUnder(place))
-        if (!isLog(file)) latest = std::max(latest, std::filesystem::last_write_time(file, absent));
+        if (!isLog(file)) latest = std::max(latest, stateOf(file).written);
   } catch (const std::filesystem::filesystem_error&) {
     return;  // the run on the finished movie will say why
   }

@@ -12,10 +12,9 @@ namespace {
 
 /// It never repeats for a folder that changed so lately that its clock may not show the next change.
 std::filesystem::file_time_type stampOfFolder(const Path& folder) {
-  std::error_code ignored;
-  const auto written = std::filesystem::last_write_time(folder, ignored);
+  const auto written = stateOf(folder).written;
   const auto now = std::filesystem::file_time_type::clock::now();
-  return now - written > std::chrono::milliseconds(50) ? written : now;
+  return written < now - std::chrono::milliseconds(50) ? written : now;
 }
 
 bool hasOneOf(const Path& file, std::initializer_list<std::string_view> wanted) {
@@ -50,7 +49,7 @@ bool isNamedAsAResult(const Path& file) {
 
 Listing::Listing(const Path& member, const FolderChoice& choice)
     : member_(member), whole_(std::filesystem::is_directory(member)) {
-  folder_ = whole_ ? member : std::filesystem::absolute(member).parent_path();
+  folder_ = whole_ ? member : fullPath(member).parent_path();
   if (!folder_.has_filename()) folder_ = folder_.parent_path();
   if (!whole_) BinaryFile(member).requireUnchanged();
   std::vector<Path> subfolders = add(folder_);
@@ -102,7 +101,7 @@ void Listing::chooseImages(const FolderChoice& choice) {
 }
 
 std::string Listing::nameOf(const Path& image) const {
-  return (image.parent_path() / image.stem()).generic_string().substr(folder_.string().size() + 1);
+  return Path((image.parent_path() / image.stem()).string().substr(folder_.string().size() + 1)).generic_string();
 }
 
 bool Listing::unchanged() const {

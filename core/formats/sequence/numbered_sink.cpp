@@ -73,13 +73,17 @@ class NumberedSink final : public FrameSink {
     refuseToReplace();
     // The sidecar goes first and comes last, so that it vouches for a whole set.
     for (const Path& old : name_.existing()) fs::remove(old);
-    for (int frame = spec_.firstFrame; frame < spec_.firstFrame + written_; ++frame)
-      fs::rename(staged_.temporary() / name_.of(frame), name_.folder / name_.of(frame));
-    if (companion_) fs::rename(staged_.temporary() / companion, name_.folder / companion);
-    fs::rename(staged_.temporary() / sidecar, name_.folder / sidecar);
+    for (int frame = spec_.firstFrame; frame < spec_.firstFrame + written_; ++frame) publish(name_.of(frame));
+    if (companion_) publish(companion);
+    publish(sidecar);
   }
 
  private:
+  void publish(const Path& file) const {
+    if (const auto error = moveInto(staged_.temporary() / file, name_.folder / file))
+      failToWrite(name_.folder / file, error.message());
+  }
+
   void refuseToReplace() const {
     if (const auto old = name_.existing(); !old.empty() && !overwrite_) failAsExisting(old.back());
   }

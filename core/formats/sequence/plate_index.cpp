@@ -22,7 +22,7 @@ bool isOperettaIndex(const Path& file) {
 
 /// The frames' folder, and the two above it.
 std::vector<Path> foldersAround(const FolderReading& reading) {
-  std::vector<Path> folders{std::filesystem::absolute(reading.names.front().path).parent_path()};
+  std::vector<Path> folders{fullPath(reading.names.front().path).parent_path()};
   while (folders.size() < 3) folders.push_back(folders.back().parent_path());
   return folders;
 }

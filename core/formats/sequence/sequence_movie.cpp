@@ -137,10 +137,7 @@ class SequenceMovie final : public Movie {
 
  private:
   using Stamp = std::filesystem::file_time_type;
-  static Stamp stampOf(const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::last_write_time(path, ignored);
-  }
+  static Stamp stampOf(const Path& path) { return stateOf(path).written; }
   /// A flat channel may lie beside a stacked one, and one of 8 bits beside deeper ones.
   void lookAtEachChannel(bool asLabels) {
     kinds_.assign(info_.channels, std::make_shared<const MemberKind>(MemberKind{first_, asLabels}));

@@ -80,7 +80,7 @@ std::map<Path, std::vector<IndexedPlane>> planesOfTheSet(const TiffFile& own) {
   const std::string name = own.path().filename().string();
   if (name.find(mark) == std::string::npos) return planes;
   const std::string prefix = name.substr(0, name.rfind(mark) + mark.size());
-  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::absolute(own.path()).parent_path())) {
+  for (const auto& entry : std::filesystem::directory_iterator(fullPath(own.path()).parent_path())) {
     const std::string other = entry.path().filename().string();
     if (other == name || !other.starts_with(prefix) || !extensionOf(other).starts_with(".tif")) continue;
     if (const BinaryFile file(entry.path()); signatureOf(file) == stackSignature) planes[entry.path()] = planesIn(file);

@@ -66,8 +66,7 @@ class FileSet {
   Path renamed(const std::string& uuid) {
     if (!byUuid_) {
       byUuid_.emplace();
-      for (const auto& entry :
-           std::filesystem::directory_iterator(std::filesystem::absolute(own_->path()).parent_path())) {
+      for (const auto& entry : std::filesystem::directory_iterator(fullPath(own_->path()).parent_path())) {
         if (!extensionOf(entry.path()).starts_with(".tif") || others_.contains(entry.path())) continue;
         try {
           const pugi::xml_document xml = parseXml(entry.path(), descriptionOf(entry.path()));

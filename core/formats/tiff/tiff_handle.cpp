@@ -27,10 +27,19 @@ auto optionsKeeping(std::string& error) {
   return options;
 }
 
+/// On Windows, only the wide form takes long paths.
+template <class Letter>
+TIFF* openByNativeName(const Letter* path, const char* mode, TIFFOpenOptions* options) {
+  if constexpr (std::is_same_v<Letter, wchar_t>)
+    return TIFFOpenWExt(path, mode, options);
+  else
+    return TIFFOpenExt(path, mode, options);
+}
+
 }  // namespace
 
 TiffHandle::TiffHandle(const Path& path, const char* mode)
-    : tiff_(TIFFOpenExt(path.string().c_str(), mode, optionsKeeping(error_).get())) {}
+    : tiff_(openByNativeName(path.c_str(), mode, optionsKeeping(error_).get())) {}
 
 TiffHandle::TiffHandle() {
   const auto transfer = [](thandle_t, void*, tmsize_t count) { return count; };

@@ -17,7 +17,10 @@ namespace {
 /// Small positions share a machine, since one alone would leave it idle while it is opened, bound and written.
 class Machine {
  public:
-  explicit Machine(Engines& engines) : engines_(engines) {}
+  explicit Machine(Engines& engines) : engines_(engines) {
+    // MinGW sets it up at its first use, which two threads must not do at once.
+    const std::scoped_lock first(turn_);
+  }
 
   Engines& engines() const { return engines_; }
   int mostPositions() const { return clamped(engines_.cpu().backend().threads() / 2, 1, 8); }

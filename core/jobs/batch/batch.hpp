@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/folder_lock.hpp"
+#include "core/base/system/folder_lock.hpp"
 #include "core/engine/engines.hpp"
 #include "core/jobs/batch/experiment.hpp"
 

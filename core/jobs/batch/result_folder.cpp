@@ -1,6 +1,6 @@
 #include "core/jobs/batch/result_folder.hpp"
 
-#include "core/base/folder_lock.hpp"
+#include "core/base/system/folder_lock.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"

@@ -1,11 +1,24 @@
 #include "core/jobs/export/table_files.hpp"
+
+#include <ranges>
+
+#include "core/base/system/machine.hpp"
 #include "core/engine/plan_facts.hpp"
 #include "core/methods/tracking/migration.hpp"
 #include "core/results/stored_columns.hpp"
 
-#include <ranges>
-
 namespace cellreel {
+namespace {
+
+std::set<std::string> earlierFileEndings(const Path& cells) {
+  try {
+    return StoredColumns::readBeside(cells).fileEndings;
+  } catch (const InputError&) {
+    return {};  // it is about to be replaced
+  }
+}
+
+}  // namespace
 
 TableNames::TableNames(const Path& path, const Recipe& recipe)
     : firstTracks(tableBeside(path, "tracks")), firstMsd(tableBeside(path, "msd")) {
@@ -13,7 +26,9 @@ TableNames::TableNames(const Path& path, const Recipe& recipe)
   for (const int stage : measuredStages(recipe)) {
     std::string id = idOf(recipe, stage);
     // An id is the user's text, and must not lead to another folder.
-    std::ranges::replace_if(id, [](char c) { return c == '/' || c == '\\' || c == '\0'; }, '_');
+    std::ranges::replace_if(
+        id, [](char c) { return c == '\0' || systemNames().forbiddenInFileNames.find(c) != std::string_view::npos; },
+        '_');
     const Path cells = stages.empty() ? path : tableBeside(path, id);
     stages.push_back({cells, tableBeside(cells, "frames")});
     const bool tracked = trackerOf(recipe, stage) >= 0;
@@ -61,9 +76,19 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
   if (extensionOf(names.firstTracks).starts_with(".xls"))
     failToWrite(names.stages.front().cells, "tables are CSV, which Excel opens. End the name in .csv");
   for (const TableNames::OfStage& stage : names.stages) stages_.emplace_back(stage, overwrite);
-  staleTracks_ = names.stale();
-  for (const Path& stale : staleTracks_)
+  stale_ = names.stale();
+  for (const Path& stale : stale_)
     if (!overwrite && isThere(stale)) failAsExisting(stale);
+
+  const Path& first = names.stages.front().cells;
+  const std::string stem = first.stem().string();
+  std::vector<Path> written = names.written();
+  for (const TableNames::OfStage& stage : names.stages) written.push_back(StoredColumns::pathBeside(stage.cells));
+  for (const Path& path : written) fileEndings_.insert(path.filename().string().substr(stem.size()));
+  // The other tables of the run that this one replaces would pass for its own.
+  for (const std::string& ending : overwrite ? earlierFileEndings(first) : std::set<std::string>())
+    if (!fileEndings_.contains(ending) && ending.starts_with('-') && Path(ending).filename() == ending)
+      stale_.push_back(first.parent_path() / (stem + ending));
 }
 
 TableFiles::Rows::Rows(FrameTables measured, bool withText) : tables(std::move(measured)) {
@@ -93,6 +118,7 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
                                 .stimuli = stimuliOf(recipe, movie),
                                 .notices = notices,
                                 .answer = recipe.answer};
+          columns.fileEndings = fileEndings_;
           for (const Json fitted = RateSummary(own.frames, own.rates, fit).rates;
                const auto& [name, value] : fitted.items())
             if (value.is_number()) columns.fittedRates[name] = value;
@@ -107,7 +133,7 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
 }
 
 void TableFiles::commit() {
-  for (const Path& stale : staleTracks_) std::filesystem::remove(stale);
+  for (const Path& stale : stale_) std::filesystem::remove(stale);
   // The table that was asked for by name comes last.
   for (StageFiles& files : std::views::reverse(stages_)) {
     if (files.tracksFile) files.tracksFile->commit();

@@ -70,7 +70,8 @@ class TableFiles {
 
   std::list<StageFiles> stages_;
   /// An earlier run's tracks, which would pass for these cells'.
-  std::vector<Path> staleTracks_;
+  std::vector<Path> stale_;
+  std::set<std::string> fileEndings_;
 };
 
 }  // namespace cellreel

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/shell.hpp"
 #include "core/base/text.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/engine/recipe/recipe_paths.hpp"
@@ -37,9 +38,8 @@ std::vector<std::string> recipeWords(Recipe recipe) {
 
 std::string commandLineFor(const MovieChoice& movie, const ExportRequest& request, BackendKind backend,
                            const Path& project) {
-  std::vector<std::string> words{
-      "cellreel-cli", "run",
-      isDemoName(movie.location) ? movie.location : std::filesystem::absolute(movie.location).string()};
+  std::vector<std::string> words{"run",
+                                 isDemoName(movie.location) ? movie.location : fullPath(movie.location).string()};
   const auto add = [&](const char* flag, const auto& value) {
     words.insert(words.end(), {flag, fmt::format("{}", value)});
   };
@@ -77,8 +77,7 @@ std::string commandLineFor(const MovieChoice& movie, const ExportRequest& reques
                                    {"--geff", request.geff},
                                    {"--trackmate", request.trackMate}})
     if (!path.empty()) add(flag, path.string());
-  std::ranges::transform(words, words.begin(), shellQuoted);
-  return joined(words, " ");
+  return cliLine(std::move(words));
 }
 
 }  // namespace cellreel

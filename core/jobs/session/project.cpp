@@ -201,9 +201,11 @@ ReportOptions figuresIn(const Json& holder) {
 Json storedMovie(const MovieChoice& choice, const Path& project) {
   Json json = choice;
   if (choice.location.empty() || isDemoName(choice.location)) return json;
-  const Path movie = std::filesystem::absolute(choice.location);
+  const Path movie = fullPath(choice.location);
   json["location"] = movie.string();
-  json["relative"] = movie.lexically_relative(std::filesystem::absolute(project).parent_path()).generic_string();
+  // There is none to another drive.
+  if (const Path relative = movie.lexically_relative(fullPath(project).parent_path()); !relative.empty())
+    json["relative"] = relative.generic_string();
   return json;
 }
 
@@ -213,8 +215,7 @@ MovieChoice movieAsStored(const Json& json, const Path& project) {
   if (typed.pixelSizeUm.value_or(1) <= 0 || typed.frameIntervalS.value_or(1) <= 0 || typed.zStepUm.value_or(1) <= 0)
     throw InputError("Its pixel_size_um, z_step_um and frame_interval_s must be above 0.");
   if (!json.contains("relative") || !json.at("relative").is_string()) return movie;
-  const Path beside =
-      (std::filesystem::absolute(project).parent_path() / json.at("relative").get<std::string>()).lexically_normal();
+  const Path beside = pathFrom(fullPath(project).parent_path(), json.at("relative").get<std::string>());
   if (isThere(beside)) movie.location = beside.string();
   return movie;
 }

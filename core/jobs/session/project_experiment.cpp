@@ -1,6 +1,6 @@
 #include "core/jobs/session/project_experiment.hpp"
 
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/jobs/batch/combined_tables.hpp"
 #include "core/results/experiment/batch_index.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/engine/measuring/input_tables.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/formats/open_movie.hpp"

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "core/base/error.hpp"
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "core/base/text.hpp"
 
 namespace cellreel {
@@ -71,7 +71,7 @@ std::vector<ListedModel> taughtModels() {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folderOfTaughtModels(), ignored))
     if (extensionOf(entry.path()) == modelExtension && !isPending(entry.path()))
-      files.emplace(entry.last_write_time(ignored), entry.path());
+      files.emplace(stateOf(entry.path()).written, entry.path());
   std::vector<ListedModel> models;
   for (const auto& [time, file] : files)
     if (auto model = listedModel(file)) models.push_back(std::move(*model));

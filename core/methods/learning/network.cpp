@@ -32,7 +32,7 @@ op::Tensor runNetwork(Worker& worker, const Frame& weights, op::Tensor input, Ne
     using Mode = op::Convolve::Mode;
     if (trace != nullptr) trace->inputs.push_back(values);
     return op::Convolve{std::move(values), weights, networkLayers()[layer],
-                        layer == headLayer ? Mode::Plain : Mode::Rectified};
+                        layer == headLayer ? Mode::Plain : Mode::Rectified, trace == nullptr};
   };
   const auto traced = [&](op::Tensor output) {
     if (trace != nullptr) trace->outputs.push_back(output);

@@ -41,10 +41,12 @@ ChannelSurvey::ChannelSurvey(Worker& worker, MeasuredChannel channel, const Fram
       floors_(&floors) {}
 
 const MeasuredChannel& ChannelSurvey::result() {
-  std::call_once(*fitted_, [&] {
+  const std::scoped_lock lock(*fitting_);
+  if (!isFitted_) {
     channel_.highest = range_[0].high();
     channel_.background = rule_->from(keptFloorOf(*floors_, blocks_.values(), channel_.values.size()));
-  });
+    isFitted_ = true;
+  }
   return channel_;
 }
 

@@ -34,7 +34,9 @@ class ChannelSurvey {
   Frame rangeTable_;
   HostTable<ValueRange> range_;
   HostTable<op::BlockSample> blocks_;
-  std::unique_ptr<std::once_flag> fitted_ = std::make_unique<std::once_flag>();
+  /// No `once_flag`, since a cancellation would leave that locked on Windows.
+  std::unique_ptr<std::mutex> fitting_ = std::make_unique<std::mutex>();
+  bool isFitted_ = false;
   const BackgroundRule* rule_;
   Cache* floors_;
 };

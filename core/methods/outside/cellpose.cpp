@@ -11,6 +11,7 @@
 #include "core/base/json.hpp"
 #include "core/base/key.hpp"
 #include "core/base/on_exit.hpp"
+#include "core/base/shell.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/outside/cellpose_settings.hpp"
 
@@ -131,7 +132,7 @@ Path existingCellposeModel(const Path& file) {
   if (!isFile(file))
     throw InputError(fmt::format("There is no model file {}. For a model that Cellpose lists, write cellpose:{}.",
                                  inQuotes(file), file.filename().string()));
-  return std::filesystem::absolute(file);
+  return fullPath(file);
 }
 
 /// Every request names its model, since it may be the first that a new process gets.
@@ -141,8 +142,8 @@ Json cellposeRequest(const char* work, const Path& file, const std::string& name
   for (const auto& [digest, reminder] : CellposeSettings::load().trusted) request["trusted"].push_back(digest);
   request["untrusted"] = fmt::format(
       "The model {} was not loaded, since such a file can hold code and you have not trusted this one. If you know who "
-      "made it, press Trust Model in the stage's settings, or run: cellreel-cli cellpose --trust {}",
-      inQuotes(file), shellQuoted(file.string()));
+      "made it, press Trust Model in the stage's settings, or run: {}",
+      inQuotes(file), cliLine({"cellpose", "--trust", file.string()}));
   return request;
 }
 
@@ -181,7 +182,7 @@ std::string cellposeVersion(const std::stop_token& stop) {
 }
 
 std::string chooseCellpose(const Path& installation, const std::stop_token& stop) {
-  const Path python = pythonAt(std::filesystem::absolute(installation));
+  const Path python = pythonAt(fullPath(installation));
   std::string version = CellposeServer(python).ask({{"do", "version"}}, {}, stop).text;
   CellposeSettings settings = CellposeSettings::load();
   settings.python = python;
@@ -196,7 +197,7 @@ std::string digestOfCellposeModel(const Path& file, const std::stop_token& stop)
 
 void trustCellposeModel(const std::string& digest, const Path& file) {
   CellposeSettings settings = CellposeSettings::load();
-  settings.trusted[digest] = std::filesystem::absolute(file).lexically_normal().string();
+  settings.trusted[digest] = normalPath(fullPath(file)).string();
   settings.save();
 }
 

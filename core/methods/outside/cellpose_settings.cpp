@@ -4,22 +4,12 @@
 
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
+#include "core/base/system/machine.hpp"
 
 namespace cellreel {
-namespace {
-
-Path pathInVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 Path CellposeSettings::file() {
-  // The working folder never stands in, since it may hold what a stranger sent.
-  for (const Path& folder : {pathInVariable("XDG_CONFIG_HOME"), pathInVariable("HOME") / ".config"})
-    if (folder.is_absolute()) return folder / "cellreel" / "cellpose.json";
-  return {};
+  return settingsFolder().empty() ? Path() : settingsFolder() / "cellpose.json";
 }
 
 CellposeSettings CellposeSettings::load() {
@@ -42,14 +32,17 @@ void CellposeSettings::save() const {
 
 Path pythonAt(const Path& path) {
   // Links stay as they are, since a virtual environment's Python is one.
-  return isFolder(path) ? path / "bin" / "python" : path;
+  if (!isFolder(path)) return path;
+  for (const Path& python : systemNames().pythons)
+    if (isThere(path / python)) return path / python;
+  return path / systemNames().pythons.back();
 }
 
 Path cellposePython() {
   Path python = pathInVariable(cellposeVariable);
   const bool overridden = !python.empty();
   if (!overridden) python = CellposeSettings::load().python;
-  if (!python.empty() && !python.is_absolute())
+  if (!python.empty() && !isFullPath(python))
     throw InputError(fmt::format("{} must give the full path of Cellpose's Python, not {}.",
                                  overridden ? cellposeVariable : inQuotes(CellposeSettings::file()), inQuotes(python)));
   return pythonAt(python);

@@ -14,7 +14,7 @@ namespace {
 
 /// One names the same movie as another if either ends in the other.
 std::string comparablePath(const std::string& movie) {
-  const std::string path = lowerCase(withoutEnding(Path(movie).lexically_normal().string()));
+  const std::string path = lowerCase(withoutEnding(Path(movie).lexically_normal().generic_string()));
   return path.starts_with('/') ? path : "/" + path;
 }
 

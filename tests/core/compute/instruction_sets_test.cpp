@@ -10,6 +10,7 @@ TEST(InstructionSets, EachThatThisProcessorHasGivesTheSameResults) {
   const Source source = sourceOf(randomFrames(3, {150, 70}, PixelType::U16, 3000));
   const OnExit restoring([] { hwy::SetSupportedTargetsForTest(0); });
   const auto targets = hwy::SupportedAndGeneratedTargets();
+  EXPECT_GT(targets.size(), 1) << "The vector kernels are not in use.";
   for (const auto& [stage, tolerance] : {std::pair{R"({"type": "median_xyt"})", 0.0},
                                          {R"({"type": "median", "radius": 1, "repeat": 5})", 0},
                                          {R"({"type": "median", "radius": 4})", 0},

@@ -22,7 +22,8 @@ class BuiltInRecipes : public OnBackend {
     Score score;
     for (const auto& entry : std::filesystem::directory_iterator(dataFolder() / "movies" / set / "images")) {
       const std::string name = entry.path().filename().string();
-      score.add(segment(recipe, realFrame(Path(set) / "images" / name)), realFrame(Path(set) / "labels" / name));
+      score.add(segment(recipe, realFrame((Path(set) / "images" / name).string())),
+                realFrame((Path(set) / "labels" / name).string()));
     }
     return score.f1();
   }

@@ -1,4 +1,4 @@
-#include "core/base/machine.hpp"
+#include "core/base/system/machine.hpp"
 #include "tests/support/support.hpp"
 
 namespace cellreel::test {

@@ -103,6 +103,17 @@ TEST_P(Convolution, WithPoolingOrAnEnlargedInputIsTheSameAsOneAfterTheOther) {
   }
 }
 
+TEST_P(Convolution, TheNetworkThatMayRoundStaysCloseToTheOneThatIsTaught) {
+  Lane lane(engine());
+  Worker& worker = lane.worker();
+  const Frame learnt = worker.upload(loadModel("general").weights);
+  const op::Tensor input = upload(worker, {2, {152, 40}, 16, 1});
+  NetworkTrace trace;
+  const Frame exact = floatsOf(worker, runNetwork(worker, learnt, input, &trace));
+  const double largest = cv::norm(cv::Mat(exact.size().height, exact.size().width, CV_32F, exact.data()), cv::NORM_INF);
+  EXPECT_TRUE(matches(floatsOf(worker, runNetwork(worker, learnt, input)), exact, 0.02 * largest));
+}
+
 TEST_P(Convolution, BackwardIsThePlainSum) {
   Lane lane(engine());
   Worker& worker = lane.worker();

@@ -195,8 +195,8 @@ TEST_P(Branches, TheDemosDriftingCellsAndFociAreFoundAndShareTheirNumbers) {
 TEST_P(Branches, RealDataShowsMoreOfTheSignalInTreatedNuclei) {
   CELLREEL_NEED_DATA();
   const auto ratioOf = [](const char* name) {
-    const auto tables =
-        tablesOf(Source(openMovie(dataFolder() / "channels/translocation" / name)), loadRecipe("nuclei-and-cells"));
+    const auto tables = tablesOf(Source(openMovie((dataFolder() / "channels/translocation" / name).string())),
+                                 loadRecipe("nuclei-and-cells"));
     return median(tables[1].cells.column("corrected_mean_ch1")) / median(tables[2].cells.column("corrected_mean_ch1"));
   };
   EXPECT_GT(ratioOf("A01.tif"), 1.4 * ratioOf("A12.tif"));

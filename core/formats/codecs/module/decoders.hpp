@@ -4,7 +4,6 @@
 
 namespace cellreel {
 
-DecodedImage decodeWithJxrlib(std::string encoded, DecodedImage like);
 std::unique_ptr<Hdf5File> openWithLibhdf5(const std::string& path);
 
 }  // namespace cellreel

@@ -8,10 +8,6 @@ class LibraryCodecs final : public Codecs {
  public:
   LibraryCodecs() noexcept { av_log_set_level(AV_LOG_QUIET); }
 
-  DecodedImage decodeJpegXr(const std::string& encoded, DecodedImage like) const override {
-    return decodeWithJxrlib(encoded, std::move(like));
-  }
-
   std::unique_ptr<Hdf5File> openHdf5(const std::string& path) const override { return openWithLibhdf5(path); }
 
   std::unique_ptr<VideoDecoder> openVideo(const std::string& path, int mostFrames) const override {

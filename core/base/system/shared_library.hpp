@@ -2,12 +2,14 @@
 
 #include <string>
 
+#include "core/base/files.hpp"
+
 namespace cellreel {
 
 /// A library that the system looks for by its file's name. It stays loaded until the program ends.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const char* name);
+  explicit SharedLibrary(const std::string& name);
 
   /// Null if the library or the symbol is missing.
   void* find(const char* symbol) const;
@@ -18,5 +20,13 @@ class SharedLibrary {
   void* handle_;
   std::string failure_;
 };
+
+/// Where the program or library lies that holds this constant or function.
+Path folderOfCodeAt(const void* address);
+
+inline Path programFolder() {
+  static const char withinTheProgram = 0;
+  return folderOfCodeAt(&withinTheProgram);
+}
 
 }  // namespace cellreel

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/error.hpp"
 #include "core/base/files.hpp"
 
 namespace cellreel {
@@ -14,6 +15,10 @@ class FolderLock {
   explicit FolderLock(const Path& folder, bool shared = false);
 
  private:
+  [[noreturn]] static void failAsHeld(const Path& folder) {
+    throw IoError("Another batch is working in " + inQuotes(folder) + ". Wait for it, or choose another folder.");
+  }
+
   std::shared_ptr<void> held_;
 };
 

@@ -1,0 +1,4 @@
+# CPack's own installer needs an administrator.
+execute_process(COMMAND makensis -V2 -DVERSION=${CPACK_PACKAGE_VERSION}
+  -DFILES=${CPACK_TEMPORARY_DIRECTORY} -DOUT=${CPACK_PACKAGE_DIRECTORY}/${CPACK_PACKAGE_FILE_NAME}-setup.exe
+  ${CMAKE_CURRENT_LIST_DIR}/installer.nsi COMMAND_ERROR_IS_FATAL ANY)

@@ -1,0 +1,18 @@
+set(dll_folders)
+if(CMAKE_CROSSCOMPILING)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++-6.dll OUTPUT_VARIABLE runtime)
+  cmake_path(GET runtime PARENT_PATH runtime)
+  set(dll_folders $ENV{CELLREEL_WINDOWS_LIBRARIES}/bin ${runtime} /usr/x86_64-w64-mingw32/lib)
+  install(DIRECTORY $ENV{CELLREEL_WINDOWS_LIBRARIES}/share/licenses/ DESTINATION share/doc/cellreel/bundled)
+else()
+  # vcpkg puts them beside the programs.
+  set(dll_folders ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  include(InstallRequiredSystemLibraries)
+endif()
+install(FILES $<TARGET_FILE:Qt6::QWindowsIntegrationPlugin> DESTINATION bin/platforms)
+configure_file(windows/add_libraries.cmake.in add_libraries.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/add_libraries.cmake)
+
+set(CPACK_GENERATOR ZIP)
+set(CPACK_PACKAGE_FILE_NAME cellreel-${PROJECT_VERSION}-windows-x86_64)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/make_installer.cmake)
