@@ -17,7 +17,8 @@ from conftest import ROOT
 STORED = ROOT / "tests/stored/0.1.0"
 SECOND = ROOT / "tests/stored/second-release"
 WITH_A_MODEL = ROOT / "tests/stored/0.2.0"
-each_release = pytest.mark.parametrize("release", [STORED, SECOND], ids=lambda folder: folder.name)
+WITH_VOLUMES = ROOT / "tests/stored/1.0.0"
+each_release = pytest.mark.parametrize("release", [STORED, SECOND, WITH_VOLUMES], ids=lambda folder: folder.name)
 
 
 @pytest.fixture(autouse=True)
@@ -136,8 +137,9 @@ def test_every_option_is_still_there(cli, release):
         assert option in options(command), line
 
 
-def test_every_option_of_the_report_is_still_there(cli):
-    assert set((SECOND / "report-options.txt").read_text().split()) <= set(
+@pytest.mark.parametrize("release", [SECOND, WITH_VOLUMES], ids=lambda folder: folder.name)
+def test_every_option_of_the_report_is_still_there(cli, release):
+    assert set((release / "report-options.txt").read_text().split()) <= set(
         cli.report("--help").replace(",", " ").split()
     )
 
@@ -222,11 +224,12 @@ def test_the_second_releases_project_batch_and_program_give_the_same_results(cli
     assert printed.stdout == (SECOND / "printed.txt").read_text()
 
 
-def test_a_taught_model_finds_the_same_cells(cli):
-    model = f"find_cells.model={WITH_A_MODEL / 'taught.safetensors'}"
+@pytest.mark.parametrize("file", [WITH_A_MODEL / "taught.safetensors", WITH_VOLUMES / "named.safetensors"])
+def test_a_taught_model_finds_the_same_cells(cli, file):
+    model = f"find_cells.model={file}"
     recipe = '{"stages": [{"type": "find_cells"}]}'
     cli("run", WITH_A_MODEL / "rings.tif", "--recipe", recipe, "--set", model, "--table", "t.csv")
-    old, new = (pd.read_csv(table)[["x_px", "y_px", "area_px2"]] for table in (WITH_A_MODEL / "rings.csv", "t.csv"))
+    old, new = (pd.read_csv(table)[["x_px", "y_px", "area_px2"]] for table in (file.with_name("rings.csv"), "t.csv"))
     pd.testing.assert_frame_equal(new, old, rtol=0.02)
 
 
@@ -246,3 +249,22 @@ def test_an_earlier_plate_makes_its_report_and_is_computed_again(cli):
     cli("batch", *sorted(Path("plate").iterdir()), "--recipe", recipe, "--format", "none", "--out", "batch")
     assert "4 done, 0 up to date" in cli.messages
     pd.testing.assert_frame_equal(speeds(), before)
+
+
+def test_a_project_of_volumes_gives_the_same_tables_tracks_and_figures(cli):
+    shutil.rmtree("batch")
+    shutil.copytree(WITH_VOLUMES, ".", dirs_exist_ok=True)
+    cli("run", "project.cellreel", "--table", "cells.csv", "--out", "labels.tif")
+    assert "does not apply" not in cli.messages
+    for name in ("cells.csv", "cells-frames.csv", "cells-tracks.csv"):
+        old = pd.read_csv(f"project-results/{name}")
+        pd.testing.assert_frame_equal(pd.read_csv(name)[old.columns], old, rtol=1e-4, atol=1e-3)
+    assert (tifffile.imread("labels.tif") == tifffile.imread("exports/labels.ome.tif")).all()
+    for tracks in ("exports/tracks.geff", "exports/tracks.xml"):
+        given = ("--labels", "exports/labels.ome.tif", "--tracks", tracks, "--z", "volume")
+        cli("run", "stack.ome.tif", *given, "--table", "read.csv", "--overwrite")
+        assert list(pd.read_csv("read-tracks.csv").last_frame) == list(old.last_frame)
+    for given in (["project.cellreel"], ["batch", "--figures", "figures.json"]):
+        cli.report(*given, "--out", "report")
+        assert "Balls over time" in Path("report/count-time.svg").read_text()
+        assert set(pd.read_csv("report/statistics.csv").condition) == {"control", "drug"}
