@@ -39,10 +39,11 @@ QStringList tellingColumns(const std::vector<Column>& columns, const Answer& ans
   for (const std::string& measure : answer.measures)
     patterns << QRegularExpression::wildcardToRegularExpression(qt(measure));
   // The columns of assays come after those that every table has, of which the count says most.
+  const std::vector lastFirst(columns.rbegin(), columns.rend());
   for (const auto telling : {&Column::isTrace, &Column::usual})
-    for (auto column = columns.rbegin(); column != columns.rend(); ++column)
-      if ((*column).*telling && column->name != "confluence_percent")
-        patterns << QRegularExpression::anchoredPattern(QRegularExpression::escape(qt(column->name)));
+    for (const Column& column : lastFirst)
+      if (column.*telling && column.name != "confluence_percent")
+        patterns << QRegularExpression::anchoredPattern(QRegularExpression::escape(qt(column.name)));
   return patterns;
 }
 
