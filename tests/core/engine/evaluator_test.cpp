@@ -128,7 +128,16 @@ TEST(Agreement, RecipesAgreeAcrossBackendsAlsoOverACameraOffset) {
       // One doubtful cell more renumbers all after it, so the network's cells are compared as objects, elsewhere.
       if (recipe.indexOf("find_cells")) continue;
 
-      for (std::size_t t = 0; t < frames.size(); ++t) EXPECT_GE(equalShare(onCpu[t], onGpu[t]), 0.999) << recipe.name;
+      // What is built on them has their numbers too, so its masks are compared.
+      const bool usesNetwork =
+          std::ranges::any_of(recipe.stages, [](const Stage& stage) { return stage.type->name == "find_cells"; });
+      const auto compared = [&](const Frame& frame) {
+        return usesNetwork
+                   ? makeFrame(frame.size(), PixelType::U8, [&](int x, int y) { return frame.floats()(x, y) > 0; })
+                   : frame;
+      };
+      for (std::size_t t = 0; t < frames.size(); ++t)
+        EXPECT_GE(equalShare(compared(onCpu[t]), compared(onGpu[t])), 0.999) << recipe.name;
     }
 }
 
