@@ -7,11 +7,12 @@
 namespace cellreel {
 namespace {
 
+std::recursive_mutex libraryMutex;
+
 /// The library's C++ interface serves one thread at a time, and its errors name no cause that a user could act on.
 template <class Work>
 auto withLibhdf5(const Work& work) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(libraryMutex);
   H5::Exception::dontPrint();
   try {
     return work();
