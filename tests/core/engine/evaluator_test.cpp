@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/compute/cpu/cpu_backend.hpp"
 #include "core/engine/recipe/recipe_file.hpp"
 #include "core/formats/demo/demo.hpp"
@@ -119,26 +121,28 @@ TEST(Agreement, TheCpuRepeatsItselfWithAnyThreadCount) {
 
 TEST(Agreement, RecipesAgreeAcrossBackendsAlsoOverACameraOffset) {
   CELLREEL_NEED_GPU();
+  const auto maskOf = [](const Frame& labels) {
+    return makeFrame(labels.size(), PixelType::U8, [&](int x, int y) { return labels.floats()(x, y) > 0; });
+  };
+  // Of the recipes that build on the network's cells. Those themselves are compared as objects, elsewhere.
+  std::map<std::string, std::vector<double>> ofMasks;
   for (const Frames& frames :
        {demoFrames("demo:sheet", 0, 1), demoFrames("demo:nuclei", 30000, 1), demoFrames("demo:nuclei", 30000, 15)})
     for (const Recipe& recipe : builtInRecipes()) {
       const Frames onCpu = process(engines().cpu(), sourceOf(frames), recipe);
       const Frames onGpu = process(engines().requireGpu(), sourceOf(frames), recipe);
       EXPECT_TRUE(matches(process(engines().requireGpu(), sourceOf(frames), recipe), onGpu)) << recipe.name;
-      // One doubtful cell more renumbers all after it, so the network's cells are compared as objects, elsewhere.
-      if (recipe.indexOf("find_cells")) continue;
-
-      // What is built on them has their numbers too, so its masks are compared.
+      // One doubtful cell more renumbers all after it, and is over 0.1% of so small a frame.
       const bool usesNetwork =
           std::ranges::any_of(recipe.stages, [](const Stage& stage) { return stage.type->name == "find_cells"; });
-      const auto compared = [&](const Frame& frame) {
-        return usesNetwork
-                   ? makeFrame(frame.size(), PixelType::U8, [&](int x, int y) { return frame.floats()(x, y) > 0; })
-                   : frame;
-      };
       for (std::size_t t = 0; t < frames.size(); ++t)
-        EXPECT_GE(equalShare(compared(onCpu[t]), compared(onGpu[t])), 0.999) << recipe.name;
+        if (!usesNetwork)
+          EXPECT_GE(equalShare(onCpu[t], onGpu[t]), 0.999) << recipe.name;
+        else if (!recipe.indexOf("find_cells"))
+          ofMasks[recipe.name].push_back(equalShare(maskOf(onCpu[t]), maskOf(onGpu[t])));
     }
+  for (const auto& [name, shares] : ofMasks)
+    EXPECT_GE(std::reduce(shares.begin(), shares.end()) / static_cast<double>(shares.size()), 0.999) << name;
 }
 
 TEST(Agreement, TheGpuHasItsOwnCodeForEveryOperation) {
