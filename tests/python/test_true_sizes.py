@@ -113,3 +113,8 @@ def test_a_run_that_replaces_tables_leaves_none_of_the_old_ones_and_keeps_them_p
     cli("run", "cells.tif", "--recipe", LABELS, "--table", "t.csv", "--overwrite")
     assert {path.name for path in Path().glob("t*")} == {"t.csv", "t-frames.csv", "t-columns.json", "t-notes.csv"}
     assert Path("t.csv").stat().st_mode & 0o777 == 0o600
+
+    cli("run", "cells.tif", "--recipe", json.dumps(both), "--table", "t.csv", "--overwrite")
+    Path("t-b.csv").write_text("edited since")
+    cli("run", "cells.tif", "--recipe", LABELS, "--table", "t.csv", "--overwrite")
+    assert Path("t-b.csv").read_text() == "edited since" and not Path("t-b-frames.csv").exists()

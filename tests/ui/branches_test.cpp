@@ -70,6 +70,12 @@ TEST_F(Window, MeasuredStagesAreOutlinedTogetherAndExportedEach) {
   enter("File", ui::qt(folder_ / "t.csv"));
   awaitMessage("Exported");
   EXPECT_THAT(folder_.names(), testing::IsSupersetOf({"t.csv", "t-frames.csv", "t-cell.csv", "t-cell-frames.csv"}));
+
+  document().edit([](Recipe& changed) { changed.measure.pop_back(); });
+  press(QKeySequence("Ctrl+E"));
+  choose("What", "Tables");
+  fill("File", ui::qt(folder_ / "t.csv"));
+  EXPECT_THAT(control<QLabel>("Note").text().toStdString(), testing::HasSubstr("'t-cell.csv'"));
 }
 
 TEST_F(Window, DroppedLabelsAreLaidOverTheMovieAndAnotherMovieReplacesIt) {

@@ -236,9 +236,12 @@ void ExportDialog::check() {
   std::vector<Path> existing;
   if (kind() == ExportKind::Frames ? !replacedBy(path().toStdString()).empty() : file.exists())
     existing.emplace_back(file.filePath().toStdString());
-  if (!tablePath().isEmpty())
-    std::ranges::copy_if(TableNames(tablePath().toStdString(), document_.recipe()).all(), std::back_inserter(existing),
-                         isThere);
+  QStringList removed;
+  if (!tablePath().isEmpty()) {
+    const TableNames names(tablePath().toStdString(), document_.recipe());
+    std::ranges::copy_if(names.all(), std::back_inserter(existing), isThere);
+    for (const Path& left : names.leftOfTheEarlierRun()) removed << qt(inQuotes(left.filename()));
+  }
   const bool replaces = !existing.empty();
   QString obstacle;
   if (kind() != ExportKind::Picture && first_->value() > last_->value())
@@ -247,6 +250,7 @@ void ExportDialog::check() {
   if (stemOf(file.fileName()).isEmpty()) obstacle = tr("Enter a name for the file.");
   QStringList notes;
   if (replaces) notes << tr("'%1' exists and will be replaced.").arg(qt(existing.front().filename().string()));
+  if (replaces && !removed.isEmpty()) notes << tr("The earlier export's %1 will be removed.").arg(removed.join(", "));
   if (const auto problem = findProblem(document_.recipe()))
     notes
         << tr("The recipe stops at %1. %2").arg(qt(document_.recipe().stages[problem->stage].id), qt(problem->message));

@@ -9,8 +9,10 @@ namespace cellreel {
 std::vector<Path> pathsWrittenBy(const ExportRequest& request) {
   std::vector<Path> paths{request.path, request.geff, request.trackMate,
                           request.ctc.empty() ? Path() : request.ctc / "mask###.tif"};
-  if (!request.table.empty())
-    std::ranges::copy(TableNames(request.table, request.recipe).all(), std::back_inserter(paths));
+  if (request.table.empty()) return paths;
+  const TableNames names(request.table, request.recipe);
+  std::ranges::copy(names.all(), std::back_inserter(paths));
+  if (request.overwrite) std::ranges::copy(names.leftOfTheEarlierRun(), std::back_inserter(paths));
   return paths;
 }
 

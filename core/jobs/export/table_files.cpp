@@ -62,6 +62,23 @@ std::vector<Path> TableNames::all() const {
   return paths;
 }
 
+std::vector<Path> TableNames::leftOfTheEarlierRun() const {
+  const Path& first = stages.front().cells;
+  const std::vector<Path> own = all();
+  const auto ended = stateOf(StoredColumns::pathBeside(first)).written;
+  std::vector<Path> left;
+  for (const std::string& ending : earlierFileEndings(first)) {
+    if (!ending.starts_with('-') || Path(ending).filename() != ending) continue;
+    const Path path = first.parent_path() / (first.stem().string() + ending);
+    const auto describes = [&](const OfStage& stage) { return StoredColumns::pathBeside(stage.cells) == path; };
+    // What has been written since is the user's, or another run's.
+    if (isFile(path) && stateOf(path).written <= ended && std::ranges::count(own, path) == 0 &&
+        std::ranges::none_of(stages, describes))
+      left.push_back(path);
+  }
+  return left;
+}
+
 TableFiles::StageFiles::StageFiles(const TableNames::OfStage& names, bool overwrite)
     : cellsFile(names.cells, overwrite),
       framesFile(names.frames, overwrite),
@@ -79,16 +96,12 @@ TableFiles::TableFiles(const TableNames& names, bool overwrite) {
   stale_ = names.stale();
   for (const Path& stale : stale_)
     if (!overwrite && isThere(stale)) failAsExisting(stale);
+  if (overwrite) std::ranges::copy(names.leftOfTheEarlierRun(), std::back_inserter(stale_));
 
-  const Path& first = names.stages.front().cells;
-  const std::string stem = first.stem().string();
+  const std::string stem = names.stages.front().cells.stem().string();
   std::vector<Path> written = names.written();
   for (const TableNames::OfStage& stage : names.stages) written.push_back(StoredColumns::pathBeside(stage.cells));
   for (const Path& path : written) fileEndings_.insert(path.filename().string().substr(stem.size()));
-  // The other tables of the run that this one replaces would pass for its own.
-  for (const std::string& ending : overwrite ? earlierFileEndings(first) : std::set<std::string>())
-    if (!fileEndings_.contains(ending) && ending.starts_with('-') && Path(ending).filename() == ending)
-      stale_.push_back(first.parent_path() / (stem + ending));
 }
 
 TableFiles::Rows::Rows(FrameTables measured, bool withText) : tables(std::move(measured)) {
@@ -105,8 +118,10 @@ void TableFiles::add(const Rows& rows) {
 
 void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo& movie, FrameRange range,
                         const Recipe& recipe, const FitChoice& fit, const std::vector<std::string>& notices) {
-  for (std::size_t index = 0; StageFiles & files : stages_) {
-    const MovieTables& own = tables[index++];
+  // The first stage's columns are written last, so that their date says when the run ended.
+  for (std::size_t index = stages_.size(); StageFiles & files : std::views::reverse(stages_)) {
+    const MovieTables& own = tables[--index];
+    std::string columnsText;
     const std::array<std::function<void()>, 4> parts{
         [&] { files.cellsText.close(); },
         [&] {
@@ -123,12 +138,13 @@ void TableFiles::finish(const std::vector<MovieTables>& tables, const MovieInfo&
                const auto& [name, value] : fitted.items())
             if (value.is_number()) columns.fittedRates[name] = value;
           columns.add({.rates = own.meansOfTracks.columns});
-          files.columnsFile.write(columns.json());
+          columnsText = columns.json();
           if (files.eventsFile) files.eventsFile->write(own.ofTracks.events.csv());
         },
         [&] { files.tracksFile->write(own.ofTracks.tracks.csv()); },
         [&] { files.msdFile->write(msdTable(*own.lineage, movie, range).csv()); }};
     parallelFor(2 + (files.tracksFile ? 1 : 0) + (files.msdFile ? 1 : 0), [&](int part) { parts.at(part)(); });
+    files.columnsFile.write(columnsText);
   }
 }
 

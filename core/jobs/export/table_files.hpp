@@ -29,6 +29,8 @@ struct TableNames {
   std::vector<Path> stale() const;
   /// With those of the first tracks even if nothing is tracked, since an export then removes them.
   std::vector<Path> all() const;
+  /// The other files of the run that wrote the first table, if they lie on the disk as it left them.
+  std::vector<Path> leftOfTheEarlierRun() const;
 
   std::vector<OfStage> stages;
   Path firstTracks;
@@ -69,7 +71,7 @@ class TableFiles {
   };
 
   std::list<StageFiles> stages_;
-  /// An earlier run's tracks, which would pass for these cells'.
+  /// An earlier run's tables, which would pass for this one's.
   std::vector<Path> stale_;
   std::set<std::string> fileEndings_;
 };
