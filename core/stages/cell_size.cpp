@@ -203,7 +203,9 @@ Findings measureCells(const AnalysisRun& run) {
   std::vector<SizeEstimate> estimates;
   estimates.reserve(frames.size());
   for (const int frame : frames)
-    estimates.push_back(estimateIn(run.worker, run.input(frame), run.arguments.text("look")));
+    if (const SizeEstimate own = estimateIn(run.worker, run.input(frame), run.arguments.text("look"));
+        estimates.empty() || !widensByBlur(run, frames.front(), estimates.front().diameter, frame, own.diameter))
+      estimates.push_back(own);
   const auto [diameter, cover, count] = medianEstimateOf(estimatesOfCells(estimates));
   Findings findings;
   findings.values = {{"diameter", diameter == 0 ? usualDiameter : std::round(10 * diameter) / 10},

@@ -73,7 +73,11 @@ Findings measureDiameter(const AnalysisRun& run) {
     return size;
   };
   std::vector<PictureSize> sizes;
-  for (const int frame : run.sampleFrames()) sizes.push_back(sizeAt(frame));
+  const std::vector<int> frames = run.sampleFrames();
+  for (const int frame : frames)
+    if (const PictureSize size = sizeAt(frame);
+        sizes.empty() || !widensByBlur(run, frames.front(), sizes.front().diameter, frame, size.diameter))
+      sizes.push_back(size);
   const auto found = commonSize(sizes, model->diameter);
   const PictureSize size = found.value_or(PictureSize{{model->likelyDiameter()}});
   // Cells that change in size are followed to the movie's ends.

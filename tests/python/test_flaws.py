@@ -93,3 +93,14 @@ def test_the_noise_of_a_smoothed_picture_is_not_underrated(cli, chance, change):
 def test_real_movies_draw_no_warning(cli, data, movie):
     cli("run", data / "movies" / movie / "images", "--recipe", '{"stages": [{"type": "threshold"}]}')
     assert "Note" not in cli.messages
+
+
+@pytest.mark.parametrize("recipe", ["cells", "nuclei"])
+def test_a_focus_that_is_lost_for_good_leaves_the_earlier_frames_right(cli, chance, recipe):
+    labels = nuclei(chance)
+    light = glow(chance, labels)
+    frames = [photograph(chance, ndimage.gaussian_filter(light, 0 if frame < 4 else 13)) for frame in range(12)]
+    found = analyse(cli, np.array(frames), recipe)
+    assert found.frames["count"][:4].tolist() == [16] * 4
+    assert found.frames.mean_area_px2[0] == pytest.approx((labels == 1).sum(), rel=0.15)
+    assert found.frames.warning.tolist() == [0] * 4 + [64] * 8
