@@ -1,6 +1,7 @@
 """Times whole `cellreel-cli run --recipe calcium` processes on movies of 512 × 512 with 500 cells that fire."""
 
 import argparse
+import multiprocessing
 import os
 import subprocess
 import tempfile
@@ -39,7 +40,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for count in given.frames:
-            write_movie(folder / "movie.tif", count)
+            # A child's peak of memory starts at its parent's, so this process must stay small.
+            writer = multiprocessing.Process(target=write_movie, args=(folder / "movie.tif", count))
+            writer.start()
+            writer.join()
             command = [given.program.resolve(), "run", "movie.tif", "--recipe", "calcium", "--table", "t.csv"]
             seconds, kilobytes = [], []
             for _ in range(given.runs):
