@@ -48,8 +48,12 @@ void requireWritten(const std::ios& stream, const Path& path) {
   if (!stream) failToWrite(path, std::generic_category().message(errno));
 }
 
+Path plainFullPath(const Path& path) {
+  return normalPath(fullPath(path));
+}
+
 Path pathFrom(const Path& folder, const Path& path) {
-  return normalPath(isFullPath(path) ? path : fullPath(folder / path));
+  return plainFullPath(isFullPath(path) ? path : folder / path);
 }
 
 bool isThere(const Path& path) {
@@ -74,8 +78,8 @@ std::string extensionOf(const Path& path) {
 
 FileState stateOfFile(const Path& path) {
   FileState state = stateOf(path);
-  // Opening a pipe or a device could wait for ever.
-  if (!state.error && !isFile(path))
+  // Opening a pipe or a device could wait for ever. Neither has a size.
+  if (!state.error && state.size == 0 && !isFile(path))
     state.error = std::make_error_code(isFolder(path) ? std::errc::is_a_directory : std::errc::not_supported);
   return state;
 }

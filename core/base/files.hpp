@@ -24,6 +24,8 @@ std::string extensionOf(const Path& path);
 /// Throws if a write to the stream has failed.
 void requireWritten(const std::ios& stream, const Path& path);
 
+/// From the root, and without the steps `.` and `..`.
+Path plainFullPath(const Path& path);
 /// `path` as it is meant by a file that lies in `folder`.
 Path pathFrom(const Path& folder, const Path& path);
 

@@ -109,6 +109,14 @@ TEST_F(Questions, TheWalkThroughOfTheManual) {
   EXPECT_EQ(document().recipe().stages.at(0).arguments.number("diameter"), 24) << "the tuning outlives the question";
 }
 
+TEST_F(Questions, AnIntervalIsShownInTheUnitThatSuitsIt) {
+  open(squareMovie());
+  ask("How do they move");
+  enter("Interval for the question", "600");
+  waitUntil([&] { return control<QLineEdit>("Interval for the question").text() == "10 min"; }, "the interval");
+  EXPECT_EQ(document().source().info().calibration.frameIntervalS, 600);
+}
+
 TEST_F(Questions, Wound) {
   open("demo:wound");
   ask("How fast does the wound close");

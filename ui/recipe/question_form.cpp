@@ -12,6 +12,11 @@
 namespace cellreel::ui {
 namespace {
 
+QString intervalText(double seconds) {
+  const TimeUnit unit = TimeUnit::suiting(seconds);
+  return QString::number(seconds / unit.seconds) + " " + qt(unit.name);
+}
+
 /// The stage and the parameter that "ID.PARAM" names, if the recipe still has them.
 std::optional<std::pair<int, std::string>> parameterAt(const Recipe& recipe, const std::string& setting) {
   const std::size_t dot = setting.rfind('.');
@@ -77,13 +82,7 @@ void QuestionForm::rebuild() {
 
 void QuestionForm::addTracking(const Recipe& listed) {
   QAbstractButton* tracks = checkBox(tr("Follow each cell through time"), [this, &listed](bool on) {
-    Recipe twin = on ? loadRecipe(listed.answer.withTracks) : listed;
-    // What has been tuned stays.
-    for (Stage& stage : twin.stages)
-      if (const auto own = document_.recipe().indexOf(stage.id);
-          own && document_.recipe().stages[*own].type == stage.type)
-        stage.arguments = document_.recipe().stages[*own].arguments;
-    document_.useRecipe(twin);
+    document_.useRecipe(withTuningOf(document_.recipe(), on ? loadRecipe(listed.answer.withTracks) : listed));
   });
   tracks->setChecked(document_.recipe().name != listed.name);
   form_->addRow(tracks);
@@ -130,8 +129,7 @@ void QuestionForm::addCalibration(const QString& name, const QString& example,
     const auto typed = document_.movie().options.calibration.*value;
     // It shows the value in use, with its unit, however and wherever that was typed.
     if (typed && (field->text().isEmpty() || field->property("shown") != *typed)) {
-      const TimeUnit unit = value == &Calibration::frameIntervalS ? TimeUnit::suiting(*typed) : TimeUnit{"µm"};
-      field->setText(QString::number(*typed / unit.seconds) + " " + qt(unit.name));
+      field->setText(value == &Calibration::frameIntervalS ? intervalText(*typed) : QString::number(*typed) + " µm");
       field->setProperty("shown", *typed);
     }
     if (auto* label = qobject_cast<QLabel*>(form_->labelForField(field)))

@@ -34,17 +34,21 @@ void offerColumns(QComboBox& box, std::vector<Column> columns, const Clock& cloc
   box.setCurrentIndex(greater(0, index));
 }
 
+QStringList patternsOf(const std::vector<Column>& columns, bool Column::* isWanted) {
+  QStringList patterns;
+  for (const Column& column : columns)
+    if (column.*isWanted) patterns << QRegularExpression::anchoredPattern(QRegularExpression::escape(qt(column.name)));
+  return patterns;
+}
+
 QStringList tellingColumns(const std::vector<Column>& columns, const Answer& answer) {
   QStringList patterns;
   for (const std::string& measure : answer.measures)
     patterns << QRegularExpression::wildcardToRegularExpression(qt(measure));
   // The columns of assays come after those that every table has, of which the count says most.
-  const std::vector lastFirst(columns.rbegin(), columns.rend());
-  for (const auto telling : {&Column::isTrace, &Column::usual})
-    for (const Column& column : lastFirst)
-      if (column.*telling && column.name != "confluence_percent")
-        patterns << QRegularExpression::anchoredPattern(QRegularExpression::escape(qt(column.name)));
-  return patterns;
+  std::vector lastFirst(columns.rbegin(), columns.rend());
+  std::erase_if(lastFirst, [](const Column& column) { return column.name == "confluence_percent"; });
+  return patterns << patternsOf(lastFirst, &Column::isTrace) << patternsOf(lastFirst, &Column::usual);
 }
 
 std::string chosenColumn(const QComboBox& box) {

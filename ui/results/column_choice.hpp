@@ -15,7 +15,9 @@ void addColumns(QComboBox& box, const std::vector<Column>& columns, const Clock&
 /// `usual` patterns that has one.
 void offerColumns(QComboBox& box, std::vector<Column> columns, const Clock& clock, const QStringList& usual);
 /// Such patterns for what the recipe is about.
-QStringList tellingColumns(const std::vector<Column>& columns, const Answer& answer = {});
+QStringList tellingColumns(const std::vector<Column>& columns, const Answer& answer);
+/// Those that match exactly the names of such columns.
+QStringList patternsOf(const std::vector<Column>& columns, bool Column::* isWanted);
 /// Empty for an entry that is no column.
 std::string chosenColumn(const QComboBox& box);
 

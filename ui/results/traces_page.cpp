@@ -57,10 +57,8 @@ class TracesPage : public QWidget {
     order_->clear();
     order_->addItems({tr("first rise"), tr("cell")});
     if (measures() != nullptr) {
-      QStringList usual;
-      for (const Column& each : measures()->cells.columns)
-        if (each.isTrace) usual << "^" + qt(each.name) + "$";
-      offerColumns(*column_, measures()->cells.columns, document_.clock(), usual << "^corrected_mean");
+      const std::vector<Column>& columns = measures()->cells.columns;
+      offerColumns(*column_, columns, document_.clock(), patternsOf(columns, &Column::isTrace) << "^corrected_mean");
       addColumns(*order_, measures()->tracks.columns, document_.clock());
     }
     order_->setCurrentIndex(greater(0, nameBefore.isValid() ? order_->findData(nameBefore) : before));

@@ -70,7 +70,7 @@ ToolRow::ToolRow(Workspace& workspace, const Views& views, QAction* showResults,
   brush->setPrefix(tr("radius "));
   connect(brush, &QSpinBox::valueChanged, this, [this](int radius) { toolbox_->brushRadius = radius; });
   const auto hint = [this](const QString& text) {
-    hint_->setText(text.isEmpty() ? tr(toolTexts.at(static_cast<std::size_t>(toolbox_->tool())).hint) : text);
+    showHint(text.isEmpty() ? tr(toolTexts.at(static_cast<std::size_t>(toolbox_->tool())).hint) : text);
   };
   connect(toolbox_, &Toolbox::hinted, this, hint);
   connect(toolbox_, &Toolbox::chosen, this, [=, this] {
@@ -172,9 +172,7 @@ void ToolRow::addDoubtActions() {
   connect(&doubts, &DoubtQueue::shown, this, &ToolRow::showDoubt);
   connect(&doubts, &DoubtQueue::changed, this, [this, &doubts] {
     // After a correction, the doubt on view may have another remedy.
-    if (doubts.current() == nullptr || hint_->text() != hint_->toolTip()) return;
-    hint_->setText(doubts.hint());
-    hint_->setToolTip(hint_->text());
+    if (doubts.current() != nullptr && hintsAtADoubt_) showHint(doubts.hint(), true);
   });
   connect(&workspace_.results, &Results::changed, this, [this] {
     if (workspace_.results.current() && waitingStep_ != 0) stepThroughDoubts(waitingStep_);
@@ -189,14 +187,20 @@ void ToolRow::stepThroughDoubts(int direction) {
   if (results.current())
     results.doubts().step(direction);
   else
-    hint_->setText(tr("The movie is still being measured."));
+    showHint(tr("The movie is still being measured."));
+}
+
+void ToolRow::showHint(const QString& text, bool ofADoubt) {
+  hint_->setText(text);
+  // A narrow window cuts it short.
+  hint_->setToolTip(plainTip(text));
+  hintsAtADoubt_ = ofADoubt;
 }
 
 void ToolRow::showDoubt() {
   CellSelection& selection = workspace_.results.selection();
   document_.changeView([](ViewSettings& view) { view.selectedStage.clear(); });
-  hint_->setText(workspace_.results.doubts().hint());
-  hint_->setToolTip(hint_->text());
+  showHint(workspace_.results.doubts().hint(), true);
   const auto row = workspace_.results.doubts().current() != nullptr ? selection.rowIn(document_.frame()) : std::nullopt;
   constexpr double radiusToJudge = 20;
   if (!row || document_.view().camera) return;

@@ -26,6 +26,7 @@ class ToolRow : public QWidget {
   void addFrameActions();
   void addDoubtActions();
   void stepThroughDoubts(int direction);
+  void showHint(const QString& text, bool ofADoubt = false);
   void showDoubt();
 
   Workspace& workspace_;
@@ -40,6 +41,7 @@ class ToolRow : public QWidget {
   std::map<Tool, QAction*> tools_;
   /// A step that waits for the measures.
   int waitingStep_ = 0;
+  bool hintsAtADoubt_ = false;
 };
 
 }  // namespace cellreel::ui

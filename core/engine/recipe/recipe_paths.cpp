@@ -13,10 +13,6 @@ Recipe withPaths(Recipe recipe, const std::function<Path(const Path&, const Para
   return recipe;
 }
 
-Path fullPathOf(const Path& path) {
-  return normalPath(fullPath(path));
-}
-
 /// Returns the copy's name, which is numbered if another file has it.
 Path copyInto(const Path& folder, const Path& file) {
   const std::string bytes = readTextFile(file, "model", maxMetadataBytes);
@@ -35,7 +31,7 @@ Path copyInto(const Path& folder, const Path& file) {
 
 Recipe withFullPaths(Recipe recipe) {
   return withPaths(std::move(recipe),
-                   [](const Path& path, const Parameter& /*parameter*/) { return fullPathOf(path); });
+                   [](const Path& path, const Parameter& /*parameter*/) { return plainFullPath(path); });
 }
 
 Recipe withPathsAsRead(Recipe recipe, const Path& storedIn) {
@@ -45,11 +41,11 @@ Recipe withPathsAsRead(Recipe recipe, const Path& storedIn) {
 }
 
 Recipe withPathsToStore(Recipe recipe, const Path& storedIn) {
-  const Path folder = fullPathOf(storedIn).parent_path();
+  const Path folder = plainFullPath(storedIn).parent_path();
   return withPaths(std::move(recipe), [&](const Path& path, const Parameter& parameter) {
-    Path relative = fullPathOf(path).lexically_relative(folder);
+    Path relative = plainFullPath(path).lexically_relative(folder);
     if (relative.empty() || *relative.begin() == "..") {
-      if (!parameter.travels || !isFile(path)) return fullPathOf(path);
+      if (!parameter.travels || !isFile(path)) return plainFullPath(path);
       relative = copyInto(folder, path);
     }
     // The dot keeps a file's name from passing for a word of its parameter.

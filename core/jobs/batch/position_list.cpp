@@ -158,7 +158,7 @@ std::vector<std::pair<std::string, BatchPosition>> positionsOfListed(const Liste
     BatchPosition& position = positions.emplace_back(key, whole).second;
     position.movie.options.position = number;
     position.place = place;
-    if (!isDemoName(info.location)) position.place.file = normalPath(fullPath(place.file));
+    if (!isDemoName(info.location)) position.place.file = plainFullPath(place.file);
     if (listed.project) position.recipe.markup = listed.project->markupAt(number);
     position.turn += number;
     if (info.positions == 1) {

@@ -11,9 +11,6 @@ auto partsOfARecipeFile(auto& recipe) {
   return std::tie(recipe.stages, recipe.measure, recipe.intensities, recipe.allPixels);
 }
 
-}  // namespace
-namespace {
-
 bool anyModelIn(const Recipe& recipe, bool onlyTaught) {
   for (const Stage& stage : recipe.stages)
     for (const Parameter& parameter : stage.type->parameters)

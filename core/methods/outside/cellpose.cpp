@@ -197,7 +197,7 @@ std::string digestOfCellposeModel(const Path& file, const std::stop_token& stop)
 
 void trustCellposeModel(const std::string& digest, const Path& file) {
   CellposeSettings settings = CellposeSettings::load();
-  settings.trusted[digest] = normalPath(fullPath(file)).string();
+  settings.trusted[digest] = plainFullPath(file).string();
   settings.save();
 }
 

@@ -30,6 +30,11 @@ std::span<const Point> withoutBentEnds(std::span<const Point> points) {
   return points;
 }
 
+std::array<std::span<const Point>, 3> thirdsOf(std::span<const Point> points) {
+  const std::size_t third = points.size() / 3 + 1;
+  return {points.first(third), points.subspan((points.size() - third) / 2, third), points.last(third)};
+}
+
 }  // namespace
 
 LineFit::LineFit(std::span<const Point> points) : count_(static_cast<double>(points.size())) {
@@ -66,13 +71,11 @@ double LineFit::slopeMargin() const {
 
 bool isSteadyButForChance(std::span<const Point> points) {
   if (points.size() < fewestToTrim) return true;
-  const std::size_t third = points.size() / 3 + 1;
   const double rate = LineFit(points).slope;
   double misfit = 0;
-  for (const auto part :
-       {points.first(third), points.subspan((points.size() - third) / 2, third), points.last(third)}) {
+  for (const auto part : thirdsOf(points)) {
     const double duration = part.back().x - part.front().x;
-    const double divisions = rate * duration * std::exp(part[third / 2].y);
+    const double divisions = rate * duration * std::exp(part[part.size() / 2].y);
     misfit += divisions * std::pow(LineFit(part).slope / rate - 1, 2);
   }
   constexpr double chiSquaredOfOneInAHundred = 9.2;
@@ -87,11 +90,11 @@ std::span<const Point> steadiestRiseOf(std::span<const Point> points) {
   const std::size_t all = points.size();
   const double wholeRise = riseOf(points);
   while (points.size() >= fewestToTrim && wholeRise > 0) {
-    const std::size_t third = points.size() / 3 + 1;
-    const LineFit early(points.first(third));
-    const LineFit late(points.last(third));
-    const LineFit steepest = std::max({early, LineFit(points.subspan((points.size() - third) / 2, third)), late},
-                                      [](const LineFit& a, const LineFit& b) { return a.slope < b.slope; });
+    const auto [first, middle, last] = thirdsOf(points);
+    const LineFit early(first);
+    const LineFit late(last);
+    const LineFit steepest =
+        std::max({early, LineFit(middle), late}, [](const LineFit& a, const LineFit& b) { return a.slope < b.slope; });
     const LineFit& flatter = early.slope < late.slope ? early : late;
     const bool clearlyFlatter =
         flatter.slope < leastShareOfSlope * steepest.slope &&
