@@ -3,6 +3,7 @@
 #include "core/compute/slices.hpp"
 #include "core/engine/measuring/input_tables.hpp"
 #include "core/engine/pass.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/stages/amendments.hpp"
 
 namespace cellreel {
@@ -38,6 +39,7 @@ AnalysisRun onSlice(const AnalysisRun& whole, const Source& flat) {
           .known = whole.known,
           .source = flat,
           .frameCount = whole.frameCount,
+          .sampleFrames = whole.sampleFrames,
           .framing = {whole.framing.size.slice(), whole.framing.corner, whole.framing.step},
           .input = [&, cut](int frame) { return cut(whole.worker, whole.input(frame)); },
           .forEachInput =
@@ -78,6 +80,7 @@ Findings analyse(Lane& lane, const Plan& plan, const BoundStage& stage, const An
       .known = stage.findings,
       .source = source,
       .frameCount = source.frameCount(),
+      .sampleFrames = sampleFramesOf(plan),
       .framing = stage.framing,
       .input = [&](int frame) { return fetch(main, inputs.input, frame); },
       .forEachInput =

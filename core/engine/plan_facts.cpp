@@ -39,6 +39,12 @@ std::shared_ptr<const Lineage> lineageOf(const BoundStage& stage) {
   return tracking ? std::shared_ptr<const Lineage>(tracking, &tracking->lineage) : nullptr;
 }
 
+std::vector<int> sampleFramesOf(const Plan& plan) {
+  const int count = plan.validArea().specimen->focusLostAt.value_or(plan.source().frameCount());
+  if (count < 3) return {0};
+  return {count / 6, count / 2, count * 5 / 6};
+}
+
 std::map<std::string, std::string> modelsOf(const Plan& plan) {
   std::map<std::string, std::string> models;
   for (const auto& stage : plan.stages())

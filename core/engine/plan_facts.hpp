@@ -11,6 +11,9 @@ Recipe frozen(const Recipe& recipe, const Plan& plan);
 /// The numbers in `used` that differ from those in `given`, as "ID.PARAM".
 std::map<std::string, double> derivedValues(const Recipe& given, const Recipe& used);
 
+/// The frames that estimates come from.
+std::vector<int> sampleFramesOf(const Plan& plan);
+
 /// The name and checksum of each model in use, by stage id.
 std::map<std::string, std::string> modelsOf(const Plan& plan);
 

@@ -17,11 +17,6 @@ namespace cellreel {
 /// The part of the work on a frame that must follow the order of the frames.
 using Delivery = std::function<void()>;
 
-inline std::vector<int> sampleFramesAmong(int frameCount) {
-  if (frameCount < 3) return {0};
-  return {frameCount / 6, frameCount / 2, frameCount * 5 / 6};
-}
-
 /// Whether a cell has one number throughout the movie.
 enum class Numbers { ByFrame, FromAFile, Kept };
 
@@ -57,6 +52,8 @@ struct AnalysisRun {
   /// The movie, with the recipe's own channel.
   const Source& source;
   int frameCount;
+  /// The fixed frames that "auto" values come from, whatever range is exported.
+  std::vector<int> sampleFrames;
   /// Of the stage's input.
   Framing framing;
   /// The stage's input at any frame. Rising order is the fastest.
@@ -89,9 +86,6 @@ struct AnalysisRun {
   /// The channel that its input was made from.
   int inputChannel = 0;
   InputTables measures{};
-
-  /// The fixed frames that "auto" values come from, whatever range is exported.
-  std::vector<int> sampleFrames() const { return sampleFramesAmong(frameCount); }
 };
 
 enum class Reading { FewFrames, WholeMovie };

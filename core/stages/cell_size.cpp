@@ -197,15 +197,13 @@ SizeEstimate estimateIn(Worker& worker, const Frame& input, const std::string& l
 }
 
 Findings measureCells(const AnalysisRun& run) {
-  std::vector<int> frames = run.sampleFrames();
+  std::vector<int> frames = run.sampleFrames;
   // Pictures before and after a treatment are often taken with other settings.
   if (run.frameCount == 2 && run.arguments.is("look", "texture")) frames = {0, 1};
   std::vector<SizeEstimate> estimates;
   estimates.reserve(frames.size());
   for (const int frame : frames)
-    if (const SizeEstimate own = estimateIn(run.worker, run.input(frame), run.arguments.text("look"));
-        estimates.empty() || !widensByBlur(run, frames.front(), estimates.front().diameter, frame, own.diameter))
-      estimates.push_back(own);
+    estimates.push_back(estimateIn(run.worker, run.input(frame), run.arguments.text("look")));
   const auto [diameter, cover, count] = medianEstimateOf(estimatesOfCells(estimates));
   Findings findings;
   findings.values = {{"diameter", diameter == 0 ? usualDiameter : std::round(10 * diameter) / 10},

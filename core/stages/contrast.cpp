@@ -70,7 +70,7 @@ Frame standardised(Worker& worker, const Frame& input, double sigma) {
 
 Findings measureSkew(const AnalysisRun& run) {
   double skew = 0;
-  for (const int frame : run.sampleFrames())
+  for (const int frame : run.sampleFrames)
     skew += skewOf(run.worker, standardised(run.worker, run.input(frame), run.arguments.number("sigma")));
   return Findings::of("skew", skew);
 }

@@ -58,7 +58,7 @@ double signalIn(Worker& worker, const Frame& input, const Arguments& given, bool
 Findings measureSteadyLevel(const AnalysisRun& run) {
   std::vector<double> levels;
   bool showsMedium = true;
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const Frame input = run.input(frame);
     const Floor floor = floorOf(run.worker, input).value_or(Floor());
     const std::optional<double> offset = floor.isPlain() ? std::nullopt : cameraOffsetOf(run.worker, input);

@@ -5,7 +5,6 @@
 #include "core/base/statistics.hpp"
 #include "core/compute/histogram.hpp"
 #include "core/compute/ops/logic_ops.hpp"
-#include "core/methods/inspection/frame_statistics.hpp"
 
 namespace cellreel::stages {
 
@@ -61,19 +60,8 @@ StageType correctingStep(const char* name, std::function<Frame(const StageRun&)>
 
 double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure) {
   std::vector<double> values;
-  for (const int frame : run.sampleFrames()) values.push_back(measure(frame));
+  for (const int frame : run.sampleFrames) values.push_back(measure(frame));
   return median(values);
-}
-
-bool widensByBlur(const AnalysisRun& run, int first, double firstDiameter, int later, double laterDiameter) {
-  constexpr double clearlyWider = 1.35;
-  constexpr double shareOfDetailLeft = 1.0 / 3;
-  const auto detailIn = [&](int frame) {
-    const FrameStatistics look(run.worker.download(run.input(frame)), {});
-    return look.sharpness * look.contrast;
-  };
-  return firstDiameter > 0 && laterDiameter > clearlyWider * firstDiameter &&
-         detailIn(later) < shareOfDetailLeft * detailIn(first);
 }
 
 Analysis settling(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,

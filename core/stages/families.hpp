@@ -87,9 +87,6 @@ StageType correctingStep(const char* name, std::function<Frame(const StageRun&)>
 /// The median of `measure` over the sample frames.
 double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure);
 
-/// Whether the cells of a later frame only seem wider than the first's, because the focus has been lost since.
-bool widensByBlur(const AnalysisRun& run, int first, double firstDiameter, int later, double laterDiameter);
-
 /// An analysis of a few frames that is needed only while `parameter` is "auto".
 Analysis settling(std::string task, const std::string& parameter, std::vector<std::string> dependsOn,
                   std::function<Findings(const AnalysisRun&)> run);

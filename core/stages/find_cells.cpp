@@ -73,11 +73,7 @@ Findings measureDiameter(const AnalysisRun& run) {
     return size;
   };
   std::vector<PictureSize> sizes;
-  const std::vector<int> frames = run.sampleFrames();
-  for (const int frame : frames)
-    if (const PictureSize size = sizeAt(frame);
-        sizes.empty() || !widensByBlur(run, frames.front(), sizes.front().diameter, frame, size.diameter))
-      sizes.push_back(size);
+  for (const int frame : run.sampleFrames) sizes.push_back(sizeAt(frame));
   const auto found = commonSize(sizes, model->diameter);
   const PictureSize size = found.value_or(PictureSize{{model->likelyDiameter()}});
   // Cells that change in size are followed to the movie's ends.
@@ -104,7 +100,7 @@ Findings measureDiameter(const AnalysisRun& run) {
 }
 
 Findings checkOutlines(const AnalysisRun& run) {
-  const std::vector<int> frames = run.sampleFrames();
+  const std::vector<int> frames = run.sampleFrames;
   Trust trust;
   for (const int frame : frames) {
     const double diameter = diameterAt(run.arguments, run.known, frame);

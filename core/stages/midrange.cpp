@@ -60,7 +60,7 @@ Findings measureObjectLevels(const AnalysisRun& run) {
   const float sign = run.arguments.flag("dark") ? -1 : 1;
   std::vector<double> floors;
   std::vector<double> ceilings;
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const Frame input = run.input(frame);
     const ObjectLevels levels(run.worker, sign > 0 ? input : run.worker.run(op::Combine{input, {}, sign}),
                               run.included);

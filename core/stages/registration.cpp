@@ -235,7 +235,7 @@ Findings alignChannels(const AnalysisRun& run) {
   const AlignmentSettings settings = settingsOf(run.arguments, size);
   const Aligner aligner(run.worker, settings);
   std::vector<Pose> samples;
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const Frame reference = run.channel(channel, frame);
     const Frame moving = appearanceOf(run.worker, run.input(frame));
     const auto found = aligner.align(aligner.prepare(projectionOf(run.worker, reference)),

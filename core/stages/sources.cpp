@@ -38,7 +38,7 @@ Findings findCellBodies(const AnalysisRun& run) {
   const int channels = run.source.info().channels;
   std::vector<double> shares(channels);
   for (int channel = 0; channel < channels; ++channel)
-    for (const int frame : run.sampleFrames())
+    for (const int frame : run.sampleFrames)
       shares[channel] += channel == run.source.channel() ? -1 : stainedShareOf(run.worker, run.channel(channel, frame));
   constexpr double nearlyAsWide = 0.7;
   const double enough = nearlyAsWide * std::ranges::max(shares);

@@ -18,7 +18,7 @@ Findings lookForMotion(const AnalysisRun& run) {
     return run.worker.run(op::Combine{input, boxBlur(run.worker, input, 8)});
   };
   std::vector<double> sharesInPlace;
-  for (const int sample : run.frameCount > 1 ? run.sampleFrames() : std::vector<int>()) {
+  for (const int sample : run.frameCount > 1 ? run.sampleFrames : std::vector<int>()) {
     const int frame = lesser(sample, run.frameCount - 2);
     const Frame now = detail(frame);
     const double structure = meanProductOf(run.worker, now, now, 1, 1);

@@ -49,7 +49,7 @@ Findings findUnmixing(const AnalysisRun& run) {
   if (channels > Grid::maxSide)
     throw InputError(fmt::format("It takes at most {} channels, and the movie has {}.", Grid::maxSide, channels));
   Mixtures mixtures(channels);
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     std::vector<Frame> planes(channels);
     for (int channel = 0; channel < channels; ++channel)
       planes[channel] = run.worker.download(run.channel(channel, frame));

@@ -104,3 +104,4 @@ def test_a_focus_that_is_lost_for_good_leaves_the_earlier_frames_right(cli, chan
     assert found.frames["count"][:4].tolist() == [16] * 4
     assert found.frames.mean_area_px2[0] == pytest.approx((labels == 1).sum(), rel=0.15)
     assert found.frames.warning.tolist() == [0] * 4 + [64] * 8
+    assert (analyse(cli, np.array(frames[:4]), recipe).result == found.result[:4]).all()

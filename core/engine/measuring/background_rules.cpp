@@ -3,6 +3,7 @@
 #include <cereal/types/array.hpp>
 
 #include "core/base/persistent.hpp"
+#include "core/engine/plan_facts.hpp"
 
 namespace cellreel {
 namespace {
@@ -54,7 +55,7 @@ BackgroundRules backgroundRulesOf(Lane& lane, const Plan& plan, const std::vecto
                                   std::vector<int> frames) {
   const Measurer measurer(plan, stages);
   if (std::ranges::none_of(measurer.subjects(), &Subject::hasObjects)) return {};
-  if (frames.empty()) frames = sampleFramesAmong(plan.source().frameCount());
+  if (frames.empty()) frames = sampleFramesOf(plan);
   Key key = keyOf("backgrounds");
   for (const int frame : frames) key = keyOf(key, measurer.keyAt(frame));
   auto found = findPersistent<std::vector<BackgroundRule>>(lane.engine().tables(), key);

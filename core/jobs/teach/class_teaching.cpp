@@ -4,6 +4,7 @@
 
 #include "core/base/system/machine.hpp"
 #include "core/engine/measuring/input_tables.hpp"
+#include "core/engine/plan_facts.hpp"
 #include "core/formats/label_movie.hpp"
 #include "core/formats/open_movie.hpp"
 #include "core/methods/classifying/pixel_classes.hpp"
@@ -51,7 +52,7 @@ class ClassTeacher {
     const auto inputAt = [&](int frame) { return lane_.frameOf(plan_, plan_.inputOf(stage_), frame); };
     if (classifier_.features.empty()) {
       classifier_ = {std::string(pixelClassifierType), pixelFeatureNames()};
-      classifier_.exposure = Exposure::of(lane_.worker(), sampleFramesAmong(plan_.source().frameCount()), inputAt);
+      classifier_.exposure = Exposure::of(lane_.worker(), sampleFramesOf(plan_), inputAt);
     }
     const cv::Mat1b painted = paintedWith(mark_.radius / plan_.framing().step);
     const std::vector<op::Pixel> pixels = pixelsUnder(painted);

@@ -66,21 +66,10 @@ Floats signsOf(const Floats& values) {
   return signs;
 }
 
-/// A volume is judged by its maximum projection.
-Frame seenFromAbove(const Frame& frame) {
-  if (!frame.isVolume()) return frame;
-  Frame brightest = Frame::onHost(frame.size().slice(), frame.type());
-  cv::Mat pixels = matOf(brightest);
-  matOf(frame.slice(0)).copyTo(pixels);
-  for (int z = 1; z < frame.depth(); ++z) cv::max(pixels, matOf(frame.slice(z)), pixels);
-  return brightest;
-}
-
 }  // namespace
 
-FrameStatistics::FrameStatistics(const Frame& whole, const Frame& shown)
-    : factor_(greater(2, divideUp(greater(whole.width(), whole.height()), thumbnailSide))) {
-  const Frame frame = seenFromAbove(whole);
+FrameStatistics::FrameStatistics(const Frame& frame, const Frame& shown)
+    : factor_(greater(2, divideUp(greater(frame.width(), frame.height()), thumbnailSide))) {
   if (lesser(frame.width(), frame.height()) < 8 * factor_) return;
   const Floats upper = rowsOf(matOf(frame), factor_, 0);
   const Floats lower = rowsOf(matOf(frame), factor_, 1);

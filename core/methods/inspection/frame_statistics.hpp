@@ -27,7 +27,7 @@ struct FrameLook {
 /// since both are products of two different sets of pixels.
 struct FrameStatistics : FrameLook {
   /// Both are in host memory. `shown` is the mask of the pixels that count, or nothing for all.
-  FrameStatistics(const Frame& whole, const Frame& shown);
+  FrameStatistics(const Frame& frame, const Frame& shown);
 
   struct Shift {
     double length = 0;

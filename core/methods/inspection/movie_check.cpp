@@ -8,6 +8,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
+#include "core/methods/mat.hpp"
 
 namespace cellreel {
 namespace {
@@ -263,6 +264,16 @@ MovieCheck judge(Records records, Size size) {
   return check;
 }
 
+/// A volume is judged by its maximum projection.
+Frame seenFromAbove(const Frame& frame) {
+  if (!frame.isVolume()) return frame;
+  Frame brightest = Frame::onHost(frame.size().slice(), frame.type());
+  cv::Mat pixels = matOf(brightest);
+  matOf(frame.slice(0)).copyTo(pixels);
+  for (int z = 1; z < frame.depth(); ++z) cv::max(pixels, matOf(frame.slice(z)), pixels);
+  return brightest;
+}
+
 }  // namespace
 
 std::string MovieCheck::textAt(int frame) const {
@@ -302,7 +313,7 @@ void MovieChecker::add(int frame, const Frame& pixels) {
   const auto record = std::ranges::lower_bound(records_, frame, {}, &Record::frame);
   const std::size_t index = record - records_.begin();
   if (record == records_.end() || record->frame != frame || seen_[index].exchange(true)) return;
-  const FrameStatistics now(pixels, shown_);
+  const FrameStatistics now(seenFromAbove(pixels), shown_);
   static_cast<FrameLook&>(*record) = now;
   if (const auto earlier = meet(index, now)) noteChange(*earlier, now, *record);
   if (const auto later = meet(index + 1, now)) noteChange(now, *later, record[1]);
@@ -329,7 +340,7 @@ MovieCheck MovieChecker::finish(const std::function<void(double)>& report) {
 
 u32 RunningCheck::add(int frame, const Frame& pixels, const Frame& shown) {
   constexpr std::size_t framesRemembered = 32;
-  const FrameStatistics now(pixels, shown);
+  const FrameStatistics now(seenFromAbove(pixels), shown);
   if (sound_.empty() && now.fromCamera && !now.showsSomething) return static_cast<u32>(Fault::Blank);
   Record& record = sound_.emplace_back();
   record.frame = frame;

@@ -7,6 +7,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/inspection/burned_in.hpp"
+#include "core/methods/inspection/frame_statistics.hpp"
 #include "core/methods/inspection/surround.hpp"
 #include "core/methods/mat.hpp"
 
@@ -91,6 +92,38 @@ Frame unlessDamaged(const Source& source, int time) {
   }
 }
 
+double detailOf(const FrameLook& look) {
+  return look.sharpness * look.contrast;
+}
+
+/// Blur spreads the light, while cells that bleach or die lose it. Cells that flatten lose their detail gradually.
+std::optional<int> lossOfFocusIn(const Source& source, std::span<const Frame, 3> firstToLast, const Frame& shown) {
+  constexpr double shareOfDetailLeft = 0.4;
+  constexpr int fewestSharpFrames = 3;
+  FrameStatistics sharp(firstToLast[0], shown);
+  FrameStatistics blurred(firstToLast[1], shown);
+  const double leastDetail = shareOfDetailLeft * detailOf(sharp);
+  if (!sharp.showsSomething || detailOf(blurred) >= leastDetail ||
+      detailOf(FrameStatistics(firstToLast[2], shown)) >= leastDetail)
+    return {};
+  int before = 0;
+  int after = source.frameCount() / 2;
+  while (after - before > 1) {
+    const int between = (before + after) / 2;
+    const Frame frame = unlessDamaged(source, between);
+    if (!frame) return {};
+    const FrameStatistics look(frame, shown);
+    if (detailOf(look) >= leastDetail)
+      std::tie(before, sharp) = std::tie(between, look);
+    else
+      std::tie(after, blurred) = std::tie(between, look);
+  }
+  const bool keepsItsLight =
+      std::abs(blurred.brightness - sharp.brightness) < (sharp.brightness - sharp.background) / 4;
+  const bool isSudden = detailOf(blurred) < shareOfDetailLeft * detailOf(sharp);
+  return after >= fewestSharpFrames && keepsItsLight && isSudden ? std::optional(after) : std::nullopt;
+}
+
 }  // namespace
 
 Specimen findSpecimen(const Source& source) {
@@ -116,6 +149,7 @@ Specimen findSpecimen(const Source& source) {
   for (Still& still : stills)
     if (specimen.shown) still = Still(still.frame, specimen.shown);
   chooseSpeckRule(stills, specimen);
+  if (frames.size() == 3) specimen.focusLostAt = lossOfFocusIn(source, std::span(frames).first<3>(), specimen.shown);
   return specimen;
 }
 

@@ -12,6 +12,8 @@ struct Specimen {
   Frame shown;
   /// Nothing for labels and drawings, which have no specks.
   std::optional<op::SpeckRule> specks;
+  /// The frame from which on it is out of focus, if that begins suddenly in the first half of the movie.
+  std::optional<int> focusLostAt;
   std::vector<std::string> notices;
 };
 

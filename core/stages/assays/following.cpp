@@ -11,7 +11,7 @@ namespace {
 bool numbersStayInPlace(const AnalysisRun& run) {
   double pixels = 0;
   double renumbered = 0;
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const Frame first = keptOnHost(run.worker, run.input(frame));
     const Frame second = run.worker.download(run.input(lesser(frame + 1, run.frameCount - 1)));
     for (std::size_t index = 0; const u32 before : first.values<const u32>())

@@ -79,7 +79,7 @@ std::vector<Point> placesNear(Worker& worker, const Arguments& given, const Fram
 
 Findings measureCamera(const AnalysisRun& run) {
   std::map<std::string, std::vector<double>> samples;
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const NoiseModel model = noiseModelOf(run.worker, run.input(frame));
     samples["background"].push_back(model.background);
     samples["noise"].push_back(model.noise);
@@ -92,7 +92,7 @@ Findings measureCamera(const AnalysisRun& run) {
 
 /// The median radius of the parents in one frame, or infinity.
 double parentRadius(const AnalysisRun& run) {
-  const Frame parents = run.named("parents", run.sampleFrames().front());
+  const Frame parents = run.named("parents", run.sampleFrames.front());
   std::vector<double> areas;
   if (parents)
     for (const op::ShapeSums& sums :
@@ -105,7 +105,7 @@ double parentRadius(const AnalysisRun& run) {
 Findings measureSpotSize(const AnalysisRun& run) {
   constexpr std::array sigmas{1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 3.75, 4.75};
   std::array<double, sigmas.size()> heights{};
-  for (const int frame : run.sampleFrames()) {
+  for (const int frame : run.sampleFrames) {
     const Frame input = run.input(frame);
     const Frame peaks = findPeaks(run.worker, input, run.named("parents", frame), run.arguments, usualSpotSigma);
     const std::vector<Point> spots = middlesOf(run.worker, run.worker.run(op::IndexCells{peaks}));
