@@ -59,8 +59,8 @@ StageType correctingStep(const char* name, std::function<Frame(const StageRun&)>
 }
 
 double medianOverSamples(const AnalysisRun& run, const std::function<double(int frame)>& measure) {
-  std::vector<double> values;
-  for (const int frame : run.sampleFrames) values.push_back(measure(frame));
+  std::vector<double> values(run.sampleFrames.size());
+  std::ranges::transform(run.sampleFrames, values.begin(), measure);
   return median(values);
 }
 

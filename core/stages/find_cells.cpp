@@ -72,8 +72,8 @@ Findings measureDiameter(const AnalysisRun& run) {
     if (size.diameter > 0) byFrame[frame] = size.diameter;
     return size;
   };
-  std::vector<PictureSize> sizes;
-  for (const int frame : run.sampleFrames) sizes.push_back(sizeAt(frame));
+  std::vector<PictureSize> sizes(run.sampleFrames.size());
+  std::ranges::transform(run.sampleFrames, sizes.begin(), sizeAt);
   const auto found = commonSize(sizes, model->diameter);
   const PictureSize size = found.value_or(PictureSize{{model->likelyDiameter()}});
   // Cells that change in size are followed to the movie's ends.
