@@ -20,14 +20,14 @@ void requireMeasuresOf(const Classifier& classifier, const MovieInfo& movie) {
           feature));
 }
 
-/// It stands apart from the model, which changes with each stroke.
-Analysis measuringOfExposure() {
-  const auto isTaught = [](const Arguments& given) { return !given.is("model", "none"); };
-  return {"Measuring the exposure", Reading::FewFrames, {}, isTaught, [](const AnalysisRun& run) {
-            Findings findings;
-            findings.keep(Exposure::of(run.worker, run.sampleFrames, run.input), 0);
-            return findings;
-          }};
+/// It is remembered apart from the model, which changes with each stroke.
+Exposure exposureIn(const AnalysisRun& run) {
+  Key key = keyOf("exposure");
+  for (const int frame : run.sampleFrames) key = keyOf(key, run.contentOf(frame));
+  if (const auto known = run.tables.find<Exposure>(key)) return *known;
+  const auto found = std::make_shared<const Exposure>(Exposure::of(run.worker, run.sampleFrames, run.input));
+  run.tables.keep(key, found, sizeof(Exposure));
+  return *found;
 }
 
 Analysis openingOfClassifier(std::string_view stage) {
@@ -43,8 +43,8 @@ Analysis openingOfClassifier(std::string_view stage) {
           requireMeasuresOf(taught.classifier, run.source.info());
           taught.paths.emplace(taught.classifier);
         }
-        if (const auto& exposure = taught.classifier.exposure; exposure && stage == pixelClassifierType)
-          taught.scaling = GreyScaling::between(*run.known.get<Exposure>(), *exposure);
+        if (const auto& exposure = taught.classifier.exposure)
+          taught.scaling = GreyScaling::between(exposureIn(run), *exposure);
         if (taught.scaling.changesValues())
           findings.notices.push_back(fmt::format(
               "The model was taught at another gain or bit depth, so it sees these grey values times {:.3g}.",
@@ -136,7 +136,7 @@ std::vector<StageType> classifyingStages() {
        .parameters = {classifierParameter(), {"class", ParameterType::Class, 1.0, "The class that the mask shows."}},
        .run = markPixelsOfClass,
        .scratch = {.bytesPerPixel = 60},
-       .analyses = {measuringOfExposure(), openingOfClassifier(pixelClassifierType)},
+       .analyses = {openingOfClassifier(pixelClassifierType)},
        .display = {.learnsFrom = Examples::Strokes},
        .reuse = {.anywhereInTheFrame = true},
        .volumes = {OnVolumes::Never}},
