@@ -105,3 +105,18 @@ def test_a_focus_that_is_lost_for_good_leaves_the_earlier_frames_right(cli, chan
     assert found.frames.mean_area_px2[0] == pytest.approx((labels == 1).sum(), rel=0.15)
     assert found.frames.warning.tolist() == [0] * 4 + [64] * 8
     assert (analyse(cli, np.array(frames[:4]), recipe).result == found.result[:4]).all()
+
+
+@pytest.mark.parametrize(
+    ("radii", "lights"),
+    [([6, 7, 8.5, 10, 12, 14] + [16] * 6, [1] * 12), ([8] * 4 + [16] * 8, [1] * 4 + [0.25] * 8)],
+    ids=["flattening", "swelling and fading at once"],
+)
+def test_cells_that_lose_their_detail_are_no_lost_focus(cli, chance, radii, lights):
+    places = scattered(chance, 4, 70)
+    frames = [
+        photograph(chance, 100_000 * light / radius**2 * (disks_at((330, 280), places, radius) > 0))
+        for radius, light in zip(radii, lights, strict=True)
+    ]
+    analyse(cli, np.array(frames), "nuclei")
+    assert float(cli.messages.split("cell_size.diameter=")[1].split()[0]) > 26
